@@ -1,0 +1,3 @@
+from synergy.cli import main
+
+main()

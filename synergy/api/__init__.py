@@ -1,0 +1,1 @@
+"""The Python API that `synergy` exports. The command line is a thin layer over it."""

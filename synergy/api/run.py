@@ -1,0 +1,148 @@
+"""A run: doing its work, following its events, and reading its result."""
+
+import asyncio
+import queue
+import shutil
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from synergy.api.blocking import finish, in_background
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.store import Journal
+from synergy.records import Limits
+from synergy.report.document import write_report
+from synergy.report.result import RunResult, summarise
+from synergy.retrieval.documents import check_paths
+from synergy.settings import Settings
+from synergy.team.planning import changed_limits, checked_models
+from synergy.team.runner import work
+from synergy.team.scenario import Scenario
+
+T = TypeVar("T")
+
+
+def many(items: Sequence[T]) -> Sequence[T]:
+    """A lone path or sentence is one item, not a sequence of letters."""
+    return [items] if isinstance(items, str | Path) else items  # type: ignore[list-item]
+
+
+def read_history(id: str, settings: Settings) -> History:
+    entries = Journal(settings.home).read(id) if id.isascii() else []
+    if not entries:
+        raise InputError(f"There is no run {id} in {settings.home}. `synergy runs` lists them.")
+    return History(id, entries)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A handle on a run in the journal. Streaming or waiting takes it on from where it stands."""
+
+    id: str
+    settings: Settings = field(repr=False)
+    _resumed: ev.Resumed | None = field(default=None, repr=False)
+
+    def resume(
+        self,
+        *,
+        docs: Sequence[str | Path] = (),
+        max_turns: int | None = None,
+        max_tokens: int | None = None,
+        max_seconds: float | None = None,
+    ) -> "Run":
+        """The same run with more documents or new limits. Limits count from the run's start."""
+        history = read_history(self.id, self.settings)
+        scenario = Scenario.model_validate(history.started.scenario)
+        changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
+        resumed = ev.Resumed(
+            docs=tuple(dict.fromkeys(history.docs + check_paths(many(docs)))),
+            model=checked_models(scenario, self.settings.model or history.model, self.settings),
+            limits=changed_limits(history.limits, changes),
+        )
+        return Run(self.id, self.settings, resumed)
+
+    def wait(self) -> RunResult:
+        """Work until the run ends. A limit or a failed model shows in the result's status."""
+        finish(self._work(lambda event: None))
+        return self.result()
+
+    def stream(self) -> Generator[ev.Event, None, None]:
+        """Work, and yield each event once it is in the journal. Closing this stops the run."""
+        events: queue.SimpleQueue[ev.Event | None] = queue.SimpleQueue()
+        with in_background(self._work(events.put)) as outcome:
+            outcome.add_done_callback(lambda _: events.put(None))
+            yield from iter(events.get, None)
+            outcome.result()
+
+    async def astream(self) -> AsyncGenerator[ev.Event, None]:
+        events: asyncio.Queue[ev.Event | None] = asyncio.Queue()
+        task = asyncio.create_task(self._work(events.put_nowait))
+        task.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while event := await events.get():
+                yield event
+            await task
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    def events(self) -> list[ev.Event]:
+        return [entry.event for entry in read_history(self.id, self.settings).entries]
+
+    def result(self) -> RunResult:
+        """What there is now, even while another process is at work on the run."""
+        return self._summary(read_history(self.id, self.settings))
+
+    def write_report(self) -> RunResult:
+        history = read_history(self.id, self.settings)
+        result = self._summary(history)
+        write_report(history, result)
+        return result
+
+    def forget(self) -> None:
+        """Remove the run and its reports for good."""
+        journal = Journal(self.settings.home)
+        with journal.lease(self.id):
+            shutil.rmtree(self._folder, ignore_errors=True)
+            journal.erase(self.id)
+
+    async def _work(self, tell: Callable[[ev.Event], object]) -> None:
+        journal = Journal(self.settings.home)
+        with journal.lease(self.id):
+            history = read_history(self.id, self.settings)
+            history.listeners += [lambda e: journal.append(self.id, e), lambda e: tell(e.event)]
+            try:
+                if history.entries[-1].event != ev.Ended(status="finished"):
+                    resumed = self._resumed or (
+                        self.resume()._resumed if history.entries[1:] else None
+                    )
+                    if resumed:
+                        history.record(resumed)
+                    await work(history, self.settings)
+            finally:
+                write_report(history, summarise(history, self._folder, live=False))
+
+    def _summary(self, history: History) -> RunResult:
+        ended = isinstance(history.entries[-1].event, ev.Ended)
+        return summarise(
+            history, self._folder, not ended and Journal(self.settings.home).is_live(self.id)
+        )
+
+    @property
+    def _folder(self) -> Path:
+        return self.settings.home / "runs" / self.id
+
+
+def open_run(id: str, settings: Settings | None = None) -> Run:
+    settings = settings or Settings.load()
+    read_history(id, settings)
+    return Run(id, settings)
+
+
+def list_runs(settings: Settings | None = None) -> list[Run]:
+    """The workspace's runs, oldest first."""
+    settings = settings or Settings.load()
+    return [Run(id, settings) for id in Journal(settings.home).runs()]

@@ -1,0 +1,35 @@
+"""The `synergy` command: parse, call the API, show."""
+
+import os
+import sys
+
+import click
+
+from synergy.cli import questions, runs, scenarios
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="synergy-mas")
+@click.option("--debug", is_flag=True, hidden=True)
+def synergy(debug: bool) -> None:
+    """Teams of LLM agents whose conclusions can be checked.
+
+    Exit status: 0 done, 1 failed or stopped, 2 bad input.
+    """
+
+
+for _command in (*runs.COMMANDS, *questions.COMMANDS, *scenarios.COMMANDS):
+    synergy.add_command(_command)
+
+
+def main() -> None:
+    try:
+        synergy(prog_name="synergy")
+    except SystemExit as done:
+        # A normal exit would wait for a download or for the local model's current reply.
+        # Everything worth keeping is in the journal by now.
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(done.code if isinstance(done.code, int) else 1)

@@ -1,0 +1,70 @@
+"""What the commands share: common options, and errors turned into one line and an exit status."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import click
+
+from synergy.cli.terminal import say
+from synergy.errors import InputError, SynergyError
+
+Command = Callable[..., None]
+
+model_option = click.option(
+    "--model", metavar="MODEL", help="local (the default), local:PATH_OR_HUB_NAME or openai:NAME."
+)
+docs_option = click.option(
+    "--docs",
+    multiple=True,
+    metavar="PATH",
+    help="A Markdown or text file, or a folder. Repeatable.",
+)
+
+
+def limit_options(command: Command) -> Command:
+    for option in (
+        click.option("--max-seconds", type=float, metavar="N", help="Stop after this much work."),
+        click.option("--max-tokens", type=int, metavar="N", help="Stop before using more tokens."),
+        click.option("--max-turns", type=int, metavar="N", help="Stop after this many turns."),
+    ):
+        command = option(command)
+    return command
+
+
+def guarded(command: Command) -> Command:
+    """Adds --json and --debug."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    @click.option("--debug", is_flag=True, help="Show the traceback of an error.")
+    @functools.wraps(command)
+    def guard(*, debug: bool, as_json: bool, **options: Any) -> None:
+        try:
+            command(as_json=as_json, **options)
+        except BrokenPipeError:
+            sys.exit(1)
+        except (Exception, KeyboardInterrupt) as error:
+            if debug or click.get_current_context().find_root().params.get("debug"):
+                raise
+            _fail(error, as_json)
+
+    return guard
+
+
+def _fail(error: BaseException, as_json: bool) -> NoReturn:
+    if isinstance(error, KeyboardInterrupt):
+        message = "Interrupted."
+    elif isinstance(error, SynergyError | OSError):
+        message = " ".join(str(error).splitlines())
+    else:
+        message = f"Unexpected {type(error).__name__}: {error}. --debug shows where."
+    say(f"Error: {message}", err=True)
+    if as_json:
+        print_json({"error": message})
+    sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))

@@ -1,0 +1,63 @@
+"""Commands that ask and search."""
+
+from typing import Any
+
+import click
+
+import synergy
+from synergy.cli.options import docs_option, guarded, model_option, print_json
+from synergy.cli.terminal import say
+
+
+@click.command()
+@click.argument("question")
+@click.option("--run", metavar="ID", help="Answer from this run's claims.")
+@click.option(
+    "--facts", multiple=True, metavar="FILE", help="Facts and rules as sentences. Repeatable."
+)
+@docs_option
+@model_option
+@guarded
+def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None:
+    """Answer a question from the graph, the solver or documents."""
+    answer = synergy.ask(question, settings=synergy.Settings.load(model=model), **options)
+    if as_json:
+        print_json(answer.model_dump(mode="json"))
+        return
+    say(answer.answer)
+    say(
+        f"\nRoute: {answer.route}" + (f", verdict: {answer.verdict}" if answer.verdict else ""),
+        dim=True,
+    )
+    for number, step in enumerate(answer.proof, 1):
+        origin = step.by or "from " + ", ".join(str(premise + 1) for premise in step.premises)
+        say(f"  {number}. {step.text} ({origin})  {step.logic}".rstrip(), dim=True)
+    for locator in dict.fromkeys(source.source for source in answer.sources):
+        say(f"Source: {locator}", dim=True)
+    for note in answer.notes:
+        say(f"Note: {note}", err=True)
+
+
+@click.command()
+@click.argument("query")
+@docs_option
+@click.option("--role", metavar="NAME", help="Search this role's notes too.")
+@click.option("--scenario", metavar="SCENARIO", help="Where the role is, if not built in.")
+@click.option("-k", type=int, default=5, metavar="N", help="How many passages at most.")
+@model_option
+@guarded
+def search(query: str, model: str | None, as_json: bool, **options: Any) -> None:
+    """Find and grade passages."""
+    evidence = synergy.search(query, settings=synergy.Settings.load(model=model), **options)
+    if as_json:
+        print_json(evidence.model_dump(mode="json"))
+        return
+    say(evidence.grade, label="Grade:")
+    for passage in evidence.passages:
+        say(f"\n{passage.source}", bold=True)
+        say(passage.text)
+    for note in evidence.notes:
+        say(f"Note: {note}", err=True)
+
+
+COMMANDS = (ask, search)

@@ -1,0 +1,130 @@
+"""Commands that start, resume and read runs."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+
+import synergy
+from synergy.cli.options import docs_option, guarded, limit_options, model_option, print_json
+from synergy.cli.terminal import Narrator, say, show_result
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--problem", metavar="TEXT_OR_FILE", help="Your problem, in place of the scenario's.")
+@docs_option
+@click.option(
+    "--hypothesis",
+    "hypotheses",
+    multiple=True,
+    metavar="TEXT",
+    help="With a threshold. Repeatable.",
+)
+@click.option("--phase", metavar="NAME", help="Run this phase alone.")
+@click.option("--cycles", type=int, default=1, metavar="N", help="Go through the phases N times.")
+@limit_options
+@click.option("--id", metavar="ID", help="A name for the run.")
+@model_option
+@guarded
+def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None:
+    """Run a team. SCENARIO is a built-in name, a folder or a YAML file."""
+    team = synergy.load_team(scenario, synergy.Settings.load(model=model))
+    started = team.start(**options)
+    if options["docs"] and options["problem"] is None:
+        say("Note: --docs is added to the scenario's own problem. --problem replaces it.", err=True)
+    _follow(started, as_json)
+
+
+@click.command()
+@click.argument("id")
+@docs_option
+@limit_options
+@model_option
+@guarded
+def resume(id: str, model: str | None, as_json: bool, **options: Any) -> None:
+    """Go on with a run that was stopped or failed."""
+    _follow(synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options), as_json)
+
+
+@click.command()
+@click.argument("id")
+@guarded
+def show(id: str, as_json: bool) -> None:
+    """Show a run's turns and result."""
+    opened = synergy.open_run(id)
+    result = opened.write_report()
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+        return
+    narrator = Narrator(err=False, earlier=[])
+    for event in opened.events():
+        narrator.tell(event)
+    show_result(result)
+    if result.stop_reason:
+        say(f"Reason: {result.stop_reason}")
+
+
+@click.command()
+@guarded
+def runs(as_json: bool) -> None:
+    """List the runs in the workspace."""
+    results = [run.result() for run in synergy.list_runs()]
+    if as_json:
+        keys = {"id", "title", "status", "stop_reason", "choice", "report", "usage"}
+        print_json({"runs": [result.model_dump(mode="json", include=keys) for result in results]})
+        return
+    width = max((len(result.id) for result in results), default=0)
+    lines = [f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {r.title}" for r in results]
+    say("\n".join(lines) or "No runs yet.")
+
+
+@click.command()
+@click.argument("id")
+@guarded
+def report(id: str, as_json: bool) -> None:
+    """Write a run's reports again from its journal."""
+    result = synergy.open_run(id).write_report()
+    if as_json:
+        print_json(result.model_dump(mode="json", include={"id", "report", "report_html"}))
+    else:
+        say(f"{result.report}\n{result.report_html}")
+
+
+@click.command()
+@click.argument("id")
+@guarded
+def forget(id: str, as_json: bool) -> None:
+    """Remove a run for good."""
+    synergy.open_run(id).forget()
+    if as_json:
+        print_json({"id": id})
+    else:
+        say(f"Run {id} is removed.")
+
+
+def _follow(run: synergy.Run, as_json: bool) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    say(f"Run {run.id}", err=True, bold=True)
+    narrator = Narrator(err=True, earlier=run.events())
+    with suppress(KeyboardInterrupt), closing(run.stream()) as events:
+        for event in events:
+            narrator.tell(event)
+    result = run.result()
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+    else:
+        show_result(result)
+    if result.status != "finished":
+        label = "Error" if result.status == "failed" else "Stopped"
+        reason = (result.stop_reason or "").rstrip(".")
+        higher = " and a higher limit" if " limit: " in reason else ""
+        say(f"{label}: {reason}. Go on with `synergy resume {run.id}`{higher}.", err=True)
+        sys.exit(1)
+
+
+COMMANDS = (run, resume, show, runs, report, forget)

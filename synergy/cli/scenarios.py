@@ -1,0 +1,58 @@
+"""Commands that create and check scenarios."""
+
+import click
+
+import synergy
+from synergy.cli.options import guarded, print_json
+from synergy.cli.terminal import say
+
+
+@click.group()
+def new() -> None:
+    """Create a scenario or a role."""
+
+
+@new.command("scenario")
+@click.argument("folder", metavar="DIR")
+@click.option("--from", "source", metavar="SCENARIO", help="Start from a copy of this one.")
+@guarded
+def new_scenario(folder: str, source: str | None, as_json: bool) -> None:
+    """Create a scenario in DIR."""
+    file = synergy.new_scenario(folder, source)
+    if as_json:
+        print_json({"scenario": str(file)})
+    else:
+        say(f"Created {file}. Edit it, then run `synergy check {folder}`.")
+
+
+@new.command("role")
+@click.argument("name")
+@click.option("--in", "scenario", required=True, metavar="DIR", help="The scenario's folder.")
+@guarded
+def new_role(name: str, scenario: str, as_json: bool) -> None:
+    """Add a role to a scenario."""
+    documents = synergy.new_role(name, scenario)
+    if as_json:
+        print_json({"role": documents.name, "documents": str(documents)})
+    else:
+        say(f"Added {documents.name}. Edit its title and focus, and put its notes in {documents}.")
+
+
+@click.command()
+@click.argument("scenario")
+@guarded
+def check(scenario: str, as_json: bool) -> None:
+    """Check a scenario without running it."""
+    loaded = synergy.load_team(scenario).scenario
+    members, phases = [role.name for role in loaded.members], [p.name for p in loaded.phases]
+    if as_json:
+        print_json(
+            {"name": loaded.name, "boss": loaded.leader.name, "members": members, "phases": phases}
+        )
+    else:
+        say(
+            f"{loaded.name} is valid. {loaded.leader.name} leads {', '.join(members)} through {', '.join(phases)}."
+        )
+
+
+COMMANDS = (new, check)

@@ -1,0 +1,86 @@
+"""Events and results shown in a terminal."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from synergy import Event, RunResult
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str, *, err: bool = False, label: str = "", **style: Any) -> None:
+    """Print text as text: a model or a document cannot send the terminal an escape sequence."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    label, text = (
+        _CONTROL.sub("", t).encode(encoding, "replace").decode(encoding) for t in (label, text)
+    )
+    head = click.style(f"{label} ", bold=True) if label else ""
+    click.echo(head + click.style(text, **style), err=err)
+
+
+class Narrator:
+    """Tells a run event by event, with the tokens used so far."""
+
+    def __init__(self, *, err: bool, earlier: list[Event]) -> None:
+        self._err = err
+        self._tokens = sum(map(_cost, earlier))
+
+    def tell(self, event: Event) -> None:
+        self._tokens += _cost(event)
+        if event.type == "tested":
+            from synergy.knowledge.hypotheses import result
+
+            self._say(result(event), label="Solver:")
+        elif event.type == "phase_opened":
+            self._say(
+                f"\n== {event.stage.phase} (cycle {event.stage.cycle}) ==", bold=True, fg="cyan"
+            )
+        elif event.type == "assigned":
+            self._say(event.question or event.task, label=f"\nTurn {event.turn}, {event.member}:")
+            if event.question not in (None, event.task):
+                self._say(event.task, label="  Task:")
+        elif event.type == "asked":
+            self._say(f"  asked the {event.answer.route}: {event.answer.question}", dim=True)
+        elif event.type == "searched" and event.evidence.web_query:
+            self._say(f"  searched the web: {event.evidence.web_query}", dim=True)
+        elif event.type == "contributed":
+            said = event.contribution
+            self._say(said.beliefs.own, label="  My Beliefs:")
+            for name, view in said.beliefs.colleagues.items():
+                self._say(f"    about {name}: {view}", dim=True)
+            self._say(said.response, label="  Response:")
+            self._say(" ".join(said.future_work), label="  Future Work:")
+            self._say(f"  {self._tokens:,} tokens so far", dim=True)
+        elif event.type == "phase_closed":
+            self._say(event.summary.text, label=f"\n{event.by} closes {event.stage.phase}:")
+        elif event.type == "turn_failed":
+            self._say(f"  The turn failed. {event.reason}", fg="red")
+        elif event.type == "noted":
+            self._say(f"Note: {event.text}", fg="yellow")
+
+    def _say(self, text: str, **style: Any) -> None:
+        say(text, err=self._err, **style)
+
+
+def _cost(event: Event) -> int:
+    if event.type == "called" and not event.cached:
+        return event.prompt_tokens + event.completion_tokens
+    return 0
+
+
+def show_result(result: RunResult) -> None:
+    if result.decision:
+        say(result.decision, label="\nDecision:")
+    for number, priority in enumerate(result.priorities, 1):
+        say(f"  {number}. {priority}")
+    usage = result.usage
+    say(
+        f"\nRun {result.id} {result.status}: {len(result.turns)} turns, {usage.calls} calls, {usage.tokens:,} tokens."
+    )
+    say(f"Report: {result.report}\n        {result.report_html}")

@@ -1,0 +1,29 @@
+"""The exceptions. Each message is one line that a user can act on."""
+
+
+class SynergyError(Exception):
+    """Base of every error that Synergy raises on purpose."""
+
+
+class InputError(SynergyError):
+    """A file, flag or setting is wrong. Nothing was changed."""
+
+
+class ModelError(SynergyError):
+    """A model cannot be fetched or reached, or keeps refusing. The run can be resumed."""
+
+
+class BadReplyError(ModelError):
+    """The model answered, but never in the shape that was asked for."""
+
+
+class ContextOverflowError(ModelError):
+    """The prompt is longer than the model can read."""
+
+
+class LimitError(SynergyError):
+    """A limit on turns, tokens or time was reached."""
+
+
+class LogicError(SynergyError):
+    """A statement is not valid logic, or the solver gave up on a program."""

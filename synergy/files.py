@@ -1,0 +1,39 @@
+"""Reading the user's text files, writing ours, and finding the data that ships with the package."""
+
+import os
+from pathlib import Path
+
+from synergy.errors import InputError
+
+MAX_BYTES = 5_000_000
+
+
+def bundled(name: str) -> Path:
+    """A data folder: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def read_text(path: Path) -> str:
+    """The file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"Cannot read {path}: it is larger than {MAX_BYTES // 10**6} MB.")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    if text is None or "\0" in text or text.startswith("%PDF-"):
+        raise InputError(f"Cannot read {path}: it is not plain text. Save it as UTF-8 text.")
+    return "\n".join(text.splitlines()) + "\n"
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace the file whole, so that a kill never leaves half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)

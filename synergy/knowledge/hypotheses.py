@@ -1,0 +1,133 @@
+"""A hypothesis tested by the solver, against sourced measurements only."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from synergy.journal.events import Learned, Tested
+from synergy.journal.history import History
+from synergy.knowledge.questions import Knowledge
+from synergy.language.figures import ASSUMED, Figure, figures, topic
+from synergy.language.words import is_negated, sentences
+from synergy.logic.fidelity import comparison_in
+from synergy.logic.notation import Comparison, Literal, Statement
+from synergy.records import USER, Claim, ClaimStatus, Hypothesis, Source, Verdict, content_id
+
+RESULTS: dict[Verdict | None, str] = {
+    "true": "validated",
+    "false": "refuted",
+    "conflict": "disputed",
+    "unknown": "untested",
+}
+_FAILS = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
+_NOT_A_MEASUREMENT = re.compile(
+    r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|plan|competitors?)\b", re.I
+)
+
+
+async def test(
+    hypothesis: Hypothesis,
+    sources: Iterable[Source],
+    boss: str,
+    history: History,
+    knowledge: Knowledge,
+) -> Tested:
+    def claim(
+        text: str, by: str, status: ClaimStatus, cited: Iterable[str], *logic: Statement
+    ) -> Claim:
+        return Claim(
+            id=content_id(history.run, hypothesis.name, text, logic),
+            run=history.run,
+            text=text,
+            by=by,
+            turn=0,
+            status=status,
+            sources=tuple(cited),
+            logic=tuple(map(str, logic)),
+        )
+
+    name, text = hypothesis.name, hypothesis.text
+    holds, measured = Literal("validated", (name.lower(),)), Literal("measurement", (name.lower(),))
+    op, bare = comparison_in(text.replace(ASSUMED, ""))
+    threshold = _threshold(text) if op else None
+    claims = []
+    if op and threshold:
+        passes = Comparison(op, threshold.value, threshold.unit)
+        fails = replace(passes, op=_FAILS[op])
+        claims.append(
+            claim(
+                f"{name} is validated if a measurement shows this, and not if it falls outside: {text}",
+                boss if hypothesis.assumed else USER,
+                "assumed" if hypothesis.assumed else "given",
+                [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text],
+                Statement((holds,), (replace(measured, comparison=passes),)),
+                Statement((replace(holds, negated=True),), (replace(measured, comparison=fails),)),
+            )
+        )
+        for source, sentence, figure in _measurements(bare, threshold, sources):
+            value = replace(measured, comparison=Comparison("=", figure.value, figure.unit))
+            claims.append(claim(sentence, USER, "given", [source.id], Statement((value,))))
+    history.record(Learned(claims=tuple(claims)))
+    answer = await knowledge.solve(f"Is {name} validated?", [holds])
+    if not threshold:
+        answer = answer.model_copy(
+            update={"notes": ('It has no threshold such as "at least 40%".',)}
+        )
+    tested = Tested(hypothesis=hypothesis, answer=answer)
+    if answer.verdict in ("true", "false"):
+        derived = claim(result(tested), boss, "derived", [source.id for source in answer.sources])
+        history.record(Learned(claims=(derived,)))
+    return tested
+
+
+def measurements(tested: Tested) -> list[str]:
+    return [step.text for step in tested.answer.proof if step.claim and "->" not in step.logic]
+
+
+def result(tested: Tested) -> str:
+    """One line for a briefing. It leads with the measurement, lest the target be taken for one."""
+    hypothesis, verdict = tested.hypothesis, tested.answer.verdict
+    threshold = _threshold(hypothesis.text)
+    if verdict not in ("true", "false") or not threshold:
+        return f"Hypothesis {hypothesis.name} is {RESULTS[verdict]}: {hypothesis.text}"
+    outcome = "meets" if verdict == "true" else "misses"
+    return (
+        f"{measurements(tested)[0].rstrip('.')}, which {outcome} the target of {threshold.text}"
+        f"{ASSUMED * hypothesis.assumed}, so {hypothesis.name} is {RESULTS[verdict]}."
+    )
+
+
+def _threshold(text: str) -> Figure | None:
+    """The figure that the comparison is about: "at least 40%", or "40% or more"."""
+    for figure in figures(text):
+        near = " ".join([*text[: figure.start].split()[-3:], "0", *text[figure.end :].split()[:2]])
+        if comparison_in(near)[0]:
+            return figure
+    return None
+
+
+def _measurements(
+    hypothesis: str, threshold: Figure, sources: Iterable[Source]
+) -> list[tuple[Source, str, Figure]]:
+    """Figures in the same unit whose clause has every word of the hypothesis.
+
+    This misses paraphrases on purpose: "untested" does less harm than a wrong verdict.
+    """
+    wanted = topic(hypothesis)
+    others = [f for f in figures(hypothesis) if not f.equals(threshold)]
+    return [
+        (source, sentence, figure)
+        for source in sources
+        if wanted and source.kind in ("problem", "fact", "document")
+        for sentence in sentences(source.text)
+        if not _NOT_A_MEASUREMENT.search(sentence)
+        and not comparison_in(sentence)[0]
+        and is_negated(sentence) == is_negated(hypothesis)
+        and all(any(map(other.equals, figures(sentence))) for other in others)
+        for figure in figures(sentence)
+        if figure.unit == threshold.unit
+        and wanted <= figure.about
+        and not any(map(figure.equals, others))
+        and (not figure.spelled or threshold.spelled)
+        and (figure.share_of & threshold.share_of or not (figure.share_of and threshold.share_of))
+    ]

@@ -1,0 +1,133 @@
+"""A model's prose checked against the sources that it was shown."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from synergy.language.figures import ASSUMED, Figure, figures
+from synergy.language.words import is_negated, sentences, terms
+from synergy.records import Claim, Finding, Source, content_id
+
+_COVERED = 0.75
+_MOST_CITED = 3
+_CHANGE = re.compile(
+    r"\b(increase|raise|boost|improve|grow|reduce|cut|lower|decrease)\b.*\b(by|to)( at least)? $",
+    re.I,
+)
+_ABOUT_A_TARGET = re.compile(r"target|threshold|hypothes|goal|\baim|expect|at (least|most)", re.I)
+
+
+@dataclass(frozen=True)
+class _Line:
+    source: Source
+    text: str
+    terms: frozenset[str]
+    figures: list[Figure]
+
+
+class Support:
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._lines = [
+            _Line(source, line, terms(line), figures(line))
+            for source in sources
+            for line in sentences(source.text)
+        ]
+
+    def check(self, text: str, *, run: str, by: str, turn: int) -> Finding:
+        """Each sentence becomes a claim: `supported` if sources say as much, else `assumed`."""
+        marked = self.mark(text)
+        claims = []
+        for sentence in dict.fromkeys(sentences(marked)):
+            plain = sentence.replace(ASSUMED, "")
+            lines = self._drawn_on(plain)
+            supported = ASSUMED not in sentence and _says_as_much(lines, plain)
+            claims.append(
+                Claim(
+                    id=content_id(run, by, turn, sentence),
+                    run=run,
+                    text=sentence,
+                    by=by,
+                    turn=turn,
+                    status="supported" if supported else "assumed",
+                    sources=tuple(dict.fromkeys(line.source.id for line in lines)),
+                )
+            )
+        return Finding(text=marked, claims=tuple(claims))
+
+    def mark(self, text: str) -> str:
+        """The text with "(assumed)" after every figure that no source gives for that measure."""
+        rest, done = re.sub(r"[^\S\n]+", " ", text.replace(ASSUMED, "")), ""
+        for sentence in sentences(rest):
+            before, _, rest = rest.partition(sentence)
+            for figure in self._unsourced(sentence)[::-1]:
+                end = figure.end + len(re.findall(r"^(?:-[a-z]+)*", sentence[figure.end :])[0])
+                sentence = sentence[:end] + ASSUMED + sentence[end:]
+            done += before + sentence
+        return done + rest
+
+    def misquoted(self, text: str) -> list[str]:
+        """Source sentences whose figure the text uses for something else."""
+        return list(
+            dict.fromkeys(
+                line.text
+                for sentence in sentences(text)
+                for figure in self._unsourced(sentence)
+                if not _CHANGE.search(sentence[: figure.start])
+                for line in self._lines
+                if line.source.kind in ("problem", "fact", "document")
+                and any(figure.equals(f) and (f.unit or f.value > 12) for f in line.figures)
+            )
+        )
+
+    def _unsourced(self, sentence: str) -> list[Figure]:
+        return [f for f in figures(sentence) if not f.spelled and not self._backing(f, sentence)]
+
+    def _backing(self, figure: Figure, sentence: str) -> _Line | None:
+        """The line that gives this figure for the same measure."""
+        if _CHANGE.search(sentence[: figure.start]):
+            return next((line for line in self._lines if sentence in line.text), None)
+        given = [(line, f) for line in self._lines for f in line.figures if f.unit == figure.unit]
+        best_fit = max((len(f.about & figure.about) for _, f in given), default=0)
+        for line, stated in sorted(given, key=lambda pair: -len(pair[1].about & figure.about)):
+            if not stated.equals(figure):
+                continue
+            if line.source.kind == "hypothesis" and not _ABOUT_A_TARGET.search(sentence):
+                continue
+            if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
+                continue
+            shared = len(stated.about & figure.about)
+            if shared >= min(2, len(stated.about)) or 0 < shared == best_fit:
+                return line
+        return None
+
+    def _drawn_on(self, sentence: str) -> list[_Line]:
+        """The lines behind its figures, then those that account for most of its other words."""
+        lines = [
+            line
+            for f in figures(sentence)
+            if not f.spelled and (line := self._backing(f, sentence))
+        ]
+        left = terms(sentence).difference(*(line.terms for line in lines))
+        usable = [line for line in self._lines if line.source.kind != "hypothesis"]
+        while len(lines) < _MOST_CITED:
+            close = [
+                line
+                for line in usable
+                if len(line.terms & left) >= min(4, max(2, 0.6 * len(line.terms)))
+                and len(line.terms & left) >= 0.4 * min(len(line.terms), len(terms(sentence)))
+            ]
+            if not close:
+                break
+            lines.append(max(close, key=lambda line: (len(line.terms & left), -len(line.terms))))
+            left -= lines[-1].terms
+        return lines
+
+
+def _says_as_much(lines: list[_Line], sentence: str) -> bool:
+    wanted = terms(sentence)
+    covered = wanted & frozenset().union(*(line.terms for line in lines))
+    same_sign = is_negated(sentence) == any(is_negated(line.text) for line in lines)
+    # Two sourced facts do not show that one causes the other.
+    causal = re.compile(r"\b(because|due to|caus(e|es|ed|ing)|leads? to)\b", re.I)
+    same_cause = not causal.search(sentence) or any(causal.search(line.text) for line in lines)
+    return bool(lines) and same_sign and same_cause and len(covered) >= _COVERED * len(wanted)

@@ -1,0 +1,1 @@
+"""Cheap, exact checks on English text: sentences, words and figures. No model is involved."""

@@ -1,0 +1,116 @@
+"""The figures in a sentence, and the words that say what each one measures."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from synergy.language.words import content_words, stem, terms
+
+ASSUMED = " (assumed)"
+
+_SPELLED = dict(
+    zip(
+        """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
+        forty fifty sixty seventy eighty ninety""".split(),
+        [*range(1, 13), 15, *range(20, 100, 10)],
+        strict=True,
+    )
+)
+_SCALES = {
+    "k": 10**3,
+    "thousand": 10**3,
+    "m": 10**6,
+    "million": 10**6,
+    "bn": 10**9,
+    "billion": 10**9,
+}
+_FIGURE = re.compile(
+    rf"""(?<![\w.])(?<![A-Za-z]-)(?P<sign>(?<![^\s(])[-−])?(?P<currency>[$€£])?
+    (?P<number>(?>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)
+      |(?:{"|".join(_SPELLED)})\b(?:-(?:{"|".join(list(_SPELLED)[:9])})\b)?)
+    (?!\.\d|st\b|nd\b|rd\b|th\b)
+    (?P<scale>(?:k|m|bn)\b|\s(?:thousand|million|billion)\b)?
+    (?P<unit>\s?%|\s(?:percent|per\ cent)\b|x\b|(?-i:[a-z]+|[kMG]Wh?|[KMGT]B))?(?!\w)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A number after one of these names something; it measures nothing.
+_LABEL = re.compile(
+    r"\b(?:step|phase|option|priority|hypothesis|version|tier|article|iso|iec|ieee|soc|ul)\s$", re.I
+)
+_CLAUSE_END = re.compile(r"[,;](?=\s)|\s(?:and|but|while|whereas)\s")
+# Writers swap these freely for the people in a study.
+_PEOPLE = terms("users customers homes households homeowners people participants respondents")
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: Decimal
+    unit: str
+    text: str
+    start: int
+    end: int
+    spelled: bool
+    """A bare count in words, as in "three ideas": seldom a measurement."""
+    about: frozenset[str]
+    """The content words of its clause."""
+    share_of: frozenset[str]
+    """For "65% of support tickets", the words after "of"."""
+
+    def equals(self, other: "Figure") -> bool:
+        return (self.value, self.unit) == (other.value, other.unit)
+
+
+def topic(text: str) -> frozenset[str]:
+    """The words that tell one measure from another."""
+    return terms(_FIGURE.sub(" ", text).replace(ASSUMED, "")) - _PEOPLE
+
+
+def figures(sentence: str) -> list[Figure]:
+    matches = [m for m in _FIGURE.finditer(sentence) if not _LABEL.search(sentence, 0, m.start())]
+    found = []
+    for index, match in enumerate(matches):
+        unit = (match["unit"] or match["currency"] or "").strip().lower()
+        found.append(
+            Figure(
+                value=_value(match),
+                unit="%" if unit in ("percent", "per cent") else unit,
+                text=match[0],
+                start=match.start(),
+                end=match.end(),
+                spelled=match["number"][0].isalpha() and not unit and not match["scale"],
+                about=topic(_clause(sentence, matches, index)),
+                share_of=_share_of(sentence[match.end() :]),
+            )
+        )
+    return found
+
+
+def _value(match: re.Match[str]) -> Decimal:
+    number = match["number"].lower()
+    if number[0].isalpha():
+        value = Decimal(sum(_SPELLED.get(part, 0) for part in number.split("-")))
+    else:
+        value = Decimal(re.sub(r",(?=\d{3}(?!\d))", "", number).replace(",", "."))
+    value *= _SCALES.get((match["scale"] or "").strip().lower(), 1)
+    return -value if match["sign"] else value
+
+
+def _clause(sentence: str, matches: list[re.Match[str]], index: int) -> str:
+    """The sentence, cut at the clause breaks that part this figure from its neighbours."""
+    match, start, end = matches[index], 0, len(sentence)
+    if index > 0:
+        breaks = list(_CLAUSE_END.finditer(sentence, matches[index - 1].end(), match.start()))
+        start = breaks[0].end() if breaks else 0
+    if index + 1 < len(matches):
+        breaks = list(_CLAUSE_END.finditer(sentence, match.end(), matches[index + 1].start()))
+        end = breaks[-1].start() if breaks else end
+    return sentence[start:end]
+
+
+def _share_of(rest: str) -> frozenset[str]:
+    if not rest.startswith(" of "):
+        return frozenset()
+    head = [stem(word) for word in content_words(re.split(r"[,;.]", rest)[0])[:2]]
+    return frozenset({"people"} if _PEOPLE.intersection(head[:1]) else head) | (
+        {"people"} if _PEOPLE.intersection(head) else set()
+    )

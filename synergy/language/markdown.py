@@ -1,0 +1,81 @@
+"""Markdown, or plain text, as blocks of plain words."""
+
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PARSER = MarkdownIt("commonmark").enable("table")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list item, table row or code block, and the headings above it."""
+
+    text: str
+    headings: tuple[str, ...]
+    line: int
+    listed: bool
+
+
+def blocks(text: str) -> list[Block]:
+    found: list[Block] = []
+    headings: dict[int, str] = {}
+    header: list[str] = []
+    row: list[str] = []
+    depth = line = 0
+    tokens = _PARSER.parse(text)
+    for index, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else line
+        opener, words = tokens[index - 1], ""
+        if token.type.startswith("list_item"):
+            depth += token.nesting
+        elif token.type == "table_open":
+            header = []
+        elif token.type == "tr_close":
+            words = "; ".join(f"{h}: {c}" for h, c in zip(header, row, strict=False) if c)
+            row = []
+        elif token.type in ("fence", "code_block"):
+            words = token.content
+        elif token.type == "html_block":
+            words = _without_tags(token.content)
+        elif token.type != "inline":
+            continue
+        elif opener.type == "heading_open":
+            level = int(opener.tag[1])
+            headings = {n: h for n, h in headings.items() if n < level} | {level: _plain(token)}
+        elif opener.type in ("th_open", "td_open"):
+            (header if opener.type == "th_open" else row).append(_plain(token))
+        else:
+            words = _plain(token)
+        if words.strip():
+            found.append(Block(words.strip(), tuple(headings.values()), line, depth > 0))
+    return found
+
+
+def _plain(token: Token) -> str:
+    """Line breaks stay, because only the caller knows whether they wrap or end a sentence."""
+    return "".join(
+        "\n" if child.type in ("softbreak", "hardbreak") else child.content
+        for child in token.children or ()
+        if child.type != "image"
+    )
+
+
+def _without_tags(html: str) -> str:
+    from bs4 import BeautifulSoup
+
+    return BeautifulSoup(html, "html.parser").get_text(" ")
+
+
+def unwrap(text: str) -> str:
+    """Join the lines of a wrapped paragraph. Short lines of their own stay apart."""
+    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+    joined = lines[:1]
+    for before, line in zip(lines, lines[1:], strict=False):
+        wrapped = line[0].islower() or len(before) > 60
+        if wrapped and not line.startswith("•"):
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+    return "\n".join(joined)

@@ -1,0 +1,61 @@
+"""clingo in a child process, because grounding cannot be interrupted and can crash."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from synergy.errors import LogicError
+
+
+class Sandbox:
+    """A long-lived child with limits on time and memory, restarted when it dies."""
+
+    def __init__(self, seconds: float = 8, megabytes: int = 1024) -> None:
+        self._seconds = seconds
+        self._megabytes = megabytes
+        self._child: subprocess.Popen[str] | None = None
+        self._lock = threading.Lock()
+
+    def solve(self, program: str) -> list[Any]:
+        """The shown atoms of the answer set, each as nested lists: [name, argument, ...]."""
+        with self._lock:
+            if self._child is None or self._child.poll() is not None:
+                self.close()
+                self._child = self._start()
+            child = self._child
+            assert child.stdin and child.stdout
+            timer = threading.Timer(self._seconds, child.kill)
+            timer.start()
+            try:
+                print(json.dumps(program), file=child.stdin, flush=True)
+                reply = json.loads(child.stdout.readline())
+            except (OSError, ValueError):
+                self.close()
+                raise LogicError(
+                    f"The solver gave up: it may use {self._seconds:g} s and {self._megabytes} MB."
+                ) from None
+            finally:
+                timer.cancel()
+        if "error" in reply:
+            raise LogicError(f"The solver refused the program: {reply['error']}")
+        return list(reply["atoms"])
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            with contextlib.suppress(OSError), child:
+                child.kill()
+
+    def _start(self) -> subprocess.Popen[str]:
+        script = Path(__file__).with_name("child.py")
+        return subprocess.Popen(
+            [sys.executable, "-P", script, str(self._seconds), str(self._megabytes)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )

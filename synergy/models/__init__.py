@@ -1,0 +1,1 @@
+"""The only way to a model: structured calls, retries, budgets, the local engine, the embedder."""

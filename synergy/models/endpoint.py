@@ -1,0 +1,218 @@
+"""One OpenAI-compatible server: the wire, its quirks, and retries of what may pass."""
+
+import asyncio
+import json
+import re
+from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
+
+from synergy.errors import ContextOverflowError, InputError, ModelError
+from synergy.language.words import estimate_tokens
+from synergy.models import engine, weights
+from synergy.prompts import render
+from synergy.records import Record
+from synergy.settings import Settings
+
+if TYPE_CHECKING:
+    from langchain_openai import ChatOpenAI
+
+Message = tuple[Literal["system", "user", "assistant"], str]
+
+_OPENAI = "https://api.openai.com/v1"
+_PAUSES = (0.5, 1.0, 3.0)
+_TOO_LONG = re.compile(
+    r"context.{0,20}(length|size|window)|too (long|many tokens)|exceeds.{0,40}tokens", re.I
+)
+
+
+class Request(Record):
+    messages: tuple[Message, ...]
+    max_tokens: int
+    temperature: float
+    json_schema: dict[str, Any] | None = None
+    grammar: str | None = None
+    """GBNF for the same JSON as the schema, but tighter. Only the local engine takes it."""
+
+    @property
+    def prompt_tokens(self) -> int:
+        return sum(estimate_tokens(text) + 4 for _, text in self.messages)
+
+
+class Completion(Record):
+    text: str
+    cut_short: bool
+    prompt_tokens: int
+    completion_tokens: int
+
+
+def checked_name(model: str, settings: Settings) -> str:
+    """The model's name in the form that a run stores. Touches no network."""
+    kind, colon, name = model.partition(":")
+    if kind == "local" and (name or not colon):
+        file = weights.model_file(name) if name else None
+        return f"local:{file}" if file else model
+    if kind != "openai" or not name:
+        raise InputError(
+            f"Unknown model {model!r}. Use local, local:PATH_OR_HUB_NAME or openai:NAME."
+        )
+    if not settings.openai_base_url and not settings.openai_api_key:
+        raise InputError(f"{model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for another server.")
+    return model
+
+
+class Endpoint:
+    def __init__(self, model: str, settings: Settings) -> None:
+        self.model = checked_name(model, settings)
+        kind, _, self._name = self.model.partition(":")
+        self.is_local = kind == "local"
+        self._settings = settings
+        self._url = settings.openai_base_url or _OPENAI
+        self._chat: ChatOpenAI | None = None
+        self._refused: set[str] = set()
+        self.schema_in_prompt = False
+        """Set once the server has refused or ignored a schema."""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.model, self._settings.quant if self.is_local else self._url
+
+    async def connect(self) -> "ChatOpenAI":
+        if self._chat is None:
+            self._chat = await asyncio.to_thread(self._connect)
+        return self._chat
+
+    async def close(self) -> None:
+        if self._chat is not None:
+            chat, self._chat = self._chat, None
+            await chat.root_async_client.close()
+
+    async def complete(self, request: Request) -> Completion:
+        import openai
+
+        pauses = iter(_PAUSES)
+        while True:
+            chat, asked = await self.connect(), 0.0
+            try:
+                return await self._send(chat, request)
+            except openai.APIStatusError as error:
+                if self._adapt(error.status_code, error.message, request):
+                    continue
+                problem = self._explain(error.status_code, error.body or error.message)
+                if error.status_code < 500 and error.status_code not in (408, 409, 429):
+                    raise ModelError(problem) from error
+                wait = error.response.headers.get("retry-after", "")
+                asked = min(int(wait), 60) if wait.isdecimal() else 0
+            except (openai.APITimeoutError, TimeoutError):
+                problem = (
+                    f"{self._where} did not answer in {self._settings.timeout} s (SYNERGY_TIMEOUT)."
+                )
+            except openai.APIConnectionError:
+                problem = f"Cannot reach {self._where}, or it hangs up. Is it running?"
+                if self.is_local:  # The command that served the model may have ended.
+                    await self.close()
+            except Exception as error:
+                # langchain raises a builtin error of almost any kind on a body that it cannot read.
+                if type(error).__module__ not in (
+                    "builtins",
+                    "json.decoder",
+                    "pydantic_core._pydantic_core",
+                ):
+                    raise
+                problem = f"{self._where} sent something that is not a chat completion."
+            pause = next(pauses, None)
+            if pause is None:
+                raise ModelError(problem)
+            await asyncio.sleep(max(pause, asked))
+
+    def _connect(self) -> "ChatOpenAI":
+        import openai
+        from langchain_openai import ChatOpenAI
+        from pydantic import SecretStr
+
+        key = self._settings.openai_api_key or "none"
+        if self.is_local:
+            file = weights.fetch(self._name or weights.DEFAULT_REPO, self._settings)
+            self._url, key = engine.serve(file, self._settings.model_dir)
+        loopback = urlsplit(self._url).hostname in ("127.0.0.1", "localhost", "::1")
+        return ChatOpenAI(
+            model=self._name or "local",
+            base_url=self._url,
+            api_key=SecretStr(key),
+            timeout=self._settings.timeout,
+            max_retries=0,
+            use_responses_api=False,
+            # A proxy from the environment must not see what was meant for this machine.
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not loopback),
+        )
+
+    async def _send(self, chat: "ChatOpenAI", request: Request) -> Completion:
+        from langsmith import tracing_context
+
+        messages = list(request.messages)
+        if request.json_schema and self.schema_in_prompt:
+            hint = render("schema", schema=json.dumps(request.json_schema))
+            messages[-1] = (messages[-1][0], f"{messages[-1][1]}\n\n{hint}")
+        with tracing_context(enabled=False):
+            async with asyncio.timeout(self._settings.timeout):
+                reply = await chat.ainvoke(messages, extra_body=self._options(request))
+        text = reply.text.encode(errors="replace").decode().replace("\0", "")
+        usage = reply.usage_metadata
+        return Completion(
+            text=re.sub(r"^\s*<think>.*?(</think>|$)", "", text, flags=re.S).strip(),
+            cut_short=reply.response_metadata.get("finish_reason") == "length",
+            # A server that reports nothing must not slip under the token limit.
+            prompt_tokens=(usage and usage["input_tokens"]) or request.prompt_tokens,
+            completion_tokens=(usage and usage["output_tokens"]) or estimate_tokens(text),
+        )
+
+    def _options(self, request: Request) -> dict[str, Any]:
+        # Ollama ignores the newer name for the cap, and OpenAI's newer models refuse the older.
+        newer = self._url == _OPENAI or "max_tokens" in self._refused
+        options: dict[str, Any] = {
+            "max_completion_tokens" if newer else "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+        }
+        if self.is_local:
+            options["seed"] = len(request.messages)
+        if request.grammar and self.is_local:
+            options["grammar"] = request.grammar
+        elif request.json_schema:
+            options["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {
+                    "name": request.json_schema["title"],
+                    "schema": request.json_schema,
+                    "strict": True,
+                },
+            }
+        return {name: value for name, value in options.items() if name not in self._refused}
+
+    def _adapt(self, status: int, message: str, request: Request) -> bool:
+        """Stop sending an option that the server names in its refusal."""
+        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(message)):
+            raise ContextOverflowError(f"The prompt is too long for {self.model}.")
+        patterns = {
+            "response_format": "response_format|schema|grammar|structured",
+            "temperature": "temperature",
+            "max_tokens": "max_tokens",
+        }
+        for option in self._options(request) if status in (400, 422, 500, 501) else ():
+            if option in patterns and re.search(patterns[option], message, re.I):
+                self._refused.add(option)
+                self.schema_in_prompt |= option == "response_format"
+                return True
+        return False
+
+    def _explain(self, status: int, body: object) -> str:
+        if status in (401, 403):
+            return f"{self._where} refused the key (HTTP {status}). Check OPENAI_API_KEY."
+        said = " ".join(str(body.get("message", body) if isinstance(body, dict) else body).split())
+        if key := self._settings.openai_api_key:
+            said = said.replace(key, "***")
+        advice = " Check the model's name and OPENAI_BASE_URL." if status == 404 else ""
+        return f"{self._where} answered HTTP {status}: {said[:200].rstrip('.')}.{advice}"
+
+    @property
+    def _where(self) -> str:
+        host = urlsplit(self._url).netloc.rpartition("@")[2]
+        return "the local model" if self.is_local else f"{self.model} at {host}"

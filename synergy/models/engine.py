@@ -1,0 +1,85 @@
+"""llama.cpp's server inside this process, shared with other commands while it is up."""
+
+import json
+import os
+import secrets
+import threading
+import urllib.request
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+from synergy.errors import ModelError
+from synergy.records import content_id
+
+# One slot keeps the team's shared prefix warm and the other the translation examples.
+_SLOTS = 2
+_CONTEXT_PER_SLOT = 4096
+
+_servers: list[object] = []
+_starting = threading.Lock()
+
+
+def serve(model: Path, folder: Path) -> tuple[str, str]:
+    """The base URL and key of a server for this model, started here unless one is up."""
+    card = folder / "engines" / f"{content_id(model)}.json"
+    with _starting, FileLock(card.with_suffix(".lock")):
+        if address := _running(card):
+            return address
+        # Without a key, any web page could use the model through the loopback port.
+        key = secrets.token_urlsafe()
+        url = _start(model, key)
+        card.unlink(missing_ok=True)
+        card.touch(mode=0o600)
+        born = psutil.Process().create_time()
+        card.write_text(json.dumps({"url": url, "key": key, "pid": os.getpid(), "born": born}))
+        return url, key
+
+
+def _running(card: Path) -> tuple[str, str] | None:
+    try:
+        known = json.loads(card.read_text())
+        # The port of a process that has ended may belong to anything by now.
+        if abs(psutil.Process(known["pid"]).create_time() - known["born"]) > 2:
+            return None
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        direct.open(f"{known['url']}/health", timeout=10).close()
+    except (OSError, ValueError, KeyError, psutil.Error):
+        return None
+    return known["url"], known["key"]
+
+
+def _start(model: Path, key: str) -> str:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(model)
+    params.hostnames = ["127.0.0.1"]
+    params.api_keys = [key]
+    params.ui = params.endpoint_slots = params.warmup = False
+    params.verbosity = -1
+    params.n_parallel = _SLOTS
+    params.n_ctx = _SLOTS * _CONTEXT_PER_SLOT
+    params.n_ubatch = 128
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _cores()
+    # Saved prompts take 200 kB a token, and a mapped file would stay beside its repacked copy.
+    params.cache_ram_mib = 0
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    if not any(device["name"] != "CPU" for device in xllamacpp.get_device_info()):
+        # On a CPU, flash attention slows generation by a third.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelError(
+            f"llama.cpp could not load {model}. The file may be damaged or too large for memory."
+        ) from error
+    _servers.append(server)
+    return f"{server.listening_address}/v1"
+
+
+def _cores() -> int:
+    physical = psutil.cpu_count(logical=False) or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else physical
+    return min(physical, allowed)

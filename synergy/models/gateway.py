@@ -1,0 +1,166 @@
+"""Calls to one model on a run's account: limits, the cache, validation and repair."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from synergy.errors import BadReplyError, ContextOverflowError, LimitError
+from synergy.journal.events import Called
+from synergy.journal.history import History
+from synergy.models.cache import ResponseCache
+from synergy.models.endpoint import Completion, Endpoint, Message, Request
+from synergy.prompts import render
+from synergy.settings import Settings
+
+ATTEMPTS = 3
+
+
+class Shape(BaseModel):
+    """Base of what a model is asked to return."""
+
+    model_config = ConfigDict(
+        str_strip_whitespace=True, json_schema_extra={"additionalProperties": False}
+    )
+
+
+S = TypeVar("S", bound=Shape)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How much a model is given and asked for."""
+
+    briefing_tokens: int
+    reply_sentences: int
+    passages: int
+    translations: int
+    """How many claims one question in a run may have put into logic."""
+
+
+SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=3, translations=3)
+LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=6, translations=8)
+
+
+class Gateway:
+    def __init__(self, model: str, settings: Settings, history: History) -> None:
+        self.endpoint = Endpoint(model, settings)
+        self.profile = SMALL if self.endpoint.is_local else LARGE
+        self._cache = ResponseCache(settings.home) if settings.cache else None
+        self._history = history
+        self._headroom = 0
+
+    async def aclose(self) -> None:
+        await self.endpoint.close()
+
+    async def write(
+        self, purpose: str, messages: Sequence[Message], max_tokens: int, temperature: float = 0.2
+    ) -> str:
+        """Prose. Small models reason better outside JSON. A sentence cut by the cap is dropped."""
+        for attempt in range(ATTEMPTS):
+            request = Request(
+                messages=tuple(messages),
+                max_tokens=max_tokens,
+                temperature=min(1, temperature + 0.3 * attempt),
+            )
+            reply = await self._call(purpose, request)
+            whole = (
+                re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", reply.text, re.S)
+                if reply.cut_short
+                else None
+            )
+            text = whole[0] if whole else reply.text
+            if re.search(r"\w", text):
+                return text
+        raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")
+
+    async def fill(
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        shape: type[S],
+        max_tokens: int,
+        *,
+        check: Callable[[S], object] | None = None,
+        grammar: str | None = None,
+    ) -> S:
+        """A validated record. `check` raises ValueError with a reason that the model is shown."""
+        conversation, problem, malformed = tuple(messages), "", False
+        for attempt in range(ATTEMPTS):
+            request = Request(
+                messages=conversation,
+                max_tokens=max_tokens * (attempt + 1),
+                temperature=0.4 * attempt,
+                json_schema=shape.model_json_schema(),
+                grammar=grammar,
+            )
+            reply = await self._call(purpose, request)
+            try:
+                value = shape.model_validate(_json_object(reply.text))
+            except ValueError as error:
+                problem, malformed = _describe(error), True
+                self.endpoint.schema_in_prompt |= not self.endpoint.is_local
+            else:
+                try:
+                    if check:
+                        check(value)
+                except ValueError as error:
+                    problem = str(error)
+                else:
+                    if malformed:
+                        self._history.note(f"A malformed {purpose} reply was repaired: {problem}")
+                    return value
+            feedback = render("repair", problem=problem)
+            conversation = (*messages, ("assistant", reply.text[:600] or "{}"), ("user", feedback))
+        raise BadReplyError(f"No valid {purpose} reply in {ATTEMPTS} attempts: {problem}")
+
+    async def _call(self, purpose: str, request: Request) -> Completion:
+        request = request.model_copy(update={"max_tokens": request.max_tokens + self._headroom})
+        key = (self.endpoint.identity, request.model_dump())
+        start = time.monotonic()
+        cached = self._cache.get(key) if self._cache else None
+        reply = cached or await self.endpoint.complete(self._within_limit(request))
+        self._history.record(
+            Called(
+                model=self.endpoint.model,
+                purpose=purpose,
+                prompt_tokens=reply.prompt_tokens,
+                completion_tokens=reply.completion_tokens,
+                seconds=round(time.monotonic() - start, 3),
+                cached=cached is not None,
+            )
+        )
+        if 256 <= reply.prompt_tokens < request.prompt_tokens / 2:
+            raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
+        if reply.cut_short and not reply.text and not self.endpoint.is_local:
+            self._headroom = 4000  # A reasoning model spent the whole cap on thinking.
+        if self._cache and not cached:
+            self._cache.put(key, reply)
+        return reply
+
+    def _within_limit(self, request: Request) -> Request:
+        limit, used = self._history.limits.tokens, self._history.usage.tokens
+        if limit is not None and used + request.prompt_tokens + request.max_tokens > limit:
+            raise LimitError(f"token limit: {used} of {limit} used, and the next call may not fit")
+        return request
+
+
+def _json_object(text: str) -> object:
+    """The first JSON object, even if the model wrapped it in a fence or a remark."""
+    try:
+        value, _ = json.JSONDecoder(strict=False).raw_decode(text[text.index("{") :])
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        raise ValueError("it is not a complete JSON object.") from None
+    return value
+
+
+def _describe(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]]
+    return "; ".join(faults) + "."

@@ -1,0 +1,16 @@
+"""Every prompt is a named template here. A missing variable is an error."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(name: str, /, **values: object) -> str:
+    return _TEMPLATES.get_template(f"{name}.txt").render(**values).strip()

@@ -1,0 +1,174 @@
+"""Plain frozen data that passes between the parts."""
+
+import hashlib
+import json
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "web"]
+ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed"]
+Verdict = Literal["true", "false", "unknown", "conflict"]
+Grade = Literal["correct", "ambiguous", "incorrect"]
+RunStatus = Literal["finished", "stopped", "failed", "running"]
+
+USER = "user"
+"""The author of everything that the team was given."""
+
+
+def content_id(*parts: object) -> str:
+    """An id that depends on the content alone, so that doing a step twice doubles nothing."""
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Source(Record):
+    """Something that can be cited. Only the runtime makes sources, never a model."""
+
+    id: str
+    kind: SourceKind
+    source: str
+    """Where it comes from: a file with its line or headings, or a URL."""
+    text: str
+    run: str = ""
+    audience: tuple[str, ...] = ()
+    """The members who may see it. Empty means all."""
+
+    @classmethod
+    def of(cls, kind: SourceKind, locator: str, text: str, run: str = "") -> Self:
+        return cls(
+            id=content_id(kind, locator, text), kind=kind, source=locator, text=text, run=run
+        )
+
+
+class Claim(Record):
+    """One sentence, who asserted it, and the ids of the sources that it draws on."""
+
+    id: str
+    run: str
+    text: str
+    by: str
+    turn: int
+    status: ClaimStatus
+    sources: tuple[str, ...] = ()
+    logic: tuple[str, ...] = ()
+    audience: tuple[str, ...] = ()
+
+    @classmethod
+    def given(cls, source: Source) -> Self:
+        """The claim that a sentence from the user makes."""
+        return cls(
+            id=source.id,
+            run=source.run,
+            text=source.text,
+            by=USER,
+            turn=0,
+            status="given",
+            sources=(source.id,),
+        )
+
+
+class Finding(Record):
+    """A model's prose after the check: unsourced figures marked, each sentence a claim."""
+
+    text: str
+    claims: tuple[Claim, ...] = ()
+
+
+class Hypothesis(Record):
+    name: str
+    text: str
+    assumed: bool = False
+    """The boss proposed it, threshold and all."""
+
+
+class Beliefs(Record):
+    own: str
+    colleagues: dict[str, str] = {}
+
+
+class Briefing(Record):
+    """All that a member is told for one turn."""
+
+    context: str
+    """The team and the problem. It is the same in every turn, so servers can cache it."""
+    subject: str
+    """What the problem is about in a few words, to make "our product" findable in a search."""
+    facts: tuple[str, ...] = ()
+    settled: tuple[str, ...] = ()
+    colleagues: dict[str, str] = {}
+    """Each colleague's latest view, or their job if they have not spoken."""
+    evidence_tokens: int
+    """What is left of the budget for the member's own look-ups."""
+
+
+class Assignment(Record):
+    turn: int
+    phase: str
+    member: str
+    task: str
+    question: str | None
+    """The agenda item that the task serves. None for a task of the boss's own."""
+    briefing: Briefing
+
+
+class Contribution(Record):
+    beliefs: Beliefs
+    response: str
+    future_work: tuple[str, ...]
+    citations: tuple[str, ...] = ()
+    """Source ids. The runtime fills them in when it checks the response."""
+
+
+class ProofStep(Record):
+    """A claim that an answer rests on (`claim` is its id), or a conclusion drawn from those."""
+
+    text: str
+    logic: str = ""
+    claim: str | None = None
+    by: str | None = None
+    status: ClaimStatus = "derived"
+    premises: tuple[int, ...] = ()
+    """Positions of the earlier steps that it follows from."""
+
+
+class Answer(Record):
+    question: str
+    answer: str
+    verdict: Verdict | None
+    route: Literal["graph", "solver", "documents", "web"]
+    proof: tuple[ProofStep, ...] = ()
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Evidence(Record):
+    """What a search found. An `incorrect` grade with no passages means: no evidence."""
+
+    query: str
+    grade: Grade
+    passages: tuple[Source, ...] = ()
+    web_query: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Limits(Record):
+    turns: int | None = None
+    tokens: int | None = None
+    seconds: float | None = None
+
+
+class Usage(Record):
+    """Calls answered from the response cache cost nothing and are counted apart."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_calls: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens

@@ -1,0 +1,138 @@
+"""What a run has produced so far. `--json` prints this."""
+
+from pathlib import Path
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.knowledge.hypotheses import RESULTS
+from synergy.records import Answer, Beliefs, ClaimStatus, Record, RunStatus, Source, Usage
+
+
+class Turn(Record):
+    member: str
+    phase: str
+    cycle: int
+    question: str | None
+    task: str
+    beliefs: Beliefs
+    response: str
+    future_work: tuple[str, ...]
+    citations: tuple[Source, ...]
+
+
+class ReportedClaim(Record):
+    text: str
+    by: str
+    turn: int
+    status: ClaimStatus
+    sources: tuple[Source, ...]
+
+
+class ReportedHypothesis(Record):
+    name: str
+    text: str
+    assumed: bool
+    result: str
+
+
+class PhaseSummary(Record):
+    phase: str
+    cycle: int
+    summary: str
+
+
+class RunResult(Record):
+    id: str
+    title: str
+    status: RunStatus
+    stop_reason: str | None
+    decision: str | None
+    """The choice, then the reason for it."""
+    choice: str | None
+    priorities: tuple[str, ...]
+    synthesis: str | None
+    hypotheses: tuple[ReportedHypothesis, ...]
+    phases: tuple[PhaseSummary, ...]
+    turns: tuple[Turn, ...]
+    claims: tuple[ReportedClaim, ...]
+    answers: tuple[Answer, ...]
+    """Every question put to the graph or the solver."""
+    notes: tuple[str, ...]
+    usage: Usage
+    seconds: float
+    model: str
+    report: Path
+    report_html: Path
+
+
+def summarise(history: History, folder: Path, live: bool) -> RunResult:
+    status, reason = _status(history, live)
+    decided, concluded = history.last(ev.Decided), history.last(ev.Concluded)
+    return RunResult(
+        id=history.run,
+        title=history.started.title,
+        status=status,
+        stop_reason=reason,
+        decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
+        choice=decided.choice if decided else None,
+        priorities=tuple(p.text for p in concluded.priorities) if concluded else (),
+        synthesis=concluded.synthesis.text if concluded else None,
+        hypotheses=tuple(
+            ReportedHypothesis(**test.hypothesis.model_dump(), result=RESULTS[test.answer.verdict])
+            for test in history.tests()
+        ),
+        phases=tuple(
+            PhaseSummary(
+                phase=closed.stage.phase, cycle=closed.stage.cycle, summary=closed.summary.text
+            )
+            for closed in history.all(ev.PhaseClosed)
+        ),
+        turns=tuple(_turn(assigned, done, history) for assigned, done in history.turns()),
+        claims=tuple(
+            ReportedClaim(
+                text=claim.text,
+                by=claim.by,
+                turn=claim.turn,
+                status=claim.status,
+                sources=tuple(history.sources[source] for source in claim.sources),
+            )
+            for claim in history.claims.values()
+        ),
+        answers=tuple(
+            e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
+        ),
+        notes=tuple(filter(None, (note(entry.event) for entry in history.entries))),
+        usage=history.usage,
+        seconds=round(history.seconds, 1),
+        model=history.model,
+        report=folder / "report.md",
+        report_html=folder / "report.html",
+    )
+
+
+def note(event: ev.Event) -> str | None:
+    if isinstance(event, ev.TurnFailed):
+        return f"Turn {event.turn} by {event.member} failed. {event.reason}"
+    return event.text if isinstance(event, ev.Noted) else None
+
+
+def _status(history: History, live: bool) -> tuple[RunStatus, str | None]:
+    last = history.entries[-1].event
+    if isinstance(last, ev.Ended):
+        return last.status, last.reason
+    return ("running", None) if live else ("stopped", "interrupted")
+
+
+def _turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn:
+    said = done.contribution
+    return Turn(
+        member=done.member,
+        phase=assigned.stage.phase,
+        cycle=assigned.stage.cycle,
+        question=assigned.question,
+        task=assigned.task,
+        beliefs=said.beliefs,
+        response=said.response,
+        future_work=said.future_work,
+        citations=tuple(history.sources[source] for source in said.citations),
+    )

@@ -1,0 +1,1 @@
+"""Corrective RAG: retrieve, grade, and go to the web when the grade is poor."""

@@ -1,0 +1,77 @@
+"""Settings: arguments first, then the environment, then `.env`."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from dotenv import dotenv_values
+from platformdirs import user_cache_path
+
+from synergy.errors import InputError
+from synergy.files import read_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Where runs are kept and which services are used. `Settings.load()` reads the environment."""
+
+    home: Path = Path(".synergy")
+    model: str | None = None
+    """None means `local` for a new run, and the run's own model for a resumed one."""
+    model_dir: Path = field(default_factory=lambda: user_cache_path("synergy"))
+    quant: str = "Q4_0"
+    cache: bool = False
+    graph_rows: int = 1
+    timeout: int = 300
+    openai_base_url: str | None = None
+    openai_api_key: str | None = field(default=None, repr=False)
+    tavily_base_url: str | None = None
+    tavily_api_key: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def load(cls, *, home: str | Path | None = None, model: str | None = None) -> Self:
+        file = Path(".env")
+        saved = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
+        env = {key: value.strip() for key, value in {**saved, **os.environ}.items() if value}
+        return cls(
+            home=Path(home or env.get("SYNERGY_HOME", cls.home)).expanduser().absolute(),
+            model=model or env.get("SYNERGY_MODEL"),
+            model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)).expanduser(),
+            quant=_choice(env, "SYNERGY_QUANT", "Q4_0", "Q8_0"),
+            cache=_choice(env, "SYNERGY_CACHE", "off", "on") == "on",
+            graph_rows=_count(env, "SYNERGY_GRAPH_ROWS", cls.graph_rows),
+            timeout=_count(env, "SYNERGY_TIMEOUT", cls.timeout),
+            openai_base_url=_url(env, "OPENAI_BASE_URL"),
+            openai_api_key=_key(env, "OPENAI_API_KEY"),
+            tavily_base_url=_url(env, "TAVILY_BASE_URL"),
+            tavily_api_key=_key(env, "TAVILY_API_KEY"),
+        )
+
+
+def _choice(env: dict[str, str], name: str, *choices: str) -> str:
+    for choice in choices:
+        if choice.lower() == env.get(name, choice).lower():
+            return choice
+    raise InputError(f"{name} must be {' or '.join(choices)}, not {env[name]!r}.")
+
+
+def _count(env: dict[str, str], name: str, default: int) -> int:
+    value = env.get(name, str(default))
+    if not value.isdecimal() or int(value) < 1:
+        raise InputError(f"{name} must be a whole number above 0, not {value!r}.")
+    return int(value)
+
+
+def _url(env: dict[str, str], name: str) -> str | None:
+    if name in env and not env[name].startswith(("http://", "https://")):
+        raise InputError(f"{name} must start with http:// or https://.")
+    return env.get(name)
+
+
+def _key(env: dict[str, str], name: str) -> str | None:
+    key = env.get(name)
+    if key and not (key.isascii() and key.isprintable()):
+        raise InputError(f"{name} holds a character that no key has. Paste it again.")
+    return key

@@ -1,0 +1,1 @@
+"""A scenario, its boss, the briefings, and the LangGraph graph that runs them."""

@@ -1,0 +1,69 @@
+"""YAML read with the line of every field, so that a mistake can be pointed at."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from synergy.errors import InputError
+from synergy.files import read_text
+
+Place = tuple[str | int, ...]
+
+_MAX_VALUES = 20_000
+_MAX_DEPTH = 12
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = difflib.get_close_matches(wrong.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+
+
+class LocatedYaml:
+    """Scalars stay text until the schema types them, so an option called `no` is not False."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.text = read_text(path)
+        self.nodes: dict[Place, yaml.Node] = {}
+        self._lines: dict[Place, int] = {(): 1}
+        try:
+            root = yaml.compose(self.text, yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            raise InputError(
+                f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {error.problem}. "
+                "Indent with spaces, and put quotes around text that holds a colon."
+            ) from error
+        except (yaml.YAMLError, RecursionError) as error:
+            raise InputError(f"{path}:1: not valid YAML: {str(error).splitlines()[0]}.") from error
+        if not isinstance(root, yaml.MappingNode):
+            raise self.error((), "expected fields such as 'roles:'. Try `synergy new scenario`.")
+        self.data: dict[str, Any] = self._plain(root, ())
+
+    def error(self, place: Place, message: str) -> InputError:
+        known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+        return InputError(f"{self.path}:{self._lines[known]}: {field[1:] or 'scenario'}: {message}")
+
+    def _plain(self, node: yaml.Node, place: Place) -> Any:
+        self.nodes[place] = node
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if len(self.nodes) > _MAX_VALUES or len(place) > _MAX_DEPTH:
+            raise self.error(place[:1], "too large or too deeply nested. Check its aliases.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*place, n)) for n, item in enumerate(node.value)]
+        if isinstance(node, yaml.ScalarNode):
+            return node.value.encode(errors="replace").decode()
+        fields = {}
+        for key, value in node.value:
+            here = (*place, str(key.value))
+            repeated, self._lines[here] = here in self._lines, key.start_mark.line + 1
+            if repeated:
+                raise self.error(here, "appears twice. Remove or rename one.")
+            if not value.tag.endswith(":null"):
+                fields[str(key.value)] = self._plain(value, here)
+        return fields

@@ -1,0 +1,87 @@
+"""All that a live run works with: models, the graph, and each role's documents."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from synergy.desk import Desk
+from synergy.errors import ContextOverflowError
+from synergy.journal.history import History
+from synergy.knowledge.questions import Knowledge
+from synergy.models import embedder
+from synergy.models.gateway import Gateway
+from synergy.retrieval.index import Collection
+from synergy.settings import Settings
+from synergy.team.briefing import Briefer
+from synergy.team.scenario import Role, Scenario
+
+T = TypeVar("T")
+
+_SMALLEST_BRIEFING = 100
+
+
+class Office:
+    def __init__(self, history: History, settings: Settings) -> None:
+        self.history = history
+        self.scenario = Scenario.model_validate(history.started.scenario)
+        self._settings = settings
+        self._model_of = {
+            role.name: role.model or history.model for role in self.scenario.roles.values()
+        }
+        self._gateways = {
+            name: Gateway(name, settings, history) for name in self._model_of.values()
+        }
+        self._budgets = {
+            name: self.scenario.limits.briefing_tokens or gateway.profile.briefing_tokens
+            for name, gateway in self._gateways.items()
+        }
+        self._collections: dict[str, list[Collection]] = {}
+        self.knowledge = Knowledge(history, settings.graph_rows)
+
+    async def open(self) -> None:
+        for gateway in self._gateways.values():
+            await gateway.endpoint.connect()
+        self._collections = await asyncio.to_thread(self._index)
+        for collections in self._collections.values():
+            for note in (note for collection in collections for note in collection.notes):
+                self.history.note(note)
+
+    async def close(self) -> None:
+        self.knowledge.close()
+        for gateway in self._gateways.values():
+            await gateway.aclose()
+
+    def desk(self, role: Role, turn: int) -> Desk:
+        return Desk(
+            member=role.name,
+            turn=turn,
+            model=self._gateways[self._model_of[role.name]],
+            history=self.history,
+            knowledge=self.knowledge,
+            collections=self._collections[role.name],
+            settings=self._settings,
+        )
+
+    async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
+        """Do the work, with half the briefing each time that the model finds it too long."""
+        model = self._model_of[role.name]
+        while True:
+            try:
+                return await work(Briefer(self.history, self.scenario, self._budgets[model]))
+            except ContextOverflowError as error:
+                if self._budgets[model] // 2 < _SMALLEST_BRIEFING:
+                    raise
+                self._budgets[model] //= 2
+                self.history.note(f"{error} Briefings were cut to {self._budgets[model]} tokens.")
+
+    def _index(self) -> dict[str, list[Collection]]:
+        embedder.load()
+        home, docs = self._settings.home, self.history.docs
+        shared = [Collection(home, "team", docs, "document")] if docs else []
+        return {
+            role.name: [
+                *shared,
+                *([Collection(home, key, role.documents, "note")] if role.documents else []),
+            ]
+            for key, role in self.scenario.roles.items()
+        }

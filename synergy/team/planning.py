@@ -1,0 +1,100 @@
+"""A scenario and the user's options, checked and turned into the first event of a run."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.language.words import sentences
+from synergy.models.endpoint import checked_name
+from synergy.records import Limits, Source
+from synergy.retrieval.documents import check_paths
+from synergy.settings import Settings
+from synergy.team.located import suggest
+from synergy.team.problem import read_problem
+from synergy.team.scenario import Scenario
+
+_MAX_CYCLES = 1000
+
+
+def plan(
+    scenario: Scenario,
+    settings: Settings,
+    *,
+    run: str,
+    problem: str | Path | None,
+    docs: Sequence[str | Path],
+    hypotheses: Sequence[str],
+    phase: str | None,
+    cycles: int,
+    limits: Limits,
+) -> ev.Started:
+    if problem is not None:
+        # All of these are about the scenario's own problem, and must not leak into the user's.
+        scenario = scenario.model_copy(
+            update={"problem": None, "documents": (), "facts": (), "hypotheses": ()}
+        )
+    elif (problem := scenario.problem) is None:
+        raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
+    if not 1 <= cycles <= _MAX_CYCLES:
+        raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
+    if not all(text.strip() for text in hypotheses):
+        raise InputError("A hypothesis is empty.")
+    brief = read_problem(problem)
+    agreed = (
+        tuple(dict.fromkeys(" ".join(text.split()) for text in hypotheses)) or scenario.hypotheses
+    )
+    given = [
+        *brief.facts,
+        *(
+            Source.of("fact", "the scenario's facts", s)
+            for text in scenario.facts
+            for s in sentences(text)
+        ),
+        *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
+    ]
+    own = scenario.limits
+    defaults = Limits(turns=own.turns * cycles, tokens=own.tokens, seconds=own.seconds)
+    return ev.Started(
+        scenario=scenario.model_dump(mode="json"),
+        title=brief.title,
+        problem=brief.lines,
+        questions=brief.questions,
+        given=tuple(source.model_copy(update={"run": run}) for source in given),
+        hypotheses=agreed,
+        docs=tuple(dict.fromkeys(scenario.documents + check_paths(docs))),
+        stages=tuple(
+            ev.Stage(phase=name, cycle=cycle)
+            for cycle in range(1, cycles + 1)
+            for name in _phases(scenario, phase)
+        ),
+        model=checked_models(scenario, settings.model or "local", settings),
+        limits=changed_limits(defaults, limits),
+    )
+
+
+def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:
+    for role in scenario.roles.values():
+        checked_name(role.model or model, settings)
+    return checked_name(model, settings)
+
+
+def changed_limits(limits: Limits, changes: Limits) -> Limits:
+    given = changes.model_dump(exclude_none=True)
+    for name, value in given.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"The limit on {name} must be above 0.")
+    return limits.model_copy(update=given)
+
+
+def _phases(scenario: Scenario, wanted: str | None) -> list[str]:
+    names = [phase.name for phase in scenario.phases]
+    if wanted is None:
+        return names
+    typed = wanted.lower().replace(" ", "-").replace("_", "-")
+    matching = [n for n in names if n.lower() == wanted.lower()]
+    matching = matching or [n for n in names if n.lower().replace(" ", "-").startswith(typed)]
+    if len(matching) != 1:
+        raise InputError(f"{scenario.name} has no phase {wanted!r}. {suggest(wanted, names)}")
+    return matching

@@ -1,0 +1,46 @@
+"""One sitting of a run, from opening its models to the reason why it ended."""
+
+import asyncio
+
+from synergy.errors import LimitError, SynergyError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.settings import Settings
+from synergy.team.office import Office
+
+
+async def work(history: History, settings: Settings) -> None:
+    """Whatever happens, the journal says how it ended. Only bugs and cancellation are raised."""
+    try:
+        await _work(history, settings)
+    except LimitError as error:
+        history.record(ev.Ended(status="stopped", reason=str(error)))
+    except (SynergyError, OSError) as error:
+        history.record(ev.Ended(status="failed", reason=str(error)))
+    except asyncio.CancelledError:
+        history.record(ev.Ended(status="stopped", reason="interrupted"))
+        raise
+    except Exception as error:
+        history.record(
+            ev.Ended(status="failed", reason=f"unexpected {type(error).__name__}: {error}")
+        )
+        raise
+    else:
+        history.record(ev.Ended(status="finished"))
+
+
+async def _work(history: History, settings: Settings) -> None:
+    from synergy.team.graph import run_graph
+
+    office = Office(history, settings)
+    try:
+        await office.open()
+        history.record(ev.Ready())
+        limit = history.limits.seconds
+        try:
+            async with asyncio.timeout(None if limit is None else limit - history.seconds):
+                await run_graph(office)
+        except TimeoutError:
+            raise LimitError(f"time limit: {limit:g} s used") from None
+    finally:
+        await office.close()

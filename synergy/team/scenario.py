@@ -1,0 +1,70 @@
+"""What a scenario file may say. A run stores this, so a change here is a change of format."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Text = Annotated[str, Field(min_length=1)]
+Count = Annotated[int, Field(gt=0)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+class Role(Section):
+    name: Annotated[str, Field(min_length=1, max_length=60)]
+    title: Text
+    focus: str = ""
+    model: Text | None = None
+    documents: Texts = ()
+
+
+class Phase(Section):
+    name: Text
+    goal: Text
+    deliverable: Text = "findings"
+    questions: Texts = ()
+    problem_questions: bool = False
+    hear_everyone: bool = False
+    with_hypotheses: bool = False
+    decides: bool = False
+    follow_ups: Annotated[int, Field(ge=0)] = 0
+
+
+class Decision(Section):
+    question: Text = "Should we go ahead?"
+    options: Annotated[tuple[Text, ...], Field(min_length=2)] = ("go ahead", "stop")
+
+
+class ScenarioLimits(Section):
+    turns: Count = 30
+    tokens: Count | None = None
+    seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    briefing_tokens: Annotated[int, Field(ge=200)] | None = None
+
+
+class Scenario(Section):
+    version: Annotated[Literal[1], BeforeValidator(lambda v: 1 if v == "1" else v)] = 1
+    name: Text
+    boss: Text
+    roles: Annotated[dict[Text, Role], Field(min_length=2)]
+    phases: Annotated[tuple[Phase, ...], Field(min_length=1)]
+    decision: Decision = Decision()
+    problem: Text | None = None
+    documents: Texts = ()
+    facts: Texts = ()
+    hypotheses: Texts = ()
+    limits: ScenarioLimits = ScenarioLimits()
+
+    @property
+    def leader(self) -> Role:
+        return self.roles[self.boss]
+
+    @property
+    def members(self) -> list[Role]:
+        return [role for key, role in self.roles.items() if key != self.boss]
+
+    def phase(self, name: str) -> Phase:
+        return next(phase for phase in self.phases if phase.name == name)
