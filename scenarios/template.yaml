@@ -8,13 +8,13 @@ boss: lead
 roles:
   lead:
     title: team lead
-    focus: You weigh the evidence and decide.
+    focus: Weighing the evidence and deciding.
   analyst:
     title: analyst
-    focus: You look for the evidence and the opportunity.
+    focus: Evidence and opportunities.
   critic:
     title: critic
-    focus: You look for risks and weak assumptions.
+    focus: Risks and weak assumptions.
 
 phases:
   - name: review
@@ -24,7 +24,9 @@ phases:
 
 decision:
   question: Should we go ahead?
-  options: [go ahead, stop]
+  options:
+    go ahead: the gains outweigh the risks
+    stop: the risks outweigh the gains
 
 limits:
   turns: 12

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from synergy.journal.events import Asked, Searched
 from synergy.journal.history import History
+from synergy.knowledge.facts import facts_about
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
-from synergy.records import USER, Answer, Evidence, Finding, Source, content_id
+from synergy.records import Answer, Evidence, Finding, Source, content_id
 from synergy.retrieval import corrective
 from synergy.retrieval.index import Collection
 from synergy.settings import Settings
@@ -43,11 +44,16 @@ class Desk:
         if searched := self.history.find(Searched, key):
             return searched.evidence
         most = self.model.profile.passages
-        found = await corrective.search(query, self.collections, most, self.model, self.settings)
+        found = await corrective.search(
+            query, self.collections, most, self.model, self.settings, self.history.started.title
+        )
         evidence = found.model_copy(update={"passages": tuple(map(self._stamped, found.passages))})
         return self.history.record(
             Searched(turn=self.turn, by=self.member, evidence=evidence), key
         ).evidence
+
+    def facts_about(self, topics: Sequence[str]) -> list[str]:
+        return facts_about(topics, self.history)
 
     def support(self) -> Support:
         """What the member may cite: the problem, its own look-ups, and what the team has cited."""
@@ -66,7 +72,7 @@ class Desk:
 
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""
-        said = [c.text for _, turn in self.history.turns() for c in turn.claims if c.by != USER]
+        said = [c.text for _, turn in self.history.turns() for c in turn.claims]
         return any(embedder.similarity(sentence, earlier) >= _SAME_POINT for earlier in said)
 
     def _stamped(self, passage: Source) -> Source:

@@ -95,8 +95,6 @@ class Briefing(Record):
 
     context: str
     """The team and the problem. It is the same in every turn, so servers can cache it."""
-    subject: str
-    """What the problem is about in a few words, to make "our product" findable in a search."""
     facts: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
     colleagues: dict[str, str] = {}
@@ -113,6 +111,10 @@ class Assignment(Record):
     question: str | None
     """The agenda item that the task serves. None for a task of the boss's own."""
     briefing: Briefing
+
+    @property
+    def topic(self) -> str:
+        return self.question or self.task
 
 
 class Contribution(Record):

@@ -15,19 +15,19 @@ roles:
   product_manager:
     name: Alex
     title: product manager
-    focus: You own the product's direction and make the decisions.
+    focus: The product's direction and the decisions.
   market_research:
     name: Sam
     title: market research analyst
-    focus: You care about customer segments, data and what explains it.
+    focus: Trial data, insights, experiments, metrics and regulations.
   design:
     name: Jamie
     title: product designer
-    focus: You care about features, onboarding and ease of use.
+    focus: Product features, onboarding and ease of use.
   sales:
     name: Taylor
     title: sales manager
-    focus: You care about competitors, buyers' objections and revenue.
+    focus: Competitors, buyers' objections, pricing and revenue.
 
 phases:
   - name: build
@@ -57,20 +57,25 @@ phases:
 
   - name: pivot-or-persevere
     goal: Decide whether to change direction.
-    deliverable: case for and against a pivot
+    deliverable: reasons for the decision
     with_hypotheses: true
     decides: true
     questions:
-      - Which hypotheses held and which did not, and can the gaps be closed without a pivot?
+      - Which hypotheses are validated, which are not, and does that call for a pivot?
 
   - name: iterate
     goal: Turn the decision into the next cycle's work.
     deliverable: work for the next cycle
+    with_hypotheses: true
+    questions:
+      - Which two changes to the product should we make first, and how will we know that they worked?
     follow_ups: 1
 
 decision:
-  question: Should we persevere with the product and improve it, or pivot to a different product or customer?
-  options: [persevere, pivot]
+  question: Does the evidence show that customers get real value from the product?
+  options:
+    persevere: customers get real value from the product, and its problems can be fixed
+    pivot: customers do not get value from the product
 
 limits:
   turns: 30

@@ -121,7 +121,7 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         show_result(result)
     if result.status != "finished":
         label = "Error" if result.status == "failed" else "Stopped"
-        reason = (result.stop_reason or "").rstrip(".")
+        reason = " ".join((result.stop_reason or "").split()).rstrip(".")
         higher = " and a higher limit" if " limit: " in reason else ""
         say(f"{label}: {reason}. Go on with `synergy resume {run.id}`{higher}.", err=True)
         sys.exit(1)

@@ -51,7 +51,8 @@ def check(scenario: str, as_json: bool) -> None:
         )
     else:
         say(
-            f"{loaded.name} is valid. {loaded.leader.name} leads {', '.join(members)} through {', '.join(phases)}."
+            f"{loaded.name} is valid. {loaded.leader.name} leads {', '.join(members)} "
+            f"through {', '.join(phases)}."
         )
 
 

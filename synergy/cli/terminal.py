@@ -36,7 +36,7 @@ class Narrator:
         if event.type == "tested":
             from synergy.knowledge.hypotheses import result
 
-            self._say(result(event), label="Solver:")
+            self._say(f"{result(event)} ({event.hypothesis.name})", label="Solver:")
         elif event.type == "phase_opened":
             self._say(
                 f"\n== {event.stage.phase} (cycle {event.stage.cycle}) ==", bold=True, fg="cyan"
@@ -81,6 +81,7 @@ def show_result(result: RunResult) -> None:
         say(f"  {number}. {priority}")
     usage = result.usage
     say(
-        f"\nRun {result.id} {result.status}: {len(result.turns)} turns, {usage.calls} calls, {usage.tokens:,} tokens."
+        f"\nRun {result.id} {result.status}: {len(result.turns)} turns, "
+        f"{usage.calls} calls, {usage.tokens:,} tokens."
     )
     say(f"Report: {result.report}\n        {result.report_html}")

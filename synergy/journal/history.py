@@ -18,7 +18,7 @@ class History:
     def __init__(self, run: str, entries: Iterable[Entry] = ()) -> None:
         self.run = run
         self.entries: list[Entry] = []
-        self.listeners: list[Callable[[Entry], None]] = []
+        self.listeners: list[Callable[[Entry], object]] = []
         self.claims: dict[str, Claim] = {}
         self.sources: dict[str, Source] = {}
         self.usage = Usage()

@@ -56,7 +56,7 @@ async def test(
         fails = replace(passes, op=_FAILS[op])
         claims.append(
             claim(
-                f"{name} is validated if a measurement shows this, and not if it falls outside: {text}",
+                f"{name} stands or falls by whether a measurement shows this: {text}",
                 boss if hypothesis.assumed else USER,
                 "assumed" if hypothesis.assumed else "given",
                 [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text],
@@ -75,7 +75,9 @@ async def test(
         )
     tested = Tested(hypothesis=hypothesis, answer=answer)
     if answer.verdict in ("true", "false"):
-        derived = claim(result(tested), boss, "derived", [source.id for source in answer.sources])
+        derived = claim(
+            comparison(tested), boss, "derived", [source.id for source in answer.sources]
+        )
         history.record(Learned(claims=(derived,)))
     return tested
 
@@ -85,16 +87,18 @@ def measurements(tested: Tested) -> list[str]:
 
 
 def result(tested: Tested) -> str:
-    """One line for a briefing. It leads with the measurement, lest the target be taken for one."""
-    hypothesis, verdict = tested.hypothesis, tested.answer.verdict
-    threshold = _threshold(hypothesis.text)
-    if verdict not in ("true", "false") or not threshold:
-        return f"Hypothesis {hypothesis.name} is {RESULTS[verdict]}: {hypothesis.text}"
-    outcome = "meets" if verdict == "true" else "misses"
-    return (
-        f"{measurements(tested)[0].rstrip('.')}, which {outcome} the target of {threshold.text}"
-        f"{ASSUMED * hypothesis.assumed}, so {hypothesis.name} is {RESULTS[verdict]}."
-    )
+    verdict = tested.answer.verdict
+    said = comparison(tested) if verdict in ("true", "false") else tested.hypothesis.text
+    return f"Hypothesis {RESULTS[verdict]}: {said}"
+
+
+def comparison(tested: Tested) -> str:
+    """For a true or false verdict. The measurement leads, lest the target be taken for one."""
+    threshold = _threshold(tested.hypothesis.text)
+    assert threshold is not None
+    outcome = "meets" if tested.answer.verdict == "true" else "misses"
+    target = threshold.text + ASSUMED * tested.hypothesis.assumed
+    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} the target of {target}."
 
 
 def _threshold(text: str) -> Figure | None:

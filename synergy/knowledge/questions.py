@@ -156,9 +156,7 @@ class Knowledge:
             if done.reason:
                 notes.append(f'Not formalised: "{claim.text}" {done.reason}')
         if skipped:
-            notes.append(
-                f"{skipped} less related claims were not formalised, so the solver did not see them."
-            )
+            notes.append(f"{skipped} less related claims were not formalised.")
         return notes
 
     def _cited(self, answer: Answer) -> Answer:

@@ -46,7 +46,8 @@ class GraphStore:
         self._each(
             [s.model_dump(mode="json", exclude={"text"}) for s in sources],
             """MERGE (s:Source {id: row.id})
-            SET s.run = row.run, s.kind = row.kind, s.source = row.source, s.audience = row.audience""",
+            SET s.run = row.run, s.kind = row.kind, s.source = row.source,
+            s.audience = row.audience""",
         )
         rows = [
             c.model_dump(mode="json", include={"id", "run", "text", "turn", "audience"})
@@ -110,7 +111,8 @@ class GraphStore:
         self._each(names, f"MERGE (:{label} {{{field}: row.name}})")
         self._each(
             [{"claim": claim, "name": name} for claim, name in pairs],
-            f"MATCH (c:Claim {{id: row.claim}}), (n:{label} {{{field}: row.name}}) CREATE (c){edge}(n)",
+            f"MATCH (c:Claim {{id: row.claim}}), (n:{label} {{{field}: row.name}}) "
+            f"CREATE (c){edge}(n)",
         )
 
     def _each(self, rows: Sequence[object], cypher: str) -> None:

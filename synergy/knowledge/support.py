@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from synergy.language.figures import ASSUMED, Figure, figures
+from synergy.language.figures import ASSUMED, Figure, figures, topic
 from synergy.language.words import is_negated, sentences, terms
 from synergy.records import Claim, Finding, Source, content_id
 
@@ -12,6 +12,10 @@ _COVERED = 0.75
 _MOST_CITED = 3
 _CHANGE = re.compile(
     r"\b(increase|raise|boost|improve|grow|reduce|cut|lower|decrease)\b.*\b(by|to)( at least)? $",
+    re.I,
+)
+_PROPOSAL = re.compile(
+    r"\b(should|will|would|could|recommend\w*|propos\w+|targets?|goals?|aims?|success\w*|run|test)\b",
     re.I,
 )
 _ABOUT_A_TARGET = re.compile(r"target|threshold|hypothes|goal|\baim|expect|at (least|most)", re.I)
@@ -65,19 +69,24 @@ class Support:
             done += before + sentence
         return done + rest
 
-    def misquoted(self, text: str) -> list[str]:
-        """Source sentences whose figure the text uses for something else."""
-        return list(
-            dict.fromkeys(
-                line.text
-                for sentence in sentences(text)
-                for figure in self._unsourced(sentence)
-                if not _CHANGE.search(sentence[: figure.start])
-                for line in self._lines
-                if line.source.kind in ("problem", "fact", "document")
-                and any(figure.equals(f) and (f.unit or f.value > 12) for f in line.figures)
-            )
-        )
+    def invented(self, text: str) -> list[Figure]:
+        """Unsourced figures that are stated as measurements, not proposed as plans or targets."""
+        return [
+            figure
+            for sentence in sentences(text.replace(ASSUMED, ""))
+            for figure in self._unsourced(sentence)
+            if not _PROPOSAL.search(sentence[: figure.start])
+            and not _CHANGE.search(sentence[: figure.start])
+        ]
+
+    def originals(self, misused: list[Figure]) -> list[str]:
+        """The source sentences in which these figures measure something else."""
+        lines = [
+            line for line in self._lines if line.source.kind in ("problem", "fact", "document")
+        ]
+        return [
+            line.text for line in lines if any(a.equals(b) for a in misused for b in line.figures)
+        ][:3]
 
     def _unsourced(self, sentence: str) -> list[Figure]:
         return [f for f in figures(sentence) if not f.spelled and not self._backing(f, sentence)]
@@ -91,12 +100,21 @@ class Support:
         for line, stated in sorted(given, key=lambda pair: -len(pair[1].about & figure.about)):
             if not stated.equals(figure):
                 continue
-            if line.source.kind == "hypothesis" and not _ABOUT_A_TARGET.search(sentence):
+            if line.source.kind == "hypothesis":
+                if _ABOUT_A_TARGET.search(sentence, 0, figure.end + 12) and stated.about & topic(
+                    sentence
+                ):
+                    return line
+                continue
+            if not figure.compared_to <= line.terms:
                 continue
             if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
                 continue
-            shared = len(stated.about & figure.about)
-            if shared >= min(2, len(stated.about)) or 0 < shared == best_fit:
+            shared = len(stated.about & (figure.predicate or figure.about))
+            if shared >= min(2, len(stated.about), len(figure.predicate) or 2):
+                return line
+            # One shared word is enough for a bare figure, unless another figure fits better.
+            if not figure.share_of and 0 < shared == best_fit:
                 return line
         return None
 

@@ -53,8 +53,13 @@ class Figure:
     """A bare count in words, as in "three ideas": seldom a measurement."""
     about: frozenset[str]
     """The content words of its clause."""
+    predicate: frozenset[str]
+    """For "15% of users had problems, ...", the words that say what those users did."""
     share_of: frozenset[str]
     """For "65% of support tickets", the words after "of"."""
+
+    compared_to: frozenset[str]
+    """For "20% higher than rivals", the word after "than"."""
 
     def equals(self, other: "Figure") -> bool:
         return (self.value, self.unit) == (other.value, other.unit)
@@ -79,6 +84,8 @@ def figures(sentence: str) -> list[Figure]:
                 end=match.end(),
                 spelled=match["number"][0].isalpha() and not unit and not match["scale"],
                 about=topic(_clause(sentence, matches, index)),
+                predicate=_predicate(sentence[match.end() :]),
+                compared_to=_compared_to(sentence[match.end() :]),
                 share_of=_share_of(sentence[match.end() :]),
             )
         )
@@ -105,6 +112,17 @@ def _clause(sentence: str, matches: list[re.Match[str]], index: int) -> str:
         breaks = list(_CLAUSE_END.finditer(sentence, match.end(), matches[index + 1].start()))
         end = breaks[-1].start() if breaks else end
     return sentence[start:end]
+
+
+def _predicate(rest: str) -> frozenset[str]:
+    clause = _CLAUSE_END.split(rest)[0]
+    refers_back = re.search(r"\b(it|them|this|so)\b", clause)
+    return topic(clause) if rest.startswith(" of ") and not refers_back else frozenset()
+
+
+def _compared_to(rest: str) -> frozenset[str]:
+    found = re.match(r" (?:\w+er|more|less) than ([^,;.]+)", rest)
+    return frozenset(map(stem, content_words(found[1])[:1])) - {"other"} if found else frozenset()
 
 
 def _share_of(rest: str) -> frozenset[str]:

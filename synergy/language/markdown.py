@@ -1,6 +1,8 @@
 """Markdown, or plain text, as blocks of plain words."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -16,6 +18,10 @@ class Block:
     headings: tuple[str, ...]
     line: int
     listed: bool
+
+    def line_of(self, sentence: str) -> int:
+        found = re.search(r"\s+".join(map(re.escape, sentence.split())), self.text)
+        return self.line + (self.text.count("\n", 0, found.start()) if found else 0)
 
 
 def blocks(text: str) -> list[Block]:
@@ -69,12 +75,12 @@ def _without_tags(html: str) -> str:
 
 
 def unwrap(text: str) -> str:
-    """Join the lines of a wrapped paragraph. Short lines of their own stay apart."""
+    """Join the lines of a wrapped paragraph. Short or unpunctuated lines stay apart."""
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     joined = lines[:1]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         wrapped = line[0].islower() or len(before) > 60
-        if wrapped and not line.startswith("•"):
+        if wrapped and re.search(r"[.!?:][\"”)]?$", lines[-1]) and not line.startswith("•"):
             joined[-1] += f" {line}"
         else:
             joined.append(line)

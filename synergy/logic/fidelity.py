@@ -20,11 +20,13 @@ _COMPARING = {
     "<": r"less than|fewer than|lower than|under|below",
 }
 _GENERAL = re.compile(
-    r"\b(if|when|whenever|every\w*|all|each|any\w*|whoever)\b(?! (day|week|month|year))|^no(body)?\b",
+    r"^(no|nobody)\b|\b(if|when|whenever|every\w*|all|each|any\w*|whoever)\b"
+    r"(?! (day|week|month|year))",
     re.I,
 )
+_CONDITION = re.compile(r"(?<=\w)\s+(?:if|when|whenever)\b", re.I)
 # The logic cannot say these. Leaving one out would claim more than the sentence does.
-_UNSAYABLE = frozenset("or unless except some might could would".split())
+_UNSAYABLE = frozenset("or only unless except some might could would".split())
 
 
 def comparison_in(text: str) -> tuple[str | None, str]:
@@ -49,10 +51,11 @@ def check_sayable(sentence: str) -> None:
 def check_statement(sentence: str, statement: Statement) -> None:
     if is_general(sentence) and not statement.conditions:
         raise LogicError("The sentence is a rule. Write it as conditions -> result.")
-    if statement.conditions and not is_general(sentence):
-        if not all(literal.variables for literal in statement.literals):
-            raise LogicError("The sentence is a plain fact. Write it without '->'.")
+    has_variables = all(literal.variables for literal in statement.literals)
+    if statement.conditions and not is_general(sentence) and not has_variables:
+        raise LogicError("The sentence is a plain fact. Write it without '->'.")
     check_literals(sentence, statement.literals)
+    _check_direction(sentence, statement)
 
 
 def check_literals(sentence: str, literals: Sequence[Literal]) -> None:
@@ -79,6 +82,49 @@ def check_literals(sentence: str, literals: Sequence[Literal]) -> None:
     negations = sum(word in NEGATIONS for word in words(text))
     if sum(lit.negated for lit in literals) != negations or NEGATIONS.intersection(used):
         raise LogicError(f"Write 'not' before exactly {negations} of the parts.")
+    _check_places(text, literals)
+
+
+def _check_places(sentence: str, literals: Sequence[Literal]) -> None:
+    """Word order tells who does what to whom, and what a "not" belongs to."""
+    said = words(sentence)
+    for literal in literals:
+        names = [_places(arg, said) for arg in literal.args if not is_variable(arg)]
+        if len(names) == 2 and all(names) and min(names[0]) > max(names[1]):
+            raise LogicError(f"The names in {literal} are in the wrong order.")
+    for place, word in enumerate(said):
+        following = [
+            (found, literal.negated)
+            for literal in literals
+            for found in _places(literal.predicate.split("_")[-1], said)
+            if found > place
+        ]
+        # An opening "No" denies the end of the sentence; any other negation, what comes next.
+        if (
+            word in NEGATIONS
+            and place > 0
+            and following
+            and (min(following)[0], True) not in following
+        ):
+            raise LogicError("The 'not' is on the wrong part.")
+
+
+def _check_direction(sentence: str, statement: Statement) -> None:
+    """Conditions come first in a sentence, unless they follow an "if" in its middle."""
+    said = words(sentence)
+    starts = [min(p) for lit in statement.conditions if (p := _places(lit.predicate, said))]
+    ends = [p for lit in statement.conclusions if (p := _places(lit.predicate, said))]
+    if middle := _CONDITION.search(sentence):
+        wrong = any(min(places) > len(words(sentence[: middle.start()])) for places in ends)
+    else:
+        wrong = any(start > max(places) for start in starts for places in ends)
+    if wrong:
+        raise LogicError("A condition and a result are the wrong way round.")
+
+
+def _places(name: str, said: list[str]) -> list[int]:
+    roots = set(map(_root, content_words(name)))
+    return [place for place, word in enumerate(said) if _root(word) in roots]
 
 
 def _plain(sentence: str) -> tuple[set[str], str]:

@@ -1,5 +1,6 @@
 """A role played by a language model, in small steps that each do one thing."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -7,17 +8,25 @@ from pydantic import Field, create_model
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.language.words import fit, sentences
+from synergy.knowledge.facts import RELEVANT
+from synergy.language.words import fit
+from synergy.members.prose import TOKENS_PER_SENTENCE, compose
+from synergy.models.embedder import similarity
 from synergy.models.endpoint import Message
-from synergy.models.gateway import Shape
+from synergy.models.gateway import Shape, Text
 from synergy.prompts import render
-from synergy.records import Assignment, Beliefs, Contribution
+from synergy.records import Assignment, Beliefs, Briefing, Contribution
 
-_TOKENS_PER_SENTENCE = 45
+_FACTS = 5
 
 
 class Lookup(Shape):
-    question: str
+    question: Text
+
+
+class Reflection(Shape):
+    main_conclusion: Text
+    next_task: Text
 
 
 @dataclass(frozen=True)
@@ -27,89 +36,78 @@ class RoleMember:
     focus: str
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
-        system: Message = ("system", assignment.briefing.context)
-        prompt = await self._prompt(assignment, desk)
-        conversation: list[Message] = [system, ("user", prompt)]
-        response = await self._respond(conversation, assignment, desk)
-        colleagues = assignment.briefing.colleagues
-        reflect = render("reflect", role=self, colleagues=colleagues)
-        conversation += [("assistant", response), ("user", reflect)]
-        cap = _TOKENS_PER_SENTENCE * (len(colleagues) + 4)
-        reflection = await desk.model.fill(
-            "reflection", conversation, _reflection(list(colleagues)), cap
-        )
-        said = reflection.model_dump(by_alias=True)
+        conversation = _conversation(assignment.briefing, await self._prompt(assignment, desk))
+        response = await compose("response", conversation, desk, fresh=True)
+        conversation += [("assistant", response), ("user", render("reflect"))]
+        own = await desk.model.fill("reflection", conversation, Reflection, 4 * TOKENS_PER_SENTENCE)
+        colleagues = await _infer_beliefs(assignment.briefing, desk)
         return Contribution(
-            beliefs=Beliefs(
-                own=said["I believe"], colleagues={n: said[f"{n} believes"] for n in colleagues}
-            ),
+            beliefs=Beliefs(own=own.main_conclusion, colleagues=colleagues),
             response=response,
-            future_work=(said["next task for the team"],),
+            future_work=(own.next_task,),
         )
 
     async def _prompt(self, assignment: Assignment, desk: Desk) -> str:
-        briefing, topic = assignment.briefing, assignment.question or assignment.task
-        known = [
-            line
-            for line in await self._consult_graph(assignment, desk)
-            if line not in briefing.facts
-        ]
-        evidence = await desk.search(f"{topic} {briefing.subject}".strip())
-        budget = briefing.evidence_tokens
+        briefing, profile = assignment.briefing, desk.model.profile
+        known = await self._consult_graph(assignment, desk)
+        evidence = await desk.search(assignment.topic)
         found = [" ".join(p.text.split()) for p in evidence.passages if p.kind != "note"]
         notes = [" ".join(p.text.split()) for p in evidence.passages if p.kind == "note"]
+        facts = [*briefing.facts, *known]
+        if profile.guided:
+            facts = list(
+                dict.fromkeys([*briefing.facts, *await self._recall(assignment, desk), *known])
+            )[:_FACTS]
+        budget = briefing.evidence_tokens
         return render(
             "respond",
             role=self,
             assignment=assignment,
-            known=fit(known, budget // 6),
-            passages=fit(found, budget // 2),
-            notes=fit(notes[:1] if desk.model.endpoint.is_local else notes, budget // 3),
-            length=desk.model.profile.reply_sentences,
+            colleagues={} if profile.guided else briefing.colleagues,
+            evidence=fit(found, budget // 2) + fit(dict.fromkeys(facts), budget // 4),
+            notes=fit(notes[:1] if profile.guided else notes, budget // 4),
+            words=20 * profile.reply_sentences,
         )
 
     async def _consult_graph(self, assignment: Assignment, desk: Desk) -> list[str]:
-        ask = render("lookup", role=self, task=assignment.question or assignment.task)
-        messages: list[Message] = [("system", assignment.briefing.context), ("user", ask)]
+        prompt = render("lookup", role=self, task=assignment.topic)
         try:
-            lookup = await desk.model.fill("look-up", messages, Lookup, 60)
+            lookup = await desk.model.fill(
+                "look-up", _conversation(assignment.briefing, prompt), Lookup, 60
+            )
         except BadReplyError as error:
             desk.history.note(f"{self.name} asked the graph nothing in turn {desk.turn}. {error}")
             return []
-        answer = await desk.ask(lookup.question or assignment.task)
+        answer = await desk.ask(lookup.question)
         if answer.verdict not in (None, "unknown"):
             return [f"{answer.question} {answer.answer}"]
-        # A colleague's guess, quoted back, would return as a second opinion.
-        return [
-            step.text for step in answer.proof if step.status in ("given", "derived", "disputed")
-        ]
+        # A colleague's guess, quoted back as evidence, would return as a second opinion.
+        known = [step.text for step in answer.proof if step.status != "assumed"]
+        return [text for text in known if similarity(assignment.topic, text) >= RELEVANT]
 
-    async def _respond(
-        self, conversation: list[Message], assignment: Assignment, desk: Desk
-    ) -> str:
-        """One second try if figures are misquoted or the reply mostly repeats earlier turns."""
-        cap = _TOKENS_PER_SENTENCE * desk.model.profile.reply_sentences
-        first = await desk.model.write("response", conversation, cap)
-        misquoted, repeats = _faults(first, desk)
-        if not misquoted and not repeats:
-            return first
-        again = render("respond_again", assignment=assignment, misquoted=misquoted, repeats=repeats)
-        retry: list[Message] = [conversation[0], ("user", f"{conversation[1][1]}\n{again}")]
-        second = await desk.model.write("response", retry, cap, temperature=0.7)
-        return min(second, first, key=lambda text: sum(map(len, _faults(text, desk))))
+    async def _recall(self, assignment: Assignment, desk: Desk) -> list[str]:
+        """A small model cannot pick facts from a list, but its first thoughts point at them."""
+        prompt = render("draft", role=self, assignment=assignment)
+        draft = await desk.model.write("draft", _conversation(assignment.briefing, prompt), 90)
+        return desk.facts_about(
+            [part for part in re.split(r"[,.;:]\s|\band\b|\n", draft) if part.strip()]
+        )
 
 
-def _faults(response: str, desk: Desk) -> tuple[list[str], list[str]]:
-    said = sentences(response)
-    repeats = list(filter(desk.already_said, said))
-    return desk.support().misquoted(response), repeats if 2 * len(repeats) >= len(said) else []
-
-
-def _reflection(colleagues: list[str]) -> type[Shape]:
-    """The keys read as the start of a sentence, which keeps a small model on the subject."""
-    keys = ["I believe", *(f"{name} believes" for name in colleagues), "next task for the team"]
+async def _infer_beliefs(briefing: Briefing, desk: Desk) -> dict[str, str]:
+    """Asked apart from the member's own view, or a small model gives everyone the same one."""
+    if not briefing.colleagues:
+        return {}
     fields: dict[str, Any] = {
-        f"part{number}": Annotated[str, Field(alias=key, min_length=1)]
-        for number, key in enumerate(keys)
+        f"view{number}": Annotated[Text, Field(alias=f"{name} believes that")]
+        for number, name in enumerate(briefing.colleagues)
     }
-    return create_model("Reflection", __base__=Shape, **fields)
+    shape = create_model("Colleagues", __base__=Shape, **fields)
+    prompt = render("colleagues", colleagues=briefing.colleagues)
+    cap = 2 * TOKENS_PER_SENTENCE * len(fields)
+    views = await desk.model.fill("beliefs", _conversation(briefing, prompt), shape, cap)
+    return dict(zip(briefing.colleagues, views.model_dump().values(), strict=True))
+
+
+def _conversation(briefing: Briefing, prompt: str) -> list[Message]:
+    return [("system", briefing.context), ("user", prompt)]

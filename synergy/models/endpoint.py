@@ -107,7 +107,7 @@ class Endpoint:
                     f"{self._where} did not answer in {self._settings.timeout} s (SYNERGY_TIMEOUT)."
                 )
             except openai.APIConnectionError:
-                problem = f"Cannot reach {self._where}, or it hangs up. Is it running?"
+                problem = f"Cannot reach {self._where}, or it hangs up. Check that it is running."
                 if self.is_local:  # The command that served the model may have ended.
                     await self.close()
             except Exception as error:

@@ -5,9 +5,9 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from synergy.errors import BadReplyError, ContextOverflowError, LimitError
 from synergy.journal.events import Called
@@ -28,6 +28,7 @@ class Shape(BaseModel):
     )
 
 
+Text = Annotated[str, Field(min_length=1)]
 S = TypeVar("S", bound=Shape)
 
 
@@ -40,10 +41,12 @@ class Profile:
     passages: int
     translations: int
     """How many claims one question in a run may have put into logic."""
+    guided: bool
+    """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
 
-SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=3, translations=3)
-LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=6, translations=8)
+SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=3, translations=3, guided=True)
+LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=6, translations=8, guided=False)
 
 
 class Gateway:

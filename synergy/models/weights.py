@@ -69,7 +69,7 @@ def _convert(repo: str, files: list[str], target: Path, quant: str) -> None:
     weights = [file for file in files if re.fullmatch(r"model.*\.safetensors", file)]
     if not weights or not set(_DESCRIPTION) <= set(files) or quant not in ("Q4_0", "Q8_0"):
         raise InputError(f"{repo} has no GGUF file, and no weights that convert to {quant}.")
-    folder = [hub.download(repo, file) for file in _DESCRIPTION][0].parent
+    (folder,) = {hub.download(repo, file).parent for file in _DESCRIPTION}
     check_convertible(folder, repo)
     print(f"Fetching {repo}. This happens once.", file=sys.stderr)
     for file in weights:

@@ -22,10 +22,18 @@ class WebQuery(Shape):
 
 
 async def search(
-    query: str, collections: Sequence[Collection], most: int, model: Gateway, settings: Settings
+    query: str,
+    collections: Sequence[Collection],
+    most: int,
+    model: Gateway,
+    settings: Settings,
+    subject: str = "",
 ) -> Evidence:
-    """Every collection with something relevant gets a place, so one cannot crowd out another."""
-    ranked = [[hit for hit in c.search(query, most) if hit[0] >= _RELEVANT] for c in collections]
+    """`subject` says what "our product" is. Documents need that; notes on method do not."""
+    specific = f"{query} {subject}".strip()
+    ranked = [c.search(query if c.kind == "note" else specific, most) for c in collections]
+    ranked = [[hit for hit in hits if hit[0] >= _RELEVANT] for hits in ranked]
+    # Every collection with something relevant gets a place, so one cannot crowd out another.
     leaders = [hits[0] for hits in ranked if hits]
     others = sorted((hit for hits in ranked for hit in hits[1:]), key=lambda hit: -hit[0])
     hits = sorted(
@@ -41,7 +49,7 @@ async def search(
         )
         return Evidence(query=query, grade=grade, passages=tuple(passages), notes=notes)
 
-    web_query, problems = await _rewritten(query, model)
+    web_query, problems = await _rewritten(specific, model)
     results: list[Source] = []
     try:
         results = await asyncio.to_thread(

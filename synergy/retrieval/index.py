@@ -22,6 +22,7 @@ class Collection:
         import chromadb
         from chromadb.errors import ChromaError
 
+        self.kind = kind
         passages, self.notes = read_passages(paths, kind)
         self._passages = {passage.id: passage for passage in passages}
         # Chroma wants plain names. The embedder is part of it, so vectors of two never meet.
@@ -30,7 +31,7 @@ class Collection:
         folder = home / "index" / _FORMAT
         try:
             with FileLock(home / "locks" / ".index"):
-                settings = chromadb.Settings(anonymized_telemetry=False)
+                settings = chromadb.config.Settings(anonymized_telemetry=False)
                 self._chroma = chromadb.PersistentClient(folder, settings).get_or_create_collection(
                     name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
                 )

@@ -57,6 +57,6 @@ def next_opening(history: History, scenario: Scenario, stage: ev.Stage) -> Openi
     if questions or owed or not turns:
         return Opening(questions[0] if questions else None, candidates)
     required = max(len(agenda), len(members) if phase.hear_everyone else 1)
-    if len(turns) < required + phase.follow_ups and turns_left > 0:
+    if len(turns) < required + phase.follow_ups:
         return Opening(None, candidates, optional=True)
     return None

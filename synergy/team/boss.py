@@ -9,14 +9,13 @@ from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.language.figures import ASSUMED
 from synergy.language.words import fit
+from synergy.members.prose import compose
 from synergy.models.endpoint import Message
-from synergy.models.gateway import Shape
+from synergy.models.gateway import Shape, Text
 from synergy.prompts import render
 from synergy.records import Hypothesis
 from synergy.team.briefing import Briefer
 from synergy.team.routing import one_of
-
-Text = Annotated[str, Field(min_length=1)]
 
 
 class Proposal(Shape):
@@ -29,8 +28,13 @@ class Proposals(Shape):
     hypotheses: Annotated[list[Proposal], Field(min_length=2, max_length=3)]
 
 
+class Priority(Shape):
+    action: Text
+    because: Text
+
+
 class Priorities(Shape):
-    priorities: Annotated[list[Text], Field(min_length=3, max_length=3)]
+    priorities: Annotated[list[Priority], Field(min_length=3, max_length=3)]
 
 
 async def hypothesise(briefer: Briefer, desk: Desk) -> ev.Hypothesised:
@@ -51,45 +55,37 @@ async def hypothesise(briefer: Briefer, desk: Desk) -> ev.Hypothesised:
 
 
 async def summarise(stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
-    length = desk.model.profile.reply_sentences
     prompt = render(
         "summarise",
         boss=briefer.scenario.leader,
         phase=briefer.scenario.phase(stage.phase),
         findings=briefer.responses(stage),
-        length=length,
+        words=20 * desk.model.profile.reply_sentences,
     )
-    summary = await desk.model.write("summary", _opening(briefer, prompt), 45 * length)
+    summary = await compose("summary", _opening(briefer, prompt), desk)
     return ev.PhaseClosed(stage=stage, by=desk.member, summary=desk.check(summary))
 
 
 async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
+    """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
     decision = briefer.scenario.decision
-    prompt = render("decide", findings=await _findings(cycle, briefer, desk), decision=decision)
-    conversation = _opening(briefer, prompt)
-    reply = await desk.model.fill(
-        "decision", conversation, one_of("Decision", "choice", list(decision.options)), 60
-    )
-    choice = reply.model_dump()["choice"]
-    conversation += [
-        ("assistant", reply.model_dump_json()),
-        ("user", render("justify", choice=choice)),
-    ]
-    reason = await desk.model.write("reason", conversation, 30 * desk.model.profile.reply_sentences)
+    findings = await _findings(cycle, briefer, desk)
+    conversation = _opening(briefer, render("weigh", findings=findings, decision=decision))
+    reason = await compose("reason", conversation, desk)
+    conversation += [("assistant", reason), ("user", render("decide", decision=decision))]
+    shape = one_of("Decision", "choice", list(decision.options))
+    choice = (await desk.model.fill("decision", conversation, shape, 60)).model_dump()["choice"]
     return ev.Decided(cycle=cycle, by=desk.member, choice=choice, reason=desk.check(reason))
 
 
 async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Concluded:
     findings = await _findings(decided.cycle, briefer, desk)
-    conversation = _opening(briefer, render("prioritise", findings=findings, choice=decided.choice))
-    reply = await desk.model.fill("priorities", conversation, Priorities, 250)
-    length = desk.model.profile.reply_sentences
-    conversation += [
-        ("assistant", reply.model_dump_json()),
-        ("user", render("synthesise", length=length)),
-    ]
-    synthesis = await desk.model.write("synthesis", conversation, 45 * length)
-    priorities = tuple(map(desk.check, dict.fromkeys(reply.priorities)))
+    prompt = render("prioritise", findings=findings, choice=decided.choice)
+    reply = await desk.model.fill("priorities", _opening(briefer, prompt), Priorities, 300)
+    prompt = render("synthesise", findings=findings, words=20 * desk.model.profile.reply_sentences)
+    synthesis = await compose("synthesis", _opening(briefer, prompt), desk)
+    reasons = {p.action.rstrip("."): p.because.rstrip(".") for p in reply.priorities}
+    priorities = tuple(desk.check(f"{action}. Why: {why}.") for action, why in reasons.items())
     return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
 
@@ -111,4 +107,5 @@ def _opening(briefer: Briefer, prompt: str) -> list[Message]:
 
 def _worded(proposal: Proposal) -> str:
     action = proposal.will.removeprefix("will ").rstrip(".")
-    return f"At least {proposal.at_least_percent}%{ASSUMED} of {proposal.of_these_people} will {action}."
+    share = f"{proposal.at_least_percent}%{ASSUMED}"
+    return f"At least {share} of {proposal.of_these_people} will {action}."

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge import hypotheses
+from synergy.knowledge.facts import comparisons, facts_about
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
 from synergy.prompts import render
 from synergy.records import Briefing
 from synergy.team.scenario import Scenario
 
-_FACTS = 4
-_RELEVANT = 0.2
+_FACTS = 2
 _COLLEAGUES = 6
 
 
@@ -21,6 +21,7 @@ class Briefer:
     history: History
     scenario: Scenario
     tokens: int
+    guided: bool
 
     def context(self) -> str:
         started = self.history.started
@@ -30,19 +31,20 @@ class Briefer:
 
     def briefing(self, assigned: ev.Assigned) -> Briefing:
         context, topic = self.context(), assigned.question or assigned.task
-        shown = self.scenario.phase(assigned.stage.phase).with_hypotheses
-        facts = self.tests() if shown else []
-        facts = fit(facts or self._facts(topic), self.tokens // 6)
-        settled = fit(self._settled(topic), self.tokens // 12)
+        facts = facts_about([topic], self.history)[:_FACTS]
+        # A broad question resembles no one fact, and the tested measurements say most about it.
+        if self.scenario.phase(assigned.stage.phase).with_hypotheses:
+            facts = self.tests() or facts
+        facts = fit(facts or comparisons(self.history).values(), self.tokens // 5)
+        settled = fit(self._settled(assigned), self.tokens // (12 if self.guided else 6))
         colleagues = self._colleagues(assigned.member)
-        used = sum(map(estimate_tokens, [context, *facts, *settled, *colleagues.values()]))
+        used = sum(map(estimate_tokens, [context, *settled, *colleagues.values()]))
         return Briefing(
             context=context,
-            subject=self.history.started.title,
             facts=tuple(facts),
             settled=tuple(settled),
             colleagues=colleagues,
-            evidence_tokens=min(self.tokens - used, self.tokens // 2),
+            evidence_tokens=self.tokens - used,
         )
 
     def tests(self) -> list[str]:
@@ -56,41 +58,42 @@ class Briefer:
         return fit((f"{name}: {work}" for name, work in latest.items()), self.tokens // 10)
 
     def responses(self, stage: ev.Stage) -> list[str]:
-        return self._shared([turn.contribution.response for _, turn in self.history.turns(stage)])
+        said = self._shared([turn.contribution.response for _, turn in self.history.turns(stage)])
+        decided = self.history.find(ev.Decided, f"decided/{stage.cycle}")
+        return [*said, f"The decision is to {decided.choice}."] if decided else said
 
     def findings(self, cycle: int) -> list[str]:
         """The cycle so far: summaries of closed phases, and the replies of the open one."""
-        closed = {
-            e.stage: e.summary.text
-            for e in self.history.all(ev.PhaseClosed)
-            if e.stage.cycle == cycle
-        }
-        turns = [
-            (a.stage, t.contribution) for a, t in self.history.turns() if a.stage.cycle == cycle
-        ]
-        if len({stage for stage, _ in turns}) == 1:
-            return self._shared([*closed.values(), *(said.beliefs.own for _, said in turns)])
-        return self._shared(
-            [*closed.values(), *(s.response for stage, s in turns if stage not in closed)]
-        )
+        stages = [e.stage for e in self.history.all(ev.PhaseOpened) if e.stage.cycle == cycle]
+        if self.guided:
+            # It decides on the answers to the problem's questions, not on the plans before them.
+            asks = [self.scenario.phase(stage.phase).problem_questions for stage in stages]
+            stages = stages[asks.index(True) :] if any(asks) else stages
+        closed = {event.stage: event.summary.text for event in self.history.all(ev.PhaseClosed)}
+        texts = []
+        for stage in stages:
+            said = [turn.contribution for _, turn in self.history.turns(stage)]
+            texts += [closed[stage]] if stage in closed else [reply.response for reply in said]
+            texts += [reply.beliefs.own for reply in said] if len(stages) == 1 else []
+        return self._shared(texts)
 
     def _shared(self, texts: list[str]) -> list[str]:
         """The texts cut to an even share of the budget each, by whole sentences."""
         share = max(self.tokens // 2 // max(len(texts), 1), 20)
         return fit((" ".join(fit(sentences(text), share)) for text in texts), self.tokens // 2)
 
-    def _facts(self, topic: str) -> list[str]:
-        given = [s.text for s in self.history.started.given if s.kind != "hypothesis"]
-        near = embedder.nearest(topic, given)[:_FACTS]
-        return [fact for fact in near if embedder.similarity(topic, fact) >= _RELEVANT]
-
-    def _settled(self, topic: str) -> list[str]:
-        decided = self.history.last(ev.Decided)
-        earlier = [
-            claim.text for e in self.history.all(ev.PhaseClosed) for claim in e.summary.claims
-        ]
+    def _settled(self, assigned: ev.Assigned) -> list[str]:
+        """The decision, and the closest of what the boss has summed up."""
+        decided, closed = self.history.last(ev.Decided), self.history.all(ev.PhaseClosed)
+        if self.guided:
+            # A small model reads an earlier plan as a result, so it gets one only to carry on from.
+            carries_on = not assigned.question or (
+                closed and closed[-1].stage.cycle < assigned.stage.cycle
+            )
+            closed = closed[-1:] if carries_on else []
+        earlier = [claim.text for event in closed for claim in event.summary.claims]
         lines = [f"The decision is to {decided.choice}."] if decided else []
-        return lines + embedder.nearest(topic, earlier)[:2]
+        return lines + embedder.nearest(assigned.question or assigned.task, earlier)
 
     def _colleagues(self, member: str) -> dict[str, str]:
         """Those who spoke last come first, so that a large team costs no more than a small one."""
@@ -98,7 +101,7 @@ class Briefer:
         for _, turn in reversed(self.history.turns()):
             views.setdefault(turn.member, f"said: {turn.contribution.beliefs.own}")
         for role in self.scenario.members:
-            views.setdefault(role.name, f"is the {role.title} and has not spoken yet. {role.focus}")
+            views.setdefault(role.name, f"is the {role.title}. Focus: {role.focus or role.title}")
         views.pop(member)
         each = max(self.tokens // 8 // max(min(len(views), _COLLEAGUES), 1), 10)
         return {

@@ -65,9 +65,12 @@ class Office:
     async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
         """Do the work, with half the briefing each time that the model finds it too long."""
         model = self._model_of[role.name]
+        guided = self._gateways[model].profile.guided
         while True:
             try:
-                return await work(Briefer(self.history, self.scenario, self._budgets[model]))
+                return await work(
+                    Briefer(self.history, self.scenario, self._budgets[model], guided)
+                )
             except ContextOverflowError as error:
                 if self._budgets[model] // 2 < _SMALLEST_BRIEFING:
                     raise

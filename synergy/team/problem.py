@@ -7,12 +7,13 @@ from pathlib import Path
 
 from synergy.errors import InputError
 from synergy.files import read_text
-from synergy.language.markdown import blocks, unwrap
+from synergy.language.markdown import Block, blocks, unwrap
 from synergy.language.words import sentences
 from synergy.records import Source, SourceKind
 from synergy.retrieval.documents import SUFFIXES
 
 _ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)\b[^.:]{0,30}(?::|$)", re.I)
+_BEFORE_ASKING = re.compile(r"(?<=[.!?]) (?=(?:Questions?|Wanted):)")
 _FILE_NAME = re.compile(
     r"[^\s?]*[/\\][^\s?]*|[^\s?]+\.[A-Za-z]\w{1,4}|[^\n?]{1,80}\.(md|txt|pdf|docx)", re.I
 )
@@ -51,7 +52,7 @@ def read_problem(problem: str | Path) -> Problem:
         asking = (asking and block.listed) or bool(
             block.headings and _ASKS.fullmatch(block.headings[-1])
         )
-        for line in unwrap(block.text).splitlines():
+        for line in _BEFORE_ASKING.sub("\n", unwrap(block.text)).splitlines():
             if lead := _ASKS.match(line):
                 asking, line = True, line[lead.end() :]
                 line = line if "?" in line else re.sub(r"[,;] (?:and )?", "\n", line.rstrip("."))
@@ -61,8 +62,7 @@ def read_problem(problem: str | Path) -> Problem:
             said = sentences(line)
             stated = [s for s in said if not asking and not s.endswith("?")]
             questions += [s for s in said if s not in stated]
-            locator = f"{file.name}:{block.line}" if file else "the problem"
-            facts += [Source.of("problem", locator, sentence) for sentence in stated]
+            facts += [_source("problem", s, block, file) for s in stated]
             lines += [f"- {s}" if block.listed else s for s in stated]
     if not facts and not questions:
         raise InputError("The problem is empty. Say what the product is and what you want to know.")
@@ -72,11 +72,15 @@ def read_problem(problem: str | Path) -> Problem:
     return Problem(title, tuple(lines), tuple(dict.fromkeys(questions)), tuple(facts))
 
 
-def read_facts(file: Path, kind: SourceKind = "fact") -> list[Source]:
-    """Each sentence of a file, with its line. Lines that start with # are comments."""
-    text = read_text(file)
+def read_facts(file: Path) -> list[Source]:
+    """Each sentence of a file, with its line. Headings are left out."""
     return [
-        Source.of(kind, f"{file.name}:{block.line}", sentence)
-        for block in blocks(text)
-        for sentence in sentences(block.text if "(" in block.text else unwrap(block.text))
+        _source("fact", sentence, block, file)
+        for block in blocks(read_text(file))
+        for sentence in sentences(unwrap(block.text))
     ]
+
+
+def _source(kind: SourceKind, sentence: str, block: Block, file: Path | None) -> Source:
+    locator = f"{file.name}:{block.line_of(sentence)}" if file else "the problem"
+    return Source.of(kind, locator, sentence)

@@ -7,11 +7,14 @@ from pydantic import Field, create_model
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
+from synergy.models.embedder import similarity
 from synergy.models.gateway import Shape
 from synergy.prompts import render
 from synergy.team.agenda import Opening
 from synergy.team.briefing import Briefer
 from synergy.team.loading import NOBODY
+
+_SAME_TASK = 0.9
 
 
 def one_of(name: str, key: str, options: list[str], **others: Any) -> type[Shape]:
@@ -35,13 +38,20 @@ async def assign(
     scenario, history = briefer.scenario, desk.history
     phase = scenario.phase(stage.phase)
     turn = len(history.all(ev.Assigned)) + 1
-    names = [role.name for role in opening.candidates]
+    # The best fit comes first, where a small model is most likely to pick it.
+    asked = opening.question
+    candidates = sorted(
+        opening.candidates,
+        key=lambda r: -similarity(asked, f"{r.title}: {r.focus}") if asked else 0,
+    )
+    names = [role.name for role in candidates]
     prompt = render(
         "route",
         boss=scenario.leader,
         phase=phase,
-        future_work=briefer.future_work(),
-        candidates=opening.candidates,
+        # A small model would hand out a proposal in place of the question.
+        future_work=[] if briefer.guided and asked else briefer.future_work(),
+        candidates=candidates,
         question=opening.question,
         optional=opening.optional,
         nobody=NOBODY,
@@ -54,12 +64,18 @@ async def assign(
         member, task = reply.model_dump()["member"], reply.model_dump()["task"]
     except BadReplyError as error:
         member, task = NOBODY if opening.optional else names[0], ""
-        outcome = (
-            "The phase was closed"
-            if opening.optional
-            else f"It went to {member}, as the least heard"
-        )
+        outcome = "The phase was closed" if opening.optional else f"It went to {member} by default"
         history.note(f"{desk.member} could not route turn {turn}. {error} {outcome}.")
+    earlier = [assigned.task for assigned, _ in history.turns(stage)]
+    if (
+        opening.optional
+        and member != NOBODY
+        and any(similarity(task, t) >= _SAME_TASK for t in earlier)
+    ):
+        history.note(
+            f"The {phase.name} phase was closed, as {desk.member} set the same task again."
+        )
+        return None
     if member == NOBODY:
         return None
     task = desk.support().mark(task) or opening.question or phase.goal

@@ -67,7 +67,7 @@ def new_role(name: str, scenario: str | Path) -> Path:
     role = {
         "name": shown,
         "title": f"{job} specialist",
-        "focus": f"You judge everything from the {job} side.",
+        "focus": f"The {job} side of every question.",
     }
     file = LocatedYaml(path)
     section = file.nodes["roles",]

@@ -35,7 +35,12 @@ class Phase(Section):
 
 class Decision(Section):
     question: Text = "Should we go ahead?"
-    options: Annotated[tuple[Text, ...], Field(min_length=2)] = ("go ahead", "stop")
+    options: Annotated[
+        dict[Text, str],
+        Field(min_length=2),
+        BeforeValidator(lambda v: dict.fromkeys(map(str, v), "") if isinstance(v, list) else v),
+    ] = {"go ahead": "the answer is yes", "stop": "the answer is no"}
+    """Each choice, and when it applies. A plain list of choices is taken too."""
 
 
 class ScenarioLimits(Section):

@@ -59,7 +59,8 @@ class Steps:
                 return None
             opening = agenda.next_opening(history, self._scenario, stage)
             if opening:
-                self._check_turn_limit()
+                if not opening.optional:
+                    self._check_turn_limit()
                 deliverable = self._scenario.phase(stage.phase).deliverable
                 history.record(
                     ev.PhaseOpened(stage=stage, deliverable=deliverable),

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-local lint constraints
+
+run: .venv/installed
+	$(BIN)/synergy run lean-startup $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-local: .venv/installed-dev
+	$(BIN)/pytest -m local_model $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Writes down the versions in .venv as the tested ones.
+constraints:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Synergy needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -c constraints.txt -e .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -c constraints.txt -e '.[all,dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,75 @@
+import os
+import sys
+import threading
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+from standin import StandIn
+
+import synergy
+from synergy.cli import synergy as command
+from synergy.models import endpoint
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# CI points this at the installed wheel.
+SYNERGY = (
+    [os.environ["TEST_COMMAND"]]
+    if "TEST_COMMAND" in os.environ
+    else [sys.executable, "-m", "synergy"]
+)
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """A fresh folder, and no setting or key of the developer's, so no live provider is reached."""
+    for name in list(os.environ):
+        ours = name.startswith(("SYNERGY_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_"))
+        if ours and name != "SYNERGY_MODEL_DIR":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(endpoint, "_PAUSES", (0, 0, 0))
+
+
+@pytest.fixture
+def server(monkeypatch):
+    standin = StandIn()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{standin.url}/v1")
+    monkeypatch.setenv("SYNERGY_MODEL", "openai:stand-in")
+    yield standin
+    standin.close()
+
+
+@pytest.fixture
+def start(server):
+    def start(*args, scenario="lean-startup", **options):
+        return synergy.load_team(scenario).start(*args, **options)
+
+    return start
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *args: None)
+    return lambda *args: CliRunner().invoke(command, list(map(str, args)), catch_exceptions=False)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def release():
+    """For a stand-in that hangs until the test is over."""
+    event = threading.Event()
+    yield event
+    event.set()

@@ -1,0 +1,98 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from synergy.knowledge.support import Support
+from synergy.language.figures import ASSUMED, figures
+from synergy.language.words import estimate_tokens, fit, sentences
+from synergy.records import Source
+
+SOURCES = [
+    Source.of(
+        "problem", "a", "22% of riders reported flat tyres, which make up 70% of repair jobs."
+    ),
+    Source.of("problem", "b", "Trips are 30% longer in summer."),
+    Source.of("problem", "c", "The six-month pilot earned $1,200."),
+    Source.of("hypothesis", "h", "At least 55% of riders renew."),
+]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status", "marked"),
+    [
+        ("Flat tyres make up 70% of repair jobs.", "supported", False),
+        ("Trips are 30 percent longer in summer.", "supported", False),
+        ("The 6-month pilot earned $1.2k.", "supported", False),
+        ("Trips are not 30% longer in summer.", "assumed", False),
+        ("Trips are longer in summer because of flat tyres.", "assumed", False),
+        ("Renewals met the target of 55%.", "assumed", False),
+        ("Step 2 has three parts in Q3.", "assumed", False),
+        ("70% of riders reported flat tyres.", "assumed", True),
+        ("Flat tyres make up 71% of repair jobs.", "assumed", True),
+        ("Trips are 30% longer than our rival's.", "assumed", True),
+        ("We will increase trips by 30%.", "assumed", True),
+        ("Flat tyres matter, as 22% of riders avoid the app.", "assumed", True),
+        ("Renewals are at 55%, missing the target.", "assumed", True),
+        ("Churn is 30%.", "assumed", True),
+        ("55% of riders renew.", "assumed", True),
+        ("Forty percent of riders left.", "assumed", True),
+    ],
+)
+def test_a_figure_needs_a_source_for_the_same_measure(sentence, status, marked):
+    (claim,) = Support(SOURCES).check(sentence, run="r", by="Ann", turn=1).claims
+    assert (claim.status, ASSUMED in claim.text) == (status, marked)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("12.3% or 12,3 %", [("12.3", "%")] * 2),
+        ("€2 million and 1,500 seats", [("2000000", "€"), ("1500", "")]),
+        ("NPS is -12, up 3x.", [("-12", ""), ("3", "x")]),
+        ("between 10-15%", [("10", ""), ("15", "%")]),
+        ("GPT-4, FY23, v1.2.3 and the 2nd", []),
+    ],
+)
+def test_figures_are_read_with_their_units(text, expected):
+    assert [(f.value, f.unit) for f in figures(text)] == [(Decimal(v), u) for v, u in expected]
+
+
+PIECES = [
+    "Trips",
+    "30%",
+    "1,200",
+    "2.",
+    "e.g.",
+    "of",
+    " ",
+    " ",
+    "\n",
+    ". ",
+    "- ",
+    "$",
+    "é",
+    "(",
+    "?",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_marking_only_adds_marks_and_only_once(text):
+    marked = Support(SOURCES).mark(text)
+    assert marked.replace(ASSUMED, "").split() == text.split()
+    assert Support(SOURCES).mark(marked) == marked
+
+
+@given(st.lists(st.text(max_size=200)), st.integers(0, 100))
+def test_fit_keeps_to_its_budget(lines, tokens):
+    assert sum(map(estimate_tokens, fit(lines, tokens))) <= tokens
+
+
+def test_sentences_survive_abbreviations_decimals_and_list_marks():
+    assert sentences("1. It rose 2.5%, e.g. in May. Why?\n- Ask") == [
+        "It rose 2.5%, e.g. in May.",
+        "Why?",
+        "Ask",
+    ]
