@@ -1,5 +1,6 @@
 import itertools
 import operator
+import re
 from decimal import Decimal
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from synergy.errors import LogicError
 from synergy.logic.fidelity import check_statement
+from synergy.logic.grammar import grammar
 from synergy.logic.notation import Literal, Statement, parse_query, parse_statement
 from synergy.logic.proof import prove
 from synergy.logic.sandbox import Sandbox
@@ -168,3 +170,57 @@ def test_a_translation_must_say_what_its_sentence_says(sentence, logic, reason):
     else:
         with pytest.raises(LogicError, match=reason):
             check_statement(sentence, parse_statement(logic))
+
+
+def readings(sentence, form):
+    """Every string that the grammar allows."""
+    rules = dict(line.split(" ::= ") for line in grammar(sentence, form).splitlines())
+
+    def expand(rule):
+        for literals, onward in re.findall(r'\((".*?")\) \((".*?(?:\d|""|"))\)', rules[rule]):
+            for literal, option in itertools.product(literals.split(" | "), onward.split(" | ")):
+                sign, _, following = option[1:].partition('"')
+                for rest in expand(following.strip()) if following else [""]:
+                    yield literal.strip('"') + sign + rest
+
+    return set(expand(rules["root"].split()[-2])) if rules else set()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "form", "right", "wrong"),
+    [
+        (
+            "Every crate sent to Kim is late.",
+            "rule",
+            "crate(X) & sent_to(X, kim) -> late(X)",
+            "crate(X) & sent(X) & to(X, kim) -> late(X)",
+        ),
+        (
+            "Clerks cannot sign leases.",
+            "rule",
+            "clerks(X) -> not can_sign(X, leases)",
+            "clerks(X) & not can_sign(X) -> leases(X)",
+        ),
+        (
+            "A crate is late if it is lost.",
+            "rule",
+            "crate(X) & lost(X) -> late(X)",
+            "lost(crate) -> late(X)",
+        ),
+        ("The crate B4 is late.", "facts", "crate(b4) & late(b4)", "late(crate_b4)"),
+        ("Can Kim sign leases?", "facts", "can_sign(kim, leases)", "sign(can_kim, leases)"),
+        ("Kim has 3 vans.", "facts", "vans(kim) = 3", "vans(kim) > 3"),
+    ],
+)
+def test_the_grammar_allows_the_right_reading_only(sentence, form, right, wrong):
+    assert right in readings(sentence, form) and wrong not in readings(sentence, form)
+
+
+WORDS = "Kim the crate is not if then , can has 3 more than 4.5% to zoë No every and B4 don't \" ½".split()
+
+
+@given(
+    st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join), st.sampled_from(["facts", "who"])
+)
+def test_every_reading_that_the_grammar_allows_parses(sentence, form):
+    assert all(parse_query(logic) for logic in readings(sentence, form))

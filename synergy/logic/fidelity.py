@@ -9,7 +9,7 @@ from synergy.language.words import NEGATIONS, content_words, stem, words
 from synergy.logic.notation import Literal, Statement, is_variable, key
 
 # What variables and comparisons stand for.
-_PLACEHOLDERS = frozenset(
+PLACEHOLDERS = frozenset(
     """something someone somebody anything anyone anybody everything everyone everybody thing things
     person people true always""".split()
 )
@@ -21,10 +21,11 @@ _COMPARING = {
 }
 _GENERAL = re.compile(
     r"^(no|nobody)\b|\b(if|when|whenever|every\w*|all|each|any\w*|whoever)\b"
-    r"(?! (day|week|month|year))",
+    r"(?! (day|week|month|year))"
+    r"|^(?!the |our |these )([a-z]+ )?[a-z]+[^s\W]s (are|can|cannot|must|do not)\b",
     re.I,
 )
-_CONDITION = re.compile(r"(?<=\w)\s+(?:if|when|whenever)\b", re.I)
+CONDITION = re.compile(r"(?<=\w)\s+(?:if|when|whenever)\b", re.I)
 # The logic cannot say these. Leaving one out would claim more than the sentence does.
 _UNSAYABLE = frozenset("or only unless except some might could would".split())
 
@@ -76,7 +77,7 @@ def check_literals(sentence: str, literals: Sequence[Literal]) -> None:
         raise LogicError("A number differs from the sentence.")
     if {c.op for c in compared} - {"="} != ops:
         raise LogicError(f"Compare with {' and '.join(sorted(ops)) or '='}.")
-    missing = [w for w in content_words(text) if w not in _PLACEHOLDERS and _root(w) not in covered]
+    missing = [w for w in content_words(text) if w not in PLACEHOLDERS and _root(w) not in covered]
     if missing:
         raise LogicError(f"'{missing[0]}' is left out.")
     negations = sum(word in NEGATIONS for word in words(text))
@@ -114,7 +115,7 @@ def _check_direction(sentence: str, statement: Statement) -> None:
     said = words(sentence)
     starts = [min(p) for lit in statement.conditions if (p := _places(lit.predicate, said))]
     ends = [p for lit in statement.conclusions if (p := _places(lit.predicate, said))]
-    if middle := _CONDITION.search(sentence):
+    if middle := CONDITION.search(sentence):
         wrong = any(min(places) > len(words(sentence[: middle.start()])) for places in ends)
     else:
         wrong = any(start > max(places) for start in starts for places in ends)

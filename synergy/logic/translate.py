@@ -1,14 +1,13 @@
 """The model's translation of one sentence, checked by code and retried with the reason."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from synergy.errors import BadReplyError, LogicError
-from synergy.language.figures import figures
-from synergy.language.words import NEGATIONS, is_negated, words
+from synergy.language.words import words
 from synergy.logic import fidelity
+from synergy.logic.grammar import Form, grammar
 from synergy.logic.notation import Literal, Statement, parse_query, parse_statement
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Gateway, Shape
@@ -17,10 +16,6 @@ from synergy.prompts import render
 T = TypeVar("T")
 
 _MAX_WORDS = 40
-_NEVER_IN_NAMES = NEGATIONS | frozenset(
-    """the if then and every all each any who which what that it they is are was were does do did
-    something someone anything anyone everything everyone when whenever""".split()
-)
 
 
 class Translation(Shape):
@@ -31,9 +26,9 @@ async def translate_statement(sentence: str, model: Gateway) -> Statement:
     def read(logic: str) -> Statement:
         statement = parse_statement(logic)
         fidelity.check_statement(sentence, statement)
-        return statement
+        return _with_kind(statement, sentence)
 
-    form = 'open " -> " open' if fidelity.is_general(sentence) else 'ground | open " -> " open'
+    form: Form = "rule" if fidelity.is_general(sentence) else "facts"
     return await _translate(sentence, model, read, form)
 
 
@@ -47,13 +42,16 @@ async def translate_question(question: str, model: Gateway) -> tuple[Literal, ..
         fidelity.check_literals(question, literals)
         return literals
 
-    return await _translate(question, model, read, "open" if asks_who else "ground")
+    return await _translate(question, model, read, "who" if asks_who else "facts")
 
 
-async def _translate(sentence: str, model: Gateway, read: Callable[[str], T], form: str) -> T:
+async def _translate(sentence: str, model: Gateway, read: Callable[[str], T], form: Form) -> T:
     if not 2 <= len(words(sentence)) <= _MAX_WORDS:
         raise LogicError(f"Only sentences of 2 to {_MAX_WORDS} words are translated.")
     fidelity.check_sayable(sentence)
+    readings = grammar(sentence, form)
+    if not readings and model.endpoint.is_local:
+        raise LogicError("Its words cannot be read as facts or a rule.")
 
     def check(translation: Translation) -> None:
         try:
@@ -64,33 +62,23 @@ async def _translate(sentence: str, model: Gateway, read: Callable[[str], T], fo
     messages: list[Message] = [("system", render("translate")), ("user", sentence)]
     try:
         translation = await model.fill(
-            "translation", messages, Translation, 90, check=check, grammar=_grammar(sentence, form)
+            "translation", messages, Translation, 90, check=check, grammar=readings
         )
     except BadReplyError as error:
         raise LogicError(str(error)) from error
     return read(translation.logic)
 
 
-def _grammar(sentence: str, form: str) -> str:
-    """GBNF that lets the model build names from the sentence's own words only."""
-
-    def either(options: list[str]) -> str:
-        return " | ".join(json.dumps(o, ensure_ascii=False) for o in dict.fromkeys(options))
-
-    own = [word for word in words(sentence) if word not in _NEVER_IN_NAMES] or words(sentence)
-    singular = [re.sub("s$", "", word) for word in own if len(word) > 3]
-    amounts = [f"{figure.value:f}{figure.unit}" for figure in figures(sentence)]
-    negation = '"not "?' if is_negated(sentence) else ""
-    compared = (
-        f'(" " ({either(["=", ">", ">=", "<", "<="])}) " " ({either(amounts)}))?' if amounts else ""
-    )
-    return f"""
-root ::= "{{\\"logic\\": \\"" ({form}) "\\"}}"
-ground ::= fact (" & " fact){{0,3}}
-open ::= pattern (" & " pattern){{0,3}}
-fact ::= {negation} name "(" name (", " name)? ")" {compared}
-pattern ::= {negation} name "(" term (", " term)? ")" {compared}
-term ::= name | "X" | "Y"
-name ::= word ("_" word){{0,4}}
-word ::= {either(own + singular)}
-"""
+def _with_kind(statement: Statement, sentence: str) -> Statement:
+    """A name can say what its bearer is: "the login task" and "task 7" are both tasks."""
+    subject = statement.conclusions[0].args[0]
+    parts = subject.split("_")
+    if statement.conditions:
+        return statement
+    if len(parts) == 2 and (len(parts[1]) == 1 or not parts[1].isalpha()):
+        kind = parts[0]
+    elif re.search(rf"\b(?i:the|an?) {' '.join(parts)}\b", sentence):
+        kind = parts[-1]
+    else:
+        return statement
+    return Statement(tuple(dict.fromkeys([Literal(kind, (subject,)), *statement.conclusions])))
