@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from synergy.journal.events import Asked, Searched
 from synergy.journal.history import History
-from synergy.knowledge.facts import facts_about
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models import embedder
@@ -52,9 +51,6 @@ class Desk:
             Searched(turn=self.turn, by=self.member, evidence=evidence), key
         ).evidence
 
-    def facts_about(self, topics: Sequence[str]) -> list[str]:
-        return facts_about(topics, self.history)
-
     def support(self) -> Support:
         """What the member may cite: the problem, its own look-ups, and what the team has cited."""
         history = self.history
@@ -68,7 +64,21 @@ class Desk:
         return Support(shown.values())
 
     def check(self, text: str) -> Finding:
-        return self.support().check(text, run=self.history.run, by=self.member, turn=self.turn)
+        finding = self.support().check(text, run=self.history.run, by=self.member, turn=self.turn)
+        derived = {c.text: c.sources for c in self.history.claims.values() if c.status == "derived"}
+        for asked in self.history.all(Asked):
+            if asked.answer.verdict != "conflict" and all(
+                s.status != "assumed" for s in asked.answer.proof
+            ):
+                cited = tuple(source.id for source in asked.answer.sources)
+                derived |= {step.text: cited for step in asked.answer.proof if step.premises}
+        claims = [
+            claim.model_copy(update={"status": "derived", "sources": derived[claim.text]})
+            if claim.text in derived
+            else claim
+            for claim in finding.claims
+        ]
+        return Finding(text=finding.text, claims=tuple(claims))
 
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""

@@ -95,7 +95,12 @@ class Briefing(Record):
 
     context: str
     """The team and the problem. It is the same in every turn, so servers can cache it."""
+    problem: str = ""
+    """The whole problem, when the context has only its opening."""
+    planning: bool = False
+    """The task is to plan, not to read evidence."""
     facts: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
     colleagues: dict[str, str] = {}
     """Each colleague's latest view, or their job if they have not spoken."""

@@ -216,7 +216,8 @@ def test_the_grammar_allows_the_right_reading_only(sentence, form, right, wrong)
     assert right in readings(sentence, form) and wrong not in readings(sentence, form)
 
 
-WORDS = "Kim the crate is not if then , can has 3 more than 4.5% to zoë No every and B4 don't \" ½".split()
+WORDS = """Kim the crate is not if then , can has 3 more than 4.5% to zoë No every and
+B4 don't " ½""".split()
 
 
 @given(

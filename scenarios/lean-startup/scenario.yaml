@@ -33,6 +33,7 @@ phases:
   - name: build
     goal: Define the smallest product that tests our hypotheses.
     deliverable: MVP scope and its regulatory constraints
+    planning: true
     questions:
       - Which features must the minimum viable product include, and which can wait?
       - Which privacy, safety and consumer regulations constrain this product, and how do we comply?
@@ -40,6 +41,7 @@ phases:
   - name: measure
     goal: Plan how to measure what we do not know yet.
     deliverable: experiment plan and its metrics
+    planning: true
     with_hypotheses: true
     questions:
       - Which experiment should we run next, with which test group and control group, and for how long?
@@ -61,14 +63,13 @@ phases:
     with_hypotheses: true
     decides: true
     questions:
-      - Which hypotheses are validated, which are not, and does that call for a pivot?
+      - What do the hypotheses tell us about whether to pivot?
 
   - name: iterate
     goal: Turn the decision into the next cycle's work.
     deliverable: work for the next cycle
-    with_hypotheses: true
     questions:
-      - Which two changes to the product should we make first, and how will we know that they worked?
+      - Which problem in the product should we fix first?
     follow_ups: 1
 
 decision:

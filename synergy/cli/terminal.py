@@ -36,7 +36,7 @@ class Narrator:
         if event.type == "tested":
             from synergy.knowledge.hypotheses import result
 
-            self._say(f"{result(event)} ({event.hypothesis.name})", label="Solver:")
+            self._say(result(event), label=f"Solver on {event.hypothesis.name}:")
         elif event.type == "phase_opened":
             self._say(
                 f"\n== {event.stage.phase} (cycle {event.stage.cycle}) ==", bold=True, fg="cyan"

@@ -6,22 +6,24 @@ from synergy.journal.history import History
 from synergy.knowledge import hypotheses
 from synergy.models import embedder
 
-RELEVANT = 0.35
 
+def scored_facts(topics: Sequence[str], history: History) -> dict[str, float]:
+    """Each given fact and how close it is to the nearest topic, closest first.
 
-def facts_about(topics: Sequence[str], history: History) -> list[str]:
-    """Closest first. A measurement that tested a hypothesis comes with how it compared."""
-    given = [source.text for source in history.started.given if source.kind != "hypothesis"]
+    A measurement that tested a hypothesis comes with how it compared.
+    """
+    stated = [source.text for source in history.started.given if source.kind != "hypothesis"]
+    # The opening sentence says what the product is, so every topic is near it.
+    given = [fact for fact in stated if fact not in history.started.problem[:1] or "%" in fact]
     score = {f: max((embedder.similarity(t, f) for t in topics), default=0) for f in given}
     compared = comparisons(history)
-    near = sorted((fact for fact in score if score[fact] >= RELEVANT), key=lambda f: -score[f])
-    return [compared.get(fact, fact) for fact in near]
+    return {compared.get(f, f): score[f] for f in sorted(score, key=lambda f: -score[f])}
 
 
-def comparisons(history: History) -> dict[str, str]:
+def comparisons(history: History, verdicts: Sequence[str] = ("true", "false")) -> dict[str, str]:
     """Each measurement that settled a hypothesis, and the same with how it compared."""
     return {
         hypotheses.measurements(test)[0]: hypotheses.comparison(test)
         for test in history.tests()
-        if test.answer.verdict in ("true", "false")
+        if test.answer.verdict in verdicts
     }

@@ -88,8 +88,9 @@ def measurements(tested: Tested) -> list[str]:
 
 def result(tested: Tested) -> str:
     verdict = tested.answer.verdict
-    said = comparison(tested) if verdict in ("true", "false") else tested.hypothesis.text
-    return f"Hypothesis {RESULTS[verdict]}: {said}"
+    if verdict in ("true", "false"):
+        return comparison(tested)
+    return f"This hypothesis is {RESULTS[verdict]}: {tested.hypothesis.text}"
 
 
 def comparison(tested: Tested) -> str:

@@ -138,7 +138,8 @@ class Knowledge:
     ) -> list[str]:
         """Put the claims near the question into logic, and say which stay as text."""
         notes, skipped = [], 0
-        for claim in self.graph.around(question, viewer, _IN_REACH):
+        near = self.graph.around(question, viewer, _IN_REACH)
+        for claim in sorted(near, key=lambda claim: claim.status != "given"):
             done = self._history.find(Formalised, f"logic/{claim.id}")
             if done is None:
                 logic, reason = _written_in_logic(claim.text), None

@@ -75,9 +75,13 @@ class Support:
             figure
             for sentence in sentences(text.replace(ASSUMED, ""))
             for figure in self._unsourced(sentence)
-            if not _PROPOSAL.search(sentence[: figure.start])
-            and not _CHANGE.search(sentence[: figure.start])
+            if not self._is_proposed(figure, sentence[: figure.start])
         ]
+
+    def _is_proposed(self, figure: Figure, before: str) -> bool:
+        """A figure that a source has needs the word of proposal right before it."""
+        start = max(len(before) - 25, 0) if self.originals([figure]) else 0
+        return bool(_CHANGE.search(before) or _PROPOSAL.search(before, start))
 
     def originals(self, misused: list[Figure]) -> list[str]:
         """The source sentences in which these figures measure something else."""
@@ -131,7 +135,7 @@ class Support:
             close = [
                 line
                 for line in usable
-                if len(line.terms & left) >= min(4, max(2, 0.6 * len(line.terms)))
+                if len(line.terms & left) >= min(5, max(2, 0.8 * len(line.terms)))
                 and len(line.terms & left) >= 0.4 * min(len(line.terms), len(terms(sentence)))
             ]
             if not close:

@@ -67,6 +67,12 @@ def sentences(text: str) -> list[str]:
     return found
 
 
+def without_names(text: str, subject: str) -> str:
+    """The text with the subject's name made general, or every passage that names it would match."""
+    names = "|".join(re.escape(word) for word in _WORD.findall(subject) if word[0].isupper())
+    return re.sub(rf"(?<= )(?:{names})(?: (?:{names}))*\b", "the product", text) if names else text
+
+
 def estimate_tokens(text: str) -> int:
     """A little above what tokenizers give for English. Counting exactly would need a download."""
     return len(text.encode(errors="replace")) // 4 + 1

@@ -194,10 +194,10 @@ def _words(sentence: str) -> list[_Word]:
         said[-1] = replace(said[-1], negated=True)
     if len(said) > 2 and said[0].text in _MODALS | _HAVE:
         # "Can Omar sign?" is read as "Omar can sign".
-        verb = next(
+        place = next(
             (n for n in range(2, len(said)) if not said[n].proper and not said[n].amount), 2
         )
-        said.insert(verb - 1, replace(said.pop(0), joined=True))
+        said.insert(place - 1, replace(said.pop(0), joined=True))
     return said
 
 

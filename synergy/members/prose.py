@@ -1,20 +1,23 @@
 """Prose from a model, asked for again when code can see that it is wrong."""
 
+import re
 from collections.abc import Sequence
 
 from synergy.desk import Desk
-from synergy.language.words import sentences
+from synergy.language.words import sentences, words
 from synergy.models.endpoint import Message
 from synergy.prompts import render
 
 TOKENS_PER_SENTENCE = 45
 _TRIES = 3
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+[A-Z]?\w*")
+_ADVICE = re.compile(r"\brecommend|\bconcrete action", re.I)
 
 
 async def compose(
     purpose: str, conversation: Sequence[Message], desk: Desk, *, fresh: bool = False
 ) -> str:
-    """The first try that misquotes and invents no measurement, or else the best of three.
+    """The first try that invents no measurement, or else the best of three.
 
     With `fresh`, a try that mostly repeats earlier turns is faulty too.
     """
@@ -28,13 +31,55 @@ async def compose(
         if text in faults:
             break
         said = sentences(text)
+        if desk.model.profile.guided:
+            # Another try would cost a small model more time, and bring new inventions.
+            sound = [sentence for sentence in said if not _invents(sentence, conversation, desk)]
+            if sound != said and 2 * len(sound) > len(said):
+                left_out = support.mark(" ".join(s for s in said if s not in sound))
+                desk.history.note(
+                    f"Left out of {desk.member}'s {purpose} as ungrounded: {left_out}"
+                )
+                text, said = (
+                    "".join(s + (" " if s[-1] in ".!?" else "\n") for s in sound).strip(),
+                    sound,
+                )
         repeats = sum(map(desk.already_said, said)) if fresh else 0
         repeats = repeats if 2 * repeats >= len(said) else 0
-        invented = support.invented(text)
-        faults[text] = len(invented) + repeats
+        faults[text] = repeats + sum(_invents(sentence, conversation, desk) for sentence in said)
         if not faults[text]:
             break
+        invented = support.invented(text)
         advice = render(
             "again", invented=invented, originals=support.originals(invented), repeats=repeats
         )
     return min(faults, key=faults.__getitem__)
+
+
+async def argue(conversation: Sequence[Message], quotes: Sequence[str], desk: Desk) -> str:
+    """The quotes, what they suggest, and a recommendation.
+
+    A small model garbles evidence that it retells, but reasons well from evidence that it seems
+    to have just written. So its reply is begun for it, and it writes the two conclusions.
+    """
+    text = " ".join(quotes)
+    for lead, most in ((render("suggests"), 2), (render("recommends"), 1)):
+        tries: dict[str, int] = {}
+        for attempt in range(_TRIES):
+            begun: list[Message] = [*conversation, ("assistant", f"{text} {lead}")]
+            cap, heat = TOKENS_PER_SENTENCE * (most + 1) - 20, 0.2 + 0.3 * attempt
+            rest = await desk.model.write("response", begun, cap, temperature=heat)
+            first, *more = sentences(f"{lead} {rest}".splitlines()[0])[:most]
+            faulty = [s for s in (first, *more) if _invents(s, begun, desk) or desk.already_said(s)]
+            kept = [first, *(s for s in more if s not in faulty and not _ADVICE.search(s))]
+            tries[" ".join(kept)] = first in faulty
+            if first not in faulty:
+                break
+        text += f" {min(tries, key=tries.__getitem__).rstrip('.:')}."
+    return text
+
+
+def _invents(sentence: str, conversation: Sequence[Message], desk: Desk) -> bool:
+    """A measurement that no source gives or, from a small model, a name that it was not shown."""
+    shown = set(words(" ".join(text for _, text in conversation)))
+    names = _NAME.findall(sentence) if desk.model.profile.guided else []
+    return bool(desk.support().invented(sentence)) or not shown.issuperset(map(str.lower, names))

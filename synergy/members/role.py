@@ -1,6 +1,5 @@
 """A role played by a language model, in small steps that each do one thing."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,16 +7,15 @@ from pydantic import Field, create_model
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.knowledge.facts import RELEVANT
-from synergy.language.words import fit
-from synergy.members.prose import TOKENS_PER_SENTENCE, compose
-from synergy.models.embedder import similarity
+from synergy.language.words import AUXILIARIES, fit, words
+from synergy.members.evidence import choose
+from synergy.members.prose import TOKENS_PER_SENTENCE, argue, compose
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Shape, Text
 from synergy.prompts import render
-from synergy.records import Assignment, Beliefs, Briefing, Contribution
+from synergy.records import Answer, Assignment, Beliefs, Briefing, Contribution, Source
 
-_FACTS = 5
+_SETTLED = ("true", "false", "conflict")
 
 
 class Lookup(Shape):
@@ -36,8 +34,7 @@ class RoleMember:
     focus: str
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
-        conversation = _conversation(assignment.briefing, await self._prompt(assignment, desk))
-        response = await compose("response", conversation, desk, fresh=True)
+        conversation, response = await self._respond(assignment, desk)
         conversation += [("assistant", response), ("user", render("reflect"))]
         own = await desk.model.fill("reflection", conversation, Reflection, 4 * TOKENS_PER_SENTENCE)
         colleagues = await _infer_beliefs(assignment.briefing, desk)
@@ -47,29 +44,46 @@ class RoleMember:
             future_work=(own.next_task,),
         )
 
-    async def _prompt(self, assignment: Assignment, desk: Desk) -> str:
+    async def _respond(self, assignment: Assignment, desk: Desk) -> tuple[list[Message], str]:
         briefing, profile = assignment.briefing, desk.model.profile
-        known = await self._consult_graph(assignment, desk)
-        evidence = await desk.search(assignment.topic)
-        found = [" ".join(p.text.split()) for p in evidence.passages if p.kind != "note"]
-        notes = [" ".join(p.text.split()) for p in evidence.passages if p.kind == "note"]
-        facts = [*briefing.facts, *known]
-        if profile.guided:
-            facts = list(
-                dict.fromkeys([*briefing.facts, *await self._recall(assignment, desk), *known])
-            )[:_FACTS]
         budget = briefing.evidence_tokens
-        return render(
+        answer = await self._consult_graph(assignment, desk)
+        proved = (
+            [step.text for step in answer.proof] if answer and answer.verdict in _SETTLED else []
+        )
+        passages = (await desk.search(assignment.topic)).passages
+        found = [passage for passage in passages if passage.kind != "note"]
+        notes = [" ".join(passage.text.split()) for passage in passages if passage.kind == "note"]
+        if profile.guided:
+            facts = proved or await self._choose_evidence(assignment, found, desk)
+            evidence, notes = fit(facts, budget // 3), notes[:1]
+            if evidence and not briefing.planning:
+                conversation = _conversation(
+                    briefing, render("argue", role=self, assignment=assignment)
+                )
+                return conversation, await argue(conversation, evidence, desk)
+        else:
+            # A colleague's guess, quoted back as evidence, would return as a second opinion.
+            known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
+            evidence = fit((" ".join(passage.text.split()) for passage in found), budget // 2)
+            evidence += fit(
+                dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]), budget // 4
+            )
+        prompt = render(
             "respond",
             role=self,
             assignment=assignment,
             colleagues={} if profile.guided else briefing.colleagues,
-            evidence=fit(found, budget // 2) + fit(dict.fromkeys(facts), budget // 4),
-            notes=fit(notes[:1] if profile.guided else notes, budget // 4),
+            evidence=evidence,
+            notes=fit(notes, budget // 4),
             words=20 * profile.reply_sentences,
         )
+        conversation = _conversation(briefing, prompt)
+        return conversation, await compose("response", conversation, desk, fresh=True)
 
-    async def _consult_graph(self, assignment: Assignment, desk: Desk) -> list[str]:
+    async def _consult_graph(self, assignment: Assignment, desk: Desk) -> Answer | None:
+        if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
+            return await desk.ask(assignment.question)  # A yes or no may have a proof.
         prompt = render("lookup", role=self, task=assignment.topic)
         try:
             lookup = await desk.model.fill(
@@ -77,21 +91,24 @@ class RoleMember:
             )
         except BadReplyError as error:
             desk.history.note(f"{self.name} asked the graph nothing in turn {desk.turn}. {error}")
-            return []
-        answer = await desk.ask(lookup.question)
-        if answer.verdict not in (None, "unknown"):
-            return [f"{answer.question} {answer.answer}"]
-        # A colleague's guess, quoted back as evidence, would return as a second opinion.
-        known = [step.text for step in answer.proof if step.status != "assumed"]
-        return [text for text in known if similarity(assignment.topic, text) >= RELEVANT]
+            return None
+        return await desk.ask(lookup.question)
 
-    async def _recall(self, assignment: Assignment, desk: Desk) -> list[str]:
-        """A small model cannot pick facts from a list, but its first thoughts point at them."""
-        prompt = render("draft", role=self, assignment=assignment)
-        draft = await desk.model.write("draft", _conversation(assignment.briefing, prompt), 90)
-        return desk.facts_about(
-            [part for part in re.split(r"[,.;:]\s|\band\b|\n", draft) if part.strip()]
-        )
+    async def _choose_evidence(
+        self, assignment: Assignment, passages: list[Source], desk: Desk
+    ) -> list[str]:
+        briefing, draft = assignment.briefing, ""
+        if briefing.tests:
+            return list(briefing.tests)
+        if briefing.problem and not passages:
+            prompt = render("draft", assignment=assignment)
+            begun: list[Message] = [
+                ("system", briefing.problem),
+                ("user", prompt),
+                ("assistant", render("factors")),
+            ]
+            draft = await desk.model.write("draft", begun, 90)
+        return choose(assignment.topic, draft, passages, desk.history)
 
 
 async def _infer_beliefs(briefing: Briefing, desk: Desk) -> dict[str, str]:

@@ -45,7 +45,7 @@ class Profile:
     """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
 
-SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=3, translations=3, guided=True)
+SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=4, translations=3, guided=True)
 LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=6, translations=8, guided=False)
 
 
@@ -63,7 +63,11 @@ class Gateway:
     async def write(
         self, purpose: str, messages: Sequence[Message], max_tokens: int, temperature: float = 0.2
     ) -> str:
-        """Prose. Small models reason better outside JSON. A sentence cut by the cap is dropped."""
+        """Prose. Small models reason better outside JSON. A sentence cut by the cap is dropped.
+
+        If the last message is the assistant's, the local model goes on from it.
+        """
+        begun = messages[-1][1] if messages[-1][0] == "assistant" else ""
         for attempt in range(ATTEMPTS):
             request = Request(
                 messages=tuple(messages),
@@ -71,12 +75,9 @@ class Gateway:
                 temperature=min(1, temperature + 0.3 * attempt),
             )
             reply = await self._call(purpose, request)
-            whole = (
-                re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", reply.text, re.S)
-                if reply.cut_short
-                else None
-            )
-            text = whole[0] if whole else reply.text
+            text = reply.text.removeprefix(begun).strip()
+            if reply.cut_short and (whole := re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", text, re.S)):
+                text = whole[0]
             if re.search(r"\w", text):
                 return text
         raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Sequence
+from statistics import fmean
 
 from synergy.errors import BadReplyError, SynergyError
+from synergy.language.words import without_names
 from synergy.models import embedder
 from synergy.models.gateway import Gateway, Shape
 from synergy.prompts import render
 from synergy.records import Evidence, Grade, Source
-from synergy.retrieval.index import Collection
+from synergy.retrieval.index import Collection, with_headings
 from synergy.retrieval.web import MAX_QUERY, search_web
 from synergy.settings import Settings
 
@@ -31,8 +33,11 @@ async def search(
 ) -> Evidence:
     """`subject` says what "our product" is. Documents need that; notes on method do not."""
     specific = f"{query} {subject}".strip()
-    ranked = [c.search(query if c.kind == "note" else specific, most) for c in collections]
-    ranked = [[hit for hit in hits if hit[0] >= _RELEVANT] for hits in ranked]
+    general = without_names(query, subject)
+    ranked = [
+        _ranked(c, [general] if c.kind == "note" else [general, specific], most)
+        for c in collections
+    ]
     # Every collection with something relevant gets a place, so one cannot crowd out another.
     leaders = [hits[0] for hits in ranked if hits]
     others = sorted((hit for hits in ranked for hit in hits[1:]), key=lambda hit: -hit[0])
@@ -69,6 +74,13 @@ async def search(
         web_query=web_query,
         notes=tuple(problems),
     )
+
+
+def _ranked(collection: Collection, queries: list[str], most: int) -> list[tuple[float, Source]]:
+    """The relevant passages by their mean similarity to the queries, best first."""
+    found = dict.fromkeys(p for query in queries for p in collection.search(query, 4 * most))
+    scored = [(fmean(embedder.similarity(q, with_headings(p)) for q in queries), p) for p in found]
+    return sorted((hit for hit in scored if hit[0] >= _RELEVANT), key=lambda hit: -hit[0])[:most]
 
 
 async def _rewritten(query: str, model: Gateway) -> tuple[str, list[str]]:

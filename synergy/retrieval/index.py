@@ -41,17 +41,16 @@ class Collection:
                 f"The index is damaged ({error}). Delete {folder} to rebuild it."
             ) from error
 
-    def search(self, query: str, most: int) -> list[tuple[float, Source]]:
-        """Passages with their cosine similarity to the query, best first."""
+    def search(self, query: str, most: int) -> list[Source]:
+        """The nearest passages, best first."""
         if not self._passages:
             return []
         found = self._chroma.query(
             query_embeddings=embedder.embed(query),
             n_results=min(most, len(self._passages)),
-            include=["distances"],
+            include=[],
         )
-        hits = zip(found["ids"][0], (found["distances"] or [[]])[0], strict=True)
-        return [(1 - distance, self._passages[id]) for id, distance in hits if id in self._passages]
+        return [self._passages[id] for id in found["ids"][0] if id in self._passages]
 
     def _update(self) -> None:
         stored = set(self._chroma.get(include=[])["ids"])
@@ -63,9 +62,9 @@ class Collection:
             range(0, len(new), _BATCH), "Indexing", unit=" batches", delay=3, leave=False
         ):
             batch = new[start : start + _BATCH]
-            vectors = np.stack([embedder.embed(_with_headings(passage)) for passage in batch])
+            vectors = np.stack([embedder.embed(with_headings(passage)) for passage in batch])
             self._chroma.add([passage.id for passage in batch], embeddings=vectors)
 
 
-def _with_headings(passage: Source) -> str:
+def with_headings(passage: Source) -> str:
     return ". ".join([*passage.source.split(" › ")[1:], passage.text])

@@ -1,5 +1,6 @@
 """What the boss writes: hypotheses, phase summaries, the decision and the final synthesis."""
 
+import re
 from typing import Annotated
 
 from pydantic import Field
@@ -7,15 +8,18 @@ from pydantic import Field
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
-from synergy.language.figures import ASSUMED
+from synergy.knowledge.facts import scored_facts
+from synergy.language.figures import ASSUMED, figures
 from synergy.language.words import fit
 from synergy.members.prose import compose
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Shape, Text
 from synergy.prompts import render
-from synergy.records import Hypothesis
+from synergy.records import Finding, Hypothesis
 from synergy.team.briefing import Briefer
 from synergy.team.routing import one_of
+
+_BEARS_ON = 0.45
 
 
 class Proposal(Shape):
@@ -28,13 +32,8 @@ class Proposals(Shape):
     hypotheses: Annotated[list[Proposal], Field(min_length=2, max_length=3)]
 
 
-class Priority(Shape):
-    action: Text
-    because: Text
-
-
 class Priorities(Shape):
-    priorities: Annotated[list[Priority], Field(min_length=3, max_length=3)]
+    priorities: Annotated[list[Text], Field(min_length=3, max_length=3)]
 
 
 async def hypothesise(briefer: Briefer, desk: Desk) -> ev.Hypothesised:
@@ -84,8 +83,7 @@ async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Conc
     reply = await desk.model.fill("priorities", _opening(briefer, prompt), Priorities, 300)
     prompt = render("synthesise", findings=findings, words=20 * desk.model.profile.reply_sentences)
     synthesis = await compose("synthesis", _opening(briefer, prompt), desk)
-    reasons = {p.action.rstrip("."): p.because.rstrip(".") for p in reply.priorities}
-    priorities = tuple(desk.check(f"{action}. Why: {why}.") for action, why in reasons.items())
+    priorities = tuple(_with_evidence(action, desk) for action in dict.fromkeys(reply.priorities))
     return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
 
@@ -105,7 +103,15 @@ def _opening(briefer: Briefer, prompt: str) -> list[Message]:
     return [("system", briefer.context()), ("user", prompt)]
 
 
+def _with_evidence(action: str, desk: Desk) -> Finding:
+    """The action and, if it quotes no figure itself, the given fact that is closest to it."""
+    near = scored_facts([" ".join(action.split()[:6])], desk.history)  # What it acts on.
+    facts = [f for f in near if near[f] >= _BEARS_ON]
+    return desk.check(" ".join([f"{action.rstrip('.')}.", *([] if figures(action) else facts[:1])]))
+
+
 def _worded(proposal: Proposal) -> str:
-    action = proposal.will.removeprefix("will ").rstrip(".")
-    share = f"{proposal.at_least_percent}%{ASSUMED}"
-    return f"At least {share} of {proposal.of_these_people} will {action}."
+    people = re.sub(r"^.*% of ", "", proposal.of_these_people)
+    action = re.sub(r"^.*\bwill ", "", proposal.will).rstrip(".")
+    people, action = (t[0].lower() + t[1:] if t[:2].istitle() else t for t in (people, action))
+    return f"At least {proposal.at_least_percent}%{ASSUMED} of {people} will {action}."

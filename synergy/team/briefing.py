@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge import hypotheses
-from synergy.knowledge.facts import comparisons, facts_about
+from synergy.knowledge.facts import scored_facts
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
 from synergy.prompts import render
 from synergy.records import Briefing
 from synergy.team.scenario import Scenario
 
-_FACTS = 2
+_FACTS = 5
+_RELEVANT = 0.25
 _COLLEAGUES = 6
 
 
@@ -24,31 +25,35 @@ class Briefer:
     guided: bool
 
     def context(self) -> str:
-        started = self.history.started
-        return render(
-            "context", problem=fit(started.problem or started.questions, self.tokens // 4)
-        )
+        """A small model strays to any fact in sight, so it gets only the problem's opening."""
+        lines = self._problem()
+        opening = [line for line in lines[:2] if not line.startswith("- ")] or lines[:1]
+        return render("context", problem=opening if self.guided else lines)
 
     def briefing(self, assigned: ev.Assigned) -> Briefing:
-        context, topic = self.context(), assigned.question or assigned.task
-        facts = facts_about([topic], self.history)[:_FACTS]
-        # A broad question resembles no one fact, and the tested measurements say most about it.
-        if self.scenario.phase(assigned.stage.phase).with_hypotheses:
-            facts = self.tests() or facts
-        facts = fit(facts or comparisons(self.history).values(), self.tokens // 5)
+        context, phase = self.context(), self.scenario.phase(assigned.stage.phase)
+        near = scored_facts([assigned.question or assigned.task], self.history)
         settled = fit(self._settled(assigned), self.tokens // (12 if self.guided else 6))
         colleagues = self._colleagues(assigned.member)
-        used = sum(map(estimate_tokens, [context, *settled, *colleagues.values()]))
+        problem = self._problem()
         return Briefing(
             context=context,
-            facts=tuple(facts),
+            problem=render("problem", problem=problem) if self.guided and problem[_FACTS:] else "",
+            planning=phase.planning,
+            facts=tuple(fit([f for f in near if near[f] >= _RELEVANT][:_FACTS], self.tokens // 6)),
+            tests=tuple(self.tests()) if phase.with_hypotheses else (),
             settled=tuple(settled),
             colleagues=colleagues,
-            evidence_tokens=self.tokens - used,
+            evidence_tokens=self.tokens
+            - sum(map(estimate_tokens, [context, *settled, *colleagues.values()])),
         )
 
     def tests(self) -> list[str]:
         return fit(map(hypotheses.result, self.history.tests()), self.tokens // 5)
+
+    def _problem(self) -> list[str]:
+        started = self.history.started
+        return fit(started.problem or started.questions, self.tokens // 4)
 
     def future_work(self) -> list[str]:
         """Each member's latest proposal, newest first."""
@@ -65,10 +70,8 @@ class Briefer:
     def findings(self, cycle: int) -> list[str]:
         """The cycle so far: summaries of closed phases, and the replies of the open one."""
         stages = [e.stage for e in self.history.all(ev.PhaseOpened) if e.stage.cycle == cycle]
-        if self.guided:
-            # It decides on the answers to the problem's questions, not on the plans before them.
-            asks = [self.scenario.phase(stage.phase).problem_questions for stage in stages]
-            stages = stages[asks.index(True) :] if any(asks) else stages
+        if self.guided:  # It would take the plans for results.
+            stages = [s for s in stages if not self.scenario.phase(s.phase).planning] or stages
         closed = {event.stage: event.summary.text for event in self.history.all(ev.PhaseClosed)}
         texts = []
         for stage in stages:

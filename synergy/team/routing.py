@@ -45,23 +45,30 @@ async def assign(
         key=lambda r: -similarity(asked, f"{r.title}: {r.focus}") if asked else 0,
     )
     names = [role.name for role in candidates]
+    # A small model that rewords a question changes it, so it hands questions out as they are.
+    words_task = not (briefer.guided and asked)
     prompt = render(
         "route",
         boss=scenario.leader,
         phase=phase,
-        # A small model would hand out a proposal in place of the question.
-        future_work=[] if briefer.guided and asked else briefer.future_work(),
+        future_work=briefer.future_work() if words_task else [],
         candidates=candidates,
         question=opening.question,
         optional=opening.optional,
         nobody=NOBODY,
+        words_task=words_task,
     )
-    shape = one_of("Routing", "member", names + [NOBODY] * opening.optional, task=(str, ...))
+    shape = one_of(
+        "Routing",
+        "member",
+        names + [NOBODY] * opening.optional,
+        **({"task": (str, ...)} if words_task else {}),
+    )
     try:
         reply = await desk.model.fill(
             "routing", [("system", briefer.context()), ("user", prompt)], shape, 90
         )
-        member, task = reply.model_dump()["member"], reply.model_dump()["task"]
+        member, task = reply.model_dump()["member"], reply.model_dump().get("task", "")
     except BadReplyError as error:
         member, task = NOBODY if opening.optional else names[0], ""
         outcome = "The phase was closed" if opening.optional else f"It went to {member} by default"

@@ -29,6 +29,7 @@ class Phase(Section):
     problem_questions: bool = False
     hear_everyone: bool = False
     with_hypotheses: bool = False
+    planning: bool = False
     decides: bool = False
     follow_ups: Annotated[int, Field(ge=0)] = 0
 

@@ -1,0 +1,63 @@
+"""The few sentences of evidence that a small model is handed for its task."""
+
+import re
+from collections.abc import Sequence
+
+from synergy.journal.history import History
+from synergy.knowledge.facts import comparisons, scored_facts
+from synergy.language.words import sentences, without_names, words
+from synergy.models.embedder import similarity
+from synergy.records import Source
+
+# Cosine similarity under MiniLM.
+_RELATED = 0.25
+_RECALLED = 0.33
+_CLOSE = 0.55
+_RESTATES = 0.85
+_MOST = 3
+
+
+def choose(topic: str, draft: str, passages: Sequence[Source], history: History) -> list[str]:
+    """What colleagues have quoted ranks lower, so that members differ."""
+    quoted = {claim.text for _, turn in history.turns() for claim in turn.claims}
+    topic = without_names(topic, history.started.title)
+    near = scored_facts([topic], history)
+    if passages:
+        facts = [fact for fact in near if _CLOSE <= near[fact] < _RESTATES]
+        return [*map(_ended, facts[:1]), *_from_passages(topic, passages, quoted)][:_MOST]
+    if max(near.values(), default=0) < _RELATED and (tested := _tested(history, quoted)):
+        return tested
+
+    # A small model cannot pick facts from a list, but its first thoughts point at them.
+    phrases = [part for part in re.split(r"[,.;:]\s|\band\b|\n", draft) if part.strip()]
+    recalled = scored_facts(phrases, history)
+    score = {fact: min(s, 0.5) for fact, s in recalled.items() if s >= _RECALLED}
+    score |= {fact: 0.4 + s for fact, s in near.items() if s >= _RELATED}
+    usable = [fact for fact in score or near if near[fact] < _RESTATES]
+    usable.sort(key=lambda fact: 0.2 * (fact in quoted) - score.get(fact, 0))
+    return [_ended(fact) for fact in usable[:_MOST]]
+
+
+def _tested(history: History, quoted: set[str]) -> list[str]:
+    """For a broad question: the tested measurements or, once they are out, what went wrong."""
+    compared = list(comparisons(history).values())
+    if not quoted.issuperset(compared):
+        return compared
+    missed = list(comparisons(history, ("false",)).values())
+    near = scored_facts(missed, history)
+    return [*missed, *(_ended(f) for f in near if near[f] >= _CLOSE and f not in compared)][:_MOST]
+
+
+def _from_passages(topic: str, passages: Sequence[Source], quoted: set[str]) -> list[str]:
+    """Whole statements, by how close they and their passage are to the topic."""
+    score = {
+        _ended(sentence): similarity(topic, sentence) - 0.08 * rank
+        for rank, passage in enumerate(passages)
+        for sentence in sentences(passage.text)
+        if 7 < len(words(sentence)) < 50 and sentence[-1] not in ":?"
+    }
+    return sorted(score.keys() - quoted, key=lambda sentence: (-score[sentence], sentence))
+
+
+def _ended(sentence: str) -> str:
+    return sentence if re.search(r"[.!][\"”)]?$", sentence) else f"{sentence}."
