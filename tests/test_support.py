@@ -35,6 +35,7 @@ SOURCES = [
         ("We will increase trips by 30%.", "assumed", True),
         ("Flat tyres matter, as 22% of riders avoid the app.", "assumed", True),
         ("Renewals are at 55%, missing the target.", "assumed", True),
+        ("22% of riders did not report flat tyres.", "assumed", True),
         ("Churn is 30%.", "assumed", True),
         ("55% of riders renew.", "assumed", True),
         ("Forty percent of riders left.", "assumed", True),

@@ -110,7 +110,9 @@ class Support:
                 ):
                     return line
                 continue
-            if not figure.compared_to <= line.terms:
+            if not figure.compared_to <= line.terms or (
+                figure.share_of and figure.denied != stated.denied
+            ):
                 continue
             if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
                 continue

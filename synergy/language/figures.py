@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from synergy.language.words import content_words, stem, terms
+from synergy.language.words import content_words, is_negated, stem, terms
 
 ASSUMED = " (assumed)"
 
@@ -55,6 +55,8 @@ class Figure:
     """The content words of its clause."""
     predicate: frozenset[str]
     """For "15% of users had problems, ...", the words that say what those users did."""
+    denied: bool
+    """As in "45% of users do not use it"."""
     share_of: frozenset[str]
     """For "65% of support tickets", the words after "of"."""
 
@@ -85,6 +87,7 @@ def figures(sentence: str) -> list[Figure]:
                 spelled=match["number"][0].isalpha() and not unit and not match["scale"],
                 about=topic(_clause(sentence, matches, index)),
                 predicate=_predicate(sentence[match.end() :]),
+                denied=is_negated(_share_clause(sentence[match.end() :])),
                 compared_to=_compared_to(sentence[match.end() :]),
                 share_of=_share_of(sentence[match.end() :]),
             )
@@ -114,10 +117,13 @@ def _clause(sentence: str, matches: list[re.Match[str]], index: int) -> str:
     return sentence[start:end]
 
 
+def _share_clause(rest: str) -> str:
+    return _CLAUSE_END.split(rest)[0] if rest.startswith(" of ") else ""
+
+
 def _predicate(rest: str) -> frozenset[str]:
-    clause = _CLAUSE_END.split(rest)[0]
-    refers_back = re.search(r"\b(it|them|this|so)\b", clause)
-    return topic(clause) if rest.startswith(" of ") and not refers_back else frozenset()
+    clause = _share_clause(rest)
+    return frozenset() if re.search(r"\b(it|them|this|so)\b", clause) else topic(clause)
 
 
 def _compared_to(rest: str) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from synergy.journal.events import Assigned
 from synergy.journal.history import History
 from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.language.words import sentences, without_names, words
@@ -17,14 +18,19 @@ _RESTATES = 0.85
 _MOST = 3
 
 
-def choose(topic: str, draft: str, passages: Sequence[Source], history: History) -> list[str]:
-    """What colleagues have quoted ranks lower, so that members differ."""
-    quoted = {claim.text for _, turn in history.turns() for claim in turn.claims}
+def choose(
+    topic: str, draft: str, passages: Sequence[Source], history: History, planning: bool = False
+) -> list[str]:
+    """What colleagues have just quoted ranks lower, so that members differ."""
+    stage = history.all(Assigned)[-1].stage
+    quoted = {claim.text for _, turn in history.turns(stage) for claim in turn.claims}
     topic = without_names(topic, history.started.title)
     near = scored_facts([topic], history)
     if passages:
         facts = [fact for fact in near if _CLOSE <= near[fact] < _RESTATES]
         return [*map(_ended, facts[:1]), *_from_passages(topic, passages, quoted)][:_MOST]
+    if planning:
+        return [_ended(fact) for fact in near if near[fact] >= _RECALLED][:_MOST]
     if max(near.values(), default=0) < _RELATED and (tested := _tested(history, quoted)):
         return tested
 
@@ -34,8 +40,9 @@ def choose(topic: str, draft: str, passages: Sequence[Source], history: History)
     score = {fact: min(s, 0.5) for fact, s in recalled.items() if s >= _RECALLED}
     score |= {fact: 0.4 + s for fact, s in near.items() if s >= _RELATED}
     usable = [fact for fact in score or near if near[fact] < _RESTATES]
-    usable.sort(key=lambda fact: 0.2 * (fact in quoted) - score.get(fact, 0))
-    return [_ended(fact) for fact in usable[:_MOST]]
+    usable.sort(key=lambda fact: (0.8 if fact in quoted else 1) * -score.get(fact, 0))
+    # The last sentence sways a small model most, so the best goes there.
+    return [_ended(fact) for fact in usable[:_MOST]][::-1]
 
 
 def _tested(history: History, quoted: set[str]) -> list[str]:

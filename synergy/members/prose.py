@@ -21,7 +21,7 @@ async def compose(
 
     With `fresh`, a try that mostly repeats earlier turns is faulty too.
     """
-    support, cap = desk.support(), TOKENS_PER_SENTENCE * desk.model.profile.reply_sentences
+    support, cap = desk.support(), TOKENS_PER_SENTENCE * (desk.model.profile.reply_sentences + 1)
     *before, (_, prompt) = conversation
     faults: dict[str, int] = {}
     advice = ""
@@ -55,21 +55,27 @@ async def compose(
     return min(faults, key=faults.__getitem__)
 
 
-async def argue(conversation: Sequence[Message], quotes: Sequence[str], desk: Desk) -> str:
+async def argue(
+    conversation: Sequence[Message], quotes: Sequence[str], desk: Desk, *, recommend: bool = True
+) -> str:
     """The quotes, what they suggest, and a recommendation.
 
     A small model garbles evidence that it retells, but reasons well from evidence that it seems
     to have just written. So its reply is begun for it, and it writes the two conclusions.
     """
     text = " ".join(quotes)
-    for lead, most in ((render("suggests"), 2), (render("recommends"), 1)):
+    for lead, most in ((render("suggests"), 2), (render("recommends"), 1))[: 1 + recommend]:
         tries: dict[str, int] = {}
         for attempt in range(_TRIES):
             begun: list[Message] = [*conversation, ("assistant", f"{text} {lead}")]
             cap, heat = TOKENS_PER_SENTENCE * (most + 1) - 20, 0.2 + 0.3 * attempt
             rest = await desk.model.write("response", begun, cap, temperature=heat)
             first, *more = sentences(f"{lead} {rest}".splitlines()[0])[:most]
-            faulty = [s for s in (first, *more) if _invents(s, begun, desk) or desk.already_said(s)]
+            faulty = [
+                s
+                for s in (first, *more)
+                if _invents(s, begun, desk) or (recommend and desk.already_said(s))
+            ]
             kept = [first, *(s for s in more if s not in faulty and not _ADVICE.search(s))]
             tries[" ".join(kept)] = first in faulty
             if first not in faulty:

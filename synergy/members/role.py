@@ -100,7 +100,7 @@ class RoleMember:
         briefing, draft = assignment.briefing, ""
         if briefing.tests:
             return list(briefing.tests)
-        if briefing.problem and not passages:
+        if briefing.problem and not passages and not briefing.planning:
             prompt = render("draft", assignment=assignment)
             begun: list[Message] = [
                 ("system", briefing.problem),
@@ -108,7 +108,7 @@ class RoleMember:
                 ("assistant", render("factors")),
             ]
             draft = await desk.model.write("draft", begun, 90)
-        return choose(assignment.topic, draft, passages, desk.history)
+        return choose(assignment.topic, draft, passages, desk.history, briefing.planning)
 
 
 async def _infer_beliefs(briefing: Briefing, desk: Desk) -> dict[str, str]:

@@ -8,10 +8,11 @@ from pydantic import Field
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
-from synergy.knowledge.facts import scored_facts
+from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.language.figures import ASSUMED, figures
 from synergy.language.words import fit
-from synergy.members.prose import compose
+from synergy.members.evidence import choose
+from synergy.members.prose import argue, compose
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Shape, Text
 from synergy.prompts import render
@@ -70,7 +71,11 @@ async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
     decision = briefer.scenario.decision
     findings = await _findings(cycle, briefer, desk)
     conversation = _opening(briefer, render("weigh", findings=findings, decision=decision))
-    reason = await compose("reason", conversation, desk)
+    quotes = await _deciding_evidence(briefer, desk) if briefer.guided else []
+    if quotes:
+        reason = await argue(conversation, quotes, desk, recommend=False)
+    else:
+        reason = await compose("reason", conversation, desk)
     conversation += [("assistant", reason), ("user", render("decide", decision=decision))]
     shape = one_of("Decision", "choice", list(decision.options))
     choice = (await desk.model.fill("decision", conversation, shape, 60)).model_dump()["choice"]
@@ -85,6 +90,14 @@ async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Conc
     synthesis = await compose("synthesis", _opening(briefer, prompt), desk)
     priorities = tuple(_with_evidence(action, desk) for action in dict.fromkeys(reply.priorities))
     return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
+
+
+async def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
+    """The tested measurements or, with none, what the documents say on the question."""
+    question = briefer.scenario.decision.question
+    passages = [p for p in (await desk.search(question)).passages if p.kind != "note"]
+    found = list(comparisons(desk.history).values()) or choose(question, "", passages, desk.history)
+    return fit(found, briefer.tokens // 5)
 
 
 async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:

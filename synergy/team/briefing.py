@@ -63,7 +63,7 @@ class Briefer:
         return fit((f"{name}: {work}" for name, work in latest.items()), self.tokens // 10)
 
     def responses(self, stage: ev.Stage) -> list[str]:
-        said = self._shared([turn.contribution.response for _, turn in self.history.turns(stage)])
+        said = self._shared([self._gist(turn) for _, turn in self.history.turns(stage)])
         decided = self.history.find(ev.Decided, f"decided/{stage.cycle}")
         return [*said, f"The decision is to {decided.choice}."] if decided else said
 
@@ -75,10 +75,19 @@ class Briefer:
         closed = {event.stage: event.summary.text for event in self.history.all(ev.PhaseClosed)}
         texts = []
         for stage in stages:
-            said = [turn.contribution for _, turn in self.history.turns(stage)]
-            texts += [closed[stage]] if stage in closed else [reply.response for reply in said]
-            texts += [reply.beliefs.own for reply in said] if len(stages) == 1 else []
+            gists = [self._gist(turn) for _, turn in self.history.turns(stage)]
+            texts += [closed[stage]] if stage in closed else gists
+            texts += gists if stage in closed and len(stages) == 1 else []
         return self._shared(texts)
+
+    def _gist(self, turn: ev.Contributed) -> str:
+        """For a small model, a reply without the evidence that it quoted: retold, it is garbled."""
+        if not self.guided:
+            return turn.contribution.response
+        own = [claim.text for claim in turn.claims if claim.status == "assumed"] or [
+            turn.contribution.response
+        ]
+        return " ".join(fit(own, self.tokens // 16))
 
     def _shared(self, texts: list[str]) -> list[str]:
         """The texts cut to an even share of the budget each, by whole sentences."""

@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import synergy
+
+ROOT = Path(__file__).parents[1]
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+def test_the_python_example_runs(server, capsys):
+    exec(block("python.md", "python"), {})
+    printed = capsys.readouterr().out
+    assert "finished persevere" in printed and "31% of couriers reorder." in printed
+
+
+def test_the_logic_example_solves(write):
+    facts = write("f.txt", block("knowledge.md", "text"))
+    assert [synergy.ask(q, facts=facts).verdict for q in ("completed(login)", "small(acme)")] == [
+        "true",
+        "false",
+    ]
+
+
+def test_every_public_name_is_documented():
+    page = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in synergy.__all__ if f"`{name}" not in page] == []

@@ -1,0 +1,64 @@
+"""The path that local models take, on a stand-in."""
+
+import pytest
+
+from synergy.models import gateway
+
+
+@pytest.fixture(autouse=True)
+def guided(monkeypatch):
+    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+
+
+def begun(call):
+    last = call.body["messages"][-1]
+    return last["content"] if last["role"] == "assistant" else ""
+
+
+def test_a_reply_quotes_its_evidence_and_the_model_concludes(start, server):
+    inferences = iter([" 65% of users gave up.", " we beat CodeRival.", " setup is hard.\nMore."])
+
+    def script(call):
+        if begun(call).endswith("suggests that"):
+            return begun(call) + next(inferences)  # llama.cpp sends the beginning back.
+        return " fix setup" if begun(call) else None
+
+    server.script = script
+    result = start(phase="learn", max_turns=1).wait()
+    (turn,) = result.turns
+    assert turn.task == turn.question
+    assert turn.response.startswith("Homes saved 12.3% of their energy on average, which meets")
+    assert turn.response.endswith(
+        "10%. This suggests that setup is hard. I recommend that we fix setup."
+    )
+    assert [c.status for c in result.claims if c.turn == 1] == ["derived"] * 4 + ["assumed"] * 2
+
+
+def test_an_ungrounded_sentence_is_left_out_and_reported(start, server):
+    plan = "Keep monitoring. 65% of users want games. Drop the rest."
+    server.script = lambda call: plan if call.is_response else None
+    result = start(phase="build", max_turns=1).wait()
+    assert result.turns[0].response == "Keep monitoring. Drop the rest."
+    assert "65% (assumed) of users want games." in result.notes[0]
+
+
+def test_members_quote_different_sentences_from_the_documents(start, write):
+    lines = [
+        f"Couriers return lights because the {part} breaks in the rain."
+        for part in ("clip", "lens", "strap", "switch")
+    ]
+    problem = "We sell lights. Why do couriers return lights? What breaks in the rain?"
+    result = start(
+        problem, docs=[write("d.md", " ".join(lines))], phase="learn", max_turns=2
+    ).wait()
+    assert [sum(line in turn.response for turn in result.turns) for line in lines] == [1] * 4
+
+
+def test_a_yes_or_no_question_in_the_problem_gets_its_proof(start, server, write):
+    problem = write(
+        "p.md", "We sell kites.\n\n- red(kite)\n- red(X) -> visible(X)\n\nIs the kite visible?"
+    )
+    server.script = lambda call: {"logic": "visible(kite)"} if call.shape == "Translation" else None
+    result = start(problem, phase="learn", max_turns=1).wait()
+    assert (result.answers[-1].route, result.answers[-1].verdict) == ("solver", "true")
+    assert "So kite is visible." in result.turns[0].response
