@@ -30,15 +30,19 @@ class Settings:
     tavily_base_url: str | None = None
     tavily_api_key: str | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        for folder in ("home", "model_dir"):
+            object.__setattr__(self, folder, Path(getattr(self, folder)).expanduser().absolute())
+
     @classmethod
     def load(cls, *, home: str | Path | None = None, model: str | None = None) -> Self:
         file = Path(".env")
         saved = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
         env = {key: value.strip() for key, value in {**saved, **os.environ}.items() if value}
         return cls(
-            home=Path(home or env.get("SYNERGY_HOME", cls.home)).expanduser().absolute(),
+            home=Path(home or env.get("SYNERGY_HOME", cls.home)),
             model=model or env.get("SYNERGY_MODEL"),
-            model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)).expanduser(),
+            model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)),
             quant=_choice(env, "SYNERGY_QUANT", "Q4_0", "Q8_0"),
             cache=_choice(env, "SYNERGY_CACHE", "off", "on") == "on",
             graph_rows=_count(env, "SYNERGY_GRAPH_ROWS", cls.graph_rows),

@@ -118,3 +118,21 @@ def test_documents_answer_what_the_graph_cannot(server, write):
     )
     assert (answer.route, answer.sources[0].source) == ("documents", "w.md")
     assert answer.answer == "The warranty lasts 24 months and covers 90% (assumed) of faults."
+
+
+def test_logic_lines_stay_apart_from_sentences(server, write):
+    lines = "price(acme) = $1,200\nprice(X) > $999.5 -> large(X).\nThe weather is mild."
+    assert synergy.ask("large(acme)", facts=write("f.txt", lines)).verdict == "true"
+    assert server.calls == []
+
+
+@pytest.mark.parametrize("line", ["task(Task) -> done(Task)", "task(X) => done(X)", "done(X)"])
+def test_a_line_of_broken_logic_is_named(write, line):
+    with pytest.raises(synergy.InputError, match=r"f\.txt:2: "):
+        synergy.ask("done(a)", facts=write("f.txt", f"task(a)\n{line}"))
+
+
+def test_documents_are_searched_even_if_the_graph_has_a_related_row(start, write):
+    why = write("why.md", "Energy savings vary between homes because of heat pumps.")
+    answer = synergy.ask("Why do energy savings vary between homes?", run=start().id, docs=why)
+    assert (answer.route, answer.sources[0].source) == ("documents", "why.md")

@@ -53,6 +53,7 @@ def test_runs_are_listed_reported_and_forgotten(cli, server):
         (["run", "lean-startup", "--max-turns", "0"], "above 0"),
         (["run", "lean-startup", "--max-seconds", "nan"], "above 0"),
         (["run", "lean-startup", "--cycles", "0"], "cycles"),
+        (["search", "x", "--docs", ""], "is empty"),
         (["resume", "nope"], "no run nope"),
         (["ask", "Is it?"], "nothing to answer from"),
         (["ask", "Is it?", "--facts", "gone.txt"], "Cannot read gone.txt"),
@@ -73,6 +74,7 @@ def test_settings_come_from_flags_then_environment_then_dotenv(write, monkeypatc
     monkeypatch.setenv("SYNERGY_MODEL", "openai:env")
     assert synergy.Settings.load().model == "openai:env"
     assert synergy.Settings.load(model="local").model == "local"
+    assert synergy.list_runs(synergy.Settings(home="elsewhere")) == []
     monkeypatch.setenv("SYNERGY_GRAPH_ROWS", "many")
     with pytest.raises(synergy.InputError, match="SYNERGY_GRAPH_ROWS"):
         synergy.Settings.load()

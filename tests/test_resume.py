@@ -77,10 +77,12 @@ def test_closing_the_stream_stops_the_run(start, server, release):
     assert run.result().stop_reason == "interrupted"
 
 
-def test_resuming_a_finished_run_calls_nothing(start, server):
+def test_resuming_a_finished_run_calls_nothing(start, server, write):
     run = start(phase="build")
     first = run.wait()
     assert run.resume().wait() == first and len(server.calls) == first.usage.calls
+    with pytest.raises(synergy.InputError, match="is finished"):
+        run.resume(docs=[write("late.md", "Too late.")])
 
 
 def test_two_runs_at_once_share_a_workspace(server):

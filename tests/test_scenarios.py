@@ -116,3 +116,16 @@ def test_the_package_knows_no_name_from_the_scenario():
     ]
     names = re.compile(r"\b(Alex|Sam|Jamie|Taylor|persevere|pivot|lean.startup)\b")
     assert files and [file.name for file in files if names.search(file.read_text())] == []
+
+
+def test_facts_keep_their_headings_and_are_not_taken_for_questions():
+    problem = read_problem(
+        "# Lamps\n\nWe sell lamps.\n\n- Questions about billing doubled in Jan. 2024\n\n"
+        "## Europe\n\n- 10% churn\n\n## Questions from customers\n\n- 4% ask twice"
+    )
+    assert problem.questions == ()
+    assert [fact.text for fact in problem.facts][1:] == [
+        "Questions about billing doubled in Jan. 2024",
+        "Europe: 10% churn",
+        "Questions from customers: 4% ask twice",
+    ]

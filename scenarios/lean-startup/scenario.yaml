@@ -67,9 +67,9 @@ phases:
 
   - name: iterate
     goal: Turn the decision into the next cycle's work.
-    deliverable: work for the next cycle
+    deliverable: next priorities
     questions:
-      - Which problem in the product should we fix first?
+      - Which of the issues that customers face should we fix first?
     follow_ups: 1
 
 decision:

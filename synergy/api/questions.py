@@ -86,16 +86,19 @@ async def _answer(
     question: str, history: History, docs: Sequence[str], model: Gateway, settings: Settings
 ) -> Answer:
     async with aclosing(model):
+        known = None
         if history.claims or not docs:
             with closing(Knowledge(history, settings.graph_rows)) as knowledge:
                 known = await knowledge.ask(question, model, "", _TRANSLATIONS)
-            if known.verdict != "unknown" or not docs:
+            if known.verdict not in (None, "unknown") or not docs:
                 return known
         collection = Collection(settings.home, "team", docs, "document")
         evidence = await corrective.search(
             question, [collection], model.profile.passages, model, settings
         )
-        notes = (*collection.notes, *evidence.notes)
+        notes = (*(known.notes if known else ()), *collection.notes, *evidence.notes)
+        if known and known.verdict is None and evidence.grade != "correct":
+            return known
         if not evidence.passages:
             text = "No evidence was found."
             return Answer(

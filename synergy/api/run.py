@@ -57,6 +57,8 @@ class Run:
         history = read_history(self.id, self.settings)
         scenario = Scenario.model_validate(history.started.scenario)
         changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
+        if docs and history.entries[-1].event == ev.Ended(status="finished"):
+            raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         resumed = ev.Resumed(
             docs=tuple(dict.fromkeys(history.docs + check_paths(many(docs)))),
             model=checked_models(scenario, self.settings.model or history.model, self.settings),

@@ -8,7 +8,7 @@ from synergy.journal.events import Learned, Tested
 from synergy.journal.history import History
 from synergy.knowledge.questions import Knowledge
 from synergy.language.figures import ASSUMED, Figure, figures, topic
-from synergy.language.words import is_negated, sentences
+from synergy.language.words import is_negated, sentences, stem, terms, words
 from synergy.logic.fidelity import comparison_in
 from synergy.logic.notation import Comparison, Literal, Statement
 from synergy.records import USER, Claim, ClaimStatus, Hypothesis, Source, Verdict, content_id
@@ -19,9 +19,16 @@ RESULTS: dict[Verdict | None, str] = {
     "conflict": "disputed",
     "unknown": "untested",
 }
+_OUTCOMES = {
+    (False, True): "meets the target",
+    (False, False): "misses the target",
+    (True, True): "is within the limit",
+    (True, False): "is over the limit",
+}
 _FAILS = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 _NOT_A_MEASUREMENT = re.compile(
-    r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|plan|competitors?)\b", re.I
+    r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|forecasts?|rivals?|competit\w+)\b",
+    re.I,
 )
 
 
@@ -97,9 +104,10 @@ def comparison(tested: Tested) -> str:
     """For a true or false verdict. The measurement leads, lest the target be taken for one."""
     threshold = _threshold(tested.hypothesis.text)
     assert threshold is not None
-    outcome = "meets" if tested.answer.verdict == "true" else "misses"
+    is_ceiling = comparison_in(tested.hypothesis.text)[0] in ("<", "<=")
+    outcome = _OUTCOMES[is_ceiling, tested.answer.verdict == "true"]
     target = threshold.text + ASSUMED * tested.hypothesis.assumed
-    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} the target of {target}."
+    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {target}."
 
 
 def _threshold(text: str) -> Figure | None:
@@ -123,7 +131,9 @@ def _measurements(
     return [
         (source, sentence, figure)
         for source in sources
-        if wanted and source.kind in ("problem", "fact", "document")
+        if wanted
+        and source.kind in ("problem", "fact", "document")
+        and not _NOT_A_MEASUREMENT.search(" ".join(source.source.split(" › ")[1:]))
         for sentence in sentences(source.text)
         if not _NOT_A_MEASUREMENT.search(sentence)
         and not comparison_in(sentence)[0]
@@ -132,7 +142,17 @@ def _measurements(
         for figure in figures(sentence)
         if figure.unit == threshold.unit
         and wanted <= figure.about
+        and _says_no_more(sentence, figure, terms(hypothesis))
         and not any(map(figure.equals, others))
         and (not figure.spelled or threshold.spelled)
         and (figure.share_of & threshold.share_of or not (figure.share_of and threshold.share_of))
     ]
+
+
+def _says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:
+    """No other word comes between or right after: "85% failed to convert" is another measure."""
+    clause = re.split(r"[,;]\s|\s(?:and|but)\s", sentence[figure.end :])[0]
+    before = re.split(r"[,;:]\s|\s(?:and|but)\s", sentence[: figure.start])[-1]
+    said = [*words(before), "0", *words(clause)]
+    ours = [n for n, word in enumerate(said) if word == "0" or stem(word) in wanted]
+    return topic(" ".join(said[ours[0] : ours[-1] + 2])) <= wanted

@@ -15,10 +15,13 @@ _CHANGE = re.compile(
     re.I,
 )
 _PROPOSAL = re.compile(
-    r"\b(should|will|would|could|recommend\w*|propos\w+|targets?|goals?|aims?|success\w*|run|test)\b",
+    r"\b(should|will|would|could|recommend\w*|propos\w+|targets?|goals?|aims?"
+    r"|success\w*|run|test|at least|at most)\b",
     re.I,
 )
-_ABOUT_A_TARGET = re.compile(r"target|threshold|hypothes|goal|\baim|expect|at (least|most)", re.I)
+_ABOUT_A_TARGET = re.compile(
+    r"target|limit|threshold|hypothes|goal|\baim|expect|at (least|most)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -110,9 +113,7 @@ class Support:
                 ):
                     return line
                 continue
-            if not figure.compared_to <= line.terms or (
-                figure.share_of and figure.denied != stated.denied
-            ):
+            if not figure.compared_to <= line.terms or figure.contradicts(stated):
                 continue
             if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
                 continue
@@ -154,4 +155,7 @@ def _says_as_much(lines: list[_Line], sentence: str) -> bool:
     # Two sourced facts do not show that one causes the other.
     causal = re.compile(r"\b(because|due to|caus(e|es|ed|ing)|leads? to)\b", re.I)
     same_cause = not causal.search(sentence) or any(causal.search(line.text) for line in lines)
-    return bool(lines) and same_sign and same_cause and len(covered) >= _COVERED * len(wanted)
+    # Beside a figure, one other word can make it another measurement.
+    exact = all(figure.about <= covered for figure in figures(sentence) if not figure.spelled)
+    enough = exact and len(covered) >= _COVERED * len(wanted)
+    return bool(lines) and same_sign and same_cause and enough

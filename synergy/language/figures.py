@@ -40,6 +40,16 @@ _LABEL = re.compile(
 _CLAUSE_END = re.compile(r"[,;](?=\s)|\s(?:and|but|while|whereas)\s")
 # Writers swap these freely for the people in a study.
 _PEOPLE = terms("users customers homes households homeowners people participants respondents")
+_CONTRASTS = [
+    [terms(sense) for sense in senses]
+    for senses in (
+        (
+            "higher more longer up increase rise rose grew",
+            "lower less fewer shorter down decrease fell drop",
+        ),
+        ("day daily", "week", "month", "year annual"),
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,7 @@ class Figure:
     start: int
     end: int
     spelled: bool
-    """A bare count in words, as in "three ideas": seldom a measurement."""
+    """A small count in words, as in "three ideas": seldom a measurement."""
     about: frozenset[str]
     """The content words of its clause."""
     predicate: frozenset[str]
@@ -63,6 +73,14 @@ class Figure:
     compared_to: frozenset[str]
     """For "20% higher than rivals", the word after "than"."""
 
+    def contradicts(self, other: "Figure") -> bool:
+        """Whether the same number is given the other direction, period or sign."""
+        for senses in _CONTRASTS:
+            mine, theirs = ({s for s in senses if s & figure.about} for figure in (self, other))
+            if mine and theirs and not mine & theirs:
+                return True
+        return bool(self.share_of) and self.denied != other.denied
+
     def equals(self, other: "Figure") -> bool:
         return (self.value, self.unit) == (other.value, other.unit)
 
@@ -73,7 +91,7 @@ def topic(text: str) -> frozenset[str]:
 
 
 def figures(sentence: str) -> list[Figure]:
-    matches = [m for m in _FIGURE.finditer(sentence) if not _LABEL.search(sentence, 0, m.start())]
+    matches = [m for m in _FIGURE.finditer(sentence) if not _is_label(m)]
     found = []
     for index, match in enumerate(matches):
         unit = (match["unit"] or match["currency"] or "").strip().lower()
@@ -84,7 +102,7 @@ def figures(sentence: str) -> list[Figure]:
                 text=match[0],
                 start=match.start(),
                 end=match.end(),
-                spelled=match["number"][0].isalpha() and not unit and not match["scale"],
+                spelled=match["number"][0].isalpha() and not unit and _value(match) <= 12,
                 about=topic(_clause(sentence, matches, index)),
                 predicate=_predicate(sentence[match.end() :]),
                 denied=is_negated(_share_clause(sentence[match.end() :])),
@@ -93,6 +111,11 @@ def figures(sentence: str) -> list[Figure]:
             )
         )
     return found
+
+
+def _is_label(match: re.Match[str]) -> bool:
+    numbers_a_list = re.match(r"\d\) \w", match.string[match.start() :])
+    return bool(numbers_a_list or _LABEL.search(match.string, 0, match.start()))
 
 
 def _value(match: re.Match[str]) -> Decimal:

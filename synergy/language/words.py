@@ -21,7 +21,9 @@ _FUNCTION_WORDS = AUXILIARIES | NEGATIONS | frozenset(
 
 _WORD = re.compile(r"[^\W_]+")
 _LINE_MARK = re.compile(r"^\s*(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|Inc|approx|U\.S|U\.K))\.$")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|Inc|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|U\.S|U\.K))\.$"
+)
 _STEMMER = snowballstemmer.stemmer("english")
 _STEMMER_LOCK = threading.Lock()
 
@@ -58,7 +60,7 @@ def sentences(text: str) -> list[str]:
     for line in text.splitlines():
         start = len(found)
         for piece in re.split(
-            r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))\s+", _LINE_MARK.sub("", line).strip()
+            r"(?:(?<=[.!?])|(?<=[.!?][\"”)])(?!\s+[a-z]))\s+", _LINE_MARK.sub("", line).strip()
         ):
             if len(found) > start and _ABBREVIATION.search(found[-1]):
                 found[-1] += f" {piece}"

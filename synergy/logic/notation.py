@@ -108,6 +108,8 @@ class Statement:
 
 def parse_statement(text: str) -> Statement:
     before, arrow, after = text.rpartition("->")
+    if arrow and (name := re.search(r"[(,]\s*([A-Z]\w+)", before)) and name[1] in after:
+        raise LogicError(f"Write {name[1]} as one capital letter for a variable, or in lower case.")
     statement = Statement(_literals(after), _literals(before) if arrow else ())
     bound = {name for literal in statement.conditions for name in literal.variables}
     for literal in statement.conclusions:
@@ -130,10 +132,13 @@ def parse_query(text: str) -> tuple[Literal, ...]:
 
 def _literals(text: str) -> tuple[Literal, ...]:
     found = []
-    for part in text.split("&"):
+    text = re.sub(r"(?<=\d),(?=\d{3}\b(?![^(]*\)))", "", text)
+    for part in re.sub(r"([$€£])([0-9]+(?:\.[0-9]+)?)", r"\2\1", text).split("&"):
         match = _LITERAL.fullmatch(part)
         if not match:
-            raise LogicError(f"{part.strip()[:80]!r} is not of the form property(thing).")
+            raise LogicError(
+                f"{part.strip()[:80]!r} is not of the form property(thing). Join with & and ->."
+            )
         if match["op"] and match["negated"]:
             raise LogicError("Use the opposite comparison in place of 'not'.")
         found.append(

@@ -16,6 +16,9 @@ _RECALLED = 0.33
 _CLOSE = 0.55
 _RESTATES = 0.85
 _MOST = 3
+_POINTER = re.compile(
+    r"^see |\b(please|see (the|our)|can (also )?find|go to|refer to|click)\b", re.I
+)
 
 
 def choose(
@@ -58,10 +61,12 @@ def _tested(history: History, quoted: set[str]) -> list[str]:
 def _from_passages(topic: str, passages: Sequence[Source], quoted: set[str]) -> list[str]:
     """Whole statements, by how close they and their passage are to the topic."""
     score = {
-        _ended(sentence): similarity(topic, sentence) - 0.08 * rank
+        _ended(sentence): similarity(topic, sentence) - 0.05 * rank
         for rank, passage in enumerate(passages)
         for sentence in sentences(passage.text)
-        if 7 < len(words(sentence)) < 50 and sentence[-1] not in ":?"
+        if 7 < len(words(sentence)) < 50
+        and sentence[-1] not in ":?"
+        and not _POINTER.search(sentence)
     }
     return sorted(score.keys() - quoted, key=lambda sentence: (-score[sentence], sentence))
 

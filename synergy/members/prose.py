@@ -87,5 +87,6 @@ async def argue(
 def _invents(sentence: str, conversation: Sequence[Message], desk: Desk) -> bool:
     """A measurement that no source gives or, from a small model, a name that it was not shown."""
     shown = set(words(" ".join(text for _, text in conversation)))
-    names = _NAME.findall(sentence) if desk.model.profile.guided else []
+    spells_out = re.search(r"\([A-Z]{2,}\)", sentence)
+    names = _NAME.findall(sentence) if desk.model.profile.guided and not spells_out else []
     return bool(desk.support().invented(sentence)) or not shown.issuperset(map(str.lower, names))

@@ -45,8 +45,8 @@ class Profile:
     """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
 
-SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=4, translations=3, guided=True)
-LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=6, translations=8, guided=False)
+SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=6, translations=3, guided=True)
+LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=8, translations=8, guided=False)
 
 
 class Gateway:

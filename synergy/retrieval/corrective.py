@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import fmean
 
 from synergy.errors import BadReplyError, SynergyError
-from synergy.language.words import without_names
+from synergy.language.words import terms, without_names
 from synergy.models import embedder
 from synergy.models.gateway import Gateway, Shape
 from synergy.prompts import render
@@ -17,6 +18,7 @@ from synergy.settings import Settings
 # Cosine similarity under MiniLM.
 _CORRECT = 0.45
 _RELEVANT = 0.3
+_ON_SUBJECT = 0.4
 
 
 class WebQuery(Shape):
@@ -33,18 +35,11 @@ async def search(
 ) -> Evidence:
     """`subject` says what "our product" is. Documents need that; notes on method do not."""
     specific = f"{query} {subject}".strip()
-    general = without_names(query, subject)
-    ranked = [
-        _ranked(c, [general] if c.kind == "note" else [general, specific], most)
-        for c in collections
-    ]
-    # Every collection with something relevant gets a place, so one cannot crowd out another.
-    leaders = [hits[0] for hits in ranked if hits]
-    others = sorted((hit for hits in ranked for hit in hits[1:]), key=lambda hit: -hit[0])
-    hits = sorted(
-        (sorted(leaders, key=lambda hit: -hit[0]) + others)[:most], key=lambda hit: -hit[0]
-    )
-    grade: Grade = "incorrect" if not hits else "correct" if hits[0][0] >= _CORRECT else "ambiguous"
+    ranked = [_ranked(c, query, subject, most) for c in collections]
+    # The collections take turns, so that one cannot crowd out another.
+    hits = [hit for row in zip_longest(*ranked) for hit in row if hit][:most]
+    best = max((score for score, _ in hits), default=0)
+    grade: Grade = "incorrect" if not hits else "correct" if best >= _CORRECT else "ambiguous"
     passages = [passage for _, passage in hits]
     if grade == "correct" or not settings.tavily_api_key:
         notes = (
@@ -76,11 +71,20 @@ async def search(
     )
 
 
-def _ranked(collection: Collection, queries: list[str], most: int) -> list[tuple[float, Source]]:
-    """The relevant passages by their mean similarity to the queries, best first."""
-    found = dict.fromkeys(p for query in queries for p in collection.search(query, 4 * most))
+def _ranked(
+    collection: Collection, query: str, subject: str, most: int
+) -> list[tuple[float, Source]]:
+    """The relevant passages with their similarity. Those filed under the subject come first."""
+    queries = [without_names(query, subject)]
+    queries += [] if collection.kind == "note" else [f"{query} {subject}".strip()]
+    found = dict.fromkeys(p for text in queries for p in collection.search(text, 8 * most))
     scored = [(fmean(embedder.similarity(q, with_headings(p)) for q in queries), p) for p in found]
-    return sorted((hit for hit in scored if hit[0] >= _RELEVANT), key=lambda hit: -hit[0])[:most]
+    named = terms(subject)
+
+    def rank(hit: tuple[float, Source]) -> float:
+        return -hit[0] - _ON_SUBJECT * len(named & terms(hit[1].source)) / max(len(named), 1)
+
+    return sorted((hit for hit in scored if hit[0] >= _RELEVANT), key=rank)[:most]
 
 
 async def _rewritten(query: str, model: Gateway) -> tuple[str, list[str]]:

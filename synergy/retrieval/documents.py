@@ -19,7 +19,10 @@ _PASSAGE_CHARACTERS = 480
 def check_paths(paths: Iterable[str | Path]) -> tuple[str, ...]:
     """The absolute paths, once each is known to hold something that can be read."""
     checked = []
-    for path in (Path(path).expanduser() for path in paths):
+    for given in paths:
+        if not str(given).strip():
+            raise InputError("A path to documents is empty.")
+        path = Path(given).expanduser()
         if not os.path.exists(path):
             raise InputError(f"There is no file or folder {path}.")
         readable = [file for file in _files(path) if file.suffix.lower() in SUFFIXES]

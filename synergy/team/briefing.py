@@ -65,7 +65,9 @@ class Briefer:
     def responses(self, stage: ev.Stage) -> list[str]:
         said = self._shared([self._gist(turn) for _, turn in self.history.turns(stage)])
         decided = self.history.find(ev.Decided, f"decided/{stage.cycle}")
-        return [*said, f"The decision is to {decided.choice}."] if decided else said
+        if decided and self.scenario.phase(stage.phase).decides:
+            said.append(f"The decision is to {decided.choice}.")
+        return said
 
     def findings(self, cycle: int) -> list[str]:
         """The cycle so far: summaries of closed phases, and the replies of the open one."""

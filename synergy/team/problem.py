@@ -5,15 +5,17 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from synergy.errors import InputError
+from synergy.errors import InputError, LogicError
 from synergy.files import read_text
 from synergy.language.markdown import Block, blocks, unwrap
 from synergy.language.words import sentences
-from synergy.records import Source, SourceKind
+from synergy.logic.notation import parse_statement
+from synergy.records import Source
 from synergy.retrieval.documents import SUFFIXES
 
-_ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)\b[^.:]{0,30}(?::|$)", re.I)
+_ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)(?: to answer)?(?::|$)", re.I)
 _BEFORE_ASKING = re.compile(r"(?<=[.!?]) (?=(?:Questions?|Wanted):)")
+_LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
 _FILE_NAME = re.compile(
     r"[^\s?]*[/\\][^\s?]*|[^\s?]+\.[A-Za-z]\w{1,4}|[^\n?]{1,80}\.(md|txt|pdf|docx)", re.I
 )
@@ -45,42 +47,66 @@ def problem_file(problem: str | Path, folder: Path = Path()) -> Path | None:
 def read_problem(problem: str | Path) -> Problem:
     file = problem_file(problem)
     text = read_text(file) if file else str(problem).encode(errors="replace").decode()
-    lines, questions, facts = [], [], []
-    asking = False
     parts = blocks(text)
-    for block in parts:
-        asking = (asking and block.listed) or bool(
-            block.headings and _ASKS.fullmatch(block.headings[-1])
-        )
-        for line in _BEFORE_ASKING.sub("\n", unwrap(block.text)).splitlines():
-            if lead := _ASKS.match(line):
-                asking, line = True, line[lead.end() :]
-                line = line if "?" in line else re.sub(r"[,;] (?:and )?", "\n", line.rstrip("."))
-            if asking and block.listed:
-                questions.append(line)
-                continue
-            said = sentences(line)
-            stated = [s for s in said if not asking and not s.endswith("?")]
-            questions += [s for s in said if s not in stated]
-            facts += [_source("problem", s, block, file) for s in stated]
-            lines += [f"- {s}" if block.listed else s for s in stated]
-    if not facts and not questions:
+    stated, questions = _split(parts)
+    if not stated and not questions:
         raise InputError("The problem is empty. Say what the product is and what you want to know.")
     title = next((block.headings[0] for block in parts if block.headings), "")
     if not title or _ASKS.fullmatch(title):
-        title = " ".join((facts[0].text if facts else questions[0]).split()[:16]).rstrip(".")
+        title = " ".join((stated[0][0] if stated else questions[0]).split()[:16]).rstrip(".")
+    # Where facts stand under several headings, each needs its own to be understood.
+    sectioned = len({block.headings for _, block in stated}) > 1
+    lines: list[str] = []
+    facts: list[Source] = []
+    for sentence, block in stated:
+        locator = _locator(sentence, block, file)
+        if sectioned and block.headings[-1:] not in ((), (title,)) and (facts or block.listed):
+            sentence = f"{block.headings[-1].rstrip(':?')}: {sentence}"
+        lines.append(f"- {sentence}" if block.listed else sentence)
+        facts.append(Source.of("problem", locator, sentence))
     return Problem(title, tuple(lines), tuple(dict.fromkeys(questions)), tuple(facts))
 
 
+def _split(parts: list[Block]) -> tuple[list[tuple[str, Block]], list[str]]:
+    """The statements, each with its block, and the questions."""
+    stated, questions = [], []
+    labelled = False
+    for block in parts:
+        labelled &= block.listed
+        listing = block.listed and (
+            labelled or bool(block.headings and _ASKS.fullmatch(block.headings[-1]))
+        )
+        for line in _BEFORE_ASKING.sub("\n", unwrap(block.text)).splitlines():
+            if lead := _ASKS.match(line):
+                labelled, line = True, line[lead.end() :]
+                questions += sentences(
+                    line if "?" in line else re.sub(r"[,;] (?:and )?", "\n", line.rstrip("."))
+                )
+            elif listing:
+                questions.append(line)
+            else:
+                questions += [s for s in sentences(line) if s.endswith("?")]
+                stated += [(s, block) for s in sentences(line) if not s.endswith("?")]
+    return stated, questions
+
+
 def read_facts(file: Path) -> list[Source]:
-    """Each sentence of a file, with its line. Headings are left out."""
-    return [
-        _source("fact", sentence, block, file)
-        for block in blocks(read_text(file))
+    """Each sentence of a file, with its line. A line that starts like logic must be logic."""
+    lines, written = read_text(file).splitlines(), []
+    for number, line in enumerate(lines, 1):
+        if logic := _LOGIC.match(line):
+            try:
+                parse_statement(logic[1])
+            except LogicError as error:
+                raise InputError(f"{file}:{number}: {error}") from error
+            written.append(Source.of("fact", f"{file.name}:{number}", f"{logic[1]}."))
+            lines[number - 1] = ""
+    return written + [
+        Source.of("fact", _locator(sentence, block, file), sentence)
+        for block in blocks("\n".join(lines))
         for sentence in sentences(unwrap(block.text))
     ]
 
 
-def _source(kind: SourceKind, sentence: str, block: Block, file: Path | None) -> Source:
-    locator = f"{file.name}:{block.line_of(sentence)}" if file else "the problem"
-    return Source.of(kind, locator, sentence)
+def _locator(sentence: str, block: Block, file: Path | None) -> str:
+    return f"{file.name}:{block.line_of(sentence)}" if file else "the problem"
