@@ -23,7 +23,7 @@ def test_the_report_opens_with_the_decision_and_cites_its_sources(start, server)
         "Transcript",
     ]
     assert page.find("h3").text == "Priorities"
-    assert "78% of users use the app every week. ⟨2⟩ Churn is 9% (assumed) a month.†" in page.text
+    assert "78% of users use the app every week.⟨2⟩ Churn is 9% (assumed) a month.†" in page.text
     sources = page.find("h3", string="Sources").find_next("ol").find_all("li")
     assert sources[1].text.startswith("problem.md:7: “78% of users")
     assert "Churn is 9%" in page.find("h2", string="Assumptions").find_next("ul").text

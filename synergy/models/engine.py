@@ -59,6 +59,7 @@ def _start(model: Path, key: str) -> str:
     params.api_keys = [key]
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = -1
+    params.enable_reasoning = 0  # Thinking would use up the short replies.
     params.n_parallel = _SLOTS
     params.n_ctx = _SLOTS * _CONTEXT_PER_SLOT
     params.n_ubatch = 128

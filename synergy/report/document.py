@@ -79,6 +79,7 @@ def write_report(history: History, result: RunResult) -> None:
         .disable(["link", "image", "autolink"])
         .render(text)
     )
+    body = re.sub(r" ⟨([\d, ]+)⟩", r"<sup>⟨\1⟩</sup>", body)
     page = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True).get_template(
         "report.html.jinja"
     )
