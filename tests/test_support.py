@@ -101,3 +101,12 @@ def test_sentences_survive_abbreviations_decimals_and_list_marks():
         "Why?",
         "Ask",
     ]
+
+
+def test_a_threshold_cannot_move_to_another_hypothesis():
+    texts = ["At least 55% of riders use the map.", "At most 5% of riders have flat tyres."]
+    support = Support(Source.of("hypothesis", "h", text) for text in texts)
+    moved = "We should fix flat tyres to meet our target of 55% of riders using bikes."
+    assert ASSUMED in support.mark(moved) and support.invented(moved)
+    both = "Map use misses the 55% target, and flat tyres are over the limit of 5%."
+    assert support.mark(both) == both

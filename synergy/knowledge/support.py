@@ -19,6 +19,9 @@ _PROPOSAL = re.compile(
     r"|success\w*|run|test|at least|at most)\b",
     re.I,
 )
+_SET_TARGET = re.compile(
+    r"\b(meet|met|reach|hit|miss|exceed)\w* (our|the|its) (target|goal|limit) of $", re.I
+)
 _ABOUT_A_TARGET = re.compile(
     r"target|limit|threshold|hypothes|goal|\baim|expect|at (least|most)", re.I
 )
@@ -81,8 +84,15 @@ class Support:
             if not self._is_proposed(figure, sentence[: figure.start])
         ]
 
+    def origin(self, figure: Figure, sentence: str) -> Source | None:
+        """The source that gives the sentence's figure for the same measure."""
+        line = self._backing(figure, sentence)
+        return line.source if line else None
+
     def _is_proposed(self, figure: Figure, before: str) -> bool:
         """A figure that a source has needs the word of proposal right before it."""
+        if _SET_TARGET.search(before):
+            return False
         start = max(len(before) - 25, 0) if self.originals([figure]) else 0
         return bool(_CHANGE.search(before) or _PROPOSAL.search(before, start))
 
@@ -108,9 +118,7 @@ class Support:
             if not stated.equals(figure):
                 continue
             if line.source.kind == "hypothesis":
-                if _ABOUT_A_TARGET.search(sentence, 0, figure.end + 12) and stated.about & topic(
-                    sentence
-                ):
+                if self._is_threshold(stated, figure, sentence):
                     return line
                 continue
             if not figure.compared_to <= line.terms or figure.contradicts(stated):
@@ -124,6 +132,18 @@ class Support:
             if not figure.share_of and 0 < shared == best_fit:
                 return line
         return None
+
+    def _is_threshold(self, stated: Figure, figure: Figure, sentence: str) -> bool:
+        """It is called a target, and its clause fits no other hypothesis better."""
+        thresholds = [
+            f for line in self._lines if line.source.kind == "hypothesis" for f in line.figures
+        ]
+        return bool(
+            _ABOUT_A_TARGET.search(sentence, 0, figure.end + 12)
+            and stated.about & topic(sentence)
+            and len(stated.about & figure.about)
+            == max(len(other.about & figure.about) for other in thresholds)
+        )
 
     def _drawn_on(self, sentence: str) -> list[_Line]:
         """The lines behind its figures, then those that account for most of its other words."""
