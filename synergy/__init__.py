@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 from synergy.errors import InputError, ModelError, SynergyError
 
 if TYPE_CHECKING:
+    from synergy.api.comparisons import compare
     from synergy.api.questions import ask, search
     from synergy.api.run import Run, list_runs, open_run
     from synergy.api.team import Team, load_team
+    from synergy.comparison.results import Comparison
+    from synergy.comparison.tasks import Task
     from synergy.journal.events import Event
     from synergy.records import Answer, Evidence
     from synergy.report.result import RunResult
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Comparison",
     "Event",
     "Evidence",
     "InputError",
@@ -25,8 +29,10 @@ __all__ = [
     "RunResult",
     "Settings",
     "SynergyError",
+    "Task",
     "Team",
     "ask",
+    "compare",
     "list_runs",
     "load_team",
     "new_role",
@@ -37,9 +43,12 @@ __all__ = [
 
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
+    "api.comparisons": ("compare",),
     "api.questions": ("ask", "search"),
     "api.run": ("Run", "list_runs", "open_run"),
     "api.team": ("Team", "load_team"),
+    "comparison.results": ("Comparison",),
+    "comparison.tasks": ("Task",),
     "journal.events": ("Event",),
     "records": ("Answer", "Evidence"),
     "report.result": ("RunResult",),

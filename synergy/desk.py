@@ -9,7 +9,7 @@ from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Evidence, Finding, Source, content_id
+from synergy.records import Answer, Evidence, Finding, Part, Source, content_id
 from synergy.retrieval import corrective
 from synergy.retrieval.index import Collection
 from synergy.settings import Settings
@@ -28,17 +28,19 @@ class Desk:
     knowledge: Knowledge
     collections: Sequence[Collection]
     settings: Settings
+    translations: int
+    without: tuple[Part, ...]
 
     async def ask(self, question: str) -> Answer:
         key = f"asked/{self.turn}/{self.member}/{content_id(question)}"
         if asked := self.history.find(Asked, key):
             return asked.answer
-        answer = await self.knowledge.ask(
-            question, self.model, self.member, self.model.profile.translations
-        )
+        answer = await self.knowledge.ask(question, self.model, self.member, self.translations)
         return self.history.record(Asked(turn=self.turn, by=self.member, answer=answer), key).answer
 
     async def search(self, query: str) -> Evidence:
+        if "rag" in self.without:
+            return Evidence(query=query, grade="incorrect")
         key = f"searched/{self.turn}/{self.member}/{content_id(query, self.history.docs)}"
         if searched := self.history.find(Searched, key):
             return searched.evidence
@@ -54,7 +56,7 @@ class Desk:
     def support(self) -> Support:
         """What the member may cite: the problem, its own look-ups, and what the team has cited."""
         history = self.history
-        shown = {source.id: source for source in history.started.given}
+        shown = {source.id: source for source in history.known_to(self.member)}
         for searched in history.all(Searched):
             if (searched.turn, searched.by) == (self.turn, self.member):
                 shown |= {passage.id: passage for passage in searched.evidence.passages}

@@ -15,25 +15,29 @@ def bundled(name: str) -> Path:
 
 
 def read_text(path: Path) -> str:
+    return "\n".join(read_verbatim(path).splitlines()) + "\n"
+
+
+def read_verbatim(path: Path, most: int = MAX_BYTES) -> str:
     """The file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"Cannot read {path}: it is larger than {MAX_BYTES // 10**6} MB.")
+    if len(data) > most:
+        raise InputError(f"Cannot read {path}: it is larger than {most // 10**6} MB.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
     if text is None or "\0" in text or text.startswith("%PDF-"):
         raise InputError(f"Cannot read {path}: it is not plain text. Save it as UTF-8 text.")
-    return "\n".join(text.splitlines()) + "\n"
+    return text
 
 
 def write_text(path: Path, text: str) -> None:
     """Replace the file whole, so that a kill never leaves half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_text(text, encoding="utf-8")
+    partial.write_text(text, encoding="utf-8", newline="")
     partial.replace(path)

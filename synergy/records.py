@@ -11,6 +11,8 @@ ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed"]
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
 RunStatus = Literal["finished", "stopped", "failed", "running"]
+Part = Literal["logic", "rag", "beliefs"]
+"""What a team can be made to do without."""
 
 USER = "user"
 """The author of everything that the team was given."""
@@ -68,6 +70,7 @@ class Claim(Record):
             turn=0,
             status="given",
             sources=(source.id,),
+            audience=source.audience,
         )
 
 
@@ -100,6 +103,8 @@ class Briefing(Record):
     planning: bool = False
     """The task is to plan, not to read evidence."""
     facts: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    """What this member alone knows and has not yet said."""
     tests: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
     colleagues: dict[str, str] = {}

@@ -22,9 +22,10 @@ class Settings:
     """None means `local` for a new run, and the run's own model for a resumed one."""
     model_dir: Path = field(default_factory=lambda: user_cache_path("synergy"))
     quant: str = "Q4_0"
-    cache: bool = False
+    cache: bool | None = None
+    """None means on in a comparison, and off elsewhere."""
     graph_rows: int = 1
-    timeout: int = 300
+    timeout: int | None = None
     openai_base_url: str | None = None
     openai_api_key: str | None = field(default=None, repr=False)
     tavily_base_url: str | None = None
@@ -44,9 +45,11 @@ class Settings:
             model=model or env.get("SYNERGY_MODEL"),
             model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)),
             quant=_choice(env, "SYNERGY_QUANT", "Q4_0", "Q8_0"),
-            cache=_choice(env, "SYNERGY_CACHE", "off", "on") == "on",
-            graph_rows=_count(env, "SYNERGY_GRAPH_ROWS", cls.graph_rows),
-            timeout=_count(env, "SYNERGY_TIMEOUT", cls.timeout),
+            cache=_choice(env, "SYNERGY_CACHE", "off", "on") == "on"
+            if "SYNERGY_CACHE" in env
+            else None,
+            graph_rows=_count(env, "SYNERGY_GRAPH_ROWS") or cls.graph_rows,
+            timeout=_count(env, "SYNERGY_TIMEOUT"),
             openai_base_url=_url(env, "OPENAI_BASE_URL"),
             openai_api_key=_key(env, "OPENAI_API_KEY"),
             tavily_base_url=_url(env, "TAVILY_BASE_URL"),
@@ -61,8 +64,9 @@ def _choice(env: dict[str, str], name: str, *choices: str) -> str:
     raise InputError(f"{name} must be {' or '.join(choices)}, not {env[name]!r}.")
 
 
-def _count(env: dict[str, str], name: str, default: int) -> int:
-    value = env.get(name, str(default))
+def _count(env: dict[str, str], name: str) -> int | None:
+    if (value := env.get(name)) is None:
+        return None
     if not value.isdecimal() or int(value) < 1:
         raise InputError(f"{name} must be a whole number above 0, not {value!r}.")
     return int(value)

@@ -2,7 +2,9 @@
 
 import asyncio
 import queue
+import secrets
 import shutil
+import time
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +30,10 @@ T = TypeVar("T")
 def many(items: Sequence[T]) -> Sequence[T]:
     """A lone path or sentence is one item, not a sequence of letters."""
     return [items] if isinstance(items, str | Path) else items  # type: ignore[list-item]
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
 def read_history(id: str, settings: Settings) -> History:

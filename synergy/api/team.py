@@ -1,13 +1,12 @@
 """Loading a team and starting its runs."""
 
 import re
-import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from synergy.api.run import Run, many
+from synergy.api.run import Run, many, new_id
 from synergy.errors import InputError
 from synergy.journal.store import Entry, Journal
 from synergy.records import Limits
@@ -36,7 +35,7 @@ class Team:
         id: str | None = None,
     ) -> Run:
         """Check the input and open a run. The work happens when it is streamed or waited for."""
-        id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}" if id is None else id
+        id = new_id() if id is None else id
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", id):
             raise InputError("A run id has up to 80 letters, digits, dots, dashes and underscores.")
         started = plan(

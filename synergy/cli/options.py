@@ -24,6 +24,28 @@ docs_option = click.option(
 )
 
 
+def problem_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--cycles", type=int, default=1, metavar="N", help="Go through the phases N times."
+        ),
+        click.option("--phase", metavar="NAME", help="Run this phase alone."),
+        click.option(
+            "--hypothesis",
+            "hypotheses",
+            multiple=True,
+            metavar="TEXT",
+            help="With a threshold. Repeatable.",
+        ),
+        docs_option,
+        click.option(
+            "--problem", metavar="TEXT_OR_FILE", help="Your problem, in place of the scenario's."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 def limit_options(command: Command) -> Command:
     for option in (
         click.option("--max-seconds", type=float, metavar="N", help="Stop after this much work."),

@@ -10,23 +10,20 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import docs_option, guarded, limit_options, model_option, print_json
+from synergy.cli.options import (
+    docs_option,
+    guarded,
+    limit_options,
+    model_option,
+    print_json,
+    problem_options,
+)
 from synergy.cli.terminal import Narrator, say, show_result
 
 
 @click.command()
 @click.argument("scenario")
-@click.option("--problem", metavar="TEXT_OR_FILE", help="Your problem, in place of the scenario's.")
-@docs_option
-@click.option(
-    "--hypothesis",
-    "hypotheses",
-    multiple=True,
-    metavar="TEXT",
-    help="With a threshold. Repeatable.",
-)
-@click.option("--phase", metavar="NAME", help="Run this phase alone.")
-@click.option("--cycles", type=int, default=1, metavar="N", help="Go through the phases N times.")
+@problem_options
 @limit_options
 @click.option("--id", metavar="ID", help="A name for the run.")
 @model_option

@@ -155,6 +155,7 @@ class Called(Record):
     prompt_tokens: int
     completion_tokens: int
     seconds: float
+    """For a cached call, how long the model took when it was first made."""
     cached: bool = False
 
 

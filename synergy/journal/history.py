@@ -70,6 +70,17 @@ class History:
         """The latest result for each hypothesis."""
         return list({test.hypothesis.name: test for test in self.all(ev.Tested)}.values())
 
+    def known_to(self, member: str) -> list[Source]:
+        """What was given to all or to this member, and the private facts that a turn has cited."""
+        said = self.disclosed()
+        return [s for s in self.started.given if member in (s.audience or [member]) or s in said]
+
+    def disclosed(self) -> list[Source]:
+        cited = {
+            source for turn in self.all(ev.Contributed) for source in turn.contribution.citations
+        }
+        return [source for source in self.started.given if source.audience and source.id in cited]
+
     def _add(self, entry: Entry) -> None:
         event = entry.event
         self.entries.append(entry)

@@ -10,7 +10,8 @@ from synergy.logic import fidelity
 from synergy.logic.grammar import Form, grammar
 from synergy.logic.notation import Literal, Statement, parse_query, parse_statement
 from synergy.models.endpoint import Message
-from synergy.models.gateway import Gateway, Shape
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Shape
 from synergy.prompts import render
 
 T = TypeVar("T")

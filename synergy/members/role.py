@@ -11,7 +11,7 @@ from synergy.language.words import AUXILIARIES, fit, words
 from synergy.members.evidence import choose
 from synergy.members.prose import TOKENS_PER_SENTENCE, argue, compose
 from synergy.models.endpoint import Message
-from synergy.models.gateway import Shape, Text
+from synergy.models.shapes import Shape, Text
 from synergy.prompts import render
 from synergy.records import Answer, Assignment, Beliefs, Briefing, Contribution, Source
 
@@ -56,7 +56,11 @@ class RoleMember:
         notes = [" ".join(passage.text.split()) for passage in passages if passage.kind == "note"]
         if profile.guided:
             facts = proved or await self._choose_evidence(assignment, found, desk)
-            evidence, notes = fit(facts, budget // 3), notes[:1]
+            evidence = [
+                *briefing.private,
+                *fit((f for f in facts if f not in briefing.private), budget // 3),
+            ]
+            notes = notes[:1]
             if evidence and not briefing.planning:
                 conversation = _conversation(
                     briefing, render("argue", role=self, assignment=assignment)
@@ -66,6 +70,7 @@ class RoleMember:
             # A colleague's guess, quoted back as evidence, would return as a second opinion.
             known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
             evidence = fit((" ".join(passage.text.split()) for passage in found), budget // 2)
+            evidence += briefing.private
             evidence += fit(
                 dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]), budget // 4
             )
@@ -82,6 +87,8 @@ class RoleMember:
         return conversation, await compose("response", conversation, desk, fresh=True)
 
     async def _consult_graph(self, assignment: Assignment, desk: Desk) -> Answer | None:
+        if "logic" in desk.without:
+            return None
         if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
             return await desk.ask(assignment.question)  # A yes or no may have a proof.
         prompt = render("lookup", role=self, task=assignment.topic)

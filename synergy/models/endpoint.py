@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
@@ -32,6 +33,8 @@ class Request(Record):
     json_schema: dict[str, Any] | None = None
     grammar: str | None = None
     """GBNF for the same JSON as the schema, but tighter. Only the local engine takes it."""
+    sample: int = 0
+    """How often the same request has been made before."""
 
     @property
     def prompt_tokens(self) -> int:
@@ -43,6 +46,7 @@ class Completion(Record):
     cut_short: bool
     prompt_tokens: int
     completion_tokens: int
+    seconds: float = 0
 
 
 def checked_name(model: str, settings: Settings) -> str:
@@ -67,6 +71,8 @@ class Endpoint:
         self.is_local = kind == "local"
         self._settings = settings
         self._url = settings.openai_base_url or _OPENAI
+        # An old CPU reads under ten tokens a second.
+        self._timeout = settings.timeout or (1800 if self.is_local else 300)
         self._chat: ChatOpenAI | None = None
         self._refused: set[str] = set()
         self.schema_in_prompt = False
@@ -74,6 +80,10 @@ class Endpoint:
 
     @property
     def identity(self) -> tuple[str, str]:
+        """What a cached reply must have come from."""
+        if self.is_local and os.path.isfile(self._name):
+            file = os.stat(self._name)
+            return self.model, f"{file.st_size} {file.st_mtime_ns}"
         return self.model, self._settings.quant if self.is_local else self._url
 
     async def connect(self) -> "ChatOpenAI":
@@ -103,9 +113,7 @@ class Endpoint:
                 wait = error.response.headers.get("retry-after", "")
                 asked = min(int(wait), 60) if wait.isdecimal() else 0
             except (openai.APITimeoutError, TimeoutError):
-                problem = (
-                    f"{self._where} did not answer in {self._settings.timeout} s (SYNERGY_TIMEOUT)."
-                )
+                problem = f"{self._where} did not answer in {self._timeout} s (SYNERGY_TIMEOUT)."
             except openai.APIConnectionError:
                 problem = f"Cannot reach {self._where}, or it hangs up. Check that it is running."
                 if self.is_local:  # The command that served the model may have ended.
@@ -138,7 +146,7 @@ class Endpoint:
             model=self._name or "local",
             base_url=self._url,
             api_key=SecretStr(key),
-            timeout=self._settings.timeout,
+            timeout=self._timeout,
             max_retries=0,
             use_responses_api=False,
             # A proxy from the environment must not see what was meant for this machine.
@@ -153,7 +161,7 @@ class Endpoint:
             hint = render("schema", schema=json.dumps(request.json_schema))
             messages[-1] = (messages[-1][0], f"{messages[-1][1]}\n\n{hint}")
         with tracing_context(enabled=False):
-            async with asyncio.timeout(self._settings.timeout):
+            async with asyncio.timeout(self._timeout):
                 reply = await chat.ainvoke(messages, extra_body=self._options(request))
         text = reply.text.encode(errors="replace").decode().replace("\0", "")
         usage = reply.usage_metadata
@@ -173,7 +181,7 @@ class Endpoint:
             "temperature": request.temperature,
         }
         if self.is_local:
-            options["seed"] = len(request.messages)
+            options["seed"] = len(request.messages) + 1000 * request.sample
         if request.grammar and self.is_local:
             options["grammar"] = request.grammar
         elif request.json_schema:

@@ -1,34 +1,25 @@
 """Calls to one model on a run's account: limits, the cache, validation and repair."""
 
-import json
+import copy
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing import Self, TypeVar
 
 from synergy.errors import BadReplyError, ContextOverflowError, LimitError
 from synergy.journal.events import Called
 from synergy.journal.history import History
 from synergy.models.cache import ResponseCache
 from synergy.models.endpoint import Completion, Endpoint, Message, Request
+from synergy.models.shapes import Shape, describe, json_object
 from synergy.prompts import render
+from synergy.records import content_id
 from synergy.settings import Settings
 
 ATTEMPTS = 3
 
-
-class Shape(BaseModel):
-    """Base of what a model is asked to return."""
-
-    model_config = ConfigDict(
-        str_strip_whitespace=True, json_schema_extra={"additionalProperties": False}
-    )
-
-
-Text = Annotated[str, Field(min_length=1)]
 S = TypeVar("S", bound=Shape)
 
 
@@ -56,6 +47,13 @@ class Gateway:
         self._cache = ResponseCache(settings.home) if settings.cache else None
         self._history = history
         self._headroom = 0
+        self._drawn: Counter[str] = Counter()
+
+    def on_account(self, history: History) -> Self:
+        """The same connection, with its calls recorded in another history."""
+        other = copy.copy(self)
+        other._history, other._drawn = history, Counter()
+        return other
 
     async def aclose(self) -> None:
         await self.endpoint.close()
@@ -72,7 +70,7 @@ class Gateway:
             request = Request(
                 messages=tuple(messages),
                 max_tokens=max_tokens,
-                temperature=min(1, temperature + 0.3 * attempt),
+                temperature=max(temperature, min(1, temperature + 0.3 * attempt)),
             )
             reply = await self._call(purpose, request)
             text = reply.text.removeprefix(begun).strip()
@@ -91,6 +89,8 @@ class Gateway:
         *,
         check: Callable[[S], object] | None = None,
         grammar: str | None = None,
+        temperature: float = 0,
+        read: Callable[[str], object] = json_object,
     ) -> S:
         """A validated record. `check` raises ValueError with a reason that the model is shown."""
         conversation, problem, malformed = tuple(messages), "", False
@@ -98,15 +98,15 @@ class Gateway:
             request = Request(
                 messages=conversation,
                 max_tokens=max_tokens * (attempt + 1),
-                temperature=0.4 * attempt,
+                temperature=max(temperature, 0.4 * attempt),
                 json_schema=shape.model_json_schema(),
                 grammar=grammar,
             )
             reply = await self._call(purpose, request)
             try:
-                value = shape.model_validate(_json_object(reply.text))
+                value = shape.model_validate(read(reply.text))
             except ValueError as error:
-                problem, malformed = _describe(error), True
+                problem, malformed = describe(error), True
                 self.endpoint.schema_in_prompt |= not self.endpoint.is_local
             else:
                 try:
@@ -124,17 +124,21 @@ class Gateway:
 
     async def _call(self, purpose: str, request: Request) -> Completion:
         request = request.model_copy(update={"max_tokens": request.max_tokens + self._headroom})
+        if request.temperature > 0:
+            # Asking again draws another sample, which the cache must keep apart from the first.
+            drawn = content_id(request.model_dump())
+            request = request.model_copy(update={"sample": self._drawn[drawn]})
+            self._drawn[drawn] += 1
         key = (self.endpoint.identity, request.model_dump())
-        start = time.monotonic()
         cached = self._cache.get(key) if self._cache else None
-        reply = cached or await self.endpoint.complete(self._within_limit(request))
+        reply = cached or await self._timed(self._within_limit(request))
         self._history.record(
             Called(
                 model=self.endpoint.model,
                 purpose=purpose,
                 prompt_tokens=reply.prompt_tokens,
                 completion_tokens=reply.completion_tokens,
-                seconds=round(time.monotonic() - start, 3),
+                seconds=reply.seconds,
                 cached=cached is not None,
             )
         )
@@ -146,25 +150,14 @@ class Gateway:
             self._cache.put(key, reply)
         return reply
 
+    async def _timed(self, request: Request) -> Completion:
+        await self.endpoint.connect()
+        start = time.monotonic()
+        reply = await self.endpoint.complete(request)
+        return reply.model_copy(update={"seconds": round(time.monotonic() - start, 3)})
+
     def _within_limit(self, request: Request) -> Request:
         limit, used = self._history.limits.tokens, self._history.usage.tokens
         if limit is not None and used + request.prompt_tokens + request.max_tokens > limit:
             raise LimitError(f"token limit: {used} of {limit} used, and the next call may not fit")
         return request
-
-
-def _json_object(text: str) -> object:
-    """The first JSON object, even if the model wrapped it in a fence or a remark."""
-    try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(text[text.index("{") :])
-        json.dumps(value, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
-        raise ValueError("it is not a complete JSON object.") from None
-    return value
-
-
-def _describe(error: ValueError) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]]
-    return "; ".join(faults) + "."

@@ -8,7 +8,8 @@ from statistics import fmean
 from synergy.errors import BadReplyError, SynergyError
 from synergy.language.words import terms, without_names
 from synergy.models import embedder
-from synergy.models.gateway import Gateway, Shape
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Evidence, Grade, Source
 from synergy.retrieval.index import Collection, with_headings

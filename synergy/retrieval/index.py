@@ -41,6 +41,10 @@ class Collection:
                 f"The index is damaged ({error}). Delete {folder} to rebuild it."
             ) from error
 
+    @property
+    def passages(self) -> list[Source]:
+        return list(self._passages.values())
+
     def search(self, query: str, most: int) -> list[Source]:
         """The nearest passages, best first."""
         if not self._passages:

@@ -14,11 +14,10 @@ from synergy.language.words import fit
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
 from synergy.models.endpoint import Message
-from synergy.models.gateway import Shape, Text
+from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Finding, Hypothesis
 from synergy.team.briefing import Briefer
-from synergy.team.routing import one_of
 
 _BEARS_ON = 0.45
 
@@ -97,7 +96,7 @@ async def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
     question = briefer.scenario.decision.question
     passages = [p for p in (await desk.search(question)).passages if p.kind != "note"]
     found = list(comparisons(desk.history).values()) or choose(question, "", passages, desk.history)
-    return fit(found, briefer.tokens // 5)
+    return [*briefer.established(), *fit(found, briefer.tokens // 5)]
 
 
 async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
@@ -107,7 +106,7 @@ async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
         "findings",
         boss=briefer.scenario.leader,
         notes=fit(notes[:1], briefer.tokens // 10),
-        findings=briefer.findings(cycle),
+        findings=briefer.findings(cycle) + ([] if briefer.guided else briefer.established()),
         tests=briefer.tests(),
     )
 

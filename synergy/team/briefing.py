@@ -35,21 +35,47 @@ class Briefer:
         near = scored_facts([assigned.question or assigned.task], self.history)
         settled = fit(self._settled(assigned), self.tokens // (12 if self.guided else 6))
         colleagues = self._colleagues(assigned.member)
-        problem = self._problem()
+        problem, private = self._problem(), self._private(assigned.member)
         return Briefing(
             context=context,
             problem=render("problem", problem=problem) if self.guided and problem[_FACTS:] else "",
             planning=phase.planning,
             facts=tuple(fit([f for f in near if near[f] >= _RELEVANT][:_FACTS], self.tokens // 6)),
+            private=tuple(private),
             tests=tuple(self.tests()) if phase.with_hypotheses else (),
             settled=tuple(settled),
             colleagues=colleagues,
             evidence_tokens=self.tokens
-            - sum(map(estimate_tokens, [context, *settled, *colleagues.values()])),
+            - sum(map(estimate_tokens, [context, *private, *settled, *colleagues.values()])),
         )
 
     def tests(self) -> list[str]:
-        return fit(map(hypotheses.result, self.history.tests()), self.tokens // 5)
+        lines = list(map(hypotheses.result, self.history.tests()))
+        if "logic" in self.scenario.without and (agreed := self.history.last(ev.Hypothesised)):
+            for text in (hypothesis.text for hypothesis in agreed.hypotheses):
+                lines += [f"The hypothesis: {text}", *list(scored_facts([text], self.history))[:1]]
+        return fit(lines, self.tokens // 5)
+
+    def established(self) -> list[str]:
+        """For the decision: what the solver said on it, and the private facts now known."""
+        question = self.scenario.decision.question
+        answers = [
+            asked.answer.answer
+            for asked in self.history.all(ev.Asked)
+            if asked.answer.question == question
+            and asked.answer.verdict
+            and not any(source.audience for source in asked.answer.sources)
+        ]
+        facts = [source.text for source in self.history.disclosed()]
+        facts += self._private(self.scenario.leader.name)
+        return fit([*answers[-1:], *facts], self.tokens // 3)
+
+    def _private(self, member: str) -> list[str]:
+        said = self.history.disclosed()
+        given = self.history.started.given
+        return fit(
+            (s.text for s in given if member in s.audience and s not in said), self.tokens // 4
+        )
 
     def _problem(self) -> list[str]:
         started = self.history.started
@@ -111,6 +137,8 @@ class Briefer:
 
     def _colleagues(self, member: str) -> dict[str, str]:
         """Those who spoke last come first, so that a large team costs no more than a small one."""
+        if "beliefs" in self.scenario.without:
+            return {}
         views: dict[str, str] = {}
         for _, turn in reversed(self.history.turns()):
             views.setdefault(turn.member, f"said: {turn.contribution.beliefs.own}")

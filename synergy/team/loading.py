@@ -30,7 +30,6 @@ _EXPECTED = {
     "tuple_type": "expected a list. Start each item with '- '.",
     "dict_type": "expected named blocks, such as 'finance:' with its fields indented below.",
     "model_type": "expected 'field: value' lines, indented below it.",
-    "literal_error": "this Synergy reads version 1 only. Upgrade Synergy.",
 }
 
 
@@ -77,6 +76,8 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         section = _SECTIONS[place[0]] if len(place) > 1 else Scenario
         return f"unknown field. {suggest(str(place[-1]), section.model_fields)}"
+    if place == ("version",):
+        return "this Synergy reads version 1 only. Upgrade Synergy."
     if kind == "missing":
         return f"this field is required. Add '{place[-1]}:' with a value."
     if kind == "too_short":

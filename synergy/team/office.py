@@ -52,14 +52,17 @@ class Office:
             await gateway.aclose()
 
     def desk(self, role: Role, turn: int) -> Desk:
+        model = self._gateways[self._model_of[role.name]]
         return Desk(
             member=role.name,
             turn=turn,
-            model=self._gateways[self._model_of[role.name]],
+            model=model,
             history=self.history,
             knowledge=self.knowledge,
             collections=self._collections[role.name],
             settings=self._settings,
+            translations=self.scenario.limits.translations or model.profile.translations,
+            without=self.scenario.without,
         )
 
     async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
@@ -79,6 +82,8 @@ class Office:
 
     def _index(self) -> dict[str, list[Collection]]:
         embedder.load()
+        if "rag" in self.scenario.without:
+            return {role.name: [] for role in self.scenario.roles.values()}
         home, docs = self._settings.home, self.history.docs
         shared = [Collection(home, "team", docs, "document")] if docs else []
         return {

@@ -32,8 +32,9 @@ def plan(
 ) -> ev.Started:
     if problem is not None:
         # All of these are about the scenario's own problem, and must not leak into the user's.
+        roles = {k: role.model_copy(update={"facts": ()}) for k, role in scenario.roles.items()}
         scenario = scenario.model_copy(
-            update={"problem": None, "documents": (), "facts": (), "hypotheses": ()}
+            update={"problem": None, "documents": (), "facts": (), "hypotheses": (), "roles": roles}
         )
     elif (problem := scenario.problem) is None:
         raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
@@ -52,6 +53,7 @@ def plan(
             for text in scenario.facts
             for s in sentences(text)
         ),
+        *private_facts(scenario),
         *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
     ]
     own = scenario.limits
@@ -72,6 +74,17 @@ def plan(
         model=checked_models(scenario, settings.model or "local", settings),
         limits=changed_limits(defaults, limits),
     )
+
+
+def private_facts(scenario: Scenario) -> list[Source]:
+    return [
+        Source.of("fact", f"{role.name}'s facts", sentence).model_copy(
+            update={"audience": (role.name,)}
+        )
+        for role in scenario.roles.values()
+        for text in role.facts
+        for sentence in sentences(text)
+    ]
 
 
 def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:

@@ -1,34 +1,16 @@
 """The boss's choice of who acts next, as a typed step over known names."""
 
-from typing import Any, Literal
-
-from pydantic import Field, create_model
-
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.models.embedder import similarity
-from synergy.models.gateway import Shape
+from synergy.models.shapes import one_of
 from synergy.prompts import render
 from synergy.team.agenda import Opening
 from synergy.team.briefing import Briefer
 from synergy.team.loading import NOBODY
 
 _SAME_TASK = 0.9
-
-
-def one_of(name: str, key: str, options: list[str], **others: Any) -> type[Shape]:
-    """A reply shape whose first field must be one of the options."""
-    literal: Any = Literal
-    # A lone option would be written as `const`, which fewer servers take than `enum`.
-    field = Field(json_schema_extra=lambda schema: _as_enum(schema, options))
-    fields: dict[str, Any] = {key: (literal[tuple(options)], field), **others}
-    return create_model(name, __base__=Shape, **fields)
-
-
-def _as_enum(schema: dict[str, Any], options: list[str]) -> None:
-    schema.pop("const", None)
-    schema["enum"] = options
 
 
 async def assign(

@@ -12,7 +12,7 @@ from synergy.team.office import Office
 async def work(history: History, settings: Settings) -> None:
     """Whatever happens, the journal says how it ended. Only bugs and cancellation are raised."""
     try:
-        await _work(history, settings)
+        await run_team(history, settings)
     except LimitError as error:
         history.record(ev.Ended(status="stopped", reason=str(error)))
     except (SynergyError, OSError) as error:
@@ -29,7 +29,8 @@ async def work(history: History, settings: Settings) -> None:
         history.record(ev.Ended(status="finished"))
 
 
-async def _work(history: History, settings: Settings) -> None:
+async def run_team(history: History, settings: Settings) -> None:
+    """Raises whatever ends the run early."""
     from synergy.team.graph import run_graph
 
     office = Office(history, settings)

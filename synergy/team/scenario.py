@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from synergy.records import Part
+
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -19,6 +21,7 @@ class Role(Section):
     focus: str = ""
     model: Text | None = None
     documents: Texts = ()
+    facts: Texts = ()
 
 
 class Phase(Section):
@@ -49,6 +52,7 @@ class ScenarioLimits(Section):
     tokens: Count | None = None
     seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     briefing_tokens: Annotated[int, Field(ge=200)] | None = None
+    translations: Count | None = None
 
 
 class Scenario(Section):
@@ -62,6 +66,7 @@ class Scenario(Section):
     documents: Texts = ()
     facts: Texts = ()
     hypotheses: Texts = ()
+    without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
 
     @property

@@ -33,7 +33,7 @@ class Steps:
             ),
             "hypotheses",
         )
-        for hypothesis in agreed.hypotheses:
+        for hypothesis in () if "logic" in self._scenario.without else agreed.hypotheses:
             key = f"tested/{hypothesis.name}/{content_id(history.docs)}"
             if not history.find(ev.Tested, key):
                 found = (
@@ -41,7 +41,7 @@ class Steps:
                     if history.docs
                     else ()
                 )
-                sources = [*history.started.given, *found]
+                sources = [*history.known_to(""), *found]
                 knowledge = self._office.knowledge
                 history.record(
                     await hypotheses.test(

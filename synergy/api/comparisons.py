@@ -1,0 +1,113 @@
+"""Comparing systems on a suite with known answers, or on a scenario."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from synergy.api.blocking import finish
+from synergy.api.run import many, new_id
+from synergy.comparison.harness import Progress
+from synergy.comparison.results import Comparison
+from synergy.comparison.runner import Plan, run_comparison
+from synergy.comparison.suites import Suite, load_suite
+from synergy.comparison.systems import resolve
+from synergy.errors import InputError
+from synergy.journal.events import Started
+from synergy.journal.history import History
+from synergy.models.gateway import Gateway
+from synergy.records import Limits
+from synergy.retrieval.documents import check_paths
+from synergy.settings import Settings
+from synergy.team.loading import load_scenario
+from synergy.team.planning import plan
+
+_MOST_AT_ONCE = 64
+
+
+def compare(
+    scenario: str | Path | None = None,
+    *,
+    suite: str | Path | None = None,
+    systems: Sequence[str | Callable[..., Any]] | None = None,
+    limit: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    depth: int | None = None,
+    problem: str | Path | None = None,
+    docs: Sequence[str | Path] = (),
+    hypotheses: Sequence[str] = (),
+    phase: str | None = None,
+    cycles: int = 1,
+    max_turns: int | None = None,
+    judge: str | None = None,
+    match_budget: bool = False,
+    concurrency: int | None = None,
+    progress: Progress | None = None,
+    settings: Settings | None = None,
+) -> Comparison:
+    """Input is checked before any model call. The same call again goes on from the cache."""
+    settings = settings or Settings.load()
+    settings = replace(settings, cache=settings.cache is not False)
+    subject: Suite | Started
+    if scenario is not None and suite is None:
+        _refuse("a suite", limit=limit, sample=sample, depth=depth)
+        loaded = load_scenario(scenario)
+        # A role's own model would make this a comparison of models.
+        roles = {key: role.model_copy(update={"model": None}) for key, role in loaded.roles.items()}
+        subject = plan(
+            loaded.model_copy(update={"roles": roles}),
+            settings,
+            run="",
+            problem=problem,
+            docs=many(docs),
+            hypotheses=many(hypotheses),
+            phase=phase,
+            cycles=cycles,
+            limits=Limits(turns=max_turns),
+        )
+        usual = ["team", "direct", "cot", "tot"]
+    elif suite is not None and scenario is None:
+        _refuse("a scenario", problem=problem, hypothesis=hypotheses or None, phase=phase)
+        _refuse("a scenario", cycles=cycles != 1 or None, max_turns=max_turns, judge=judge)
+        subject = load_suite(suite, limit=limit, sample=sample, seed=seed, depth=depth)
+        subject = subject.with_documents(check_paths(many(docs)))
+        # A search of the web could find the suite's answers.
+        settings = replace(settings, tavily_api_key=None)
+        split = any(item.task.private for item in subject.items)
+        usual = ["team", "direct", "cot", "pooled" if split else "rag" if docs else "solver"]
+    else:
+        raise InputError("Give either a scenario or --suite.")
+    chosen = resolve(usual if systems is None else many(systems))
+    if match_budget and "team" not in chosen:
+        raise InputError("--match-budget needs `team` among the systems, to set the budget.")
+    if judge is not None and len(chosen) < 2:
+        raise InputError("--judge needs at least two systems.")
+    model = Gateway(settings.model or "local", settings, History(""))
+    if concurrency is None:
+        concurrency = 1 if model.endpoint.is_local else 4
+    if not 1 <= concurrency <= _MOST_AT_ONCE:
+        raise InputError(f"The concurrency must be from 1 to {_MOST_AT_ONCE}.")
+    work = Plan(
+        id=new_id(),
+        subject=subject,
+        systems=chosen,
+        model=model,
+        judge=None if judge is None else Gateway(judge, settings, History("")),
+        settings=settings,
+        seed=seed,
+        concurrency=concurrency,
+        match_budget=match_budget,
+        progress=progress or (lambda done, total, seconds_left: None),
+    )
+    try:
+        (settings.home / "comparisons").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write in {settings.home}: {error.strerror}.") from error
+    return finish(run_comparison(work))
+
+
+def _refuse(meant_for: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} is for {meant_for} only.")

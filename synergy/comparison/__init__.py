@@ -1,0 +1,1 @@
+"""The team against single-model baselines: suites, systems, scoring and statistics."""

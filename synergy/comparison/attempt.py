@@ -1,0 +1,98 @@
+"""One system at work on one task, with the model on an account of its own."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from synergy.comparison.answers import read_answer
+from synergy.comparison.tasks import Task
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.models.endpoint import Message
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Shape, Text, one_of
+from synergy.prompts import render
+from synergy.records import Source
+from synergy.retrieval.index import Collection
+from synergy.settings import Settings
+
+SAMPLING = 0.7
+
+
+class ShortAnswer(Shape):
+    answer: Text
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    answer: str | None = None
+    """For a task with a known answer. None if the text gives none that can be read."""
+    sources: tuple[Source, ...] = ()
+    """What [1], [2] and so on stand for in a report."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What every system of a comparison shares."""
+
+    settings: Settings
+    started: ev.Started | None = None
+    """For a scenario, the run that the team makes."""
+    questions: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    """The numbered lines of a scenario's context."""
+    collections: Sequence[Collection] = ()
+    """The team's documents, then each role's notes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    task: Task
+    setting: Setting
+    history: History
+    model: Gateway
+    temperature: float = 0.0
+
+    @property
+    def length(self) -> int:
+        """The cap on a chain of reasoning or a report, in tokens."""
+        if self.model.profile.guided:
+            return 700 if self.task.open_ended else 400
+        return 3000
+
+    def conversation(self, method: str, prompt: str) -> list[Message]:
+        """The method comes first, or one system would run faster on another's cached prefix."""
+        return [("system", render(f"compare/{method}", task=self.task)), ("user", prompt)]
+
+    async def conclude(self, conversation: Sequence[Message], shown: str = "") -> Reply:
+        """The answer or the report that ends a conversation. `shown` is the work before it."""
+        *before, (role, last) = conversation
+        request = render("compare/conclude", task=self.task)
+        messages: list[Message] = (
+            [*before, ("user", f"{last}\n\n{request}")]
+            if role == "user"
+            else [*conversation, ("user", request)]
+        )
+        if self.task.open_ended:
+            text = await self.model.write("report", messages, self.length, self.temperature)
+            return Reply(text, sources=self.setting.sources)
+        options = list(self.task.options)
+        filled = await self.model.fill(
+            "answer",
+            messages,
+            one_of("Choice", "answer", options) if options else ShortAnswer,
+            60 + max(map(len, options), default=0) // 2,
+            # After reasoning, the answer is read off and no longer drawn.
+            temperature=0 if shown else self.temperature,
+            read=self._read,
+        )
+        answer = filled.model_dump()["answer"]
+        return Reply(f"{shown}\nAnswer: {answer}".strip(), answer)
+
+    def _read(self, text: str) -> object:
+        if (answer := read_answer(text, self.task.options)) is None:
+            raise ValueError(f"{text[:100]!r} does not give one answer.")
+        return {"answer": answer}
+
+
+System = Callable[[Attempt], Awaitable[Reply]]

@@ -1,0 +1,66 @@
+"""A scenario as one open-ended task, so that a baseline is asked for all that the team is."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from synergy.comparison.attempt import Setting
+from synergy.comparison.systems.baselines import numbered, within
+from synergy.comparison.tasks import Task
+from synergy.journal.events import Started
+from synergy.prompts import render
+from synergy.records import Source
+from synergy.retrieval.index import Collection
+from synergy.settings import Settings
+from synergy.team.scenario import Scenario
+
+_NEAREST = 20
+
+
+def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Setting, list[str]]:
+    """The task, what its systems share, and notes. `tokens` is the room for documents."""
+    scenario, home = Scenario.model_validate(started.scenario), settings.home
+    phases = [scenario.phase(stage.phase) for stage in started.stages]
+    agendas = [(p.problem_questions and started.questions) or p.questions for p in phases]
+    questions = tuple(dict.fromkeys(question for agenda in agendas for question in agenda))
+    documents = [Collection(home, "team", started.docs, "document")] if started.docs else []
+    collections = documents + [
+        Collection(home, key, role.documents, "note")
+        for key, role in scenario.roles.items()
+        if role.documents
+    ]
+    notes = [note for collection in collections for note in collection.notes]
+    sources = [
+        s.model_copy(update={"text": f"Hypothesis: {s.text}"}) if s.kind == "hypothesis" else s
+        for s in started.given
+        if not s.audience
+    ]
+    for collection in documents:
+        passages = _pasted(collection, [f"{q} {started.title}" for q in questions or [""]], tokens)
+        sources += passages
+        if len(passages) < len(collection.passages):
+            notes.append(
+                f"The documents do not fit one prompt. Baselines got the {len(passages)} of "
+                f"{len(collection.passages)} passages nearest to the questions; rag got more."
+            )
+    task = Task(
+        context="\n".join([f"The problem: {started.title}", *numbered(sources)]),
+        question=render("compare/brief", questions=questions, decision=scenario.decision),
+        private={role.name: role.facts for role in scenario.roles.values() if role.facts},
+        documents=started.docs,
+        open_ended=True,
+    )
+    setting = Setting(
+        settings=settings,
+        started=started,
+        questions=questions,
+        sources=tuple(sources),
+        collections=collections,
+    )
+    return task, setting, notes
+
+
+def _pasted(collection: Collection, queries: Sequence[str], tokens: int) -> list[Source]:
+    if len(whole := within(collection.passages, tokens)) == len(collection.passages):
+        return whole
+    rows = zip_longest(*(collection.search(query, _NEAREST) for query in queries))
+    return within(list(dict.fromkeys(passage for row in rows for passage in row)), tokens)

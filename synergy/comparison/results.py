@@ -1,0 +1,130 @@
+"""What a comparison found. `--json` prints it and results.json stores it, under a format number."""
+
+from pathlib import Path
+from typing import Literal
+
+from synergy.records import Record, Source
+
+NO_DIFFERENCE = "no difference shown"
+
+
+class Cost(Record):
+    """Calls answered from the cache, and their tokens, are counted apart."""
+
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cached_calls: int
+    cached_tokens: int
+    seconds: float
+    """A cached call counts with the time that it took when it was made."""
+
+    @property
+    def all_tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens + self.cached_tokens
+
+
+class Outcome(Cost):
+    """One system on one item. A report has no right answer, so it is `written`."""
+
+    status: Literal["right", "wrong", "unreadable", "failed", "written"]
+    answer: str | None = None
+    text: str = ""
+    sources: tuple[Source, ...] = ()
+    error: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Scores(Record):
+    questions: int
+    questions_addressed: int
+    figures_given: int
+    figures_used: int
+    """Of the problem's figures, those used for the right measure at least once."""
+    figures_sourced: int
+    figures_unsourced: int
+    figures_invented: int
+    """Of the unsourced, those stated as measurements and not marked as assumed."""
+    citations: int
+    citations_holding: int
+    redundancy: float
+    words: int
+
+
+class SystemResult(Cost):
+    n: int
+    correct: int | None
+    accuracy: float | None
+    ci95: tuple[float, float] | None
+    unreadable: int
+    failed: int
+    tokens_per_item: float
+    seconds_per_item: float
+    notes: dict[str, int]
+    """Each note, and on how many items it was made."""
+    scores: Scores | None
+
+
+class Pair(Record):
+    a: str
+    b: str
+    n: int
+    only_a: int
+    only_b: int
+    difference: float
+    """The accuracy of `a` less that of `b`."""
+    ci95: tuple[float, float]
+    p_value: float
+    p_adjusted: float
+    verdict: str
+
+
+class JudgedPair(Record):
+    a: str
+    b: str
+    criteria: dict[str, str]
+    """For each, the system that won in both orders, "flipped", or "no verdict"."""
+    verdict: str
+
+
+class Judge(Record):
+    model: str
+    labels: Literal["model-labelled"] = "model-labelled"
+    status: Literal["usable", "unusable", "unproven"]
+    verdicts: int
+    flips: int
+    flip_rate: float | None
+    cost: Cost
+
+
+class ItemResult(Record):
+    id: str
+    prompt: str
+    """The task with every member's facts."""
+    question: str
+    answer: str | None
+    systems: dict[str, Outcome]
+
+
+class Comparison(Record):
+    format: Literal[1] = 1
+    id: str
+    title: str
+    kind: Literal["suite", "scenario"]
+    model: str
+    quant: str | None
+    version: str
+    commit: str | None
+    seed: int
+    data_sha256: str
+    concurrency: int
+    match_budget: bool
+    systems: dict[str, SystemResult]
+    pairs: tuple[Pair, ...] | tuple[JudgedPair, ...]
+    judge: Judge | None
+    items: tuple[ItemResult, ...]
+    notes: tuple[str, ...]
+    report: Path
+    json_file: Path
+    csv_file: Path
+    items_csv_file: Path

@@ -1,0 +1,142 @@
+"""One comparison, from checked input to its files."""
+
+import asyncio
+import hashlib
+import subprocess
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, aclosing, suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from synergy.comparison import statistics
+from synergy.comparison.attempt import Setting, System
+from synergy.comparison.brief import brief
+from synergy.comparison.harness import Harness, Progress
+from synergy.comparison.judging import judge
+from synergy.comparison.output import write_files
+from synergy.comparison.results import Comparison, ItemResult, JudgedPair, Pair
+from synergy.comparison.scoring import score
+from synergy.comparison.suites import Suite
+from synergy.comparison.systems import TEAMS
+from synergy.comparison.tasks import Item
+from synergy.journal.events import Started
+from synergy.models import embedder
+from synergy.models.gateway import Gateway
+from synergy.retrieval.index import Collection
+from synergy.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    id: str
+    subject: Suite | Started
+    systems: Mapping[str, System]
+    model: Gateway
+    judge: Gateway | None
+    settings: Settings
+    seed: int
+    concurrency: int
+    match_budget: bool
+    progress: Progress
+
+
+async def run_comparison(plan: Plan) -> Comparison:
+    async with AsyncExitStack() as models:
+        for model in filter(None, (plan.model, plan.judge)):
+            await models.enter_async_context(aclosing(model))
+        # Loading is done first, so that it counts against no system's time.
+        await plan.model.endpoint.connect()
+        suite, setting = await asyncio.to_thread(_prepare, plan)
+        outcomes = await Harness(
+            items=suite.items,
+            systems=plan.systems,
+            setting=setting,
+            model=plan.model,
+            concurrency=plan.concurrency,
+            match_budget=plan.match_budget,
+            progress=plan.progress,
+        ).run()
+        written = {name: row[0] for name, row in outcomes.items() if row[0].status == "written"}
+        pairs: tuple[Pair, ...] | tuple[JudgedPair, ...] = ()
+        judged, faults = None, list[str]()
+        if plan.judge:
+            reports = {name: outcome.text for name, outcome in written.items()}
+            prompt = suite.items[0].task.prompt(pooled=True)
+            judged, pairs, faults = await judge(
+                prompt, reports, plan.judge, plan.concurrency, plan.progress
+            )
+    if graded := isinstance(plan.subject, Suite):
+        pairs = statistics.pairs(
+            {n: [o.status == "right" for o in row] for n, row in outcomes.items()}
+        )
+    folder, endpoint = plan.settings.home / "comparisons" / plan.id, plan.model.endpoint
+    comparison = Comparison(
+        id=plan.id,
+        title=suite.name,
+        kind="suite" if graded else "scenario",
+        model=endpoint.model,
+        quant=plan.settings.quant if endpoint.model == "local" else None,
+        version=version("synergy-mas"),
+        commit=_commit(),
+        seed=plan.seed,
+        data_sha256=suite.sha256,
+        concurrency=plan.concurrency,
+        match_budget=plan.match_budget,
+        systems={
+            name: statistics.summarise(
+                row, graded, score(written[name], setting) if name in written else None
+            )
+            for name, row in outcomes.items()
+        },
+        pairs=pairs,
+        judge=judged,
+        items=tuple(
+            ItemResult(
+                id=item.id,
+                prompt=item.task.prompt(pooled=True),
+                question=item.task.question,
+                answer=item.answer,
+                systems={name: row[place] for name, row in outcomes.items()},
+            )
+            for place, item in enumerate(suite.items)
+        ),
+        notes=(*suite.notes, *faults),
+        report=folder / "report.html",
+        json_file=folder / "results.json",
+        csv_file=folder / "systems.csv",
+        items_csv_file=folder / "items.csv",
+    )
+    write_files(comparison)
+    return comparison
+
+
+def _prepare(plan: Plan) -> tuple[Suite, Setting]:
+    subject, settings = plan.subject, plan.settings
+    if isinstance(subject, Started) or plan.systems.keys() & {*TEAMS, "rag", "solver"}:
+        embedder.load()
+    if plan.systems.keys() & TEAMS:
+        import_module("synergy.team.graph")
+    if isinstance(subject, Suite):
+        docs = subject.items[0].task.documents
+        collections = [Collection(settings.home, "team", docs, "document")] if docs else []
+        skipped = (note for collection in collections for note in collection.notes)
+        suite = replace(subject, notes=(*subject.notes, *skipped))
+        return suite, Setting(settings=settings, collections=collections)
+    task, setting, notes = brief(subject, settings, plan.model.profile.briefing_tokens // 2)
+    passages = [passage.text for c in setting.collections for passage in c.passages]
+    digest = hashlib.sha256("\n".join([task.prompt(pooled=True), *passages]).encode()).hexdigest()
+    return Suite(subject.title, [Item(subject.title, task)], digest, tuple(notes)), setting
+
+
+def _commit() -> str | None:
+    """Of Synergy itself, if it runs from a checkout. "-dirty" means with uncommitted changes."""
+    checkout = Path(__file__).parents[2]
+    if (checkout / ".git").exists():
+        with suppress(OSError, subprocess.SubprocessError):
+            command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            return subprocess.check_output(
+                command, cwd=checkout, text=True, stderr=subprocess.DEVNULL
+            ).strip()
+    return None

@@ -1,0 +1,86 @@
+"""Accuracy with its interval, and paired differences with an exact test."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from synergy.comparison.results import NO_DIFFERENCE, Cost, Outcome, Pair, Scores, SystemResult
+
+ALPHA = 0.05
+_Z = 1.959964
+
+
+def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) -> SystemResult:
+    statuses, n = Counter(outcome.status for outcome in outcomes), len(outcomes)
+    totals = {name: sum(getattr(o, name) for o in outcomes) for name in Cost.model_fields}
+    cost = Cost.model_validate(totals | {"seconds": round(totals["seconds"], 3)})
+    return SystemResult(
+        **cost.model_dump(),
+        n=n,
+        correct=statuses["right"] if graded else None,
+        accuracy=statuses["right"] / n if graded else None,
+        ci95=interval(statuses["right"], n) if graded else None,
+        unreadable=statuses["unreadable"],
+        failed=statuses["failed"],
+        tokens_per_item=round(cost.all_tokens / n, 1),
+        seconds_per_item=round(cost.seconds / n, 3),
+        notes=dict(Counter(note for outcome in outcomes for note in outcome.notes)),
+        scores=scores,
+    )
+
+
+def interval(right: int, n: int) -> tuple[float, float]:
+    """Wilson's, which holds its coverage on few items and near 0% or 100%."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(right, n).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
+def pairs(right: Mapping[str, Sequence[bool]]) -> tuple[Pair, ...]:
+    """McNemar's exact test on the items where two systems differ, with Holm's correction."""
+    from scipy.stats import binomtest
+
+    counts = {}
+    for a, b in combinations(right, 2):
+        both = Counter(zip(right[a], right[b], strict=True))
+        counts[a, b] = both[True, False], both[False, True]
+    raw = {
+        pair: float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+        for pair, (wins, losses) in counts.items()
+    }
+    adjusted, highest = {}, 0.0
+    for rank, pair in enumerate(sorted(raw, key=raw.__getitem__)):
+        adjusted[pair] = highest = max(highest, min(1.0, raw[pair] * (len(raw) - rank)))
+    return tuple(
+        Pair(
+            a=a,
+            b=b,
+            n=len(right[a]),
+            only_a=wins,
+            only_b=losses,
+            difference=(wins - losses) / len(right[a]),
+            ci95=_difference_interval(wins, losses, len(right[a])),
+            p_value=raw[a, b],
+            p_adjusted=adjusted[a, b],
+            verdict=f"{a if wins > losses else b} is better"
+            if adjusted[a, b] < ALPHA
+            else NO_DIFFERENCE,
+        )
+        for (a, b), (wins, losses) in counts.items()
+    )
+
+
+def beats_chance(flips: int, verdicts: int) -> bool:
+    """Whether a judge flips less often than a coin would."""
+    from scipy.stats import binomtest
+
+    return verdicts > 0 and bool(binomtest(flips, verdicts, alternative="less").pvalue < ALPHA)
+
+
+def _difference_interval(wins: int, losses: int, n: int) -> tuple[float, float]:
+    """Bonett and Price's adjusted Wald interval for paired proportions."""
+    up, down = (wins + 1) / (n + 2), (losses + 1) / (n + 2)
+    margin = _Z * math.sqrt((up + down - (up - down) ** 2) / (n + 2))
+    return max(-1.0, up - down - margin), min(1.0, up - down + margin)

@@ -1,0 +1,45 @@
+"""The systems that can be compared, by name."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from synergy.comparison.attempt import System
+from synergy.comparison.systems import baselines, custom, solver, teams, tree
+from synergy.errors import InputError
+from synergy.team.located import suggest
+
+BUILT_IN: dict[str, System] = {
+    "direct": baselines.direct,
+    "pooled": partial(baselines.direct, pooled=True),
+    "cot": baselines.chain_of_thought,
+    "self-consistency": baselines.self_consistency,
+    "tot": tree.tree_of_thoughts,
+    "rag": baselines.rag,
+    "solver": solver.solve,
+    "team": teams.team,
+    "team-no-logic": partial(teams.team, without=("logic",)),
+    "team-no-rag": partial(teams.team, without=("rag",)),
+    "team-no-beliefs": partial(teams.team, without=("beliefs",)),
+}
+TEAMS = frozenset(name for name in BUILT_IN if name.startswith("team"))
+
+
+def resolve(systems: Sequence[str | Callable[..., Any]]) -> dict[str, System]:
+    found: dict[str, System] = {}
+    for given in dict.fromkeys(systems):
+        if isinstance(given, str) and given.lower() in BUILT_IN:
+            found[given.lower()] = BUILT_IN[given.lower()]
+            continue
+        if isinstance(given, str) and ":" not in given:
+            raise InputError(
+                f"There is no system {given!r}. {suggest(given, BUILT_IN)} "
+                "Your own is FILE.py:FUNCTION or MODULE:FUNCTION."
+            )
+        name, system = custom.adapt(custom.load(given) if isinstance(given, str) else given)
+        if name in found or name in BUILT_IN:
+            raise InputError(f"The name {name!r} is taken by another system. Rename the function.")
+        found[name] = system
+    if not found:
+        raise InputError(f"Name at least one system: {', '.join(BUILT_IN)}.")
+    return found

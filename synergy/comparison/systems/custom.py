@@ -1,0 +1,71 @@
+"""A user's function as a system."""
+
+import asyncio
+import importlib
+import inspect
+import runpy
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from synergy.comparison.answers import read_answer
+from synergy.comparison.attempt import Attempt, Reply, System
+from synergy.errors import InputError
+from synergy.models.endpoint import Message
+
+
+def load(reference: str) -> Callable[..., Any]:
+    """`FILE.py:FUNCTION` or `MODULE:FUNCTION`. Either can import what lies beside it."""
+    place, _, name = reference.rpartition(":")
+    file = Path(place).expanduser().absolute() if place.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"There is no file {place}.")
+    sys.path.append(str(file.parent if file else Path.cwd()))
+    try:
+        module = runpy.run_path(str(file)) if file else vars(importlib.import_module(place))
+    except Exception as error:
+        raise InputError(f"Cannot load {place}: {type(error).__name__}: {error}") from error
+    function = module.get(name)
+    if not callable(function):
+        raise InputError(f"{place} has no function {name!r}.")
+    return function  # type: ignore[no-any-return]
+
+
+def adapt(function: Callable[..., Any]) -> tuple[str, System]:
+    name = getattr(function, "__name__", type(function).__name__)
+    try:
+        inspect.signature(function).bind("task", "model")
+    except (TypeError, ValueError):
+        raise InputError(f"The system {name} must be a function of (task, model).") from None
+
+    async def system(attempt: Attempt) -> Reply:
+        loop = asyncio.get_running_loop()
+
+        async def model(
+            prompt: str,
+            *,
+            system: str = "",
+            temperature: float = attempt.temperature,
+            max_tokens: int = attempt.length,
+        ) -> str:
+            opening: list[Message] = [("system", system)] if system else []
+            messages: list[Message] = [*opening, ("user", prompt)]
+            return await attempt.model.write("reply", messages, max_tokens, temperature)
+
+        def blocking(*args: Any, **options: Any) -> str:
+            return asyncio.run_coroutine_threadsafe(model(*args, **options), loop).result()
+
+        # A copy, so that what one system does to the task no other sees.
+        task = attempt.task.model_copy(deep=True)
+        if inspect.iscoroutinefunction(function):
+            returned = await function(task, model)
+        else:
+            returned = await asyncio.to_thread(function, task, blocking)
+        if not isinstance(returned, str | int | float):
+            raise TypeError(f"{name} returned {type(returned).__name__}, not text")
+        text = str(returned).encode(errors="replace").decode()
+        answer = None if task.open_ended else read_answer(text, task.options)
+        return Reply(text, answer, attempt.setting.sources)
+
+    return name, system

@@ -1,0 +1,85 @@
+"""One member with the graph and clingo. Where they give no answer, the model does, and says so."""
+
+from contextlib import closing
+
+from synergy.comparison.answers import plain
+from synergy.comparison.attempt import Attempt, Reply
+from synergy.comparison.tasks import Task, proposition
+from synergy.journal import events as ev
+from synergy.knowledge import hypotheses
+from synergy.knowledge.questions import Knowledge
+from synergy.language.words import sentences
+from synergy.prompts import render
+from synergy.records import Answer, Claim, Hypothesis, Source, Verdict
+
+TRANSLATIONS = 200
+_MEANINGS: dict[str, Verdict] = {
+    "true": "true", "yes": "true", "false": "false", "no": "false",
+    "unknown": "unknown", "uncertain": "unknown",
+}  # fmt: skip
+
+
+def verdict_options(task: Task) -> dict[Verdict | None, str]:
+    """For a question of true or false, the option that each verdict stands for."""
+    meant = {_MEANINGS.get(plain(option)): option for option in task.options}
+    return meant if {"true", "false"} <= meant.keys() else {}
+
+
+async def solve(attempt: Attempt) -> Reply:
+    task, history = attempt.task, attempt.history
+    stated = [*sentences(task.context), *(s for fact in task.facts() for s in sentences(fact))]
+    if started := attempt.setting.started:
+        given = [source for source in started.given if not source.audience]
+        history.record(started.model_copy(update={"given": given}))
+        stated = task.facts()
+    sources = [Source.of("fact", "the task", sentence, history.run) for sentence in stated]
+    history.record(ev.Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
+    with closing(Knowledge(history, attempt.setting.settings.graph_rows)) as knowledge:
+        return await (_report if started else _answer)(attempt, knowledge)
+
+
+async def _answer(attempt: Attempt, knowledge: Knowledge) -> Reply:
+    task, verdicts = attempt.task, verdict_options(attempt.task)
+    found = await _ask(proposition(task), attempt, knowledge)
+    # "Unknown" is an answer only if the solver was asked. From the graph, it means no translation.
+    if found.verdict in verdicts and (found.verdict != "unknown" or found.route == "solver"):
+        return Reply(_shown(found), verdicts[found.verdict])
+    answers = [found]
+    if not verdicts:
+        # An option that is a sentence can be proved by itself.
+        tested = {o: await _ask(o, attempt, knowledge) for o in task.options if o.endswith(".")}
+        proved = [option for option, answer in tested.items() if answer.verdict == "true"]
+        if len(proved) == 1:
+            return Reply(_shown(tested[proved[0]]), proved[0])
+        answers += tested.values()
+    attempt.history.note("The solver did not settle it, so the model answered.")
+    known = [answer.answer for answer in answers if answer.verdict in ("true", "false", "conflict")]
+    prompt = render("compare/solved", task=task, results=known)
+    return await attempt.conclude(attempt.conversation("solver", prompt), shown=_shown(found))
+
+
+async def _report(attempt: Attempt, knowledge: Knowledge) -> Reply:
+    history, results = attempt.history, []
+    sources = [*history.started.given, *attempt.setting.sources]
+    for number, text in enumerate(history.started.hypotheses, 1):
+        hypothesis = Hypothesis(name=f"H{number}", text=text)
+        tested = await hypotheses.test(
+            hypothesis, dict.fromkeys(sources), "solver", history, knowledge
+        )
+        results.append(hypotheses.result(tested))
+    for question in attempt.setting.questions:
+        answer = await _ask(question, attempt, knowledge)
+        results += [f"{question} {answer.answer}"] if answer.verdict != "unknown" else []
+    prompt = render("compare/solved", task=attempt.task, results=results)
+    return await attempt.conclude(attempt.conversation("solver", prompt))
+
+
+async def _ask(question: str, attempt: Attempt, knowledge: Knowledge) -> Answer:
+    answer = await knowledge.ask(question, attempt.model, "", TRANSLATIONS)
+    if any(done.reason for done in attempt.history.all(ev.Formalised)):
+        attempt.history.note("Some sentences were not formalised.")
+    return answer
+
+
+def _shown(answer: Answer) -> str:
+    return "\n".join([answer.answer, *answer.notes])

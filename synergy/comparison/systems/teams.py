@@ -1,0 +1,133 @@
+"""The real team. For an item of a suite, it is given a scenario of one phase and one decision."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from synergy.comparison.attempt import Attempt, Reply
+from synergy.comparison.systems.solver import TRANSLATIONS, verdict_options
+from synergy.comparison.tasks import Task, proposition
+from synergy.errors import LimitError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.store import Entry
+from synergy.language.words import sentences
+from synergy.prompts import render
+from synergy.records import Claim, Limits, Part, Source
+from synergy.team.planning import private_facts
+from synergy.team.runner import run_team
+from synergy.team.scenario import Decision, Phase, Role, Scenario, ScenarioLimits
+
+_GENERALISTS = {
+    "Analyst": "What the given facts and rules establish.",
+    "Critic": "What speaks against the obvious answer.",
+}
+
+
+class _SettledError(Exception):
+    """The answer is in. What the team would write after it is no part of an item."""
+
+
+async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
+    task, history = attempt.task, attempt.history
+    started = attempt.setting.started or _started(task, attempt.model.endpoint.model)
+    left_out = [*started.scenario["without"], *without]
+    history.record(
+        started.model_copy(update={"scenario": started.scenario | {"without": left_out}})
+    )
+    if task.open_ended:
+        try:
+            await run_team(history, attempt.setting.settings)
+        except LimitError as error:
+            history.note(f"The team was stopped by its {error}.")
+        return _report(history)
+
+    def stop_when_settled(entry: Entry) -> None:
+        if isinstance(entry.event, ev.Decided if task.options else ev.PhaseClosed):
+            settled.append(entry.event)
+            raise _SettledError
+
+    settled: list[ev.Event] = []
+    history.listeners.append(stop_when_settled)
+    with suppress(_SettledError):
+        await run_team(history, attempt.setting.settings)
+    said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
+    (last,) = settled
+    if isinstance(last, ev.Decided):
+        ending = [f"{last.by}: {last.reason.text}", f"Answer: {last.choice}"]
+        return Reply("\n\n".join([*said, *ending]), last.choice)
+    assert isinstance(last, ev.PhaseClosed)
+    said.append(f"{last.by}: {last.summary.text}")
+    prompt = render("compare/discussed", task=task, said=said)
+    return await attempt.conclude(attempt.conversation("direct", prompt), shown="\n\n".join(said))
+
+
+def _started(task: Task, model: str) -> ev.Started:
+    question = task.question
+    if verdict_options(task):
+        asked = proposition(task)
+        question = asked if asked.endswith("?") else f"Is it true that {asked.rstrip('.')}?"
+    elif task.options:
+        question += f" The options are: {'; '.join(o.rstrip('.') for o in task.options)}."
+    members = [Role(name=n, title="team member", facts=f) for n, f in task.private.items()] or [
+        Role(name=name, title=name.lower(), focus=focus) for name, focus in _GENERALISTS.items()
+    ]
+    chair = "Chair" + "'" * sum(role.name.startswith("Chair") for role in members)
+    phase = Phase(
+        name="discussion",
+        goal="Find the right answer.",
+        questions=(question,),
+        hear_everyone=True,
+        decides=bool(task.options),
+    )
+    scenario = Scenario(
+        name="item",
+        boss="boss",
+        roles={"boss": Role(name=chair, title="chair")}
+        | {f"member_{n}": role for n, role in enumerate(members)},
+        phases=(phase,),
+        decision=Decision(question=question, options=dict.fromkeys(task.options, ""))
+        if task.options
+        else Decision(),
+        limits=ScenarioLimits(translations=TRANSLATIONS),
+    )
+    lines = sentences(task.context)
+    given = [*(Source.of("problem", "the task", line) for line in lines), *private_facts(scenario)]
+    return ev.Started(
+        scenario=scenario.model_dump(mode="json"),
+        title=question,
+        problem=tuple(lines),
+        questions=(question,),
+        given=tuple(given),
+        hypotheses=(),
+        docs=task.documents,
+        stages=(ev.Stage(phase=phase.name),),
+        model=model,
+        limits=Limits(),
+    )
+
+
+def _report(history: History) -> Reply:
+    """The prose of the team's report, cited as the baselines cite. The transcript repeats it."""
+    cited: dict[str, int] = {}
+
+    def prose(claims: Iterable[Claim]) -> str:
+        return " ".join(claim.text + marks(claim.sources) for claim in claims)
+
+    def marks(sources: Sequence[str]) -> str:
+        numbers = [str(cited.setdefault(source, len(cited) + 1)) for source in sources]
+        return f" [{', '.join(numbers)}]" if numbers else ""
+
+    parts = []
+    if decided := history.last(ev.Decided):
+        parts += [f"## Decision: {decided.choice}", prose(decided.reason.claims)]
+    if concluded := history.last(ev.Concluded):
+        ranked = [f"{n}. {prose(p.claims)}" for n, p in enumerate(concluded.priorities, 1)]
+        parts += ["## Priorities", *ranked, "## Synthesis", prose(concluded.synthesis.claims)]
+    closed = {event.stage: event for event in history.all(ev.PhaseClosed)}
+    for opened in history.all(ev.PhaseOpened):
+        if opened.stage in closed:
+            summary = prose(closed[opened.stage].summary.claims)
+            parts += [f"## {opened.deliverable[0].upper()}{opened.deliverable[1:]}", summary]
+        for assigned, done in history.turns(opened.stage):
+            parts += [f"## {assigned.question or assigned.task}", prose(done.claims)]
+    return Reply("\n\n".join(parts), sources=tuple(history.sources[source] for source in cited))

@@ -1,0 +1,114 @@
+import re
+
+import pytest
+from standin import refusal
+
+import synergy
+from synergy.comparison.systems import BUILT_IN
+
+PROBLEM = (
+    "We sell bike lights. 31% of couriers reorder. 12% of lights are returned. "
+    "Why are lights returned? Which countries should we enter next?"
+)
+
+
+def writer(name, text):
+    def write(task, model):
+        return text
+
+    write.__name__ = name
+    return write
+
+
+def compare(*systems, **options):
+    return synergy.compare(
+        "lean-startup", problem=PROBLEM, phase="learn", systems=systems, **options
+    )
+
+
+def test_a_report_is_scored_on_what_it_says(server):
+    good = """## Why lights are returned
+12% of lights are returned. [3] The clip may be too weak.
+## Which countries should we enter next?
+The Netherlands looks best, since 31% of couriers reorder [2]."""
+    bad = """Why are lights returned?
+Which countries should we enter next?
+## Other
+- 31% of staff enjoy lunch [2].
+- 80% (assumed) of staff enjoy tea [9].
+- We should hire 4 cooks [1].
+- We should hire 4 cooks."""
+    systems = compare(writer("good", good), writer("bad", bad)).systems
+    assert systems["good"].accuracy is None
+    scored = [system.scores.model_dump(exclude={"words"}) for system in systems.values()]
+    assert {name: [scores[name] for scores in scored] for name in scored[0]} == {
+        "questions": [2, 2],
+        "questions_addressed": [2, 0],
+        "figures_given": [2, 2],
+        "figures_used": [2, 0],
+        "figures_sourced": [2, 0],
+        "figures_unsourced": [0, 4],
+        "figures_invented": [0, 1],
+        "citations": [2, 3],
+        "citations_holding": [2, 0],
+        "redundancy": [0, 0.25],
+    }
+
+
+@pytest.mark.parametrize("system", [name for name in BUILT_IN if "-no-" not in name])
+def test_every_system_gets_the_users_problem_and_documents(server, write, system):
+    docs = [write("d.md", "Lights are returned because the clip snaps.")]
+    result = compare(system, docs=docs, hypotheses=["At least 25% of couriers reorder."])
+    sent = "\n".join(call.text for call in server.calls)
+    assert result.systems[system].scores.words > 0
+    for part in ("31% of couriers", "the clip snaps", "Which countries", "25%", "pivot"):
+        assert part in sent
+    assert "12.3%" not in sent
+
+
+def test_the_teams_citations_point_at_its_sources(server):
+    server.script = lambda call: "12% of lights are returned." if call.is_response else None
+    result = compare("team", max_turns=1)
+    team = result.systems["team"]
+    assert (team.scores.citations_holding, team.scores.questions_addressed) == (1, 1)
+    assert list(team.notes) == ["The team was stopped by its turn limit: 1 of 1 used."]
+
+
+REPORTS = [writer(f"by{n}", "Sales rose [1]" + " again" * n + ".") for n in range(3)]
+
+
+def longer(call):
+    first, second = re.findall(r'<report name=".">(.*?)</report>', call.text, re.S)
+    return {"reason": "Longer.", "better": "A" if len(first) > len(second) else "B"}
+
+
+def test_a_steady_judge_is_blind_and_its_verdicts_are_model_labelled(server):
+    server.script = longer
+    result = compare(*REPORTS, judge="openai:judge")
+    assert (result.judge.status, result.judge.verdicts, result.judge.flips) == ("usable", 12, 0)
+    assert result.pairs[0].verdict == "the judge prefers by1, 4 to 0"
+    assert len(server.calls) == result.judge.cost.calls == 24
+    assert {call.body["model"] for call in server.calls} == {"judge"}
+    assert not any(re.search(r"by\d|rose \[1\]", call.text) for call in server.calls)
+    assert "model-labelled" in result.report.read_text()
+    assert compare(*REPORTS[:2], judge="openai:judge").judge.status == "unproven"
+
+
+@pytest.mark.parametrize(("steady_on", "flip_rate"), [("nothing", 1), ("structure|content", 0.5)])
+def test_a_judge_that_flips_like_a_coin_is_unusable(server, steady_on, flip_rate):
+    def script(call):
+        steady = re.search(f"better in ({steady_on})", call.text)
+        return longer(call) if steady else {"reason": "It is first.", "better": "A"}
+
+    server.script = script
+    result = compare(*REPORTS, judge="openai:judge")
+    assert (result.judge.status, result.judge.flip_rate) == ("unusable", flip_rate)
+    assert [pair.criteria for pair in result.pairs] == [{}] * 3
+
+
+def test_reports_too_long_for_the_judge_get_no_verdict(server):
+    too_long = refusal(400, "context length exceeded")
+    server.script = lambda call: too_long if call.schema else None
+    result = compare(*REPORTS[:2], judge="openai:judge")
+    assert (result.judge.status, result.judge.verdicts) == ("unusable", 0)
+    assert "too long" in result.notes[0]
