@@ -13,19 +13,29 @@ def synergy(*args):
     return json.loads(subprocess.check_output([*SYNERGY, *map(str, args), "--json"]))
 
 
-def test_a_short_run_finishes_with_sourced_replies():
-    problem = (
-        "We sell bike lights to couriers. 31% of couriers reorder. 12% of lights are returned. "
-        "Why are lights returned? How can we get more couriers to reorder?"
-    )
-    hypothesis = "At least 25% of couriers reorder."
-    result = synergy(
-        "run", "lean-startup", "--phase", "learn", "--problem", problem, "--hypothesis", hypothesis
-    )
-    assert result["status"] == "finished" and result["decision"]
-    assert {turn["member"] for turn in result["turns"]} == {"Sam", "Jamie", "Taylor"}
-    assert len({turn["response"] for turn in result["turns"]}) == len(result["turns"])
-    assert any(turn["citations"] for turn in result["turns"])
+SCENARIO = """
+problem: We sell bike lights. 31% of couriers reorder. 12% of lights are returned.
+hypotheses: At most 5% of lights are returned.
+boss: lead
+roles:
+  lead: {title: product manager}
+  design: {title: product designer}
+phases:
+  - {name: learn, goal: Read the evidence., questions: ["Why are lights returned?"]}
+"""
+
+
+def test_a_short_run_finishes_with_a_sourced_reply(write):
+    """One turn, so that a slow CPU gets through it in a few minutes."""
+    result = synergy("run", write("short.yaml", SCENARIO))
+    assert result["status"] == "finished" and result["decision"] and result["priorities"]
+    (turn,) = result["turns"]
+    assert "12% of lights are returned." in [source["text"] for source in turn["citations"]]
+
+
+def test_a_baseline_gives_a_readable_answer():
+    result = synergy("compare", "--suite", "policies", "--limit", 1, "--systems", "direct")
+    assert result["items"][0]["systems"]["direct"]["status"] in ("right", "wrong")
 
 
 def test_the_papers_example_works_from_plain_sentences(write):
