@@ -24,6 +24,14 @@ def test_the_logic_example_solves(write):
     ]
 
 
+def test_the_suite_and_system_examples_run(server, write):
+    server.script = lambda call: "Answer: Leith"
+    system = f"{write('mine.py', block('compare.md', 'python'))}:sceptic"
+    for kind in ("jsonl", "csv"):
+        suite = write(f"s.{kind}", block("compare.md", kind))
+        assert synergy.compare(suite=suite, systems=[system]).systems["sceptic"].correct == 1
+
+
 def test_every_public_name_is_documented():
     page = (ROOT / "docs" / "python.md").read_text()
     assert [name for name in synergy.__all__ if f"`{name}" not in page] == []
