@@ -57,6 +57,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path, help="a new workspace, which keeps the reports")
     parser.add_argument("--handbook", help="Sourcegraph's handbook pages, for the second problem")
+    parser.add_argument(
+        "--only", choices=["example", "code-insights"], help="keep the other's figures"
+    )
     parser.add_argument("--out", type=Path, default=HERE / "results" / "run_cost.json")
     args = parser.parse_args()
     if args.home.exists():
@@ -69,8 +72,11 @@ def main() -> None:
             "--docs",
             args.handbook,
         ]
-    results: dict[str, object] = {"cores": os.cpu_count(), "help": measure_help()}
+    results = json.loads(args.out.read_text()) if args.only and args.out.exists() else {}
+    results |= {"cores": os.cpu_count(), "help": measure_help()}
     for name, options in cases.items():
+        if args.only not in (None, name):
+            continue
         results[f"{name}-learn"] = measure_run(
             f"{name}-learn", [*options, "--phase", "learn"], args.home
         )

@@ -42,6 +42,30 @@ def test_an_ungrounded_sentence_is_left_out_and_reported(start, server):
     assert "65% (assumed) of users want games." in result.notes[0]
 
 
+def test_a_reworded_priority_is_listed_once(start, server):
+    actions = [
+        "Invest in making the battery last longer.",
+        "Open a shop in the north.",
+        "Prioritise battery life in the next release.",
+    ]
+    server.script = lambda call: {"priorities": actions} if call.shape == "Priorities" else None
+    assert start("We sell lights.", phase="learn").wait().priorities == tuple(actions[:2])
+
+
+def test_the_boss_decides_on_evidence_that_members_gave(start, server, write):
+    ours = "Couriers return lights because the clip breaks in the rain."
+    other = "The evidence shows that customers get real value from our helmets."
+    docs = [write("lights.md", f"{ours}\n"), write("helmets.md", f"{other}\n")]
+    file = write(
+        "s.yaml",
+        "boss: a\nroles: {a: {title: lead}, b: {title: analyst}}\n"
+        "phases: [{name: look, goal: Look., questions: ['Why does the clip break in the rain?']}]\n"
+        "decision: {question: 'Does the evidence show that customers get real value?'}",
+    )
+    decision = start("We sell lights.", scenario=file, docs=docs).wait().decision
+    assert ours in decision and other not in decision
+
+
 def test_members_quote_different_sentences_from_the_documents(start, write):
     lines = [
         f"Couriers return lights because the {part} breaks in the rain."

@@ -69,6 +69,11 @@ def sentences(text: str) -> list[str]:
     return found
 
 
+def paragraph(said: Iterable[str]) -> str:
+    """Sentences joined so that they split the same way again."""
+    return "".join(s + (" " if s[-1] in ".!?" else "\n") for s in said).strip()
+
+
 def without_names(text: str, subject: str) -> str:
     """The text with the subject's name made general, or every passage that names it would match."""
     names = "|".join(re.escape(word) for word in _WORD.findall(subject) if word[0].isupper())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from synergy.desk import Desk
-from synergy.language.words import sentences, words
+from synergy.language.words import paragraph, sentences, words
 from synergy.models.endpoint import Message
 from synergy.prompts import render
 
@@ -39,10 +39,7 @@ async def compose(
                 desk.history.note(
                     f"Left out of {desk.member}'s {purpose} as ungrounded: {left_out}"
                 )
-                text, said = (
-                    "".join(s + (" " if s[-1] in ".!?" else "\n") for s in sound).strip(),
-                    sound,
-                )
+                text, said = paragraph(sound), sound
         repeats = sum(map(desk.already_said, said)) if fresh else 0
         repeats = repeats if 2 * repeats >= len(said) else 0
         faults[text] = repeats + sum(_invents(sentence, conversation, desk) for sentence in said)

@@ -10,16 +10,22 @@ from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.language.figures import ASSUMED, figures
-from synergy.language.words import fit
+from synergy.language.words import fit, paragraph, sentences
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
+from synergy.models.embedder import nearest, similarity
 from synergy.models.endpoint import Message
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Finding, Hypothesis
 from synergy.team.briefing import Briefer
 
+# Cosine similarity under MiniLM.
 _BEARS_ON = 0.45
+_SAME_ACTION = 0.6
+_SAME_POINT = 0.8
+
+_QUOTES = 3
 
 
 class Proposal(Shape):
@@ -70,7 +76,7 @@ async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
     decision = briefer.scenario.decision
     findings = await _findings(cycle, briefer, desk)
     conversation = _opening(briefer, render("weigh", findings=findings, decision=decision))
-    quotes = await _deciding_evidence(briefer, desk) if briefer.guided else []
+    quotes = _deciding_evidence(briefer, desk) if briefer.guided else []
     if quotes:
         reason = await argue(conversation, quotes, desk, recommend=False)
     else:
@@ -87,16 +93,33 @@ async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Conc
     reply = await desk.model.fill("priorities", _opening(briefer, prompt), Priorities, 300)
     prompt = render("synthesise", findings=findings, words=20 * desk.model.profile.reply_sentences)
     synthesis = await compose("synthesis", _opening(briefer, prompt), desk)
-    priorities = tuple(_with_evidence(action, desk) for action in dict.fromkeys(reply.priorities))
+    actions = list(dict.fromkeys(reply.priorities))
+    if briefer.guided:  # A small model fills the space by rewording what it has said.
+        actions = _distinct(actions, _SAME_ACTION)
+        synthesis = paragraph(_distinct(sentences(synthesis), _SAME_POINT))
+    priorities = tuple(_with_evidence(action, desk) for action in actions)
     return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
 
-async def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
-    """The tested measurements or, with none, what the documents say on the question."""
-    question = briefer.scenario.decision.question
-    passages = [p for p in (await desk.search(question)).passages if p.kind != "note"]
-    found = list(comparisons(desk.history).values()) or choose(question, "", passages, desk.history)
-    return [*briefer.established(), *fit(found, briefer.tokens // 5)]
+def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
+    """The tested measurements or, with none, the members' evidence nearest to the question.
+
+    A search for so general a question finds passages about other products.
+    """
+    history, question = desk.history, briefer.scenario.decision.question
+    quoted = dict.fromkeys(
+        claim.text
+        for _, turn in history.turns()
+        for claim in turn.claims
+        if claim.status == "supported"
+        and any(history.sources[source].kind in ("document", "web") for source in claim.sources)
+    )
+    found = (
+        list(comparisons(history).values())
+        or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
+        or choose(question, "", (), history)
+    )
+    return list(dict.fromkeys([*briefer.established(), *fit(found, briefer.tokens // 5)]))
 
 
 async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
@@ -113,6 +136,14 @@ async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
 
 def _opening(briefer: Briefer, prompt: str) -> list[Message]:
     return [("system", briefer.context()), ("user", prompt)]
+
+
+def _distinct(texts: list[str], same: float) -> list[str]:
+    kept: list[str] = []
+    for text in texts:
+        if all(similarity(text, earlier) < same for earlier in kept):
+            kept.append(text)
+    return kept
 
 
 def _with_evidence(action: str, desk: Desk) -> Finding:
