@@ -9,7 +9,7 @@ import time
 import pytest
 from bs4 import BeautifulSoup
 from conftest import SYNERGY
-from standin import refusal
+from standin import Raw, completion, refusal
 
 import synergy
 from synergy.comparison import statistics
@@ -120,6 +120,33 @@ def test_concurrency_is_used_and_bounded(server, suite):
     server.script = script
     result = synergy.compare(suite=suite, systems=["direct"], limit=9, concurrency=3)
     assert max(seen) == 3 and result.systems["direct"].failed == 0
+
+
+def test_many_plain_functions_at_once_do_not_starve_the_client(server):
+    together = threading.Barrier(40, timeout=60)
+
+    def mine(task, model):
+        together.wait()
+        return model(task.prompt())
+
+    server.script = lambda call: "Yes"
+    result = synergy.compare(suite="policies", limit=40, systems=[mine], concurrency=40)
+    assert (result.systems["mine"].calls, result.systems["mine"].failed) == (40, 0)
+
+
+def test_equal_requests_made_at_once_get_the_reply_that_a_repeat_will_find(server, write):
+    together, replies = threading.Barrier(2, timeout=60), ["Yes", "No"]
+    server.script = lambda call: replies[together.wait()]
+    suite = write("s.csv", "question,options,answer\n" + "Well?,Yes|No,Yes\n" * 2)
+    first, again = (synergy.compare(suite=suite, systems=["direct"]) for _ in "12")
+    assert first.systems["direct"].correct == again.systems["direct"].correct != 1
+
+
+def test_a_chain_that_reaches_its_cap_is_noted(server, suite):
+    cut = Raw(body=completion("First we look. Then we", 10, "length"))
+    server.script = lambda call: None if call.schema else cut
+    notes = synergy.compare(suite=suite, systems=["cot"], limit=2).systems["cot"].notes
+    assert notes == {"The reasoning was cut at its cap on tokens.": 2}
 
 
 def test_text_stays_text_in_the_page_the_spreadsheet_and_the_terminal(cli, server, write):

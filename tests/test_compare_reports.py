@@ -61,9 +61,11 @@ def test_every_system_gets_the_users_problem_and_documents(server, write, system
     result = compare(system, docs=docs, hypotheses=["At least 25% of couriers reorder."])
     sent = "\n".join(call.text for call in server.calls)
     assert result.systems[system].scores.words > 0
-    for part in ("31% of couriers", "the clip snaps", "Which countries", "25%", "pivot"):
-        assert part in sent
+    parts = ("31% of couriers", "the clip snaps", "Which countries", "25%", "pivot")
+    assert all(part in sent for part in parts)
     assert "12.3%" not in sent
+    if system != "team":
+        assert all(part in server.calls[-1].text for part in parts)
 
 
 def test_the_teams_citations_point_at_its_sources(server):
@@ -72,6 +74,19 @@ def test_the_teams_citations_point_at_its_sources(server):
     team = result.systems["team"]
     assert (team.scores.citations_holding, team.scores.questions_addressed) == (1, 1)
     assert list(team.notes) == ["The team was stopped by its turn limit: 1 of 1 used."]
+
+
+def test_a_token_limit_stops_a_repeat_where_it_stopped_the_first(server):
+    file = synergy.new_scenario("mine", "lean-startup")
+    file.write_text(file.read_text().replace("turns: 30", "tokens: 3000"))
+    first, again = (synergy.compare("mine", systems=["team"]).systems["team"] for _ in "12")
+    assert (again.calls, again.notes) == (0, first.notes) and "token limit" in str(first.notes)
+
+
+def test_time_left_is_told_while_the_first_report_is_written(server):
+    told = []
+    compare("team", "tot", progress=lambda *progress: told.append(progress))
+    assert any(done == 0 and left for done, _, left in told) and told[-1] == (2, 2, 0)
 
 
 REPORTS = [writer(f"by{n}", "Sales rose [1]" + " again" * n + ".") for n in range(3)]
@@ -104,6 +119,13 @@ def test_a_judge_that_flips_like_a_coin_is_unusable(server, steady_on, flip_rate
     result = compare(*REPORTS, judge="openai:judge")
     assert (result.judge.status, result.judge.flip_rate) == ("unusable", flip_rate)
     assert [pair.criteria for pair in result.pairs] == [{}] * 3
+
+
+def test_a_judge_that_cannot_be_reached_loses_no_scores(server, tmp_path):
+    server.script = lambda call: refusal(404, "no such model")
+    with pytest.raises(synergy.ModelError, match=r"no such model.*report\.html"):
+        compare(*REPORTS, judge="openai:typo")
+    assert "Sales rose" in next(tmp_path.rglob("report.html")).read_text()
 
 
 def test_reports_too_long_for_the_judge_get_no_verdict(server):

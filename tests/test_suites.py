@@ -30,7 +30,11 @@ def jsonl(*rows):
         ("(b) Wait", "Wait"),
         ('```json\n{"answer": "Go slowly"}\n```', "Go slowly"),
         ("We could wait.\n**Answer:** Go slowly, because it rains.", "Go slowly"),
-        ("Answer: Go\nOn second thought, the answer is: Wait.", "Wait"),
+        ("Answer: Go\nOn second thought, the answer is: Wait.", None),
+        ("It rains. Therefore, the correct answer is Wait.", "Wait"),
+        ("If it were dry, the answer is Go.\nBut it rains.", None),
+        ("I cannot tell whether the answer is Go.", None),
+        ("Answer: Go, or maybe Wait", None),
         ("Final answer:\nC. Go slowly", "Go slowly"),
         ("A) Wait", None),
         ("Answer: Go or Wait", None),
@@ -47,6 +51,7 @@ def test_an_answer_is_read_only_where_it_is_plain(reply, answer):
 
 
 def test_short_answers_match_in_value_not_in_spelling():
+    assert read_answer("Answer: 9\nThis answer is based on the policy.", []) == "9"
     assert same("1,200.0", "1200") and same("The Hague.", "hague")
     assert not same("-5", "5") and not same("C++", "C#") and not same("1.5", "15")
 
@@ -99,6 +104,8 @@ def test_files_as_people_save_them_give_the_same_item(write, name, text, encodin
         ("s.csv", "question,answer\na, or b,c\n", ":2: more cells than columns"),
         ("s.csv", 'question,answer\n"a,b\nc,d\n', ":2: check this row's quotes"),
         ("s.csv", "id,question,answer\n1,a,b\n1,c,d\n", ":3: the id '1' is already on line 2"),
+        ("s.csv", "question,answer,contxt\na,b,c\n", ":2: 'contxt' is not read. Call it 'context'"),
+        ("s.csv", "question,answer,choices\na,b,b|c\n", ":2: 'choices' is not read"),
         ("s.csv", "prompt,label\na,b\n", ":1: no header row"),
     ],
     ids=lambda value: value[:30],
@@ -134,9 +141,9 @@ def test_limit_takes_the_first_and_sample_draws_by_seed(write):
     assert load(path, sample=99).notes == ("s.jsonl has only 50 items.",)
 
 
-def test_a_misspelt_field_is_reported(write):
-    path = write("s.jsonl", jsonl({"question": "q", "answer": 1, "contxt": "c"}))
-    assert load(path).notes == ("No system is shown these fields: contxt.",)
+def test_other_fields_are_reported(write):
+    path = write("s.jsonl", jsonl({"question": "q", "answer": 1, "topic": "c"}))
+    assert load(path).notes == ("No system is shown these fields: topic.",)
 
 
 def as_logic(sentence):
@@ -160,7 +167,7 @@ def test_clingo_agrees_with_the_policy_generator_at_its_depth(depth):
     items, sandbox = load("policies", limit=40, depth=depth).items, Sandbox()
     for item in items:
         stated = [parse_statement(as_logic(s)) for s in item.task.context[:-1].split(". ")]
-        customer, goal = item.task.question[:-1].lower().split()[-2:]
+        customer, goal = item.task.question.split("?")[0].lower().split()[-2:]
         outcome = prove(stated, parse_query(f"{goal}({customer})"), sandbox)
         assert outcome.verdict == {"Yes": "true", "No": "false", "Unknown": "unknown"}[item.answer]
         assert len(outcome.steps) == (0 if item.answer == "Unknown" else depth + 1)

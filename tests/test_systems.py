@@ -81,6 +81,29 @@ def test_a_guided_team_brings_every_share_to_the_decision(answer, server, monkey
     assert all(fact in server.shaped("Decision")[0].text for fact in SPLIT["hidden_information"])
 
 
+@pytest.mark.parametrize("profile", ["SMALL", "LARGE"])
+def test_every_member_and_the_boss_read_the_whole_item(answer, server, monkeypatch, profile):
+    monkeypatch.setattr(gateway, "LARGE", getattr(gateway, profile))
+    context = " ".join(f"Invoice {n} was sent by post." for n in range(200))
+    question = "Terms are net 30. Is it overdue? Answer yes or no."
+    private = {"Ann": ["Acme:\n- Pays late"], "Bo": ["Zeta:\n- Pays late"]}
+    item = {"context": context, "question": question, "options": ["Yes", "No"], "answer": "No"}
+    answer(item | {"private": private}, "team")
+    (decision,) = server.shaped("Decision")
+    for call in (*server.responses, decision):
+        assert context in call.text and question in call.text
+    assert all("Question: Is it overdue?\n" in call.text for call in server.responses)
+    assert profile == "LARGE" or all(fact in decision.text for (fact,) in private.values())
+
+
+def test_the_solver_reads_facts_in_the_question_and_never_picks_a_stray_option(answer, server):
+    server.script = translator
+    inline = {"question": f"{RULES['context']} Kit is loud. Answer true or false.", "context": ""}
+    assert "So Kit is loud." in answer(RULES | inline, "solver").text
+    listed = {"question": "So, is Kit red?", "options": ["Yes", "No", "Maybe"]}
+    assert answer(RULES | listed, "solver").answer != "Maybe"
+
+
 def test_chain_of_thought_asks_again_only_if_it_gave_no_answer(answer, server):
     server.script = lambda call: "Red things are loud.\nAnswer: True"
     assert (answer(RULES, "cot").status, len(server.calls)) == ("right", 1)

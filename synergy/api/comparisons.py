@@ -7,7 +7,7 @@ from typing import Any
 
 from synergy.api.blocking import finish
 from synergy.api.run import many, new_id
-from synergy.comparison.harness import Progress
+from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
 from synergy.comparison.suites import Suite, load_suite
@@ -88,6 +88,13 @@ def compare(
         concurrency = 1 if model.endpoint.is_local else 4
     if not 1 <= concurrency <= _MOST_AT_ONCE:
         raise InputError(f"The concurrency must be from 1 to {_MOST_AT_ONCE}.")
+    chose: dict[str, int | str | None] = {
+        "limit": limit,
+        "sample": sample,
+        "depth": depth,
+        "phase": phase,
+    }
+    chose |= {"cycles": cycles if scenario else None, "max_turns": max_turns}
     work = Plan(
         id=new_id(),
         subject=subject,
@@ -96,6 +103,7 @@ def compare(
         judge=None if judge is None else Gateway(judge, settings, History("")),
         settings=settings,
         seed=seed,
+        options={name: value for name, value in chose.items() if value is not None},
         concurrency=concurrency,
         match_budget=match_budget,
         progress=progress or (lambda done, total, seconds_left: None),

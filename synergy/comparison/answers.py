@@ -7,7 +7,12 @@ from contextlib import suppress
 from decimal import Decimal
 from string import ascii_lowercase
 
-_MARKER = re.compile(r"\banswer\W{0,3}(?:is\b\W{0,2}:|is\b|:)\s*", re.I)
+_MARKER = re.compile(
+    r"""(?:^[^\w\n]*|[.!?]\s+)(?:(?:so|thus|therefore|hence),?\s)?(?:the\s|my\s)?
+    (?:final\s|correct\s|right\s)?answer(?:\s?:|\sis\b\s?:?)\s*""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_LATER = re.compile(r"\banswer(?:\s?:| is\b:?| should be) ([^\n]*)", re.I)
 _LABELLED = re.compile(r"(?:option )?\(?([a-z])(?:[).:]\s*(.*))?", re.S)
 _NUMBER = re.compile(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
 _LONGEST = 200
@@ -50,8 +55,16 @@ def read_answer(reply: str, options: Sequence[str]) -> str | None:
         return None
     if not options:
         return lines[0].strip() if plain(lines[0]) and len(lines[0]) <= _LONGEST else None
-    # A reason may follow the answer, but a second option may not.
-    first, *rest = re.split(r"[,;.]\s+| [-–(]| because ", lines[0])
-    others = {option_named(re.sub(r"^(or|and) ", "", part), options) for part in rest} - {None}
+    named = _leading_option(lines[0], options)
+    second_thoughts = {_leading_option(text, options) for text in _LATER.findall(last)}
+    return named if second_thoughts <= {named, None} else None
+
+
+def _leading_option(line: str, options: Sequence[str]) -> str | None:
+    """A reason may follow the option, but an alternative may not."""
+    first, *rest = re.split(r"[,;.]\s+| [-–(]| because ", line)
     named = option_named(first, options)
-    return option_named(lines[0], options) or (named if others <= {named} else None)
+    hedged = any(
+        part.startswith("or ") or option_named(part, options) not in (named, None) for part in rest
+    )
+    return option_named(line, options) or (None if hedged else named)

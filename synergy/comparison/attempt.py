@@ -55,10 +55,18 @@ class Attempt:
 
     @property
     def length(self) -> int:
-        """The cap on a chain of reasoning or a report, in tokens."""
+        """The cap on a chain of reasoning, in tokens."""
         if self.model.profile.guided:
             return 700 if self.task.open_ended else 400
         return 3000
+
+    @property
+    def report_length(self) -> int:
+        """Room for each question, and for the decision and priorities."""
+        return max(
+            self.length,
+            (120 if self.model.profile.guided else 400) * (len(self.setting.questions) + 2),
+        )
 
     def conversation(self, method: str, prompt: str) -> list[Message]:
         """The method comes first, or one system would run faster on another's cached prefix."""
@@ -74,7 +82,7 @@ class Attempt:
             else [*conversation, ("user", request)]
         )
         if self.task.open_ended:
-            text = await self.model.write("report", messages, self.length, self.temperature)
+            text = await self.model.write("report", messages, self.report_length, self.temperature)
             return Reply(text, sources=self.setting.sources)
         options = list(self.task.options)
         filled = await self.model.fill(

@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 from synergy.comparison.answers import same
 from synergy.comparison.attempt import Attempt, Setting, System
+from synergy.comparison.progress import Clock, Progress
 from synergy.comparison.results import Cost, Outcome
 from synergy.comparison.systems import TEAMS, baselines
 from synergy.comparison.systems.voting import within_budget
@@ -21,8 +21,7 @@ from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
 from synergy.report.result import note
 
-Progress = Callable[[int, int, float | None], object]
-"""Given the answers done, the answers in all, and the seconds left if they can be told."""
+_CAPPED = ("reasoning", "report", "reply")
 
 
 @dataclass(kw_only=True)
@@ -35,7 +34,6 @@ class Harness:
     match_budget: bool
     progress: Progress
     _outcomes: dict[tuple[str, int], asyncio.Future[Outcome]] = field(default_factory=dict)
-    _times: dict[str, list[float]] = field(default_factory=dict)
 
     async def run(self) -> dict[str, list[Outcome]]:
         places = range(len(self.items))
@@ -45,30 +43,26 @@ class Harness:
         # so that the server keeps its prompt warm, as it would in real use.
         jobs = [(name, 0) for name in names] + [(name, n) for name in names for n in places[1:]]
         self._outcomes = {job: asyncio.Future() for job in jobs}
-        self._times = {name: [] for name in names}
+        clock = Clock(
+            names, len(self.items), len(self.setting.questions), self.concurrency, self.progress
+        )
         waiting = iter(jobs)
 
         async def work() -> None:
             for name, place in waiting:
-                outcome = await self._attempt(name, place)
+                history = History("", charge_cached=True)
+                history.listeners.append(partial(clock.hear, name))
+                outcome = await self._attempt(name, place, history)
                 self._outcomes[name, place].set_result(outcome)
-                self._times[name].append(outcome.seconds)
-                self.progress(sum(map(len, self._times.values())), len(jobs), self._time_left())
+                clock.finish(name, outcome.seconds)
                 await asyncio.sleep(0)  # Cached answers never wait, and Ctrl-C must get through.
 
         self.progress(0, len(jobs), None)
-        workers = [asyncio.create_task(work()) for _ in range(self.concurrency)]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.wait(workers)
+        await together(work() for _ in range(self.concurrency))
         return {name: [self._outcomes[name, n].result() for n in places] for name in self.systems}
 
-    async def _attempt(self, name: str, place: int) -> Outcome:
-        item, history = self.items[place], History("")
-        system = await self._budgeted(name, place)
+    async def _attempt(self, name: str, place: int, history: History) -> Outcome:
+        item, system = self.items[place], await self._budgeted(name, place, history)
         attempt = Attempt(
             task=item.task,
             setting=self.setting,
@@ -84,14 +78,20 @@ class Harness:
             seconds = time.monotonic() - start
             found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
             found["status"] = _status(reply.answer, item)
+        for call in history.all(ev.Called):
+            if call.cut_short and call.purpose in _CAPPED:
+                history.note(f"The {call.purpose} was cut at its cap on tokens.")
         notes = dict.fromkeys(filter(None, (note(entry.event) for entry in history.entries)))
         return Outcome(**cost_of(history, seconds).model_dump(), **found, notes=tuple(notes))
 
-    async def _budgeted(self, name: str, place: int) -> System:
+    async def _budgeted(self, name: str, place: int, history: History) -> System:
         # The solver's answer does not vary, so more tries would buy it nothing.
         if not self.match_budget or name in TEAMS or name == "solver":
             return self.systems[name]
         team = await self._outcomes["team", place]
+        if team.error:
+            history.note("The team gave no answer, so there was no budget to match.")
+            return self.systems[name]
         one_try = baselines.one_chain if name == "self-consistency" else self.systems[name]
         return partial(within_budget, one_try, team.all_tokens)
 
@@ -103,11 +103,15 @@ class Harness:
         kind = "" if isinstance(error, ModelError) else f"{type(error).__name__}: "
         return {"status": "failed", "error": f"{kind}{error}".encode(errors="replace").decode()}
 
-    def _time_left(self) -> float | None:
-        if not all(self._times.values()):
-            return None
-        left = (fmean(t[-50:]) * (len(self.items) - len(t)) for t in self._times.values())
-        return sum(left) / self.concurrency
+
+async def together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """The first error stops the rest, and is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for part in work:
+                group.create_task(part)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 async def check_server(model: Gateway) -> None:
@@ -117,7 +121,7 @@ async def check_server(model: Gateway) -> None:
             Request(messages=(("user", "Say OK."),), max_tokens=16, temperature=0)
         )
     except ModelError as error:
-        raise ModelError(f"{error} Run the comparison again to go on from the cache.") from error
+        raise ModelError(f"{error} Run the comparison again to go on.") from error
 
 
 def cost_of(history: History, seconds: float) -> Cost:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from itertools import combinations
 from typing import Literal
 
-from synergy.comparison.harness import Progress, check_server, cost_of
+from synergy.comparison.harness import check_server, cost_of, together
+from synergy.comparison.progress import Progress
 from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
 from synergy.comparison.scoring import MARKS
 from synergy.comparison.statistics import beats_chance
@@ -36,7 +37,7 @@ async def judge(
 ) -> tuple[Judge, tuple[JudgedPair, ...], list[str]]:
     history, start, gate = History(""), time.monotonic(), asyncio.Semaphore(concurrency)
     model = model.on_account(history)
-    # Only the team writes "(assumed)", and a judge cannot look citations up.
+    # "(assumed)" would give the team away, and a judge cannot look citations up.
     blind = {name: MARKS.sub("", text).replace(ASSUMED, "") for name, text in reports.items()}
     pairs = [(a, b) for a, b in combinations(blind, 2) if blind[a] != blind[b]]
     asks = [(*order, c) for pair in pairs for order in (pair, pair[::-1]) for c in CRITERIA]
@@ -63,7 +64,7 @@ async def judge(
         pace = cost_of(history, time.monotonic() - start).seconds / len(winners)
         progress(len(winners), len(asks), pace * (len(asks) - len(winners)))
 
-    await asyncio.gather(*(ask(*question) for question in asks))
+    await together(ask(*question) for question in asks)
 
     def verdict(a: str, b: str, criterion: str) -> str:
         first, second = winners.get((a, b, criterion)), winners.get((b, a, criterion))

@@ -58,6 +58,7 @@ class SystemResult(Cost):
     ci95: tuple[float, float] | None
     unreadable: int
     failed: int
+    calls_per_item: float
     tokens_per_item: float
     seconds_per_item: float
     notes: dict[str, int]
@@ -117,6 +118,8 @@ class Comparison(Record):
     commit: str | None
     seed: int
     data_sha256: str
+    options: dict[str, int | str]
+    """Those that chose the items or bounded the team."""
     concurrency: int
     match_budget: bool
     systems: dict[str, SystemResult]

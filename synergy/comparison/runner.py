@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -13,14 +13,16 @@ from pathlib import Path
 from synergy.comparison import statistics
 from synergy.comparison.attempt import Setting, System
 from synergy.comparison.brief import brief
-from synergy.comparison.harness import Harness, Progress
+from synergy.comparison.harness import Harness
 from synergy.comparison.judging import judge
 from synergy.comparison.output import write_files
+from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison, ItemResult, JudgedPair, Pair
 from synergy.comparison.scoring import score
 from synergy.comparison.suites import Suite
 from synergy.comparison.systems import TEAMS
 from synergy.comparison.tasks import Item
+from synergy.errors import ModelError
 from synergy.journal.events import Started
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
@@ -37,6 +39,7 @@ class Plan:
     judge: Gateway | None
     settings: Settings
     seed: int
+    options: dict[str, int | str]
     concurrency: int
     match_budget: bool
     progress: Progress
@@ -60,13 +63,16 @@ async def run_comparison(plan: Plan) -> Comparison:
         ).run()
         written = {name: row[0] for name, row in outcomes.items() if row[0].status == "written"}
         pairs: tuple[Pair, ...] | tuple[JudgedPair, ...] = ()
-        judged, faults = None, list[str]()
+        judged, faults, stopped = None, list[str](), None
         if plan.judge:
             reports = {name: outcome.text for name, outcome in written.items()}
             prompt = suite.items[0].task.prompt(pooled=True)
-            judged, pairs, faults = await judge(
-                prompt, reports, plan.judge, plan.concurrency, plan.progress
-            )
+            try:
+                judged, pairs, faults = await judge(
+                    prompt, reports, plan.judge, plan.concurrency, plan.progress
+                )
+            except ModelError as error:
+                faults, stopped = [f"The judge failed. {error}"], error
     if graded := isinstance(plan.subject, Suite):
         pairs = statistics.pairs(
             {n: [o.status == "right" for o in row] for n, row in outcomes.items()}
@@ -81,6 +87,7 @@ async def run_comparison(plan: Plan) -> Comparison:
         version=version("synergy-mas"),
         commit=_commit(),
         seed=plan.seed,
+        options=plan.options,
         data_sha256=suite.sha256,
         concurrency=plan.concurrency,
         match_budget=plan.match_budget,
@@ -109,6 +116,8 @@ async def run_comparison(plan: Plan) -> Comparison:
         items_csv_file=folder / "items.csv",
     )
     write_files(comparison)
+    if stopped:
+        raise ModelError(f"{faults[0]} The scores are in {comparison.report}.") from stopped
     return comparison
 
 
@@ -122,12 +131,21 @@ def _prepare(plan: Plan) -> tuple[Suite, Setting]:
         docs = subject.items[0].task.documents
         collections = [Collection(settings.home, "team", docs, "document")] if docs else []
         skipped = (note for collection in collections for note in collection.notes)
-        suite = replace(subject, notes=(*subject.notes, *skipped))
+        digest = _digest(subject.sha256, collections) if docs else subject.sha256
+        suite = replace(subject, sha256=digest, notes=(*subject.notes, *skipped))
         return suite, Setting(settings=settings, collections=collections)
-    task, setting, notes = brief(subject, settings, plan.model.profile.briefing_tokens // 2)
-    passages = [passage.text for c in setting.collections for passage in c.passages]
-    digest = hashlib.sha256("\n".join([task.prompt(pooled=True), *passages]).encode()).hexdigest()
+    profile = plan.model.profile
+    # The local model's context must also hold a chain of reasoning and the report.
+    task, setting, notes = brief(
+        subject, settings, profile.briefing_tokens // (2 if profile.guided else 1)
+    )
+    digest = _digest(task.prompt(pooled=True), setting.collections)
     return Suite(subject.title, [Item(subject.title, task)], digest, tuple(notes)), setting
+
+
+def _digest(text: str, collections: Sequence[Collection]) -> str:
+    passages = [passage.text for collection in collections for passage in collection.passages]
+    return hashlib.sha256("\n".join([text, *passages]).encode()).hexdigest()
 
 
 def _commit() -> str | None:

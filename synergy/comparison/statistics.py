@@ -23,6 +23,7 @@ def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) 
         ci95=interval(statuses["right"], n) if graded else None,
         unreadable=statuses["unreadable"],
         failed=statuses["failed"],
+        calls_per_item=round((cost.calls + cost.cached_calls) / n, 1),
         tokens_per_item=round(cost.all_tokens / n, 1),
         seconds_per_item=round(cost.seconds / n, 3),
         notes=dict(Counter(note for outcome in outcomes for note in outcome.notes)),

@@ -23,7 +23,7 @@ def tables(comparison: Comparison) -> list[Table]:
     costs = Table(
         "Cost",
         [{"System": name, **_cost(result)} for name, result in systems],
-        "Per item, a cached call counts with the tokens and time that it took when it was made.",
+        "Compare the per-item columns: there a cached call counts at what it took when made.",
     )
     if comparison.kind == "scenario":
         scores = Table(
@@ -77,6 +77,7 @@ def _cost(result: SystemResult) -> dict[str, str]:
         "Calls": f"{result.calls:,}",
         "Tokens": f"{result.prompt_tokens + result.completion_tokens:,}",
         "Cached calls": f"{result.cached_calls:,}",
+        "Calls/item": f"{result.calls_per_item:,.1f}",
         "Tokens/item": f"{result.tokens_per_item:,.0f}",
         "Seconds/item": f"{result.seconds_per_item:,.2f}",
     }

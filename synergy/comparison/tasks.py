@@ -1,5 +1,6 @@
 """What a system is asked. The id and the answer stay on the item, where no system can see them."""
 
+import re
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -7,6 +8,8 @@ from pydantic import Field
 from synergy.language.words import sentences
 from synergy.prompts import render
 from synergy.records import Record
+
+_INSTRUCTION = re.compile(r"(please )?(answer|reply|respond|choose|pick|select|explain)\b", re.I)
 
 
 class Task(Record):
@@ -30,8 +33,18 @@ class Task(Record):
 
 
 def proposition(task: Task) -> str:
-    """The question without its preamble, which is all but its last sentence."""
-    return (sentences(task.question) or [task.question])[-1]
+    """What is to be settled: the question's last sentence that is no instruction."""
+    return (_told(task.question) or [task.question])[-1]
+
+
+def premises(task: Task) -> list[str]:
+    """What everyone is told, in the context or ahead of the question."""
+    preamble = [s for s in _told(task.question)[:-1] if not s.endswith("?")]
+    return [*sentences(task.context), *preamble]
+
+
+def _told(question: str) -> list[str]:
+    return [sentence for sentence in sentences(question) if not _INSTRUCTION.match(sentence)]
 
 
 @dataclass(frozen=True)

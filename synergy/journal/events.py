@@ -157,6 +157,7 @@ class Called(Record):
     seconds: float
     """For a cached call, how long the model took when it was first made."""
     cached: bool = False
+    cut_short: bool = False
 
 
 class Noted(Record):

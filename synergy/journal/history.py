@@ -15,13 +15,19 @@ E = TypeVar("E", bound=ev.Event)
 class History:
     """Without a listener that stores them, recorded events live in memory only."""
 
-    def __init__(self, run: str, entries: Iterable[Entry] = ()) -> None:
+    def __init__(
+        self, run: str, entries: Iterable[Entry] = (), *, charge_cached: bool = False
+    ) -> None:
         self.run = run
         self.entries: list[Entry] = []
         self.listeners: list[Callable[[Entry], object]] = []
         self.claims: dict[str, Claim] = {}
         self.sources: dict[str, Source] = {}
         self.usage = Usage()
+        self.charged_tokens = 0
+        """What counts against a limit. A comparison charges cached calls too, so that a repeat
+        stops where the first run did."""
+        self._charge_cached = charge_cached
         self.limits = Limits()
         self.model = ""
         self.docs: tuple[str, ...] = ()
@@ -71,15 +77,23 @@ class History:
         return list({test.hypothesis.name: test for test in self.all(ev.Tested)}.values())
 
     def known_to(self, member: str) -> list[Source]:
-        """What was given to all or to this member, and the private facts that a turn has cited."""
+        """What was given to all or to this member, and the private facts that have come out."""
         said = self.disclosed()
         return [s for s in self.started.given if member in (s.audience or [member]) or s in said]
 
     def disclosed(self) -> list[Source]:
-        cited = {
-            source for turn in self.all(ev.Contributed) for source in turn.contribution.citations
-        }
-        return [source for source in self.started.given if source.audience and source.id in cited]
+        """The private facts that their holder has cited or quoted."""
+        return [
+            source
+            for source in self.started.given
+            if source.audience
+            and any(
+                source.id in turn.contribution.citations
+                or " ".join(source.text.split()) in " ".join(turn.contribution.response.split())
+                for turn in self.all(ev.Contributed)
+                if turn.member in source.audience
+            )
+        ]
 
     def _add(self, entry: Entry) -> None:
         event = entry.event
@@ -129,6 +143,8 @@ class History:
 
     def _count(self, call: ev.Called) -> None:
         used = self.usage
+        if self._charge_cached or not call.cached:
+            self.charged_tokens += call.prompt_tokens + call.completion_tokens
         if call.cached:
             self.usage = used.model_copy(update={"cached_calls": used.cached_calls + 1})
         else:

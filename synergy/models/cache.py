@@ -20,8 +20,12 @@ class ResponseCache:
         except (OSError, ValidationError):
             return None
 
-    def put(self, request: object, completion: Completion) -> None:
+    def keep(self, request: object, completion: Completion) -> Completion:
+        """Of two equal requests made at once the first reply stands, as a repeat will find it."""
+        if earlier := self.get(request):
+            return earlier
         write_text(self._path(request), completion.model_dump_json())
+        return completion
 
     def _path(self, request: object) -> Path:
         return self._folder / hashlib.sha256(json.dumps(request).encode()).hexdigest()

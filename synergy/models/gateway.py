@@ -140,15 +140,14 @@ class Gateway:
                 completion_tokens=reply.completion_tokens,
                 seconds=reply.seconds,
                 cached=cached is not None,
+                cut_short=reply.cut_short,
             )
         )
         if 256 <= reply.prompt_tokens < request.prompt_tokens / 2:
             raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
         if reply.cut_short and not reply.text and not self.endpoint.is_local:
             self._headroom = 4000  # A reasoning model spent the whole cap on thinking.
-        if self._cache and not cached:
-            self._cache.put(key, reply)
-        return reply
+        return self._cache.keep(key, reply) if self._cache and not cached else reply
 
     async def _timed(self, request: Request) -> Completion:
         await self.endpoint.connect()
@@ -157,7 +156,7 @@ class Gateway:
         return reply.model_copy(update={"seconds": round(time.monotonic() - start, 3)})
 
     def _within_limit(self, request: Request) -> Request:
-        limit, used = self._history.limits.tokens, self._history.usage.tokens
+        limit, used = self._history.limits.tokens, self._history.charged_tokens
         if limit is not None and used + request.prompt_tokens + request.max_tokens > limit:
             raise LimitError(f"token limit: {used} of {limit} used, and the next call may not fit")
         return request

@@ -43,6 +43,10 @@ def next_opening(history: History, scenario: Scenario, stage: ev.Stage) -> Openi
     spoken_here = [turn.member for _, turn in turns]
     # Least heard first, so that a boss who cannot choose still spreads the work.
     members = sorted(scenario.members, key=lambda role: spoken.count(role.name))
+    for question in agenda if phase.everyone_answers else ():
+        heard = {turn.member for assigned, turn in turns if assigned.question == question}
+        if unheard := [role for role in members if role.name not in heard]:
+            return Opening(question, unheard)
     silent = [role for role in members if role.name not in spoken]
     owed = [role for role in members if role.name not in spoken_here] if phase.hear_everyone else []
     owed = owed or (silent if stage == history.started.stages[-1] else [])
@@ -56,7 +60,8 @@ def next_opening(history: History, scenario: Scenario, stage: ev.Stage) -> Openi
         candidates = [role for role in members if [role.name] != spoken[-1:]] or members
     if questions or owed or not turns:
         return Opening(questions[0] if questions else None, candidates)
-    required = max(len(agenda), len(members) if phase.hear_everyone else 1)
+    asked = len(agenda) * (len(members) if phase.everyone_answers else 1)
+    required = max(asked, len(members) if phase.hear_everyone else 1)
     if len(turns) < required + phase.follow_ups:
         return Opening(None, candidates, optional=True)
     return None

@@ -83,7 +83,8 @@ def private_facts(scenario: Scenario) -> list[Source]:
         )
         for role in scenario.roles.values()
         for text in role.facts
-        for sentence in sentences(text)
+        # The lines of a list mean nothing without the line that heads it.
+        for sentence in ([text] if "\n" in text else sentences(text))
     ]
 
 

@@ -31,6 +31,7 @@ class Phase(Section):
     questions: Texts = ()
     problem_questions: bool = False
     hear_everyone: bool = False
+    everyone_answers: bool = False
     with_hypotheses: bool = False
     planning: bool = False
     decides: bool = False

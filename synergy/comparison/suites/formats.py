@@ -1,5 +1,6 @@
 """Rows checked and turned into items. Only the fields named here can reach a system."""
 
+import difflib
 import re
 from pathlib import Path
 from string import ascii_uppercase
@@ -14,6 +15,7 @@ _FIELDS = {"id", "question", "answer", "context", "options", "private"}
 _HIDDEN_BENCH = {
     "description", "shared_information", "hidden_information", "possible_answers", "correct_answer",
 }  # fmt: skip
+_SYNONYMS = {"choices": "options", "passage": "context"}
 _WITHHELD = {"explanation", "rationale", "name"}
 _LABEL = re.compile(r"\(?([A-Z])[).]\s+(.+)", re.S)
 
@@ -60,6 +62,12 @@ def _item(row: dict[str, Any], line: int) -> Item:
     for name, value in (("question", question), ("answer", answer)):
         if not plain(value):
             raise ValueError(f"the item has no {name!r}.")
+    for field in {"context", "options", "private"} - row.keys():
+        names = [name for name in row if not name.startswith("private:")]
+        meant = difflib.get_close_matches(field, names, cutoff=0.8)
+        meant += [name for name in names if _SYNONYMS.get(name) == field]
+        if meant:
+            raise ValueError(f"{meant[0]!r} is not read. Call it {field!r}, or remove it.")
     options = _options(row.get("options"))
     right = option_named(answer, options) if options else answer
     if right is None:

@@ -67,8 +67,7 @@ def _item(id: str, depth: int) -> Item:
     chance.shuffle(facts)
     task = Task(
         context=" ".join([*lines, *facts]),
-        question=f"Use only the policy, and answer Unknown if it does not settle this. "
-        f"Is {customer} {goal}?",
+        question=f"Is {customer} {goal}? Answer Unknown if the policy does not settle it.",
         options=(*ends, "Unknown"),
     )
     return Item(id, task, next((side for side, end in ends.items() if end in holds), "Unknown"))

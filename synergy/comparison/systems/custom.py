@@ -5,13 +5,15 @@ import importlib
 import inspect
 import runpy
 import sys
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from synergy.comparison.answers import read_answer
 from synergy.comparison.attempt import Attempt, Reply, System
-from synergy.errors import InputError
+from synergy.errors import InputError, SynergyError
 from synergy.models.endpoint import Message
 
 
@@ -40,20 +42,22 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
         raise InputError(f"The system {name} must be a function of (task, model).") from None
 
     async def system(attempt: Attempt) -> Reply:
-        loop = asyncio.get_running_loop()
+        loop, over = asyncio.get_running_loop(), threading.Event()
 
         async def model(
             prompt: str,
             *,
             system: str = "",
             temperature: float = attempt.temperature,
-            max_tokens: int = attempt.length,
+            max_tokens: int = attempt.report_length,
         ) -> str:
             opening: list[Message] = [("system", system)] if system else []
             messages: list[Message] = [*opening, ("user", prompt)]
             return await attempt.model.write("reply", messages, max_tokens, temperature)
 
         def blocking(*args: Any, **options: Any) -> str:
+            if over.is_set():
+                raise SynergyError("This answer is no longer waited for.")
             return asyncio.run_coroutine_threadsafe(model(*args, **options), loop).result()
 
         # A copy, so that what one system does to the task no other sees.
@@ -61,7 +65,13 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
         if inspect.iscoroutinefunction(function):
             returned = await function(task, model)
         else:
-            returned = await asyncio.to_thread(function, task, blocking)
+            # Not the loop's own pool: the model's client needs that, and would wait for ever.
+            pool = ThreadPoolExecutor(1)
+            try:
+                returned = await loop.run_in_executor(pool, function, task, blocking)
+            finally:
+                over.set()
+                pool.shutdown(wait=False)
         if not isinstance(returned, str | int | float):
             raise TypeError(f"{name} returned {type(returned).__name__}, not text")
         text = str(returned).encode(errors="replace").decode()

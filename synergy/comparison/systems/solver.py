@@ -4,7 +4,7 @@ from contextlib import closing
 
 from synergy.comparison.answers import plain
 from synergy.comparison.attempt import Attempt, Reply
-from synergy.comparison.tasks import Task, proposition
+from synergy.comparison.tasks import Task, premises, proposition
 from synergy.journal import events as ev
 from synergy.knowledge import hypotheses
 from synergy.knowledge.questions import Knowledge
@@ -21,13 +21,15 @@ _MEANINGS: dict[str, Verdict] = {
 
 def verdict_options(task: Task) -> dict[Verdict | None, str]:
     """For a question of true or false, the option that each verdict stands for."""
-    meant = {_MEANINGS.get(plain(option)): option for option in task.options}
+    meant: dict[Verdict | None, str] = {
+        _MEANINGS[plain(option)]: option for option in task.options if plain(option) in _MEANINGS
+    }
     return meant if {"true", "false"} <= meant.keys() else {}
 
 
 async def solve(attempt: Attempt) -> Reply:
     task, history = attempt.task, attempt.history
-    stated = [*sentences(task.context), *(s for fact in task.facts() for s in sentences(fact))]
+    stated = [*premises(task), *(s for fact in task.facts() for s in sentences(fact))]
     if started := attempt.setting.started:
         given = [source for source in started.given if not source.audience]
         history.record(started.model_copy(update={"given": given}))

@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from synergy.comparison.attempt import Attempt, Reply
 from synergy.comparison.systems.solver import TRANSLATIONS, verdict_options
-from synergy.comparison.tasks import Task, proposition
+from synergy.comparison.tasks import Task, premises, proposition
 from synergy.errors import LimitError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.language.words import sentences
+from synergy.language.words import estimate_tokens
+from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Claim, Limits, Part, Source
 from synergy.team.planning import private_facts
@@ -29,11 +30,17 @@ class _SettledError(Exception):
 
 async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     task, history = attempt.task, attempt.history
-    started = attempt.setting.started or _started(task, attempt.model.endpoint.model)
+    started = attempt.setting.started or _started(task, attempt.model)
     left_out = [*started.scenario["without"], *without]
     history.record(
         started.model_copy(update={"scenario": started.scenario | {"without": left_out}})
     )
+    if "rag" in without and not attempt.setting.collections:
+        history.note("There are no documents to search, so this is the same system as team.")
+    if "beliefs" in without and attempt.model.profile.guided:
+        history.note(
+            "A local model is never shown its beliefs, so leaving them out only saves calls."
+        )
     if task.open_ended:
         try:
             await run_team(history, attempt.setting.settings)
@@ -61,13 +68,16 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     return await attempt.conclude(attempt.conversation("direct", prompt), shown="\n\n".join(said))
 
 
-def _started(task: Task, model: str) -> ev.Started:
-    question = task.question
+def _started(task: Task, model: Gateway) -> ev.Started:
+    # The team reads all that a baseline does, so its briefings are made large enough for that.
+    whole = task.model_copy(update={"private": {}}).prompt()
+    size = max(estimate_tokens(whole), sum(map(estimate_tokens, task.facts(pooled=True))) + 200)
+    question = proposition(task)
     if verdict_options(task):
-        asked = proposition(task)
-        question = asked if asked.endswith("?") else f"Is it true that {asked.rstrip('.')}?"
-    elif task.options:
-        question += f" The options are: {'; '.join(o.rstrip('.') for o in task.options)}."
+        if not question.endswith("?"):
+            question = f"Is it true that {question.rstrip('.')}?"
+    else:
+        question = task.question
     members = [Role(name=n, title="team member", facts=f) for n, f in task.private.items()] or [
         Role(name=name, title=name.lower(), focus=focus) for name, focus in _GENERALISTS.items()
     ]
@@ -76,7 +86,7 @@ def _started(task: Task, model: str) -> ev.Started:
         name="discussion",
         goal="Find the right answer.",
         questions=(question,),
-        hear_everyone=True,
+        everyone_answers=True,
         decides=bool(task.options),
     )
     scenario = Scenario(
@@ -88,20 +98,22 @@ def _started(task: Task, model: str) -> ev.Started:
         decision=Decision(question=question, options=dict.fromkeys(task.options, ""))
         if task.options
         else Decision(),
-        limits=ScenarioLimits(translations=TRANSLATIONS),
+        limits=ScenarioLimits(
+            translations=TRANSLATIONS, briefing_tokens=max(model.profile.briefing_tokens, 4 * size)
+        ),
     )
-    lines = sentences(task.context)
+    lines = premises(task)
     given = [*(Source.of("problem", "the task", line) for line in lines), *private_facts(scenario)]
     return ev.Started(
         scenario=scenario.model_dump(mode="json"),
         title=question,
-        problem=tuple(lines),
+        problem=(whole,),
         questions=(question,),
         given=tuple(given),
         hypotheses=(),
         docs=task.documents,
         stages=(ev.Stage(phase=phase.name),),
-        model=model,
+        model=model.endpoint.model,
         limits=Limits(),
     )
 

@@ -7,8 +7,6 @@ from dataclasses import replace
 from synergy.comparison.answers import plain
 from synergy.comparison.attempt import SAMPLING, Attempt, Reply, System
 from synergy.errors import BadReplyError
-from synergy.journal.events import Called
-from synergy.journal.history import History
 from synergy.language.words import terms
 
 
@@ -39,16 +37,11 @@ async def within_budget(system: System, tokens: int, attempt: Attempt) -> Reply:
     """The system tries again and again, while a try of average cost still fits the budget."""
 
     def again(made: int) -> bool:
-        used = cost(attempt.history)
+        used = attempt.history.charged_tokens
         return 0 < used + used / made <= tokens
 
     sampled = replace(attempt, temperature=SAMPLING)
     return await vote(lambda made: system(sampled if made else attempt), again, attempt)
-
-
-def cost(history: History) -> int:
-    """Tokens, with those of cached calls: a repeat must make the same tries as the first time."""
-    return sum(call.prompt_tokens + call.completion_tokens for call in history.all(Called))
 
 
 def _most_typical(reports: list[Reply]) -> Reply:
