@@ -122,6 +122,17 @@ def test_concurrency_is_used_and_bounded(server, suite):
     assert max(seen) == 3 and result.systems["direct"].failed == 0
 
 
+def test_a_function_that_exits_fails_its_item_and_no_more(server, suite):
+    def quits(task, model):
+        raise SystemExit
+
+    async def interrupts(task, model):
+        raise KeyboardInterrupt
+
+    systems = synergy.compare(suite=suite, limit=2, systems=[quits, interrupts]).systems
+    assert [system.failed for system in systems.values()] == [2, 2]
+
+
 def test_many_plain_functions_at_once_do_not_starve_the_client(server):
     together = threading.Barrier(40, timeout=60)
 

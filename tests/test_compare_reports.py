@@ -26,6 +26,12 @@ def compare(*systems, **options):
     )
 
 
+@pytest.mark.parametrize("mark", ["[3]", "(line 3)", "[Source 3]"])
+def test_a_citation_is_read_however_it_is_written_and_is_no_figure(server, mark):
+    scores = compare(writer("w", f"12% of lights are returned {mark}.")).systems["w"].scores
+    assert (scores.citations_holding, scores.figures_unsourced) == (1, 0)
+
+
 def test_a_report_is_scored_on_what_it_says(server):
     good = """## Why lights are returned
 12% of lights are returned. [3] The clip may be too weak.

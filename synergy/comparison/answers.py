@@ -7,15 +7,20 @@ from contextlib import suppress
 from decimal import Decimal
 from string import ascii_lowercase
 
+from synergy.language.figures import figures
+from synergy.language.words import words
+
 _MARKER = re.compile(
-    r"""(?:^[^\w\n]*|[.!?]\s+)(?:(?:so|thus|therefore|hence),?\s)?(?:the\s|my\s)?
+    r"""(?:^[^\w\n]*|[.!?]\s+|,\s(?=so\s))(?:(?:so|thus|therefore|hence),?\s)?(?:the\s|my\s)?
     (?:final\s|correct\s|right\s)?answer(?:\s?:|\sis\b\s?:?)\s*""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _LATER = re.compile(r"\banswer(?:\s?:| is\b:?| should be) ([^\n]*)", re.I)
 _LABELLED = re.compile(r"(?:option )?\(?([a-z])(?:[).:]\s*(.*))?", re.S)
 _NUMBER = re.compile(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
+_REASON = re.compile(r"[,;.]\s+| [-–(]| (?:because|since) ")
 _LONGEST = 200
+_BARE_WORDS = 4
 
 
 def plain(text: str) -> str:
@@ -25,9 +30,25 @@ def plain(text: str) -> str:
     return f"{Decimal(text.replace(',', '')).normalize():f}" if _NUMBER.fullmatch(text) else text
 
 
-def same(first: str, second: str) -> bool:
-    first, second = (re.sub(r"^(the|an?) ", "", plain(text)) for text in (first, second))
-    return first == second
+def same(given: str, expected: str) -> bool:
+    """A reason may follow the answer, and a number may have its unit or lack its currency."""
+    first, *rest = _REASON.split(given)
+    if any(part.startswith("or ") for part in rest):
+        return False
+    forms = [re.sub(r"^(the|an?) ", "", plain(text)) for text in (expected, given, first)]
+    wanted, said = (re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", form) for form in (forms[0], forms[2]))
+    if forms[0] in forms[1:]:
+        return True
+    if len(figures(wanted)) != 1 or len(figures(said)) != 1:
+        return False
+    (right,), (figure,) = figures(wanted), figures(said)
+    is_bare = right.text == wanted and figure.start == 0 and len(words(said[figure.end :])) <= 1
+    units = {right.unit, figure.unit}
+    return (
+        is_bare
+        and right.value == figure.value
+        and (len(units) == 1 or ("" in units and "%" not in units))
+    )
 
 
 def option_named(text: str, options: Sequence[str]) -> str | None:
@@ -44,9 +65,12 @@ def option_named(text: str, options: Sequence[str]) -> str | None:
 
 def read_answer(reply: str, options: Sequence[str]) -> str | None:
     """From a reply that is only the answer, is JSON with an "answer", or ends in "Answer: ..."."""
+    is_marked = False
     with suppress(ValueError, KeyError, RecursionError):
         value = json.JSONDecoder().raw_decode(reply[reply.index("{") :])[0]["answer"]
         reply = value if isinstance(value, str) else json.dumps(value)
+        is_marked = True
+    reply = re.sub(r"\$?\\boxed\{([^{}]*)\}\$?", r"\1", reply)
     if whole := option_named(reply, options):
         return whole
     *before, last = _MARKER.split(reply.replace("**", "").strip())
@@ -54,6 +78,9 @@ def read_answer(reply: str, options: Sequence[str]) -> str | None:
     if not lines or (lines[1:] and not before):
         return None
     if not options:
+        is_prose = len(words(last)) > _BARE_WORDS or last.startswith("I ")
+        if is_prose and not (before or is_marked):
+            return None
         return lines[0].strip() if plain(lines[0]) and len(lines[0]) <= _LONGEST else None
     named = _leading_option(lines[0], options)
     second_thoughts = {_leading_option(text, options) for text in _LATER.findall(last)}
@@ -62,7 +89,7 @@ def read_answer(reply: str, options: Sequence[str]) -> str | None:
 
 def _leading_option(line: str, options: Sequence[str]) -> str | None:
     """A reason may follow the option, but an alternative may not."""
-    first, *rest = re.split(r"[,;.]\s+| [-–(]| because ", line)
+    first, *rest = _REASON.split(line.removeprefix("- "))
     named = option_named(first, options)
     hedged = any(
         part.startswith("or ") or option_named(part, options) not in (named, None) for part in rest

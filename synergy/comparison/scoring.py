@@ -18,7 +18,9 @@ _REPEATS = 0.85
 
 _LOWEST = 7
 
-MARKS = re.compile(r"[^\S\n]*\[\d{1,4}(?:\s*[,–-]\s*\d{1,4})*\]")
+_NUMBERS = r"\d{1,4}(?:\s*(?:[,–-]|and)\s*\d{1,4})*"
+# Asked for [3], a model may well write (line 3). That is a citation too, and no figure.
+MARKS = re.compile(rf"[^\S\n]*(?:\[{_NUMBERS}\]|[(\[](?i:lines?|sources?|facts?) {_NUMBERS}[)\]])")
 _AFTER_STOP = re.compile(rf"([.!?])((?:{MARKS.pattern})+)")
 _HEADING = re.compile(r"\s*(#{1,6}\s.*|(\d+\. )?\*\*[^*]+\*\*:?)\s*")
 _LABEL = re.compile(r"([^:\d]{3,80}):(?:\s+|$)")

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from itertools import takewhile
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
@@ -27,6 +28,7 @@ def read_items(path: Path) -> tuple[list[Item], list[str]]:
     unknown: set[str] = set()
     for line, row in read_rows(path):
         try:
+            row = _with_lettered_options(row)
             item = _item(_from_hidden_bench(row) if "hidden_information" in row else row, line)
             if lines.setdefault(item.id, line) != line:
                 raise ValueError(f"the id {item.id!r} is already on line {lines[item.id]}.")
@@ -39,6 +41,19 @@ def read_items(path: Path) -> tuple[list[Item], list[str]]:
         raise InputError(f"{path} holds no items.")
     names = _text(", ".join(sorted(unknown)), "")
     return items, [f"No system is shown these fields: {names}."] if unknown else []
+
+
+def _with_lettered_options(row: dict[str, Any]) -> dict[str, Any]:
+    """Options may stand in columns A, B and so on, or in an object with those keys."""
+    given = row.get("options", row)
+    named = {str(name).upper(): name for name in given} if isinstance(given, dict) else {}
+    names = [named[letter] for letter in takewhile(named.__contains__, ascii_uppercase)]
+    if len(names) < 2:
+        return row
+    options = [given[name] for name in names]
+    while options and options[-1] in ("", None):
+        options.pop()
+    return {name: value for name, value in row.items() if name not in names} | {"options": options}
 
 
 def _from_hidden_bench(row: dict[str, Any]) -> dict[str, Any]:
@@ -67,7 +82,8 @@ def _item(row: dict[str, Any], line: int) -> Item:
         meant = difflib.get_close_matches(field, names, cutoff=0.8)
         meant += [name for name in names if _SYNONYMS.get(name) == field]
         if meant:
-            raise ValueError(f"{meant[0]!r} is not read. Call it {field!r}, or remove it.")
+            proper = "private:NAME" if field == "private" and " " in meant[0] else field
+            raise ValueError(f"{meant[0]!r} is not read. Call it {proper!r}, or remove it.")
     options = _options(row.get("options"))
     right = option_named(answer, options) if options else answer
     if right is None:

@@ -26,7 +26,7 @@ def load(reference: str) -> Callable[..., Any]:
     sys.path.append(str(file.parent if file else Path.cwd()))
     try:
         module = runpy.run_path(str(file)) if file else vars(importlib.import_module(place))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"Cannot load {place}: {type(error).__name__}: {error}") from error
     function = module.get(name)
     if not callable(function):
@@ -51,6 +51,8 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
             temperature: float = attempt.temperature,
             max_tokens: int = attempt.report_length,
         ) -> str:
+            if not isinstance(prompt, str):
+                raise TypeError(f"model() takes the prompt as text, not {type(prompt).__name__}")
             opening: list[Message] = [("system", system)] if system else []
             messages: list[Message] = [*opening, ("user", prompt)]
             return await attempt.model.write("reply", messages, max_tokens, temperature)
@@ -62,16 +64,18 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
 
         # A copy, so that what one system does to the task no other sees.
         task = attempt.task.model_copy(deep=True)
-        if inspect.iscoroutinefunction(function):
-            returned = await function(task, model)
-        else:
-            # Not the loop's own pool: the model's client needs that, and would wait for ever.
-            pool = ThreadPoolExecutor(1)
-            try:
+        # Not the loop's own pool: the model's client needs that, and would wait for ever.
+        pool = ThreadPoolExecutor(1)
+        try:
+            if inspect.iscoroutinefunction(function):
+                returned = await function(task, model)
+            else:
                 returned = await loop.run_in_executor(pool, function, task, blocking)
-            finally:
-                over.set()
-                pool.shutdown(wait=False)
+        except (SystemExit, KeyboardInterrupt) as error:  # Either would stop the event loop.
+            raise RuntimeError(f"{name} raised {type(error).__name__}") from error
+        finally:
+            over.set()
+            pool.shutdown(wait=False)
         if not isinstance(returned, str | int | float):
             raise TypeError(f"{name} returned {type(returned).__name__}, not text")
         text = str(returned).encode(errors="replace").decode()
