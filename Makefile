@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-local lint constraints
+.PHONY: run test test-local test-neo4j lint constraints
 
 run: .venv/installed
 	$(BIN)/synergy run lean-startup $(ARGS)
@@ -11,6 +11,10 @@ test: .venv/installed-dev
 
 test-local: .venv/installed-dev
 	$(BIN)/pytest -m local_model $(ARGS)
+
+test-neo4j: .venv/installed-dev
+	scripts/neo4j --fetch
+	$(BIN)/pytest -m neo4j $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from synergy.errors import InputError, ModelError, SynergyError
 
 if TYPE_CHECKING:
     from synergy.api.comparisons import compare
+    from synergy.api.kb import KnowledgeBase, import_kb, open_kb
     from synergy.api.questions import ask, search
     from synergy.api.run import Run, list_runs, open_run
     from synergy.api.team import Team, load_team
@@ -24,6 +25,7 @@ __all__ = [
     "Event",
     "Evidence",
     "InputError",
+    "KnowledgeBase",
     "ModelError",
     "Run",
     "RunResult",
@@ -33,10 +35,12 @@ __all__ = [
     "Team",
     "ask",
     "compare",
+    "import_kb",
     "list_runs",
     "load_team",
     "new_role",
     "new_scenario",
+    "open_kb",
     "open_run",
     "search",
 ]
@@ -44,6 +48,7 @@ __all__ = [
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
     "api.comparisons": ("compare",),
+    "api.kb": ("KnowledgeBase", "import_kb", "open_kb"),
     "api.questions": ("ask", "search"),
     "api.run": ("Run", "list_runs", "open_run"),
     "api.team": ("Team", "load_team"),

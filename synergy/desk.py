@@ -60,22 +60,30 @@ class Desk:
         for searched in history.all(Searched):
             if (searched.turn, searched.by) == (self.turn, self.member):
                 shown |= {passage.id: passage for passage in searched.evidence.passages}
-        for claim in history.claims.values():
+        for claim in (claim for claim in history.claims.values() if claim.status != "retracted"):
             cited = (history.sources[source] for source in claim.sources)
-            shown |= {source.id: source for source in cited if not source.audience}
+            shown |= {s.id: s for s in cited if not s.audience and s.kind != "rule"}
         return Support(shown.values())
 
     def check(self, text: str) -> Finding:
         finding = self.support().check(text, run=self.history.run, by=self.member, turn=self.turn)
-        derived = {c.text: c.sources for c in self.history.claims.values() if c.status == "derived"}
+        derived = {
+            claim.text: {"sources": claim.sources, "premises": claim.premises}
+            for claim in self.history.claims.values()
+            if claim.status == "derived"
+        }
         for asked in self.history.all(Asked):
             if asked.answer.verdict != "conflict" and all(
                 s.status != "assumed" for s in asked.answer.proof
             ):
-                cited = tuple(source.id for source in asked.answer.sources)
-                derived |= {step.text: cited for step in asked.answer.proof if step.premises}
+                grounds = {
+                    "sources": tuple(source.id for source in asked.answer.sources),
+                    "premises": tuple(step.claim for step in asked.answer.proof if step.claim),
+                }
+                if self.history.withdrawn.keys().isdisjoint(grounds["premises"]):
+                    derived |= {step.text: grounds for step in asked.answer.proof if step.premises}
         claims = [
-            claim.model_copy(update={"status": "derived", "sources": derived[claim.text]})
+            claim.model_copy(update={"status": "derived", **derived[claim.text]})
             if claim.text in derived
             else claim
             for claim in finding.claims

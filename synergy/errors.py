@@ -21,6 +21,10 @@ class ContextOverflowError(ModelError):
     """The prompt is longer than the model can read."""
 
 
+class StoreError(SynergyError):
+    """The graph database cannot be reached or refuses. The run can be resumed."""
+
+
 class LimitError(SynergyError):
     """A limit on turns, tokens or time was reached."""
 

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "web"]
-ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed"]
+SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "web", "rule"]
+ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
 RunStatus = Literal["finished", "stopped", "failed", "running"]
@@ -38,6 +38,8 @@ class Source(Record):
     run: str = ""
     audience: tuple[str, ...] = ()
     """The members who may see it. Empty means all."""
+    logic: str = Field(default="", exclude_if=lambda logic: not logic)
+    """For a fact that the user wrote in logic."""
 
     @classmethod
     def of(cls, kind: SourceKind, locator: str, text: str, run: str = "") -> Self:
@@ -58,6 +60,14 @@ class Claim(Record):
     sources: tuple[str, ...] = ()
     logic: tuple[str, ...] = ()
     audience: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()
+    """The ids of the claims that it was derived from."""
+    internal: bool = False
+    """Made for the solver. It shows in proofs, but is no answer to an open question."""
+
+    def is_open_to(self, viewer: str) -> bool:
+        """An empty viewer sees everything."""
+        return not viewer or not self.audience or viewer in self.audience
 
     @classmethod
     def given(cls, source: Source) -> Self:
@@ -70,6 +80,7 @@ class Claim(Record):
             turn=0,
             status="given",
             sources=(source.id,),
+            logic=(source.logic,) if source.logic else (),
             audience=source.audience,
         )
 
@@ -152,9 +163,22 @@ class Answer(Record):
     answer: str
     verdict: Verdict | None
     route: Literal["graph", "solver", "documents", "web"]
+    logic: str = ""
+    """The question as it was read."""
+    names: tuple[str, ...] = ()
+    """Who or which, or the value that was asked for."""
+    missing: tuple[str, ...] = ()
+    """For an unknown, what would settle it."""
     proof: tuple[ProofStep, ...] = ()
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+class Table(Record):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    cut: bool = False
+    """There were more rows than the limit."""
 
 
 class Evidence(Record):

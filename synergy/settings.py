@@ -25,7 +25,13 @@ class Settings:
     cache: bool | None = None
     """None means on in a comparison, and off elsewhere."""
     graph_rows: int = 1
+    cypher: str = "typed"
+    """With "model", the model writes the Cypher for an open question."""
     timeout: int | None = None
+    neo4j_uri: str | None = None
+    neo4j_username: str = "neo4j"
+    neo4j_password: str | None = field(default=None, repr=False)
+    neo4j_database: str | None = None
     openai_base_url: str | None = None
     openai_api_key: str | None = field(default=None, repr=False)
     tavily_base_url: str | None = None
@@ -49,7 +55,12 @@ class Settings:
             if "SYNERGY_CACHE" in env
             else None,
             graph_rows=_count(env, "SYNERGY_GRAPH_ROWS") or cls.graph_rows,
+            cypher=_choice(env, "SYNERGY_CYPHER", "typed", "model"),
             timeout=_count(env, "SYNERGY_TIMEOUT"),
+            neo4j_uri=env.get("NEO4J_URI"),
+            neo4j_username=env.get("NEO4J_USERNAME", cls.neo4j_username),
+            neo4j_password=env.get("NEO4J_PASSWORD"),
+            neo4j_database=env.get("NEO4J_DATABASE"),
             openai_base_url=_url(env, "OPENAI_BASE_URL"),
             openai_api_key=_key(env, "OPENAI_API_KEY"),
             tavily_base_url=_url(env, "TAVILY_BASE_URL"),

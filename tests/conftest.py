@@ -5,10 +5,12 @@ import threading
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from neo4j_server import Neo4jServer
 from standin import StandIn
 
 import synergy
 from synergy.cli import synergy as command
+from synergy.logic.sandbox import Sandbox
 from synergy.models import endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,7 +28,9 @@ SYNERGY = (
 def workspace(tmp_path, monkeypatch):
     """A fresh folder, and no setting or key of the developer's, so no live provider is reached."""
     for name in list(os.environ):
-        ours = name.startswith(("SYNERGY_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_"))
+        ours = name.startswith(
+            ("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")
+        )
         if ours and name != "SYNERGY_MODEL_DIR":
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
@@ -65,6 +69,35 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    server = Neo4jServer(tmp_path_factory.mktemp("neo4j"))
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def neo4j(neo4j_server, monkeypatch):
+    neo4j_server.start()
+    monkeypatch.setenv("NEO4J_URI", neo4j_server.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
+    return neo4j_server
+
+
+@pytest.fixture(params=["embedded", pytest.param("neo4j", marks=pytest.mark.neo4j)])
+def engine(request):
+    """Runs the test on each graph engine."""
+    return request.getfixturevalue("neo4j") if request.param == "neo4j" else None
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    sandbox = Sandbox()
+    yield sandbox
+    sandbox.close()
 
 
 @pytest.fixture

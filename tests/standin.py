@@ -1,6 +1,7 @@
 """A loopback HTTP server that stands in for a chat model and for Tavily."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -50,6 +51,12 @@ class Call:
         return "\n".join(message["content"] for message in self.body.get("messages", []))
 
     @property
+    def sentences(self):
+        """What it asks to have translated."""
+        asked = self.body["messages"][1]["content"]
+        return re.findall(r"^\d+\. (.*)", asked, re.M) if self.shape == "Translations" else [asked]
+
+    @property
     def is_response(self):
         return self.shape == "prose" and "concrete recommendation" in self.text
 
@@ -84,6 +91,7 @@ class StandIn:
     def __init__(self):
         self.calls = []
         self.script = lambda call: None
+        self.logic = {}  # Each sentence's translation. Any other is declined.
         standin = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -126,6 +134,9 @@ class StandIn:
             return reply
         if reply is None and call.shape == "Lookup":
             reply = {"question": "What do we know about support tickets?"}
+        elif reply is None and call.shape.startswith("Translation"):
+            logic = [self.logic.get(sentence, "") for sentence in call.sentences]
+            reply = {"logic": logic if call.shape == "Translations" else logic[0]}
         elif reply is None and call.schema:
             reply = example(call.schema, call.schema)
         elif reply is None:

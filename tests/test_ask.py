@@ -1,13 +1,8 @@
 import json
-from contextlib import closing
 
 import pytest
 
 import synergy
-from synergy.journal.events import Learned
-from synergy.journal.history import History
-from synergy.knowledge.graph import ClaimGraph
-from synergy.records import Claim
 
 LOGIC = {
     "The task Login is assigned to Alice.": "task(login) & assigned_to(login, alice)",
@@ -23,7 +18,7 @@ FACT, RULE, DENIAL = list(LOGIC)[:3]
 
 @pytest.fixture
 def ask(server, write):
-    server.script = lambda call: {"logic": LOGIC[call.body["messages"][1]["content"]]}
+    server.logic = dict(LOGIC)
     return lambda question, *more: synergy.ask(
         question, facts=[write("f.txt", "\n".join([FACT, RULE, *more]))]
     )
@@ -60,20 +55,70 @@ def test_a_dispute_shows_both_sides_and_spoils_nothing_else(ask):
     assert ask("Is Login assigned to Alice?", DENIAL).verdict == "true"
 
 
-def test_errors_are_fed_back_for_up_to_three_attempts(ask, server):
-    faithful, wrong = server.script, ["completed(X", "task(X) -> completed(X)"]
+def test_a_batch_is_one_call_and_its_errors_are_fed_back_singly(ask, server):
+    server.logic[RULE] = "completed(X"
+    wrong = ["task(X) -> completed(X)", LOGIC[RULE]]
     server.script = lambda call: (
-        {"logic": wrong.pop(0)} if RULE in call.text and wrong else faithful(call)
+        {"logic": wrong.pop(0)} if call.shape == "Translation" and RULE in call.text else None
     )
     assert ask("Is Login completed?").verdict == "true"
-    attempts = [call.text for call in server.calls if RULE in call.text]
-    assert "is not of the form" in attempts[1] and "'assigned' is left out" in attempts[2]
+    batch, first, second = [call for call in server.calls if RULE in call.text]
+    assert set(batch.sentences) == {FACT, RULE}
+    assert "is not of the form" in first.text and "'assigned' is left out" in second.text
 
-    server.calls.clear()
     wrong += ["completed(login)"] * 9
     answer = ask("Is Login completed?")
     assert answer.verdict == "unknown" and f'Not formalised: "{RULE}"' in answer.notes[0]
     assert len(wrong) == 6
+
+
+def test_the_model_is_shown_the_words_in_use_and_its_cuts_are_aligned(server, write):
+    server.logic = {"Acme gets priority support.": "gets_priority_support(acme)"}
+    facts = "get(X, priority_support) -> happy(X)\nAcme gets priority support."
+    assert synergy.ask("happy(acme)", facts=write("f.txt", facts)).verdict == "true"
+    assert "priority_support" in server.calls[0].text
+
+
+def test_unknown_names_what_is_missing(write):
+    facts = "task(a)\ntask(X) & approved(X) -> ready(X)\nready(X) & funded(X) -> done(X)\nfunded(a)"
+    answer = synergy.ask("done(a)", facts=write("f.txt", facts))
+    assert (answer.verdict, answer.missing) == ("unknown", ("whether a is approved",))
+    assert "It would help to know whether a is approved." in answer.answer
+
+
+def test_names_counts_and_values(write):
+    facts = write(
+        "f.txt",
+        "seats(acme) = 80\nseats(beta) = 51\nseats(core) = 50\nseats(X) > 50 -> large(X)\n"
+        "large(dune)\nnot large(dune)",
+    )
+    counted = synergy.ask("count: large(X)", facts=facts)
+    assert counted.answer.startswith("2 known: acme, beta. In dispute: dune.")
+    value = synergy.ask("value: seats(beta)", facts=facts)
+    assert (value.names, value.route) == (("51",), "graph")
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "verdict"),
+    [
+        ("sensors(X) -> faulty(X)", "faulty(the_sensor)", "true"),
+        ("order(X) -> taxed(X)", "taxed(order_17)", "true"),
+        ("trial_user(ann)\nuser(X) -> greeted(X)", "greeted(ann)", "true"),
+        ("former_user(ann)\nuser(X) -> greeted(X)", "greeted(ann)", "unknown"),
+        ("project_manager(ann)\nproject(X) -> funded(X)", "funded(ann)", "unknown"),
+        ("late(a)\norder(a)\nlate_orders(X) -> flagged(X)", "flagged(a)", "true"),
+    ],
+)
+def test_a_name_or_compound_says_what_its_words_say(write, facts, question, verdict):
+    assert synergy.ask(question, facts=write("f.txt", facts)).verdict == verdict
+
+
+def test_the_model_names_opposite_scales_and_the_proof_shows_it(server, write):
+    server.logic = {"Is Pro more expensive than Basic?": "outranks(pro, basic, expensive)"}
+    server.script = lambda call: {"opposite": "expensive"} if call.shape == "Opposite" else None
+    facts = write("f.txt", "outranks(basic, pro, cheap)")
+    answer = synergy.ask("Is Pro more expensive than Basic?", facts=facts)
+    assert answer.verdict == "true" and "assumed" in [step.status for step in answer.proof]
 
 
 def test_logic_written_by_hand_needs_no_model(cli, server, write):
@@ -97,18 +142,6 @@ def test_a_run_is_asked_about_its_own_claims_and_left_unchanged(start, server):
     )
     assert synergy.ask("Why do installers dislike it?", run="b").verdict == "unknown"
     assert run.result() == before
-
-
-def test_the_graph_keeps_to_run_and_audience_and_text_stays_text():
-    history, text = History("r"), "Kites fly'}) DETACH DELETE c //"
-    claims = [
-        Claim(id=id, run=run, text=text, by="O'Neil", turn=1, status="assumed", audience=audience)
-        for id, run, audience in [("open", "r", ()), ("private", "r", ("Ann",)), ("other", "s", ())]
-    ]
-    history.record(Learned(claims=claims))
-    with closing(ClaimGraph(history)) as graph:
-        assert {claim.id for claim in graph.mentioning(["kite"], "Ann", 9)} == {"open", "private"}
-        assert {claim.id for claim in graph.mentioning(["kite"], "Bob", 9)} == {"open"}
 
 
 def test_documents_answer_what_the_graph_cannot(server, write):

@@ -17,11 +17,16 @@ def test_the_python_example_runs(server, capsys):
 
 
 def test_the_logic_example_solves(write):
-    facts = write("f.txt", block("knowledge.md", "text"))
+    facts = write("f.txt", block("logic.md", "text"))
     assert [synergy.ask(q, facts=facts).verdict for q in ("completed(login)", "small(acme)")] == [
         "true",
         "false",
     ]
+
+
+def test_the_asp_example_solves(write):
+    facts = write("f.lp", block("logic.md", "prolog"))
+    assert synergy.ask("completed(feature_x)", facts=facts).verdict == "true"
 
 
 def test_the_suite_and_system_examples_run(server, write):

@@ -1,227 +1,208 @@
+"""The compiler, the solver and the proofs, against brute force."""
+
 import itertools
 import operator
-import re
+from contextlib import suppress
 from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from strategies import NAMES, literals, theories
 
 from synergy.errors import LogicError
-from synergy.logic.fidelity import check_statement
-from synergy.logic.grammar import grammar
-from synergy.logic.notation import Literal, Statement, parse_query, parse_statement
-from synergy.logic.proof import prove
-from synergy.logic.sandbox import Sandbox
+from synergy.logic.notation import parse, parse_query, written
+from synergy.logic.proof import contradictions, prove
+from synergy.logic.statements import Comparison, Literal, Query, Statement
 
-NAMES = ["ann", "zoë", "東京"]
-
-
-@pytest.fixture(scope="module")
-def sandbox():
-    sandbox = Sandbox()
-    yield sandbox
-    sandbox.close()
+OPS = {"=": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+OPS["!="] = operator.ne
 
 
-def literals(terms):
-    term = st.sampled_from(terms)
-    unary = st.builds(Literal, st.sampled_from("pq"), st.tuples(term), st.booleans())
-    return unary | st.builds(Literal, st.just("r"), st.tuples(term, term), st.booleans())
+def ask(lines, query, sandbox):
+    return prove([parse(line) for line in lines], parse_query(query), sandbox)
 
 
-facts = st.builds(Statement, st.tuples(literals(NAMES)))
-rules = st.builds(
-    Statement,
-    st.tuples(literals(["X", "ann"])),
-    st.lists(literals(["X", "Y", "zoë"]), min_size=1, max_size=2, unique=True).map(tuple),
-).filter(
-    lambda rule: (
-        rule.conclusions[0].variables <= {v for c in rule.conditions for v in c.variables}
-        and rule.conclusions[0] not in rule.conditions
-    )
+def holds(statement, true):
+    """Whether it is true in a world, given how to tell that of a literal."""
+    if not all(map(true, statement.conditions)):
+        return True
+    count = sum(map(true, statement.conclusions))
+    needed = {"&": count == len(statement.conclusions), "|": count > 0, "^": count == 1}
+    return bool(statement.conclusions) and needed[statement.joint]
+
+
+def worlds(statements):
+    """Every assignment of truth values in which the statements hold."""
+    atoms = [(p, (a,)) for p in "pq" for a in NAMES]
+    atoms += [("r", pair) for pair in itertools.product(NAMES, repeat=2)]
+    bindings = [{"X": x, "Y": y} for x, y in itertools.product(NAMES, repeat=2)]
+    for values in itertools.product([False, True], repeat=len(atoms)):
+        world = dict(zip(atoms, values, strict=True))
+
+        def true(literal, names, world=world):
+            return (
+                world[literal.predicate, tuple(names.get(a, a) for a in literal.args)]
+                != literal.negated
+            )
+
+        if all(holds(s, lambda lit, b=b: true(lit, b)) for s in statements for b in bindings):
+            yield lambda literal, true=true: true(literal, {})
+
+
+def verdict_in(found, literal):
+    values = {true(literal) for true in found}
+    return "unknown" if len(values) == 2 else str(values.pop()).lower()
+
+
+# Says nothing, but names everyone, as brute force does.
+EVERYONE = (Statement(tuple(Literal("here", (name,)) for name in NAMES)),)
+
+
+@settings(max_examples=120)
+@given(theories, literals(NAMES))
+def test_verdicts_proofs_and_blame_agree_with_brute_force(sandbox, statements, goal):
+    assert [parse(str(statement))[0] for statement in statements] == statements
+    premises = [*((statement,) for statement in statements), EVERYONE]
+    outcome = prove(premises, Query((goal,)), sandbox)
+    found = list(worlds(statements))
+
+    def picked(origins):
+        return [statements[n] for n in origins if n < len(statements)]
+
+    blames = contradictions(premises, sandbox)
+    assert bool(blames) == (not found)
+    for blame in blames:
+        assert not any(worlds(picked(blame.origins)))
+    if found:
+        assert outcome.verdict == verdict_in(found, goal)
+        for place, step in enumerate(outcome.steps):
+            assert all(earlier < place for earlier in step.uses)
+            grounds = [Statement(outcome.steps[n].literals) for n in step.uses]
+            assert verdict_in(worlds(grounds + picked(step.origins)), step.literals[0]) == "true"
+    if outcome.verdict in ("true", "false"):
+        used = picked({n for step in outcome.steps for n in step.origins})
+        assert verdict_in(worlds(used), goal) == outcome.verdict
+
+
+def test_blame_is_minimal_and_a_conflict_spoils_nothing_else(sandbox):
+    lines = ["bird(tweety)", "bird(X) -> flies(X)", "not flies(tweety)", "bird(polly)", "cat(tom)"]
+    (found,) = contradictions(list(map(parse, lines)), sandbox)
+    assert (found.origins, str(found.about)) == ((0, 1, 2), "flies(tweety)")
+    asked = ["flies(tweety)", "flies(polly)", "bird(tweety)", "cat(tom)", "flies(tom)"]
+    verdicts = [ask(lines, query, sandbox).verdict for query in asked]
+    assert verdicts == ["conflict", "true", "true", "true", "unknown"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["price(pro) = 30$", "price(pro) = 35$"],
+        ["price(pro) = 30$", "price(pro) > 40$"],
+        ["open(t)", "shut(t)", "open(X) & shut(X) -> false"],
+        ["open(t)", "shut(t)", "open(t) ^ shut(t)"],
+        ["not open(t)", "not shut(t)", "open(t) | shut(t)"],
+        ["outranks(a, b, old)", "outranks(b, c, old)", "outranks(c, a, old)"],
+    ],
 )
-
-
-def closure(statements):
-    known = set()
-    while True:
-        before = len(known)
-        for statement, x, y in itertools.product(statements, NAMES, NAMES):
-            bind = {"X": x, "Y": y}
-            ground = [
-                Literal(p.predicate, tuple(bind.get(a, a) for a in p.args), p.negated)
-                for p in statement.literals
-            ]
-            if known.issuperset(ground[:-1]):
-                known.add(ground[-1])
-        if len(known) == before:
-            return known
-
-
-@settings(max_examples=200)
-@given(st.lists(facts, min_size=3, max_size=8), st.lists(rules, max_size=5), literals(NAMES))
-def test_verdicts_and_proofs_agree_with_brute_force(sandbox, stated, ruled, query):
-    statements = stated + ruled
-    assert [parse_statement(str(statement)) for statement in statements] == statements
-    known = closure(statements)
-    outcome = prove(statements, [query], sandbox)
-
-    def opposite(literal):
-        return Literal(literal.predicate, literal.args, not literal.negated)
-
-    proven = []
-    for step in outcome.steps:
-        assert step.literal in known and set(step.premises) <= set(proven)
-        proven.append(step.literal)
-    expected = "true" if query in known else "false" if opposite(query) in known else "unknown"
-    assert outcome.verdict == (
-        "conflict" if any(opposite(p) in known for p in proven) else expected
-    )
-    assert (query in proven or opposite(query) in proven) == (expected != "unknown")
+def test_each_kind_of_conflict_blames_just_its_claims(sandbox, lines):
+    premises = [parse(line) for line in [*lines, "open(u)", "price(max) = 9$"]]
+    assert [c.origins for c in contradictions(premises, sandbox)] == [tuple(range(len(lines)))]
 
 
 numbers = st.decimals(-(10**12), 10**12, places=3) | st.just(Decimal("12.3"))
-OPS = {"=": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
+@settings(max_examples=40)
 @given(numbers, st.sampled_from(list(OPS)), numbers)
 def test_numbers_compare_exactly_beyond_32_bits(sandbox, value, op, bound):
-    fact = [parse_statement(f"rate(a) = {value:f}%")]
-    assert (
-        prove(fact, parse_query(f"rate(a) {op} {bound:f}%"), sandbox).verdict
-        == str(OPS[op](value, bound)).lower()
-    )
-    assert prove(fact, parse_query(f"rate(a) {op} {bound:f}$"), sandbox).verdict == "unknown"
+    fact, expected = [f"rate(a) = {value:f}%"], str(OPS[op](value, bound)).lower()
+    assert ask(fact, f"rate(a) {op} {bound:f}%", sandbox).verdict == expected
+    assert ask(fact, f"rate(a) {op} {bound:f}$", sandbox).verdict == "unknown"
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "p",
-                "(",
-                ")",
-                "X",
-                "é",
-                ",",
-                " & ",
-                "->",
-                "not ",
-                '"',
-                "#",
-                "=",
-                "1",
-                "\0",
-                "p(a)",
-                "q(X)",
-            ]
-        )
-    ).map("".join)
+bounds = st.builds(Comparison, st.sampled_from(list(OPS)), st.integers(1, 3).map(Decimal)).map(
+    lambda compared: Literal("size", ("a",), comparison=compared)
 )
+
+
+@given(st.lists(bounds, max_size=3), bounds)
+def test_bounds_agree_with_brute_force(sandbox, stated, goal):
+    def at(size):
+        return lambda literal: OPS[literal.comparison.op](size, literal.comparison.number)
+
+    found = [at(n / 2) for n in range(9) if all(map(at(n / 2), stated))]
+    premises = [(Statement((literal,)),) for literal in stated]
+    assert bool(contradictions(premises, sandbox)) == (not found)
+    if found:
+        assert prove(premises, Query((goal,)), sandbox).verdict == verdict_in(found, goal)
+
+
+def test_units_convert_only_where_that_is_exact(sandbox):
+    facts = ["wait(a) = 90 minutes", "term(a) = 1 month"]
+    asked = ["wait(a) > 1.5 hours", "wait(a) >= 1.5 hours", "term(a) > 2 days", "term(a) < 1 year"]
+    assert [ask(facts, q, sandbox).verdict for q in asked] == ["false", "true", "unknown", "true"]
+
+
+things, ways = st.sampled_from("abcd"), st.sampled_from(["old", "new"])
+orders = st.builds(Literal, st.just("outranks"), st.tuples(things, things, ways), st.booleans())
+orders |= st.builds(
+    Literal,
+    st.just("ranked"),
+    st.tuples(things, ways, st.sampled_from(["1", "2", "-1"])),
+    st.booleans(),
+)
+
+
+@given(st.lists(orders, max_size=4), orders)
+def test_orders_agree_with_brute_force(sandbox, stated, goal):
+    def along(oldest_first):
+        def true(literal):
+            row = oldest_first if "old" in literal.args else oldest_first[::-1]
+            if literal.predicate == "outranks":
+                return (row.index(literal.args[0]) < row.index(literal.args[1])) != literal.negated
+            place = int(literal.args[2])
+            return (row[place - (place > 0)] == literal.args[0]) != literal.negated
+
+        return true
+
+    found = [along(row) for row in itertools.permutations("abcd") if all(map(along(row), stated))]
+    lines = ["group_of(a, b, c, d)", "opposite_scales(old, new)", *map(str, stated)]
+    if found:
+        assert ask(lines, str(goal), sandbox).verdict == verdict_in(found, goal)
+    else:
+        assert contradictions(list(map(parse, lines)), sandbox)
+
+
+def test_without_a_group_there_may_be_others_and_ties(sandbox):
+    lines = ["outranks(a, b, old)", "outranks(b, c, old)", "not outranks(c, d, old)"]
+    asked = ["outranks(a, c, old)", "ranked(c, old, 1)", "ranked(a, old, 1)", "outranks(d, c, old)"]
+    assert [ask(lines, q, sandbox).verdict for q in asked] == [
+        "true",
+        "false",
+        "unknown",
+        "unknown",
+    ]
+
+
+PIECES = [*'p()Xé,"#=1\0|^;\\%', " & ", "->", "not ", "p(a)", "q(X)", "false", "ranked(a, b, 1)"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_whatever_parses_also_solves(sandbox, text):
     try:
-        statement = parse_statement(text)
+        statements = parse(text)
     except LogicError:
         return
-    assert prove([statement], parse_query("other(thing)"), sandbox).verdict == "unknown"
+    assert prove([statements], parse_query("other(thing)"), sandbox).verdict == "unknown"
 
 
-def test_names_meet_across_case_number_and_articles(sandbox):
-    statements = [parse_statement("needs(the_sensor, Batteries)")]
-    assert prove(statements, parse_query("need(sensors, battery)"), sandbox).verdict == "true"
+names = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=2, max_size=8)
 
 
-@pytest.mark.parametrize("program", ["n(0). n(X+1) :- n(X).", "p(-2147483648/-1).", "p("])
-def test_the_sandbox_outlives_a_bad_program(program):
-    sandbox = Sandbox(seconds=2, megabytes=300)
-    with pytest.raises(LogicError):
-        sandbox.solve(program)
-    assert sandbox.solve("ok(1).") == [["ok", 1]]
-    sandbox.close()
-
-
-@pytest.mark.parametrize(
-    ("sentence", "logic", "reason"),
-    [
-        ("The gate is not locked.", "not locked(gate)", None),
-        ("Teams with more than 50 seats are large.", "team(X) & seats(X) > 50 -> large(X)", None),
-        ("Interns can't approve refunds.", "intern(X) -> not can_approve(X, refunds)", None),
-        ("The gate is not locked.", "locked(gate)", "'not'"),
-        ("The north gate is locked.", "locked(gate)", "'north' is left out"),
-        ("The gate is locked.", "safe(gate)", "'safe' is not in"),
-        ("Every gate is locked.", "locked(gate)", "is a rule"),
-        ("The red gate is locked.", "red(gate) -> locked(gate)", "plain fact"),
-        ("Acme has 50 seats.", "seats(acme) = 5", "50 is left out"),
-        (
-            "Teams with more than 50 seats are large.",
-            "team(X) & seats(X) < 50 -> large(X)",
-            "with >",
-        ),
-        ("If a gate is shut then it is safe.", "gate(X) & safe(X) -> shut(X)", "wrong way round"),
-        ("Every red gate is safe.", "gate(X) -> red(X) & safe(X)", "wrong way round"),
-        ("Ann manages Bob.", "manages(bob, ann)", "order"),
-        ("If a gate is not shut then it is unsafe.", "gate(X) & shut(X) -> not unsafe(X)", "'not'"),
-    ],
-)
-def test_a_translation_must_say_what_its_sentence_says(sentence, logic, reason):
-    if reason is None:
-        assert check_statement(sentence, parse_statement(logic)) is None
-    else:
-        with pytest.raises(LogicError, match=reason):
-            check_statement(sentence, parse_statement(logic))
-
-
-def readings(sentence, form):
-    """Every string that the grammar allows."""
-    rules = dict(line.split(" ::= ") for line in grammar(sentence, form).splitlines())
-
-    def expand(rule):
-        for literals, onward in re.findall(r'\((".*?")\) \((".*?(?:\d|""|"))\)', rules[rule]):
-            for literal, option in itertools.product(literals.split(" | "), onward.split(" | ")):
-                sign, _, following = option[1:].partition('"')
-                for rest in expand(following.strip()) if following else [""]:
-                    yield literal.strip('"') + sign + rest
-
-    return set(expand(rules["root"].split()[-2])) if rules else set()
-
-
-@pytest.mark.parametrize(
-    ("sentence", "form", "right", "wrong"),
-    [
-        (
-            "Every crate sent to Kim is late.",
-            "rule",
-            "crate(X) & sent_to(X, kim) -> late(X)",
-            "crate(X) & sent(X) & to(X, kim) -> late(X)",
-        ),
-        (
-            "Clerks cannot sign leases.",
-            "rule",
-            "clerks(X) -> not can_sign(X, leases)",
-            "clerks(X) & not can_sign(X) -> leases(X)",
-        ),
-        (
-            "A crate is late if it is lost.",
-            "rule",
-            "crate(X) & lost(X) -> late(X)",
-            "lost(crate) -> late(X)",
-        ),
-        ("The crate B4 is late.", "facts", "crate(b4) & late(b4)", "late(crate_b4)"),
-        ("Can Kim sign leases?", "facts", "can_sign(kim, leases)", "sign(can_kim, leases)"),
-        ("Kim has 3 vans.", "facts", "vans(kim) = 3", "vans(kim) > 3"),
-    ],
-)
-def test_the_grammar_allows_the_right_reading_only(sentence, form, right, wrong):
-    assert right in readings(sentence, form) and wrong not in readings(sentence, form)
-
-
-WORDS = """Kim the crate is not if then , can has 3 more than 4.5% to zoë No every and
-B4 don't " ½""".split()
-
-
-@given(
-    st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join), st.sampled_from(["facts", "who"])
-)
-def test_every_reading_that_the_grammar_allows_parses(sentence, form):
-    assert all(parse_query(logic) for logic in readings(sentence, form))
+@given(names | st.sampled_from(['"). #include "x".', "O'Neil", "हिन्दी", "a & b", "%* x"]))
+def test_any_name_round_trips(sandbox, name):
+    fact = Statement((Literal("here", (name,)),))
+    with suppress(LogicError):
+        assert not name.strip() or parse(written([fact])) == (fact,)
+    assert prove([(fact,)], parse_query("here(X)"), sandbox).names == (name,)

@@ -43,6 +43,8 @@ def jsonl(*rows):
         ("A plan is needed.", None),
         ("Go\nor maybe not", None),
         ("D", None),
+        ("Answer: - Wait since it rains.", "Wait"),
+        ("It rains, so the answer is \\boxed{Wait}.", "Wait"),
         ("", None),
     ],
 )
@@ -160,17 +162,18 @@ def as_logic(sentence):
 
 @pytest.mark.parametrize("depth", [1, 8])
 def test_clingo_agrees_with_the_policy_generator_at_its_depth(depth):
-    from synergy.logic.notation import parse_query, parse_statement
+    from synergy.logic.notation import parse, parse_query
     from synergy.logic.proof import prove
     from synergy.logic.sandbox import Sandbox
 
     items, sandbox = load("policies", limit=40, depth=depth).items, Sandbox()
     for item in items:
-        stated = [parse_statement(as_logic(s)) for s in item.task.context[:-1].split(". ")]
+        stated = [parse(as_logic(s)) for s in item.task.context[:-1].split(". ")]
         customer, goal = item.task.question.split("?")[0].lower().split()[-2:]
         outcome = prove(stated, parse_query(f"{goal}({customer})"), sandbox)
         assert outcome.verdict == {"Yes": "true", "No": "false", "Unknown": "unknown"}[item.answer]
-        assert len(outcome.steps) == (0 if item.answer == "Unknown" else depth + 1)
+        applied = [step for step in outcome.steps if step.origins]
+        assert len(applied) == (0 if item.answer == "Unknown" else depth + 1)
     sandbox.close()
     assert len(Counter(item.answer for item in items)) == 3
 
@@ -194,3 +197,31 @@ def test_a_generated_decision_needs_every_role():
 def test_generators_follow_their_seed(name):
     assert load(name, seed=1) == load(name, seed=1)
     assert load(name, seed=1).sha256 != load(name, seed=2).sha256
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected", "status"),
+    [
+        ("Answer: 9 days", "9", True),
+        ("Answer: nine, because the policy says so.", "9", True),
+        ("Answer: .5", "0.5", True),
+        ("30 %", "30%", True),
+        ("1200", "$1,200", True),
+        ("Answer: Paris (the capital)", "paris", True),
+        ("Answer: 9, or maybe 10", "9", False),
+        ("Answer: not 9", "9", False),
+        ("Answer: 9 weeks", "9 days", False),
+        ("Answer: 9%", "9", False),
+        ("I cannot tell.", "9", None),
+        ("It depends on the kind of refund.", "9", None),
+    ],
+)
+def test_a_free_answer_is_right_wrong_or_unreadable(reply, expected, status):
+    answer = read_answer(reply, ())
+    assert (answer and same(answer, expected)) is status
+
+
+def test_options_may_stand_in_lettered_columns(write):
+    suite = write("s.csv", "question,A,B,C,answer\nCapital of France?,Rome,Paris,,B\n")
+    (item,) = load(suite).items
+    assert (item.task.options, item.answer) == (("Rome", "Paris"), "Paris")

@@ -33,8 +33,9 @@ LOGIC = {
 
 
 def translator(call):
-    if call.shape == "Translation":
-        return {"logic": LOGIC.get(call.body["messages"][1]["content"], "?")}
+    if call.shape.startswith("Translation"):
+        logic = [LOGIC.get(sentence, "?") for sentence in call.sentences]
+        return {"logic": logic if call.shape == "Translations" else logic[0]}
 
 
 @pytest.fixture
@@ -146,7 +147,10 @@ def test_the_solver_answers_by_proof_and_says_when_it_cannot(answer, server):
     assert answer(RULES | by_option, "solver").status == "right"
     assert server.shaped("Choice") == []
     guessed = answer(RULES | {"question": "Kit is odd."}, "solver")
-    assert guessed.notes == ("The solver did not settle it, so the model answered.",)
+    assert guessed.notes == ("The solver did not settle it, so the model answered as in direct.",)
+    # With a sentence left as text, an unknown may be the translation's fault.
+    partly = {"context": f"{RULES['context']} Kit is fairly timid.", "question": "Kit is shy."}
+    assert guessed.notes[0] in answer(RULES | partly, "solver").notes
 
 
 def test_the_team_decides_with_the_solvers_proof_in_view(answer, server):

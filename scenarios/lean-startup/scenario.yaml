@@ -77,6 +77,7 @@ decision:
   options:
     persevere: customers get real value from the product, and its problems can be fixed
     pivot: customers do not get value from the product
+  derived_by: next_move(X) # From kb/lean_startup.lp. The report shows it beside the boss's choice.
 
 limits:
   turns: 30

@@ -9,8 +9,10 @@ from synergy.api.run import many, read_history
 from synergy.errors import InputError
 from synergy.journal.events import Learned
 from synergy.journal.history import History
+from synergy.knowledge.given import program_claims
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
+from synergy.logic.sandbox import Sandbox
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Limits
@@ -18,11 +20,11 @@ from synergy.retrieval import corrective
 from synergy.retrieval.documents import check_paths
 from synergy.retrieval.index import Collection
 from synergy.settings import Settings
+from synergy.team.facts import Facts
 from synergy.team.loading import built_in, load_scenario
 from synergy.team.located import suggest
-from synergy.team.problem import read_facts
 
-_TRANSLATIONS = 60
+_TRANSLATIONS = 200
 
 
 def ask(
@@ -41,11 +43,14 @@ def ask(
     # This history has no listener, so the run's journal and its limits stay untouched.
     history = read_history(run, settings) if run else History("")
     history.limits = Limits()
-    for file in map(Path, many(facts)):
-        sources = [s.model_copy(update={"run": history.run}) for s in read_facts(file.expanduser())]
-        if not sources:
-            raise InputError(f"{file} holds no facts. Write them as plain sentences.")
-        history.record(Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
+    stated = Facts()
+    for file in many(facts):
+        stated.add_file(Path(file).expanduser())
+    sources = [source.model_copy(update={"run": history.run}) for source in stated.sources]
+    history.record(Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
+    with closing(Sandbox()) as sandbox:
+        for program in stated.programs:
+            history.record(program_claims(program, history.run, sandbox))
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
     model = Gateway(settings.model or history.model or "local", settings, history)
     return finish(_answer(question, history, paths, model, settings))
@@ -88,7 +93,7 @@ async def _answer(
     async with aclosing(model):
         known = None
         if history.claims or not docs:
-            with closing(Knowledge(history, settings.graph_rows)) as knowledge:
+            with closing(Knowledge(history, settings)) as knowledge:
                 known = await knowledge.ask(question, model, "", _TRANSLATIONS)
             if known.verdict not in (None, "unknown") or not docs:
                 return known

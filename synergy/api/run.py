@@ -2,10 +2,12 @@
 
 import asyncio
 import queue
+import re
 import secrets
 import shutil
 import time
-from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +16,8 @@ from synergy.api.blocking import finish, in_background
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.store import Journal
+from synergy.journal.store import Entry, Journal
+from synergy.knowledge.graph import server_store
 from synergy.records import Limits
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
@@ -43,6 +46,32 @@ def read_history(id: str, settings: Settings) -> History:
     return History(id, entries)
 
 
+@contextmanager
+def owned(id: str, settings: Settings) -> Iterator[History]:
+    """The run's history under its lease. What is recorded in it is stored."""
+    journal = Journal(settings.home)
+    with journal.lease(id):
+        history = read_history(id, settings)
+        history.listeners.append(lambda entry: journal.append(id, entry))
+        history.is_stored = True
+        yield history
+
+
+def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", id):
+        raise InputError("A run id has up to 80 letters, digits, dots, dashes and underscores.")
+    journal, first = (
+        Journal(settings.home),
+        started.model_copy(update={"uid": secrets.token_hex(8)}),
+    )
+    with journal.lease(id):
+        # Ids name folders, and some file systems ignore case.
+        if id.lower() in map(str.lower, journal.runs()):
+            raise InputError(f"There is already a run {id}. Resume it, or choose another id.")
+        journal.append(id, Entry("started", time.time(), first), *later)
+    return Run(id, settings)
+
+
 @dataclass(frozen=True)
 class Run:
     """A handle on a run in the journal. Streaming or waiting takes it on from where it stands."""
@@ -61,10 +90,12 @@ class Run:
     ) -> "Run":
         """The same run with more documents or new limits. Limits count from the run's start."""
         history = read_history(self.id, self.settings)
-        scenario = Scenario.model_validate(history.started.scenario)
         changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
-        if docs and history.entries[-1].event == ev.Ended(status="finished"):
+        if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
+        if history.is_finished:
+            return Run(self.id, self.settings)
+        scenario = Scenario.model_validate(history.started.scenario)
         resumed = ev.Resumed(
             docs=tuple(dict.fromkeys(history.docs + check_paths(many(docs)))),
             model=checked_models(scenario, self.settings.model or history.model, self.settings),
@@ -111,19 +142,19 @@ class Run:
         return result
 
     def forget(self) -> None:
-        """Remove the run and its reports for good."""
-        journal = Journal(self.settings.home)
-        with journal.lease(self.id):
+        """Remove the run, its reports and its part of a Neo4j database for good."""
+        with owned(self.id, self.settings) as history:
+            if store := server_store(history, self.settings):
+                with closing(store.engine):
+                    store.clear()
             shutil.rmtree(self._folder, ignore_errors=True)
-            journal.erase(self.id)
+            Journal(self.settings.home).erase(self.id)
 
     async def _work(self, tell: Callable[[ev.Event], object]) -> None:
-        journal = Journal(self.settings.home)
-        with journal.lease(self.id):
-            history = read_history(self.id, self.settings)
-            history.listeners += [lambda e: journal.append(self.id, e), lambda e: tell(e.event)]
+        with owned(self.id, self.settings) as history:
+            history.listeners.append(lambda entry: tell(entry.event))
             try:
-                if history.entries[-1].event != ev.Ended(status="finished"):
+                if not history.is_finished:
                     resumed = self._resumed or (
                         self.resume()._resumed if history.entries[1:] else None
                     )
@@ -134,7 +165,7 @@ class Run:
                 write_report(history, summarise(history, self._folder, live=False))
 
     def _summary(self, history: History) -> RunResult:
-        ended = isinstance(history.entries[-1].event, ev.Ended)
+        ended = history.ended is not None
         return summarise(
             history, self._folder, not ended and Journal(self.settings.home).is_live(self.id)
         )

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from synergy.cli import comparisons, questions, runs, scenarios
+from synergy.cli import comparisons, kb, questions, runs, scenarios
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -18,7 +18,13 @@ def synergy(debug: bool) -> None:
     """
 
 
-for _command in (*runs.COMMANDS, comparisons.compare, *questions.COMMANDS, *scenarios.COMMANDS):
+for _command in (
+    *runs.COMMANDS,
+    comparisons.compare,
+    kb.kb,
+    *questions.COMMANDS,
+    *scenarios.COMMANDS,
+):
     synergy.add_command(_command)
 
 

@@ -22,6 +22,12 @@ docs_option = click.option(
     metavar="PATH",
     help="A Markdown or text file, or a folder. Repeatable.",
 )
+facts_option = click.option(
+    "--facts",
+    multiple=True,
+    metavar="FILE",
+    help="Facts and rules, as sentences or a .lp file. Repeatable.",
+)
 
 
 def problem_options(command: Command) -> Command:

@@ -5,16 +5,14 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import docs_option, guarded, model_option, print_json
-from synergy.cli.terminal import say
+from synergy.cli.options import docs_option, facts_option, guarded, model_option, print_json
+from synergy.cli.terminal import say, show_proof
 
 
 @click.command()
 @click.argument("question")
 @click.option("--run", metavar="ID", help="Answer from this run's claims.")
-@click.option(
-    "--facts", multiple=True, metavar="FILE", help="Facts and rules as sentences. Repeatable."
-)
+@facts_option
 @docs_option
 @model_option
 @guarded
@@ -29,9 +27,9 @@ def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None
         f"\nRoute: {answer.route}" + (f", verdict: {answer.verdict}" if answer.verdict else ""),
         dim=True,
     )
-    for number, step in enumerate(answer.proof, 1):
-        origin = step.by or "from " + ", ".join(str(premise + 1) for premise in step.premises)
-        say(f"  {number}. {step.text} ({origin})  {step.logic}".rstrip(), dim=True)
+    if answer.logic:
+        say(f"Read as: {answer.logic}", dim=True)
+    show_proof(answer.proof, dim=True)
     for locator in dict.fromkeys(source.source for source in answer.sources):
         say(f"Source: {locator}", dim=True)
     for note in answer.notes:

@@ -12,6 +12,7 @@ import click
 import synergy
 from synergy.cli.options import (
     docs_option,
+    facts_option,
     guarded,
     limit_options,
     model_option,
@@ -24,6 +25,7 @@ from synergy.cli.terminal import Narrator, say, show_result
 @click.command()
 @click.argument("scenario")
 @problem_options
+@facts_option
 @limit_options
 @click.option("--id", metavar="ID", help="A name for the run.")
 @model_option

@@ -43,7 +43,9 @@ def new_role(name: str, scenario: str, as_json: bool) -> None:
 @guarded
 def check(scenario: str, as_json: bool) -> None:
     """Check a scenario without running it."""
-    loaded = synergy.load_team(scenario).scenario
+    team = synergy.load_team(scenario)
+    team.check_rules()
+    loaded = team.scenario
     members, phases = [role.name for role in loaded.members], [p.name for p in loaded.phases]
     if as_json:
         print_json(

@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from synergy import Event, RunResult
+    from synergy.records import ProofStep
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -37,6 +40,12 @@ class Narrator:
             from synergy.knowledge.hypotheses import result
 
             self._say(result(event), label=f"Solver on {event.hypothesis.name}:")
+        elif event.type == "recommended":
+            self._say(", ".join(event.answer.names) or "nothing", label="The rules recommend:")
+        elif event.type == "disputed":
+            self._say(
+                f"{len(event.claims)} claims on {event.about}.", label="Disputed:", fg="yellow"
+            )
         elif event.type == "phase_opened":
             self._say(
                 f"\n== {event.stage.phase} (cycle {event.stage.cycle}) ==", bold=True, fg="cyan"
@@ -74,9 +83,19 @@ def _cost(event: Event) -> int:
     return 0
 
 
+def show_proof(steps: Sequence[ProofStep], **style: Any) -> None:
+    for number, step in enumerate(steps, 1):
+        earlier = ", ".join(str(premise + 1) for premise in step.premises)
+        origin = ", ".join(filter(None, (step.by, earlier and f"from {earlier}")))
+        logic = "" if step.logic.rstrip(".") == step.text.rstrip(".") else step.logic
+        say(f"  {number}. {step.text}{origin and f' ({origin})'}  {logic}".rstrip(), **style)
+
+
 def show_result(result: RunResult) -> None:
     if result.decision:
         say(result.decision, label="\nDecision:")
+    if result.recommendation and result.recommendation.names:
+        say(", ".join(result.recommendation.names), label="The rules recommend:")
     for number, priority in enumerate(result.priorities, 1):
         say(f"  {number}. {priority}")
     usage = result.usage

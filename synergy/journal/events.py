@@ -25,6 +25,14 @@ class Stage(Record):
     cycle: int = 1
 
 
+class Program(Record):
+    """A .lp file."""
+
+    name: str
+    text: str
+    built_in: bool = False
+
+
 class Started(Record):
     """All that is needed to go on with the run, even if the scenario's file is gone."""
 
@@ -39,6 +47,9 @@ class Started(Record):
     stages: tuple[Stage, ...]
     model: str
     limits: Limits
+    programs: tuple[Program, ...] = ()
+    uid: str = ""
+    """Tells runs of the same id apart in a database that several workspaces share."""
 
 
 class Resumed(Record):
@@ -74,6 +85,30 @@ class Formalised(Record):
     claim: str
     logic: tuple[str, ...] = ()
     reason: str | None = None
+
+
+class Disputed(Record):
+    """Claims that cannot all be true, with none to spare."""
+
+    type: Literal["disputed"] = "disputed"
+    claims: tuple[str, ...]
+    about: str
+
+
+class Retracted(Record):
+    """What rests on the claim is withdrawn with it."""
+
+    type: Literal["retracted"] = "retracted"
+    claim: str
+    by: str
+    reason: str = ""
+
+
+class Recommended(Record):
+    """The decision that the rules give."""
+
+    type: Literal["recommended"] = "recommended"
+    answer: Answer
 
 
 class Tested(Record):
@@ -176,7 +211,7 @@ class Ended(Record):
 Event = (
     Started | Resumed | Ready | Hypothesised | Learned | Formalised | Tested | PhaseOpened
     | Assigned | Asked | Searched | Contributed | TurnFailed | PhaseClosed | Decided | Concluded
-    | Called | Noted | Ended
+    | Disputed | Retracted | Recommended | Called | Noted | Ended
 )  # fmt: skip
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from synergy.journal import events as ev
 from synergy.journal.store import Entry
-from synergy.records import Answer, Claim, Limits, Source, Usage
+from synergy.records import Claim, ClaimStatus, Limits, Source, Usage
 
 E = TypeVar("E", bound=ev.Event)
 
@@ -22,7 +22,15 @@ class History:
         self.entries: list[Entry] = []
         self.listeners: list[Callable[[Entry], object]] = []
         self.claims: dict[str, Claim] = {}
+        """Each with its status and logic as they are now."""
+        self.changes: list[str] = []
+        """The id of a claim for each time that it was added or changed."""
+        self.conflicts: list[ev.Disputed] = []
+        self.withdrawn: dict[str, ev.Retracted] = {}
         self.sources: dict[str, Source] = {}
+        self.ended: ev.Ended | None = None
+        self.is_stored = False
+        """This process owns the run, and what it records goes into the journal."""
         self.usage = Usage()
         self.charged_tokens = 0
         """What counts against a limit. A comparison charges cached calls too, so that a repeat
@@ -34,6 +42,7 @@ class History:
         self.seconds = 0.0
         """Time at work, without the loading of models and the pauses before a resume."""
         self._clock: float | None = None
+        self._asserted: dict[str, tuple[int, ClaimStatus]] = {}
         self._by_key: dict[str, ev.Event] = {}
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         for entry in entries:
@@ -67,6 +76,27 @@ class History:
     def started(self) -> ev.Started:
         return self.all(ev.Started)[0]
 
+    @property
+    def scope(self) -> str:
+        """The run's name in a shared database. Empty if it is not a stored run."""
+        started = self.last(ev.Started)
+        return f"{self.run}.{started.uid}" if started and started.uid else ""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.ended is not None and self.ended.status == "finished"
+
+    def place(self, claim: str) -> int:
+        """How many claims came before it."""
+        return self._asserted[claim][0]
+
+    def as_asserted(self) -> dict[str, Claim]:
+        """The claims with the status that they had before any dispute or retraction."""
+        return {
+            id: claim.model_copy(update={"status": self._asserted[id][1]})
+            for id, claim in self.claims.items()
+        }
+
     def turns(self, stage: ev.Stage | None = None) -> list[tuple[ev.Assigned, ev.Contributed]]:
         assigned = {event.turn: event for event in self.all(ev.Assigned)}
         pairs = [(assigned[done.turn], done) for done in self.all(ev.Contributed)]
@@ -79,7 +109,8 @@ class History:
     def known_to(self, member: str) -> list[Source]:
         """What was given to all or to this member, and the private facts that have come out."""
         said = self.disclosed()
-        return [s for s in self.started.given if member in (s.audience or [member]) or s in said]
+        given = (source for source in self.started.given if source.id not in self.withdrawn)
+        return [s for s in given if member in (s.audience or [member]) or s in said]
 
     def disclosed(self) -> list[Source]:
         """The private facts that their holder has cited or quoted."""
@@ -106,7 +137,10 @@ class History:
                 self.limits, self.model, self.docs = event.limits, event.model, event.docs
                 stated = [source for source in event.given if source.kind != "hypothesis"]
                 self._learn(map(Claim.given, stated), event.given)
+            case ev.Ended():
+                self.ended = event
             case ev.Resumed():
+                self.ended = None
                 self.limits, self.model, self.docs = event.limits, event.model, event.docs
             case ev.Learned():
                 self._learn(event.claims, event.sources)
@@ -122,24 +156,43 @@ class History:
                 self._learn(c for f in (event.synthesis, *event.priorities) for c in f.claims)
             case ev.Formalised():
                 self._revise(event.claim, logic=event.logic)
-            case ev.Asked() | ev.Tested():
-                self._mark_disputes(event.answer)
+            case ev.Disputed():
+                self.conflicts.append(event)
+                for claim in event.claims:
+                    self._revise(claim, status="disputed")
+            case ev.Retracted():
+                self._retract(event)
             case ev.Called():
                 self._count(event)
 
     def _learn(self, claims: Iterable[Claim], sources: Iterable[Source] = ()) -> None:
         for claim in claims:
-            self.claims.setdefault(claim.id, claim)
+            if claim.id not in self.claims:
+                self._asserted[claim.id] = len(self.claims), claim.status
+                self.claims[claim.id] = claim
+                self.changes.append(claim.id)
         self.sources.update((source.id, source) for source in sources)
 
     def _revise(self, claim: str, **changes: object) -> None:
         self.claims[claim] = self.claims[claim].model_copy(update=changes)
+        self.changes.append(claim)
 
-    def _mark_disputes(self, answer: Answer) -> None:
-        if answer.verdict == "conflict":
-            for step in answer.proof:
-                if step.claim:
-                    self._revise(step.claim, status="disputed")
+    def _retract(self, event: ev.Retracted) -> None:
+        """A claim comes after what it rests on, so one pass finds them all."""
+        for id, claim in self.claims.items():
+            # A given claim has its source's id. An assumption does not depend on what it cites.
+            grounds = [
+                *claim.premises,
+                *(claim.sources if self._asserted[id][1] != "assumed" else ()),
+            ]
+            if id not in self.withdrawn and (id == event.claim or self.withdrawn.keys() & grounds):
+                self.withdrawn[id] = event
+                self._revise(id, status="retracted")
+        disputed = {claim for conflict in self.conflicts for claim in conflict.claims}
+        self.conflicts = [c for c in self.conflicts if self.withdrawn.keys().isdisjoint(c.claims)]
+        disputed -= {claim for conflict in self.conflicts for claim in conflict.claims}
+        for id in sorted(disputed - self.withdrawn.keys()):
+            self._revise(id, status=self._asserted[id][1])
 
     def _count(self, call: ev.Called) -> None:
         used = self.usage

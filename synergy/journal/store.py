@@ -38,16 +38,21 @@ class Journal:
         self._home = home
         self._path = home / "journal.sqlite"
 
-    def append(self, run: str, entry: Entry) -> None:
+    def append(self, run: str, *entries: Entry) -> None:
+        """All of them or none."""
         with self._connect() as db:
-            db.execute(
+            db.executemany(
                 "INSERT INTO events (run, key, at, body) VALUES (?, ?, ?, ?)",
-                (run, entry.key, entry.at, entry.event.model_dump_json()),
+                [(run, entry.key, entry.at, entry.event.model_dump_json()) for entry in entries],
             )
 
     def read(self, run: str) -> list[Entry]:
         rows = self._select("SELECT key, at, body FROM events WHERE run = ? ORDER BY seq", run)
         return [Entry(key, float(at), EVENT.validate_json(body)) for key, at, body in rows]
+
+    def first(self, run: str) -> Event:
+        rows = self._select("SELECT body FROM events WHERE run = ? ORDER BY seq LIMIT 1", run)
+        return EVENT.validate_json(rows[0][0])
 
     def runs(self) -> list[str]:
         """Run ids, oldest first."""

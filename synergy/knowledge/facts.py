@@ -25,5 +25,5 @@ def comparisons(history: History, verdicts: Sequence[str] = ("true", "false")) -
     return {
         hypotheses.measurements(test)[0]: hypotheses.comparison(test)
         for test in history.tests()
-        if test.answer.verdict in verdicts
+        if test.answer.verdict in verdicts and hypotheses.is_measured(test)
     }

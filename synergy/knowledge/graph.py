@@ -1,65 +1,111 @@
 """The graph of one run, kept in step with its journal."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
+from itertools import combinations, islice
 
 from synergy.journal.history import History
-from synergy.knowledge.store import GraphStore, Stated
+from synergy.knowledge.stores import allowed
+from synergy.knowledge.stores.embedded import Embedded
+from synergy.knowledge.stores.store import Fact, GraphStore
 from synergy.language.words import terms
-from synergy.logic.notation import Literal, key, parse_statement
-from synergy.records import Claim
+from synergy.records import Claim, Table
+from synergy.settings import Settings
+
+MAX_ROWS = 1000
+MAX_SECONDS = 5
+
+_PER_TERM = 100
+
+
+def server_store(history: History, settings: Settings) -> GraphStore | None:
+    """The run's part of the Neo4j database, if one is set and the run is a stored one."""
+    if not settings.neo4j_uri or not history.scope:
+        return None
+    from synergy.knowledge.stores.server import Server
+
+    engine = Server(settings)
+    try:
+        return GraphStore(engine, history.scope)
+    except BaseException:
+        engine.close()
+        raise
 
 
 class ClaimGraph:
-    def __init__(self, history: History) -> None:
+    """Only the run's owner writes to a server. Anyone else keeps what it lacks in memory."""
+
+    def __init__(self, history: History, settings: Settings) -> None:
         self._history = history
-        self._store = GraphStore()
-        self._stored: set[str] = set()
-        self._formal: set[str] = set()
+        self._server = server_store(history, settings)
+        self._embedded: GraphStore | None = None
+        self._seen = 0
 
     def close(self) -> None:
-        self._store.close()
+        for store in self._stores:
+            store.engine.close()
 
     def catch_up(self) -> None:
-        claims = self._history.claims.values()
-        new = [claim for claim in claims if claim.id not in self._stored]
-        cited = {source for claim in new for source in claim.sources}
-        self._store.add(new, [self._history.sources[source] for source in cited])
-        self._stored.update(claim.id for claim in new)
-        formal = [claim for claim in claims if claim.logic and claim.id not in self._formal]
-        self._store.add_logic(formal)
-        self._formal.update(claim.id for claim in formal)
+        history = self._history
+        claims = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]
+        if self._server and history.is_stored:
+            self._server.put(claims, history.sources)
+        elif lacking := [c for c in claims if not (self._server and self._server.holds(c))]:
+            self._embedded = self._embedded or GraphStore(Embedded(), "")
+            self._embedded.put(lacking, history.sources)
+        self._seen = len(history.changes)
 
-    def mentioning(self, wanted: Collection[str], viewer: str, limit: int) -> list[Claim]:
+    def mentioning(self, wanted: Collection[str], viewer: str, most: int) -> list[Claim]:
+        """The claims that mention most of these terms. An empty viewer sees everything."""
         self.catch_up()
-        found = self._store.mentioning(wanted, self._history.run, viewer, limit)
-        return [self._history.claims[claim] for claim in found]
+        ids: set[str] = set()
+        for store in self._stores:
+            found = {term: store.mentioning(term, viewer, _PER_TERM) for term in sorted(wanted)}
+            ids.update(*found.values())
+            # A common word's claims are a mere sample, so with no rarer word they are paired up.
+            common = [term for term in found if len(found[term]) >= _PER_TERM]
+            if not any(0 < len(some) < _PER_TERM for some in found.values()):
+                for a, b in islice(combinations(common, 2), 3):
+                    ids.update(store.mentioning_both(a, b, viewer, _PER_TERM))
+        claims = [self._history.claims[id] for id in ids if self._stands(id)]
+        claims.sort(key=lambda c: (-len(terms(c.text).intersection(wanted)), c.turn, c.text, c.id))
+        return claims[:most]
 
-    def stating(self, predicate: str, viewer: str) -> list[Stated]:
+    def stating(self, predicate: str, viewer: str, most: int) -> list[Fact]:
+        return self._facts(lambda store: store.stating(predicate, viewer, most))
+
+    def about(
+        self, name: str, place: int | None, predicate: str | None, viewer: str, most: int
+    ) -> list[Fact]:
+        return self._facts(lambda store: store.about(name, place, predicate, viewer, most))
+
+    def cypher(self, query: str, viewer: str = "") -> Table:
+        """Read-only Cypher from a user or a model, on what the viewer may see."""
+        from synergy.knowledge.stores import isolated
+
+        query, everything = allowed.checked(query), self._history.claims.values()
+        claims = [claim for claim in everything if claim.is_open_to(viewer)]
+        if self._server and len(claims) == len(everything):
+            self.catch_up()
+            if not self._embedded:
+                values = {"scope": self._server.scope}
+                return self._server.engine.table(
+                    allowed.scoped(query), values, MAX_ROWS, MAX_SECONDS
+                )
+        return isolated.run(claims, self._history.sources, query, MAX_ROWS, MAX_SECONDS)
+
+    def _facts(self, query: Callable[[GraphStore], list[Fact]]) -> list[Fact]:
         self.catch_up()
-        return self._store.stating(predicate, self._history.run, viewer)
+        facts = {
+            fact for store in self._stores for fact in query(store) if self._stands(fact.claim)
+        }
+        return sorted(
+            facts, key=lambda fact: (self._history.place(fact.claim), fact.predicate, fact.args)
+        )
 
-    def around(self, question: str, viewer: str, limit: int) -> list[Claim]:
-        """Claims joined to the question by a chain of shared words, nearest first."""
-        found: dict[str, Claim] = {}
-        seen: set[str] = set()
-        wanted = set(terms(question))
-        while wanted and len(found) < limit:
-            found |= {claim.id: claim for claim in self.mentioning(wanted, viewer, limit)}
-            seen |= wanted
-            wanted = {term for claim in found.values() for term in terms(claim.text)} - seen
-        return list(found.values())[:limit]
+    def _stands(self, id: str) -> bool:
+        """A server may be ahead of this reader's journal, or behind it."""
+        return id in self._history.claims and id not in self._history.withdrawn
 
-    def behind(self, query: Sequence[Literal], viewer: str) -> list[Claim]:
-        """The facts and rules that can take part in proving or refuting the query."""
-        found: dict[str, Claim] = {}
-        predicates = {key(literal.predicate): literal.predicate for literal in query}
-        waiting = list(predicates.values())
-        while waiting:
-            for row in self.stating(waiting.pop(), viewer):
-                claim = found[row.claim] = self._history.claims[row.claim]
-                for statement in map(parse_statement, claim.logic):
-                    for literal in statement.conditions:
-                        if key(literal.predicate) not in predicates:
-                            predicates[key(literal.predicate)] = literal.predicate
-                            waiting.append(literal.predicate)
-        return list(found.values())
+    @property
+    def _stores(self) -> list[GraphStore]:
+        return [store for store in (self._server, self._embedded) if store]

@@ -1,18 +1,20 @@
-"""A hypothesis tested by the solver, against sourced measurements only."""
+"""Hypotheses and the decision, derived by kb/lean_startup.lp from sourced measurements only."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import replace
 
-from synergy.journal.events import Learned, Tested
+from synergy.files import bundled
+from synergy.journal.events import Learned, Program, Recommended, Tested
 from synergy.journal.history import History
+from synergy.knowledge.given import program_claims
+from synergy.knowledge.measurements import measuring, threshold_of
 from synergy.knowledge.questions import Knowledge
-from synergy.language.figures import ASSUMED, Figure, figures, topic
-from synergy.language.words import is_negated, sentences, stem, terms, words
-from synergy.logic.fidelity import comparison_in
-from synergy.logic.notation import Comparison, Literal, Statement
-from synergy.records import USER, Claim, ClaimStatus, Hypothesis, Source, Verdict, content_id
+from synergy.language.figures import ASSUMED
+from synergy.logic.english.tokens import comparison_in
+from synergy.logic.notation import parse_query
+from synergy.logic.statements import Comparison, Literal, Query, Statement
+from synergy.records import USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
 
+LIBRARY = "lean_startup.lp"
 RESULTS: dict[Verdict | None, str] = {
     "true": "validated",
     "false": "refuted",
@@ -25,11 +27,7 @@ _OUTCOMES = {
     (True, True): "is within the limit",
     (True, False): "is over the limit",
 }
-_FAILS = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
-_NOT_A_MEASUREMENT = re.compile(
-    r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|forecasts?|rivals?|competit\w+)\b",
-    re.I,
-)
+_BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 
 
 async def test(
@@ -39,120 +37,96 @@ async def test(
     history: History,
     knowledge: Knowledge,
 ) -> Tested:
-    def claim(
-        text: str, by: str, status: ClaimStatus, cited: Iterable[str], *logic: Statement
-    ) -> Claim:
-        return Claim(
-            id=content_id(history.run, hypothesis.name, text, logic),
-            run=history.run,
-            text=text,
-            by=by,
-            turn=0,
-            status=status,
-            sources=tuple(cited),
-            logic=tuple(map(str, logic)),
+    def claim(text: str, cited: Iterable[str], *logic: Literal, **fields: object) -> Claim:
+        stated = {"by": USER, "status": "given", "internal": bool(logic)} | fields
+        return Claim.model_validate(
+            {
+                "id": content_id(history.run, hypothesis.name, text, logic, fields),
+                "run": history.run,
+                "text": text,
+                "turn": 0,
+                "sources": tuple(cited),
+                "logic": (str(Statement(logic)),) if logic else (),
+                **stated,
+            }
         )
 
-    name, text = hypothesis.name, hypothesis.text
-    holds, measured = Literal("validated", (name.lower(),)), Literal("measurement", (name.lower(),))
+    if not history.find(Learned, f"rules/{LIBRARY}"):
+        text = (bundled("kb") / LIBRARY).read_text("utf-8")
+        library = Program(name=LIBRARY, text=text, built_in=True)
+        history.record(program_claims(library, history.run, knowledge.sandbox), f"rules/{LIBRARY}")
+    name, text = (hypothesis.name.lower(),), hypothesis.text
     op, bare = comparison_in(text.replace(ASSUMED, ""))
-    threshold = _threshold(text) if op else None
-    claims = []
+    threshold = threshold_of(text) if op else None
+    stated, measured = [Literal("hypothesis", name)], []
     if op and threshold:
-        passes = Comparison(op, threshold.value, threshold.unit)
-        fails = replace(passes, op=_FAILS[op])
-        claims.append(
-            claim(
-                f"{name} stands or falls by whether a measurement shows this: {text}",
-                boss if hypothesis.assumed else USER,
-                "assumed" if hypothesis.assumed else "given",
-                [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text],
-                Statement((holds,), (replace(measured, comparison=passes),)),
-                Statement((replace(holds, negated=True),), (replace(measured, comparison=fails),)),
-            )
-        )
-        for source, sentence, figure in _measurements(bare, threshold, sources):
-            value = replace(measured, comparison=Comparison("=", figure.value, figure.unit))
-            claims.append(claim(sentence, USER, "given", [source.id], Statement((value,))))
-    history.record(Learned(claims=tuple(claims)))
-    answer = await knowledge.solve(f"Is {name} validated?", [holds])
+        bound = Comparison("=", threshold.value, threshold.unit)
+        stated += [Literal(_BOUNDS[op], name), Literal("threshold", name, comparison=bound)]
+        for source, sentence, figure in measuring(bare, threshold, sources):
+            value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
+            measured.append(claim(sentence, [source.id], value))
+    given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
+    author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
+    history.record(
+        Learned(claims=(*measured, claim(f"{hypothesis.name}: {text}", given, *stated, **author)))
+    )
+    question = f"Is {hypothesis.name} validated?"
+    answer = await _derived(question, Query((Literal("validated", name),)), knowledge)
+    if answer.verdict == "unknown":
+        values = Query((Literal("measurement", name),), wants="value")
+        found = await _derived(question, values, knowledge)
+        answer = found if found.verdict == "conflict" else answer
     if not threshold:
-        answer = answer.model_copy(
-            update={"notes": ('It has no threshold such as "at least 40%".',)}
-        )
+        note = 'It has no threshold such as "at least 40%".'
+        answer = answer.model_copy(update={"notes": (note,)})
     tested = Tested(hypothesis=hypothesis, answer=answer)
-    if answer.verdict in ("true", "false"):
+    if is_measured(tested):
         derived = claim(
-            comparison(tested), boss, "derived", [source.id for source in answer.sources]
+            comparison(tested),
+            [source.id for source in answer.sources if source.kind != "rule"],
+            by=boss,
+            status="derived",
+            premises=tuple(step.claim for step in answer.proof if step.claim),
         )
         history.record(Learned(claims=(derived,)))
     return tested
 
 
+async def recommend(query: str, history: History, knowledge: Knowledge) -> None:
+    """Records what the rules recommend, if that has changed."""
+    answer = await _derived("What do the rules recommend?", parse_query(query), knowledge)
+    earlier = history.last(Recommended)
+    if answer != earlier.answer if earlier else answer.verdict != "unknown":
+        history.record(Recommended(answer=answer))
+
+
+async def _derived(question: str, query: Query, knowledge: Knowledge) -> Answer:
+    """What a member says in a turn is no measurement, whatever its logic."""
+    return await knowledge.reasoner.solve(question, query, USER, lambda claim: claim.turn == 0)
+
+
 def measurements(tested: Tested) -> list[str]:
-    return [step.text for step in tested.answer.proof if step.claim and "->" not in step.logic]
+    proof = tested.answer.proof
+    return [step.text for step in proof if step.claim and step.logic.startswith("measurement(")]
+
+
+def is_measured(tested: Tested) -> bool:
+    """A user's own rule can settle a hypothesis without a measurement."""
+    has_both = measurements(tested) and threshold_of(tested.hypothesis.text)
+    return tested.answer.verdict in ("true", "false") and bool(has_both)
 
 
 def result(tested: Tested) -> str:
-    verdict = tested.answer.verdict
-    if verdict in ("true", "false"):
+    if is_measured(tested):
         return comparison(tested)
-    return f"This hypothesis is {RESULTS[verdict]}: {tested.hypothesis.text}"
+    return f"This hypothesis is {RESULTS[tested.answer.verdict]}: {tested.hypothesis.text}"
 
 
 def comparison(tested: Tested) -> str:
     """For a true or false verdict. The measurement leads, lest the target be taken for one."""
-    threshold = _threshold(tested.hypothesis.text)
+    threshold = threshold_of(tested.hypothesis.text)
     assert threshold is not None
     is_ceiling = comparison_in(tested.hypothesis.text)[0] in ("<", "<=")
     outcome = _OUTCOMES[is_ceiling, tested.answer.verdict == "true"]
     target = threshold.text + ASSUMED * tested.hypothesis.assumed
     return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {target}."
-
-
-def _threshold(text: str) -> Figure | None:
-    """The figure that the comparison is about: "at least 40%", or "40% or more"."""
-    for figure in figures(text):
-        near = " ".join([*text[: figure.start].split()[-3:], "0", *text[figure.end :].split()[:2]])
-        if comparison_in(near)[0]:
-            return figure
-    return None
-
-
-def _measurements(
-    hypothesis: str, threshold: Figure, sources: Iterable[Source]
-) -> list[tuple[Source, str, Figure]]:
-    """Figures in the same unit whose clause has every word of the hypothesis.
-
-    This misses paraphrases on purpose: "untested" does less harm than a wrong verdict.
-    """
-    wanted = topic(hypothesis)
-    others = [f for f in figures(hypothesis) if not f.equals(threshold)]
-    return [
-        (source, sentence, figure)
-        for source in sources
-        if wanted
-        and source.kind in ("problem", "fact", "document")
-        and not _NOT_A_MEASUREMENT.search(" ".join(source.source.split(" › ")[1:]))
-        for sentence in sentences(source.text)
-        if not _NOT_A_MEASUREMENT.search(sentence)
-        and not comparison_in(sentence)[0]
-        and is_negated(sentence) == is_negated(hypothesis)
-        and all(any(map(other.equals, figures(sentence))) for other in others)
-        for figure in figures(sentence)
-        if figure.unit == threshold.unit
-        and wanted <= figure.about
-        and _says_no_more(sentence, figure, terms(hypothesis))
-        and not any(map(figure.equals, others))
-        and (not figure.spelled or threshold.spelled)
-        and (figure.share_of & threshold.share_of or not (figure.share_of and threshold.share_of))
-    ]
-
-
-def _says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:
-    """No other word comes between or right after: "85% failed to convert" is another measure."""
-    clause = re.split(r"[,;]\s|\s(?:and|but)\s", sentence[figure.end :])[0]
-    before = re.split(r"[,;:]\s|\s(?:and|but)\s", sentence[: figure.start])[-1]
-    said = [*words(before), "0", *words(clause)]
-    ours = [n for n, word in enumerate(said) if word == "0" or stem(word) in wanted]
-    return topic(" ".join(said[ours[0] : ours[-1] + 2])) <= wanted

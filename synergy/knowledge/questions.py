@@ -1,187 +1,174 @@
 """A question answered from the graph or, where the graph is not enough, by the solver."""
 
-import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from synergy.errors import LogicError
-from synergy.journal.events import Formalised
+from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
 from synergy.knowledge import wording
+from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
+from synergy.knowledge.reasoning import Reasoner
+from synergy.knowledge.rulebook import Rulebook
 from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
-from synergy.logic.notation import Literal, key, parse_query, parse_statement
-from synergy.logic.proof import prove
+from synergy.logic.notation import parse_query
 from synergy.logic.sandbox import Sandbox
-from synergy.logic.translate import translate_question, translate_statement
+from synergy.logic.statements import Query
+from synergy.logic.translate import check_askable, translate_question
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Claim, ProofStep, Verdict
+from synergy.models.shapes import Shape, Text
+from synergy.prompts import render
+from synergy.records import USER, Answer, Claim, Verdict
+from synergy.settings import Settings
 
 _CANDIDATES = 50
 _RELEVANT = 0.5
 _SHOWN = 4
-_IN_REACH = 2000
+_KEY_CLAIMS = 5
+_OPEN = ("who", "which", "what", "why", "how", "when", "where")
+
+
+class Cypher(Shape):
+    cypher: Text
 
 
 class Knowledge:
-    def __init__(self, history: History, enough_rows: int) -> None:
-        self.graph = ClaimGraph(history)
-        self._history = history
-        self._enough_rows = enough_rows
-        self._sandbox = Sandbox()
+    def __init__(self, history: History, settings: Settings) -> None:
+        self.graph = ClaimGraph(history, settings)
+        self.sandbox = Sandbox()
+        self._history, self._settings = history, settings
+        self._searched = 0
+        self._rulebook = Rulebook(history, self.sandbox)
+        self.formaliser = Formaliser(history, self._rulebook)
+        self.reasoner = Reasoner(history, self.graph, self._rulebook, self.sandbox)
 
     def close(self) -> None:
+        self.sandbox.close()
         self.graph.close()
-        self._sandbox.close()
 
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""
-        query = _as_logic(question)
-        rows = [] if query else self._rows_about(question, viewer)
+        query, notes = self._as_logic(question), list[str]()
+        rows = [] if query else await self._rows_about(question, model, viewer, notes)
         opener = "".join(words(question)[:1])
-        is_open = not query and opener not in AUXILIARIES and question.rstrip().endswith("?")
-        is_open |= not query and opener in ("who", "which", "what", "why", "how", "when", "where")
-        settled = len(rows) >= self._enough_rows and not any(map(_needs_solver, rows))
-        if is_open and (settled or opener not in ("who", "which", "what")):
-            return self._listing(question, rows, [])
+        is_open = opener in _OPEN or (opener not in AUXILIARIES and question.rstrip().endswith("?"))
+        settled = len(rows) >= self._settings.graph_rows and not any(map(_needs_solver, rows))
+        has_form = re.match(r"(who|which|how many|how much)\b", question.lower()) or (
+            opener == "what" and not settled
+        )
+        if not query and is_open and not has_form:
+            return self._listing(question, rows, notes)
         try:
-            query = query or await translate_question(question, model)
+            if not query:
+                check_askable(question, model)
+            notes += await self.formaliser.formalise_around(question, model, viewer, translations)
+            if not query:
+                query = await translate_question(question, model, self._rulebook.vocabulary)
+                if any(literal.is_order for literal in query.literals):
+                    await self.formaliser.relate_scales(self.reasoner.orders(query, viewer), model)
+            answer = self.reasoner.look_up(
+                question, query, viewer, self._settings.graph_rows
+            ) or await self.reasoner.solve(question, query, viewer)
         except LogicError as error:
-            return self._listing(
-                question, rows, [f"The question was not formalised: {error}"], "unknown"
-            )
-        notes = await self._formalise_around(question, model, viewer, translations)
-        try:
-            answer = self._look_up(question, query, viewer) or await self.solve(
-                question, query, viewer
-            )
-        except LogicError as error:
-            return self._listing(question, rows, [*notes, str(error)], "unknown")
+            if not query and is_open and settled:
+                return self._listing(question, rows, notes)
+            reason = str(error) if query else f"The question was not formalised: {error}"
+            return self._listing(question, rows, [*notes, reason], "unknown")
+        if answer.verdict == "unknown" and is_open and settled:
+            return self._listing(question, rows, notes)
         if answer.verdict == "unknown" and rows:
             related = self._listing(question, rows, [])
             text = f"{answer.answer} Related: {related.answer}"
             answer = answer.model_copy(update={"answer": text, "sources": related.sources})
-        return answer.model_copy(update={"notes": tuple(notes)})
+        return answer.model_copy(update={"notes": (*notes, *answer.notes)})
 
-    async def solve(self, question: str, query: Sequence[Literal], viewer: str = "") -> Answer:
-        stated = [
-            (c, parse_statement(s)) for c in self.graph.behind(query, viewer) for s in c.logic
-        ]
-        outcome = await asyncio.to_thread(prove, [s for _, s in stated], query, self._sandbox)
-        proof = wording.proof(outcome, stated)
-        text = wording.verdict(outcome.verdict, query, outcome.names, proof, question)
-        return self._cited(
-            Answer(
-                question=question, answer=text, verdict=outcome.verdict, route="solver", proof=proof
-            )
-        )
+    async def take_in(self, claims: Sequence[Claim], model: Gateway, translations: int) -> None:
+        """Put a reply's key claims into logic, with what is near them, and look for conflicts."""
+        history = self._history
+        own = [history.claims[claim.id] for claim in claims if claim.status != "derived"]
+        chosen = sorted(own, key=lambda claim: len(claim.text))[:_KEY_CLAIMS]
+        await self.formaliser.formalise(chosen, model)
+        formal = [history.claims[c.id] for c in chosen if history.claims[c.id].logic]
+        if formal:
+            said = " ".join(claim.text for claim in formal)
+            await self.formaliser.formalise_around(said, model, USER, translations)
+        await self.find_conflicts()
 
-    def _rows_about(self, question: str, viewer: str) -> list[Claim]:
+    async def find_conflicts(self) -> None:
+        """Around each claim that has come into logic since the last search."""
+        history = self._history
+        changed = dict.fromkeys(history.changes[self._searched :])
+        self._searched = len(history.changes)
+        ids = [id for id in changed if history.claims[id].logic and id not in history.withdrawn]
+        try:
+            await self.reasoner.find_conflicts(ids)
+        except LogicError as error:
+            history.note(f"Conflicts were not looked for. {error}")
+
+    def _as_logic(self, question: str) -> Query | None:
+        with suppress(LogicError):
+            query = parse_query(question.strip().rstrip("?."))
+            known = self._rulebook.vocabulary.predicates
+            if all(literal.args or literal.relation in known for literal in query.literals):
+                return query
+        return None
+
+    async def _rows_about(
+        self, question: str, model: Gateway, viewer: str, notes: list[str]
+    ) -> list[Claim]:
         """Claims that share a word with the question and its meaning, sourced ones first."""
+        if self._settings.cypher == "model":
+            try:
+                return await self._rows_by_model(question, model, viewer)
+            except BadReplyError as error:
+                notes.append(f"The model's Cypher was not used. {error}")
         wanted = terms(question)
-        found = {
-            claim.text: claim for claim in self.graph.mentioning(wanted, viewer, _CANDIDATES)[::-1]
-        }
-        relevant = [
-            found[text]
+        found = {c.text: c for c in self.graph.mentioning(wanted, viewer, _CANDIDATES)[::-1]}
+        exact = [text for text in reversed(found) if wanted <= terms(text)]
+        near = exact or [
+            text
             for text in embedder.nearest(question, list(found))
-            if wanted <= terms(text) or embedder.similarity(question, text) >= _RELEVANT
+            if embedder.similarity(question, text) >= _RELEVANT
         ]
-        return sorted(relevant, key=lambda claim: claim.status == "assumed")
+        return sorted((found[text] for text in near), key=lambda claim: claim.status == "assumed")
+
+    async def _rows_by_model(self, question: str, model: Gateway, viewer: str) -> list[Claim]:
+        """Only the ids are used, so that the answer is still made of claims."""
+        history, ids = self._history, list[object]()
+
+        def run(reply: Cypher) -> None:
+            try:
+                ids[:] = [row[0] for row in self.graph.cypher(reply.cypher, viewer).rows]
+            except InputError as error:
+                raise ValueError(str(error)) from error
+            if not all(isinstance(id, str) and id in history.claims for id in ids):
+                raise ValueError("The first column must be a claim's id, as in RETURN c.id.")
+
+        prompt = render("cypher", question=question, terms=sorted(terms(question)))
+        await model.fill("cypher", [("user", prompt)], Cypher, 200, check=run)
+        claims = (history.claims[str(id)] for id in dict.fromkeys(ids))
+        return [claim for claim in claims if claim.status != "retracted" and not claim.internal]
 
     def _listing(
         self, question: str, rows: list[Claim], notes: list[str], verdict: Verdict | None = None
     ) -> Answer:
         proof = tuple(map(wording.premise, rows[:_SHOWN]))
-        return self._cited(
+        return self.reasoner.cited(
             Answer(
                 question=question,
                 answer=wording.quoted(proof) or "The graph holds nothing on this.",
-                verdict=verdict if len(rows) >= self._enough_rows else "unknown",
+                verdict=verdict if len(rows) >= self._settings.graph_rows else "unknown",
                 route="graph",
                 proof=proof,
                 notes=tuple(notes),
             )
         )
 
-    def _look_up(self, question: str, query: Sequence[Literal], viewer: str) -> Answer | None:
-        """The answer, if enough plain facts state it and no rule or dispute touches it."""
-        proof: list[ProofStep] = []
-        verdict: Verdict = "true"
-        for literal in query:
-            stated = self.graph.stating(literal.predicate, viewer)
-            rows = [row for row in stated if row.args == tuple(map(key, literal.args))]
-            claims = [self._history.claims[row.claim] for row in rows]
-            if (
-                literal.comparison
-                or len(rows) < self._enough_rows
-                or any(row.ruled for row in stated)
-                or len({row.negated for row in rows}) > 1
-                or any(
-                    claim.status == "disputed" or "=" in "".join(claim.logic) for claim in claims
-                )
-            ):
-                return None
-            verdict = verdict if rows[0].negated == literal.negated else "false"
-            proof += [step for step in map(wording.premise, claims) if step not in proof]
-        text = wording.verdict(verdict, query, (), proof, question)
-        return self._cited(
-            Answer(
-                question=question, answer=text, verdict=verdict, route="graph", proof=tuple(proof)
-            )
-        )
-
-    async def _formalise_around(
-        self, question: str, model: Gateway, viewer: str, most: int
-    ) -> list[str]:
-        """Put the claims near the question into logic, and say which stay as text."""
-        notes, skipped = [], 0
-        near = self.graph.around(question, viewer, _IN_REACH)
-        for claim in sorted(near, key=lambda claim: claim.status != "given"):
-            done = self._history.find(Formalised, f"logic/{claim.id}")
-            if done is None:
-                logic, reason = _written_in_logic(claim.text), None
-                if not logic and most == 0:
-                    skipped += 1
-                    continue
-                if not logic:
-                    most -= 1
-                    try:
-                        logic = (str(await translate_statement(claim.text, model)),)
-                    except LogicError as error:
-                        reason = str(error)
-                done = Formalised(claim=claim.id, logic=logic, reason=reason)
-                self._history.record(done, f"logic/{claim.id}")
-            if done.reason:
-                notes.append(f'Not formalised: "{claim.text}" {done.reason}')
-        if skipped:
-            notes.append(f"{skipped} less related claims were not formalised.")
-        return notes
-
-    def _cited(self, answer: Answer) -> Answer:
-        claims = [self._history.claims[step.claim] for step in answer.proof if step.claim]
-        cited = dict.fromkeys(source for claim in claims for source in claim.sources)
-        return answer.model_copy(update={"sources": tuple(self._history.sources[s] for s in cited)})
-
 
 def _needs_solver(claim: Claim) -> bool:
-    is_rule = any("->" in line for line in (*claim.logic, claim.text))
-    return (
-        claim.status == "disputed"
-        or is_rule
-        or (claim.status == "given" and is_general(claim.text))
-    )
-
-
-def _as_logic(question: str) -> tuple[Literal, ...]:
-    with suppress(LogicError):
-        return parse_query(question.strip().rstrip("?."))
-    return ()
-
-
-def _written_in_logic(sentence: str) -> tuple[str, ...]:
-    with suppress(LogicError):
-        return (str(parse_statement(sentence.rstrip("."))),)
-    return ()
+    is_rule = any("->" in line or ":-" in line for line in claim.logic)
+    is_rule |= claim.status == "given" and not claim.logic and is_general(claim.text)
+    return is_rule or claim.status == "disputed"

@@ -20,8 +20,8 @@ class Sandbox:
         self._child: subprocess.Popen[str] | None = None
         self._lock = threading.Lock()
 
-    def solve(self, program: str) -> list[Any]:
-        """The shown atoms of the answer set, each as nested lists: [name, argument, ...]."""
+    def request(self, task: str, program: str) -> dict[str, Any]:
+        """`child.py` has the tasks."""
         with self._lock:
             if self._child is None or self._child.poll() is not None:
                 self.close()
@@ -31,18 +31,19 @@ class Sandbox:
             timer = threading.Timer(self._seconds, child.kill)
             timer.start()
             try:
-                print(json.dumps(program), file=child.stdin, flush=True)
+                print(json.dumps([task, program]), file=child.stdin, flush=True)
                 reply = json.loads(child.stdout.readline())
             except (OSError, ValueError):
                 self.close()
                 raise LogicError(
-                    f"The solver gave up: it may use {self._seconds:g} s and {self._megabytes} MB."
+                    f"The solver crashed or passed its limit of {self._seconds:g} s and "
+                    f"{self._megabytes} MB. Look for a rule that makes ever new terms."
                 ) from None
             finally:
                 timer.cancel()
         if "error" in reply:
             raise LogicError(f"The solver refused the program: {reply['error']}")
-        return list(reply["atoms"])
+        return dict(reply)
 
     def close(self) -> None:
         child, self._child = self._child, None
@@ -51,9 +52,10 @@ class Sandbox:
                 child.kill()
 
     def _start(self) -> subprocess.Popen[str]:
-        script = Path(__file__).with_name("child.py")
+        limits = [str(self._seconds), str(self._megabytes)]
         return subprocess.Popen(
-            [sys.executable, "-P", script, str(self._seconds), str(self._megabytes)],
+            [sys.executable, "-m", "synergy.logic.child", *limits],
+            cwd=Path(__file__).parents[2],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,14 +1,23 @@
-"""The model's translation of one sentence, checked by code and retried with the reason."""
+"""The model's translation of sentences, checked by code and retried with the reason."""
 
-import re
-from collections.abc import Callable
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 from typing import TypeVar
 
 from synergy.errors import BadReplyError, LogicError
 from synergy.language.words import words
 from synergy.logic import fidelity
-from synergy.logic.grammar import Form, grammar
-from synergy.logic.notation import Literal, Statement, parse_query, parse_statement
+from synergy.logic.english import questions, sentences
+from synergy.logic.english.sentences import Reading
+from synergy.logic.english.tokens import tokens
+from synergy.logic.names import key
+from synergy.logic.notation import parse, parse_query, written
+from synergy.logic.statements import Query
+from synergy.logic.vocabulary import Vocabulary
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
@@ -16,70 +25,200 @@ from synergy.prompts import render
 
 T = TypeVar("T")
 
-_MAX_WORDS = 40
+_MAX_WORDS = 50
+_MAX_READINGS = 40
+_NO_READING = "Its words cannot be read as facts or a rule."
+_DECLINED = "The model found no fact or rule in it."
 
 
 class Translation(Shape):
     logic: str
 
 
-async def translate_statement(sentence: str, model: Gateway) -> Statement:
-    def read(logic: str) -> Statement:
-        statement = parse_statement(logic)
-        fidelity.check_statement(sentence, statement)
-        return _with_kind(statement, sentence)
-
-    form: Form = "rule" if fidelity.is_general(sentence) else "facts"
-    return await _translate(sentence, model, read, form)
+class Translations(Shape):
+    logic: list[str]
 
 
-async def translate_question(question: str, model: Gateway) -> tuple[Literal, ...]:
-    asks_who = words(question)[:1] in (["who"], ["which"], ["what"])
-
-    def read(logic: str) -> tuple[Literal, ...]:
-        literals = parse_query(logic)
-        if any(literal.variables for literal in literals) != asks_who:
-            raise LogicError("Use X for what is asked." if asks_who else "Use names, not X.")
-        fidelity.check_literals(question, literals)
-        return literals
-
-    return await _translate(question, model, read, "who" if asks_who else "facts")
+class Opposite(Shape):
+    opposite: str
 
 
-async def _translate(sentence: str, model: Gateway, read: Callable[[str], T], form: Form) -> T:
-    if not 2 <= len(words(sentence)) <= _MAX_WORDS:
-        raise LogicError(f"Only sentences of 2 to {_MAX_WORDS} words are translated.")
-    fidelity.check_sayable(sentence)
-    readings = grammar(sentence, form)
-    if not readings and model.endpoint.is_local:
-        raise LogicError("Its words cannot be read as facts or a rule.")
+async def translate_statements(
+    said: Sequence[str], model: Gateway, vocabulary: Vocabulary
+) -> list[Reading | LogicError]:
+    """Each sentence's logic, or why it has none. What a batch gets wrong is tried singly."""
+    results: dict[str, Reading | LogicError] = {}
+    for sentence in said:
+        with suppress(LogicError):
+            results[sentence] = parse(sentence.rstrip("."))
+            continue
+        try:
+            _check_length(sentence)
+        except LogicError as error:
+            results[sentence] = error
+    waiting = [sentence for sentence in dict.fromkeys(said) if sentence not in results]
+    size, turn = model.profile.batch, asyncio.Semaphore(model.profile.parallel)
+
+    async def translate(batch: list[str]) -> None:
+        async with turn:
+            drafts = await _drafts(batch, model, vocabulary) if batch[1:] else {}
+            for sentence in batch:
+                try:
+                    results[sentence] = await _statement(
+                        sentence, drafts.get(sentence), model, vocabulary
+                    )
+                except LogicError as error:
+                    results[sentence] = error
+
+    batches = [waiting[n : n + size] for n in range(0, len(waiting), size)]
+    tasks = [asyncio.create_task(translate(batch)) for batch in batches]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+    # In the sentences' order, so that the result does not depend on which reply came first.
+    for sentence in waiting:
+        if not isinstance(found := results[sentence], LogicError):
+            results[sentence] = found = _aligned(found, vocabulary)
+            vocabulary.add(literal for statement in found for literal in statement.literals)
+    return [results[sentence] for sentence in said]
+
+
+def check_askable(question: str, model: Gateway) -> None:
+    """Fails early, before any claim is translated for the question's sake."""
+    _check_length(question)
+    if model.endpoint.is_local and not questions.readings(question):
+        raise LogicError(_NO_READING)
+
+
+async def translate_question(question: str, model: Gateway, vocabulary: Vocabulary) -> Query:
+    readings = questions.readings(question)
+    # A reading in words that the graph does not have could only be unknown.
+    known = [q for q in readings if all(map(vocabulary.knows, map(vocabulary.aligned, q.literals)))]
+
+    def read(logic: str) -> Query:
+        query = parse_query(logic)
+        if query not in readings:
+            fidelity.check_query(question, query)
+        return query
+
+    query = await _translate(question, list(map(str, known or readings)), read, model, vocabulary)
+    return replace(query, literals=tuple(map(vocabulary.aligned, query.literals)))
+
+
+async def opposite(word: str, model: Gateway) -> str:
+    messages: list[Message] = [("system", render("opposite")), ("user", word.replace("_", " "))]
+    with suppress(BadReplyError):
+        return (await model.fill("opposite", messages, Opposite, 20)).opposite
+    return ""
+
+
+async def _statement(
+    sentence: str, draft: str | None, model: Gateway, vocabulary: Vocabulary
+) -> Reading:
+    readings = sentences.readings(sentence)
+
+    def read(logic: str) -> Reading:
+        statements = parse(logic)
+        if statements not in readings:
+            fidelity.check_statements(sentence, statements)
+        return statements
+
+    earlier: list[Message] = []
+    if draft == "":
+        raise LogicError(_DECLINED)
+    if draft is not None:
+        try:
+            return read(draft)
+        except LogicError as error:
+            earlier = [
+                ("assistant", json.dumps({"logic": draft})),
+                ("user", render("repair", problem=error)),
+            ]
+    options = [written(r) for r in _keeping_names(sentence, readings, vocabulary)]
+    return await _translate(sentence, options, read, model, vocabulary, earlier)
+
+
+async def _drafts(batch: list[str], model: Gateway, vocabulary: Vocabulary) -> dict[str, str]:
+    prompt = render("translate_batch", sentences=batch, known=vocabulary.hints(batch))
+    messages: list[Message] = [("system", render("translate")), ("user", prompt)]
+    with suppress(BadReplyError):
+        reply = await model.fill("translations", messages, Translations, 150 * len(batch))
+        if len(reply.logic) == len(batch):
+            return dict(zip(batch, reply.logic, strict=True))
+    return {}
+
+
+async def _translate(
+    sentence: str,
+    options: Sequence[str],
+    read: Callable[[str], T],
+    model: Gateway,
+    vocabulary: Vocabulary,
+    earlier: Sequence[Message] = (),
+) -> T:
+    system, grammar = render("translate"), None
+    if model.endpoint.is_local:
+        if not options:
+            raise LogicError(_NO_READING)
+        if len(options) > _MAX_READINGS:
+            raise LogicError("It can be read in too many ways. Split it into shorter sentences.")
+        if len(options) == 1:  # The grammar would leave the model no token to choose.
+            return read(options[0])
+        replies = (json.dumps({"logic": option}, ensure_ascii=False) for option in options)
+        grammar = "root ::= " + " | ".join(json.dumps(r, ensure_ascii=False) for r in replies)
+    elif known := vocabulary.hints([sentence]):
+        system += "\n\n" + render("vocabulary", known=known)
 
     def check(translation: Translation) -> None:
         try:
-            read(translation.logic)
+            if translation.logic:
+                read(translation.logic)
         except LogicError as error:
-            raise ValueError(str(error)) from error
+            offer = f" It can be read as: {' or as: '.join(options[:3])}" if options else ""
+            raise ValueError(f"{error}{offer}") from error
 
-    messages: list[Message] = [("system", render("translate")), ("user", sentence)]
+    messages: list[Message] = [("system", system), ("user", sentence), *earlier]
     try:
         translation = await model.fill(
-            "translation", messages, Translation, 90, check=check, grammar=readings
+            "translation", messages, Translation, 200, check=check, grammar=grammar
         )
     except BadReplyError as error:
         raise LogicError(str(error)) from error
+    if not translation.logic:
+        raise LogicError(_DECLINED)
     return read(translation.logic)
 
 
-def _with_kind(statement: Statement, sentence: str) -> Statement:
-    """A name can say what its bearer is: "the login task" and "task 7" are both tasks."""
-    subject = statement.conclusions[0].args[0]
-    parts = subject.split("_")
-    if statement.conditions:
-        return statement
-    if len(parts) == 2 and (len(parts[1]) == 1 or not parts[1].isalpha()):
-        kind = parts[0]
-    elif re.search(rf"\b(?i:the|an?) {' '.join(parts)}\b", sentence):
-        kind = parts[-1]
-    else:
-        return statement
-    return Statement(tuple(dict.fromkeys([Literal(kind, (subject,)), *statement.conclusions])))
+def _check_length(sentence: str) -> None:
+    if not 2 <= len(words(sentence)) <= _MAX_WORDS:
+        raise LogicError(f"Only sentences of 2 to {_MAX_WORDS} words are translated.")
+    tokens(sentence)
+
+
+def _keeping_names(sentence: str, readings: list[Reading], known: Vocabulary) -> list[Reading]:
+    """The readings that do not cut through a name in use, if there are any."""
+    said = words(sentence)
+    pairs = {key(f"{a}_{b}") for a, b in pairwise(said)} & known.names.keys()
+
+    def keeps(reading: Reading) -> bool:
+        literals = [literal for statement in reading for literal in statement.literals]
+        symbols = " ".join(key(part) for lit in literals for part in (lit.predicate, *lit.args))
+        return all(pair in symbols for pair in pairs)
+
+    return list(filter(keeps, readings)) or readings
+
+
+def _aligned(reading: Reading, vocabulary: Vocabulary) -> Reading:
+    aligned = tuple(
+        replace(
+            statement,
+            conclusions=tuple(map(vocabulary.aligned, statement.conclusions)),
+            conditions=tuple(map(vocabulary.aligned, statement.conditions)),
+        )
+        for statement in reading
+    )
+    with suppress(LogicError):
+        return parse(written(aligned))
+    return reading

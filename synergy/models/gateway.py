@@ -32,12 +32,32 @@ class Profile:
     passages: int
     translations: int
     """How many claims one question in a run may have put into logic."""
+    batch: int
+    """How many sentences one call translates."""
+    parallel: int
+    """How many such calls run at once."""
     guided: bool
     """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
 
-SMALL = Profile(briefing_tokens=1500, reply_sentences=4, passages=6, translations=3, guided=True)
-LARGE = Profile(briefing_tokens=4000, reply_sentences=8, passages=8, translations=8, guided=False)
+SMALL = Profile(
+    briefing_tokens=1500,
+    reply_sentences=4,
+    passages=6,
+    translations=3,
+    batch=1,
+    parallel=1,
+    guided=True,
+)
+LARGE = Profile(
+    briefing_tokens=4000,
+    reply_sentences=8,
+    passages=8,
+    translations=8,
+    batch=8,
+    parallel=4,
+    guided=False,
+)
 
 
 class Gateway:

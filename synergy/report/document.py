@@ -12,10 +12,12 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge import hypotheses
 from synergy.language.figures import ASSUMED
+from synergy.logic.names import key
 from synergy.records import Claim
 from synergy.report.result import RunResult
 
 _FILES = FileSystemLoader(Path(__file__).parent)
+_LATER = {"disputed": " (disputed)", "retracted": " (retracted)"}
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?=.*\$)|^[-+=]|:(?=//)"
 )
@@ -32,7 +34,8 @@ def escape(value: object) -> str:
 class _Citations:
     """Sources numbered in the order in which the report first cites them."""
 
-    def __init__(self) -> None:
+    def __init__(self, history: History) -> None:
+        self._claims = history.claims
         self.order: list[str] = []
 
     def marks(self, sources: Iterable[str]) -> str:
@@ -43,7 +46,8 @@ class _Citations:
 
     def prose(self, claims: Sequence[Claim]) -> str:
         return " ".join(
-            f"{claim.text}{'†' * (claim.status == 'assumed')}{self.marks(claim.sources)}"
+            f"{claim.text}{'†' * (claim.status == 'assumed')}"
+            f"{_LATER.get(self._claims[claim.id].status, '')}{self.marks(claim.sources)}"
             for claim in claims
         )
 
@@ -56,18 +60,24 @@ def markdown(history: History, result: RunResult) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["key"] = key
     claims = list(history.claims.values())
     return templates.get_template("report.md.jinja").render(
         result=result,
         history=history,
         ev=ev,
-        cite=_Citations(),
+        cite=_Citations(history),
         hypotheses=hypotheses,
-        several_cycles=history.started.stages[-1].cycle > 1,
+        several_cycles=any(stage.cycle > 1 for stage in history.started.stages),
         unsourced=[
-            c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.logic
+            c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.internal
         ],
-        disputed=[claim for claim in claims if claim.status == "disputed"],
+        evidence={id for id, source in history.sources.items() if source.kind != "rule"},
+        unformalised={
+            history.claims[done.claim].text: done.reason
+            for done in history.all(ev.Formalised)
+            if done.reason
+        },
     )
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.hypotheses import RESULTS
-from synergy.records import Answer, Beliefs, ClaimStatus, Record, RunStatus, Source, Usage
+from synergy.knowledge.wording import premise
+from synergy.records import Answer, Beliefs, Claim, ClaimStatus, Record, RunStatus, Source, Usage
 
 
 class Turn(Record):
@@ -21,11 +22,19 @@ class Turn(Record):
 
 
 class ReportedClaim(Record):
+    id: str
     text: str
     by: str
+    run: str
     turn: int
     status: ClaimStatus
+    logic: str | None
     sources: tuple[Source, ...]
+
+
+class ReportedConflict(Record):
+    about: str
+    claims: tuple[ReportedClaim, ...]
 
 
 class ReportedHypothesis(Record):
@@ -49,12 +58,15 @@ class RunResult(Record):
     decision: str | None
     """The choice, then the reason for it."""
     choice: str | None
+    recommendation: Answer | None
+    """What the rules recommend, with the proof. Its `names` hold the choice."""
     priorities: tuple[str, ...]
     synthesis: str | None
     hypotheses: tuple[ReportedHypothesis, ...]
     phases: tuple[PhaseSummary, ...]
     turns: tuple[Turn, ...]
     claims: tuple[ReportedClaim, ...]
+    conflicts: tuple[ReportedConflict, ...]
     answers: tuple[Answer, ...]
     """Every question put to the graph or the solver."""
     notes: tuple[str, ...]
@@ -75,6 +87,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         stop_reason=reason,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
+        recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
         priorities=tuple(p.text for p in concluded.priorities) if concluded else (),
         synthesis=concluded.synthesis.text if concluded else None,
         hypotheses=tuple(
@@ -88,16 +101,8 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
             for closed in history.all(ev.PhaseClosed)
         ),
         turns=tuple(_turn(assigned, done, history) for assigned, done in history.turns()),
-        claims=tuple(
-            ReportedClaim(
-                text=claim.text,
-                by=claim.by,
-                turn=claim.turn,
-                status=claim.status,
-                sources=tuple(history.sources[source] for source in claim.sources),
-            )
-            for claim in history.claims.values()
-        ),
+        claims=tuple(reported(c, history) for c in history.claims.values() if not c.internal),
+        conflicts=conflicts(history),
         answers=tuple(
             e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
         ),
@@ -110,6 +115,24 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
     )
 
 
+def reported(claim: Claim, history: History) -> ReportedClaim:
+    return ReportedClaim(
+        **claim.model_dump(include={"id", "text", "by", "run", "turn", "status"}),
+        logic=premise(claim).logic or None,
+        sources=tuple(history.sources[source] for source in claim.sources),
+    )
+
+
+def conflicts(history: History) -> tuple[ReportedConflict, ...]:
+    return tuple(
+        ReportedConflict(
+            about=conflict.about,
+            claims=tuple(reported(history.claims[id], history) for id in conflict.claims),
+        )
+        for conflict in history.conflicts
+    )
+
+
 def note(event: ev.Event) -> str | None:
     if isinstance(event, ev.TurnFailed):
         return f"Turn {event.turn} by {event.member} failed. {event.reason}"
@@ -117,9 +140,8 @@ def note(event: ev.Event) -> str | None:
 
 
 def _status(history: History, live: bool) -> tuple[RunStatus, str | None]:
-    last = history.entries[-1].event
-    if isinstance(last, ev.Ended):
-        return last.status, last.reason
+    if history.ended:
+        return history.ended.status, history.ended.reason
     return ("running", None) if live else ("stopped", "interrupted")
 
 

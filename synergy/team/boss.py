@@ -129,7 +129,8 @@ async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
         "findings",
         boss=briefer.scenario.leader,
         notes=fit(notes[:1], briefer.tokens // 10),
-        findings=briefer.findings(cycle) + ([] if briefer.guided else briefer.established()),
+        findings=briefer.findings(cycle)
+        + ([] if briefer.guided else briefer.established() + briefer.ruling()),
         tests=briefer.tests(),
     )
 

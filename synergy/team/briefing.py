@@ -86,7 +86,30 @@ class Briefer:
         latest: dict[str, str] = {}
         for _, turn in reversed(self.history.turns()):
             latest.setdefault(turn.member, " ".join(turn.contribution.future_work))
-        return fit((f"{name}: {work}" for name, work in latest.items()), self.tokens // 10)
+        lines = [f"{name}: {work}" for name, work in latest.items()]
+        return fit(lines, self.tokens // 10) + fit(self._gaps(), self.tokens // 20)
+
+    def _gaps(self) -> list[str]:
+        """What the solver lacked for the latest yes-or-no questions, as work for someone."""
+        secretive = {name for source in self.history.started.given for name in source.audience}
+        latest = {asked.answer.question: asked for asked in self.history.all(ev.Asked)}
+        return [
+            f'The solver: To settle "{question}", find out {"; ".join(asked.answer.missing)}.'
+            for question, asked in reversed(latest.items())
+            if asked.answer.missing and "X" not in asked.answer.logic and asked.by not in secretive
+        ]
+
+    def ruling(self) -> list[str]:
+        """The open disputes, and what the rules recommend."""
+        claims, derived = self.history.claims, self.history.last(ev.Recommended)
+        lines = (
+            [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
+        )
+        for conflict in self.history.conflicts:
+            sides = [claims[id] for id in conflict.claims]
+            if not any(side.audience for side in sides):
+                lines.append(f"In dispute: {' / '.join(side.text for side in sides)}")
+        return fit(lines, self.tokens // 10)
 
     def responses(self, stage: ev.Stage) -> list[str]:
         said = self._shared([self._gist(turn) for _, turn in self.history.turns(stage)])

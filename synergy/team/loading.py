@@ -8,10 +8,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from synergy.errors import InputError
+from synergy.errors import InputError, LogicError
 from synergy.files import bundled
+from synergy.logic.notation import parse_query
 from synergy.records import USER
 from synergy.retrieval.documents import check_paths
+from synergy.team.facts import Facts, names_a_file
 from synergy.team.located import LocatedYaml, Place, suggest
 from synergy.team.problem import problem_file, read_problem
 from synergy.team.scenario import Decision, Phase, Role, Scenario, ScenarioLimits, Section
@@ -123,6 +125,20 @@ def _with_paths(scenario: Scenario, file: LocatedYaml) -> Scenario:
         "roles": roles,
         "documents": checked(("documents",), scenario.documents),
     }
+    for field in ("facts", "rules"):
+        entries = getattr(scenario, field)
+        changes[field] = tuple(
+            str(folder / Path(e).expanduser()) if names_a_file(e) else e for e in entries
+        )
+        try:
+            Facts().add_entries(changes[field], "an entry")
+        except InputError as error:
+            raise file.error((field,), str(error)) from error
+    try:
+        if scenario.decision.derived_by and not parse_query(scenario.decision.derived_by).variables:
+            raise LogicError("Use X for the choice, as in next_move(X).")
+    except LogicError as error:
+        raise file.error(("decision", "derived_by"), str(error)) from error
     if scenario.problem:
         try:
             changes["problem"] = str(problem_file(scenario.problem, folder) or scenario.problem)

@@ -24,7 +24,7 @@ class Office:
     def __init__(self, history: History, settings: Settings) -> None:
         self.history = history
         self.scenario = Scenario.model_validate(history.started.scenario)
-        self._settings = settings
+        self.settings = settings
         self._model_of = {
             role.name: role.model or history.model for role in self.scenario.roles.values()
         }
@@ -36,7 +36,7 @@ class Office:
             for name, gateway in self._gateways.items()
         }
         self._collections: dict[str, list[Collection]] = {}
-        self.knowledge = Knowledge(history, settings.graph_rows)
+        self.knowledge = Knowledge(history, settings)
 
     async def open(self) -> None:
         for gateway in self._gateways.values():
@@ -60,7 +60,7 @@ class Office:
             history=self.history,
             knowledge=self.knowledge,
             collections=self._collections[role.name],
-            settings=self._settings,
+            settings=self.settings,
             translations=self.scenario.limits.translations or model.profile.translations,
             without=self.scenario.without,
         )
@@ -84,7 +84,7 @@ class Office:
         embedder.load()
         if "rag" in self.scenario.without:
             return {role.name: [] for role in self.scenario.roles.values()}
-        home, docs = self._settings.home, self.history.docs
+        home, docs = self.settings.home, self.history.docs
         shared = [Collection(home, "team", docs, "document")] if docs else []
         return {
             role.name: [

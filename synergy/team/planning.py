@@ -11,6 +11,7 @@ from synergy.models.endpoint import checked_name
 from synergy.records import Limits, Source
 from synergy.retrieval.documents import check_paths
 from synergy.settings import Settings
+from synergy.team.facts import Facts
 from synergy.team.located import suggest
 from synergy.team.problem import read_problem
 from synergy.team.scenario import Scenario
@@ -29,6 +30,7 @@ def plan(
     phase: str | None,
     cycles: int,
     limits: Limits,
+    facts: Sequence[str | Path] = (),
 ) -> ev.Started:
     if problem is not None:
         # All of these are about the scenario's own problem, and must not leak into the user's.
@@ -46,13 +48,12 @@ def plan(
     agreed = (
         tuple(dict.fromkeys(" ".join(text.split()) for text in hypotheses)) or scenario.hypotheses
     )
+    stated = scenario_facts(scenario)
+    for file in facts:
+        stated.add_file(Path(file).expanduser())
     given = [
         *brief.facts,
-        *(
-            Source.of("fact", "the scenario's facts", s)
-            for text in scenario.facts
-            for s in sentences(text)
-        ),
+        *stated.sources,
         *private_facts(scenario),
         *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
     ]
@@ -73,7 +74,15 @@ def plan(
         ),
         model=checked_models(scenario, settings.model or "local", settings),
         limits=changed_limits(defaults, limits),
+        programs=tuple(stated.programs),
     )
+
+
+def scenario_facts(scenario: Scenario) -> Facts:
+    stated = Facts()
+    stated.add_entries(scenario.facts, "the scenario's facts")
+    stated.add_entries(scenario.rules, "the scenario's rules")
+    return stated
 
 
 def private_facts(scenario: Scenario) -> list[Source]:

@@ -5,17 +5,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from synergy.errors import InputError, LogicError
+from synergy.errors import InputError
 from synergy.files import read_text
 from synergy.language.markdown import Block, blocks, unwrap
 from synergy.language.words import sentences
-from synergy.logic.notation import parse_statement
 from synergy.records import Source
 from synergy.retrieval.documents import SUFFIXES
 
 _ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)(?: to answer)?(?::|$)", re.I)
 _BEFORE_ASKING = re.compile(r"(?<=[.!?]) (?=(?:Questions?|Wanted):)")
-_LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
 _FILE_NAME = re.compile(
     r"[^\s?]*[/\\][^\s?]*|[^\s?]+\.[A-Za-z]\w{1,4}|[^\n?]{1,80}\.(md|txt|pdf|docx)", re.I
 )
@@ -59,11 +57,11 @@ def read_problem(problem: str | Path) -> Problem:
     lines: list[str] = []
     facts: list[Source] = []
     for sentence, block in stated:
-        locator = _locator(sentence, block, file)
+        place = locator(sentence, block, file)
         if sectioned and block.headings[-1:] not in ((), (title,)) and (facts or block.listed):
             sentence = f"{block.headings[-1].rstrip(':?')}: {sentence}"
         lines.append(f"- {sentence}" if block.listed else sentence)
-        facts.append(Source.of("problem", locator, sentence))
+        facts.append(Source.of("problem", place, sentence))
     return Problem(title, tuple(lines), tuple(dict.fromkeys(questions)), tuple(facts))
 
 
@@ -90,23 +88,5 @@ def _split(parts: list[Block]) -> tuple[list[tuple[str, Block]], list[str]]:
     return stated, questions
 
 
-def read_facts(file: Path) -> list[Source]:
-    """Each sentence of a file, with its line. A line that starts like logic must be logic."""
-    lines, written = read_text(file).splitlines(), []
-    for number, line in enumerate(lines, 1):
-        if logic := _LOGIC.match(line):
-            try:
-                parse_statement(logic[1])
-            except LogicError as error:
-                raise InputError(f"{file}:{number}: {error}") from error
-            written.append(Source.of("fact", f"{file.name}:{number}", f"{logic[1]}."))
-            lines[number - 1] = ""
-    return written + [
-        Source.of("fact", _locator(sentence, block, file), sentence)
-        for block in blocks("\n".join(lines))
-        for sentence in sentences(unwrap(block.text))
-    ]
-
-
-def _locator(sentence: str, block: Block, file: Path | None) -> str:
+def locator(sentence: str, block: Block, file: Path | None) -> str:
     return f"{file.name}:{block.line_of(sentence)}" if file else "the problem"

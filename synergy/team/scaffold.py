@@ -12,6 +12,8 @@ from synergy.files import bundled, write_text
 from synergy.team.loading import FILE_NAME, find_scenario, load_scenario
 from synergy.team.located import LocatedYaml
 
+_PATH_FIELDS = {"problem", "documents", "facts", "rules"}
+
 
 def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
     """Copy `source`, or the blank template, with its roles' notes. Returns the new YAML file."""
@@ -25,9 +27,7 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
         if role.documents and ("roles", key, "documents") not in located.nodes:
             copies[Path(role.documents[0])] = folder / "rag_corpora" / key
     text = located.text
-    paths = [
-        node for place, node in located.nodes.items() if {"problem", "documents"} & set(place[:3:2])
-    ]
+    paths = [node for place, node in located.nodes.items() if _PATH_FIELDS & set(place[:3:2])]
     for node in sorted(paths, key=lambda node: -node.start_mark.index):
         if isinstance(node, yaml.ScalarNode) and len(node.value) < 200:
             path = (original.parent / node.value).resolve()

@@ -46,6 +46,8 @@ class Decision(Section):
         BeforeValidator(lambda v: dict.fromkeys(map(str, v), "") if isinstance(v, list) else v),
     ] = {"go ahead": "the answer is yes", "stop": "the answer is no"}
     """Each choice, and when it applies. A plain list of choices is taken too."""
+    derived_by: Text | None = None
+    """A question in logic whose answer is the choice that the rules recommend."""
 
 
 class ScenarioLimits(Section):
@@ -66,6 +68,8 @@ class Scenario(Section):
     problem: Text | None = None
     documents: Texts = ()
     facts: Texts = ()
+    rules: Texts = ()
+    memory: Text | None = None
     hypotheses: Texts = ()
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()

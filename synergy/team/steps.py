@@ -3,9 +3,12 @@
 from functools import partial
 
 from synergy.desk import Desk
-from synergy.errors import BadReplyError, LimitError, ModelError
+from synergy.errors import BadReplyError, InputError, LimitError, LogicError, ModelError
 from synergy.journal import events as ev
+from synergy.journal.store import Journal
 from synergy.knowledge import hypotheses
+from synergy.knowledge.given import program_claims
+from synergy.knowledge.memory import remembered
 from synergy.members import Member
 from synergy.records import Assignment, Beliefs, Contribution, content_id
 from synergy.team import agenda, boss, routing
@@ -14,6 +17,7 @@ from synergy.team.office import Office
 from synergy.team.scenario import Role
 
 _FAILED_TURNS = 3
+_GIVEN_AT_ONCE = 200
 
 
 class Steps:
@@ -27,6 +31,7 @@ class Steps:
     async def prepare(self) -> None:
         """Settle the hypotheses, and test them against what has been measured."""
         history = self._history
+        await self._load_knowledge()
         agreed = history.last(ev.Hypothesised) or history.record(
             await self._office.briefed(
                 self._leader, partial(boss.hypothesise, desk=self._boss_desk())
@@ -49,10 +54,12 @@ class Steps:
                     ),
                     key,
                 )
+        await self._recommend()
 
     async def lead(self) -> str | None:
         """The member who acts next. None when every phase is closed."""
         history = self._history
+        await self._take_in()
         while (assigned := agenda.unfinished_turn(history)) is None:
             stage = agenda.current_stage(history)
             if stage is None:
@@ -103,13 +110,48 @@ class Steps:
                 ) from error
         else:
             self._history.record(_checked(contribution, desk), key)
-            self._office.knowledge.graph.catch_up()
 
     async def conclude(self) -> None:
         if not self._history.last(ev.Concluded):
             decided = await self._decide(self._history.started.stages[-1].cycle)
             work = partial(boss.conclude, decided, desk=self._boss_desk())
             self._history.record(await self._office.briefed(self._leader, work), "concluded")
+        self._office.knowledge.graph.catch_up()
+
+    async def _load_knowledge(self) -> None:
+        """The memory, and the user's own facts and rules. A refused .lp file costs only itself."""
+        history, knowledge = self._history, self._office.knowledge
+        if self._scenario.memory and not history.find(ev.Learned, "remembered"):
+            journal = Journal(self._office.settings.home)
+            history.record(remembered(self._scenario.memory, history, journal), "remembered")
+        if "logic" in self._scenario.without:
+            return
+        for program in history.started.programs:
+            if not history.find(ev.Learned, key := f"rules/{program.name}"):
+                try:
+                    history.record(program_claims(program, history.run, knowledge.sandbox), key)
+                except InputError as error:
+                    history.note(f"The rules were left out. {error}")
+        facts = [history.claims[s.id] for s in history.known_to("") if s.kind == "fact"]
+        await knowledge.formaliser.formalise(facts[:_GIVEN_AT_ONCE], self._boss_desk().model)
+        await knowledge.find_conflicts()
+
+    async def _take_in(self) -> None:
+        """The last reply's claims go into the graph and into logic."""
+        knowledge, done = self._office.knowledge, self._history.last(ev.Contributed)
+        knowledge.graph.catch_up()
+        if done and "logic" not in self._scenario.without:
+            key, desk = f"taken-in/{done.turn}", self._boss_desk()
+            if not self._history.find(ev.Learned, key):
+                await knowledge.take_in(done.claims, desk.model, desk.translations)
+                self._history.record(ev.Learned(claims=()), key)
+
+    async def _recommend(self) -> None:
+        if (query := self._scenario.decision.derived_by) and "logic" not in self._scenario.without:
+            try:
+                await hypotheses.recommend(query, self._history, self._office.knowledge)
+            except LogicError as error:
+                self._history.note(f"The rules gave no recommendation. {error}")
 
     async def _close(self, stage: ev.Stage, at_limit: bool) -> None:
         history, phase = self._history, self._scenario.phase(stage.phase)
@@ -128,6 +170,7 @@ class Steps:
         key = f"decided/{cycle}"
         if decided := self._history.find(ev.Decided, key):
             return decided
+        await self._recommend()
         work = partial(boss.decide, cycle, desk=self._boss_desk())
         return self._history.record(await self._office.briefed(self._leader, work), key)
 

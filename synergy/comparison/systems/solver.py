@@ -1,9 +1,11 @@
 """One member with the graph and clingo. Where they give no answer, the model does, and says so."""
 
 from contextlib import closing
+from dataclasses import replace
 
-from synergy.comparison.answers import plain
+from synergy.comparison.answers import plain, read_answer
 from synergy.comparison.attempt import Attempt, Reply
+from synergy.comparison.systems.baselines import direct
 from synergy.comparison.tasks import Task, premises, proposition
 from synergy.journal import events as ev
 from synergy.knowledge import hypotheses
@@ -36,28 +38,32 @@ async def solve(attempt: Attempt) -> Reply:
         stated = task.facts()
     sources = [Source.of("fact", "the task", sentence, history.run) for sentence in stated]
     history.record(ev.Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
-    with closing(Knowledge(history, attempt.setting.settings.graph_rows)) as knowledge:
+    with closing(Knowledge(history, attempt.setting.settings)) as knowledge:
         return await (_report if started else _answer)(attempt, knowledge)
 
 
 async def _answer(attempt: Attempt, knowledge: Knowledge) -> Reply:
     task, verdicts = attempt.task, verdict_options(attempt.task)
-    found = await _ask(proposition(task), attempt, knowledge)
-    # "Unknown" is an answer only if the solver was asked. From the graph, it means no translation.
-    if found.verdict in verdicts and (found.verdict != "unknown" or found.route == "solver"):
-        return Reply(_shown(found), verdicts[found.verdict])
-    answers = [found]
-    if not verdicts:
-        # An option that is a sentence can be proved by itself.
-        tested = {o: await _ask(o, attempt, knowledge) for o in task.options if o.endswith(".")}
-        proved = [option for option, answer in tested.items() if answer.verdict == "true"]
-        if len(proved) == 1:
-            return Reply(_shown(tested[proved[0]]), proved[0])
-        answers += tested.values()
-    attempt.history.note("The solver did not settle it, so the model answered.")
-    known = [answer.answer for answer in answers if answer.verdict in ("true", "false", "conflict")]
-    prompt = render("compare/solved", task=task, results=known)
-    return await attempt.conclude(attempt.conversation("solver", prompt), shown=_shown(found))
+    # An option that is a sentence can be proved by itself.
+    claims = [] if verdicts else [option for option in task.options if option.endswith(".")]
+    tested = {option: await _ask(option, attempt, knowledge) for option in claims}
+    proved = [option for option, answer in tested.items() if answer.verdict == "true"]
+    if len(proved) == 1:
+        return Reply(_shown(tested[proved[0]]), proved[0])
+    shown = [f"{option} {answer.answer}" for option, answer in tested.items()]
+    if not claims:
+        found = await _ask(proposition(task), attempt, knowledge)
+        # "Unknown" is an answer only if the solver has seen all that bears on the question.
+        is_whole = found.route == "solver" and not found.notes
+        if found.verdict in verdicts and (found.verdict != "unknown" or is_whole):
+            return Reply(_shown(found), verdicts[found.verdict])
+        named = len(found.names) if found.logic.startswith("count:") else ", ".join(found.names)
+        if found.names and (answer := read_answer(f"Answer: {named}", task.options)):
+            return Reply(_shown(found), answer)
+        shown = [_shown(found)]
+    attempt.history.note("The solver did not settle it, so the model answered as in direct.")
+    reply = await direct(attempt)
+    return replace(reply, text="\n".join([*shown, reply.text]))
 
 
 async def _report(attempt: Attempt, knowledge: Knowledge) -> Reply:

@@ -1,0 +1,36 @@
+% Hypotheses and the Lean Startup decision. The comment right above a rule words it in proofs.
+%
+% A run states, for a hypothesis H:
+%   hypothesis(H)
+%   at_least(H), above(H), at_most(H) or below(H)
+%   amount(threshold, H, Unit, Rank)
+%   amount(measurement, H, Unit, Rank), for each sourced measurement and never for an assumed one
+
+% A measurement meets "at least" if it is no lower than the threshold.
+on_target(H) :- at_least(H), amount(threshold, H, U, T), amount(measurement, H, U, M), M >= T.
+% A measurement meets "more than" if it is higher than the threshold.
+on_target(H) :- above(H), amount(threshold, H, U, T), amount(measurement, H, U, M), M > T.
+% A measurement meets "at most" if it is no higher than the threshold.
+on_target(H) :- at_most(H), amount(threshold, H, U, T), amount(measurement, H, U, M), M <= T.
+% A measurement meets "less than" if it is lower than the threshold.
+on_target(H) :- below(H), amount(threshold, H, U, T), amount(measurement, H, U, M), M < T.
+
+% Measurements that differ settle nothing.
+measured_twice(H) :- amount(measurement, H, U, M), amount(measurement, H, U, N), M < N.
+% A hypothesis whose measurement is on target is validated.
+validated(H) :- hypothesis(H), on_target(H), not measured_twice(H).
+% A hypothesis whose measurement is not on target is refuted.
+refuted(H) :- hypothesis(H), amount(threshold, H, U, _), amount(measurement, H, U, _),
+    not on_target(H), not measured_twice(H).
+% A refuted hypothesis is not validated.
+-validated(H) :- refuted(H).
+% A hypothesis that is neither validated nor refuted is untested.
+untested(H) :- hypothesis(H), not validated(H), not refuted(H).
+
+% Persevere if more than half of the hypotheses are validated.
+next_move(persevere) :- #sum { 2, H, v : validated(H); -1, H : hypothesis(H) } > 0.
+% Pivot if more than half of the hypotheses are refuted.
+next_move(pivot) :- #sum { 2, H, r : refuted(H); -1, H : hypothesis(H) } > 0.
+% Test further if neither the validated nor the refuted hypotheses are more than half.
+next_move(test_further) :- not next_move(persevere), not next_move(pivot),
+    #count { H : validated(H); H : refuted(H); H : untested(H) } > 0.

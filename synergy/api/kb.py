@@ -1,0 +1,132 @@
+"""A run's knowledge graph: looking into it, correcting it, and moving it."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from synergy.api.blocking import finish
+from synergy.api.run import Run, create, owned, read_history
+from synergy.errors import InputError
+from synergy.files import write_text
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.store import Journal
+from synergy.knowledge import exchange, hypotheses
+from synergy.knowledge.graph import ClaimGraph, server_store
+from synergy.knowledge.questions import Knowledge
+from synergy.knowledge.stores import allowed
+from synergy.logic.sandbox import Sandbox
+from synergy.records import USER, Claim, Table
+from synergy.report.explanation import Explanation, explain
+from synergy.report.result import ReportedClaim, reported
+from synergy.settings import Settings
+
+
+@dataclass(frozen=True)
+class KnowledgeBase:
+    """A claim is named by its id, the start of its id, or words that only it has."""
+
+    run: str
+    settings: Settings = field(repr=False)
+
+    def why(self, claim: str) -> Explanation:
+        history = read_history(self.run, self.settings)
+        return explain(_named(claim, history)[0], history)
+
+    def retract(self, claim: str, reason: str = "") -> list[ReportedClaim]:
+        """Returns all that was withdrawn. Hypotheses and the recommendation are derived anew."""
+        with owned(self.run, self.settings) as history:
+            before, named = set(history.withdrawn), _named(claim, history)
+            with closing(Knowledge(history, self.settings)) as knowledge:
+                for id in (found.id for found in named):
+                    if id not in history.withdrawn:
+                        history.record(ev.Retracted(claim=id, by=USER, reason=reason))
+                finish(_derive_anew(history, knowledge))
+                knowledge.graph.catch_up()
+        Run(self.run, self.settings).write_report()
+        gone = (history.claims[id] for id in history.withdrawn if id not in before)
+        return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]
+
+    def cypher(self, query: str) -> Table:
+        """One read-only statement, on this run's nodes."""
+        allowed.checked(query)
+        history = read_history(self.run, self.settings)
+        with closing(ClaimGraph(history, self.settings)) as graph:
+            return graph.cypher(query)
+
+    def rebuild(self) -> int:
+        """Build the graph again from the journal. Returns the number of claims."""
+        with owned(self.run, self.settings) as history:
+            if store := server_store(history, self.settings):
+                with closing(store.engine):
+                    store.clear()
+            with closing(ClaimGraph(history, self.settings)) as graph:
+                graph.catch_up()
+            return len(history.claims)
+
+    def export(self, file: str | Path | None = None) -> str:
+        """The claims, their sources and their history as JSON, written to `file` if given."""
+        text = exchange.exported(read_history(self.run, self.settings)).model_dump_json(indent=1)
+        try:
+            if file:
+                write_text(Path(file).expanduser(), text + "\n")
+        except OSError as error:
+            raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+        return text
+
+
+def open_kb(run: str | None = None, settings: Settings | None = None) -> KnowledgeBase:
+    """The latest run's, unless one is named."""
+    settings = settings or Settings.load()
+    runs = Journal(settings.home).runs()
+    if run is None and not runs:
+        raise InputError(f"There is no run in {settings.home} yet.")
+    if run is not None and run not in runs:
+        read_history(run, settings)
+    return KnowledgeBase(run or runs[-1], settings)
+
+
+def import_kb(
+    file: str | Path, id: str | None = None, settings: Settings | None = None
+) -> KnowledgeBase:
+    """An export becomes a finished run, with the id that it had unless another is given."""
+    settings = settings or Settings.load()
+    with closing(Sandbox()) as sandbox:
+        export = exchange.read_export(Path(file).expanduser(), sandbox)
+    started, entries = exchange.entries(export, id or export.run)
+    imported = KnowledgeBase(create(id or export.run, settings, started, *entries).id, settings)
+    if settings.neo4j_uri:
+        imported.rebuild()
+    return imported
+
+
+async def _derive_anew(history: History, knowledge: Knowledge) -> None:
+    for earlier in history.tests():
+        boss = history.started.scenario["roles"][history.started.scenario["boss"]]["name"]
+        tested = await hypotheses.test(earlier.hypothesis, (), boss, history, knowledge)
+        if tested != earlier:
+            history.record(tested)
+    if earlier_advice := history.last(ev.Recommended):
+        await hypotheses.recommend(earlier_advice.answer.logic, history, knowledge)
+    await knowledge.find_conflicts()
+
+
+def _named(claim: str, history: History) -> list[Claim]:
+    """The first claim that fits, and any others in the same words."""
+    wanted, claims = _folded(claim), list(history.claims.values())
+    found = (
+        [c for c in claims if len(wanted) >= 4 and c.id.startswith(wanted)]
+        or [c for c in claims if wanted in (_folded(c.text), *map(_folded, c.logic))]
+        or [c for c in claims if wanted and wanted in _folded(c.text) and not c.internal]
+    )
+    texts = {_folded(c.text): c for c in reversed(found)}
+    if not found:
+        raise InputError(f"Run {history.run} has no claim {claim!r}. `show --json` lists them.")
+    if len(texts) > 1:
+        some = "; ".join(f'{c.id[:8]} "{c.text[:70]}"' for c in list(texts.values())[:-6:-1])
+        raise InputError(f"{len(texts)} claims fit {claim!r}. Name one by its id: {some}")
+    return found
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".")

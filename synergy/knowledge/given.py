@@ -1,0 +1,27 @@
+"""The user's facts and rules as claims: sentences, lines of logic, and .lp files."""
+
+import re
+
+from synergy.errors import InputError, LogicError
+from synergy.journal.events import Learned, Program
+from synergy.logic.programs import PREFIX, check_program
+from synergy.logic.sandbox import Sandbox
+from synergy.records import Claim, Source
+
+
+def program_claims(program: Program, run: str, sandbox: Sandbox) -> Learned:
+    """One claim for each statement. The comment on the line above a rule is its wording."""
+    try:
+        rules = check_program(program.text, sandbox)
+    except LogicError as error:
+        raise InputError(f"{program.name}:{error}") from error
+    lines = ["", "", *program.text.splitlines()]
+    claims, sources = [], []
+    for rule in rules:
+        comment = re.fullmatch(r"\s*%(?!\*)\s*(\w.*\.)\s*", lines[rule.line])
+        text = comment[1] if comment and ":-" in rule.text else rule.text
+        source = Source.of("rule", f"{program.name}:{rule.line}", rule.text, run)
+        changes = {"text": text, "logic": (PREFIX + rule.text,), "internal": program.built_in}
+        claims.append(Claim.given(source).model_copy(update=changes))
+        sources.append(source)
+    return Learned(claims=tuple(claims), sources=tuple(sources))

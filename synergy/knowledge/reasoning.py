@@ -1,0 +1,136 @@
+"""A query answered from the graph or by the solver, and the search for contradictions."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from synergy.journal.events import Disputed
+from synergy.journal.history import History
+from synergy.knowledge import wording
+from synergy.knowledge.graph import ClaimGraph
+from synergy.knowledge.relevance import MAX_FACTS, Relevant
+from synergy.knowledge.rulebook import Rulebook
+from synergy.logic.missing import missing, unify
+from synergy.logic.proof import Outcome, Step, contradictions, prove
+from synergy.logic.sandbox import Sandbox
+from synergy.logic.statements import AspRule, Literal, Premise, Query, Statement
+from synergy.records import USER, Answer, Claim, content_id
+
+
+class Reasoner:
+    def __init__(
+        self, history: History, graph: ClaimGraph, rulebook: Rulebook, sandbox: Sandbox
+    ) -> None:
+        self._history, self._graph = history, graph
+        self._rulebook, self._sandbox = rulebook, sandbox
+
+    def look_up(self, question: str, query: Query, viewer: str, enough: int) -> Answer | None:
+        """The answer, if enough plain facts state it and no rule or dispute touches it."""
+        if query.joint != "&" or (query.variables and query.literals[1:]):
+            return None
+        relevant = Relevant(self._graph, self._rulebook, viewer)
+        steps: list[Step] = []
+        claims: list[Claim] = []
+        names: list[str] = []
+        is_true = True
+        for literal in query.literals:
+            if literal.comparison or self._rulebook.decides(literal, viewer):
+                return None
+            stated = [
+                (self._history.claims[id], said)
+                for id in dict.fromkeys(fact.claim for fact in relevant.facts(literal))
+                for said in _facts(self._rulebook.premise(id))
+                if said.relation == literal.relation and unify(literal.args, said.args) is not None
+            ]
+            senses = {(said.negated, said.comparison) for _, said in stated}
+            if len(stated) < enough or len(senses) > 1 or relevant.cut:
+                return None
+            negated, value = senses.pop()
+            is_value = value is not None and value.op == "="
+            if (query.wants == "value") != is_value or (value and not is_value):
+                return None
+            if any(claim.status == "disputed" for claim, _ in stated):
+                return None
+            is_true &= negated == literal.negated
+            for claim, said in stated:
+                steps.append(Step((said,), (len(claims),), stated=True))
+                claims.append(claim)
+                names += (
+                    [value.quantity] if value else (unify(literal.args, said.args) or {}).values()
+                )
+        if query.variables and not is_true:
+            return None
+        outcome = Outcome("true" if is_true else "false", tuple(steps), tuple(dict.fromkeys(names)))
+        return self.cited(wording.answer(question, query, outcome, claims, (), "graph"))
+
+    async def solve(
+        self,
+        question: str,
+        query: Query,
+        viewer: str = "",
+        counts: Callable[[Claim], bool] = lambda claim: True,
+    ) -> Answer:
+        relevant = self._gathered(query.literals, viewer, together=query.joint == "&")
+        claims, premises = self._premises(relevant, counts)
+        outcome = await asyncio.to_thread(prove, premises, query, self._sandbox)
+        lacking: list[Literal] = []
+        if outcome.verdict == "unknown" and query.wants != "value":
+            parts = (p.outline if isinstance(p, AspRule) else p for ps in premises for p in ps)
+            lacking = missing(query, [p for p in parts if p and not p.is_fact], outcome.known)
+        if outcome.verdict == "conflict" or outcome.disputed_names:
+            await self._dispute(claims, premises)
+        current = [self._history.claims[claim.id] for claim in claims]
+        answer = self.cited(wording.answer(question, query, outcome, current, lacking, "solver"))
+        notes = [f"Only {MAX_FACTS:,} of the facts that bear on this were used."] * relevant.cut
+        return answer.model_copy(update={"notes": tuple(notes)})
+
+    async def find_conflicts(self, ids: Sequence[str]) -> None:
+        """Among what everyone may see, around these claims."""
+        parts = [part for id in ids for part in self._rulebook.premise(id)]
+        goals = [lit for part in parts if isinstance(part, Statement) for lit in part.literals]
+        for rule in (part for part in parts if isinstance(part, AspRule)):
+            goals += rule.patterns
+        if goals:
+            relevant = self._gathered(list(dict.fromkeys(goals)), USER)
+            await self._dispute(*self._premises(relevant, lambda claim: True))
+
+    def orders(self, query: Query, viewer: str) -> list[Literal]:
+        """The statements of order that bear on the query."""
+        _, premises = self._premises(self._gathered(query.literals, viewer), lambda claim: True)
+        said = (part for premise in premises for part in premise if isinstance(part, Statement))
+        literals = [*(literal for part in said for literal in part.literals), *query.literals]
+        return [literal for literal in literals if literal.is_order]
+
+    def cited(self, answer: Answer) -> Answer:
+        claims = [self._history.claims[step.claim] for step in answer.proof if step.claim]
+        cited = dict.fromkeys(source for claim in claims for source in claim.sources)
+        return answer.model_copy(update={"sources": tuple(self._history.sources[s] for s in cited)})
+
+    def _gathered(self, goals: Sequence[Literal], viewer: str, together: bool = False) -> Relevant:
+        relevant = Relevant(self._graph, self._rulebook, viewer)
+        relevant.gather(goals, together)
+        return relevant
+
+    def _premises(
+        self, relevant: Relevant, counts: Callable[[Claim], bool]
+    ) -> tuple[list[Claim], list[Premise]]:
+        """Each claim's premise has its position. What the words say comes after them."""
+        history = self._history
+        found = (history.claims[id] for id in sorted(relevant.claims, key=history.place))
+        claims = list(filter(counts, found))
+        premises = [self._rulebook.premise(claim.id) for claim in claims]
+        return claims, [*premises, *((link,) for link in relevant.links)]
+
+    async def _dispute(self, claims: Sequence[Claim], premises: Sequence[Premise]) -> None:
+        for found in await asyncio.to_thread(contradictions, premises, self._sandbox):
+            blamed = [claims[n] for n in found.origins if n < len(claims)]
+            ids = tuple(claim.id for claim in blamed)
+            if ids:
+                about = wording.subject(found.about, blamed)
+                self._history.record(
+                    Disputed(claims=ids, about=about), f"disputed/{content_id(ids)}"
+                )
+
+
+def _facts(premise: Premise) -> list[Literal]:
+    stated = (part for part in premise if isinstance(part, Statement) and part.is_fact)
+    return [literal for statement in stated for literal in statement.conclusions]

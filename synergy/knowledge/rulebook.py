@@ -1,0 +1,84 @@
+"""A run's rules by predicate, and its vocabulary. Facts are many, and stay in the graph."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from synergy.journal.history import History
+from synergy.knowledge.stores.store import filed_under
+from synergy.logic.names import constant_name
+from synergy.logic.programs import PREFIX, read_program, statements_of
+from synergy.logic.sandbox import Sandbox
+from synergy.logic.statements import AspRule, Literal, Premise, Statement
+from synergy.logic.vocabulary import Vocabulary
+
+Entry = tuple[str, Statement | AspRule]
+"""A claim's id, or nothing for what the words themselves say, and one of its rules."""
+
+
+class Rulebook:
+    def __init__(self, history: History, sandbox: Sandbox) -> None:
+        self._history = history
+        self._sandbox = sandbox
+        self._vocabulary = Vocabulary()
+        self._rules: dict[str, list[Entry]] = defaultdict(list)
+        self._programs: dict[str, AspRule] = {}
+        self._read: set[str] = set()
+        self._seen = 0
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        self._catch_up()
+        return self._vocabulary
+
+    def premise(self, id: str) -> Premise:
+        self._catch_up()
+        if id in self._programs:
+            return (self._programs[id],)
+        return statements_of(self._history.claims[id].logic)
+
+    def mentioning(self, literal: Literal, viewer: str) -> Iterator[Entry]:
+        self._catch_up()
+        yield from self._standing(filed_under(literal), viewer)
+        yield from (("", link) for link in self._vocabulary.links(literal.relation))
+
+    def definitions(self, viewer: str) -> Iterator[Entry]:
+        """The #const lines, which any rule may use."""
+        return self._standing("", viewer)
+
+    def decides(self, literal: Literal, viewer: str) -> bool:
+        """Whether a rule can conclude or forbid something of this predicate."""
+        return literal.is_order or any(
+            isinstance(rule, AspRule)
+            or not rule.conclusions
+            or any(end.relation == literal.relation for end in rule.conclusions)
+            for _, rule in self.mentioning(literal, viewer)
+        )
+
+    def _standing(self, predicate: str, viewer: str) -> Iterator[Entry]:
+        for id, rule in self._rules.get(predicate, ()):
+            if id not in self._history.withdrawn and self._history.claims[id].is_open_to(viewer):
+                yield id, rule
+
+    def _catch_up(self) -> None:
+        history = self._history
+        changed = (history.claims[id] for id in dict.fromkeys(history.changes[self._seen :]))
+        claims = [claim for claim in changed if claim.logic and claim.id not in self._read]
+        programs = [claim for claim in claims if claim.logic[0].startswith(PREFIX)]
+        text = "\n".join(claim.logic[0].removeprefix(PREFIX) for claim in programs)
+        for claim, rule in zip(
+            programs, read_program(text, self._sandbox) if text else (), strict=True
+        ):
+            self._programs[claim.id] = rule
+            self._vocabulary.add(Literal(name, ("X",) * n) for name, n in rule.signatures)
+            self._vocabulary.add_names(map(constant_name, rule.constants))
+            for predicate in set(map(filed_under, rule.patterns)) or [""]:
+                self._rules[predicate].append((claim.id, rule))
+        for claim in claims:
+            for statement in statements_of(claim.logic):
+                self._vocabulary.add(statement.literals)
+                for predicate in (
+                    () if statement.is_fact else set(map(filed_under, statement.literals))
+                ):
+                    self._rules[predicate].append((claim.id, statement))
+        self._read.update(claim.id for claim in claims)
+        self._seen = len(history.changes)

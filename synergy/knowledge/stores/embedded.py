@@ -1,0 +1,69 @@
+"""ladybug, in memory, because a file would take only one writing process."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from synergy.errors import InputError
+from synergy.files import bundled
+from synergy.knowledge.stores.engine import Batch
+from synergy.records import Table
+
+# To MATCH unwound rows, ladybug scans the whole table. So a few go one by one, and many by COPY.
+_ONE_BY_ONE = 200
+
+
+class Embedded:
+    def __init__(self) -> None:
+        # Left to itself, ladybug loads this with RTLD_GLOBAL, and llama.cpp, loaded later, then
+        # binds to its C++ symbols and aborts the process.
+        import_module("ladybug._lbug")
+        import ladybug
+
+        self._database = ladybug.Database(
+            ":memory:", buffer_pool_size=2**31, max_num_threads=1, max_db_size=2**33
+        )
+        self._connection = ladybug.Connection(self._database)
+        self._connection.execute((bundled("kb") / "schema.cypher").read_text("utf-8"))
+
+    def rows(self, cypher: str, values: Mapping[str, object]) -> list[Any]:
+        result = self._connection.execute(cypher, dict(values))
+        assert not isinstance(result, list)
+        return result.get_all()
+
+    def write(self, batches: Sequence[Batch]) -> None:
+        for cypher, rows, edge in batches:
+            if cypher.startswith("MATCH") and (len(rows) <= _ONE_BY_ONE or not edge):
+                for row in rows:
+                    self.rows(cypher.replace("row.", "$"), row)
+            elif edge:
+                columns = ", ".join(f"row.{name}" for name in rows[0])
+                self.rows(
+                    f"COPY {edge} FROM (UNWIND $rows AS row RETURN {columns})", {"rows": rows}
+                )
+            elif rows:  # ladybug refuses to unwind an empty list.
+                self.rows(f"UNWIND $rows AS row {cypher}", {"rows": rows})
+
+    def table(self, cypher: str, values: Mapping[str, object], most: int, seconds: float) -> Table:
+        try:
+            result = self._connection.execute(cypher, dict(values))
+        except RuntimeError as error:
+            raise InputError(f"The query failed: {str(error).splitlines()[0]}") from error
+        assert not isinstance(result, list)
+        rows = [tuple(map(_plain, row)) for row in result.get_n(most)]
+        return Table(
+            columns=tuple(result.get_column_names()), rows=tuple(rows), cut=result.has_next()
+        )
+
+    def close(self) -> None:
+        self._connection.close()
+        self._database.close()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        shown = (item for item in value.items() if not item[0].startswith(("_", "synergy_")))
+        return {name: _plain(part) for name, part in shown if part is not None}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value if isinstance(value, str | int | float | None) else str(value)

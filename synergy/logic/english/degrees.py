@@ -1,0 +1,121 @@
+"""Phrases that say how much, or that put things in order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Words, joined
+from synergy.logic.names import PREPOSITIONS
+from synergy.logic.statements import OUTRANKS, RANKED, Literal
+
+SEQUENCE = "order"
+"""The scale of "before" and "first" where no verb names another."""
+
+_DIRECTIONS = [("left", "right"), ("north", "south"), ("east", "west"), ("top", "bottom")]
+_SCALES = {word: (a, word == a) for a, b in _DIRECTIONS for word in (a, b)}
+_EARLIER = dict.fromkeys(["before", "above", "ahead"], True)
+_EARLIER |= dict.fromkeys(["after", "below", "behind"], False)
+_DEGREES = {"better": "good", "best": "good", "worse": "bad", "worst": "bad"}
+# "older than 30 days" compares a number, and only the word says which way.
+_MEASURES = {
+    "older": ("old", ">"), "younger": ("old", "<"), "newer": ("old", "<"),
+    "longer": ("long", ">"), "shorter": ("long", "<"), "larger": ("", ">"), "bigger": ("", ">"),
+    "smaller": ("", "<"), "cheaper": ("", "<"), "heavier": ("weighs", ">"),
+}  # fmt: skip
+_SPANS = {"within": "<=", "after": ">"}
+_LIGHT = frozenset(
+    "worth cost costs costing total totals amount amounts price priced exactly".split()
+)
+
+
+def measure(words: Words, subject: str, of: str = "") -> Literal | None:
+    """A phrase with one figure: its other words name the measure."""
+    figures = [(n, word.amount) for n, word in enumerate(words) if word.amount]
+    if len(figures) != 1 or (figures[0][1].op == "=" and is_label(words, figures[0][0])):
+        return None
+    place, amount = figures[0]
+    before, after = list(words[:place]), words[place + 1 :]
+    of = "" if of in _LIGHT else of
+    stated = [of]
+    if before and before[-1].text in _SPANS and amount.op == "=":
+        amount = replace(amount, op=_SPANS[before.pop().text])
+    if before[-2:-1] and before[-1].text == "than":
+        if before[-2].text not in _MEASURES or amount.op != "=":
+            return None
+        scale, op = _MEASURES[before[-2].text]
+        before, amount, stated = before[:-2], replace(amount, op=op), [of, scale]
+    while before and before[-1].among(("of", "at", "to")):
+        before.pop()
+    rest = [word for word in (*before, *after) if not word.among(_LIGHT)]
+    allowed = PREPOSITIONS | ARTICLES | POSSESSIVES | {"every", "each", "'s"}
+    if not all(word.is_content or word.among(allowed) for word in rest):
+        return None
+    name = "_".join(filter(None, [*stated, joined(rest)])) or "value"
+    return Literal(name, (subject,), comparison=amount) if name[0].isalnum() else None
+
+
+def is_label(words: Words, place: int) -> bool:
+    """The 17 of "signed contract 17" or "is on floor 3" names something."""
+    amount = words[place].amount
+    counted = place + 1 < len(words) and words[place + 1].is_content
+    named = place > 1 and words[place - 1].is_content
+    return bool(amount and not amount.unit and not counted and named)
+
+
+def comparisons(words: Words, verb: str, subject: str, other: str) -> Iterator[Literal]:
+    """`words` stand between the verb, if there is one, and the other thing."""
+    said = [word.text for word in words if not word.among(ARTICLES | {"to", "of"})]
+    scale, ahead = "", True
+    if len(said) == 1 and said[0] in _EARLIER:
+        scale, ahead, verb = verb or SEQUENCE, _EARLIER[said[0]], ""
+    elif len(said) == 1 and said[0] in _SCALES and words[-1].text == "of":
+        scale, ahead = _SCALES[said[0]]
+    elif said[-1:] == ["than"] and said[0] in ("more", "less", "fewer"):
+        scale, ahead = "_".join(said[1:-1]), said[0] == "more"
+        scale, verb = (scale, verb) if scale else (verb, "")
+    elif said[-1:] == ["than"] and said[1:] and (root := _root(said[0], "er")):
+        scale = "_".join([root, *said[1:-1]])
+    if scale:
+        pair = (subject, other) if ahead else (other, subject)
+        yield Literal(OUTRANKS, (*pair, _scale(verb, scale)))
+
+
+def rank(words: Words, verb: str, subject: str) -> Literal | None:
+    """A phrase with an ordinal or a superlative: its other words name the scale."""
+    said = [word.text for word in words if not word.among(ARTICLES | {"to", "from", "on"})]
+    if not said or not all(word.is_plain or word.among(ARTICLES | PREPOSITIONS) for word in words):
+        return None
+    numbered = re.fullmatch(r"([1-9][0-9]?)(st|nd|rd|th)", said[0])
+    place = int(numbered[1]) if numbered else said[0] in ORDINALS and ORDINALS.index(said[0]) + 1
+    degree, *rest = said[bool(place) :] or [""]
+    top = True
+    if degree in ("", "last") and not rest:
+        degree, top, verb = verb or SEQUENCE, not degree, ""
+    elif degree in ("most", "least") and (rest or verb):
+        top = degree == "most"
+        (degree, *rest), verb = (rest, verb) if rest else ([verb], "")
+    elif degree.removesuffix("most") in _SCALES and (place or degree.endswith("most")):
+        degree, top = _SCALES[degree.removesuffix("most")]
+    elif words[0].text == "the" or place:
+        degree = _root(degree, "est")
+    else:
+        return None
+    if not degree:
+        return None
+    scale = _scale(verb, "_".join([degree, *rest]))
+    return Literal(RANKED, (subject, scale, str((place or 1) * (1 if top else -1))))
+
+
+def _scale(verb: str, quality: str) -> str:
+    return "_".join(filter(None, (verb, quality)))
+
+
+def _root(word: str, ending: str) -> str:
+    """The plain form of "bigger" or "heaviest", as nearly as spelling shows it."""
+    if word in _DEGREES:
+        return _DEGREES[word]
+    if not word.endswith(ending) or len(word) < len(ending) + 3 or word in ("other", "rather"):
+        return ""
+    root = re.sub(r"i$", "y", re.sub(r"([bdgmnpt])\1$", r"\1", word.removesuffix(ending)))
+    silent_e = re.search(r"[^n]g$|[^aeiou]l$|^[^aeiou]*[aeiou][cdfnrst]$", root)
+    return root + "e" * bool(silent_e and word[: -len(ending)] == root and root[-2:] != "ll")

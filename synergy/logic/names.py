@@ -1,0 +1,65 @@
+"""The form in which names meet, so that "the_sensor" is "Sensors" and "signed" is "signs"."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from synergy.language.words import stem
+
+_ARTICLES = frozenset({"the", "a", "an"})
+_COPULAS = frozenset({"is", "are", "be"})
+PREPOSITIONS = frozenset(
+    """to in on at by for from with of into about as than within under over before after above
+    below behind between during through against via per near inside outside until since""".split()
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """has:have had:have people:person children:child men:man women:woman paid:pay
+    got:get bought:buy made:make sold:sell sent:send won:win lost:lose held:hold took:take met:meet
+    built:build wrote:write may:can shall:must""".split()
+)
+
+
+def is_variable(term: str) -> bool:
+    return len(term) == 1 and "A" <= term <= "Z"
+
+
+def constant_name(term: str) -> str:
+    """The name that a constant or string of a .lp file stands for."""
+    name = re.sub(r'\\(["\\])', r"\1", term[1:-1]) if term.startswith('"') else term
+    return name.lower() if is_variable(name) else name
+
+
+@lru_cache(maxsize=2**17)
+def key(name: str) -> str:
+    if is_variable(name) or re.fullmatch(r"-?[0-9]+", name):
+        return name
+    # "May" and "Won" are names, so only nouns are looked up here.
+    parts = [_IRREGULAR[p] if p in ("people", "children") else p for p in _parts(name, _ARTICLES)]
+    return "_".join(map(_singular, parts))
+
+
+@lru_cache(maxsize=2**14)
+def predicate_key(predicate: str, arity: int) -> str:
+    """A relation's words are cut to their stems. A property's are not: a manager is not managed."""
+    parts = _parts(predicate, _ARTICLES)
+    # "is charged a fee" is not "charges a fee".
+    if parts[0] in _COPULAS and parts[1:] and (arity < 2 or parts[-1] in PREPOSITIONS):
+        parts = parts[1:]
+    parts = [_IRREGULAR.get(part, part) for part in parts]
+    return "_".join(map(stem if arity > 1 else _singular, parts))
+
+
+def _parts(name: str, fillers: frozenset[str]) -> list[str]:
+    folded = unicodedata.normalize("NFC", name.casefold()).replace("’", "'")
+    first, *rest = re.findall(r"[^\s_-]+", folded) or [folded]
+    return rest if first in fillers and rest else [first, *rest]
+
+
+def _singular(word: str) -> str:
+    """Not always a real word, but the same for both numbers: "statuses" and "status"."""
+    if len(word) < 4 or not word.isalpha():
+        return word
+    word = re.sub(r"(?<!s)s$", "", word)
+    word = re.sub(r"(?:(?<=..[xzo])|(?<=[aius]s|[cs]h))e$", "", re.sub(r"(?<=..)ie$", "y", word))
+    return re.sub(r"(?<=..[aiu])s$", "", word)

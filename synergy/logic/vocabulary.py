@@ -1,0 +1,109 @@
+"""The predicates and names in use, so that a new sentence meets the ones before it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from synergy.language.words import terms
+from synergy.logic.names import is_variable, key, predicate_key
+from synergy.logic.statements import Literal, Relation, Statement
+
+# A former customer is no customer.
+_NOT_QUITE = re.compile(
+    r"(former|ex|fake|false|potential|prospective|possible|future|past|non|no|not|half|almost|near"
+    r"|deputy|vice|assistant|trainee|\w+ly|can|must|ha(s|ve)|share)_|.*_(of|to|in|for|by|with|from|on|at)(_|$)"
+)
+_HINTS = 30
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.predicates: dict[Relation, str] = {}
+        self.names: dict[str, str] = {}
+        self._phrases: dict[str, Literal] = {}
+        self._compounds: dict[str, dict[str, None]] = defaultdict(dict)
+        self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, literals: Iterable[Literal]) -> None:
+        for literal in literals:
+            if literal.relation not in self.predicates:
+                self.predicates[literal.relation] = literal.predicate
+                self._index(f"{literal.predicate}({', '.join('XYZ'[: len(literal.args)])})")
+                if len(literal.args) == 1 and not literal.comparison:
+                    for part in (part for cut in _cuts(literal.predicate) for part in cut):
+                        self._compounds[predicate_key(part, 1)][literal.predicate] = None
+            self.add_names(literal.args)
+            if phrase := _phrase(literal):
+                self._phrases.setdefault(phrase, literal)
+
+    def add_names(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not is_variable(name) and key(name) not in self.names:
+                self.names[key(name)] = name
+                self._index(name)
+
+    def knows(self, literal: Literal) -> bool:
+        names = (name for name in literal.keys if not is_variable(name))
+        return literal.relation in self.predicates and all(name in self.names for name in names)
+
+    def aligned(self, literal: Literal) -> Literal:
+        """Cut as it was before: `gets_support(X)` and `get(X, support)` are the same words."""
+        earlier = self._phrases.get(_phrase(literal))
+        if earlier is None or earlier.relation == literal.relation:
+            return literal
+        return replace(
+            literal, predicate=earlier.predicate, args=literal.args[:1] + earlier.args[1:]
+        )
+
+    def hints(self, sentences: Iterable[str]) -> list[str]:
+        """What is in use and shares a word with these, rarest word first."""
+        shared = (self._by_word.get(word, {}) for word in sorted(terms(" ".join(sentences))))
+        found = (
+            entry
+            for entries in sorted(shared, key=len)
+            for entry, _ in zip(entries, range(5), strict=False)
+        )
+        return list(dict.fromkeys(found))[:_HINTS]
+
+    def links(self, relation: Relation) -> Iterator[Statement]:
+        """What the words themselves say: a trial user is a user, and a late order is late."""
+        spelled = self.predicates.get(relation, "")
+        for compound in (
+            [spelled, *self._compounds.get(relation[0], ())] if relation[1] == 1 else ()
+        ):
+            for parts in _cuts(compound):
+                whole, quality, head = (Literal(part, ("X",)) for part in (compound, *parts))
+                if head.relation in self.predicates:
+                    yield Statement((head,), (whole,))
+                if quality.relation in self.predicates and parts[0].endswith("ed"):
+                    yield Statement((quality,), (whole,))
+                if quality.relation in self.predicates and head.relation in self.predicates:
+                    yield Statement((whole,), (quality, head))
+
+    def kinds(self, name: str) -> list[Literal]:
+        """What a name says of its bearer: "the sensor" is a sensor, and "order 17" an order."""
+        found = [name, *(head for _, head in _cuts(name))]
+        found += [kind for kind, label in _cuts(name) if len(label) == 1 or not label.isalpha()]
+        literals = (Literal(kind, (name,)) for kind in found)
+        return [literal for literal in literals if literal.relation in self.predicates]
+
+    def _index(self, entry: str) -> None:
+        for word in terms(entry.partition("(")[0]):
+            self._by_word[word][entry] = None
+
+
+def _cuts(compound: str) -> list[tuple[str, str]]:
+    words = compound.split("_")
+    if _NOT_QUITE.match(compound) or not all(words):
+        return []
+    return [("_".join(words[:n]), "_".join(words[n:])) for n in range(1, len(words))]
+
+
+def _phrase(literal: Literal) -> str:
+    """All that is said of the subject, if it holds no variable."""
+    objects = literal.args[1:]
+    if literal.comparison or literal.is_order or any(map(is_variable, objects)) or objects[1:]:
+        return ""
+    words = [predicate_key(literal.predicate, 1), *map(key, objects)]
+    return "_".join(words) if objects or "_" in words[0] else ""

@@ -1,0 +1,74 @@
+"""The user's facts and rules, read from files or from a scenario's own lines."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from synergy.errors import InputError, LogicError
+from synergy.files import read_text
+from synergy.journal.events import Program
+from synergy.language.markdown import blocks, unwrap
+from synergy.language.words import sentences
+from synergy.logic.notation import parse, written
+from synergy.records import Source
+from synergy.team.problem import locator
+
+_LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
+_FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt)", re.I)
+
+
+@dataclass
+class Facts:
+    sources: list[Source] = field(default_factory=list)
+    programs: list[Program] = field(default_factory=list)
+
+    def add_file(self, file: Path) -> None:
+        text = read_text(file)
+        if file.suffix.lower() == ".lp":
+            taken = {program.name: program.text for program in self.programs}
+            name = file.name if taken.get(file.name, text) == text else str(file)
+            self.programs += [] if name in taken else [Program(name=name, text=text)]
+        elif found := _sources(text, file):
+            self.sources += found
+        else:
+            raise InputError(f"{file} holds no facts. Write them as plain sentences.")
+
+    def add_entries(self, entries: Iterable[str], place: str) -> None:
+        for entry in entries:
+            if names_a_file(entry):
+                self.add_file(Path(entry))
+            elif logic := _in_logic(entry, place):
+                self.sources.append(logic)
+            else:
+                self.sources += [Source.of("fact", place, s) for s in sentences(entry)]
+
+
+def names_a_file(entry: str) -> bool:
+    return _FILE.fullmatch(entry) is not None
+
+
+def _sources(text: str, file: Path) -> list[Source]:
+    """Each sentence of a file, with its line."""
+    lines, found = text.splitlines(), []
+    for number, line in enumerate(lines, 1):
+        if logic := _in_logic(line, f"{file.name}:{number}"):
+            found.append(logic)
+            lines[number - 1] = ""
+    return found + [
+        Source.of("fact", locator(sentence, block, file), sentence)
+        for block in blocks("\n".join(lines))
+        for sentence in sentences(unwrap(block.text))
+    ]
+
+
+def _in_logic(line: str, place: str) -> Source | None:
+    """A line that starts like logic must be logic."""
+    if not (match := _LOGIC.match(line)):
+        return None
+    try:
+        logic = written(parse(match[1]))
+    except LogicError as error:
+        hint = " ASP goes in a file whose name ends in .lp." * (":-" in line)
+        raise InputError(f"{place}: {error}{hint}") from error
+    return Source.of("fact", place, f"{match[1]}.").model_copy(update={"logic": logic})
