@@ -92,7 +92,7 @@ def test_sentences_and_asp_see_each_other(ask, write):
         ("p(a).\n\np(", "syntax error"),
         ("p(3000000000).", "r.lp:1: clingo's numbers end"),
         ("_step(1, 2, 3, 4).", "must start with a letter"),
-        ("p(-2147483648/-1).", "crashed or passed its limit"),
+        ("p((-2147483647-1)/-1).", "crashed or passed its limit"),
         ("#minimize { 1 : p(a) }.", "only facts, rules and #const"),
     ],
 )
@@ -101,7 +101,7 @@ def test_a_bad_program_is_refused_by_line(ask, text, reason):
         ask("p(a)", text)
 
 
-@pytest.mark.parametrize("program", ["n(0). n(X+1) :- n(X).", "p(-2147483648/-1).", "p("])
+@pytest.mark.parametrize("program", ["n(0). n(X+1) :- n(X).", "p((-2147483647-1)/-1).", "p("])
 def test_the_sandbox_outlives_a_bad_program(program):
     sandbox = Sandbox(seconds=2, megabytes=300)
     with pytest.raises(LogicError):

@@ -97,5 +97,5 @@ def test_a_repository_of_gguf_files_is_used_as_it_is(repo):
 
 
 def test_the_engine_loads_after_the_graph():
-    code = "from synergy.knowledge.store import GraphStore; GraphStore(); import xllamacpp"
+    code = "from synergy.knowledge.stores.embedded import Embedded; Embedded(); import xllamacpp"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
