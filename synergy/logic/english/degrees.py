@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Words, joined
+from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
 from synergy.logic.names import PREPOSITIONS
 from synergy.logic.statements import OUTRANKS, RANKED, Literal
 
 SEQUENCE = "order"
 """The scale of "before" and "first" where no verb names another."""
 
-_DIRECTIONS = [("left", "right"), ("north", "south"), ("east", "west"), ("top", "bottom")]
-_SCALES = {word: (a, word == a) for a, b in _DIRECTIONS for word in (a, b)}
 _EARLIER = dict.fromkeys(["before", "above", "ahead"], True)
 _EARLIER |= dict.fromkeys(["after", "below", "behind"], False)
 _DEGREES = {"better": "good", "best": "good", "worse": "bad", "worst": "bad"}
@@ -68,8 +66,8 @@ def comparisons(words: Words, verb: str, subject: str, other: str) -> Iterator[L
     scale, ahead = "", True
     if len(said) == 1 and said[0] in _EARLIER:
         scale, ahead, verb = verb or SEQUENCE, _EARLIER[said[0]], ""
-    elif len(said) == 1 and said[0] in _SCALES and words[-1].text == "of":
-        scale, ahead = _SCALES[said[0]]
+    elif len(said) == 1 and [word.text for word in words] == ["to", "the", said[0], "of"]:
+        scale = said[0]
     elif said[-1:] == ["than"] and said[0] in ("more", "less", "fewer"):
         scale, ahead = "_".join(said[1:-1]), said[0] == "more"
         scale, verb = (scale, verb) if scale else (verb, "")
@@ -94,8 +92,10 @@ def rank(words: Words, verb: str, subject: str) -> Literal | None:
     elif degree in ("most", "least") and (rest or verb):
         top = degree == "most"
         (degree, *rest), verb = (rest, verb) if rest else ([verb], "")
-    elif degree.removesuffix("most") in _SCALES and (place or degree.endswith("most")):
-        degree, top = _SCALES[degree.removesuffix("most")]
+    elif degree.endswith("most") and degree != "almost":
+        degree = degree.removesuffix("most")
+    elif place and words[-3:-1] == (Word("from"), Word("the")) and not rest:
+        pass  # The end that is counted from names the scale.
     elif words[0].text == "the" or place:
         degree = _root(degree, "est")
     else:
