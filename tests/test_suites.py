@@ -143,6 +143,16 @@ def test_limit_takes_the_first_and_sample_draws_by_seed(write):
     assert load(path, sample=99).notes == ("s.jsonl has only 50 items.",)
 
 
+def test_skipped_items_are_neither_taken_nor_drawn(write):
+    path = write("s.jsonl", jsonl(*({"id": n, "question": "q", "answer": 1} for n in range(9))))
+    assert [item.id for item in load(path, skip=6, limit=2).items] == ["6", "7"]
+    assert {item.id for item in load(path, skip=6, sample=9).items} == {"6", "7", "8"}
+    assert load("policies", skip=2, limit=3).items == load("policies", limit=5).items[2:]
+    for skip, message in ((9, "leaves none"), (-1, "0 or more")):
+        with pytest.raises(synergy.InputError, match=message):
+            load(path, skip=skip)
+
+
 def test_other_fields_are_reported(write):
     path = write("s.jsonl", jsonl({"question": "q", "answer": 1, "topic": "c"}))
     assert load(path).notes == ("No system is shown these fields: topic.",)

@@ -32,6 +32,7 @@ def compare(
     systems: Sequence[str | Callable[..., Any]] | None = None,
     limit: int | None = None,
     sample: int | None = None,
+    skip: int = 0,
     seed: int = 0,
     depth: int | None = None,
     problem: str | Path | None = None,
@@ -51,7 +52,7 @@ def compare(
     settings = replace(settings, cache=settings.cache is not False)
     subject: Suite | Started
     if scenario is not None and suite is None:
-        _refuse("a suite", limit=limit, sample=sample, depth=depth)
+        _refuse("a suite", limit=limit, sample=sample, skip=skip or None, depth=depth)
         loaded = load_scenario(scenario)
         # A role's own model would make this a comparison of models.
         roles = {key: role.model_copy(update={"model": None}) for key, role in loaded.roles.items()}
@@ -70,7 +71,7 @@ def compare(
     elif suite is not None and scenario is None:
         _refuse("a scenario", problem=problem, hypothesis=hypotheses or None, phase=phase)
         _refuse("a scenario", cycles=cycles != 1 or None, max_turns=max_turns, judge=judge)
-        subject = load_suite(suite, limit=limit, sample=sample, seed=seed, depth=depth)
+        subject = load_suite(suite, limit=limit, sample=sample, seed=seed, depth=depth, skip=skip)
         subject = subject.with_documents(check_paths(many(docs)))
         # A search of the web could find the suite's answers.
         settings = replace(settings, tavily_api_key=None)
@@ -91,6 +92,7 @@ def compare(
     chose: dict[str, int | str | None] = {
         "limit": limit,
         "sample": sample,
+        "skip": skip or None,
         "depth": depth,
         "phase": phase,
     }

@@ -28,6 +28,7 @@ from synergy.cli.terminal import say
 )
 @click.option("--limit", type=int, metavar="N", help="Take the suite's first N items.")
 @click.option("--sample", type=int, metavar="N", help="Draw N of the suite's items.")
+@click.option("--skip", type=int, default=0, metavar="N", help="Leave out the first N items.")
 @click.option("--seed", type=int, default=0, metavar="S", help="For --sample and the generators.")
 @click.option("--depth", type=int, metavar="N", help="Rules to an answer, in `policies`.")
 @problem_options

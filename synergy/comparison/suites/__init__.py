@@ -32,24 +32,36 @@ class Suite:
 
 
 def load_suite(
-    name: str | Path, *, limit: int | None, sample: int | None, seed: int, depth: int | None
+    name: str | Path,
+    *,
+    limit: int | None,
+    sample: int | None,
+    seed: int,
+    depth: int | None,
+    skip: int = 0,
 ) -> Suite:
     if limit is not None and sample is not None:
         raise InputError("Give --limit for the first items or --sample for a draw, not both.")
     count = sample if limit is None else limit
     if count is not None and count < 1:
         raise InputError("The number of items must be at least 1.")
+    if skip < 0:
+        raise InputError("--skip must be 0 or more.")
     path = Path(name).expanduser()
     generated = str(name) in GENERATORS and not os.path.isfile(path)
     if depth is not None and not (generated and name == "policies"):
         raise InputError("--depth is for the suite `policies` only.")
     if generated:
-        return _generated(str(name), count or _GENERATED, seed, depth)
+        made = _generated(str(name), skip + (count or _GENERATED), seed, depth)
+        return replace(made, items=made.items[skip:])
     if not os.path.isfile(path):
         raise InputError(f"{name} is not a file or a generator. {suggest(str(name), GENERATORS)}")
     items, notes = read_items(path)
-    if count and count > len(items):
+    if skip >= len(items):
+        raise InputError(f"{path.name} has {len(items)} items, so --skip {skip} leaves none.")
+    if count and skip + count > len(items):
         notes.append(f"{path.name} has only {len(items)} items.")
+    items = items[skip:]
     if sample:
         # With one seed, a smaller draw is the start of a larger one.
         random.Random(seed).shuffle(items)
