@@ -96,6 +96,14 @@ Guests aged 65 or older are seniors. = guests(X) & old(X) >= 65 years -> seniors
 Vans without a tax or a key are idle. = vans(X) & not has(X, tax) & not has(X, key) -> idle(X)
 An order cannot ship until it is paid. = order(X) & not paid(X) -> not can_ship(X)
 An expense must not exceed $500. = expense(X) -> value(X) <= 500$
+B4 is big if, and only if, it is full. = full(b4) -> big(b4); big(b4) -> full(b4)
+No guest can enter without having paid. = guest(X) & not paid(X) -> not can_enter(X)
+Bids sent within 2 days of launch win. = bids(X) & sent_after_launch(X) <= 2 days -> win(X)
+The bid B1 is for $40. = bid(b1) & value(b1) = 40$
+Kim has had 3 vans. = vans(kim) = 3
+Kim trains every intern who is new. = intern(X) & new(X) -> trains(kim, X)
+The gym is open only to members. = open_to(gym, X) -> members(X)
+Bids can only be won by firms. = bids(X) & can_be_won_by(X, Y) -> firms(Y)
 None of the interns are admins. = interns(X) -> not admins(X)
 Zoë O'Neil manages 東京. = manages(zoë_o'neil, 東京)
 """
@@ -115,6 +123,8 @@ def test_the_right_reading_is_among_the_choices(line):
             "If a bid is late, a clerk signs it.",
             "bid(X) & clerk(Y) & late(X) -> signs(Y, X)",
         ),
+        ("Acme is large.", "acme(X) -> large(X)"),
+        ("Order 17 weighs 2 kg.", "order(X) & value(X) = 17 -> weighs(X) = 2 kg"),
         ("The pump is hot.", "pump(X) -> hot(X)"),
         ("If a pump is hot, it stops.", "hot(pump) -> stops(pump)"),
     ],
@@ -132,6 +142,8 @@ def test_article_and_number_rule_readings_out(sentence, wrong):
         "I think that we need a pilot.",
         "If all tests pass, the release is approved.",
         "The release is approved if it is signed and no test fails.",
+        "Kim does not train every intern.",
+        "The discount does not apply in any other case.",
         "Interns do not have to attend.",
         "Managers are not automatically admins.",
         "Ann and Bob are not both admins.",

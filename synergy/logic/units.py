@@ -36,6 +36,10 @@ def is_unit(word: str) -> bool:
     return word in _UNITS
 
 
+def is_time(word: str) -> bool:
+    return is_unit(word) and _UNITS[word][0] in ("second", "month")
+
+
 def in_base_unit(number: Decimal, unit: str) -> tuple[str, Fraction]:
     family, factor = _UNITS.get(unit, (unit, Fraction(1)))
     return family, Fraction(number) * factor

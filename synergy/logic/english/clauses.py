@@ -18,6 +18,7 @@ from synergy.logic.english.formulas import (
     renamed,
 )
 from synergy.logic.english.predicates import (
+    ASKED,
     MOST,
     PRONOUN,
     SEPARATORS,
@@ -38,12 +39,15 @@ from synergy.logic.english.tokens import (
     QUANTIFIERS,
     RELATIVES,
     SPEAKERS,
+    Word,
     Words,
     joined,
     name,
     split,
 )
+from synergy.logic.names import PREPOSITIONS
 from synergy.logic.statements import Literal
+from synergy.logic.units import is_time
 
 _JOINTS = 7
 
@@ -100,6 +104,25 @@ def clauses(words: Words) -> tuple[Clause, ...]:
     return tuple(dict.fromkeys(found))[:MOST]
 
 
+def with_general_object(words: Words) -> Iterator[Clause]:
+    """As in "covers every van that is insured" or "is open only to members"."""
+    for n in range(2, len(words) - 1):
+        opening, noun = words[:n], words[n + 1 :]
+        if words[n].among(("only",)) and noun[0].among(PREPOSITIONS):
+            opening, noun = (*opening, noun[0]), noun[1:]
+        elif not words[n].among(("every", "each", "all")) or is_time(noun[0].text):
+            continue
+        # "Not every" says nothing of any one.
+        if any(word.among(("not", "no")) for word in opening) or not noun or noun[0].proper:
+            continue
+        for clause, what in product(_clause((*opening, Word(ASKED))), subjects((words[n], *noun))):
+            says, kind = renamed(clause.says, {ASKED: what.terms[0]}), clause.kind
+            if what.mode == "only":
+                says, kind = both(kind, says), TRUE
+            if not clause.mode and what.kind != TRUE and says != clause.says:
+                yield Clause(says, both(kind, what.kind), clause.aside, clause.subjects, what.mode)
+
+
 def _clause(words: Words) -> Iterator[Clause]:
     for n in range(1, len(words)):
         if _can_open_predicate(words, n):
@@ -144,11 +167,14 @@ def combined(subject: Words, rest: Words, general: bool = True) -> Iterator[Clau
 
 
 def _agrees(who: Subject, subject: Words, rest: Words) -> bool:
-    """A bare plural in the present is a kind. "The pump" is one pump, but for a modal verb."""
+    """A bare plural is a kind, and a bare singular a name. "The pump" is one, but for a modal."""
     is_noun = all(word.is_plain for word in subject[1:])
     if who.kind == TRUE:
         is_bare = subject[0].is_plain and is_noun
         return not (is_bare and rest[0].among(("are", "do", "have")))
+    if subject[0].is_plain and all(word.is_content for word in subject):
+        is_label = bool(subject[-1].amount and subject[-1].text.isdigit())
+        return not is_label and not rest[0].among(("is", "was", "has", "does"))
     return not (is_noun and subject[0].among(("the",)) and not rest[0].among(MODALS))
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
 from synergy.logic.names import PREPOSITIONS
 from synergy.logic.statements import OUTRANKS, RANKED, Literal
+from synergy.logic.units import is_time
 
 SEQUENCE = "order"
 """The scale of "before" and "first" where no verb names another."""
@@ -21,6 +22,7 @@ _MEASURES = {
     "smaller": ("", "<"), "cheaper": ("", "<"), "heavier": ("weighs", ">"),
 }  # fmt: skip
 _SPANS = {"within": "<=", "after": ">"}
+_CURRENCIES = frozenset("$€£")
 _LIGHT = frozenset(
     "worth cost costs costing total totals amount amounts price priced exactly".split()
 )
@@ -37,6 +39,10 @@ def measure(words: Words, subject: str, of: str = "") -> Literal | None:
     stated = [of]
     if before and before[-1].text in _SPANS and amount.op == "=":
         amount = replace(amount, op=_SPANS[before.pop().text])
+        if after and after[0].among(("of",)) and is_time(amount.unit):
+            after = (Word("after"), *after[1:])  # To meet "3 days after delivery".
+    if before and before[-1].among(("for",)) and amount.unit in _CURRENCIES:
+        before.pop()
     if before[-2:-1] and before[-1].text == "than":
         if before[-2].text not in _MEASURES or amount.op != "=":
             return None

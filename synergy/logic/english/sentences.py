@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from synergy.errors import LogicError
 from synergy.logic.english import formulas
-from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses
+from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, with_general_object
 from synergy.logic.english.formulas import TRUE, Formula, both, negation, only, renamed
 from synergy.logic.english.predicates import MOST, PRONOUN, SEPARATORS
 from synergy.logic.english.tokens import Words, name, split, tokens
@@ -18,7 +18,7 @@ from synergy.logic.statements import GROUP, Literal, Statement
 Reading = tuple[Statement, ...]
 
 # The logic has no time, and these facts do not hold now.
-_NOT_NOW = re.compile(r"\b(will|won.t|(was|were) an?|had \d+|used to)\b", re.I)
+_NOT_NOW = re.compile(r"\b(will|won.t|(was|were) an?|(?<!has )(?<!have )had \d+|used to)\b", re.I)
 _EXACTLY_ONE = re.compile(r",? but not both\b|\b(?:exactly|only|just) one of(?: these)?:? ", re.I)
 
 
@@ -58,7 +58,8 @@ def _rules(words: Words) -> Iterator[tuple[Clause | None, Clause, bool]]:
     """The condition if there is one, the result, and whether each gives the other."""
     signs = [n for n, word in enumerate(words) if word.among(("if", "iff", "unless"))]
     if not signs:
-        yield from ((None, clause, False) for clause in clauses(words))
+        found = (*clauses(words), *with_general_object(words))
+        yield from ((None, clause, False) for clause in found)
     if len(signs) != 1:
         return
     at = signs[0]

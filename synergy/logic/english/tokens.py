@@ -56,9 +56,11 @@ _REWORDINGS = [
     (r"n't\b", " not"),
     (r"\b(?:is|are) (not )?(?:allowed|permitted|able) to\b", r"can \1"),
     (r"\b(?:(?:is|are) required to|(?<!not )ha(?:s|ve) to)\b", "must"),
-    (r"\bif and only if\b", "iff"),
+    (r"\bif,? and only if\b,?", "iff"),
+    (r"((?:^no|\bnot)\b.*) without having\b", r"\1 unless it has"),
     (r"\b(?:whenever|when|as long as|provided that)\b|\bonce(?= (?:an?|the|it|they)\b)", "if"),
     (r"\bonly ((?:be )?\w+) if\b", r"\1 only if"),
+    (r"\b(is|are|can|may) only ((?:be )?\w+) (by|to|for)\b", r"\1 \2 only \3"),
     (r"(\bcan not .*) until\b", r"\1 unless"),
     (r"\bcan not be both\b", "is not both"),
     (r"^none of(?: the)?\b", "no"),
@@ -72,7 +74,8 @@ _REWORDINGS = [
 ]
 _UNSAYABLE_PHRASES = re.compile(
     r"(?:^|\b(?:if|then|and|but|that|by|for|of|to|with) )(most)\b"
-    r"|\b(not have to|need not|not (?:always|automatically|necessarily)|other than|apart from)\b"
+    r"|\b(not have to|need not|not (?:always|automatically|necessarily))\b"
+    r"|\b(other than|any other|apart from)\b"
     # In an open world, nothing shows that there is no other test.
     r"|\b(?:iff?|unless) (?:[^,]*? (?:and|or) )?(all|every\w*|each|no|nobody|nothing)\b",
     re.I,
