@@ -61,7 +61,7 @@ class Desk:
             if (searched.turn, searched.by) == (self.turn, self.member):
                 shown |= {passage.id: passage for passage in searched.evidence.passages}
         for claim in (claim for claim in history.claims.values() if claim.status != "retracted"):
-            cited = (history.sources[source] for source in claim.sources)
+            cited = (history.sources[s] for s in claim.sources if s not in history.withdrawn)
             shown |= {s.id: s for s in cited if not s.audience and s.kind != "rule"}
         return Support(shown.values())
 

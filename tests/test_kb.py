@@ -143,10 +143,13 @@ phases:
 
 def test_a_memory_carries_public_standing_claims_to_later_runs(start, write):
     def run(id, problem, memory="lights"):
-        scenario = write("team.yaml", TEAM.format(memory=memory))
-        return {(c.text, c.run) for c in start(problem, scenario=scenario, id=id).wait().claims}
+        scenario = write("team.yaml", TEAM.format(memory=memory) + f"problem: {problem}")
+        if id != "one":
+            scenario.write_text(scenario.read_text().replace("vault", "door"))
+        return {(c.text, c.run) for c in start(scenario=scenario, id=id).wait().claims}
 
-    run("one", "We sell lights. Couriers buy them. The shop is open.")
+    first = run("one", "We sell lights. Couriers buy them. The shop is open.")
+    assert ("The vault code is secret.", "one") in first
     synergy.open_kb("one").retract("The shop is open.")
     second = run("two", "We sell bells.")
     assert ("Couriers buy them.", "one") in second
@@ -154,6 +157,57 @@ def test_a_memory_carries_public_standing_claims_to_later_runs(start, write):
     assert ("Couriers buy them.", "one") not in run("other", "We sell kites.", "kites")
     synergy.open_run("one").forget()
     assert {origin for _, origin in run("three", "We sell horns.")} == {"two", "three"}
+
+
+def test_a_memory_holds_a_repeated_claim_once_and_tests_no_later_hypothesis(start, server, write):
+    server.script = lambda call: "Bells are the future." if call.is_response else None
+    team = write("team.yaml", TEAM.format(memory="m"))
+    facts = write("facts.txt", "measurement(h1) = 90%")
+    start("We sell lights.", scenario=team, facts=facts, id="one").wait()
+    start("We sell lights.", scenario=team, id="two").wait()
+    server.script = lambda call: None
+    result = start("We sell bells.", hypotheses=[UNTESTED], id="three", scenario=write(
+        "more.yaml", TEAM.format(memory="m").replace("Learn.,", "Learn., with_hypotheses: true,")
+    )).wait()  # fmt: skip
+    assert {c.run for c in result.claims if c.text == "Bells are the future."} == {"one"}
+    assert result.hypotheses[0].result == "untested"
+
+
+def test_a_private_fact_disputes_nothing_in_public(start, server, write):
+    server.logic = {"Is the shop ready?": "ready(shop)"}
+    team = TEAM.format(memory="m").replace("The vault code is secret.", "not ready(shop)")
+    team += "facts: [ready(shop)]\nproblem: We sell lights."
+    result = start(scenario=write("team.yaml", team)).wait()
+    assert result.answers[0].verdict == "conflict"
+    assert result.conflicts == () and "disputed" not in {claim.status for claim in result.claims}
+
+
+def test_a_private_rule_does_not_reach_the_boss_as_what_is_missing(start, server, write):
+    server.logic = {"Is the shop ready?": "ready(shop)"}
+    team = TEAM.format(memory="m").replace("The vault code is secret.", "paid(X) -> ready(X)")
+    team += "decision: {question: 'Is the shop ready?', options: [go, wait]}\n"
+    result = start(scenario=write("team.yaml", team + "problem: We sell lights.")).wait()
+    assert "shop is paid" in result.answers[0].missing[0]
+    assert not any("shop is paid" in call.text for call in server.calls)
+
+
+def test_a_retracted_fact_does_not_come_back_on_resume(start, server):
+    fact = "31% of couriers reorder."
+    server.script = lambda call: f"{fact[:-1]} because of luck." if call.is_response else None
+    run = start(PROBLEM, phase="learn", hypotheses=[BROKEN], max_turns=1)
+    run.wait()
+    synergy.open_kb().retract(next(c.id for c in run.result().claims if c.text == fact))
+    server.calls.clear()
+    server.script = lambda call: fact if call.is_response else None
+    result = synergy.open_run(run.id).resume(max_turns=2).wait()
+    assert fact not in server.calls[0].text + server.responses[0].text
+    assert {c.status for c in result.claims if c.turn == 2 and "31%" in c.text} == {"assumed"}
+
+
+def test_an_imported_conflict_is_not_found_twice(disputed, write):
+    synergy.import_kb(write("kb.json", synergy.open_kb().export()), "copy")
+    synergy.open_kb("copy").retract("12% of lights")
+    assert len(synergy.open_run("copy").result().conflicts) == 1
 
 
 def test_the_boss_is_told_what_an_unknown_lacks(start, server, write):

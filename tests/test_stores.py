@@ -116,12 +116,21 @@ def test_only_the_relevant_part_reaches_the_solver(engine, sandbox):
         "RETURN '\\u0027'",
         "RETURN [(a)--(b) | b]",
         "RETURN COUNT { (a) }",
+        "MATCH order = (n) RETURN n",
+        "MATCH (m) WHERE (:Claim {text: 'x'})<--() RETURN m",
+        "MATCH (m) WHERE (m)-->() AND ()-[:CITES]->() RETURN m",
         "",
     ],
 )
 def test_only_one_reading_statement_is_allowed(query):
     with opened(owned(claim("a"))) as graph, pytest.raises(synergy.InputError, match="refused"):
         graph.cypher(query)
+
+
+def test_a_pattern_in_a_condition_may_start_at_a_variable(engine):
+    with opened(owned(claim("a"))) as graph:
+        query = "MATCH (c:Claim) WHERE NOT (c)-[:CITES]->(:Source) RETURN c.id"
+        assert graph.cypher(query).rows == (("a",),)
 
 
 def test_outside_cypher_has_limits_and_plain_errors(engine, monkeypatch):

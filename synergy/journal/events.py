@@ -15,6 +15,7 @@ from synergy.records import (
     Record,
     RunStatus,
     Source,
+    content_id,
 )
 
 
@@ -93,6 +94,11 @@ class Disputed(Record):
     type: Literal["disputed"] = "disputed"
     claims: tuple[str, ...]
     about: str
+
+    @property
+    def key(self) -> str:
+        """Under this key, a conflict that is found again is recorded once."""
+        return f"disputed/{content_id(self.claims)}"
 
 
 class Retracted(Record):

@@ -79,8 +79,11 @@ def entries(export: Export, run: str) -> tuple[ev.Started, list[Entry]]:
         *export.conflicts,
         ev.Ended(status="finished"),
     ]
-    keyed = [Entry(f"imported/{n}", time.time(), event) for n, event in enumerate(events)]
-    return _portable(export.started), keyed
+    keyed = {
+        event.key if isinstance(event, ev.Disputed) else f"imported/{n}": event
+        for n, event in enumerate(events)
+    }
+    return _portable(export.started), [Entry(key, time.time(), e) for key, e in keyed.items()]
 
 
 def _portable(started: ev.Started) -> ev.Started:

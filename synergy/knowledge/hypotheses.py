@@ -71,10 +71,10 @@ async def test(
         Learned(claims=(*measured, claim(f"{hypothesis.name}: {text}", given, *stated, **author)))
     )
     question = f"Is {hypothesis.name} validated?"
-    answer = await _derived(question, Query((Literal("validated", name),)), knowledge)
+    answer = await _derived(question, Query((Literal("validated", name),)), history, knowledge)
     if answer.verdict == "unknown":
         values = Query((Literal("measurement", name),), wants="value")
-        found = await _derived(question, values, knowledge)
+        found = await _derived(question, values, history, knowledge)
         answer = found if found.verdict == "conflict" else answer
     if not threshold:
         note = 'It has no threshold such as "at least 40%".'
@@ -94,15 +94,18 @@ async def test(
 
 async def recommend(query: str, history: History, knowledge: Knowledge) -> None:
     """Records what the rules recommend, if that has changed."""
-    answer = await _derived("What do the rules recommend?", parse_query(query), knowledge)
+    answer = await _derived("What do the rules recommend?", parse_query(query), history, knowledge)
     earlier = history.last(Recommended)
     if answer != earlier.answer if earlier else answer.verdict != "unknown":
         history.record(Recommended(answer=answer))
 
 
-async def _derived(question: str, query: Query, knowledge: Knowledge) -> Answer:
-    """What a member says in a turn is no measurement, whatever its logic."""
-    return await knowledge.reasoner.solve(question, query, USER, lambda claim: claim.turn == 0)
+async def _derived(question: str, query: Query, history: History, knowledge: Knowledge) -> Answer:
+    """What a member says is no measurement, and an earlier run's H1 was another hypothesis."""
+    runs = (history.run, "")
+    return await knowledge.reasoner.solve(
+        question, query, USER, lambda claim: claim.turn == 0 and claim.run in runs
+    )
 
 
 def measurements(tested: Tested) -> list[str]:

@@ -150,7 +150,8 @@ class Knowledge:
         prompt = render("cypher", question=question, terms=sorted(terms(question)))
         await model.fill("cypher", [("user", prompt)], Cypher, 200, check=run)
         claims = (history.claims[str(id)] for id in dict.fromkeys(ids))
-        return [claim for claim in claims if claim.status != "retracted" and not claim.internal]
+        shown = (claim for claim in claims if claim.is_open_to(viewer) and not claim.internal)
+        return [claim for claim in shown if claim.status != "retracted"]
 
     def _listing(
         self, question: str, rows: list[Claim], notes: list[str], verdict: Verdict | None = None

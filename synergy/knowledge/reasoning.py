@@ -13,7 +13,7 @@ from synergy.logic.missing import missing, unify
 from synergy.logic.proof import Outcome, Step, contradictions, prove
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import AspRule, Literal, Premise, Query, Statement
-from synergy.records import USER, Answer, Claim, content_id
+from synergy.records import USER, Answer, Claim
 
 
 class Reasoner:
@@ -124,11 +124,9 @@ class Reasoner:
         for found in await asyncio.to_thread(contradictions, premises, self._sandbox):
             blamed = [claims[n] for n in found.origins if n < len(claims)]
             ids = tuple(claim.id for claim in blamed)
-            if ids:
-                about = wording.subject(found.about, blamed)
-                self._history.record(
-                    Disputed(claims=ids, about=about), f"disputed/{content_id(ids)}"
-                )
+            if ids and not any(claim.audience for claim in blamed):
+                disputed = Disputed(claims=ids, about=wording.subject(found.about, blamed))
+                self._history.record(disputed, disputed.key)
 
 
 def _facts(premise: Premise) -> list[Literal]:

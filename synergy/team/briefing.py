@@ -1,5 +1,6 @@
 """What a turn is told: chosen by relevance under a token budget, never the whole transcript."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from synergy.journal import events as ev
@@ -9,7 +10,7 @@ from synergy.knowledge.facts import scored_facts
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
 from synergy.prompts import render
-from synergy.records import Briefing
+from synergy.records import Briefing, Source
 from synergy.team.scenario import Scenario
 
 _FACTS = 5
@@ -64,22 +65,37 @@ class Briefer:
             for asked in self.history.all(ev.Asked)
             if asked.answer.question == question
             and asked.answer.verdict
-            and not any(source.audience for source in asked.answer.sources)
+            and self._is_public(asked)
+            and self.history.withdrawn.keys().isdisjoint(s.claim for s in asked.answer.proof)
         ]
-        facts = [source.text for source in self.history.disclosed()]
+        facts = [source.text for source in self._standing(self.history.disclosed())]
         facts += self._private(self.scenario.leader.name)
         return fit([*answers[-1:], *facts], self.tokens // 3)
 
+    def _is_public(self, asked: ev.Asked) -> bool:
+        """What an unknown lacks cites nothing, and may come from the asker's private rules."""
+        given, boss = self.history.started.given, self.scenario.leader.name
+        has_secrets = asked.by != boss and any(asked.by in source.audience for source in given)
+        if asked.answer.missing and has_secrets:
+            return False
+        return not any(source.audience for source in asked.answer.sources)
+
+    def _standing(self, sources: Iterable[Source]) -> list[Source]:
+        return [source for source in sources if source.id not in self.history.withdrawn]
+
     def _private(self, member: str) -> list[str]:
         said = self.history.disclosed()
-        given = self.history.started.given
+        given = self._standing(self.history.started.given)
         return fit(
             (s.text for s in given if member in s.audience and s not in said), self.tokens // 4
         )
 
     def _problem(self) -> list[str]:
-        started = self.history.started
-        return fit(started.problem or started.questions, self.tokens // 4)
+        history, lines = self.history, list(self.history.started.problem)
+        for retracted in (s.text for s in history.started.given if s.id in history.withdrawn):
+            lines = [line.replace(retracted, "").strip() for line in lines]
+        lines = [line for line in lines if line.strip("- ")]
+        return fit(lines or history.started.questions, self.tokens // 4)
 
     def future_work(self) -> list[str]:
         """Each member's latest proposal, newest first."""
@@ -91,12 +107,11 @@ class Briefer:
 
     def _gaps(self) -> list[str]:
         """What the solver lacked for the latest yes-or-no questions, as work for someone."""
-        secretive = {name for source in self.history.started.given for name in source.audience}
         latest = {asked.answer.question: asked for asked in self.history.all(ev.Asked)}
         return [
             f'The solver: To settle "{question}", find out {"; ".join(asked.answer.missing)}.'
             for question, asked in reversed(latest.items())
-            if asked.answer.missing and "X" not in asked.answer.logic and asked.by not in secretive
+            if asked.answer.missing and "X" not in asked.answer.logic and self._is_public(asked)
         ]
 
     def ruling(self) -> list[str]:
@@ -106,9 +121,7 @@ class Briefer:
             [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
         )
         for conflict in self.history.conflicts:
-            sides = [claims[id] for id in conflict.claims]
-            if not any(side.audience for side in sides):
-                lines.append(f"In dispute: {' / '.join(side.text for side in sides)}")
+            lines.append(f"In dispute: {' / '.join(claims[id].text for id in conflict.claims)}")
         return fit(lines, self.tokens // 10)
 
     def responses(self, stage: ev.Stage) -> list[str]:

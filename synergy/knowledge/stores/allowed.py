@@ -54,7 +54,15 @@ def _rewritten(cypher: str, scoped: bool) -> str:
         if before in ("(", "[", "AS") or after == "="
     }
     clause, opened, additions = "", list[str](), dict[int, str]()
-    for token, before, word, after in zip(found, words, words[1:], words[2:], strict=False):
+    start = 0  # Of the last bracket that could begin a pattern.
+    for n, (token, before, word, after) in enumerate(
+        zip(found, words, words[1:], words[2:], strict=False), 1
+    ):
+        if word == "(" and "".join(words[max(n - 2, 0) : n]) not in ("--", "->", "]-"):
+            start = n
+        is_linked = word == ")" and re.match(r"<?-[-\[]", "".join(words[n + 1 : n + 4]))
+        if is_linked and clause != "MATCH" and not _is_variable(words[start + 1 : start + 3]):
+            raise _refusal("Outside MATCH, a pattern must start at a variable, as in (c)-->()")
         if word in _RESERVED or (word == "{" and before in ("EXISTS", "COUNT", "COLLECT")):
             raise _refusal(f"{before if word == '{' else word} is not allowed")
         if word.isidentifier():
@@ -67,8 +75,8 @@ def _rewritten(cypher: str, scoped: bool) -> str:
             if not known or (word in _CLAUSES and opened and clause == "MATCH"):
                 raise _refusal(f"{token[1]} is not allowed here")
             is_clause = word in _CLAUSES and not opened and before not in (".", ":")
-            if word == "MATCH" and not is_clause:
-                raise _refusal("MATCH is not allowed here")
+            if (word == "MATCH" and not is_clause) or (is_clause and after == "="):
+                raise _refusal(f"{token[1]} is not allowed here")
             clause = word if is_clause else clause
         elif word == "*" and opened[-1:] == ["["] and clause in ("MATCH", "WHERE"):
             hops = re.match(r"\*\s*(?:\d*\s*\.\.\s*)?(\d+)\s*\]", text[token.start(1) :])
@@ -87,6 +95,11 @@ def _rewritten(cypher: str, scoped: bool) -> str:
     for place in sorted(additions, reverse=True) if scoped else ():
         text = text[:place] + additions[place] + text[place:]
     return text
+
+
+def _is_variable(node: list[str]) -> bool:
+    """It was bound in a MATCH, so all that it leads to is in the run."""
+    return node[0].isidentifier() and node[1] == ")"
 
 
 def _tokens(text: str) -> list[re.Match[str]]:
