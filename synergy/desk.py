@@ -60,7 +60,10 @@ class Desk:
         for searched in history.all(Searched):
             if (searched.turn, searched.by) == (self.turn, self.member):
                 shown |= {passage.id: passage for passage in searched.evidence.passages}
-        for claim in (claim for claim in history.claims.values() if claim.status != "retracted"):
+        # A memory can be vast, so its claims count only once an answer has brought them up.
+        recalled = {step.claim for asked in history.all(Asked) for step in asked.answer.proof}
+        heard = (c for c in history.claims.values() if c.run == history.run or c.id in recalled)
+        for claim in (claim for claim in heard if claim.status != "retracted"):
             cited = (history.sources[s] for s in claim.sources if s not in history.withdrawn)
             shown |= {s.id: s for s in cited if not s.audience and s.kind != "rule"}
         return Support(shown.values())
