@@ -104,6 +104,23 @@ Kim has had 3 vans. = vans(kim) = 3
 Kim trains every intern who is new. = intern(X) & new(X) -> trains(kim, X)
 The gym is open only to members. = open_to(gym, X) -> members(X)
 Bids can only be won by firms. = bids(X) & can_be_won_by(X, Y) -> firms(Y)
+Our two plans are Pro and Max. = group_of(pro, max) & plans(pro) & plans(max)
+Ann and Bo are the two owners. = group_of(ann, bo) & owners(ann) & owners(bo)
+The following vans are idle: V1, V2. = idle(v1) & idle(v2)
+Guests get the following perks: tea, wifi. = guests(X) -> get(X, tea) & get(X, wifi)
+A bid wins if both apply: it is low, it is early. = bid(X) & low(X) & early(X) -> wins(X)
+A bid wins if it is low, unless it is late. = bid(X) & low(X) & not late(X) -> wins(X)
+A bid wins if it is low, provided it is new. = bid(X) & low(X) & new(X) -> wins(X)
+No bid can win without a bond. = bid(X) & not has(X, bond) -> not can_win(X)
+All vans are slow, and any bus is big. = vans(X) -> slow(X); bus(X) -> big(X)
+Vans are slow; they are cheap. = vans(X) -> slow(X); vans(X) -> cheap(X)
+Wet crates are classed as waste. = wet_crates(X) -> waste(X)
+Kim does not hire any cook who is late. = cook(X) & late(X) -> not hire(kim, X)
+Order 17 was returned after 9 days. = returned(order_17) = 9 days
+Bids sent after 9 days are void. = bids(X) & sent(X) > 9 days -> void(X)
+Kim is a 17-year-old cook. = cook(kim) & old(kim) = 17 years
+Cooks under 18 are minors. = cooks(X) & old(X) < 18 years -> minors(X)
+Vans are checked every year, regardless of age. = vans(X) -> checked_per(X, year)
 None of the interns are admins. = interns(X) -> not admins(X)
 Zoë O'Neil manages 東京. = manages(zoë_o'neil, 東京)
 """
@@ -122,6 +139,12 @@ def test_the_right_reading_is_among_the_choices(line):
         (
             "If a bid is late, a clerk signs it.",
             "bid(X) & clerk(Y) & late(X) -> signs(Y, X)",
+        ),
+        ("Oversized orders cannot fly.", "not can_fly(oversized_orders)"),
+        ("Parcel 92 contains lithium batteries.", "lithium(parcel_92_contains, batteries)"),
+        (
+            "Bids cannot be sent automatically if they are wet.",
+            "bids(X) & wet(X) -> not can_be_sent(X)",
         ),
         ("Acme is large.", "acme(X) -> large(X)"),
         ("Order 17 weighs 2 kg.", "order(X) & value(X) = 17 -> weighs(X) = 2 kg"),
@@ -147,6 +170,8 @@ def test_article_and_number_rule_readings_out(sentence, wrong):
         "Interns do not have to attend.",
         "Managers are not automatically admins.",
         "Ann and Bob are not both admins.",
+        "Contractors cannot access it.",
+        "Interns are not required to attend.",
         "Acme will be verified.",
         "Acme was a customer.",
         "All staff other than interns get a bonus.",
@@ -173,6 +198,8 @@ Which orders are late? = orders(X) & late(X)
 How many orders are late? = count: orders(X) & late(X)
 How many seats does Acme have? = value: seats(acme)
 Is any invoice overdue? = invoice(X) & overdue(X)
+Is Kim required to sign? = must_sign(kim)
+Was order 17 returned after 9 days? = returned(order_17) >= 9 days
 Can every admin sign? = can_sign(any_admin)
 The north gate is not locked. = not locked(north_gate)
 """

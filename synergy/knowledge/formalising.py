@@ -8,11 +8,12 @@ from synergy.errors import LogicError
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.history import History
 from synergy.knowledge.rulebook import Rulebook
-from synergy.language.words import terms
-from synergy.logic import ordering, translate
+from synergy.language.passages import refers_back
+from synergy.language.words import sentences, terms
+from synergy.logic import ordering, referring, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
-from synergy.logic.statements import OPPOSITE, Literal
+from synergy.logic.statements import OPPOSITE, Literal, Statement
 from synergy.models.gateway import Gateway
 from synergy.records import Claim, content_id
 
@@ -36,14 +37,14 @@ class Formaliser:
         history = self._history
         self._catch_up()
         waiting = [claim for claim in claims if self._is_untried(claim)]
-        texts = [claim.text for claim in waiting if claim.text not in self._done]
-        results = await translate.translate_statements(texts, model, self._rulebook.vocabulary)
-        for text, result in zip(texts, results, strict=True):
-            self._done[text] = (
-                Formalised(claim="", reason=str(result))
-                if isinstance(result, LogicError)
-                else Formalised(claim="", logic=(written(result),))
-            )
+        texts = {c.text: _parts(c.text) for c in waiting if c.text not in self._done}
+        said = [part for parts in texts.values() for part in parts]
+        results = await translate.translate_statements(
+            list(map(referring.with_pronoun, said)), model, self._rulebook.vocabulary
+        )
+        translated = dict(zip(said, results, strict=True))
+        for text, parts in texts.items():
+            self._done[text] = _together({part: translated[part] for part in parts})
         for claim in waiting:
             done = self._done[claim.text].model_copy(update={"claim": claim.id})
             history.record(done, f"logic/{claim.id}")
@@ -128,3 +129,27 @@ class Formaliser:
                 for term in self._terms[claim.id]:
                     self._by_term[term][claim.id] = None
         self._seen = len(history.changes)
+
+
+def _parts(text: str) -> list[str]:
+    """The sentences of a passage, or none if it refers to something outside."""
+    first, *more = sentences(text) or [text]
+    if refers_back(first):
+        return []
+    return [first, *more] if more and all(map(refers_back, more)) else [text]
+
+
+def _together(parts: dict[str, tuple[Statement, ...] | LogicError]) -> Formalised:
+    """A later sentence that fails leaves the first in logic."""
+    first = next(iter(parts.values()), LogicError(referring.UNCLEAR))
+    if isinstance(first, LogicError):
+        return Formalised(claim="", reason=str(first))
+    logic, reasons = [written(first)], []
+    for sentence, said in list(parts.items())[1:]:
+        try:
+            if isinstance(said, LogicError):
+                raise said
+            logic.append(written(referring.resolved(sentence, said, first)))
+        except LogicError as error:
+            reasons.append(f'This concerns only "{sentence}" {error}')
+    return Formalised(claim="", logic=tuple(logic), reason=" ".join(reasons) or None)

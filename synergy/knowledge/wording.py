@@ -5,7 +5,7 @@ import typing
 from collections.abc import Sequence
 
 from synergy.logic.english.degrees import SEQUENCE
-from synergy.logic.names import PREPOSITIONS, is_variable
+from synergy.logic.names import PREPOSITIONS, ends_in_s, is_variable
 from synergy.logic.programs import PREFIX
 from synergy.logic.proof import Outcome
 from synergy.logic.statements import OUTRANKS, RANKED, Literal, Query
@@ -104,6 +104,10 @@ def in_words(literal: Literal) -> str:
         )
     if verb in ("is", "are", "can", "may", "must", "will"):
         return " ".join([first, verb + no, *rest, *others]).replace("can not", "cannot")
+    if not others and verb == "has" and rest:
+        return " ".join([first, "does not have" if no else verb, *rest])
+    if not others and ends_in_s(literal.predicate) and not ends_in_s(verb * bool(rest)):
+        return " ".join([first, f"is{no} among the", verb, *rest])
     is_passive = literal.predicate.rpartition("_")[2] in PREPOSITIONS and not verb.endswith("s")
     if others and not (is_passive and re.search(r"(ed|en|t|d|le|er)$|^(in|on|at|from)$", verb)):
         text = " ".join([first, verb, *rest, *others])
@@ -126,7 +130,7 @@ class _Spelling:
     def __call__(self, text: str) -> str:
         own = ("is", "the", "it", "not", "for", "on", "anything", "can", "a")
         return re.sub(
-            r"[^\W_]+",
+            r"among the [^\W_]+|[^\W_]+",
             lambda match: match[0] if match[0] in own else self._names.get(match[0], match[0]),
             text if "(" in text else text.replace("_", " "),
         )

@@ -50,7 +50,7 @@ def missing(query: Query, rules: Sequence[Statement], known: Collection[Literal]
     found = [way for lit in unknown for goal in (lit, lit.opposite()) for way in ways(goal, ())]
     best = sorted(found, key=len)[:_WAYS] or [unknown]
     positive = (lit.opposite() if lit.negated else lit for way in best for lit in way)
-    return list(dict.fromkeys(positive))
+    return list({(lit.relation, lit.keys, lit.comparison): lit for lit in positive}.values())
 
 
 def _fewest(ways: Iterator[list[Literal]]) -> list[Literal]:

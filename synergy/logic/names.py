@@ -12,12 +12,26 @@ PREPOSITIONS = frozenset(
     """to in on at by for from with of into about as than within under over before after above
     below behind between during through against via per near inside outside until since""".split()
 )
-_IRREGULAR = dict(
+_PAST = dict(
     pair.split(":")
-    for pair in """has:have had:have people:person children:child men:man women:woman paid:pay
-    got:get bought:buy made:make sold:sell sent:send won:win lost:lose held:hold took:take met:meet
-    built:build wrote:write may:can shall:must""".split()
+    for pair in """had:have paid:pay got:get bought:buy made:make sold:sell sent:send won:win
+    lost:lose held:hold took:take met:meet built:build wrote:write spent:spend gave:give
+    kept:keep went:go""".split()
 )
+_IRREGULAR = _PAST | dict(
+    pair.split(":")
+    for pair in """has:have people:person children:child men:man women:woman may:can
+    shall:must""".split()
+)
+
+
+def is_past(verb: str) -> bool:
+    return verb.endswith("ed") or verb in _PAST
+
+
+def ends_in_s(word: str) -> bool:
+    """As a plural noun does, or a singular verb."""
+    return word.endswith("s") and not word.endswith(("ss", "us"))
 
 
 def is_variable(term: str) -> bool:

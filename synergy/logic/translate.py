@@ -5,18 +5,17 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from typing import TypeVar
 
 from synergy.errors import BadReplyError, LogicError
 from synergy.language.words import words
 from synergy.logic import fidelity
-from synergy.logic.english import questions, sentences
+from synergy.logic.english import lists, questions, sentences
+from synergy.logic.english.preference import fittest
 from synergy.logic.english.sentences import Reading
 from synergy.logic.english.tokens import tokens
-from synergy.logic.names import key
 from synergy.logic.notation import parse, parse_query, written
-from synergy.logic.statements import Query
+from synergy.logic.statements import Literal, Query
 from synergy.logic.vocabulary import Vocabulary
 from synergy.models.endpoint import Message
 from synergy.models.gateway import Gateway
@@ -27,6 +26,7 @@ T = TypeVar("T")
 
 _MAX_WORDS = 50
 _MAX_READINGS = 40
+_ROUNDS = 2
 _NO_READING = "Its words cannot be read as facts or a rule."
 _DECLINED = "The model found no fact or rule in it."
 
@@ -57,6 +57,7 @@ async def translate_statements(
         except LogicError as error:
             results[sentence] = error
     waiting = [sentence for sentence in dict.fromkeys(said) if sentence not in results]
+    choices = _choices(waiting, vocabulary)
     size, turn = model.profile.batch, asyncio.Semaphore(model.profile.parallel)
 
     async def translate(batch: list[str]) -> None:
@@ -65,7 +66,7 @@ async def translate_statements(
             for sentence in batch:
                 try:
                     results[sentence] = await _statement(
-                        sentence, drafts.get(sentence), model, vocabulary
+                        sentence, choices.get(sentence, []), drafts.get(sentence), model, vocabulary
                     )
                 except LogicError as error:
                     results[sentence] = error
@@ -81,7 +82,7 @@ async def translate_statements(
     for sentence in waiting:
         if not isinstance(found := results[sentence], LogicError):
             results[sentence] = found = _aligned(found, vocabulary)
-            vocabulary.add(literal for statement in found for literal in statement.literals)
+            vocabulary.add(_literals(found))
     return [results[sentence] for sentence in said]
 
 
@@ -94,8 +95,7 @@ def check_askable(question: str, model: Gateway) -> None:
 
 async def translate_question(question: str, model: Gateway, vocabulary: Vocabulary) -> Query:
     readings = questions.readings(question)
-    # A reading in words that the graph does not have could only be unknown.
-    known = [q for q in readings if all(map(vocabulary.knows, map(vocabulary.aligned, q.literals)))]
+    options = list(map(str, fittest(readings, lambda query: query.literals, vocabulary)))
 
     def read(logic: str) -> Query:
         query = parse_query(logic)
@@ -103,7 +103,7 @@ async def translate_question(question: str, model: Gateway, vocabulary: Vocabula
             fidelity.check_query(question, query)
         return query
 
-    query = await _translate(question, list(map(str, known or readings)), read, model, vocabulary)
+    query = await _translate(question, options, read, model, vocabulary)
     return replace(query, literals=tuple(map(vocabulary.aligned, query.literals)))
 
 
@@ -115,7 +115,7 @@ async def opposite(word: str, model: Gateway) -> str:
 
 
 async def _statement(
-    sentence: str, draft: str | None, model: Gateway, vocabulary: Vocabulary
+    sentence: str, choices: list[Reading], draft: str | None, model: Gateway, vocabulary: Vocabulary
 ) -> Reading:
     readings = sentences.readings(sentence)
 
@@ -136,7 +136,7 @@ async def _statement(
                 ("assistant", json.dumps({"logic": draft})),
                 ("user", render("repair", problem=error)),
             ]
-    options = [written(r) for r in _keeping_names(sentence, readings, vocabulary)]
+    options = list(map(written, choices))
     return await _translate(sentence, options, read, model, vocabulary, earlier)
 
 
@@ -194,20 +194,29 @@ async def _translate(
 def _check_length(sentence: str) -> None:
     if not 2 <= len(words(sentence)) <= _MAX_WORDS:
         raise LogicError(f"Only sentences of 2 to {_MAX_WORDS} words are translated.")
-    tokens(sentence)
+    tokens(lists.spelled_out(sentence))
 
 
-def _keeping_names(sentence: str, readings: list[Reading], known: Vocabulary) -> list[Reading]:
-    """The readings that do not cut through a name in use, if there are any."""
-    said = words(sentence)
-    pairs = {key(f"{a}_{b}") for a, b in pairwise(said)} & known.names.keys()
+def _choices(said: Sequence[str], vocabulary: Vocabulary) -> dict[str, list[Reading]]:
+    """Each sentence's fittest readings. What one sentence settles bears on the others."""
+    choices: dict[str, list[Reading]] = {}
+    for sentence in said:
+        with suppress(LogicError):
+            choices[sentence] = sentences.readings(sentence)
+    settled = Vocabulary()
+    narrowed = choices
+    for _ in range(_ROUNDS):
+        for readings in (readings for readings in narrowed.values() if len(readings) == 1):
+            settled.add(_literals(readings[0]))
+        narrowed = {
+            sentence: fittest(readings, _literals, vocabulary, settled)
+            for sentence, readings in choices.items()
+        }
+    return narrowed
 
-    def keeps(reading: Reading) -> bool:
-        literals = [literal for statement in reading for literal in statement.literals]
-        symbols = " ".join(key(part) for lit in literals for part in (lit.predicate, *lit.args))
-        return all(pair in symbols for pair in pairs)
 
-    return list(filter(keeps, readings)) or readings
+def _literals(reading: Reading) -> list[Literal]:
+    return [literal for statement in reading for literal in statement.literals]
 
 
 def _aligned(reading: Reading, vocabulary: Vocabulary) -> Reading:

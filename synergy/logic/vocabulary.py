@@ -14,6 +14,8 @@ _NOT_QUITE = re.compile(
     r"(former|ex|fake|false|potential|prospective|possible|future|past|non|no|not|half|almost|near"
     r"|deputy|vice|assistant|trainee|\w+ly|can|must|ha(s|ve)|share)_|.*_(of|to|in|for|by|with|from|on|at)(_|$)"
 )
+_LABELLED = re.compile(r"[^\W\d_]+_([a-z]{1,3}_?\d+)")
+_PASSIVE = re.compile(r"(?:(can_|must_)be_)?([a-z]+ed|paid|sent|sold|held|made|built)_by")
 _HINTS = 30
 
 
@@ -21,6 +23,9 @@ class Vocabulary:
     def __init__(self) -> None:
         self.predicates: dict[Relation, str] = {}
         self.names: dict[str, str] = {}
+        self._measures: dict[str, str] = {}
+        self._voices: dict[str, str] = {}
+        self._labels: dict[str, dict[str, str]] = defaultdict(dict)
         self._phrases: dict[str, Literal] = {}
         self._compounds: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
@@ -33,6 +38,10 @@ class Vocabulary:
                 if len(literal.args) == 1 and not literal.comparison:
                     for part in (part for cut in _cuts(literal.predicate) for part in cut):
                         self._compounds[predicate_key(part, 1)][literal.predicate] = None
+            if literal.comparison:
+                self._measures.setdefault(_tenseless(literal), literal.predicate)
+            elif len(literal.args) == 2:
+                self._voices.setdefault(_active(literal.predicate), literal.predicate)
             self.add_names(literal.args)
             if phrase := _phrase(literal):
                 self._phrases.setdefault(phrase, literal)
@@ -42,19 +51,41 @@ class Vocabulary:
             if not is_variable(name) and key(name) not in self.names:
                 self.names[key(name)] = name
                 self._index(name)
+                if labelled := _LABELLED.fullmatch(key(name)):
+                    self._labels[labelled[1]][key(name)] = name
 
-    def knows(self, literal: Literal) -> bool:
-        names = (name for name in literal.keys if not is_variable(name))
-        return literal.relation in self.predicates and all(name in self.names for name in names)
+    def has_predicate(self, literal: Literal) -> bool:
+        if literal.comparison:
+            return _tenseless(literal) in self._measures
+        return literal.relation in self.predicates
+
+    def meant(self, name: str) -> str:
+        """B30 is "order B30", unless something else has that label too."""
+        if is_variable(name) or key(name) in self.names:
+            return name
+        if labelled := _LABELLED.fullmatch(key(name)):
+            return self.names.get(labelled[1], name)
+        bearers = list(self._labels.get(key(name), {}).values())
+        return bearers[0] if len(bearers) == 1 else name
 
     def aligned(self, literal: Literal) -> Literal:
-        """Cut as it was before: `gets_support(X)` and `get(X, support)` are the same words."""
+        """As the same words were put before: in that tense and voice, and cut in that place."""
+        literal = literal.bound({name: self.meant(name) for name in literal.things})
+        if literal.comparison:
+            if literal.relation in self.predicates:
+                return literal
+            spelled = self._measures.get(_tenseless(literal), literal.predicate)
+            return replace(literal, predicate=spelled)
         earlier = self._phrases.get(_phrase(literal))
-        if earlier is None or earlier.relation == literal.relation:
+        if earlier and earlier.relation != literal.relation:
+            args = literal.args[:1] + earlier.args[1:]
+            return replace(literal, predicate=earlier.predicate, args=args)
+        if len(literal.args) != 2 or literal.relation in self.predicates:
             return literal
-        return replace(
-            literal, predicate=earlier.predicate, args=literal.args[:1] + earlier.args[1:]
-        )
+        other = self._voices.get(_active(literal.predicate))
+        if other and bool(_PASSIVE.fullmatch(other)) != bool(_PASSIVE.fullmatch(literal.predicate)):
+            return replace(literal, predicate=other, args=literal.args[::-1])
+        return literal
 
     def hints(self, sentences: Iterable[str]) -> list[str]:
         """What is in use and shares a word with these, rarest word first."""
@@ -98,6 +129,16 @@ def _cuts(compound: str) -> list[tuple[str, str]]:
     if _NOT_QUITE.match(compound) or not all(words):
         return []
     return [("_".join(words[:n]), "_".join(words[n:])) for n in range(1, len(words))]
+
+
+def _tenseless(measure: Literal) -> str:
+    return predicate_key(measure.predicate, 2)
+
+
+def _active(predicate: str) -> str:
+    return predicate_key(
+        _PASSIVE.sub(r"\1\2", predicate) if _PASSIVE.fullmatch(predicate) else predicate, 2
+    )
 
 
 def _phrase(literal: Literal) -> str:

@@ -9,7 +9,7 @@ from synergy.errors import InputError, LogicError
 from synergy.files import read_text
 from synergy.journal.events import Program
 from synergy.language.markdown import blocks, unwrap
-from synergy.language.words import sentences
+from synergy.language.passages import passages, with_lists_inline
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.team.problem import locator
@@ -41,7 +41,9 @@ class Facts:
             elif logic := _in_logic(entry, place):
                 self.sources.append(logic)
             else:
-                self.sources += [Source.of("fact", place, s) for s in sentences(entry)]
+                self.sources += [
+                    Source.of("fact", place, s) for s in passages(with_lists_inline(entry))
+                ]
 
 
 def names_a_file(entry: str) -> bool:
@@ -57,8 +59,8 @@ def _sources(text: str, file: Path) -> list[Source]:
             lines[number - 1] = ""
     return found + [
         Source.of("fact", locator(sentence, block, file), sentence)
-        for block in blocks("\n".join(lines))
-        for sentence in sentences(unwrap(block.text))
+        for block in blocks(with_lists_inline("\n".join(lines)))
+        for sentence in passages(unwrap(block.text))
     ]
 
 

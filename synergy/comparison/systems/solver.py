@@ -10,7 +10,7 @@ from synergy.comparison.tasks import Task, premises, proposition
 from synergy.journal import events as ev
 from synergy.knowledge import hypotheses
 from synergy.knowledge.questions import Knowledge
-from synergy.language.words import sentences
+from synergy.language.passages import passages
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Hypothesis, Source, Verdict
 
@@ -31,7 +31,7 @@ def verdict_options(task: Task) -> dict[Verdict | None, str]:
 
 async def solve(attempt: Attempt) -> Reply:
     task, history = attempt.task, attempt.history
-    stated = [*premises(task), *(s for fact in task.facts() for s in sentences(fact))]
+    stated = [*premises(task), *(s for fact in task.facts() for s in passages(fact))]
     if started := attempt.setting.started:
         given = [source for source in started.given if not source.audience]
         history.record(started.model_copy(update={"given": given}))

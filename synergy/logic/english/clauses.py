@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import dropwhile, islice, product
+from itertools import dropwhile, islice, pairwise, product
 
 from synergy.errors import LogicError
 from synergy.logic.english.formulas import (
@@ -45,7 +45,7 @@ from synergy.logic.english.tokens import (
     name,
     split,
 )
-from synergy.logic.names import PREPOSITIONS
+from synergy.logic.names import PREPOSITIONS, ends_in_s, is_past
 from synergy.logic.statements import Literal
 from synergy.logic.units import is_time
 
@@ -74,6 +74,8 @@ class Clause:
     aside: Formula = TRUE
     subjects: tuple[str, ...] = ()
     mode: str = ""
+    faults: int = 0
+    """Against agreement and the shape of names. Only the readings with the fewest are kept."""
 
 
 def check_joints(words: Words) -> None:
@@ -100,27 +102,36 @@ def clauses(words: Words) -> tuple[Clause, ...]:
                 says = either(a.says, b.says) if joint == "or" else both(a.says, b.says)
                 kind, aside = both(a.kind, b.kind), both(a.aside, b.aside)
                 if not a.mode and not b.mode:
-                    found.append(Clause(says, kind, aside, a.subjects + b.subjects))
+                    subjects = a.subjects + b.subjects
+                    found.append(Clause(says, kind, aside, subjects, faults=a.faults + b.faults))
     return tuple(dict.fromkeys(found))[:MOST]
 
 
 def with_general_object(words: Words) -> Iterator[Clause]:
     """As in "covers every van that is insured" or "is open only to members"."""
     for n in range(2, len(words) - 1):
-        opening, noun = words[:n], words[n + 1 :]
+        opening, quantifier, noun = words[:n], words[n], words[n + 1 :]
         if words[n].among(("only",)) and noun[0].among(PREPOSITIONS):
             opening, noun = (*opening, noun[0]), noun[1:]
-        elif not words[n].among(("every", "each", "all")) or is_time(noun[0].text):
+        elif ends_in_s(words[n].text) and words[n].is_plain and noun[0].among(("that", "who")):
+            quantifier, noun = Word("any"), words[n:]
+        elif not words[n].among(("every", "each", "all", "any")) or is_time(noun[0].text):
             continue
-        # "Not every" says nothing of any one.
-        if any(word.among(("not", "no")) for word in opening) or not noun or noun[0].proper:
+        is_denied = any(word.among(("not", "no")) for word in opening)
+        if quantifier.text == "any":  # By itself, "any order" is part of what is said.
+            if all(word.is_content for word in noun):
+                continue
+        elif is_denied:  # "Not every" says nothing of any one.
             continue
-        for clause, what in product(_clause((*opening, Word(ASKED))), subjects((words[n], *noun))):
+        if not noun or noun[0].proper:
+            continue
+        objects = subjects((quantifier, *noun))
+        for clause, what in product(_clause((*opening, Word(ASKED))), objects):
             says, kind = renamed(clause.says, {ASKED: what.terms[0]}), clause.kind
             if what.mode == "only":
                 says, kind = both(kind, says), TRUE
             if not clause.mode and what.kind != TRUE and says != clause.says:
-                yield Clause(says, both(kind, what.kind), clause.aside, clause.subjects, what.mode)
+                yield replace(clause, says=says, kind=both(kind, what.kind), mode=what.mode)
 
 
 def _clause(words: Words) -> Iterator[Clause]:
@@ -163,7 +174,27 @@ def combined(subject: Words, rest: Words, general: bool = True) -> Iterator[Clau
             each = [renamed(formula, {SUBJECT: term}) for term in who.terms]
             says = either(*each) if who.mode in ("or", "nor") else both(*each)
             says = negation(says) if who.mode in ("no", "nor") else says
-            yield Clause(says, who.kind, who.aside, who.terms, "only" * (who.mode == "only"))
+            mode, faults = "only" * (who.mode == "only"), _faults(who, subject, rest[0], general)
+            yield Clause(says, who.kind, who.aside, who.terms, mode, faults)
+
+
+def _faults(who: Subject, subject: Words, verb: Word, is_statement: bool) -> int:
+    noun, first = who.terms[0].removeprefix(ANY), subject[0]
+    is_plural = ends_in_s(noun) or noun.endswith(("staff", "personnel", "men", "children"))
+    is_bare = first.is_content
+    if who.terms[0].startswith(ANY):
+        is_plural = is_plural if noun else not first.among(ANYONE | NO_ONE)
+        has_tense = verb.is_plain and not is_past(verb.text)
+        return (
+            (has_tense and is_plural == ends_in_s(verb.text))
+            + (is_bare and not is_plural)
+            + (first.among(("the",)) and any(word.proper for word in subject[1:2]))
+        )
+    if who.terms[1:] or not subject[1:] or who.owned:
+        return 0
+    runs_on = any((a.proper or a.amount) and b.is_plain for a, b in pairwise(subject))
+    is_kind = is_statement and is_plural and all(word.is_plain for word in subject)
+    return (is_bare and runs_on) + is_kind + (subject[-1].is_plain and is_past(subject[-1].text))
 
 
 def _agrees(who: Subject, subject: Words, rest: Words) -> bool:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
 from synergy.logic.names import PREPOSITIONS
-from synergy.logic.statements import OUTRANKS, RANKED, Literal
+from synergy.logic.statements import OUTRANKS, RANKED, Literal, Statement
 from synergy.logic.units import is_time
 
 SEQUENCE = "order"
@@ -56,6 +57,30 @@ def measure(words: Words, subject: str, of: str = "") -> Literal | None:
         return None
     name = "_".join(filter(None, [*stated, joined(rest)])) or "value"
     return Literal(name, (subject,), comparison=amount) if name[0].isalnum() else None
+
+
+def as_age(measured: Literal) -> Iterator[Literal]:
+    """The 18 of "under 18" may be years."""
+    amount = measured.comparison
+    if amount and measured.predicate == "value" and not amount.unit and 0 < amount.number < 100:
+        yield replace(measured, predicate="old", comparison=replace(amount, unit="years"))
+
+
+def as_stated(statement: Statement, words: Words) -> Statement:
+    """In a fact, "after 9 days" tells when. Only in a rule is it any later time."""
+    if statement.conditions:
+        return statement
+    return replace(statement, conclusions=after(statement.conclusions, words, "="))
+
+
+def after(literals: tuple[Literal, ...], words: Words, op: str) -> tuple[Literal, ...]:
+    """With `op` as the meaning of "after" before a figure."""
+    spans = [b.amount for a, b in pairwise(words) if a.text == "after" and b.amount]
+    later = {replace(span, op=">"): replace(span, op=op) for span in spans if span.op == "="}
+    return tuple(
+        replace(lit, comparison=later[lit.comparison]) if lit.comparison in later else lit
+        for lit in literals
+    )
 
 
 def is_label(words: Words, place: int) -> bool:

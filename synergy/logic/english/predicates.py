@@ -210,7 +210,7 @@ def _complement(words: Words, of: str) -> Iterator[Formula]:
     if words[0].among(("a", "an")) and (kinds := list(nominal(words[1:]))):
         yield from (formula for _, formula in kinds)
     elif measured := degrees.measure(words, SUBJECT, of):
-        yield only(measured)
+        yield from map(only, (measured, *degrees.as_age(measured)))
     elif ordered := list(_ordered(words, "")):
         yield from map(only, ordered)
     else:

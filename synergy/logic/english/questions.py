@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from synergy.errors import LogicError
-from synergy.logic.english import formulas
+from synergy.logic.english import degrees, formulas
 from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, combined
 from synergy.logic.english.formulas import TRUE, Formula, both, renamed
 from synergy.logic.english.predicates import ASKED, MOST, PRONOUN, SUBJECT, nominal, predicate
@@ -33,12 +33,14 @@ def readings(question: str) -> list[Query]:
     else:
         said = list(_inverted(words) if words[0].among(AUXILIARIES | HAVE) else clauses(words))
         said = [clause for clause in said if clause.kind == TRUE] or said
+        said = [clause for clause in said if clause.faults == min(c.faults for c in said)]
         found = [_query(formula) for clause in said for formula in _ground(clause)]
         if words[1:] and words[1].text.startswith(("any", "some")):  # One example settles it.
             found = [
                 _query(renamed(both(c.kind, c.says), dict.fromkeys(c.subjects, "X"))) for c in said
             ]
-    return list(dict.fromkeys(filter(None, found)))[:MOST]
+    asked = (replace(q, literals=degrees.after(q.literals, words, ">=")) for q in found if q)
+    return list(dict.fromkeys(asked))[:MOST]
 
 
 def _inverted(words: Words, *more: Word) -> Iterator[Clause]:

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, product
 
 from synergy.errors import LogicError
-from synergy.logic.english import formulas
+from synergy.logic.english import degrees, formulas, lists
 from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, with_general_object
 from synergy.logic.english.formulas import TRUE, Formula, both, negation, only, renamed
-from synergy.logic.english.predicates import MOST, PRONOUN, SEPARATORS
-from synergy.logic.english.tokens import Words, name, split, tokens
+from synergy.logic.english.predicates import MOST, PRONOUN
+from synergy.logic.english.tokens import POSSESSIVES, PRONOUNS, Word, Words, split, tokens
 from synergy.logic.names import is_variable, key
 from synergy.logic.notation import parse, written
-from synergy.logic.statements import GROUP, Literal, Statement
+from synergy.logic.referring import EARLIER, resolved
+from synergy.logic.statements import Literal, Statement
 
 Reading = tuple[Statement, ...]
 
@@ -27,36 +29,79 @@ def readings(sentence: str) -> list[Reading]:
     if marker:
         listed = re.sub(r"\band\b", "or", sentence[marker.end() :], count=1)
         sentence = sentence[: marker.start()] + listed
-    parts = [
-        list(islice(_part(words, bool(marker)), MOST)) for words in split(tokens(sentence), (";",))
-    ]
-    found = []
-    for reading in product(*parts[:3]) if 0 < len(parts) <= 3 else ():
-        with suppress(LogicError):
-            found.append(parse(written([statement for part in reading for statement in part])))
+    words = tokens(lists.spelled_out(sentence))
+    found = _whole(split(words, (";",)), bool(marker))
+    for n in range(1, len(words) - 1):
+        # Two rules in one sentence. A condition in the first might govern the second too.
+        is_apart = words[n + 2 : n + 3] == (Word("if"),) or not _signs(words[:n])
+        if not found and words[n].among((",",)) and words[n + 1].among(("and", "but")) and is_apart:
+            found = _whole([words[:n], words[n + 2 :]], bool(marker))
     if _NOT_NOW.search(sentence) and not all(part.conditions for r in found for part in r):
         return []
+    return found
+
+
+def _whole(parts: list[Words], exclusive: bool) -> list[Reading]:
+    if not 0 < len(parts) <= 3:
+        return []
+    found = []
+    for first, *more in product(*(_best(words, exclusive) for words in parts)):
+        with suppress(LogicError):
+            said = list(first)
+            for words, part in zip(parts[1:], more, strict=True):
+                said += resolved(words[0].text, part, first) if _refers_back(words) else part
+            found.append(parse(written(said)))
     return list(dict.fromkeys(found))[:MOST]
 
 
-def _part(words: Words, exclusive: bool) -> Iterator[Reading]:
-    if group := _group(words):
-        yield group
-        return
+def _best(words: Words, exclusive: bool) -> list[Reading]:
+    if groups := list(lists.groups(words)):
+        return [(group,) for group in groups]
     check_joints(words)
+    found = list(islice(_part(words, exclusive), 4 * MOST))
+    fewest = min((faults for faults, _ in found), default=0)
+    return [reading for faults, reading in found if faults == fewest][:MOST]
+
+
+def _part(words: Words, exclusive: bool) -> Iterator[tuple[int, Reading]]:
     for condition, result, both_ways in _rules(words):
+        faults = result.faults + (condition.faults if condition else 0)
         for conditions, conclusion in _resolved(condition, result, words):
             reading = _statements(conditions, conclusion, exclusive)
             if both_ways and condition:
                 for swapped in _resolved(result, condition, words):
-                    yield reading + _statements(*swapped, exclusive)
+                    yield faults, reading + _statements(*swapped, exclusive)
             elif reading:
-                yield reading
+                yield faults, tuple(degrees.as_stated(part, words) for part in reading)
+
+
+def _refers_back(words: Words) -> bool:
+    return words[0].among(PRONOUNS | POSSESSIVES - {"our", "your"})
+
+
+def _signs(words: Words) -> list[int]:
+    return [n for n, word in enumerate(words) if word.among(("if", "iff", "unless"))]
+
+
+def _with_proviso(words: Words, at: int) -> Iterator[tuple[Clause, Clause, bool]]:
+    """A rule that ends in a second condition, as in "unless it is on sale"."""
+    rule, is_exception = _trimmed(words[:at]), words[at].text == "unless"
+    for (condition, result, _), more in product(_rules(rule), clauses(words[at + 1 :])):
+        if condition and not more.mode and more.kind == TRUE:
+            says = both(condition.says, negation(more.says) if is_exception else more.says)
+            yield (
+                replace(condition, says=says, faults=condition.faults + more.faults),
+                result,
+                False,
+            )
 
 
 def _rules(words: Words) -> Iterator[tuple[Clause | None, Clause, bool]]:
     """The condition if there is one, the result, and whether each gives the other."""
-    signs = [n for n, word in enumerate(words) if word.among(("if", "iff", "unless"))]
+    signs = _signs(words)
+    said = [words[n].text for n in signs]
+    if said in (["if", "if"], ["if", "unless"]) and Word("only") not in words:
+        yield from _with_proviso(words, signs[1])
     if not signs:
         found = (*clauses(words), *with_general_object(words))
         yield from ((None, clause, False) for clause in found)
@@ -73,9 +118,7 @@ def _rules(words: Words) -> Iterator[tuple[Clause | None, Clause, bool]]:
     for before, after in cuts:
         for condition, result in product(clauses(_trimmed(before)), clauses(_trimmed(after))):
             if sign == "unless":
-                condition = Clause(
-                    negation(condition.says), condition.kind, condition.aside, condition.subjects
-                )
+                condition = replace(condition, says=negation(condition.says))
             opening, noun = (condition, before) if at == is_only else (result, after)
             if noun[0].among(("a", "an")) and opening.kind == TRUE and not opening.subjects[1:]:
                 continue  # A rule that opens with "a pump" is about any pump.
@@ -125,10 +168,17 @@ def _resolved(
             names[term] = names[noun]
     subjects = [names.get(term, term) for term in first.subjects + result.subjects]
     meant = [term for term in dict.fromkeys(subjects) if term != PRONOUN]
+    if _refers_back(words) or (not meant and _signs(words) == [0]):
+        meant = [EARLIER]
     for referent in meant if PRONOUN in terms else [""]:
         mapping = names | {PRONOUN: referent}
         pair = renamed(conditions, mapping), renamed(conclusion, mapping)
-        if _hangs_together(*pair):
+        # In "admins can delete it", "it" is not the admin.
+        is_reflexive = any(
+            PRONOUN in lit.things and len(set(lit.bound(mapping).things)) < len(set(lit.things))
+            for lit in said
+        )
+        if _hangs_together(*pair) and not is_reflexive:
             yield pair
 
 
@@ -155,18 +205,3 @@ def _statements(conditions: Formula, conclusion: Formula, exclusive: bool) -> Re
         found += [Statement(certain, case)] if certain else []
         found += [Statement(g, case, "^" if exclusive else "|") for g in groups if len(g) > 1]
     return tuple(found)
-
-
-def _group(words: Words) -> Reading:
-    """A count, a colon and as many names: these are all there are."""
-    parts = split(words, (":",))
-    if len(parts) != 2:
-        return ()
-    members = tuple(map(name, split(parts[1], SEPARATORS[:2])))
-    counts = [n for n, w in enumerate(parts[0]) if w.amount and w.amount.op == "="]
-    sized = [n for n in counts if getattr(parts[0][n].amount, "number", 0) == len(members)]
-    if not sized or not all(members) or any(word.among(("not", "if")) for word in parts[0]):
-        return ()
-    noun = name(parts[0][sized[-1] + 1 :])
-    kinds = [Literal(noun, (member,)) for member in members if noun]
-    return (Statement((Literal(GROUP, members), *kinds)),)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from synergy.errors import LogicError
 from synergy.language.figures import ASSUMED, figures
+from synergy.logic.english.rewording import reworded
 from synergy.logic.names import PREPOSITIONS
 from synergy.logic.statements import Comparison
 from synergy.logic.units import is_unit
@@ -47,34 +48,9 @@ FUNCTION_WORDS = (
 )  # fmt: skip
 
 _OPS = {None: "", ">=": "at least", "<=": "at most", ">": "over", "<": "under"}
-_REWORDINGS = [
-    (r"’", "'"),
-    (r" \((?-i:[A-Z]{2,6})\)", ""),
-    (r"^I\b", "we"),
-    (r"\bcan(?:no|')t\b", "can not"),
-    (r"\bwon't\b", "will not"),
-    (r"n't\b", " not"),
-    (r"\b(?:is|are) (not )?(?:allowed|permitted|able) to\b", r"can \1"),
-    (r"\b(?:(?:is|are) required to|(?<!not )ha(?:s|ve) to)\b", "must"),
-    (r"\bif,? and only if\b,?", "iff"),
-    (r"((?:^no|\bnot)\b.*) without having\b", r"\1 unless it has"),
-    (r"\b(?:whenever|when|as long as|provided that)\b|\bonce(?= (?:an?|the|it|they)\b)", "if"),
-    (r"\bonly ((?:be )?\w+) if\b", r"\1 only if"),
-    (r"\b(is|are|can|may) only ((?:be )?\w+) (by|to|for)\b", r"\1 \2 only \3"),
-    (r"(\bcan not .*) until\b", r"\1 unless"),
-    (r"\bcan not be both\b", "is not both"),
-    (r"^none of(?: the)?\b", "no"),
-    (r"\bbetween (\S*\d\S*) and (?=\S*\d)", r"at least \1 and at most "),
-    (r"\baged (\d+)", r"\1 years old"),
-    (r"(\d)\+", r"\1 or more"),
-    (r"(\d+)( years old)? (?:or|and) (?:older|over|above)\b", r"at least \1\2"),
-    (r"\bno one\b", "nobody"),
-    (r"\b(?:never|no longer|not yet)\b", "not"),
-    (r"(?<!not )\b(?:always|also|still|currently|already|automatically|both)(?= \w)", ""),
-]
 _UNSAYABLE_PHRASES = re.compile(
     r"(?:^|\b(?:if|then|and|but|that|by|for|of|to|with) )(most)\b"
-    r"|\b(not have to|need not|not (?:always|automatically|necessarily))\b"
+    r"|\b(not (?:have|need|required) to|need not|not (?:always|automatically|necessarily))\b"
     r"|\b(other than|any other|apart from)\b"
     # In an open world, nothing shows that there is no other test.
     r"|\b(?:iff?|unless) (?:[^,]*? (?:and|or) )?(all|every\w*|each|no|nobody|nothing)\b",
@@ -106,9 +82,7 @@ Words = tuple[Word, ...]
 
 
 def tokens(sentence: str) -> Words:
-    text = sentence.replace(ASSUMED, "").strip().rstrip(".?!")
-    for pattern, replacement in _REWORDINGS:
-        text = re.sub(pattern, replacement, text, flags=re.I)
+    text = reworded(sentence.replace(ASSUMED, "").strip().rstrip(".?!"))
     found: list[Word] = []
     done = 0
     for figure in figures(text):

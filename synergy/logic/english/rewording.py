@@ -1,0 +1,69 @@
+"""Wordings that say the same, brought to one form before a sentence is read."""
+
+import re
+
+from synergy.logic.names import PREPOSITIONS
+
+_PHRASE_GOES_ON = rf"(?! (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|if|unless)\b)"
+_NOUN = r"((?:[a-z-]+ ){0,2}?[a-z-]+)(?=$|,| (?:who|that|with|and)\b)"
+
+_REWORDINGS = [
+    (r"’", "'"),
+    (r" \((?-i:[A-Z]{2,6})\)", ""),
+    (r"^I\b", "we"),
+    # Permission and duty.
+    (r"\bcan(?:no|')t\b", "can not"),
+    (r"\bwon't\b", "will not"),
+    (r"n't\b", " not"),
+    (r"^(?:is|are) (.+?) (?:allowed|permitted|able) to\b", r"Can \1"),
+    (r"^(?:is|are) (.+?) required to\b", r"Must \1"),
+    (r"\b(?:is|are) (not )?(?:allowed|permitted|able) to\b", r"can \1"),
+    (r"\b(?:(?:is|are) required to|(?<!not )(?:has|have|needs?) to)\b", "must"),
+    # A rule holds in every case without saying so.
+    (r",? (?:regardless|irrespective) of [^,;]*,?", ""),
+    (r", whether [^,;]* or [^,;]*(?:,|$)", ""),
+    (r"^((?:(?!\bnot\b).)*) (?:at all times|in all cases)\b", r"\1"),
+    (r" under any circumstances\b|(?<=\w) (?:either|(?:right )?now)(?=$|,)", ""),
+    (r"^((?:(?!\b(?:not?|never|can|may)\b).)*) automatically\b", r"\1"),
+    # Conditions.
+    (r"\bif,? and only if\b,?", "iff"),
+    (r"((?:^no|\bnot)\b.*) without having\b", r"\1 unless it has"),
+    (r"((?:^no\b.*\b(?:can|may)|\b(?:can|may|must) not)\b.*) without\b", r"\1 unless it has"),
+    (r"\b(?:whenever|when|as long as|provided that)\b", "if"),
+    (r"\b(?:once|provided)(?= (?:an?|the|it|they)\b.* .)(?<!is provided)(?<!are provided)", "if"),
+    (r"\bonly ((?:be )?\w+) if\b", r"\1 only if"),
+    (r"\b(is|are|can|may) only ((?:be )?\w+) (by|to|for)\b", r"\1 \2 only \3"),
+    (r"(\bcan not .*) until\b", r"\1 unless"),
+    (r"\bcan not be both\b", "is not both"),
+    (r"^none of(?: the)?\b", "no"),
+    # Verbs that only link.
+    (r"(\b(?:is|are|be)\b[^,]*?) (?:classed|classified|treated|regarded|designated) as\b", r"\1"),
+    (
+        rf"(\b(?:is|are|be)\b[^,]*?)(?<! a)(?<! the) (?:considered|deemed|designated)(?: to be)?"
+        rf"(?= \w){_PHRASE_GOES_ON}",
+        r"\1",
+    ),
+    (r"\b(?:falls|drops|rises|goes)(?= (?:below|above|under|over) \W?\d)", "is"),
+    # Figures.
+    (r"^([^,]*) has an? (\w+) that is (?=[^,]*\d)", r"\1's \2 is "),
+    (r"\bbetween (\S*\d\S*) and (?=\S*\d)", r"at least \1 and at most "),
+    (r"\bexactly (?=\W?\d)", ""),
+    (r"\baged (\d+)", r"\1 years old"),
+    (rf"\ban? (\d+)-(year|month|day)-old {_NOUN}", r"a \3 that is \1 \2s old"),
+    (rf"\bis an? ([$€£]\S+) {_NOUN}", r"is a \2 worth \1"),
+    (r"(\d)\+", r"\1 or more"),
+    (r"(\d+)( years old)? (?:or|and) (?:older|over|above)\b", r"at least \1\2"),
+    (r"(\d%?(?: \w+)?) or (?:higher|greater|longer)\b(?! than)", r"\1 or more"),
+    (r"(\d%?(?: \w+)?) or (?:lower|below|under|shorter)\b(?! than| \W?\d)", r"\1 or less"),
+    (r"(?<=\w) every (?=(?:day|week|month|quarter|year)\b)", " per "),
+    # Negation and emphasis.
+    (r"\bno one\b", "nobody"),
+    (r"\b(?:never|no longer|not yet)\b", "not"),
+    (r"(?<!not )\b(?:always|also|still|currently|already|both)(?= \w)", ""),
+]
+
+
+def reworded(text: str) -> str:
+    for pattern, replacement in _REWORDINGS:
+        text = re.sub(pattern, replacement, text, flags=re.I)
+    return text
