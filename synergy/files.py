@@ -35,6 +35,14 @@ def read_verbatim(path: Path, most: int = MAX_BYTES) -> str:
     return text
 
 
+def as_typed(text: str) -> str:
+    """Text from a command line. In an ASCII locale, Python leaves its accents undecoded."""
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="replace")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace the file whole, so that a kill never leaves half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)

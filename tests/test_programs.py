@@ -29,6 +29,16 @@ def ask(write):
     )
 
 
+def test_an_empty_file_is_refused(ask):
+    with pytest.raises(synergy.InputError, match="is empty"):
+        ask("busy", "\n")
+
+
+def test_accents_that_an_ascii_locale_left_undecoded_are_read(ask):
+    typed = 'assigned(feature_y, "Zoë O\'Neil")'.encode().decode("ascii", "surrogateescape")
+    assert ask(typed).verdict == "true"
+
+
 def test_a_literal_needs_no_model_and_has_a_proof(ask, server):
     answer = ask("completed(feature_x)")
     assert (answer.verdict, answer.route, server.calls) == ("true", "solver", [])

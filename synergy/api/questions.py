@@ -7,6 +7,7 @@ from pathlib import Path
 from synergy.api.blocking import finish
 from synergy.api.run import many, read_history
 from synergy.errors import InputError
+from synergy.files import as_typed
 from synergy.journal.events import Learned
 from synergy.journal.history import History
 from synergy.knowledge.given import program_claims
@@ -137,4 +138,4 @@ def _notes(name: str, scenario: str | Path | None, settings: Settings) -> Collec
 def _checked(text: str) -> str:
     if not text.strip() or len(text) > 2000:
         raise InputError("A question or query needs 1 to 2,000 characters.")
-    return " ".join(text.encode(errors="replace").decode().split())
+    return " ".join(as_typed(text).split())

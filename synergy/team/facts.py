@@ -25,6 +25,8 @@ class Facts:
 
     def add_file(self, file: Path) -> None:
         text = read_text(file)
+        if not text.strip():
+            raise InputError(f"{file} is empty.")
         if file.suffix.lower() == ".lp":
             taken = {program.name: program.text for program in self.programs}
             name = file.name if taken.get(file.name, text) == text else str(file)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synergy.errors import InputError
-from synergy.files import read_text
+from synergy.files import as_typed, read_text
 from synergy.language.markdown import Block, blocks, unwrap
 from synergy.language.words import sentences
 from synergy.records import Source
@@ -44,7 +44,7 @@ def problem_file(problem: str | Path, folder: Path = Path()) -> Path | None:
 
 def read_problem(problem: str | Path) -> Problem:
     file = problem_file(problem)
-    text = read_text(file) if file else str(problem).encode(errors="replace").decode()
+    text = read_text(file) if file else as_typed(str(problem))
     parts = blocks(text)
     stated, questions = _split(parts)
     if not stated and not questions:
