@@ -159,6 +159,18 @@ def test_a_memory_carries_public_standing_claims_to_later_runs(start, write):
     assert {origin for _, origin in run("three", "We sell horns.")} == {"two", "three"}
 
 
+def test_a_turn_can_cite_a_memory_only_once_an_answer_has_recalled_it(start, server, write):
+    said = "The shop is open. Couriers ride 40 km."
+    team = write("team.yaml", TEAM.format(memory="m").replace("ready", "open"))
+    start(f"We sell lights. {said}", scenario=team, id="one").wait()
+    server.logic = {"Is the shop open?": "open(shop)", "The shop is open.": "open(shop)"}
+    server.script = lambda call: said if call.is_response else None
+    result = start("We sell bells.", scenario=team, id="two").wait()
+    statuses = {c.text: c.status for c in result.claims if c.run == "two"}
+    assert statuses["The shop is open."] == "supported"
+    assert "Couriers ride 40 km." not in statuses
+
+
 def test_a_memory_holds_a_repeated_claim_once_and_tests_no_later_hypothesis(start, server, write):
     server.script = lambda call: "Bells are the future." if call.is_response else None
     team = write("team.yaml", TEAM.format(memory="m"))

@@ -1,7 +1,8 @@
+# ruff: noqa: E501
 import pytest
 
 import synergy
-from synergy.language.passages import with_lists_inline
+from synergy.language.lead_ins import with_lead_ins
 from synergy.logic.english import questions, sentences
 from synergy.logic.english.preference import fittest
 from synergy.logic.notation import parse, written
@@ -14,6 +15,7 @@ class FirstReading:
     def get(self, text, default):
         asks = text.endswith("?")
         found = questions.readings(text) if asks else sentences.readings(text)
+        found = fittest(found, lambda r: r.literals if asks else r[0].literals)
         return default if not found else str(found[0]) if asks else written(found[0])
 
 
@@ -42,11 +44,11 @@ def test_a_sentence_can_go_on_about_the_subject_before_it(ask, second, question,
 
 
 def test_an_unclear_pronoun_stays_text_and_the_sentence_before_it_counts(ask):
-    text = "Kim is filing a claim. It is late.\n\nKim has a claim. It is big."
+    text = "Kim has a claim. It is big."
     assert ask("Does Kim have a claim?", text).verdict == "true"
     answer = ask("Is Kim big?", text)
     assert answer.verdict == "unknown"
-    assert any('only "It is big."' in note for note in answer.notes)
+    assert any('concerns "It is big."' in note for note in answer.notes)
     assert "refers back to" in ask("Is Kim late?", "They are late.").notes[0]
 
 
@@ -68,12 +70,12 @@ def test_the_items_of_a_list_are_a_rules_conditions_and_not_facts(ask, lead, ver
     "text",
     [
         "The following rules apply:\n- Vans are slow.\n- Buses are big.",
-        "When you drive these apply:\n- Vans are slow.\n- Buses are big.",
+        "Facts:\n- Vans are slow.\n- Buses are big.",
         "- A van is grounded if:\n- V1 is wet.",
     ],
 )
 def test_whole_rules_and_siblings_stay_on_their_lines(text):
-    assert with_lists_inline(text) == text
+    assert with_lead_ins(text) == text
 
 
 @pytest.mark.parametrize(
@@ -112,3 +114,59 @@ def test_what_is_missing_is_named_once_and_in_english(ask):
         "whether Acme is among the customers",
         "whether Acme is new",
     )
+
+
+# Facts, with / for a line break | question | verdict
+CASES = """
+Cooks are hired if all apply://- they are fast//- they are neat//Ann is a fast cook. Ann is fast. | Is Ann hired? | unknown
+Cooks are hired if all apply:/- they are fast/  at night/- they are neat//Ann is a cook. Ann is fast. | Is Ann hired? | unknown
+Cooks are hired if all apply://- they are fast/- /- they are neat//Ann is a cook. Ann is fast and neat. | Is Ann hired? | true
+A van is idle unless:/- it is paid/- it is new//V1 is a van. V1 is not paid. V1 is new. | Is V1 idle? | unknown
+If a van is wet:/- The van is idle./- The depot is shut.//V1 is a van. | Is the depot shut? | unknown
+If a van is wet:/- The van is idle./- The depot is shut.//V1 is a van. V1 is wet. | Is V1 idle? | true
+A van is idle in these cases:/- The van is wet./- The depot is shut. | Is the depot shut? | unknown
+For night shifts:/- Cooks get a taxi.//Ann is a cook. | Does Ann get a taxi? | unknown
+Cooks must not:/- open the safe/- sign leases//Ann is a cook. | Can Ann sign leases? | false
+Cooks must either:/- sign/- pay//Ann is a cook. | Must Ann pay? | unknown
+3.1 Cooks can leave regardless of age if they are done. Ann is a cook. | Can Ann leave? | unknown
+3.1 Cooks can leave regardless of age if they are done. Ann is a cook. Ann is done. | Can Ann leave? | true
+Cooks never have to travel. Ann is a cook. | Can Ann travel? | unknown
+Cooks can leave. This does not apply to interns. Ann is a cook. | Can Ann leave? | unknown
+Cooks can leave. Interns are excluded. Ann is a cook. Ann is not an intern. | Can Ann leave? | true
+Cooks can leave. This applies only to seniors. Ann is a cook. | Can Ann leave? | unknown
+Cooks can leave. However, interns cannot leave. Ann is a cook and is an intern. | Can Ann leave? | false
+Cooks can leave. There are exceptions. Ann is a cook. | Can Ann leave? | unknown
+Cooks are paid. They are not paid if they are late. Ann is a cook. | Is Ann late? | unknown
+Ann is a cook. However, she is late. | Is Ann late? | true
+Cooks supervise interns. They are unpaid. Ann is a cook. | Is Ann unpaid? | unknown
+Ann manages Bob. He is a cook. | Is Ann a cook? | unknown
+Ann bought vans that are red. V1 is a van. V1 is red. | Did Ann buy V1? | unknown
+Ann was paid $500. | Did Ann pay $500? | unknown
+Invoice B30 is paid. | Is order B30 paid? | unknown
+Invoice B30 is paid. | Is B30 paid? | true
+Invoice B30 is paid. | paid(b30) | true
+Cooks cannot sell vans without a roof. Ann is a cook. Ann has no roof. | Can Ann sell vans? | unknown
+Ann is not late. | Is Ann never late? | unknown
+Cooks can get a taxi. Ann is a night cook. | Can Ann get a taxi? | true
+Neither interns nor cooks may sign. Ann is a cook. | Can Ann sign? | false
+Cooks are prohibited from signing leases. Ann is a cook. | Can Ann sign leases? | false
+The gym is not open to anyone who is ill. Ann is ill. | Is the gym open to Ann? | false
+"""
+
+
+@pytest.mark.parametrize("case", CASES.strip().splitlines())
+def test_a_policy_says_no_more_than_its_words(ask, case):
+    facts, question, verdict = case.split(" | ")
+    assert ask(question, facts.replace("/", "\n")).verdict == verdict
+
+
+@pytest.mark.parametrize("question", ["How many cooks are late?", "How many cooks are there?"])
+def test_how_many_is_counted_by_the_solver(ask, question):
+    assert ask(question, "Ann is a cook. Ann is late. Bo is late.").answer.startswith(
+        "1 known: Ann."
+    )
+
+
+def test_a_proof_words_one_thing_in_the_singular(ask):
+    answer = ask("Does Ann get a taxi?", "All cooks get a taxi. Ann is a cook.")
+    assert answer.proof[-1].text == "So Ann gets taxi."

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from synergy.language.passages import passages, with_lists_inline
+from synergy.language.lead_ins import with_lead_ins
+from synergy.language.passages import passages
 from synergy.language.words import sentences
 from synergy.prompts import render
 from synergy.records import Record
@@ -41,7 +42,7 @@ def proposition(task: Task) -> str:
 def premises(task: Task) -> list[str]:
     """What everyone is told, in the context or ahead of the question."""
     preamble = [s for s in _told(task.question)[:-1] if not s.endswith("?")]
-    return [*passages(with_lists_inline(task.context)), *preamble]
+    return [*passages(with_lead_ins(task.context)), *preamble]
 
 
 def _told(question: str) -> list[str]:

@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from synergy.errors import LogicError
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.history import History
 from synergy.knowledge.rulebook import Rulebook
-from synergy.language.passages import refers_back
-from synergy.language.words import sentences, terms
+from synergy.language.words import terms
 from synergy.logic import ordering, referring, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
-from synergy.logic.statements import OPPOSITE, Literal, Statement
+from synergy.logic.statements import OPPOSITE, Literal
 from synergy.models.gateway import Gateway
 from synergy.records import Claim, content_id
 
@@ -37,14 +35,16 @@ class Formaliser:
         history = self._history
         self._catch_up()
         waiting = [claim for claim in claims if self._is_untried(claim)]
-        texts = {c.text: _parts(c.text) for c in waiting if c.text not in self._done}
+        texts = {c.text: referring.parts(c.text) for c in waiting if c.text not in self._done}
         said = [part for parts in texts.values() for part in parts]
         results = await translate.translate_statements(
-            list(map(referring.with_pronoun, said)), model, self._rulebook.vocabulary
+            list(map(referring.as_translated, said)), model, self._rulebook.vocabulary
         )
         translated = dict(zip(said, results, strict=True))
         for text, parts in texts.items():
-            self._done[text] = _together({part: translated[part] for part in parts})
+            logic, reason = referring.together({part: translated[part] for part in parts})
+            lines = tuple(map(written, logic))
+            self._done[text] = Formalised(claim="", logic=lines, reason=reason or None)
         for claim in waiting:
             done = self._done[claim.text].model_copy(update={"claim": claim.id})
             history.record(done, f"logic/{claim.id}")
@@ -92,7 +92,7 @@ class Formaliser:
         return bool(claims)
 
     def _around(self, text: str, viewer: str) -> list[Claim]:
-        """Claims in plain text that a chain of shared words reaches, nearest first.
+        """Claims that a chain of shared words reaches, nearest first.
 
         Rules are links in that chain. Facts in logic need not be: they lead to no new predicate.
         """
@@ -111,7 +111,7 @@ class Formaliser:
                         fresh.append(id)
             seen |= wanted
             wanted = {term for id in fresh for term in self._terms[id]} - seen
-        return [claim for id in found if not (claim := history.claims[id]).logic]
+        return [history.claims[id] for id in found]
 
     def _is_untried(self, claim: Claim) -> bool:
         return not claim.logic and not self._history.find(Formalised, f"logic/{claim.id}")
@@ -121,35 +121,12 @@ class Formaliser:
         for claim in (history.claims[id] for id in history.changes[self._seen :]):
             if done := history.find(Formalised, f"logic/{claim.id}"):
                 self._done.setdefault(claim.text, done)
-            is_link = not claim.logic or any(
-                sign in claim.logic[0] for sign in ("->", ":-", "|", "^")
+            has_text = not claim.logic or bool(done and done.reason)
+            is_link = has_text or any(
+                sign in line for line in claim.logic for sign in ("->", ":-", "|", "^")
             )
             if is_link and not claim.internal and claim.id not in self._terms:
                 self._terms[claim.id] = terms(" ".join([claim.text, *claim.logic]))
                 for term in self._terms[claim.id]:
                     self._by_term[term][claim.id] = None
         self._seen = len(history.changes)
-
-
-def _parts(text: str) -> list[str]:
-    """The sentences of a passage, or none if it refers to something outside."""
-    first, *more = sentences(text) or [text]
-    if refers_back(first):
-        return []
-    return [first, *more] if more and all(map(refers_back, more)) else [text]
-
-
-def _together(parts: dict[str, tuple[Statement, ...] | LogicError]) -> Formalised:
-    """A later sentence that fails leaves the first in logic."""
-    first = next(iter(parts.values()), LogicError(referring.UNCLEAR))
-    if isinstance(first, LogicError):
-        return Formalised(claim="", reason=str(first))
-    logic, reasons = [written(first)], []
-    for sentence, said in list(parts.items())[1:]:
-        try:
-            if isinstance(said, LogicError):
-                raise said
-            logic.append(written(referring.resolved(sentence, said, first)))
-        except LogicError as error:
-            reasons.append(f'This concerns only "{sentence}" {error}')
-    return Formalised(claim="", logic=tuple(logic), reason=" ".join(reasons) or None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
@@ -65,8 +66,11 @@ class Knowledge:
             if not query:
                 check_askable(question, model)
             notes += await self.formaliser.formalise_around(question, model, viewer, translations)
-            if not query:
-                query = await translate_question(question, model, self._rulebook.vocabulary)
+            vocabulary = self._rulebook.vocabulary
+            if query:
+                query = replace(query, literals=tuple(map(vocabulary.named, query.literals)))
+            else:
+                query = await translate_question(question, model, vocabulary)
                 if any(literal.is_order for literal in query.literals):
                     await self.formaliser.relate_scales(self.reasoner.orders(query, viewer), model)
             answer = self.reasoner.look_up(

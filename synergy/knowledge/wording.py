@@ -5,7 +5,7 @@ import typing
 from collections.abc import Sequence
 
 from synergy.logic.english.degrees import SEQUENCE
-from synergy.logic.names import PREPOSITIONS, ends_in_s, is_variable
+from synergy.logic.names import PREPOSITIONS, ends_in_s, is_past, is_variable
 from synergy.logic.programs import PREFIX
 from synergy.logic.proof import Outcome
 from synergy.logic.statements import OUTRANKS, RANKED, Literal, Query
@@ -110,9 +110,23 @@ def in_words(literal: Literal) -> str:
         return " ".join([first, f"is{no} among the", verb, *rest])
     is_passive = literal.predicate.rpartition("_")[2] in PREPOSITIONS and not verb.endswith("s")
     if others and not (is_passive and re.search(r"(ed|en|t|d|le|er)$|^(in|on|at|from)$", verb)):
-        text = " ".join([first, verb, *rest, *others])
+        text = " ".join([first, _agreeing(verb, first), *rest, *others])
         return f"it is not the case that {text}" if literal.negated else text
     return " ".join([first, f"is{no}", verb, *rest, *others])
+
+
+def _agreeing(verb: str, subject: str) -> str:
+    """A rule about customers says "get", and one customer gets."""
+    if verb in PREPOSITIONS or verb.endswith("ing"):
+        return f"is {verb}"
+    if ends_in_s(verb) or is_past(verb) or subject in ("we", "you") or not verb.isalpha():
+        return verb
+    return (
+        "has"
+        if verb == "have"
+        else re.sub(r"(?<=[^aeiou])y$", "ie", verb)
+        + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
+    )
 
 
 def _measure(literal: Literal) -> str:
@@ -128,7 +142,7 @@ class _Spelling:
         self._names = {word.lower(): word for word in sorted(seen) if word.lower() not in seen}
 
     def __call__(self, text: str) -> str:
-        own = ("is", "the", "it", "not", "for", "on", "anything", "can", "a")
+        own = ("is", "the", "it", "not", "for", "on", "anything", "can", "must", "a")
         return re.sub(
             r"among the [^\W_]+|[^\W_]+",
             lambda match: match[0] if match[0] in own else self._names.get(match[0], match[0]),

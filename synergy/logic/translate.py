@@ -54,6 +54,7 @@ async def translate_statements(
             continue
         try:
             _check_length(sentence)
+            tokens(lists.spelled_out(sentence))
         except LogicError as error:
             results[sentence] = error
     waiting = [sentence for sentence in dict.fromkeys(said) if sentence not in results]
@@ -89,7 +90,7 @@ async def translate_statements(
 def check_askable(question: str, model: Gateway) -> None:
     """Fails early, before any claim is translated for the question's sake."""
     _check_length(question)
-    if model.endpoint.is_local and not questions.readings(question):
+    if not questions.readings(question) and model.endpoint.is_local:
         raise LogicError(_NO_READING)
 
 
@@ -192,9 +193,8 @@ async def _translate(
 
 
 def _check_length(sentence: str) -> None:
-    if not 2 <= len(words(sentence)) <= _MAX_WORDS:
+    if not 2 <= len(words(sentence)) <= _MAX_WORDS or len(sentence) > 20 * _MAX_WORDS:
         raise LogicError(f"Only sentences of 2 to {_MAX_WORDS} words are translated.")
-    tokens(lists.spelled_out(sentence))
 
 
 def _choices(said: Sequence[str], vocabulary: Vocabulary) -> dict[str, list[Reading]]:

@@ -14,7 +14,7 @@ _NOT_QUITE = re.compile(
     r"(former|ex|fake|false|potential|prospective|possible|future|past|non|no|not|half|almost|near"
     r"|deputy|vice|assistant|trainee|\w+ly|can|must|ha(s|ve)|share)_|.*_(of|to|in|for|by|with|from|on|at)(_|$)"
 )
-_LABELLED = re.compile(r"[^\W\d_]+_([a-z]{1,3}_?\d+)")
+_LABELLED = re.compile(r"[^\W\d_]+_([a-z]{1,4}_?\d\w*)")
 _PASSIVE = re.compile(r"(?:(can_|must_)be_)?([a-z]+ed|paid|sent|sold|held|made|built)_by")
 _HINTS = 30
 
@@ -23,6 +23,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.predicates: dict[Relation, str] = {}
         self.names: dict[str, str] = {}
+        self.subjects: set[str] = set()
         self._measures: dict[str, str] = {}
         self._voices: dict[str, str] = {}
         self._labels: dict[str, dict[str, str]] = defaultdict(dict)
@@ -43,6 +44,7 @@ class Vocabulary:
             elif len(literal.args) == 2:
                 self._voices.setdefault(_active(literal.predicate), literal.predicate)
             self.add_names(literal.args)
+            self.subjects.update(literal.keys[:1])
             if phrase := _phrase(literal):
                 self._phrases.setdefault(phrase, literal)
 
@@ -68,9 +70,12 @@ class Vocabulary:
         bearers = list(self._labels.get(key(name), {}).values())
         return bearers[0] if len(bearers) == 1 else name
 
+    def named(self, literal: Literal) -> Literal:
+        return literal.bound({name: self.meant(name) for name in literal.things})
+
     def aligned(self, literal: Literal) -> Literal:
         """As the same words were put before: in that tense and voice, and cut in that place."""
-        literal = literal.bound({name: self.meant(name) for name in literal.things})
+        literal = self.named(literal)
         if literal.comparison:
             if literal.relation in self.predicates:
                 return literal

@@ -8,8 +8,9 @@ from pathlib import Path
 from synergy.errors import InputError, LogicError
 from synergy.files import read_text
 from synergy.journal.events import Program
+from synergy.language.lead_ins import with_lead_ins
 from synergy.language.markdown import blocks, unwrap
-from synergy.language.passages import passages, with_lists_inline
+from synergy.language.passages import passages
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.team.problem import locator
@@ -44,7 +45,7 @@ class Facts:
                 self.sources.append(logic)
             else:
                 self.sources += [
-                    Source.of("fact", place, s) for s in passages(with_lists_inline(entry))
+                    Source.of("fact", place, s) for s in passages(with_lead_ins(entry))
                 ]
 
 
@@ -61,7 +62,7 @@ def _sources(text: str, file: Path) -> list[Source]:
             lines[number - 1] = ""
     return found + [
         Source.of("fact", locator(sentence, block, file), sentence)
-        for block in blocks(with_lists_inline("\n".join(lines)))
+        for block in blocks(with_lead_ins("\n".join(lines)))
         for sentence in passages(unwrap(block.text))
     ]
 

@@ -31,6 +31,7 @@ from synergy.logic.english.tokens import (
     ANYONE,
     ARTICLES,
     AUXILIARIES,
+    COPULAS,
     HAVE,
     MODALS,
     NO_ONE,
@@ -111,13 +112,19 @@ def with_general_object(words: Words) -> Iterator[Clause]:
     """As in "covers every van that is insured" or "is open only to members"."""
     for n in range(2, len(words) - 1):
         opening, quantifier, noun = words[:n], words[n], words[n + 1 :]
+        is_denied = any(word.among(("not", "no")) for word in opening)
         if words[n].among(("only",)) and noun[0].among(PREPOSITIONS):
             opening, noun = (*opening, noun[0]), noun[1:]
         elif ends_in_s(words[n].text) and words[n].is_plain and noun[0].among(("that", "who")):
+            # "Kim owns vans that are red" is not every red van.
+            is_offer = opening[-1].among(("to", "for")) and any(w.among(COPULAS) for w in opening)
+            if not is_denied and not is_offer:
+                continue
             quantifier, noun = Word("any"), words[n:]
+        elif words[n].among(("anyone", "anybody", "anything")):
+            quantifier, noun = Word("any"), (Word("one"), *noun)
         elif not words[n].among(("every", "each", "all", "any")) or is_time(noun[0].text):
             continue
-        is_denied = any(word.among(("not", "no")) for word in opening)
         if quantifier.text == "any":  # By itself, "any order" is part of what is said.
             if all(word.is_content for word in noun):
                 continue
@@ -225,6 +232,12 @@ def subjects(words: Words, general: bool = True) -> tuple[Subject, ...]:
             Subject((ANY,), renamed(kind, {SUBJECT: ANY}), mode=mode)
             for kind in modifiers(words[1:])
         ]
+    elif (
+        general
+        and first.among(("neither",))
+        and all(w.is_plain or w.text == "nor" for w in words[1:])
+    ):
+        return tuple(replace(who, mode="no") for who in _anything(words[1:]))
     elif general and not (first.proper or (first.among(("the",)) and words[-1].proper)):
         found += _anything(words[first.among(ARTICLES) :])
     return tuple(dict.fromkeys([*found, *_named_list(words)]))
@@ -234,7 +247,10 @@ def _anything(words: Words) -> Iterator[Subject]:
     for noun, kind in nominal(words):
         yield Subject((ANY + noun,), renamed(kind, {SUBJECT: ANY + noun}))
     items = split(words, SEPARATORS)
-    if any(word.among(("and", "or")) for word in words) and all(map(name, items)):
+    are_kinds = all(
+        name(item) and (not item[-1].proper or ends_in_s(item[-1].text)) for item in items
+    )
+    if any(word.among(("and", "or", "nor")) for word in words) and are_kinds:
         # "admins and owners" are those who are either.
         yield Subject((ANY,), either(*(only(Literal(name(item), (ANY,))) for item in items)))
 
@@ -258,7 +274,9 @@ def _one_thing(words: Words) -> Iterator[Subject]:
                 return
         labelled = len(bare) > 1 and last.proper and len(last.text) > 1 and not bare[-2].proper
         if labelled and (first.among(("the",)) or re.search(r"\d", last.text)):
-            yield Subject((last.text,), aside=only(Literal(joined(bare[:-1]), (last.text,))))
+            # Invoice B30 is not order B30.
+            term = last.text if first.among(("the",)) else joined(bare[-2:])
+            yield Subject((term,), aside=only(Literal(joined(bare[:-1]), (term,))))
         else:
             yield Subject((whole,))
 

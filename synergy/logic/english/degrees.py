@@ -66,6 +66,12 @@ def as_age(measured: Literal) -> Iterator[Literal]:
         yield replace(measured, predicate="old", comparison=replace(amount, unit="years"))
 
 
+def as_received(measured: Literal) -> Literal:
+    """To be paid $5 is not to pay $5."""
+    is_money = measured.comparison and measured.comparison.unit in _CURRENCIES
+    return replace(measured, predicate=f"being_{measured.predicate}") if is_money else measured
+
+
 def as_stated(statement: Statement, words: Words) -> Statement:
     """In a fact, "after 9 days" tells when. Only in a rule is it any later time."""
     if statement.conditions:

@@ -27,7 +27,11 @@ def spelled_out(sentence: str) -> str:
         or _CONDITIONS.match(sentence, lead.end() - 1)
     ):
         opening = sentence[: found.start()].rstrip()
-        return f"{opening} {_joined(sentence[found.end() :], bool(found['one']))}"
+        items = sentence[found.end() :]
+        # Where nothing says whether one item is enough, the rule that claims less is taken.
+        is_open = found[0] == ": " and not re.search(r"\b(and|or)\b", items)
+        claims_less = is_open and opening.lower().endswith(("unless", "only if", "only when"))
+        return f"{opening} {_joined(items, bool(found['one']) or claims_less)}"
     if found := _SUBJECTS.match(sentence):
         return f"{_joined(found[2], False)} {found[1]}"
     if found := _OBJECTS.search(sentence):

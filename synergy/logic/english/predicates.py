@@ -24,7 +24,7 @@ from synergy.logic.english.tokens import (
     name,
     split,
 )
-from synergy.logic.names import PREPOSITIONS
+from synergy.logic.names import PREPOSITIONS, is_past
 from synergy.logic.statements import Literal
 
 SUBJECT, PRONOUN, ASKED = "?subject", "?pronoun", "?asked"
@@ -210,6 +210,8 @@ def _complement(words: Words, of: str) -> Iterator[Formula]:
     if words[0].among(("a", "an")) and (kinds := list(nominal(words[1:]))):
         yield from (formula for _, formula in kinds)
     elif measured := degrees.measure(words, SUBJECT, of):
+        if is_past(words[0].text) and words[1:] and words[1].amount and not of:
+            measured = degrees.as_received(measured)
         yield from map(only, (measured, *degrees.as_age(measured)))
     elif ordered := list(_ordered(words, "")):
         yield from map(only, ordered)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from synergy.logic.names import is_variable, key, predicate_key
+from synergy.logic.names import ends_in_s, is_variable, key, predicate_key
 from synergy.logic.statements import Literal
 from synergy.logic.vocabulary import Vocabulary
 
@@ -29,7 +29,12 @@ def _fit(literals: set[Literal], known: Sequence[Vocabulary]) -> float:
     for literal in literals:
         said, names = literal.predicate, [n for n in literal.things if not is_variable(n)]
         for name in names:
-            if any(key(vocabulary.meant(name)) in vocabulary.names for vocabulary in known):
+            if name in subjects and "_" not in name and ends_in_s(name):
+                # "Guests" is a kind, unless something has been said of one thing with that name.
+                odd[name] = (
+                    -1 if any(key(name) in v.subjects for v in known) else 0.5 * len(subjects)
+                )
+            elif any(key(vocabulary.meant(name)) in vocabulary.names for vocabulary in known):
                 familiar.update(name.split("_"))
             else:
                 odd[name] = len(_RUNS_ON.findall(name)) + (name in subjects and len(subjects) > 1)

@@ -1,5 +1,6 @@
 """The readings of a question, or of a statement that is to be checked."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -19,8 +20,9 @@ _SOME_NUMBER = Word("0", amount=Comparison("=", Decimal(0), "x"))
 
 def readings(question: str) -> list[Query]:
     counts = question.lower().startswith("how many ")
-    if " always " in question:
-        raise LogicError("The logic cannot express 'always' here.")
+    # A statement may say more than its logic does. A question must not ask more.
+    if adverb := re.search(r"\b(always|never|automatically|regardless|at all times)\b", question):
+        raise LogicError(f"The logic cannot express '{adverb[0]}' here.")
     words = tokens("Which" + question[8:] if counts else question)
     check_joints(words)
     if not words:
@@ -67,6 +69,8 @@ def _asked(words: Words) -> Iterator[Formula]:
             as_object = [c.says for c in _inverted(rest, Word(ASKED)) if c.kind == TRUE]
             denies = rest[1:] and rest[1].among(("not",))
             said = as_object + (said if not rest[0].among(DO) or denies else [])
+        if n and rest == (Word("are"), Word("there")):
+            said = [TRUE]
         for kind in kinds:
             for formula in said:
                 yield renamed(both(kind, formula), {SUBJECT: "X", ASKED: "X"})

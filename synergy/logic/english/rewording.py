@@ -5,13 +5,18 @@ import re
 from synergy.logic.names import PREPOSITIONS
 
 _PHRASE_GOES_ON = rf"(?! (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|if|unless)\b)"
+_ENDS = r"(?:,|$|(?= (?:if|unless|when)\b))"
 _NOUN = r"((?:[a-z-]+ ){0,2}?[a-z-]+)(?=$|,| (?:who|that|with|and)\b)"
 
 _REWORDINGS = [
     (r"’", "'"),
     (r" \((?-i:[A-Z]{2,6})\)", ""),
     (r"^I\b", "we"),
+    (r"^\d+(?:\.\d+)+\.? (?=(?-i:[A-Z][a-z ]))", ""),
+    (r"\bno one\b", "nobody"),
+    (r"\b(?:never|no longer|not yet)\b", "not"),
     # Permission and duty.
+    (r"\b(?:is|are) (?:prohibited|barred|banned) from\b", "can not"),
     (r"\bcan(?:no|')t\b", "can not"),
     (r"\bwon't\b", "will not"),
     (r"n't\b", " not"),
@@ -20,15 +25,21 @@ _REWORDINGS = [
     (r"\b(?:is|are) (not )?(?:allowed|permitted|able) to\b", r"can \1"),
     (r"\b(?:(?:is|are) required to|(?<!not )(?:has|have|needs?) to)\b", "must"),
     # A rule holds in every case without saying so.
-    (r",? (?:regardless|irrespective) of [^,;]*,?", ""),
-    (r", whether [^,;]* or [^,;]*(?:,|$)", ""),
+    (
+        rf",? (?:regardless|irrespective) of (?:their |its |the )?\w+(?: or \w+)?{_ENDS}",
+        "",
+    ),
+    (r", whether [\w-]+ or [\w-]+(?:,|$)", ""),
     (r"^((?:(?!\bnot\b).)*) (?:at all times|in all cases)\b", r"\1"),
     (r" under any circumstances\b|(?<=\w) (?:either|(?:right )?now)(?=$|,)", ""),
     (r"^((?:(?!\b(?:not?|never|can|may)\b).)*) automatically\b", r"\1"),
     # Conditions.
     (r"\bif,? and only if\b,?", "iff"),
     (r"((?:^no|\bnot)\b.*) without having\b", r"\1 unless it has"),
-    (r"((?:^no\b.*\b(?:can|may)|\b(?:can|may|must) not)\b.*) without\b", r"\1 unless it has"),
+    (  # In "cannot sell vans without a roof", it may be the vans that lack one.
+        r"((?:^no\b.*\b(?:can|may)|\b(?:can|may|must) not)\b.*)(?<![^s]s) without\b",
+        r"\1 unless it has",
+    ),
     (r"\b(?:whenever|when|as long as|provided that)\b", "if"),
     (r"\b(?:once|provided)(?= (?:an?|the|it|they)\b.* .)(?<!is provided)(?<!are provided)", "if"),
     (r"\bonly ((?:be )?\w+) if\b", r"\1 only if"),
@@ -56,9 +67,7 @@ _REWORDINGS = [
     (r"(\d%?(?: \w+)?) or (?:higher|greater|longer)\b(?! than)", r"\1 or more"),
     (r"(\d%?(?: \w+)?) or (?:lower|below|under|shorter)\b(?! than| \W?\d)", r"\1 or less"),
     (r"(?<=\w) every (?=(?:day|week|month|quarter|year)\b)", " per "),
-    # Negation and emphasis.
-    (r"\bno one\b", "nobody"),
-    (r"\b(?:never|no longer|not yet)\b", "not"),
+    # Emphasis.
     (r"(?<!not )\b(?:always|also|still|currently|already|both)(?= \w)", ""),
 ]
 

@@ -34,7 +34,7 @@ ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".sp
 UNSAYABLE = frozenset(
     """except some might could would should many several few usually often sometimes generally
     typically normally probably likely perhaps possibly rarely because although though whether
-    otherwise instead excluding even""".split()
+    otherwise instead excluding even regardless irrespective""".split()
 )
 COMPARING = {
     ">=": r"at least|or more|no less than|no fewer than|not less than|a minimum of",
