@@ -15,7 +15,7 @@ class FirstReading:
     def get(self, text, default):
         asks = text.endswith("?")
         found = questions.readings(text) if asks else sentences.readings(text)
-        found = fittest(found, lambda r: r.literals if asks else r[0].literals)
+        found = fittest(found, lambda r: r.literals if asks else [x for s in r for x in s.literals])
         return default if not found else str(found[0]) if asks else written(found[0])
 
 
@@ -150,6 +150,33 @@ Ann is not late. | Is Ann never late? | unknown
 Cooks can get a taxi. Ann is a night cook. | Can Ann get a taxi? | true
 Neither interns nor cooks may sign. Ann is a cook. | Can Ann sign? | false
 Cooks are prohibited from signing leases. Ann is a cook. | Can Ann sign leases? | false
+Cooks can spend up to $500. Ann is a cook. | Can Ann spend up to $5,000? | unknown
+Cooks cannot sign bids over $500. Ann is a cook. | Can Ann sign bids up to $500? | unknown
+Cooks cannot sign bids over $500. Ann is a cook. | Can Ann sign bids over $500? | false
+Cooks cannot sign bids over $500. Ann is a cook. Bid 7 is worth $600. | Can Ann sign bid 7? | false
+Cooks cannot sign bids over $500. Ann is a cook. Bid 7 is worth $500. | Can Ann sign bid 7? | unknown
+Approval is required for bids over $500. | Is approval required for bids over $100? | unknown
+Cooks get a bonus, subject to approval and budget. Ann is a cook. | Does Ann get a bonus? | unknown
+Cooks can leave, with approval. Ann is a cook. | Can Ann leave? | unknown
+Cooks can leave. Interns and temps are excluded. Ann is a cook. Ann is not a temp. | Can Ann leave? | unknown
+If a cook is late, HR is told. The cook must pay. Ann is a cook. | Must Ann pay? | unknown
+If a cook is late, HR is told. The cook must pay. Ann is a cook. Ann is late. | Must Ann pay? | true
+If a van is wet, it is idle; cooks cannot leave. Ann is a cook. | Can Ann leave? | unknown
+Cooks must attend training. Interns are exempt from training. Ann is a cook. | Must Ann attend training? | unknown
+- Cooks can leave/- This does not apply to interns//Ann is a cook. | Can Ann leave? | unknown
+Cooks cannot have both a van and a bike. Ann is a cook. | Can Ann have a van? | unknown
+Cooks may not approve and pay bills. Ann is a cook. | Can Ann pay bills? | unknown
+Bid 7 is worth $900. | Is bid 7 not between $100 and $500? | unknown
+- If a van is wet/  - Cooks cannot leave//Ann is a cook. | Can Ann leave? | unknown
+Cooks can leave. Ann is a retired cook. | Can Ann leave? | unknown
+Red and blue vans are idle. V1 is a red van. | Is V1 idle? | true
+Firms with 10-50 seats are small. Acme is a firm with 20 seats. | Is Acme small? | true
+All cooks, including interns, get a hat. Ann is a cook. | Does Ann get a hat? | true
+Cooks can rest if they are done. If they are not done, they must work. Ann is a cook. Ann is not done. | Must Ann work? | true
+If any of the following apply, a van is idle:/- it is wet/- it is old//V1 is a van. V1 is old. | Is V1 idle? | true
+Cooks must train unless they are exempt. Ann is exempt. Bo is a cook. Bo is not exempt. | Must Bo train? | true
+Cooks are eligible. Interns are not eligible. Ann is an intern. | Is Ann eligible? | false
+Orders are refundable. Gifts are not included. Bid 7 is an order. | Is bid 7 refundable? | unknown
 The gym is not open to anyone who is ill. Ann is ill. | Is the gym open to Ann? | false
 """
 

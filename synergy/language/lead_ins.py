@@ -22,6 +22,8 @@ def with_lead_ins(text: str) -> str:
     lines = text.splitlines()
     for n, line in enumerate(lines):
         stated = line.rstrip(" *_")
+        if re.fullmatch(r"\s*[-*] (?:If|When) [^,.:]*", stated):
+            stated += ":"
         if not stated.endswith(":") or stated.lstrip().startswith("#") or not sentences(stated):
             continue
         items, end = _items(lines, n)
@@ -61,6 +63,7 @@ def _items(lines: list[str], lead: int) -> tuple[dict[int, str], int]:
 def _completed(lead: str, items: list[str]) -> list[str]:
     """One sentence for the list, one for each item, or none if the items stand by themselves."""
     lead = _CASES.sub("if any of the following apply:", lead)
+    lead = re.sub(r"^(?:If|When) ((?:any|all) of [^,]*), (.*):$", r"\2 if \1:", lead)
     bare = [re.sub(r"[.,;]*(?: and)?$", "", item) for item in items]
     listed = ", ".join(item.rstrip(".,;") for item in items)
     whole = [f"{lead} " + re.sub(r"[,;]? (and|or),(?= )", r", \1", listed) + "."]

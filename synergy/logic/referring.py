@@ -2,9 +2,17 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 from synergy.errors import LogicError
-from synergy.language.passages import CONTRAST, SUCH, may_be_exception, refers_back
+from synergy.language.passages import (
+    CONTRAST,
+    SUCH,
+    may_be_exception,
+    passages,
+    refers_back,
+    with_such,
+)
 from synergy.language.words import sentences
 from synergy.logic.names import PREPOSITIONS, ends_in_s, key
 from synergy.logic.notation import parse, written
@@ -18,11 +26,11 @@ EARLIER = "they"
 _UNCLEAR = "It is not clear what the sentence refers back to."
 _NARROWED = "What follows it may be an exception."
 _OWN_VARIABLES = dict(zip("XYZ", "UVW", strict=True))
-_RULE = r"this(?: rule| policy)?"
+_RULE = r"(?:this|it|th(?:is|e) (?:rule|policy))"
 _NARROWINGS = {
-    rf"(?:{_RULE} does not apply to|except(?: for)?|the exception is) (.*)": "unless they are",
-    r"(.*) are (?:excluded|exempt|an exception)": "unless they are",
-    rf"{_RULE} (?:applies only|only applies) to (.*)": "if they are",
+    rf"(?:{_RULE} does not apply to|except(?: for)?|the exception is) (.+)": "unless they are",
+    r"(.+) are (?:excluded|exempt|not eligible|an exception)": "unless they are",
+    rf"{_RULE} (?:applies only|only applies) to (.+)": "if they are",
 }
 
 
@@ -31,11 +39,13 @@ def parts(passage: str) -> list[str]:
     first, *more = sentences(passage) or [passage]
     if refers_back(first):
         return []
-    if not more or not all(refers_back(s) or may_be_exception(s) for s in more):
+    if not more or passages(passage)[1:]:
         return [passage]
+    more = [with_such(sentence, first) for sentence in more]
     for pattern, joint in _NARROWINGS.items():
         if found := re.fullmatch(pattern, CONTRAST.sub("", more[0]).rstrip("."), re.I):
-            return [f"{first.rstrip('.')}, {joint} {found[1][0].lower()}{found[1][1:]}.", *more[1:]]
+            kinds = (found[1][0].lower() + found[1][1:]).replace(" and ", " or ")
+            return [f"{first.rstrip('.')}, {joint} {kinds}.", *more[1:]]
     return [first, *more]
 
 
@@ -60,7 +70,9 @@ def together(translated: dict[str, Said | LogicError]) -> tuple[list[Said], str]
             failed[part] = error
         for earlier in list(logic):
             is_rule = earlier != part and any(s.conditions for s in logic[earlier])
-            if is_rule and (may_be_exception(part) or _denies(logic.get(part, ()), logic[earlier])):
+            if is_rule and (
+                may_be_exception(part, earlier) or _denies(logic.get(part, ()), logic[earlier])
+            ):
                 failed[earlier] = _NARROWED
                 del logic[earlier]
     reasons = (f'This concerns "{part}" {reason}' for part, reason in failed.items())
@@ -87,15 +99,13 @@ def resolved(sentence: str, said: Said, before: Said) -> Said:
     if len(subjects) != 1 or not is_clear or not pronouns:
         raise LogicError(_UNCLEAR)
     names = _OWN_VARIABLES | dict.fromkeys(pronouns, subjects.pop())
-    found = [
-        replace(
-            statement,
-            conclusions=tuple(literal.bound(names) for literal in statement.conclusions),
-            conditions=case + tuple(literal.bound(names) for literal in statement.conditions),
-        )
-        for case in cases
-        for statement in said
-    ]
+    found = []
+    for case, statement in product(cases, said):
+        own = tuple(literal.bound(names) for literal in statement.conditions)
+        # "If they are not members" turns to those whom the rule left out.
+        kept = tuple(literal for literal in case if literal.opposite() not in own)
+        conclusions = tuple(literal.bound(names) for literal in statement.conclusions)
+        found.append(replace(statement, conclusions=conclusions, conditions=kept + own))
     return parse(written(found))
 
 

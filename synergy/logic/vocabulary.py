@@ -12,6 +12,7 @@ from synergy.logic.statements import Literal, Relation, Statement
 # A former customer is no customer.
 _NOT_QUITE = re.compile(
     r"(former|ex|fake|false|potential|prospective|possible|future|past|non|no|not|half|almost|near"
+    r"|retired|terminated|departed|previous"
     r"|deputy|vice|assistant|trainee|\w+ly|can|must|ha(s|ve)|share)_|.*_(of|to|in|for|by|with|from|on|at)(_|$)"
 )
 _LABELLED = re.compile(r"[^\W\d_]+_([a-z]{1,4}_?\d\w*)")

@@ -10,7 +10,8 @@ from synergy.files import read_text
 from synergy.journal.events import Program
 from synergy.language.lead_ins import with_lead_ins
 from synergy.language.markdown import blocks, unwrap
-from synergy.language.passages import passages
+from synergy.language.passages import continued, may_be_exception, passages
+from synergy.language.words import sentences
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.team.problem import locator
@@ -60,11 +61,15 @@ def _sources(text: str, file: Path) -> list[Source]:
         if logic := _in_logic(line, f"{file.name}:{number}"):
             found.append(logic)
             lines[number - 1] = ""
-    return found + [
-        Source.of("fact", locator(sentence, block, file), sentence)
-        for block in blocks(with_lead_ins("\n".join(lines)))
-        for sentence in passages(unwrap(block.text))
-    ]
+    stated: list[tuple[str, str]] = []
+    for block in blocks(with_lead_ins("\n".join(lines))):
+        for passage in passages(unwrap(block.text)):
+            if stated and re.match(r"This|Except", passage) and may_be_exception(passage, ""):
+                place, rule = stated.pop()  # It has a bullet of its own.
+                stated.append((place, continued(rule, passage)))
+            else:
+                stated.append((locator(sentences(passage)[0], block, file), passage))
+    return found + [Source.of("fact", place, passage) for place, passage in stated]
 
 
 def _in_logic(line: str, place: str) -> Source | None:

@@ -247,6 +247,8 @@ def _anything(words: Words) -> Iterator[Subject]:
     for noun, kind in nominal(words):
         yield Subject((ANY + noun,), renamed(kind, {SUBJECT: ANY + noun}))
     items = split(words, SEPARATORS)
+    if items[1:] and items[-1][1:] and not any(i[1:] or ends_in_s(i[0].text) for i in items[:-1]):
+        items[:-1] = [(*item, items[-1][-1]) for item in items[:-1]]  # "red and blue vans"
     are_kinds = all(
         name(item) and (not item[-1].proper or ends_in_s(item[-1].text)) for item in items
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
-from synergy.logic.names import PREPOSITIONS
+from synergy.logic.names import PREPOSITIONS, ends_in_s
 from synergy.logic.statements import OUTRANKS, RANKED, Literal, Statement
 from synergy.logic.units import is_time
 
@@ -57,6 +57,30 @@ def measure(words: Words, subject: str, of: str = "") -> Literal | None:
         return None
     name = "_".join(filter(None, [*stated, joined(rest)])) or "value"
     return Literal(name, (subject,), comparison=amount) if name[0].isalnum() else None
+
+
+def narrows_object(words: Words) -> bool:
+    """In "reviews bids over $500", the figure measures the bids."""
+    said = [word for word in words if not word.among(("of", "worth"))]
+    return any(
+        noun.is_plain and ends_in_s(noun.text) and figure.amount and figure.amount.op != "="
+        for noun, figure in pairwise(said[1:])
+    )
+
+
+def for_each_object(statement: Statement, words: Words) -> Iterator[Statement]:
+    """What is said of "bids over $500" holds of each such bid too."""
+    figure = words[-1]
+    pattern = rf"(\w+?s)_(?:of_|worth_)?{re.escape(figure.text)}"
+    for literal in statement.literals if figure.amount and narrows_object(words) else ():
+        if literal.args[1:] and (kind := re.fullmatch(pattern, literal.args[1])):
+            each = {kind[0]: "Z"}
+            such = (Literal(kind[1], ("Z",)), Literal("value", ("Z",), comparison=figure.amount))
+            yield replace(
+                statement,
+                conclusions=tuple(lit.bound(each) for lit in statement.conclusions),
+                conditions=(*(lit.bound(each) for lit in statement.conditions), *such),
+            )
 
 
 def as_age(measured: Literal) -> Iterator[Literal]:

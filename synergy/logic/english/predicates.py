@@ -48,6 +48,8 @@ def predicate(words: Words, of: str = "") -> tuple[Formula, ...]:
     if "both" in texts:  # Only "not both" is left by now.
         rest = tuple(word for word in words if not word.among(("not", "both")))
         return tuple(map(negation, predicate(rest, of))) if "and" in texts else ()
+    if "," in texts and not {"and", "but", "or", "nor"}.intersection(texts):
+        return ()  # What follows the comma qualifies the rest, as in ", subject to approval".
     alternatives = "or" in texts or "nor" in texts
     if alternatives and ("and" in texts or "but" in texts):
         return tuple(_mixed(words, of))
@@ -57,6 +59,8 @@ def predicate(words: Words, of: str = "") -> tuple[Formula, ...]:
         for parts in islice(product(*(_simple(item, of) for item in completed)), _PER_LIST):
             if "neither" in texts:
                 found.append(negation(either(*parts)))
+            elif "and" in texts and texts[0] in MODALS and _denies_all(completed, items):
+                found.append(either(*parts))  # "cannot approve and pay" may allow either.
             elif "nor" in texts or not alternatives or _denies_all(completed, items):
                 found.append(both(*parts))
             else:
@@ -148,9 +152,10 @@ def _part(literal: Literal, of: str) -> Literal:
 
 
 def _with_modal(start: str, words: Words) -> Iterator[Literal]:
-    # "can have 5 projects" does not rule out 3, so only a limit is a measure.
+    # "can have 5 projects" does not rule out 3, nor does one permission rule out another.
+    is_bound = (start.startswith("must") or not words[1:]) and not degrees.narrows_object(words)
     limit = degrees.measure(words, SUBJECT, start if words[1:] or "_have" in start else "")
-    if limit and any(word.amount and word.amount.op != "=" for word in words):
+    if limit and is_bound and any(word.amount and word.amount.op != "=" for word in words):
         yield limit
     elif start.endswith("_have") or (start.endswith("_be") and not words[0].is_plain):
         yield from (Literal(start, (SUBJECT, thing)) for thing in _object(words))
@@ -176,10 +181,14 @@ def _action(words: Words, of: str) -> Iterator[Literal]:
         yield from filter(None, [degrees.measure(words, SUBJECT, of)])
     elif not words[0].is_plain:
         return
-    elif measured := degrees.measure(words, SUBJECT, of):
+    elif measured := _own_measure(words, of):
         yield measured
     else:
         yield from list(_ordered(words[1:], words[0].text)) or _verb(words)
+
+
+def _own_measure(words: Words, of: str) -> Literal | None:
+    return None if degrees.narrows_object(words) else degrees.measure(words, SUBJECT, of)
 
 
 def _verb(words: Words) -> Iterator[Literal]:
@@ -209,7 +218,7 @@ def _complement(words: Words, of: str) -> Iterator[Formula]:
     """What follows "is"."""
     if words[0].among(("a", "an")) and (kinds := list(nominal(words[1:]))):
         yield from (formula for _, formula in kinds)
-    elif measured := degrees.measure(words, SUBJECT, of):
+    elif measured := _own_measure(words, of):
         if is_past(words[0].text) and words[1:] and words[1].amount and not of:
             measured = degrees.as_received(measured)
         yield from map(only, (measured, *degrees.as_age(measured)))

@@ -44,7 +44,8 @@ _REWORDINGS = [
     (r"\b(?:once|provided)(?= (?:an?|the|it|they)\b.* .)(?<!is provided)(?<!are provided)", "if"),
     (r"\bonly ((?:be )?\w+) if\b", r"\1 only if"),
     (r"\b(is|are|can|may) only ((?:be )?\w+) (by|to|for)\b", r"\1 \2 only \3"),
-    (r"(\bcan not .*) until\b", r"\1 unless"),
+    (r"(\bnot .*) until\b(?= .* .)", r"\1 unless"),
+    (r"\b(can|may) only (\w+) with\b", r"\1 \2 only if it has"),
     (r"\bcan not be both\b", "is not both"),
     (r"^none of(?: the)?\b", "no"),
     # Verbs that only link.
@@ -57,7 +58,9 @@ _REWORDINGS = [
     (r"\b(?:falls|drops|rises|goes)(?= (?:below|above|under|over) \W?\d)", "is"),
     # Figures.
     (r"^([^,]*) has an? (\w+) that is (?=[^,]*\d)", r"\1's \2 is "),
-    (r"\bbetween (\S*\d\S*) and (?=\S*\d)", r"at least \1 and at most "),
+    (r"\b(with|has|have) (\d+)(?:[-–]| to )(\d+) (\w+s)\b", r"\1 between \2 \4 and \3 \4"),
+    (r"\bbetween (\d+) and (\d+) (\w+s)\b", r"between \1 \3 and \2 \3"),
+    (r"\bbetween (\S*\d\S*(?: \w+s)?) and (?=\S*\d)", r"at least \1 and at most "),
     (r"\bexactly (?=\W?\d)", ""),
     (r"\baged (\d+)", r"\1 years old"),
     (rf"\ban? (\d+)-(year|month|day)-old {_NOUN}", r"a \3 that is \1 \2s old"),
@@ -68,7 +71,9 @@ _REWORDINGS = [
     (r"(\d%?(?: \w+)?) or (?:lower|below|under|shorter)\b(?! than| \W?\d)", r"\1 or less"),
     (r"(?<=\w) every (?=(?:day|week|month|quarter|year)\b)", " per "),
     # Emphasis.
-    (r"(?<!not )\b(?:always|also|still|currently|already|both)(?= \w)", ""),
+    (r"(?<!not )\b(?:always|also|still|currently|already)(?= \w)", ""),
+    (r"(\bnot(?: \w+){0,3} both\b)|\bboth(?= \w)", r"\1"),
+    (r", including [^,]*,", ""),
 ]
 
 

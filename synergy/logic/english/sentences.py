@@ -44,6 +44,8 @@ def readings(sentence: str) -> list[Reading]:
 def _whole(parts: list[Words], exclusive: bool) -> list[Reading]:
     if not 0 < len(parts) <= 3:
         return []
+    if _signs(parts[0]) == [0] and not all(_signs(p) or _refers_back(p) for p in parts[1:]):
+        return []  # The opening condition may govern the later parts too.
     found = []
     for first, *more in product(*(_best(words, exclusive) for words in parts)):
         with suppress(LogicError):
@@ -72,7 +74,8 @@ def _part(words: Words, exclusive: bool) -> Iterator[tuple[int, Reading]]:
                 for swapped in _resolved(result, condition, words):
                     yield faults, reading + _statements(*swapped, exclusive)
             elif reading:
-                yield faults, tuple(degrees.as_stated(part, words) for part in reading)
+                each = (s for part in reading for s in degrees.for_each_object(part, words))
+                yield faults, (*(degrees.as_stated(part, words) for part in reading), *each)
 
 
 def _refers_back(words: Words) -> bool:

@@ -51,6 +51,8 @@ _OPS = {None: "", ">=": "at least", "<=": "at most", ">": "over", "<": "under"}
 _UNSAYABLE_PHRASES = re.compile(
     r"(?:^|\b(?:if|then|and|but|that|by|for|of|to|with) )(most)\b"
     r"|\b(not (?:have|need|required) to|need not|not (?:always|automatically|necessarily))\b"
+    r"|, (subject to|pending|depending|where|upon)\b"
+    r"|\b(not) (?:be )?at least \S+(?: \w+)? and at most\b"
     r"|\b(other than|any other|apart from)\b"
     # In an open world, nothing shows that there is no other test.
     r"|\b(?:iff?|unless) (?:[^,]*? (?:and|or) )?(all|every\w*|each|no|nobody|nothing)\b",
