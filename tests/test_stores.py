@@ -63,6 +63,15 @@ def test_audience_and_retraction_hold_and_text_stays_text(engine):
         assert rows == (({"name": "O'Neil"}, "retracted"),)
 
 
+def test_one_large_batch_after_another_is_stored_whole(engine):
+    history = owned()
+    with opened(history) as graph:
+        for batch in range(4):
+            claims = [claim(f"c{batch}_{n}", f"big(a{batch}_{n})") for n in range(250)]
+            history.record(ev.Learned(claims=claims))
+            assert len(graph.stating("big/1", "", 5000)) == 250 * (batch + 1)
+
+
 def test_runs_of_one_id_stay_apart_and_late_logic_is_found(engine):
     one, other = owned(claim("a")), owned(claim("a"), claim("b"))
     with opened(one) as first, opened(other) as second:

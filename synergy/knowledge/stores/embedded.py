@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from itertools import count
 from typing import Any
 
 from synergy.errors import InputError
@@ -23,6 +24,7 @@ class Embedded:
         self._database = ladybug.Database(
             ":memory:", buffer_pool_size=2**31, max_num_threads=1, max_db_size=2**33
         )
+        self._copies = count()
         self._connection = ladybug.Connection(self._database)
         self._connection.execute((bundled("kb") / "schema.cypher").read_text("utf-8"))
 
@@ -38,8 +40,10 @@ class Embedded:
                     self.rows(cypher.replace("row.", "$"), row)
             elif edge:
                 columns = ", ".join(f"row.{name}" for name in rows[0])
+                # ladybug 0.22 keeps a plan for each text, and a COPY plan used again crashes it.
+                name = f"rows{next(self._copies)}"
                 self.rows(
-                    f"COPY {edge} FROM (UNWIND $rows AS row RETURN {columns})", {"rows": rows}
+                    f"COPY {edge} FROM (UNWIND ${name} AS row RETURN {columns})", {name: rows}
                 )
             elif rows:  # ladybug refuses to unwind an empty list.
                 self.rows(f"UNWIND $rows AS row {cypher}", {"rows": rows})
