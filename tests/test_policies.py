@@ -177,6 +177,15 @@ If any of the following apply, a van is idle:/- it is wet/- it is old//V1 is a v
 Cooks must train unless they are exempt. Ann is exempt. Bo is a cook. Bo is not exempt. | Must Bo train? | true
 Cooks are eligible. Interns are not eligible. Ann is an intern. | Is Ann eligible? | false
 Orders are refundable. Gifts are not included. Bid 7 is an order. | Is bid 7 refundable? | unknown
+Gold firms earn 15% commission. Acme is a gold firm. | Does Acme earn 15% commission? | true
+When a firm is new, we waive the fee. Acme is a firm. Acme is new. | Do we waive the fee for Acme? | true
+When a firm is new, we waive the fee. Acme is a firm. Acme is new. | Do we waive the fee for Bolt? | unknown
+Ann is a certified cook. | Is Ann certified? | true
+Ann is a night cook. | Is Ann a cook? | true
+Old files are deleted. F1 is an old file. | Does F1 get deleted? | true
+Billing ships sooner than Search. Export ships later than Search. | Does Export ship before Billing? | false
+Login is a higher priority than Export. | Is Export a higher priority than Login? | false
+Pro is cheaper than Max. | Is Max the cheapest of the three? | false
 The gym is not open to anyone who is ill. Ann is ill. | Is the gym open to Ann? | false
 """
 

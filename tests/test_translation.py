@@ -118,9 +118,10 @@ Wet crates are classed as waste. = wet_crates(X) -> waste(X)
 Kim does not hire any cook who is late. = cook(X) & late(X) -> not hire(kim, X)
 Order 17 was returned after 9 days. = returned(order_17) = 9 days
 Bids sent after 9 days are void. = bids(X) & sent(X) > 9 days -> void(X)
-Kim is a 17-year-old cook. = cook(kim) & old(kim) = 17 years
+Kim is a 17-year-old cook. = old(kim) = 17 years & cook(kim)
 Cooks under 18 are minors. = cooks(X) & old(X) < 18 years -> minors(X)
 Vans are checked every year, regardless of age. = vans(X) -> checked_per(X, year)
+Tea is not sold to guests with a dog. = guests(X) & has(X, dog) -> not sold_to(tea, X)
 None of the interns are admins. = interns(X) -> not admins(X)
 Zoë O'Neil manages 東京. = manages(zoë_o'neil, 東京)
 """

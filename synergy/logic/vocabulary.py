@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from synergy.language.words import terms
-from synergy.logic.names import is_variable, key, predicate_key
+from synergy.logic.names import PREPOSITIONS, is_variable, key, predicate_key
 from synergy.logic.statements import Literal, Relation, Statement
 
 # A former customer is no customer.
@@ -86,7 +86,13 @@ class Vocabulary:
         if earlier and earlier.relation != literal.relation:
             args = literal.args[:1] + earlier.args[1:]
             return replace(literal, predicate=earlier.predicate, args=args)
-        if len(literal.args) != 2 or literal.relation in self.predicates:
+        if len(literal.args) != 2:
+            return literal
+        for verb, thing in _cuts_after_prepositions(literal):
+            recut = replace(literal, predicate=verb, args=(literal.args[0], self.meant(thing)))
+            if recut.relation in self.predicates:
+                return recut
+        if literal.relation in self.predicates:
             return literal
         other = self._voices.get(_active(literal.predicate))
         if other and bool(_PASSIVE.fullmatch(other)) != bool(_PASSIVE.fullmatch(literal.predicate)):
@@ -111,9 +117,10 @@ class Vocabulary:
         ):
             for parts in _cuts(compound):
                 whole, quality, head = (Literal(part, ("X",)) for part in (compound, *parts))
-                if head.relation in self.predicates:
+                if head.relation in self.predicates or head.relation == relation:
                     yield Statement((head,), (whole,))
-                if quality.relation in self.predicates and parts[0].endswith("ed"):
+                is_wanted = quality.relation in self.predicates or quality.relation == relation
+                if is_wanted and parts[0].endswith("ed"):
                     yield Statement((quality,), (whole,))
                 if quality.relation in self.predicates and head.relation in self.predicates:
                     yield Statement((whole,), (quality, head))
@@ -135,6 +142,14 @@ def _cuts(compound: str) -> list[tuple[str, str]]:
     if _NOT_QUITE.match(compound) or not all(words):
         return []
     return [("_".join(words[:n]), "_".join(words[n:])) for n in range(1, len(words))]
+
+
+def _cuts_after_prepositions(literal: Literal) -> Iterator[tuple[str, str]]:
+    """`waive(we, fee_for_acme)` is `waive_fee_for(we, acme)`."""
+    words = literal.args[1].split("_")
+    for n in range(2, len(words)):
+        if words[n - 1] in PREPOSITIONS and all(words):
+            yield "_".join([literal.predicate, *words[:n]]), "_".join(words[n:])
 
 
 def _tenseless(measure: Literal) -> str:

@@ -115,7 +115,11 @@ def with_general_object(words: Words) -> Iterator[Clause]:
         is_denied = any(word.among(("not", "no")) for word in opening)
         if words[n].among(("only",)) and noun[0].among(PREPOSITIONS):
             opening, noun = (*opening, noun[0]), noun[1:]
-        elif ends_in_s(words[n].text) and words[n].is_plain and noun[0].among(("that", "who")):
+        elif (
+            ends_in_s(words[n].text)
+            and words[n].is_plain
+            and noun[0].among(("that", "who", "with", "on"))
+        ):
             # "Kim owns vans that are red" is not every red van.
             is_offer = opening[-1].among(("to", "for")) and any(w.among(COPULAS) for w in opening)
             if not is_denied and not is_offer:

@@ -281,6 +281,13 @@ def _modifier(words: Words) -> Sequence[Formula]:
         return predicate((_HAS, *[Word("no")] * (first.text == "without"), *rest))
     if first.is_plain and first.text.endswith("ing") and rest:
         return predicate(words)
+    if (
+        first.is_plain
+        and rest
+        and rest[0].amount
+        and not (is_past(first.text) or first.text == "worth")
+    ):
+        return ()  # In "firms earn 5%", that is the verb.
     linked = any(word.among(PREPOSITIONS) or word.amount for word in words[:2])
     return predicate((_IS, *words)) if linked or first.among(("not",)) else ()
 

@@ -4,7 +4,8 @@ import re
 
 from synergy.logic.names import PREPOSITIONS
 
-_PHRASE_GOES_ON = rf"(?! (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|if|unless)\b)"
+_PREPOSITION = rf" (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|if|when|unless)\b"
+_COUNT = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten)"
 _ENDS = r"(?:,|$|(?= (?:if|unless|when)\b))"
 _NOUN = r"((?:[a-z-]+ ){0,2}?[a-z-]+)(?=$|,| (?:who|that|with|and)\b)"
 
@@ -12,6 +13,8 @@ _REWORDINGS = [
     (r"’", "'"),
     (r" \((?-i:[A-Z]{2,6})\)", ""),
     (r"^I\b", "we"),
+    (r"'re\b", " are"),
+    (r"'ve\b", " have"),
     (r"^\d+(?:\.\d+)+\.? (?=(?-i:[A-Z][a-z ]))", ""),
     (r"\bno one\b", "nobody"),
     (r"\b(?:never|no longer|not yet)\b", "not"),
@@ -51,11 +54,21 @@ _REWORDINGS = [
     # Verbs that only link.
     (r"(\b(?:is|are|be)\b[^,]*?) (?:classed|classified|treated|regarded|designated) as\b", r"\1"),
     (
-        rf"(\b(?:is|are|be)\b[^,]*?)(?<! a)(?<! the) (?:considered|deemed|designated)(?: to be)?"
-        rf"(?= \w){_PHRASE_GOES_ON}",
+        rf"(\b(?:is|are|be)\b[^,]*?)(?<! a)(?<! the) (?:considered|deemed|designated|rated)"
+        rf"(?: to be)?(?= \w)(?!{_PREPOSITION})",
         r"\1",
     ),
     (r"\b(?:falls|drops|rises|goes)(?= (?:below|above|under|over) \W?\d)", "is"),
+    (rf"^do(?:es)? (.+) get (?=\w+ed(?:$|{_PREPOSITION}))", r"Is \1 "),
+    (rf"(?<!not )\bgets? (?=\w+ed(?:$|{_PREPOSITION}))", "are "),
+    # Order.
+    (r"\b(?:earlier|sooner) than(?! \W?\d)", "before"),
+    (r"(?<!no )\blater than(?! \W?\d)", "after"),
+    (r"\b(is|are)((?: the)?[^,]*?) an? (?=\w+er \w+ than\b)", r"\1\2 "),
+    (
+        rf"(\b(?:\w+est|first|last|(?:most|least) \w+)) of (?:all|the {_COUNT})$",
+        r"\1",
+    ),
     # Figures.
     (r"^([^,]*) has an? (\w+) that is (?=[^,]*\d)", r"\1's \2 is "),
     (r"\b(with|has|have) (\d+)(?:[-–]| to )(\d+) (\w+s)\b", r"\1 between \2 \4 and \3 \4"),
@@ -63,6 +76,7 @@ _REWORDINGS = [
     (r"\bbetween (\S*\d\S*(?: \w+s)?) and (?=\S*\d)", r"at least \1 and at most "),
     (r"\bexactly (?=\W?\d)", ""),
     (r"\baged (\d+)", r"\1 years old"),
+    (r"\bis an? (\d+)-(year|month|day)-old\b", r"is \1 \2s old and is a"),
     (rf"\ban? (\d+)-(year|month|day)-old {_NOUN}", r"a \3 that is \1 \2s old"),
     (rf"\bis an? ([$€£]\S+) {_NOUN}", r"is a \2 worth \1"),
     (r"(\d)\+", r"\1 or more"),

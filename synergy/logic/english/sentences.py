@@ -182,7 +182,21 @@ def _resolved(
             for lit in said
         )
         if _hangs_together(*pair) and not is_reflexive:
-            yield pair
+            yield pair[0], tuple(tuple(_for_whom(lit, general) for lit in case) for case in pair[1])
+
+
+def _for_whom(literal: Literal, general: list[str]) -> Literal:
+    """In "if a firm is new, we waive the fee", it is waived for that firm."""
+    if (
+        len(general) == 1
+        and literal.args[0] == "we"
+        and len(literal.args) == 2
+        and not literal.variables
+    ):
+        return replace(
+            literal, predicate=f"{literal.predicate}_{literal.args[1]}_for", args=("we", "X")
+        )
+    return literal
 
 
 def _hangs_together(conditions: Formula, conclusion: Formula) -> bool:
