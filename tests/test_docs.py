@@ -1,6 +1,8 @@
 import re
 from pathlib import Path
 
+from test_policies import FirstReading
+
 import synergy
 
 ROOT = Path(__file__).parents[1]
@@ -40,3 +42,10 @@ def test_the_suite_and_system_examples_run(server, write):
 def test_every_public_name_is_documented():
     page = (ROOT / "docs" / "python.md").read_text()
     assert [name for name in synergy.__all__ if f"`{name}" not in page] == []
+
+
+def test_the_policy_example_is_read_whole(server, write):
+    server.logic = FirstReading()
+    facts = write("policy.md", block("logic.md", "markdown"))
+    answers = [synergy.ask(q, facts=facts) for q in ("Is Acme audited?", "Can Acme pay by card?")]
+    assert [(a.verdict, a.notes) for a in answers] == [("true", ()), ("false", ())]
