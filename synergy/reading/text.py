@@ -1,0 +1,44 @@
+"""Markdown and plain text."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+
+import yaml
+
+from synergy.files import read_verbatim
+from synergy.language.markdown import blocks, unwrap
+from synergy.reading.content import Document, Section
+from synergy.reading.prose import MOST_BYTES, clean
+
+# Only keys, comments, items and indented lines: prose between two rules is not front matter.
+_FRONT_MATTER = re.compile(
+    r"\s*+---[ \t]*\n(?=(?:#.*\n|\n)*+[\w-]+:)"
+    r"(?P<yaml>(?:(?:[\w-]+:.*|[ \t#].*|- .*|[\]}])?\n)*+)(?:---|\.\.\.)[ \t]*\n"
+)
+_TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.MULTILINE)
+
+
+def read(path: Path) -> Document:
+    text = "\n".join(read_verbatim(path, MOST_BYTES).splitlines()) + "\n"
+    if front := _FRONT_MATTER.match(text):
+        text = _title_heading(front["yaml"]) + text[front.end() :]
+    sections = []
+    for headings, group in groupby(blocks(text), key=lambda block: block.headings):
+        lines = (clean(line) for block in group for line in unwrap(block.text).splitlines())
+        if paragraphs := tuple(filter(None, lines)):
+            sections.append(Section(paragraphs, tuple(filter(None, map(clean, headings)))))
+    return Document(tuple(sections))
+
+
+def _title_heading(front_matter: str) -> str:
+    """The title as a Markdown h1, which gives way to the file's own h1 if it has one."""
+    if not (found := _TITLE.search(front_matter)):
+        return ""
+    try:
+        title = yaml.load(found[1], yaml.BaseLoader)
+    except yaml.YAMLError:
+        title = None
+    # An unquoted "Pricing: a guide" is not valid as a YAML string, but its meaning is plain.
+    words = clean(title if isinstance(title, str) else found[1])
+    return "# " + re.sub(r"[\\`*_\[<&#]", r"\\\g<0>", words) + "\n\n"
