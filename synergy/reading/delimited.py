@@ -1,0 +1,113 @@
+"""CSV and TSV, whatever the delimiter."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from synergy.errors import InputError
+from synergy.files import read_verbatim
+from synergy.reading.cells import Raw, Row, clean
+from synergy.reading.columns import Origin
+from synergy.reading.content import Document, Section
+from synergy.reading.figures import read_figure
+from synergy.reading.grid import read_grid
+
+MAX_BYTES = 50_000_000
+# In order of preference, since commas are the likeliest to stand inside a cell.
+_DELIMITERS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
+
+
+def read(path: Path) -> Document:
+    text = read_verbatim(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    if declared := _DECLARED.match(text):
+        delimiter, text = declared[1], text[declared.end() - 1 :]
+    else:
+        lines = [line for line in text[:200_000].split("\n")[:200] if line.strip()]
+        if _is_prose(lines):
+            return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),))
+        delimiter = _delimiter(lines, "\t" if path.suffix.lower() == ".tsv" else ",")
+    origin = Origin(path, place="line", delimiter=delimiter)
+    origin.check_size(text.count(delimiter) + text.count("\n"))
+    return read_grid(_rows(text, origin), origin)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Sentences, whose commas come at random and always before a space."""
+    if any(re.search(r"[,;]\S|[\t|]", line) for line in lines):
+        return False
+    sentences = sum(len(line.split()) > 5 and line.rstrip()[-1] in ".!?" for line in lines)
+    if not lines or re.search(r"[,;].*[^.!?]$", lines[0].rstrip()):
+        return False
+    return 2 * sentences > len(lines)
+
+
+def _delimiter(lines: list[str], usual: str) -> str:
+    """The one that splits the most lines, and splits them alike."""
+    # One column of figures such as 1,5 under a name.
+    if len(lines) > 1 and not set(lines[0]) & set(_DELIMITERS):
+        figures = [read_figure(line.strip()) for line in lines[1:]]
+        if all(figures) and any("," in line for line in lines):
+            return ";"
+    scores = {}
+    for delimiter in _DELIMITERS:
+        records = list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 200))
+        widths = Counter(len(record) for record in records if len(record) > 1)
+        if widths and (len(records[0]) > 1 or 3 * widths.total() > len(records)):
+            # Splitting at the wrong character leaves quotes and tabs inside the cells.
+            torn = sum(any('"' in cell or "\t" in cell.strip() for cell in r) for r in records)
+            scores[delimiter] = widths.total() + max(widths.values()) - torn / 2
+    return max(scores, key=scores.__getitem__, default=usual)
+
+
+class _QuoteError(Exception):
+    """Carries the line on which the broken record starts."""
+
+
+def _rows(text: str, origin: Origin) -> list[Row]:
+    try:
+        return _split(text, origin)
+    except _QuoteError:
+        padding = rf'" +(?={re.escape(origin.delimiter)}|$)'
+    try:
+        return _split(re.sub(padding, '"', text, flags=re.MULTILINE), origin)
+    except _QuoteError as error:
+        # Many programs write TSV with no quoting, so that a quote is an ordinary character.
+        lines = text.split("\n")
+        if origin.delimiter == "\t" and len({s.count("\t") for s in lines if "\t" in s}) == 1:
+            return [Row(n, [clean(c) for c in s.split("\t")]) for n, s in enumerate(lines, 1)]
+        raise InputError(
+            f"Cannot read {origin.path}: a quote on line {error} is not closed at the end of its "
+            'cell. Close it, and write a quote inside a quoted cell twice ("").'
+        ) from None
+
+
+def _split(text: str, origin: Origin) -> list[Row]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=origin.delimiter, skipinitialspace=True, strict=True
+    )
+    rows: list[Row] = []
+    swallowed: list[Row] = []
+    line = 1
+    try:
+        for record in reader:
+            cells: list[Raw] = [clean(cell) for cell in record]
+            rows.append(Row(line, cells, reader.line_num - line + 1))
+            # A stray quote that a later one closes turns whole rows into a single cell.
+            if reader.line_num > line and len(record) > 2:
+                inside = max(cell.count(origin.delimiter) for cell in record if "\n" in cell)
+                if inside == (len(record) - 1) * (reader.line_num - line):
+                    swallowed.append(rows[-1])
+            line = reader.line_num + 1
+    except csv.Error:
+        raise _QuoteError(line) from None
+    if swallowed:
+        origin.note(
+            f"a quoted cell runs over what look like whole rows ({origin.at(swallowed)}). "
+            "Check for a stray quote."
+        )
+    return rows
