@@ -24,7 +24,7 @@ class Origin:
     place: str = "row"
     """What a row's number counts."""
     delimiter: str = ""
-    """Empty where the format has real cells. JSON writes numbers as a comma-separated file does."""
+    """It hints at the decimal mark. Empty for a workbook, and a comma for JSON."""
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:

@@ -29,10 +29,12 @@ def at(row: Row, index: int) -> Raw:
 def is_narrow(rows: Sequence[Row]) -> bool:
     """Whether the rows are a single column."""
     sample = rows[:SAMPLE]
-    wide = [row for row in sample if len(row.filled()) > 1]
-    if not wide or not any(all(map(is_label, row.filled())) for row in wide[:_LEAD]):
-        return 2 * len(wide) < len(sample) and len(wide) < 2
-    return len(wide) == 1 and wide[0] is not sample[0] and wide[0] is sample[-1]
+    wide = next((i for i, row in enumerate(sample) if len(row.filled()) > 1), None)
+    if wide is None:
+        return True
+    # Among lines with no delimiter, one that has a comma is a broken row and not a header.
+    plain = [len(row.cells) == 1 for row in sample[wide + 1 :]]
+    return len(sample[0].cells) == 1 and all(plain[:1]) and 2 * sum(plain) >= len(plain)
 
 
 def table_start(rows: Sequence[Row]) -> int:
