@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from synergy.errors import InputError
 from synergy.reading.content import Section
@@ -18,6 +19,7 @@ _UNSEEN = re.compile(
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _FIGURE = re.compile(r"[-+−(~<>$€£¥ ]*\d[\d.,' ]*[%)$€£¥kKmMx ]*")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -44,6 +46,11 @@ def clean(text: str) -> str:
         text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = unicodedata.normalize("NFC", text)
     return " ".join(text.split())
+
+
+def raised(text: str) -> str:
+    """Superscript digits. Left plain, a note's mark would change the figure before it."""
+    return text.translate(_RAISED) if re.fullmatch(r"[-−\d, ]+", text) else text
 
 
 class Outline:
@@ -79,6 +86,27 @@ class Outline:
     def _keep_heading(self) -> None:
         """A heading with nothing under it is often a statement, and no section would show it."""
         self.add(self._headings.pop(max(self._headings)))
+
+
+class Spanning(NamedTuple):
+    text: str
+    across: int = 1
+    down: int = 1
+
+
+def spread(rows: Sequence[Sequence[Spanning]]) -> list[list[str]]:
+    """A plain grid, with each merged cell in every place that it covers."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in row:
+            while left in grid[top]:
+                left += 1
+            # colspan="100" is a way to say "the whole row".
+            places = range(left, left + min(max(cell.across, 1), 64))
+            for covered in grid[top : top + max(cell.down, 1)]:
+                covered.update(dict.fromkeys(places, cell.text))
+    return [[row.get(n, "") for n in range(max(row, default=-1) + 1)] for row in grid]
 
 
 def table_rows(rows: Iterable[Sequence[str]], *, headers: int | None = None) -> Iterator[str]:
@@ -121,4 +149,12 @@ def _has_header(grid: list[list[str]]) -> bool:
         len(c) > 60 or c.endswith(":") or (is_figure(c) and not _YEAR.fullmatch(c)) for c in first
     ):
         return False
-    return len(first) > 2 or all(is_figure(row[-1]) for row in grid[1:])
+    if len(first) == 2:
+        return len(grid) > 2 and all(is_figure(row[-1]) for row in grid[1:])
+    # A first row that looks like the second ("5 days" above "12 days") or recurs is data.
+    shapes = [[re.sub(r"\d+", "0", cell) for cell in row] for row in grid[:20]]
+    return not any(
+        cell and cell == other and cell != "0"
+        for row in shapes[1:]
+        for cell, other in zip(shapes[0], row, strict=False)
+    )

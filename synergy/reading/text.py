@@ -11,12 +11,12 @@ from synergy.language.markdown import blocks, unwrap
 from synergy.reading.content import Document, Section
 from synergy.reading.prose import MOST_BYTES, clean
 
-# Only keys, comments, items and indented lines: prose between two rules is not front matter.
+# It opens with a key such as "title:". Prose between two rules is not front matter.
 _FRONT_MATTER = re.compile(
-    r"\s*+---[ \t]*\n(?=(?:#.*\n|\n)*+[\w-]+:)"
-    r"(?P<yaml>(?:(?:[\w-]+:.*|[ \t#].*|- .*|[\]}])?\n)*+)(?:---|\.\.\.)[ \t]*\n"
+    r"\s*+---[ \t]*\n(?=(?:#.*\n|\n)*+(?:[a-z_][\w-]*|Title|Author|Date):\s)"
+    r"(?P<yaml>(?:.*\n){1,300}?)(?:---|\.\.\.)[ \t]*\n"
 )
-_TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.MULTILINE)
+_TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.MULTILINE | re.IGNORECASE)
 
 
 def read(path: Path) -> Document:
