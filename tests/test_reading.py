@@ -185,8 +185,9 @@ def test_wrapped_cells_are_not_columns():
     ]
 
 
-def test_pages_that_differ_only_in_a_figure_are_not_running_headers():
-    texts = [f"Depot {n} holds {n}0 crates." for n in (1, 2, 3)]
+@pytest.mark.parametrize("pattern", ["Depot {0} holds {0}0 crates.", "This is page {0}"])
+def test_pages_that_look_alike_are_not_running_headers(pattern):
+    texts = [pattern.format(n) for n in (1, 2, 3)]
     assert paragraphs(placed_pdf(PDF, *(lines(text, y=72) for text in texts))) == texts
 
 

@@ -19,6 +19,7 @@ _MARGIN = 0.075
 def strip_margins(pages: list[Page], body_size: float) -> None:
     edges = [(n, row) for n, page in enumerate(pages) for row in _edges(page, body_size)]
     seen = Counter(mark for n, row in edges for mark in _marks(row, n))
+    printed = [page.runs for page in pages]
     enough = 2 if len(pages) <= 5 else 3
     for n, row in edges:
         page = pages[n]
@@ -31,6 +32,9 @@ def strip_margins(pages: list[Page], body_size: float) -> None:
             # A footer is often drawn first, which would hide the order in which the body was drawn.
             for run in row:
                 run.order += 10**9 if run.y > page.height / 2 else -(10**9)
+    if not any(page.runs or page.pictured for page in pages):  # It was the body after all.
+        for page, runs in zip(pages, printed, strict=True):
+            page.runs = runs
 
 
 def _edges(page: Page, body_size: float) -> Iterator[Row]:

@@ -60,24 +60,24 @@ class Outline:
         self.page = ""
         self._headings: dict[int, str] = {}
         self._paragraphs: list[tuple[tuple[str, ...], str, str]] = []
-        self._bare = False
+        self._bare: str | None = None
+        """The page of the last heading, until some text follows it."""
 
     def heading(self, level: int, text: str) -> None:
         if not (text := clean(text)):
             return
-        if self._bare and level <= max(self._headings):
+        if self._headings and level <= max(self._headings):
             self._keep_heading()
         self._headings = {n: h for n, h in self._headings.items() if n < level} | {level: text}
-        self._bare = True
+        self._bare = self.page
 
     def add(self, *paragraphs: str) -> None:
         for text in filter(None, map(clean, paragraphs)):
             self._paragraphs.append((tuple(self._headings.values()), self.page, text))
-            self._bare = False
+            self._bare = None
 
     def sections(self) -> tuple[Section, ...]:
-        if self._bare:
-            self._keep_heading()
+        self._keep_heading()
         return tuple(
             Section(tuple(text for _, _, text in group), headings, page)
             for (headings, page), group in groupby(self._paragraphs, key=lambda found: found[:2])
@@ -85,7 +85,10 @@ class Outline:
 
     def _keep_heading(self) -> None:
         """A heading with nothing under it is often a statement, and no section would show it."""
-        self.add(self._headings.pop(max(self._headings)))
+        if self._bare is not None:
+            text = self._headings.pop(max(self._headings))
+            self._paragraphs.append((tuple(self._headings.values()), self._bare, text))
+            self._bare = None
 
 
 class Spanning(NamedTuple):
@@ -129,7 +132,7 @@ def table_rows(rows: Iterable[Sequence[str]], *, headers: int | None = None) -> 
     for row in grid[headers:]:
         if len(row) > 1 and len(set(row)) == 1 and not is_figure(row[0]):
             yield row[0]
-        elif not names and len(row) == 2 and all(row):
+        elif not names and len(row) == 2 and all(row) and row[0][-1] not in ".?!":
             yield f"{row[0].rstrip(':')}: {row[1]}"
         else:
             pairs = zip_longest(names, row, fillvalue="")
