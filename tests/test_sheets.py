@@ -85,6 +85,8 @@ def saved(workbook, *edits):
         CLEAN + "Total,30,7.75\n",
         CLEAN + "All regions,30,\n",
         CLEAN + ",30,7.75\n",
+        CLEAN + "\nNotes\nAll prices are in euros\n",
+        CLEAN.replace("2.25", "２．２５"),
         CLEAN + "Total,30,\nAverage,15,2.58\n\nSource: the shop, 2024\nFigures are before tax\n",
         "Region,Units,Price\nTotal,30,7.75\n" + BODY,
         CLEAN.replace("West", "Subtotal,30,3.75\nWest") + "Grand total,30,7.75\n",
@@ -113,6 +115,10 @@ def test_what_is_left_out_is_named_and_kept_as_text():
         ",Age,Town\nAnn,unknown,Rome\nBob,40,Oslo\nCy,50,Bern\n",
         "Name,Town\nAnn,Rome\n\nBob,Oslo\nCy,Bern\n",
         "Name\nAnn\nBob\nCy\n",
+        "Id,Firm,Sales\n1,Shell,300\n2,Total,180\n3,BP,200\n",
+        "Name,Team,Age\nAnn,IT,30\nBob,HR,40\nMax,,20\n",
+        "Team,Points\nFiji,0\nWales,5\nAll Blacks,5\n",
+        "# Name,Town\nAnn,Rome\nBob,Oslo\nCy,Bern\n",
         "Price\n1,5\n2,25\n3\n",
         ",Sales\nAnn,1\nBob,2\nCy,4\n",
         "Region,2023,2024\nNorth,1,2\nSouth,3,4\nWest,5,7\n",
@@ -128,6 +134,21 @@ def test_a_missing_header_is_noted():
     document = load("Ann,30\nBob,40\n")
     assert names(document.sheets[0]) == ["Column 1", "Column 2"]
     assert "no header" in document.notes[0]
+
+
+def test_a_row_of_units_joins_the_names():
+    [sheet] = load(CLEAN.replace("North", ",pcs,€\nNorth")).sheets
+    assert (names(sheet), sheet.rows) == (["Region", "Units (pcs)", "Price (€)"], ROWS)
+
+
+def test_totals_above_their_rows():
+    text = "Land,Sex,N\nUK,Total,10\nUK,M,4\nUK,F,6\nUS,Total,12\nUS,M,5\nUS,F,7\n"
+    assert [row[2] for row in load(text).sheets[0].rows] == [4, 6, 5, 7]
+
+
+def test_dates_saved_as_day_counts_are_in_doubt():
+    [sheet] = load("Order date,Sales to date\n45306,45306\n").sheets
+    assert "count of days" in sheet.columns[0].doubt and sheet.columns[1].kind == "number"
 
 
 def test_names_are_unique_and_never_blank():
@@ -209,6 +230,7 @@ def test_other_columns_settle_a_doubt():
     ("text", "cause"),
     [
         (CLEAN + "East, far,5,6\n", "line 5 has 4 cells"),
+        ("Name,Pay,Note\nAnn,1,200,\nBob,300,\n", "line 2 has 4 cells"),
         ("a,b\nx,y,z\nu,v\n", "line 2 has 3 cells"),
         ("Name\nAnn\nBob\nSmith, Cy\nDi\n", "line 4 has 2 cells"),
         (CLEAN.replace("South", '"South'), "quote on line 3"),

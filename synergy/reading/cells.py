@@ -20,7 +20,7 @@ _MISSING = ERRORS | set(
     r"n/a #n/a #na #nv na n.a. n.a <na> nan nat null (null) \n none nil missing (blank)"
     " - -- --- – — − ? . .. ... …".split()
 )
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -1,5 +1,6 @@
 """Typing each column on the evidence of all its cells, or saying why that cannot be done."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from synergy.reading.dates import Moment
 from synergy.reading.figures import Figure, Mark, is_identifier
 
 MAX_CELLS = 5_000_000
+_DATE_NAME = re.compile(r"(?!.*to[ _-]date)(?:.*[ _.])?date", re.IGNORECASE)
 _POINT_CURRENCIES = ("$", "US$", "£", "¥", "₹")
 
 
@@ -134,6 +136,10 @@ def _typed(
         unit = _unit(column)
         mark = _mark(column, marks, unit, origin)
         numbers: dict[Raw, Cell] = {c: figure.under(mark) for c, figure in column.figures.items()}
+        serial = all(isinstance(n, float) and 20_000 < n < 60_000 for n in numbers.values())
+        if serial and not unit and _DATE_NAME.fullmatch(column.name):
+            cause = "which may be Excel's count of days. Format the column as dates."
+            raise _DoubtError(column.present[0], cause)
         return Column(column.name, "number", unit), numbers
     if len(column.moments) == len(column.present):
         return Column(column.name, "date"), _dates(column, orders, origin)

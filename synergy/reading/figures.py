@@ -22,7 +22,8 @@ CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[¢£¥฿₠-⃀]|zł|Kč|kr\.?|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY"
     r"|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|AED"
 )
-_SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "’": "'", "％": "%"})
+_SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "’": "'"})
+_SPELLINGS |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # Full width.
 _PARTS = re.compile(
     rf"(?P<before>[-+( ]*)(?P<prefix>{CURRENCY}|%)?(?P<between>[-+( ]*)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)"
@@ -46,10 +47,10 @@ def is_identifier(text: str) -> bool:
 
 
 def read_figure(text: str) -> Figure | None:
-    if len(text) > 60 or is_identifier(text):
-        return None
     if not text.isascii():
         text = text.translate(_SPELLINGS)
+    if len(text) > 60 or is_identifier(text):
+        return None
     parts = _PARTS.fullmatch(text)
     if not parts:
         zero = _ZERO.fullmatch(text)

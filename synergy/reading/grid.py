@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from synergy.errors import InputError
-from synergy.reading.cells import Row, is_label, is_value, quoted, shown
+from synergy.reading.cells import Row, is_label, is_value, shown
 from synergy.reading.columns import Origin, make_sheet
 from synergy.reading.content import Document, Section, Sheet
 from synergy.reading.header import (
@@ -16,11 +17,13 @@ from synergy.reading.header import (
     is_narrow,
     table_start,
     typed_columns,
+    units_under,
 )
 from synergy.reading.totals import split_totals
 
 _FOOTNOTE = re.compile(
-    r"(?:sources?|notes?|quelle|remarks?) ?:|(?:generated|exported|printed|downloaded|prepared"
+    r"(?:sources?|notes?|quelle|remarks?) ?(?::|$)"
+    r"|(?:generated|exported|printed|downloaded|prepared"
     r"|last updated)(?: on| by| at| from|:| \d)|end of (?:report|file|data)|page \d|\(?\d+ (?:rows"
     r"|records)|[*†©]|# |copyright\b",
     re.IGNORECASE,
@@ -50,7 +53,11 @@ def read_grid(rows: Sequence[Row], origin: Origin) -> Document:
 def _is_prose(rows: Sequence[Row]) -> bool:
     if any(len(row.filled()) > 1 for row in rows):
         return False
-    return len(rows) < 2 or 2 * sum(len(row.text().split()) > 5 for row in rows) >= len(rows)
+    if len(rows) <= table_start(rows) + 1:
+        return True
+    lines = [row.text() for row in rows]
+    wordy = sum(len(line.split()) > 5 or bool(_FOOTNOTE.match(line)) for line in lines)
+    return 2 * wordy >= len(lines)
 
 
 def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
@@ -140,6 +147,10 @@ def _table(rows: Sequence[Row], origin: Origin) -> tuple[Sheet, list[str]]:
         if above and (both := grouped(above[-1], header)):
             names = both
             above.pop()
+        if body and units_under(body[0], body[1:]):
+            units = [shown(cell).strip("()[]") if is_label(cell) else "" for cell in body[0].cells]
+            names = [f"{n} ({u})" if u else n for n, u in zip_longest(names, units, fillvalue="")]
+            body = body[1:]
     if origin.delimiter:
         _check_widths(header, body, origin)
     used = sorted({*_used(body), *(index for index, name in enumerate(names) if name)})
@@ -204,11 +215,13 @@ def _check_widths(header: Row, body: Sequence[Row], origin: Origin) -> None:
     width = len(header.cells)
     named = max(index for index, cell in enumerate(header.cells) if cell) + 1
     longer = [row for row in body if len(row.cells) > width]
+    # Where rows may end in a blank, an empty extra cell can be that blank, pushed along.
+    open_ended = any(len(row.cells) == width and not row.cells[named - 1] for row in body)
     for row in longer:
-        if any(row.cells[width:]) or (named < width and any(row.cells[named:])):
+        if any(row.cells[named:]) or (open_ended and row.cells[named - 1]):
             raise InputError(
                 f"Cannot read {origin.path}: {origin.at([row])} has {len(row.cells)} cells but "
-                f"{origin.at([header])} has {width}, so {quoted(row.filled()[-1])} has no column. "
+                f"{origin.at([header])} has {width}. "
                 f"Put quotes around any cell that contains {origin.delimiter!r}."
             )
     if 0 < len(longer) < len(body):

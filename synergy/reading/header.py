@@ -1,15 +1,20 @@
 """Finding the row that names the columns, and what stands above it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from synergy.reading.cells import Raw, Row, is_label, is_missing, is_value, meaning, shown
 from synergy.reading.dates import Moment
-from synergy.reading.figures import Figure
+from synergy.reading.figures import CURRENCY, Figure
 
 SAMPLE = 200
 _LEAD = 30
+_UNIT = re.compile(
+    rf"[(\[]?(?:in )?(?:[km]?(?:{CURRENCY})[km]?|%|[mck]?[gml]|kWh|°[CF]|h|min|s|pcs|units|days"
+    r"|years)[)\]]?"
+)
 
 
 def typed_columns(rows: Sequence[Row]) -> set[int]:
@@ -46,7 +51,7 @@ def table_start(rows: Sequence[Row]) -> int:
             return first - 1
         gaps = [not b.touches(a) for a, b in pairwise(lead[:3])]
         return int(gaps == [True, False] and " " in lead[0].text())
-    start = next((i for i, row in enumerate(rows) if not _is_preamble(row, rows[i + 1 : i + 2])), 0)
+    start = next((i for i, row in enumerate(rows) if not _is_preamble(row, rows[i + 1 : i + 3])), 0)
     for position in range(start + 1, min(start + _LEAD, len(rows) - 1)):
         row, above = rows[position], rows[start:position]
         if len(row.filled()) <= max(len(other.filled()) for other in above):
@@ -86,8 +91,23 @@ def _is_preamble(row: Row, following: Sequence[Row]) -> bool:
         )
     first = shown(filled[0])
     heads = bool(following) and all(map(is_label, following[0].filled()))
-    comment = first.startswith("# ") and not first.startswith("# of") and heads
+    comment = first.startswith("# ") and heads and _is_remark(row, following)
     return comment or (first.endswith(":") and len(filled) == 2 and shown(filled[1])[-1] != ":")
+
+
+def _is_remark(row: Row, following: Sequence[Row]) -> bool:
+    """A header may start with "#" too. Then it fits the next row, and that row is data."""
+    return len(row.filled()) != len(following[0].filled()) or bool(typed_columns(following[1:]))
+
+
+def units_under(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row only gives units, such as "kg" and "€", for the figures below."""
+    typed = typed_columns(below)
+    given = {index: shown(cell) for index, cell in enumerate(row.cells) if not is_missing(cell)}
+    if not given or not set(given) <= typed or any(map(is_value, given.values())):
+        return False
+    known = any(_UNIT.fullmatch(text) for text in given.values())
+    return known and all(len(text) <= 12 for text in given.values())
 
 
 def is_header(row: Row, below: Sequence[Row]) -> bool:

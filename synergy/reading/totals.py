@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from synergy.reading.cells import Raw, Row, is_label, meaning, quoted
 from synergy.reading.columns import Origin
@@ -18,6 +19,7 @@ _MEAN = re.compile(r"(?:average|avg|mean)\W*", re.IGNORECASE)
 _OTHER = re.compile(r"(?:median|min|max|minimum|maximum|count)\W*", re.IGNORECASE)
 _ANY = re.compile("|".join(p.pattern for p in (_BARE, _NAMED, _MEAN, _OTHER)), re.IGNORECASE)
 _TAIL = 6
+_GROUP = 1000
 
 
 def split_totals(rows: list[Row], typed: set[int], origin: Origin) -> tuple[list[Row], list[Row]]:
@@ -40,28 +42,34 @@ def split_totals(rows: list[Row], typed: set[int], origin: Origin) -> tuple[list
             kept.append(row)
             continue
         near_end = position >= len(rows) - _TAIL
-        groups = [kept[start:]] if near_end or len(kept) - start <= 1000 else []
+        groups = [kept[start:]] if near_end or len(kept) - start <= _GROUP else []
         groups += [kept] if near_end else []
-        groups += [rows[1:]] if position == 0 else []
+        if (label and not kept) or _BARE.fullmatch(label):
+            # Some reports put each total above its rows.
+            below = rows[position + 1 : position + _GROUP if position else None]
+            groups.append(list(takewhile(lambda other: labels.isdisjoint(other.cells), below)))
         blank = [i for i in words if not row.cells[i]]
+        alone = sum(map(is_label, row.cells)) == 1
+        misplaced = 0 in typed and row.cells[0] == label
         # Unlike the data, it has no words but its label.
-        bare = bool(kept) and any(kept[-1].cells[i] for i in blank)
-        bare = bare and sum(is_label(cell) for cell in row.cells) <= 1
+        bare = alone and bool(kept) and any(kept[-1].cells[i] for i in blank)
         if not label:
             unnamed = not row.cells[0] and len(blank) == len(words)
             total = unnamed and any(_adds_up(row, group, typed, 2) for group in groups)
         elif _MEAN.fullmatch(label) or _OTHER.fullmatch(label):
             follows = bool(totals) and start == len(kept)
-            mean = bool(_MEAN.fullmatch(label)) and _adds_up(row, kept[-1000:], typed, 2, mean=True)
-            total = near_end and (follows or bare or 0 in typed or (mean and last))
+            mean = near_end and alone and bool(_MEAN.fullmatch(label))
+            mean = mean and (bare or (last and _adds_up(row, kept, typed, 2, mean=True)))
+            total = near_end and (follows or misplaced or mean)
+        elif _CERTAIN.match(label) or misplaced:
+            total = True
         elif _BARE.fullmatch(label):
-            alone = sum(is_label(cell) for cell in row.cells) == 1
-            total = bare or bool(_CERTAIN.match(label)) or (alone and (last or 0 in typed))
-            total = total or any(_adds_up(row, group, typed, 1) for group in groups)
-        else:
+            total = bare or (alone and last) or any(_adds_up(row, g, typed, 1) for g in groups)
+        elif "total" in label.lower():
             least = 1 if totals else 2
-            total = any(_adds_up(row, group, typed, least) for group in groups)
-            total = total or (bare and "total" in label.lower()) or bool(_CERTAIN.match(label))
+            total = bare or any(_adds_up(row, group, typed, least) for group in groups)
+        else:
+            total = (last or not kept) and any(_adds_up(row, g, typed, 2) for g in groups)
         if total and len(rows) > 1:
             totals.append(row)
             start = len(kept)
@@ -74,7 +82,7 @@ def split_totals(rows: list[Row], typed: set[int], origin: Origin) -> tuple[list
     if suspects:
         label = next(str(cell) for cell in suspects[0].cells if cell in labels)
         origin.note(
-            f"{quoted(label)} is not the sum of the rows above it and is kept as data "
+            f"{quoted(label)} is not the sum of the rows around it and is kept as data "
             f"({origin.at(suspects)}). Delete it if it is a total."
         )
     return kept, totals
@@ -94,7 +102,7 @@ def _adds_up(
             (figure.point, [part.point or 0.0 for part in parts]),
             (figure.comma, [part.comma or 0.0 for part in parts]),
         ):
-            if value and terms:
+            if value and sum(map(bool, terms)) >= least:
                 found = sum(terms) / (len(terms) if mean else 1)
                 rounding = 0.51 * 10 ** -len(written(value).partition(".")[2])
                 if math.isclose(found, value, rel_tol=1e-4, abs_tol=rounding):
