@@ -7,6 +7,7 @@ from synergy.errors import InputError, ModelError, SynergyError
 
 if TYPE_CHECKING:
     from synergy.api.comparisons import compare
+    from synergy.api.documents import Ingested, forget_documents, ingest
     from synergy.api.kb import KnowledgeBase, import_kb, open_kb
     from synergy.api.questions import ask, search
     from synergy.api.run import Run, list_runs, open_run
@@ -24,6 +25,7 @@ __all__ = [
     "Comparison",
     "Event",
     "Evidence",
+    "Ingested",
     "InputError",
     "KnowledgeBase",
     "ModelError",
@@ -35,7 +37,9 @@ __all__ = [
     "Team",
     "ask",
     "compare",
+    "forget_documents",
     "import_kb",
+    "ingest",
     "list_runs",
     "load_team",
     "new_role",
@@ -48,6 +52,7 @@ __all__ = [
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
     "api.comparisons": ("compare",),
+    "api.documents": ("Ingested", "forget_documents", "ingest"),
     "api.kb": ("KnowledgeBase", "import_kb", "open_kb"),
     "api.questions": ("ask", "search"),
     "api.run": ("Run", "list_runs", "open_run"),

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "web", "rule"]
+SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "table", "web", "rule"]
 ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
@@ -27,19 +27,34 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Computed(Record):
+    """What a figure from a table measures. A claim that retells it must keep all these words."""
+
+    figure: str
+    what: tuple[str, ...]
+    among: tuple[str, ...]
+
+
 class Source(Record):
     """Something that can be cited. Only the runtime makes sources, never a model."""
 
     id: str
     kind: SourceKind
     source: str
-    """Where it comes from: a file with its line or headings, or a URL."""
+    """Where it comes from: a file with its line, page, headings or query, or a URL."""
     text: str
     run: str = ""
     audience: tuple[str, ...] = ()
     """The members who may see it. Empty means all."""
     logic: str = Field(default="", exclude_if=lambda logic: not logic)
     """For a fact that the user wrote in logic."""
+    date: str = Field(default="", exclude_if=lambda date: not date)
+    """For a web result: when it was retrieved and, if that is known, published."""
+    computed: Computed | None = Field(default=None, exclude_if=lambda computed: not computed)
+
+    @property
+    def cited(self) -> str:
+        return f"{self.source} ({self.date})" if self.date else self.source
 
     @classmethod
     def of(cls, kind: SourceKind, locator: str, text: str, run: str = "") -> Self:
@@ -162,7 +177,7 @@ class Answer(Record):
     question: str
     answer: str
     verdict: Verdict | None
-    route: Literal["graph", "solver", "documents", "web"]
+    route: Literal["graph", "solver", "documents", "table", "web"]
     logic: str = ""
     """The question as it was read."""
     names: tuple[str, ...] = ()

@@ -27,6 +27,11 @@ class Settings:
     graph_rows: int = 1
     cypher: str = "typed"
     """With "model", the model writes the Cypher for an open question."""
+    embedder: str = "local"
+    reranker: bool | None = None
+    """None means on, except with the multilingual embedder: the reranker knows English only."""
+    grader: str = "reranker"
+    """With "model", the chat model grades the passages."""
     timeout: int | None = None
     neo4j_uri: str | None = None
     neo4j_username: str = "neo4j"
@@ -41,6 +46,10 @@ class Settings:
         for folder in ("home", "model_dir"):
             object.__setattr__(self, folder, Path(getattr(self, folder)).expanduser().absolute())
 
+    @property
+    def reranks(self) -> bool:
+        return self.embedder != "multilingual" if self.reranker is None else self.reranker
+
     @classmethod
     def load(cls, *, home: str | Path | None = None, model: str | None = None) -> Self:
         file = Path(".env")
@@ -51,11 +60,12 @@ class Settings:
             model=model or env.get("SYNERGY_MODEL"),
             model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)),
             quant=_choice(env, "SYNERGY_QUANT", "Q4_0", "Q8_0"),
-            cache=_choice(env, "SYNERGY_CACHE", "off", "on") == "on"
-            if "SYNERGY_CACHE" in env
-            else None,
+            cache=_switch(env, "SYNERGY_CACHE"),
             graph_rows=_count(env, "SYNERGY_GRAPH_ROWS") or cls.graph_rows,
             cypher=_choice(env, "SYNERGY_CYPHER", "typed", "model"),
+            embedder=env.get("SYNERGY_EMBEDDER", cls.embedder),
+            reranker=_switch(env, "SYNERGY_RERANKER"),
+            grader=_choice(env, "SYNERGY_GRADER", "reranker", "model"),
             timeout=_count(env, "SYNERGY_TIMEOUT"),
             neo4j_uri=env.get("NEO4J_URI"),
             neo4j_username=env.get("NEO4J_USERNAME", cls.neo4j_username),
@@ -73,6 +83,10 @@ def _choice(env: dict[str, str], name: str, *choices: str) -> str:
         if choice.lower() == env.get(name, choice).lower():
             return choice
     raise InputError(f"{name} must be {' or '.join(choices)}, not {env[name]!r}.")
+
+
+def _switch(env: dict[str, str], name: str) -> bool | None:
+    return _choice(env, name, "off", "on") == "on" if name in env else None
 
 
 def _count(env: dict[str, str], name: str) -> int | None:

@@ -50,6 +50,36 @@ def test_a_figure_needs_a_source_for_the_same_measure(sentence, status, marked):
     assert (claim.status, ASSUMED in claim.text) == (status, marked)
 
 
+REVIEW = Source.of(
+    "document",
+    "review.pdf › page 2 › Pilot",
+    "Northwind renewed its contract in March after a long review. Contoso asked for a discount. "
+    "Couriers rated the lamp 4.6 on average, and commuters rated it 3.1 on average. "
+    "The battery does not charge below freezing. Retailers are waiting for new packaging.",
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status"),
+    [
+        ("“Contoso asked for a discount.”", "supported"),
+        ("After a long review, Northwind renewed its contract.", "supported"),
+        ("Commuters rated the lamp 3.1 on average.", "supported"),
+        ("Below freezing, the battery will not charge.", "supported"),
+        ("Contoso renewed its contract in March after a long review.", "assumed"),
+        ("Northwind renewed its contract in April after a long review.", "assumed"),
+        ("Northwind cancelled its contract in March after a long review.", "assumed"),
+        ("Couriers rated the lamp 3.1 on average.", "assumed"),
+        ("The battery does charge below freezing.", "assumed"),
+        ("Couriers are waiting for new packaging.", "assumed"),
+        ("Contoso should ask for a discount.", "assumed"),
+    ],
+)
+def test_a_claim_is_supported_only_if_its_source_says_as_much(sentence, status):
+    (claim,) = Support([*SOURCES, REVIEW]).check(sentence, run="r", by="Ann", turn=1).claims
+    assert claim.status == status and (status == "assumed" or claim.sources == (REVIEW.id,))
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

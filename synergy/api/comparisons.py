@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from synergy.api.arguments import many
 from synergy.api.blocking import finish
-from synergy.api.run import many, new_id
+from synergy.api.run import new_id
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
@@ -17,7 +18,7 @@ from synergy.journal.events import Started
 from synergy.journal.history import History
 from synergy.models.gateway import Gateway
 from synergy.records import Limits
-from synergy.retrieval.documents import check_paths
+from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 from synergy.team.loading import load_scenario
 from synergy.team.planning import plan

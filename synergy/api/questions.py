@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from contextlib import aclosing, closing
 from pathlib import Path
+from typing import TypeVar
 
+from synergy.api.arguments import many
 from synergy.api.blocking import finish
-from synergy.api.run import many, read_history
+from synergy.api.run import read_history
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned
@@ -18,14 +20,17 @@ from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Limits
 from synergy.retrieval import corrective
-from synergy.retrieval.documents import check_paths
-from synergy.retrieval.index import Collection
+from synergy.retrieval.collection import Collection, shared
+from synergy.retrieval.passages import is_row
+from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
+from synergy.tables import answers
+from synergy.team.documents import find_role, own
 from synergy.team.facts import Facts
-from synergy.team.loading import built_in, load_scenario
-from synergy.team.located import suggest
 
 _TRANSLATIONS = 200
+
+Noted = TypeVar("Noted", Answer, Evidence)
 
 
 def ask(
@@ -36,11 +41,9 @@ def ask(
     docs: Sequence[str | Path] = (),
     settings: Settings | None = None,
 ) -> Answer:
-    """Answer from a run's claims and from files of facts, or failing that from documents."""
+    """Answer from tables, from a run's claims and files of facts, or else from documents."""
     settings = settings or Settings.load()
     question = _checked(question)
-    if not (run or facts or docs):
-        raise InputError("There is nothing to answer from. Give --run, --facts or --docs.")
     # This history has no listener, so the run's journal and its limits stay untouched.
     history = read_history(run, settings) if run else History("")
     history.limits = Limits()
@@ -54,7 +57,13 @@ def ask(
             history.record(program_claims(program, history.run, sandbox))
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
     model = Gateway(settings.model or history.model or "local", settings, history)
-    return finish(_answer(question, history, paths, model, settings))
+    found = shared(settings, paths, library=True)
+    if not (run or facts or found):
+        raise InputError(
+            "There is nothing to answer from. Give --run, --facts or --docs, or ingest."
+        )
+    skipped = [note for c in found for note in c.notes] if run or facts else _skipped(found)
+    return _noted(finish(_answer(question, history, found, model, settings)), skipped)
 
 
 def search(
@@ -66,73 +75,95 @@ def search(
     k: int = 5,
     settings: Settings | None = None,
 ) -> Evidence:
-    """Search documents and a role's notes. The role is from `scenario`, or a built-in one."""
+    """Search documents, and a role's own too. The role is from `scenario`, or a built-in one."""
     settings = settings or Settings.load()
     query = _checked(query)
     if k < 1:
         raise InputError("The number of passages must be at least 1.")
-    if not (docs or role):
-        raise InputError("There is nothing to search. Give --docs or --role.")
     model = Gateway(settings.model or "local", settings, History(""))
-    collections = (
-        [Collection(settings.home, "team", check_paths(many(docs)), "document")] if docs else []
-    )
-    collections += [_notes(role, scenario, settings)] if role else []
+    collections = own(*find_role(role, scenario), settings, library=True) if role else []
+    collections[:0] = shared(settings, check_paths(many(docs)), library=True)
+    if not (collections or role):
+        raise InputError("There is nothing to search. Give --docs or --role, or ingest.")
+    skipped = _skipped(collections)
 
     async def work() -> Evidence:
         async with aclosing(model):
             return await corrective.search(query, collections, k, model, settings)
 
     evidence = finish(work())
-    skipped = [note for collection in collections for note in collection.notes]
-    return evidence.model_copy(update={"notes": (*skipped, *evidence.notes)})
+    if not evidence.passages and (tables := [t for c in collections for t in c.tables]):
+        names = ", ".join(table.profile.locator for table in tables[:5])
+        skipped.append(f"Questions on tables are for `ask`, which computes the answer: {names}.")
+    return _noted(evidence, skipped)
 
 
 async def _answer(
-    question: str, history: History, docs: Sequence[str], model: Gateway, settings: Settings
+    question: str, history: History, found: list[Collection], model: Gateway, settings: Settings
 ) -> Answer:
     async with aclosing(model):
+        tables = [table for collection in found for table in collection.tables]
+        if readings := answers.readings(question, tables):
+            return answers.computed(question, readings)
         known = None
-        if history.claims or not docs:
+        if history.claims or not found:
             with closing(Knowledge(history, settings)) as knowledge:
                 known = await knowledge.ask(question, model, "", _TRANSLATIONS)
-            if known.verdict not in (None, "unknown") or not docs:
+            if known.verdict not in (None, "unknown") or not found:
                 return known
-        collection = Collection(settings.home, "team", docs, "document")
+        computed = await answers.answer(question, tables, model)
+        if computed and computed.sources:
+            return computed
+        fallback = computed or (known if known and known.verdict is None else None)
         evidence = await corrective.search(
-            question, [collection], model.profile.passages, model, settings
+            question, found, model.profile.passages, model, settings, web=not fallback
         )
-        notes = (*(known.notes if known else ()), *collection.notes, *evidence.notes)
-        if known and known.verdict is None and evidence.grade != "correct":
-            return known
-        if not evidence.passages:
-            text = "No evidence was found."
-            return Answer(
-                question=question, answer=text, verdict="unknown", route="documents", notes=notes
-            )
-        prompt = render("answer", question=question, passages=evidence.passages)
+        if computed:  # A model that is shown a few rows would add them up.
+            prose = tuple(passage for passage in evidence.passages if not is_row(passage.source))
+            is_prose = prose and prose[0] == evidence.passages[0]
+            evidence = evidence.model_copy(update={"passages": prose if is_prose else ()})
+        if fallback and (evidence.grade != "correct" or not evidence.passages):
+            return fallback
+        if known and not evidence.passages:
+            return _noted(known, evidence.notes)
+        return _noted(await _from_passages(evidence, model), known.notes if known else ())
+
+
+async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:
+    question, passages = evidence.query, evidence.passages
+    notes = [f"Sent to the web: {evidence.web_query}"] * bool(evidence.web_query)
+    notes += evidence.notes
+    text = "No evidence was found."
+    if passages:
+        prompt = render("answer", question=question, passages=passages)
         reply = await model.write("answer", [("user", prompt)], 45 * model.profile.reply_sentences)
-        return Answer(
-            question=question,
-            answer=Support(evidence.passages).mark(reply),
-            verdict=None,
-            route="web"
-            if all(passage.kind == "web" for passage in evidence.passages)
-            else "documents",
-            sources=evidence.passages,
-            notes=notes,
-        )
-
-
-def _notes(name: str, scenario: str | Path | None, settings: Settings) -> Collection:
-    scenarios = map(load_scenario, [scenario] if scenario else built_in())
-    roles = {key: role for loaded in scenarios for key, role in loaded.roles.items()}
-    for key, role in roles.items():
-        if name.lower() in (key.lower(), role.name.lower()):
-            return Collection(settings.home, key, role.documents, "note")
-    raise InputError(
-        f"There is no role {name!r}. {suggest(name, [*roles, *(r.name for r in roles.values())])}"
+        finding = Support(passages).check(reply, run="", by="", turn=0)
+        text = finding.text
+        notes += [
+            f"No passage says this in so many words: {claim.text}"
+            for claim in finding.claims
+            if claim.status == "assumed"
+        ]
+    return Answer(
+        question=question,
+        answer=text,
+        verdict=None if passages else "unknown",
+        route="web" if passages and all(p.kind == "web" for p in passages) else "documents",
+        sources=passages,
+        notes=tuple(notes),
     )
+
+
+def _noted(result: Noted, notes: Sequence[str]) -> Noted:
+    return result.model_copy(update={"notes": tuple(dict.fromkeys([*notes, *result.notes]))})
+
+
+def _skipped(found: Sequence[Collection]) -> list[str]:
+    """Notes on what was not read. If nothing could be, they are the error."""
+    notes = [note for collection in found for note in collection.notes]
+    if found and all(collection.is_unreadable for collection in found):
+        raise InputError(" ".join(notes))
+    return notes
 
 
 def _checked(text: str) -> str:

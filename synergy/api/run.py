@@ -10,8 +10,8 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Seque
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
+from synergy.api.arguments import many
 from synergy.api.blocking import finish, in_background
 from synergy.errors import InputError
 from synergy.journal import events as ev
@@ -21,18 +21,11 @@ from synergy.knowledge.graph import server_store
 from synergy.records import Limits
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
-from synergy.retrieval.documents import check_paths
+from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 from synergy.team.planning import changed_limits, checked_models
 from synergy.team.runner import work
 from synergy.team.scenario import Scenario
-
-T = TypeVar("T")
-
-
-def many(items: Sequence[T]) -> Sequence[T]:
-    """A lone path or sentence is one item, not a sequence of letters."""
-    return [items] if isinstance(items, str | Path) else items  # type: ignore[list-item]
 
 
 def new_id() -> str:

@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from synergy.api.run import Run, create, many, new_id
+from synergy.api.arguments import many
+from synergy.api.run import Run, create, new_id
 from synergy.knowledge.given import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits

@@ -20,7 +20,7 @@ docs_option = click.option(
     "--docs",
     multiple=True,
     metavar="PATH",
-    help="A Markdown or text file, or a folder. Repeatable.",
+    help="A document, a table or a folder of them. Repeatable.",
 )
 facts_option = click.option(
     "--facts",

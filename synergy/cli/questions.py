@@ -17,7 +17,7 @@ from synergy.cli.terminal import say, show_proof
 @model_option
 @guarded
 def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None:
-    """Answer a question from the graph, the solver or documents."""
+    """Answer a question from the graph, the solver, tables or documents."""
     answer = synergy.ask(question, settings=synergy.Settings.load(model=model), **options)
     if as_json:
         print_json(answer.model_dump(mode="json"))
@@ -30,7 +30,7 @@ def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None
     if answer.logic:
         say(f"Read as: {answer.logic}", dim=True)
     show_proof(answer.proof, dim=True)
-    for locator in dict.fromkeys(source.source for source in answer.sources):
+    for locator in dict.fromkeys(source.cited for source in answer.sources):
         say(f"Source: {locator}", dim=True)
     for note in answer.notes:
         say(f"Note: {note}", err=True)
@@ -39,7 +39,7 @@ def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None
 @click.command()
 @click.argument("query")
 @docs_option
-@click.option("--role", metavar="NAME", help="Search this role's notes too.")
+@click.option("--role", metavar="NAME", help="Search this role's notes and documents too.")
 @click.option("--scenario", metavar="SCENARIO", help="Where the role is, if not built in.")
 @click.option("-k", type=int, default=5, metavar="N", help="How many passages at most.")
 @model_option
@@ -52,8 +52,10 @@ def search(query: str, model: str | None, as_json: bool, **options: Any) -> None
         return
     say(evidence.grade, label="Grade:")
     for passage in evidence.passages:
-        say(f"\n{passage.source}", bold=True)
+        say(f"\n{passage.cited}", bold=True)
         say(passage.text)
+    if evidence.web_query:
+        say(f"Sent to the web: {evidence.web_query}", err=True)
     for note in evidence.notes:
         say(f"Note: {note}", err=True)
 

@@ -95,15 +95,19 @@ def report(id: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("target", metavar="ID|PATH")
 @guarded
-def forget(id: str, as_json: bool) -> None:
-    """Remove a run for good."""
-    synergy.open_run(id).forget()
+def forget(target: str, as_json: bool) -> None:
+    """Remove a run, or ingested documents, for good."""
+    if runs := [run for run in synergy.list_runs() if run.id == target]:
+        runs[0].forget()
+        print_json({"id": target}) if as_json else say(f"Run {target} is removed.")
+        return
+    files = synergy.forget_documents(target)
     if as_json:
-        print_json({"id": id})
+        print_json({"path": target, "files": files})
     else:
-        say(f"Run {id} is removed.")
+        say(f"{target} is out of the index. The files, and what runs quoted of them, stay.")
 
 
 def _follow(run: synergy.Run, as_json: bool) -> None:

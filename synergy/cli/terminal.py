@@ -56,8 +56,11 @@ class Narrator:
                 self._say(event.task, label="  Task:")
         elif event.type == "asked":
             self._say(f"  asked the {event.answer.route}: {event.answer.question}", dim=True)
-        elif event.type == "searched" and event.evidence.web_query:
-            self._say(f"  searched the web: {event.evidence.web_query}", dim=True)
+        elif event.type == "web_searched":
+            self._say(f"  searched the web: {event.query}", dim=True)
+        elif event.type == "profiled":
+            for table in event.tables:
+                self._say(table.text, dim=True)
         elif event.type == "contributed":
             said = event.contribution
             self._say(said.beliefs.own, label="  My Beliefs:")

@@ -12,7 +12,7 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Source
-from synergy.retrieval.index import Collection
+from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
 
 SAMPLING = 0.7

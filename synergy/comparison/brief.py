@@ -9,8 +9,10 @@ from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
 from synergy.prompts import render
 from synergy.records import Source
-from synergy.retrieval.index import Collection
+from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
+from synergy.tables.survey import outline
+from synergy.team.documents import own
 from synergy.team.scenario import Scenario
 
 _NEAREST = 20
@@ -18,15 +20,15 @@ _NEAREST = 20
 
 def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Setting, list[str]]:
     """The task, what its systems share, and notes. `tokens` is the room for documents."""
-    scenario, home = Scenario.model_validate(started.scenario), settings.home
+    scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
     agendas = [(p.problem_questions and started.questions) or p.questions for p in phases]
     questions = tuple(dict.fromkeys(question for agenda in agendas for question in agenda))
-    documents = [Collection(home, "team", started.docs, "document")] if started.docs else []
+    documents = shared(settings, started.docs, library=started.library)
     collections = documents + [
-        Collection(home, key, role.documents, "note")
+        collection
         for key, role in scenario.roles.items()
-        if role.documents
+        for collection in own(key, role, settings, library=started.library)
     ]
     notes = [note for collection in collections for note in collection.notes]
     sources = [
@@ -36,7 +38,9 @@ def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Sett
     ]
     for collection in documents:
         passages = _pasted(collection, [f"{q} {started.title}" for q in questions or [""]], tokens)
-        sources += passages
+        sources += [*passages, *map(outline, collection.tables)]
+        if collection.tables:
+            notes.append("Only the team can compute on tables. Baselines got their columns.")
         if len(passages) < len(collection.passages):
             notes.append(
                 f"The documents do not fit one prompt. Baselines got the {len(passages)} of "
@@ -63,4 +67,6 @@ def _pasted(collection: Collection, queries: Sequence[str], tokens: int) -> list
     if len(whole := within(collection.passages, tokens)) == len(collection.passages):
         return whole
     rows = zip_longest(*(collection.search(query, _NEAREST) for query in queries))
-    return within(list(dict.fromkeys(passage for row in rows for passage in row)), tokens)
+    return within(
+        list(dict.fromkeys(collection.source(p) for row in rows for p in row if p)), tokens
+    )

@@ -24,9 +24,9 @@ from synergy.comparison.systems import TEAMS
 from synergy.comparison.tasks import Item
 from synergy.errors import ModelError
 from synergy.journal.events import Started
-from synergy.models import embedder
+from synergy.models import embedder, judges
 from synergy.models.gateway import Gateway
-from synergy.retrieval.index import Collection
+from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
 
 
@@ -127,9 +127,10 @@ def _prepare(plan: Plan) -> tuple[Suite, Setting]:
         embedder.load()
     if plan.systems.keys() & TEAMS:
         import_module("synergy.team.graph")
+        judges.load()
     if isinstance(subject, Suite):
         docs = subject.items[0].task.documents
-        collections = [Collection(settings.home, "team", docs, "document")] if docs else []
+        collections = shared(settings, docs, library=False)
         skipped = (note for collection in collections for note in collection.notes)
         digest = _digest(subject.sha256, collections) if docs else subject.sha256
         suite = replace(subject, sha256=digest, notes=(*subject.notes, *skipped))
@@ -145,6 +146,7 @@ def _prepare(plan: Plan) -> tuple[Suite, Setting]:
 
 def _digest(text: str, collections: Sequence[Collection]) -> str:
     passages = [passage.text for collection in collections for passage in collection.passages]
+    passages += [table.profile.digest for collection in collections for table in collection.tables]
     return hashlib.sha256("\n".join([text, *passages]).encode()).hexdigest()
 
 

@@ -49,6 +49,8 @@ class Started(Record):
     model: str
     limits: Limits
     programs: tuple[Program, ...] = ()
+    library: bool = False
+    """The run also searches what has been ingested into the workspace."""
     uid: str = ""
     """Tells runs of the same id apart in a database that several workspaces share."""
 
@@ -152,6 +154,34 @@ class Searched(Record):
     evidence: Evidence
 
 
+class Profiled(Record):
+    """The outline of each table that members can ask about."""
+
+    type: Literal["profiled"] = "profiled"
+    tables: tuple[Source, ...]
+
+
+class Surveyed(Record):
+    """What the tables show on a member's topic: groups that differ, two by two."""
+
+    type: Literal["surveyed"] = "surveyed"
+    turn: int
+    by: str
+    contrasts: tuple[tuple[Source, ...], ...]
+
+
+class WebSearched(Record):
+    """A query is about to leave the machine. A retry is another of these."""
+
+    type: Literal["web_searched"] = "web_searched"
+    query: str
+
+
+class WebRefused(Record):
+    type: Literal["web_refused"] = "web_refused"
+    reason: str
+
+
 class Contributed(Record):
     type: Literal["contributed"] = "contributed"
     turn: int
@@ -218,6 +248,7 @@ Event = (
     Started | Resumed | Ready | Hypothesised | Learned | Formalised | Tested | PhaseOpened
     | Assigned | Asked | Searched | Contributed | TurnFailed | PhaseClosed | Decided | Concluded
     | Disputed | Retracted | Recommended | Called | Noted | Ended
+    | Profiled | Surveyed | WebSearched | WebRefused
 )  # fmt: skip
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

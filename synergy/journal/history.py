@@ -146,6 +146,12 @@ class History:
                 self._learn(event.claims, event.sources)
             case ev.Searched():
                 self._learn((), event.evidence.passages)
+            case ev.Asked() if event.answer.route == "table":
+                self._learn((), event.answer.sources)
+            case ev.Surveyed():
+                self._learn((), (source for sources in event.contrasts for source in sources))
+            case ev.Profiled():
+                self._learn((), event.tables)
             case ev.Contributed():
                 self._learn(event.claims)
             case ev.PhaseClosed():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from synergy.language.figures import Figure, figures, topic
 from synergy.language.words import is_negated, sentences, stem, terms, words
@@ -30,9 +31,16 @@ def measuring(
 
     This misses paraphrases on purpose: "untested" does less harm than a wrong verdict.
     """
-    wanted = topic(hypothesis)
+    wanted, sources = topic(hypothesis), list(sources)
+    # A table's figure was computed for this very hypothesis, so it is in the threshold's unit.
+    computed = [
+        (source, source.text, replace(figure, unit=threshold.unit))
+        for source in sources
+        if source.computed
+        for figure in figures(source.computed.figure)
+    ]
     others = [f for f in figures(hypothesis) if not f.equals(threshold)]
-    return [
+    return computed + [
         (source, sentence, figure)
         for source in sources
         if wanted

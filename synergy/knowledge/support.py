@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from synergy.knowledge.entailment import entails, is_misplaced
+from synergy.knowledge.lines import Line, covering, lines_of, wording
+from synergy.knowledge.retelling import retells
 from synergy.language.figures import ASSUMED, Figure, figures, topic
-from synergy.language.words import is_negated, sentences, terms
+from synergy.language.words import sentences, terms
 from synergy.records import Claim, Finding, Source, content_id
 
-_COVERED = 0.75
 _MOST_CITED = 3
 _CHANGE = re.compile(
     r"\b(increase|raise|boost|improve|grow|reduce|cut|lower|decrease)\b.*\b(by|to)( at least)? $",
@@ -27,21 +28,10 @@ _ABOUT_A_TARGET = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Line:
-    source: Source
-    text: str
-    terms: frozenset[str]
-    figures: list[Figure]
-
-
 class Support:
     def __init__(self, sources: Iterable[Source]) -> None:
-        self._lines = [
-            _Line(source, line, terms(line), figures(line))
-            for source in sources
-            for line in sentences(source.text)
-        ]
+        self._lines = [line for source in sources for line in lines_of(source)]
+        self._facts = [line for line in self._lines if line.source.kind != "hypothesis"]
 
     def check(self, text: str, *, run: str, by: str, turn: int) -> Finding:
         """Each sentence becomes a claim: `supported` if sources say as much, else `assumed`."""
@@ -49,8 +39,8 @@ class Support:
         claims = []
         for sentence in dict.fromkeys(sentences(marked)):
             plain = sentence.replace(ASSUMED, "")
-            lines = self._drawn_on(plain)
-            supported = ASSUMED not in sentence and _says_as_much(lines, plain)
+            backing = [] if ASSUMED in sentence else self._entailing(plain)
+            lines = backing or self._drawn_on(plain)
             claims.append(
                 Claim(
                     id=content_id(run, by, turn, sentence),
@@ -58,7 +48,7 @@ class Support:
                     text=sentence,
                     by=by,
                     turn=turn,
-                    status="supported" if supported else "assumed",
+                    status="supported" if backing else "assumed",
                     sources=tuple(dict.fromkeys(line.source.id for line in lines)),
                 )
             )
@@ -98,9 +88,7 @@ class Support:
 
     def originals(self, misused: list[Figure]) -> list[str]:
         """The source sentences in which these figures measure something else."""
-        lines = [
-            line for line in self._lines if line.source.kind in ("problem", "fact", "document")
-        ]
+        lines = [line for line in self._facts if line.source.kind not in ("note", "web")]
         return [
             line.text for line in lines if any(a.equals(b) for a in misused for b in line.figures)
         ][:3]
@@ -108,14 +96,39 @@ class Support:
     def _unsourced(self, sentence: str) -> list[Figure]:
         return [f for f in figures(sentence) if not f.spelled and not self._backing(f, sentence)]
 
-    def _backing(self, figure: Figure, sentence: str) -> _Line | None:
+    def _behind_figures(self, sentence: str) -> list[Line]:
+        found = (self._backing(f, sentence) for f in figures(sentence) if not f.spelled)
+        return [line for line in found if line]
+
+    def _quoted(self, sentence: str) -> Line | None:
+        said = wording(sentence)
+        return next((line for line in self._facts if line.wording == said), None)
+
+    def _entailing(self, sentence: str) -> list[Line]:
+        """The lines that say as much, if there are any."""
+        if quoted := self._quoted(sentence):
+            return [quoted]
+        lines = covering(sentence, self._facts, self._behind_figures(sentence))
+        is_aim = any(line.source.kind == "hypothesis" for line in lines)
+        return lines if not is_aim and entails(lines, sentence) else []
+
+    def _backing(self, figure: Figure, sentence: str) -> Line | None:
         """The line that gives this figure for the same measure."""
-        if _CHANGE.search(sentence[: figure.start]):
-            return next((line for line in self._lines if sentence in line.text), None)
+        bare = sentence.strip('“”"')
+        quoted = self._quoted(sentence)
+        if quoted or _CHANGE.search(sentence[: figure.start]):
+            return quoted or next((line for line in self._lines if bare in line.text), None)
+        prose = (line for line in self._facts if line.source.kind != "table")
+        if is_misplaced(figure, sentence, covering(sentence, prose)):
+            return None
         given = [(line, f) for line in self._lines for f in line.figures if f.unit == figure.unit]
         best_fit = max((len(f.about & figure.about) for _, f in given), default=0)
         for line, stated in sorted(given, key=lambda pair: -len(pair[1].about & figure.about)):
             if not stated.equals(figure):
+                continue
+            if line.source.kind == "table":
+                if retells(figure, sentence, line):
+                    return line
                 continue
             if line.source.kind == "hypothesis":
                 if self._is_threshold(stated, figure, sentence):
@@ -145,19 +158,14 @@ class Support:
             == max(len(other.about & figure.about) for other in thresholds)
         )
 
-    def _drawn_on(self, sentence: str) -> list[_Line]:
+    def _drawn_on(self, sentence: str) -> list[Line]:
         """The lines behind its figures, then those that account for most of its other words."""
-        lines = [
-            line
-            for f in figures(sentence)
-            if not f.spelled and (line := self._backing(f, sentence))
-        ]
+        lines = self._behind_figures(sentence)
         left = terms(sentence).difference(*(line.terms for line in lines))
-        usable = [line for line in self._lines if line.source.kind != "hypothesis"]
         while len(lines) < _MOST_CITED:
             close = [
                 line
-                for line in usable
+                for line in self._facts
                 if len(line.terms & left) >= min(5, max(2, 0.8 * len(line.terms)))
                 and len(line.terms & left) >= 0.4 * min(len(line.terms), len(terms(sentence)))
             ]
@@ -166,16 +174,3 @@ class Support:
             lines.append(max(close, key=lambda line: (len(line.terms & left), -len(line.terms))))
             left -= lines[-1].terms
         return lines
-
-
-def _says_as_much(lines: list[_Line], sentence: str) -> bool:
-    wanted = terms(sentence)
-    covered = wanted & frozenset().union(*(line.terms for line in lines))
-    same_sign = is_negated(sentence) == any(is_negated(line.text) for line in lines)
-    # Two sourced facts do not show that one causes the other.
-    causal = re.compile(r"\b(because|due to|caus(e|es|ed|ing)|leads? to)\b", re.I)
-    same_cause = not causal.search(sentence) or any(causal.search(line.text) for line in lines)
-    # Beside a figure, one other word can make it another measurement.
-    exact = all(figure.about <= covered for figure in figures(sentence) if not figure.spelled)
-    enough = exact and len(covered) >= _COVERED * len(wanted)
-    return bool(lines) and same_sign and same_cause and enough

@@ -7,6 +7,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+# Anything else in angle brackets, such as <name>, is more likely a placeholder than markup.
+_TAG = re.compile(r"<(!--|/?(a|b|i|u|p|br|em|img|div|kbd|span|code|mark|small|strong)\b)", re.I)
 _PARSER = MarkdownIt("commonmark").enable("table")
 
 
@@ -62,7 +64,11 @@ def blocks(text: str) -> list[Block]:
 def _plain(token: Token) -> str:
     """Line breaks stay, because only the caller knows whether they wrap or end a sentence."""
     return "".join(
-        "\n" if child.type in ("softbreak", "hardbreak") else child.content
+        "\n"
+        if child.type in ("softbreak", "hardbreak")
+        else " " * (child.content[:3].lower() == "<br")
+        if child.type == "html_inline" and _TAG.match(child.content)
+        else child.content
         for child in token.children or ()
         if child.type != "image"
     )

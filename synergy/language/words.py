@@ -35,6 +35,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(re.sub(r"n['’]t\b", " not", text).replace("cannot", "can not"))
 
 
+def spaced(text: str) -> str:
+    """A name such as monthlyCharges or order_id as separate words."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     with _STEMMER_LOCK:

@@ -8,6 +8,7 @@ from synergy.journal.history import History
 from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.language.words import sentences, without_names, words
 from synergy.models.embedder import similarity
+from synergy.prompts import quoted as as_data
 from synergy.records import Source
 
 # Cosine similarity under MiniLM.
@@ -61,7 +62,7 @@ def _tested(history: History, quoted: set[str]) -> list[str]:
 def _from_passages(topic: str, passages: Sequence[Source], quoted: set[str]) -> list[str]:
     """Whole statements, by how close they and their passage are to the topic."""
     score = {
-        _ended(sentence): similarity(topic, sentence) - 0.05 * rank
+        as_data(_ended(sentence)): similarity(topic, sentence) - 0.05 * rank
         for rank, passage in enumerate(passages)
         for sentence in sentences(passage.text)
         if 7 < len(words(sentence)) < 50

@@ -9,10 +9,11 @@ from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.language.words import AUXILIARIES, fit, words
 from synergy.members.evidence import choose
+from synergy.members.figures import computed
 from synergy.members.prose import TOKENS_PER_SENTENCE, argue, compose
 from synergy.models.endpoint import Message
 from synergy.models.shapes import Shape, Text
-from synergy.prompts import render
+from synergy.prompts import quoted, render
 from synergy.records import Answer, Assignment, Beliefs, Briefing, Contribution, Source
 
 _SETTLED = ("true", "false", "conflict")
@@ -53,9 +54,10 @@ class RoleMember:
         )
         passages = (await desk.search(assignment.topic)).passages
         found = [passage for passage in passages if passage.kind != "note"]
-        notes = [" ".join(passage.text.split()) for passage in passages if passage.kind == "note"]
+        notes = [quoted(passage.text) for passage in passages if passage.kind == "note"]
+        figures = await computed(assignment, answer, bool(found), desk)
         if profile.guided:
-            facts = proved or await self._choose_evidence(assignment, found, desk)
+            facts = proved or await self._choose_evidence(assignment, found, figures, desk)
             evidence = [
                 *briefing.private,
                 *fit((f for f in facts if f not in briefing.private), budget // 3),
@@ -69,7 +71,9 @@ class RoleMember:
         else:
             # A colleague's guess, quoted back as evidence, would return as a second opinion.
             known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
-            evidence = fit((" ".join(passage.text.split()) for passage in found), budget // 2)
+            evidence = fit(figures, budget // 4)
+            room = budget // (4 if figures else 2)
+            evidence += fit((quoted(passage.text) for passage in found), room)
             evidence += briefing.private
             evidence += fit(
                 dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]), budget // 4
@@ -91,7 +95,8 @@ class RoleMember:
             return None
         if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
             return await desk.ask(assignment.question)  # A yes or no may have a proof.
-        prompt = render("lookup", role=self, task=assignment.topic)
+        outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
+        prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
         try:
             lookup = await desk.model.fill(
                 "look-up", _conversation(assignment.briefing, prompt), Lookup, 60
@@ -102,11 +107,14 @@ class RoleMember:
         return await desk.ask(lookup.question)
 
     async def _choose_evidence(
-        self, assignment: Assignment, passages: list[Source], desk: Desk
+        self, assignment: Assignment, passages: list[Source], figures: list[str], desk: Desk
     ) -> list[str]:
         briefing, draft = assignment.briefing, ""
         if briefing.tests:
             return list(briefing.tests)
+        if figures:
+            prose = choose(assignment.topic, "", passages, desk.history) if passages else []
+            return [*prose[:1], *figures]
         if briefing.problem and not passages and not briefing.planning:
             prompt = render("draft", assignment=assignment)
             begun: list[Message] = [

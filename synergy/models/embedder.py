@@ -1,53 +1,28 @@
-"""Sentence vectors from MiniLM on onnxruntime."""
+"""How close two sentences are in meaning, by MiniLM."""
 
-import os
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from synergy.models import hub
+from synergy.models import encoder
+from synergy.models.encoder import Encoder, Vector
 
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
-NAME = "Xenova/all-MiniLM-L6-v2"
-_WINDOW = 256
-
-Vector = NDArray[np.float32]
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+WINDOW = 256
 
 
-@cache
-def load() -> tuple["Tokenizer", Any]:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(hub.download(NAME, "tokenizer.json")))
-    tokenizer.enable_truncation(_WINDOW)  # The file would cut at 128.
-    tokenizer.no_padding()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    # Idle threads that spin would take the cores from the chat model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    weights = hub.download(NAME, "onnx/model_quantized.onnx")
-    return tokenizer, onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+def load() -> Encoder:
+    return encoder.load(NAME, WINDOW)
 
 
 @lru_cache(maxsize=20_000)
 def embed(text: str) -> Vector:
-    """A unit vector. Texts go one by one: in a batch, quantisation lets neighbours shift it."""
-    tokenizer, session = load()
-    ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-    feed = {
-        "input_ids": ids,
-        "attention_mask": np.ones_like(ids),
-        "token_type_ids": np.zeros_like(ids),
-    }
-    vector: Vector = session.run(None, feed)[0][0].mean(axis=0)
-    return vector / np.linalg.norm(vector)
+    return unit(load().states(text).mean(axis=0))
+
+
+def unit(vector: Vector) -> Vector:
+    return vector / (np.linalg.norm(vector) or np.float32(1))
 
 
 def similarity(first: str, second: str) -> float:

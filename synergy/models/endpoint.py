@@ -25,6 +25,9 @@ _TOO_LONG = re.compile(
     r"context.{0,20}(length|size|window)|too (long|many tokens)|exceeds.{0,40}tokens", re.I
 )
 
+# Servers read <|im_end|> and its like as the end of a turn, even inside a quoted document.
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>|</?SYS>>)|\[(?=/?INST\])")
+
 
 class Request(Record):
     messages: tuple[Message, ...]
@@ -156,7 +159,7 @@ class Endpoint:
     async def _send(self, chat: "ChatOpenAI", request: Request) -> Completion:
         from langsmith import tracing_context
 
-        messages = list(request.messages)
+        messages = [(role, _CONTROL_TOKEN.sub(r"\g<0> ", text)) for role, text in request.messages]
         if request.json_schema and self.schema_in_prompt:
             hint = render("schema", schema=json.dumps(request.json_schema))
             messages[-1] = (messages[-1][0], f"{messages[-1][1]}\n\n{hint}")

@@ -65,14 +65,14 @@ class Gateway:
         self.endpoint = Endpoint(model, settings)
         self.profile = SMALL if self.endpoint.is_local else LARGE
         self._cache = ResponseCache(settings.home) if settings.cache else None
-        self._history = history
+        self.history = history
         self._headroom = 0
         self._drawn: Counter[str] = Counter()
 
     def on_account(self, history: History) -> Self:
         """The same connection, with its calls recorded in another history."""
         other = copy.copy(self)
-        other._history, other._drawn = history, Counter()
+        other.history, other._drawn = history, Counter()
         return other
 
     async def aclose(self) -> None:
@@ -136,7 +136,7 @@ class Gateway:
                     problem = str(error)
                 else:
                     if malformed:
-                        self._history.note(f"A malformed {purpose} reply was repaired: {problem}")
+                        self.history.note(f"A malformed {purpose} reply was repaired: {problem}")
                     return value
             feedback = render("repair", problem=problem)
             conversation = (*messages, ("assistant", reply.text[:600] or "{}"), ("user", feedback))
@@ -152,7 +152,7 @@ class Gateway:
         key = (self.endpoint.identity, request.model_dump())
         cached = self._cache.get(key) if self._cache else None
         reply = cached or await self._timed(self._within_limit(request))
-        self._history.record(
+        self.history.record(
             Called(
                 model=self.endpoint.model,
                 purpose=purpose,
@@ -176,7 +176,7 @@ class Gateway:
         return reply.model_copy(update={"seconds": round(time.monotonic() - start, 3)})
 
     def _within_limit(self, request: Request) -> Request:
-        limit, used = self._history.limits.tokens, self._history.charged_tokens
+        limit, used = self.history.limits.tokens, self.history.charged_tokens
         if limit is not None and used + request.prompt_tokens + request.max_tokens > limit:
             raise LimitError(f"token limit: {used} of {limit} used, and the next call may not fit")
         return request

@@ -12,5 +12,13 @@ _TEMPLATES = Environment(
 )
 
 
+def quoted(text: str) -> str:
+    """Retrieved text on one line, between marks that it cannot close."""
+    return f"“{' '.join(text.replace('“', chr(34)).replace('”', chr(34)).split())}”"
+
+
+_TEMPLATES.filters["quoted"] = quoted
+
+
 def render(name: str, /, **values: object) -> str:
     return _TEMPLATES.get_template(f"{name}.txt").render(**values).strip()

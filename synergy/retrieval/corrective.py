@@ -1,29 +1,19 @@
-"""Retrieve, grade, and on a poor grade rewrite the query and search the web."""
+"""Retrieve and grade. Then refine what is good, and go to the web for what is not."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from statistics import fmean
 
-from synergy.errors import BadReplyError, SynergyError
-from synergy.language.words import terms, without_names
-from synergy.models import embedder
 from synergy.models.gateway import Gateway
-from synergy.models.shapes import Shape
-from synergy.prompts import render
 from synergy.records import Evidence, Grade, Source
-from synergy.retrieval.index import Collection, with_headings
-from synergy.retrieval.web import MAX_QUERY, search_web
+from synergy.retrieval.collection import Collection
+from synergy.retrieval.grading import Grader
+from synergy.retrieval.passages import Passage
+from synergy.retrieval.ranking import ranked
+from synergy.retrieval.web import Web
 from synergy.settings import Settings
 
-# Cosine similarity under MiniLM.
-_CORRECT = 0.45
-_RELEVANT = 0.3
-_ON_SUBJECT = 0.4
-
-
-class WebQuery(Shape):
-    query: str
+_BEST_FIRST: tuple[Grade, ...] = ("correct", "ambiguous", "incorrect")
 
 
 async def search(
@@ -33,66 +23,67 @@ async def search(
     model: Gateway,
     settings: Settings,
     subject: str = "",
+    *,
+    web: bool = True,
 ) -> Evidence:
-    """`subject` says what "our product" is. Documents need that; notes on method do not."""
-    specific = f"{query} {subject}".strip()
-    ranked = [_ranked(c, query, subject, most) for c in collections]
+    """`subject` says what "our product" is."""
+    grader = Grader(settings, model)
+    found = [await _from(c, query, most, subject, grader, settings) for c in collections]
+    grade = _best(grade for grade, _ in found)
     # The collections take turns, so that one cannot crowd out another.
-    hits = [hit for row in zip_longest(*ranked) for hit in row if hit][:most]
-    best = max((score for score, _ in hits), default=0)
-    grade: Grade = "incorrect" if not hits else "correct" if best >= _CORRECT else "ambiguous"
-    passages = [passage for _, passage in hits]
-    if grade == "correct" or not settings.tavily_api_key:
-        notes = (
-            ()
-            if hits
-            else ("No evidence was found. Web search is off: TAVILY_API_KEY is not set.",)
-        )
-        return Evidence(query=query, grade=grade, passages=tuple(passages), notes=notes)
-
-    web_query, problems = await _rewritten(specific, model)
-    results: list[Source] = []
-    try:
-        results = await asyncio.to_thread(
-            search_web, web_query, settings.tavily_api_key, settings.tavily_base_url, most
-        )
-    except SynergyError as error:
-        problems.append(str(error))
-    results = [
-        r for r in results if embedder.similarity(f"{query} {web_query}", r.text) >= _RELEVANT
-    ]
-    passages = [*passages[: max(most // 2, most - len(results))], *results][:most]
-    problems += [] if passages else ["No evidence was found, in the documents or on the web."]
+    rows = zip_longest(*(sources for _, sources in found))
+    passages = list({p.text: p for row in rows for p in row if p}.values())[:most]
+    web_query, notes = None, []
+    if grade != "correct" and web and settings.tavily_api_key:
+        searcher = Web(settings, model)
+        results = await searcher.search(f"{query} {subject}".strip())
+        results = await _sifted(results, query, grader)
+        passages = [*passages[: max(most // 2, most - len(results))], *results][:most]
+        web_query, notes = searcher.query, searcher.notes
+    if not passages:
+        off = " Web search is off: TAVILY_API_KEY is not set." * (not settings.tavily_api_key)
+        notes.append(f"No evidence was found.{off}")
     return Evidence(
         query=query,
         grade=grade,
         passages=tuple(passages),
         web_query=web_query,
-        notes=tuple(problems),
+        notes=(*grader.notes, *notes),
     )
 
 
-def _ranked(
-    collection: Collection, query: str, subject: str, most: int
-) -> list[tuple[float, Source]]:
-    """The relevant passages with their similarity. Those filed under the subject come first."""
-    queries = [without_names(query, subject)]
-    queries += [] if collection.kind == "note" else [f"{query} {subject}".strip()]
-    found = dict.fromkeys(p for text in queries for p in collection.search(text, 8 * most))
-    scored = [(fmean(embedder.similarity(q, with_headings(p)) for q in queries), p) for p in found]
-    named = terms(subject)
+async def _from(
+    collection: Collection, query: str, most: int, subject: str, grader: Grader, settings: Settings
+) -> tuple[Grade, list[Source]]:
+    hits = await asyncio.to_thread(ranked, collection, query, most, subject, settings.reranks)
+    hits, is_method = hits[:most], collection.kind == "note"
+    pairs = [(hit.query, hit.passage) for hit in hits]
+    grades = await grader.grades(pairs, broad=is_method or bool(subject))
+    # A hop answers a query that was made from its own name, so it cannot vouch for the search.
+    grade = _best(grade for hit, grade in zip(hits, grades, strict=True) if not hit.through)
+    if grade == "incorrect":
+        return grade, []
+    kept = [hit for hit, grade in zip(hits, grades, strict=True) if grade != "incorrect"]
+    sources = []
+    for hit in kept:
+        leads_to = [hop.name for hop in kept if hop.through == hit.passage]
+        text = "" if is_method else grader.refined(hit.query, hit.passage.text, leads_to)
+        sources.append(collection.source(hit.passage, text))
+    return grade, sources
 
-    def rank(hit: tuple[float, Source]) -> float:
-        return -hit[0] - _ON_SUBJECT * len(named & terms(hit[1].source)) / max(len(named), 1)
 
-    return sorted((hit for hit in scored if hit[0] >= _RELEVANT), key=rank)[:most]
-
-
-async def _rewritten(query: str, model: Gateway) -> tuple[str, list[str]]:
-    try:
-        reply = await model.fill(
-            "web query", [("user", render("web_query", query=query))], WebQuery, 60
+async def _sifted(results: Sequence[Source], query: str, grader: Grader) -> list[Source]:
+    """Web results are graded and refined like any other passage."""
+    pairs = [(query, Passage(result.source, "", result.text)) for result in results]
+    graded = zip(results, await grader.grades(pairs, broad=False), strict=True)
+    return [
+        Source.of("web", result.source, grader.refined(query, result.text)).model_copy(
+            update={"date": result.date}
         )
-    except BadReplyError as error:
-        return query[:MAX_QUERY], [f"The query went to the web as it was. {error}"]
-    return (reply.query or query)[:MAX_QUERY], []
+        for result, grade in sorted(graded, key=lambda pair: _BEST_FIRST.index(pair[1]))
+        if grade != "incorrect"
+    ]
+
+
+def _best(grades: Iterable[Grade]) -> Grade:
+    return min(grades, key=_BEST_FIRST.index, default="incorrect")

@@ -1,74 +1,182 @@
-"""A set of documents as a Chroma collection, brought up to date when it is opened."""
+"""The workspace's index, and bringing it up to date with the files on a shelf."""
 
-import re
-from collections.abc import Sequence
+import hashlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from synergy.errors import SynergyError
-from synergy.models import embedder
-from synergy.records import Source, SourceKind, content_id
-from synergy.retrieval.documents import read_passages
+from synergy import reading
+from synergy.errors import InputError, ModelError
+from synergy.files import write_text
+from synergy.models import embeddings
+from synergy.models.encoder import Vector
+from synergy.records import content_id
+from synergy.retrieval.catalog import Catalog, File
+from synergy.retrieval.passages import Passage, cut
+from synergy.retrieval.shelves import Shelf, printable
+from synergy.retrieval.vectors import Vectors
+from synergy.settings import Settings
+from synergy.tables.storage import MAX_COLUMNS
 
 _FORMAT = "v1"
 _BATCH = 256
+_HASHED_BYTES = 100_000_000
 
 
-class Collection:
-    def __init__(self, home: Path, owner: str, paths: Sequence[str], kind: SourceKind) -> None:
-        import chromadb
-        from chromadb.errors import ChromaError
+@dataclass
+class Changes:
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    skipped: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-        self.kind = kind
-        passages, self.notes = read_passages(paths, kind)
-        self._passages = {passage.id: passage for passage in passages}
-        # Chroma wants plain names. The embedder is part of it, so vectors of two never meet.
-        label = re.sub(r"[^a-z0-9]", "", owner.lower())[:40] or "role"
-        name = f"{label}-{content_id(embedder.NAME, owner, sorted(paths))}"
-        folder = home / "index" / _FORMAT
-        try:
-            with FileLock(home / "locks" / ".index"):
-                settings = chromadb.config.Settings(anonymized_telemetry=False)
-                self._chroma = chromadb.PersistentClient(folder, settings).get_or_create_collection(
-                    name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
-                )
-                self._update()
-        except ChromaError as error:
-            raise SynergyError(
-                f"The index is damaged ({error}). Delete {folder} to rebuild it."
-            ) from error
 
-    @property
-    def passages(self) -> list[Source]:
-        return list(self._passages.values())
+class Index:
+    """Each embedder has its own, so that the vectors of two never meet."""
 
-    def search(self, query: str, most: int) -> list[Source]:
-        """The nearest passages, best first."""
-        if not self._passages:
+    def __init__(self, settings: Settings) -> None:
+        self.embeddings = embeddings.chosen(settings)
+        self._home = settings.home
+        self._all = settings.home / "index" / _FORMAT
+        self.catalog = Catalog(self._all / content_id(self.embeddings.name))
+        self.vectors = Vectors(self.catalog)
+
+    def refresh(self, shelves: Sequence[Shelf]) -> Changes:
+        changes = Changes(notes=self._notice_embedder())
+        for shelf in shelves:
+            known = self.catalog.files(shelf.id)
+            if os.path.exists(shelf.root):
+                files, notes = shelf.listing(self._home)
+                changes.notes += notes
+                stamps = {str(file): _stamp(file) for file in files}
+                if stamps == {path: file.stamp for path, file in known.items()}:
+                    changes.unchanged += sum(not file.skipped for file in known.values())
+                else:
+                    with self._writing():
+                        self._update(shelf, stamps, changes)
+                    known = self.catalog.files(shelf.id)
+            else:
+                kept = "it is searched as it was last read" if known else "it was not searched"
+                changes.notes.append(f"{printable(shelf.root)} is gone, so {kept}.")
+            changes.notes += [note for file in known.values() for note in file.notes]
+            changes.skipped += [printable(file.path) for file in known.values() if file.skipped]
+        return changes
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        vectors = self.embeddings.embed(texts)
+        if vectors and self.catalog.dimensions() not in (None, len(vectors[0])):
+            raise ModelError(
+                f"{self.embeddings.name} is not the model that made the index: its vectors have "
+                f"another length. Delete {self.catalog.folder} to index again."
+            )
+        return vectors
+
+    def purge(self, path: str) -> int:
+        """From the index of every embedder. Returns how many files it held."""
+        most = 0
+        with self._writing():
+            for catalog in (Catalog(file.parent) for file in self._all.glob("*/catalog.sqlite")):
+                if found := catalog.purge(path):
+                    Vectors(catalog).clear()
+                most = max(most, found)
+        return most
+
+    def _notice_embedder(self) -> list[str]:
+        record, name, before = self._all / "embedder", self.embeddings.name, ""
+        with suppress(FileNotFoundError):
+            before = record.read_text("utf-8", "replace")
+        if before == name:
             return []
-        found = self._chroma.query(
-            query_embeddings=embedder.embed(query),
-            n_results=min(most, len(self._passages)),
-            include=[],
-        )
-        return [self._passages[id] for id in found["ids"][0] if id in self._passages]
+        write_text(record, name)
+        note = f"The embedder changed from {before} to {name}, which has an index of its own."
+        return [note] if before else []
 
-    def _update(self) -> None:
-        stored = set(self._chroma.get(include=[])["ids"])
-        gone = list(stored - self._passages.keys())
-        for start in range(0, len(gone), _BATCH):
-            self._chroma.delete(gone[start : start + _BATCH])
-        new = [passage for passage in self._passages.values() if passage.id not in stored]
-        for start in tqdm(
-            range(0, len(new), _BATCH), "Indexing", unit=" batches", delay=3, leave=False
-        ):
-            batch = new[start : start + _BATCH]
-            vectors = np.stack([embedder.embed(with_headings(passage)) for passage in batch])
-            self._chroma.add([passage.id for passage in batch], embeddings=vectors)
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        lock = FileLock(self._home / "locks" / ".index")
+        try:
+            lock.acquire(timeout=3)
+        except Timeout:
+            print("Waiting for another command to finish indexing.", file=sys.stderr)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _update(self, shelf: Shelf, stamps: dict[str, str], changes: Changes) -> None:
+        known = self.catalog.files(shelf.id)
+        stale = [p for p, stamp in stamps.items() if p not in known or known[p].stamp != stamp]
+        changes.unchanged += sum(not known[p].skipped for p in stamps.keys() - set(stale))
+        touched: dict[str, str] = {}
+        batch: list[File] = []
+        label = f"Reading {printable(Path(shelf.root).name)}"
+        with tqdm(stale, label, unit=" files", delay=2, mininterval=0.5, leave=False) as progress:
+            for path in progress:
+                digest, before = _digest(path), known.get(path)
+                if before and before.digest == digest and not before.skipped:
+                    touched[path] = stamps[path]
+                    continue
+                batch.append(self._read(shelf, path, stamps[path], digest))
+                changes.added += not before and not batch[-1].skipped
+                changes.changed += bool(before) and not batch[-1].skipped
+                if sum(len(file.passages) + _BATCH * len(file.sheets) for file in batch) >= _BATCH:
+                    self._store(shelf, batch)
+                    batch = []
+        self._store(shelf, batch)
+        gone = known.keys() - stamps.keys()
+        self.catalog.store(shelf.id, [], gone)
+        self.catalog.restamp(shelf.id, touched)
+        self.catalog.drop_unused_vectors()
+        changes.unchanged += len(touched)
+        changes.removed += len(gone)
+
+    def _read(self, shelf: Shelf, path: str, stamp: str, digest: str) -> File:
+        name = shelf.name_of(Path(path))
+        try:
+            document = reading.read(Path(path))
+            if any(len(sheet.columns) > MAX_COLUMNS for sheet in document.sheets):
+                raise InputError(f"Cannot read {path}: it has over {MAX_COLUMNS} columns.")
+            passages = list(dict.fromkeys(cut(document, name, self.embeddings)))
+            if not passages and not document.sheets:
+                raise InputError(f"{path} holds no text.")
+        except InputError as error:
+            return File(path, stamp, digest, [printable(f"{error} It was skipped.")], skipped=True)
+        sheets = [(f"{name} › sheet {s.name}" if s.name else name, s) for s in document.sheets]
+        return File(path, stamp, digest, [*map(printable, document.notes)], False, passages, sheets)
+
+    def _store(self, shelf: Shelf, files: Sequence[File]) -> None:
+        """Vectors are kept as they come, so that a kill in a long file loses little."""
+        passages: dict[str, Passage] = {p.key: p for file in files for p in file.passages}
+        new = sorted(passages.keys() - self.catalog.vectors(passages).keys())
+        quiet = len(new) < 2 * _BATCH
+        with tqdm(None, "Indexing", len(new), False, unit=" passages", disable=quiet) as progress:
+            for start in range(0, len(new), _BATCH):
+                keys = new[start : start + _BATCH]
+                vectors = self.embed([passages[key].headed for key in keys])
+                self.catalog.keep_vectors(dict(zip(keys, vectors, strict=True)))
+                progress.update(len(keys))
+        self.catalog.store(shelf.id, files)
 
 
-def with_headings(passage: Source) -> str:
-    return ". ".join([*passage.source.split(" › ")[1:], passage.text])
+def _stamp(file: Path) -> str:
+    with suppress(OSError):
+        found = file.stat()
+        return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+    return ""
+
+
+def _digest(path: str) -> str:
+    """Empty for a file that will be refused anyway."""
+    with suppress(OSError), open(path, "rb") as file:
+        if os.path.getsize(path) <= _HASHED_BYTES:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""

@@ -1,25 +1,142 @@
-"""Web search through Tavily."""
+"""Web search through Tavily: the rewritten query, its limits, and a cache of the results."""
 
-from synergy.errors import SynergyError
+import asyncio
+import datetime
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from synergy.errors import BadReplyError
+from synergy.files import write_text
+from synergy.journal.events import Ready, WebRefused, WebSearched
 from synergy.language.words import fit
-from synergy.records import Source
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Shape
+from synergy.prompts import render
+from synergy.records import Record, Source, content_id
+from synergy.settings import Settings
 
-MAX_QUERY = 400
+_MAX_QUERY = 400
+_RESULTS = 8
+_RESULT_TOKENS = 250
+_TIMEOUT = 30
+_PAUSES = (1.0, 4.0)
+_KEPT_FOR = datetime.timedelta(days=7)
 
 
-def search_web(query: str, key: str, base_url: str | None, most: int) -> list[Source]:
-    """The key is required here because the client would send the query even without one."""
-    from tavily import TavilyClient
+class WebQuery(Shape):
+    query: str
 
-    try:
-        found = TavilyClient(key, api_base_url=base_url).search(query, max_results=most, timeout=30)
-        return [
-            Source.of(
-                "web", str(result["url"]), "".join(fit([" ".join(result["content"].split())], 150))
+
+class _Cached(Record):
+    day: datetime.date
+    results: tuple[Source, ...]
+
+
+class Web:
+    """One search. Whatever goes wrong with Tavily ends up in `notes`."""
+
+    def __init__(self, settings: Settings, model: Gateway) -> None:
+        self._settings, self._model, self._history = settings, model, model.history
+        self.query: str | None = None
+        """What left the machine, if anything did."""
+        self.notes: list[str] = []
+
+    async def search(self, question: str) -> list[Source]:
+        if (cached := self._recall(question)) is not None:
+            return cached
+        if refused := self._refusal():
+            self.notes.append(refused.reason)
+            return []
+        query = await self._rewritten(question)
+        if (cached := self._recall(query)) is not None:
+            return cached
+        results = await self._fetched(query)
+        if results is not None:
+            entry = _Cached(day=datetime.date.today(), results=tuple(results))
+            for text in (question, query):
+                write_text(self._file(text), entry.model_dump_json())
+        return results or []
+
+    def _refusal(self) -> WebRefused | None:
+        """A refused key or a spent plan is not tried again until the run is resumed."""
+        events = (entry.event for entry in reversed(self._history.entries))
+        latest = next((e for e in events if isinstance(e, WebRefused | Ready)), None)
+        return latest if isinstance(latest, WebRefused) else None
+
+    async def _rewritten(self, question: str) -> str:
+        prompt, query = render("web_query", query=question), ""
+        try:
+            query = (await self._model.fill("web query", [("user", prompt)], WebQuery, 60)).query
+        except BadReplyError as error:
+            self.notes.append(f"The query went to the web as it was. {error}")
+        return " ".join((query or question).split())[:_MAX_QUERY]
+
+    async def _fetched(self, query: str) -> list[Source] | None:
+        from requests import HTTPError
+        from tavily import TavilyClient, errors
+
+        # The client would send the query even without a key.
+        key = self._settings.tavily_api_key
+        assert key
+        client = TavilyClient(key, api_base_url=self._settings.tavily_base_url)
+        self.query = query
+        for pause in (*_PAUSES, None):
+            self._history.record(WebSearched(query=query))  # First, so that no kill can hide it.
+            try:
+                found = await asyncio.to_thread(
+                    client.search, query, max_results=_RESULTS, timeout=_TIMEOUT
+                )
+                return _sources(found["results"])
+            except Exception as error:  # Tavily's errors share no base class, nor do a bad body's.
+                if pause is not None and isinstance(
+                    error, errors.UsageLimitExceededError | HTTPError
+                ):
+                    await asyncio.sleep(pause)
+                    continue
+                said = " ".join(str(error).replace(key, "***").split())[:160]
+                cause = {
+                    errors.InvalidAPIKeyError: "Tavily refused TAVILY_API_KEY",
+                    errors.ForbiddenError: "the Tavily plan's limit is reached",
+                    errors.UsageLimitExceededError: "Tavily's rate limit is reached",
+                    errors.TimeoutError: "Tavily did not answer in time",
+                }.get(type(error), type(error).__name__)
+                reason = f"The web search failed: {cause} ({said})."
+                if isinstance(error, errors.InvalidAPIKeyError | errors.ForbiddenError):
+                    self._history.record(WebRefused(reason=reason))
+                self._history.note(reason)
+                self.notes.append(reason)
+                break
+        return None
+
+    def _recall(self, text: str) -> list[Source] | None:
+        with suppress(OSError, ValueError):
+            entry = _Cached.model_validate_json(self._file(text).read_bytes())
+            if datetime.date.today() - entry.day <= _KEPT_FOR:
+                self.notes.append(f"The web results of {entry.day} were used again.")
+                return list(entry.results)
+        return None
+
+    def _file(self, text: str) -> Path:
+        name = content_id(self._settings.tavily_base_url, text.lower())
+        return self._settings.home / "web" / "v1" / f"{name}.json"
+
+
+def _sources(results: list[Any]) -> list[Source]:
+    """A result without a web address or text cannot be cited, and costs only itself."""
+    found = []
+    for result in (result for result in results if isinstance(result, dict)):
+        url, text, published = (_plain(result.get(k)) for k in ("url", "content", "published_date"))
+        if text and re.fullmatch(r"https?://\S+", url):
+            date = f"published {published[:40]}, " * bool(published)
+            source = Source.of("web", url, "".join(fit([text], _RESULT_TOKENS)))
+            found.append(
+                source.model_copy(update={"date": f"{date}retrieved {datetime.date.today()}"})
             )
-            for result in found["results"]
-            if result.get("content")
-        ]
-    except Exception as error:  # Tavily's own errors share no base class, nor do a bad body's.
-        said = " ".join(str(error).replace(key, "***").split())[:160]
-        raise SynergyError(f"The web search failed ({type(error).__name__}: {said}).") from error
+    return found
+
+
+def _plain(value: object) -> str:
+    text = value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return " ".join(text.split())

@@ -112,7 +112,9 @@ def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
         for _, turn in history.turns()
         for claim in turn.claims
         if claim.status == "supported"
-        and any(history.sources[source].kind in ("document", "web") for source in claim.sources)
+        and any(
+            history.sources[source].kind in ("document", "table", "web") for source in claim.sources
+        )
     )
     found = (
         list(comparisons(history).values())

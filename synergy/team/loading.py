@@ -12,7 +12,7 @@ from synergy.errors import InputError, LogicError
 from synergy.files import bundled
 from synergy.logic.notation import parse_query
 from synergy.records import USER
-from synergy.retrieval.documents import check_paths
+from synergy.retrieval.shelves import check_paths
 from synergy.team.facts import Facts, names_a_file
 from synergy.team.located import LocatedYaml, Place, suggest
 from synergy.team.problem import problem_file, read_problem
@@ -117,10 +117,13 @@ def _with_paths(scenario: Scenario, file: LocatedYaml) -> Scenario:
 
     roles = {}
     for key, role in scenario.roles.items():
-        documents = checked(("roles", key, "documents"), role.documents) or _corpus(folder, key)
+        documents = checked(("roles", key, "documents"), role.documents)
+        notes = checked(("roles", key, "notes"), role.notes) or _corpus(folder, key)
         model_file = folder / (role.model or "").removeprefix("local:")
         model = f"local:{model_file}" if os.path.isfile(model_file) else role.model
-        roles[key] = role.model_copy(update={"documents": documents, "model": model})
+        roles[key] = role.model_copy(
+            update={"notes": notes, "documents": documents, "model": model}
+        )
     changes: dict[str, Any] = {
         "roles": roles,
         "documents": checked(("documents",), scenario.documents),

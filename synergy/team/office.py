@@ -6,13 +6,17 @@ from typing import TypeVar
 
 from synergy.desk import Desk
 from synergy.errors import ContextOverflowError
+from synergy.journal.events import Profiled
 from synergy.journal.history import History
 from synergy.knowledge.questions import Knowledge
-from synergy.models import embedder
+from synergy.models import embedder, judges
 from synergy.models.gateway import Gateway
-from synergy.retrieval.index import Collection
+from synergy.records import content_id
+from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
+from synergy.tables.survey import outline
 from synergy.team.briefing import Briefer
+from synergy.team.documents import own
 from synergy.team.scenario import Role, Scenario
 
 T = TypeVar("T")
@@ -45,6 +49,12 @@ class Office:
         for collections in self._collections.values():
             for note in (note for collection in collections for note in collection.notes):
                 self.history.note(note)
+        tables = (t for found in self._collections.values() for c in found for t in c.tables)
+        run = {"run": self.history.run}
+        outlines = tuple(dict.fromkeys(outline(table).model_copy(update=run) for table in tables))
+        if outlines:
+            key = f"profiled/{content_id([source.id for source in outlines])}"
+            self.history.record(Profiled(tables=outlines), key)
 
     async def close(self) -> None:
         self.knowledge.close()
@@ -82,14 +92,12 @@ class Office:
 
     def _index(self) -> dict[str, list[Collection]]:
         embedder.load()
+        judges.load()
         if "rag" in self.scenario.without:
             return {role.name: [] for role in self.scenario.roles.values()}
-        home, docs = self.settings.home, self.history.docs
-        shared = [Collection(home, "team", docs, "document")] if docs else []
+        library = self.history.started.library
+        common = shared(self.settings, self.history.docs, library=library)
         return {
-            role.name: [
-                *shared,
-                *([Collection(home, key, role.documents, "note")] if role.documents else []),
-            ]
+            role.name: [*common, *own(key, role, self.settings, library=library)]
             for key, role in self.scenario.roles.items()
         }

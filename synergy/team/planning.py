@@ -9,7 +9,7 @@ from synergy.journal import events as ev
 from synergy.language.words import sentences
 from synergy.models.endpoint import checked_name
 from synergy.records import Limits, Source
-from synergy.retrieval.documents import check_paths
+from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 from synergy.team.facts import Facts
 from synergy.team.located import suggest
@@ -34,7 +34,8 @@ def plan(
 ) -> ev.Started:
     if problem is not None:
         # All of these are about the scenario's own problem, and must not leak into the user's.
-        roles = {k: role.model_copy(update={"facts": ()}) for k, role in scenario.roles.items()}
+        cleared = {"facts": (), "documents": ()}
+        roles = {key: role.model_copy(update=cleared) for key, role in scenario.roles.items()}
         scenario = scenario.model_copy(
             update={"problem": None, "documents": (), "facts": (), "hypotheses": (), "roles": roles}
         )
@@ -75,6 +76,7 @@ def plan(
         model=checked_models(scenario, settings.model or "local", settings),
         limits=changed_limits(defaults, limits),
         programs=tuple(stated.programs),
+        library=True,
     )
 
 

@@ -10,7 +10,6 @@ from synergy.files import as_typed, read_text
 from synergy.language.markdown import Block, blocks, unwrap
 from synergy.language.words import sentences
 from synergy.records import Source
-from synergy.retrieval.documents import SUFFIXES
 
 _ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)(?: to answer)?(?::|$)", re.I)
 _BEFORE_ASKING = re.compile(r"(?<=[.!?]) (?=(?:Questions?|Wanted):)")
@@ -34,7 +33,7 @@ def problem_file(problem: str | Path, folder: Path = Path()) -> Path | None:
     if str(problem).strip() and os.path.isdir(path):
         raise InputError(f"{problem} is a folder. Give the problem as text or as one file.")
     if os.path.isfile(path):
-        if path.suffix and path.suffix.lower() not in SUFFIXES:
+        if path.suffix and path.suffix.lower() not in (".md", ".markdown", ".txt"):
             raise InputError(f"{problem} is not Markdown or text. Save it as .md or .txt.")
         return path
     if isinstance(problem, Path) or _FILE_NAME.fullmatch(problem):

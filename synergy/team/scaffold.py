@@ -12,7 +12,7 @@ from synergy.files import bundled, write_text
 from synergy.team.loading import FILE_NAME, find_scenario, load_scenario
 from synergy.team.located import LocatedYaml
 
-_PATH_FIELDS = {"problem", "documents", "facts", "rules"}
+_PATH_FIELDS = {"problem", "notes", "documents", "facts", "rules"}
 
 
 def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
@@ -24,8 +24,8 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
     scenario, located = load_scenario(original), LocatedYaml(original)
     copies: dict[Path, Path] = {}
     for key, role in scenario.roles.items():
-        if role.documents and ("roles", key, "documents") not in located.nodes:
-            copies[Path(role.documents[0])] = folder / "rag_corpora" / key
+        if role.notes and ("roles", key, "notes") not in located.nodes:
+            copies[Path(role.notes[0])] = folder / "rag_corpora" / key
     text = located.text
     paths = [node for place, node in located.nodes.items() if _PATH_FIELDS & set(place[:3:2])]
     for node in sorted(paths, key=lambda node: -node.start_mark.index):
@@ -50,7 +50,7 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
 
 
 def new_role(name: str, scenario: str | Path) -> Path:
-    """Add a role's block to the scenario, comments kept. Returns the folder for its documents."""
+    """Add a role's block to the scenario, comments kept. Returns the folder for its notes."""
     path = find_scenario(scenario)
     if not Path(scenario).expanduser().exists():
         raise InputError(

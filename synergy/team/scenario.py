@@ -20,6 +20,7 @@ class Role(Section):
     title: Text
     focus: str = ""
     model: Text | None = None
+    notes: Texts = ()
     documents: Texts = ()
     facts: Texts = ()
 

@@ -9,8 +9,9 @@ from synergy.journal.store import Journal
 from synergy.knowledge import hypotheses
 from synergy.knowledge.given import program_claims
 from synergy.knowledge.memory import remembered
+from synergy.language.figures import ASSUMED
 from synergy.members import Member
-from synergy.records import Assignment, Beliefs, Contribution, content_id
+from synergy.records import Assignment, Beliefs, Contribution, Source, content_id
 from synergy.team import agenda, boss, routing
 from synergy.team.briefing import Briefer
 from synergy.team.office import Office
@@ -41,12 +42,7 @@ class Steps:
         for hypothesis in () if "logic" in self._scenario.without else agreed.hypotheses:
             key = f"tested/{hypothesis.name}/{content_id(history.docs)}"
             if not history.find(ev.Tested, key):
-                found = (
-                    (await self._boss_desk().search(hypothesis.text)).passages
-                    if history.docs
-                    else ()
-                )
-                sources = [*history.known_to(""), *found]
+                sources = [*history.known_to(""), *await self._bearing_on(hypothesis.text)]
                 knowledge = self._office.knowledge
                 history.record(
                     await hypotheses.test(
@@ -117,6 +113,15 @@ class Steps:
             work = partial(boss.conclude, decided, desk=self._boss_desk())
             self._history.record(await self._office.briefed(self._leader, work), "concluded")
         self._office.knowledge.graph.catch_up()
+
+    async def _bearing_on(self, hypothesis: str) -> list[Source]:
+        """The passages on it, and the figure that a table gives for it."""
+        desk = self._boss_desk()
+        if not any(collection.kind == "document" for collection in desk.collections):
+            return []
+        answer = desk.compute(hypothesis.replace(ASSUMED, ""))
+        figures = answer.sources if answer and answer.verdict not in (None, "unknown") else ()
+        return [*figures, *(await desk.search(hypothesis)).passages]
 
     async def _load_knowledge(self) -> None:
         """The memory, and the user's own facts and rules. A refused .lp file costs only itself."""

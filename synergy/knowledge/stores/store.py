@@ -29,6 +29,7 @@ _EDGES = {
     "STATES": ("Claim", "Entity", "{predicate: row.predicate, args: row.args}"),
     "ABOUT": ("Claim", "Entity", "{predicate: row.predicate, args: row.args, place: row.place}"),
 }
+_SOURCE_FIELDS = {"id", "kind", "source", "text", "audience"}
 _WRITES = {
     "Member": f"CREATE (:Member {{{_OWN}, name: row.label}})",
     "Entity": f"CREATE (:Entity {{{_OWN}, name: row.label}})",
@@ -155,7 +156,7 @@ class GraphStore:
                 rows["change"].append({"claim": own, "status": status, "logic": logic})
             else:
                 cited = [
-                    sources[s].model_dump(mode="json", exclude={"run", "logic"})
+                    sources[s].model_dump(mode="json", include=_SOURCE_FIELDS)
                     for s in claim.sources
                 ]
                 rows["ASSERTED"].append({"tail": node("Member", claim.by), "head": own})

@@ -1,0 +1,82 @@
+"""Adding documents to the workspace for good, and taking them out."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from synergy.api.arguments import many
+from synergy.errors import InputError
+from synergy.records import Record
+from synergy.retrieval.index import Index
+from synergy.retrieval.library import EVERYONE, changing, read_library
+from synergy.retrieval.shelves import absolute, check_paths, is_within, printable
+from synergy.settings import Settings
+
+
+class Ingested(Record):
+    """The counts are of files, but for `passages` and `tables`."""
+
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    skipped: tuple[str, ...]
+    passages: int
+    tables: int
+    notes: tuple[str, ...]
+    library: dict[str, str | None]
+    """Every path in the workspace, and the key of its role. None means that it is for all."""
+
+
+def ingest(
+    paths: Sequence[str | Path] = (),
+    *,
+    role: str | None = None,
+    scenario: str | Path | None = None,
+    settings: Settings | None = None,
+) -> Ingested:
+    """Add files and folders, or bring them up to date. With none, do that for all so far."""
+    settings = settings or Settings.load()
+    if role is not None and not paths:
+        raise InputError("Give the paths that are to belong to the role.")
+    index, before = Index(settings), read_library(settings.home)
+    given = [absolute(path) for path in many(paths)]
+    check_paths(p for p in many(paths) if absolute(p) not in before.owners)
+    owner = None if role is None else _key(role, scenario)
+    # The paths are kept first, so that after a kill any command finishes the work.
+    with changing(settings.home) as library:
+        roots = library.add(given, owner)
+        gone = [root for root in roots if not os.path.exists(root)]
+        for root in gone:
+            library.remove(root)
+    near = (p for p in library.owners if any(is_within(p, r) or is_within(r, p) for r in roots))
+    shelves = [library.shelf(path) for path in (near if given else library.owners)]
+    changes = index.refresh(shelves)
+    changes.removed += sum(map(index.purge, gone))
+    ids = [shelf.id for shelf in shelves]
+    passages, tables = index.catalog.count(ids), len(index.catalog.profiles(ids))
+    if changes.skipped and not (passages or tables or before.owners.keys() & set(roots)):
+        with changing(settings.home) as library:
+            library.owners = {p: o for p, o in library.owners.items() if p not in roots}
+        raise InputError(" ".join(changes.notes))
+    index.vectors.catch_up()
+    owners = {printable(path): owner or None for path, owner in library.owners.items()}
+    return Ingested(**asdict(changes), passages=passages, tables=tables, library=owners)
+
+
+def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
+    """Take a file or folder out of the library and the index. Returns how many files that was."""
+    settings = settings or Settings.load()
+    found = absolute(path)
+    with changing(settings.home) as library:
+        was_listed = library.remove(found)
+        if not (files := Index(settings).purge(found)) and not was_listed:
+            raise InputError(f"There is no run or document {path} in {settings.home}.")
+    return files
+
+
+def _key(role: str, scenario: str | Path | None) -> str:
+    from synergy.team.documents import find_role  # Late, as an unchanged folder must be quick.
+
+    return EVERYONE if role.lower() == "all" else find_role(role, scenario)[0]

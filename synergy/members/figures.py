@@ -1,0 +1,31 @@
+"""The computed figures that a member is handed for its task."""
+
+from itertools import chain
+
+from synergy.desk import Desk
+from synergy.records import Answer, Assignment
+
+_FEW = 4
+_CONTRASTS = 6
+
+
+async def computed(
+    assignment: Assignment, looked_up: Answer | None, has_prose: bool, desk: Desk
+) -> list[str]:
+    """The answer to the task, groups that nobody has contrasted yet, and its own look-up."""
+    asked, own = (
+        [source.text for source in answer.sources] if answer and answer.route == "table" else []
+        for answer in (desk.compute(assignment.topic), looked_up)
+    )
+    # The problem's own measure stands in for a question on which nothing else speaks.
+    broadly = not (has_prose or assignment.briefing.planning)
+    surveyed = [
+        [s.text for s in found] for found in await desk.survey(assignment.topic, broadly=broadly)
+    ]
+    contrasts = [groups for groups in surveyed if groups[1:]]
+    overall = [groups[0] for groups in surveyed if not groups[1:]]
+    quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
+    fresh = [groups for groups in contrasts if groups[0] not in quoted] or contrasts
+    if desk.model.profile.guided:  # It would read a lone figure as high or low at random.
+        return (asked or (fresh[0] if fresh else own or overall))[:_FEW]
+    return list(dict.fromkeys([*asked, *own, *overall, *chain(*fresh[:_CONTRASTS])]))

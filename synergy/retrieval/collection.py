@@ -1,0 +1,101 @@
+"""Documents that are searched together, brought up to date when they are opened."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from synergy.language.words import content_words, words
+from synergy.models.encoder import Vector
+from synergy.records import Source, SourceKind
+from synergy.retrieval.index import Index
+from synergy.retrieval.library import EVERYONE, read_library
+from synergy.retrieval.passages import Passage
+from synergy.retrieval.shelves import Shelf
+from synergy.settings import Settings
+from synergy.tables.storage import Table
+
+_FUSION = 10
+
+
+class Collection:
+    def __init__(
+        self,
+        settings: Settings,
+        shelves: Iterable[str | Shelf],
+        kind: SourceKind = "document",
+        member: str = "",
+    ) -> None:
+        """With a `member`, nobody else may see it."""
+        listed = list(dict.fromkeys(Shelf(s) if isinstance(s, str) else s for s in shelves))
+        self.kind = kind
+        self.audience = (member,) if member else ()
+        self._index = Index(settings)
+        self._catalog = self._index.catalog
+        self._shelves = [shelf.id for shelf in listed]
+        self._queries: dict[str, Vector] = {}
+        changes = self._index.refresh(listed)
+        self.notes = changes.notes
+        self.is_unreadable = bool(changes.skipped) and not (self._size or self.tables)
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        profiles = {p.digest: p for p in self._catalog.profiles(self._shelves)}
+        return [
+            Table(profile, self._catalog.select, self.audience) for profile in profiles.values()
+        ]
+
+    @property
+    def passages(self) -> list[Source]:
+        return list(dict.fromkeys(map(self.source, self._catalog.passages(self._shelves))))
+
+    def source(self, passage: Passage, text: str = "") -> Source:
+        """The passage, or that much of its text, as something to cite."""
+        source = Source.of(self.kind, passage.locator, text or passage.text)
+        return source.model_copy(update={"audience": self.audience})
+
+    def search(self, query: str, most: int) -> list[Passage]:
+        """Keyword and vector search, joined by reciprocal rank."""
+        scores: dict[Passage, float] = {}
+        first: dict[str, Passage] = {}  # Copies of a passage count as one.
+        for ranked in (self.by_meaning(query, 2 * most), self.by_words(query, 2 * most)):
+            for rank, passage in enumerate(
+                dict.fromkeys(first.setdefault(p.key, p) for p in ranked)
+            ):
+                scores[passage] = scores.get(passage, 0) + 1 / (_FUSION + rank)
+        return sorted(scores, key=lambda passage: -scores[passage])[:most]
+
+    def by_words(self, query: str, most: int) -> list[Passage]:
+        wanted = [word for word in words(query) if word.isdigit() or content_words(word)]
+        return self.with_phrases(dict.fromkeys(wanted), most)
+
+    def with_phrases(self, phrases: Iterable[str], most: int) -> list[Passage]:
+        return self._catalog.matching(self._shelves, phrases, most)
+
+    def by_meaning(self, query: str, most: int) -> list[Passage]:
+        if not self._size:
+            return []
+        keys = self._index.vectors.nearest(
+            self._vector(query), self._shelves, min(most, self._size)
+        )
+        found = {p.key: p for p in reversed(self._catalog.passages(self._shelves, keys))}
+        return [found[key] for key in dict.fromkeys(keys) if key in found]
+
+    def closeness(self, query: str, passages: Sequence[Passage]) -> list[float]:
+        vectors = self._catalog.vectors(passage.key for passage in passages)
+        return [
+            float(self._vector(query) @ vectors[p.key]) if p.key in vectors else 0 for p in passages
+        ]
+
+    @cached_property
+    def _size(self) -> int:
+        return self._catalog.count(self._shelves)
+
+    def _vector(self, query: str) -> Vector:
+        if query not in self._queries:
+            (self._queries[query],) = self._index.embed([query])
+        return self._queries[query]
+
+
+def shared(settings: Settings, docs: Sequence[str], *, library: bool) -> list[Collection]:
+    """What everyone may see: the documents given, and those ingested for all."""
+    shelves = [*docs, *(read_library(settings.home).shelves(EVERYONE) if library else ())]
+    return [Collection(settings, shelves)] if shelves else []

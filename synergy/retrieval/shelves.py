@@ -1,0 +1,90 @@
+"""The files under a path that the user gave."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from synergy import reading
+from synergy.errors import InputError
+from synergy.records import content_id
+
+_FORMATS = "Markdown, text, PDF, DOCX, PPTX, HTML, CSV, TSV, XLSX and JSON"
+_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A file or folder, less the parts of it that were forgotten or given to someone else."""
+
+    root: str
+    without: tuple[str, ...] = ()
+    ingested: bool = False
+
+    @property
+    def id(self) -> str:
+        return content_id(self.root, self.ingested)
+
+    def name_of(self, file: Path) -> str:
+        """As a citation shows it: from the folder that was given."""
+        return printable(file.relative_to(Path(self.root).parent).as_posix())
+
+    def listing(self, workspace: Path) -> tuple[list[Path], list[str]]:
+        """The files in a format that is read, and notes on the rest."""
+        closed: list[OSError] = []
+        found = sorted(_walk(self.root, {*self.without, str(workspace.resolve())}, closed))
+        notes = [
+            f"Cannot open {printable(e.filename)}: {e.strerror}. It was skipped." for e in closed
+        ]
+        if other := [self.name_of(f) for f in found if f.suffix and not _is_read(f)]:
+            more = f" and {len(other) - _NAMED} more" if other[_NAMED:] else ""
+            notes.append(
+                f"Skipped, as only {_FORMATS} are read: {', '.join(other[:_NAMED])}{more}."
+            )
+        return list(filter(_is_read, found)), notes
+
+
+def check_paths(paths: Iterable[str | Path]) -> tuple[str, ...]:
+    """The absolute paths, once all exist and one holds a file in a format that is read."""
+    checked = {absolute(given): given for given in paths}
+    for path, given in checked.items():
+        if not os.path.exists(path):
+            raise InputError(f"There is no file or folder {given}.")
+    if checked and not any(_is_read(file) for path in checked for file in _walk(path, set(), [])):
+        listed = ", ".join(map(str, checked.values()))
+        raise InputError(f"Nothing in {listed} can be read. The formats are {_FORMATS}.")
+    return tuple(checked)
+
+
+def absolute(path: str | Path) -> str:
+    if not str(path).strip() or "\0" in str(path):
+        raise InputError("A path to documents is empty.")
+    return os.path.realpath(os.path.expanduser(path))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return Path(path).is_relative_to(folder)
+
+
+def printable(text: str) -> str:
+    """File names need not be valid UTF-8."""
+    return os.fsencode(text).decode(errors="replace")
+
+
+def _is_read(file: Path) -> bool:
+    return file.suffix.lower() in reading.SUFFIXES
+
+
+def _walk(root: str, without: set[str], closed: list[OSError]) -> Iterator[Path]:
+    """Hidden files and Office's lock files are no documents."""
+
+    def wanted(folder: str, names: list[str]) -> list[str]:
+        shown = (name for name in names if not name.startswith((".", "~$", "__MACOSX")))
+        return [name for name in shown if os.path.join(folder, name) not in without]
+
+    if os.path.isfile(root):
+        yield Path(root)
+        return
+    for folder, folders, names in os.walk(root, onerror=closed.append):
+        folders[:] = wanted(folder, folders)
+        yield from filter(os.path.isfile, (Path(folder, name) for name in wanted(folder, names)))

@@ -1,0 +1,65 @@
+"""Conditions on numbers, as in "more than 5 seats" or "a price between 10 and 20"."""
+
+from synergy.tables import vocabulary as v
+from synergy.tables.profile import Field
+from synergy.tables.query import Condition, Op, UnclearError
+from synergy.tables.sentence import Sentence, Stated
+from synergy.tables.wording import written
+
+_USUAL_UNITS = {"tenure": "month", "age": "year"}
+
+
+def amounts(sentence: Sentence) -> list[Stated]:
+    numeric = [f for f in sentence.profile.fields if f.kind == "number" or f.doubt]
+    found = []
+    for start in range(len(sentence.words)):
+        if (value := v.number(sentence.word(start))) is None:
+            continue
+        upper = v.number(sentence.word(start + 2))
+        is_range = sentence.word(start + 1) == "to" or sentence.word(start - 1) == "between"
+        end = start + (3 if is_range and upper is not None else 1)
+        sentence.taken.update(range(start, end))
+        limits: list[tuple[Op, float]] = []
+        if is_range and upper is not None:
+            limits = [(">=", value), ("<=", upper)]
+        unit = sentence.word(end).removesuffix("s")
+        unit = unit if sentence.take(rf"({'|'.join(v.UNITS)})s?( old)?", after=end) else ""
+        end += bool(unit)
+        noun = next((m.end for m in sentence.columns if m.start == end), end)
+        was_taken = set(sentence.taken)
+        op = None if limits else sentence.comparison(start, end) or sentence.comparison(-1, noun)
+        first = min([start, *(sentence.taken - was_taken)])
+        name = None if _names_row(sentence, start) else sentence.column_near(first, end, numeric)
+        field = name.field if name else _only_one(sentence, start, unit, numeric)
+        _check_unit(sentence, unit, field)
+        for limit_op, limit in limits or [(op or "=", value)]:
+            found.append(sentence.stated(Condition(field, limit_op, (limit,)), first, end, name))
+    return found
+
+
+def _only_one(sentence: Sentence, start: int, unit: str, numeric: list[Field]) -> Field:
+    """With no column named: the one in that unit, or the key in "order 17"."""
+    names_row = _names_row(sentence, start)
+    fitting = [f for f in numeric if (f.is_key if names_row else unit and unit in _units(f))]
+    if len(fitting) != 1:
+        raise UnclearError(f"Say which column {sentence.words[start]} is a value of.")
+    return fitting[0]
+
+
+def _names_row(sentence: Sentence, start: int) -> bool:
+    return start > 0 and sentence.profile.noun == f"{sentence.words[start - 1]}s"
+
+
+def _check_unit(sentence: Sentence, unit: str, field: Field) -> None:
+    if unit in ("", "%", "percent") or unit in (w.removesuffix("s") for w in v.tokens(field.name)):
+        return
+    if _units(field) - {unit}:
+        held = f"{written(field.low, field.unit)} to {written(field.high, field.unit)}"
+        raise UnclearError(f"{field.name} ({held}) may not be in {unit}s. Give a bare number.")
+    if not field.unit:
+        sentence.notes.append(f"The table gives no unit for {field.name}. It was read as {unit}s.")
+
+
+def _units(field: Field) -> set[str]:
+    said = [word.removesuffix("s") for word in v.tokens(field.name)]
+    return set(v.UNITS.intersection(said)) or {_USUAL_UNITS[w] for w in said if w in _USUAL_UNITS}

@@ -1,0 +1,140 @@
+"""Where a question names a table's columns and values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from synergy.language.words import stem
+from synergy.tables import vocabulary as v
+from synergy.tables.profile import Field
+from synergy.tables.storage import Table
+
+_LONGEST = 12
+_PARTED = 4
+
+
+@dataclass(frozen=True)
+class Mention:
+    field: Field
+    values: tuple[str, ...] = ()
+    """Empty if it names the column itself."""
+    whole: bool = True
+    """Not only a part of the name or the value."""
+    start: int = 0
+    end: int = 0
+    opposite: bool = False
+    """As "stayed" names the column Churn."""
+    rivals: tuple[Field, ...] = ()
+    """Other columns that the same words fit as well."""
+
+
+def mentions(question: str, table: Table) -> list[Mention]:
+    said = v.tokens(question)
+    keys, phrases = list(map(stem, said)), _phrases(question, table)
+    found: list[list[Mention]] = []
+    start = 0
+    while start < len(said):
+        options: list[Mention] = []
+        before = found[-1] if found else []
+        for end in range(min(start + _LONGEST, len(said)), start, -1):
+            known = phrases.get(tuple(keys[start:end]), [])
+            options = [replace(m, start=start, end=end) for m in known]
+            if options := [m for m in options if _is_meant(m, said, question, before)]:
+                break
+        options = options or [
+            replace(mention, start=start, end=start + 1, opposite=opposite)
+            for key, opposite in v.alike(said[start])
+            for mention in phrases.get((key,), [])
+        ]
+        found += [options] if options else []
+        start = options[0].end if options else start + 1
+    return [_chosen(options, found, said) for options in found]
+
+
+def _phrases(question: str, table: Table) -> dict[tuple[str, ...], list[Mention]]:
+    phrases: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+    for field in table.profile.fields:
+        for keys, whole in _forms(field.name, table.profile.noun):
+            phrases[keys].append(Mention(field, (), whole))
+        if field.kind != "text" or field.doubt:
+            continue
+        is_listed = len(field.values) == field.distinct
+        for value in map(str, field.values if is_listed else table.values_in(question, field)):
+            said = v.tokens(value)
+            # "No internet service" among Yes and No says nothing about its own column.
+            if value in (field.yes, field.no) or (field.yes and v.NEGATING.intersection(said[:1])):
+                continue
+            for keys, whole in _forms(value, table.profile.noun):
+                if whole or (is_listed and len(said) <= _PARTED):
+                    phrases[keys].append(Mention(field, (value,), whole))
+    return phrases
+
+
+def _forms(name: str, noun: str) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """The name as it is, without its trimmings, and each telling part of it."""
+    said = v.tokens(name)[:_LONGEST]
+    keys = tuple(map(stem, said))
+    bare = re.sub(
+        r"^(is|has|num|n|number of|no of) ", "", " ".join(v.tokens(re.sub(r"\(.*", "", name)))
+    )
+    for form in dict.fromkeys([keys, tuple(map(stem, bare.split())), (stem("".join(said)),)]):
+        yield form, True
+    telling = [
+        n
+        for n, word in enumerate(said)
+        if (not v.is_plain(word) or word in v.PEOPLE)
+        and v.number(word) is None
+        and stem(word) != stem(noun)
+    ]
+    yield from ((keys[a : b + 1], False) for a in telling for b in telling if a <= b)
+
+
+def _is_meant(
+    mention: Mention, said: Sequence[str], question: str, before: Sequence[Mention]
+) -> bool:
+    """`before` holds the readings of the mention before it."""
+    words = said[mention.start : mention.end]
+    previous, following = "".join(said[: mention.start][-1:]), "".join(said[mention.end :][:1])
+    if not mention.whole:
+        # A part must be the very word, as "bill" is not in Billing, and no number's unit.
+        is_unit = words[0].removesuffix("s") in v.UNITS and v.number(previous) is not None
+        return _is_very_word(mention, said) and not is_unit
+    if mention.values and all(v.is_plain(w) or v.number(w) is not None for w in words):
+        # A value such as A, IN or 3 counts after its column's name, or with its capitals.
+        (value,) = mention.values
+        follows = any(m.field == mention.field and mention.start - m.end < 2 for m in before)
+        return follows or (
+            value[0].isupper() and bool(re.search(rf" {re.escape(value)}\b", question))
+        )
+    # A column called Total, Count or Rate is not meant in "total revenue" or "number of".
+    is_cue = len(words) == 1 and (words[0] in v.MEASURES or words[0] in v.ORDERS)
+    return not (is_cue and following and (not v.is_plain(following) or words[0] == "number"))
+
+
+def _is_very_word(mention: Mention, said: Sequence[str]) -> bool:
+    own = v.tokens("".join(mention.values) or mention.field.name)
+    return said[mention.start].removesuffix("s") in [word.removesuffix("s") for word in own]
+
+
+def _chosen(options: list[Mention], every: list[list[Mention]], said: Sequence[str]) -> Mention:
+    """First a value beside its column's name, then a whole name, the very word, and a column."""
+    others = [other for other in every if other is not options]
+    named = [m for other in others for m in other if not m.values]
+    sure = [other[0].field for other in others if len(other) == 1]
+
+    def fit(mention: Mention) -> tuple[bool, ...]:
+        gaps = [
+            max(m.start - mention.end, mention.start - m.end)
+            for m in named
+            if m.field == mention.field
+        ]
+        is_beside = bool(mention.values) and min(gaps, default=3) < 3
+        very = _is_very_word(mention, said)
+        return is_beside, mention.whole, very, not mention.values, mention.field in sure
+
+    best = [mention for mention in options if fit(mention) == max(map(fit, options))]
+    first = best[0]
+    values = dict.fromkeys(value for m in best if m.field == first.field for value in m.values)
+    rivals = dict.fromkeys(m.field for m in best if m.field != first.field)
+    return replace(first, values=tuple(values), rivals=tuple(rivals))

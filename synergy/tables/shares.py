@@ -1,0 +1,69 @@
+"""Which of a question's conditions make the part of a share. The others make the whole."""
+
+from collections.abc import Sequence
+
+from synergy.language.words import AUXILIARIES
+from synergy.tables import vocabulary as v
+from synergy.tables.sentence import Sentence, Stated
+
+_BACK_TO_THE_WHOLE = frozenset("among amongst within when if out across".split())
+
+
+def outcome(sentence: Sentence, stated: Sequence[Stated], cue: int | None) -> list[Stated]:
+    """`cue` is where the question names its measure."""
+    words, flags = sentence.words, [s for s in stated if s.is_flag]
+    if cue is None or v.MEASURES[words[cue]] != "share":
+        return flags[-1:] if cue is None else flags[:1]  # "The highest churn", "average churn".
+    cue = next((n for n, word in sentence.free() if word in ("rate", "rates", "likely")), cue)
+    after = [s for s in stated if s.start > cue]
+    if words[cue] not in ("%", "percent", "likely") and (
+        named := [s for s in stated if s.end == cue]
+    ):
+        return named  # "The churn rate".
+    if words[cue] in ("rate", "rates", "likely") or not after:
+        return after[:1]
+    turns = (n for n, word in sentence.free() if word in _BACK_TO_THE_WHOLE and n >= after[0].end)
+    stop = next(turns, len(words))
+    after = [s for s in after if s.start < stop]
+    verb = _main_verb(sentence, after, cue)
+    part = [s for s in after if verb is not None and s.end > verb]
+    if not part:
+        return _joined(sentence, after[::-1])[::-1]  # "The share of users who left".
+    is_act = verb is not None and part[0].start <= verb and words[verb] not in v.VERBS
+    return _joined(sentence, part) if is_act else part  # In "left in Spain", Spain is the whole.
+
+
+def _joined(sentence: Sentence, stated: Sequence[Stated]) -> list[Stated]:
+    """The first, and those that "and" ties to it."""
+    found = list(stated[:1])
+    for other in stated[1:]:
+        gap = sentence.words[min(found[-1].end, other.end) : max(found[-1].start, other.start)]
+        if not {"and", "but"}.intersection(gap) and other.start != found[-1].start:
+            break
+        found.append(other)
+    return found
+
+
+def _main_verb(sentence: Sentence, stated: Sequence[Stated], cue: int) -> int | None:
+    """A relative clause has a verb of its own, and so has what "and" adds to it."""
+    verbs = {n for n, word in sentence.free() if word in v.VERBS}
+    verbs |= {s.end - 1 for s in stated if _is_act(sentence, s, stated)}
+    in_clause = awaited = False
+    for n in range(cue + 1, len(sentence.words)):
+        word = sentence.word(n)
+        if word in v.RELATIVE or (in_clause and word in ("and", "but") and n + 1 in verbs):
+            in_clause = awaited = True
+        elif n in verbs:
+            helper = n - 2 if sentence.words[n - 1] == "not" else n - 1
+            if not awaited and not (helper in verbs and sentence.word(helper) in AUXILIARIES):
+                return n
+            awaited = False
+    return None
+
+
+def _is_act(sentence: Sentence, one: Stated, stated: Sequence[Stated]) -> bool:
+    """A column used as a verb: "users churned", but not "churned users"."""
+    is_adjective = sentence.is_noun(one.end) or any(s.start == one.end for s in stated)
+    last = sentence.words[one.end - 1]
+    is_verb = last.endswith("ed") or last == "left" or sentence.is_noun(one.start - 1)
+    return one.is_flag and is_verb and not is_adjective

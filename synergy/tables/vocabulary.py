@@ -1,0 +1,122 @@
+"""The words of a question about a table that are not the table's own."""
+
+import calendar
+import re
+
+from synergy.language.words import AUXILIARIES, spaced, stem
+from synergy.tables.query import Measure, Op, Order
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_MEASURING: dict[Measure, str] = {
+    "share": "share shares percent percentage proportion fraction portion rate rates % likely",
+    "distinct": "distinct different unique",
+    "median": "median",
+    "mean": "average averages mean avg typical typically",
+    "count": "many number count",
+    "sum": "total totals sum combined altogether",
+}
+MEASURES = {word: measure for measure, said in _MEASURING.items() for word in said.split()}
+ORDERS: dict[str, Order] = {
+    **dict.fromkeys(
+        _set("highest largest biggest greatest most maximum max top longest latest"), "highest"
+    ),
+    **dict.fromkeys(
+        _set("lowest smallest least fewest minimum min bottom shortest earliest"), "lowest"
+    ),
+}
+COMPARING: dict[Op, str] = {
+    ">=": "at least|no less than|no fewer than|not less than|since|>=",
+    "<=": "at most|no more than|not more than|up to|until|<=",
+    ">": "(?:more|greater|higher|longer|older|larger) than|over|above|exceed(?:s|ing)?|after|>",
+    "<": "(?:less|fewer|lower|shorter|younger|smaller) than|under|below|before|<",
+}
+NEGATING = _set("not no never without non except excluding neither nor lack lacks lacking !=")
+GROUPING = _set("by per each every across which what")
+CONTRASTING = _set("vs versus compare compared")
+RELATIVE = _set("who that which whose where")
+VERBS = AUXILIARIES | _set(
+    """use uses used pay pays paid get gets got buy buys bought choose chose subscribe subscribes
+    subscribed live lives come comes came go goes went make makes made spend spends spent lack
+    lacks receive received sign signed work works belong belongs hold holds take took sell sells
+    sold bring brings brought generate generates generated earn earns earned end ended opt opted
+    exist exists appear appears contain contains fall falls placed enrolled marked flagged gave"""
+)
+PEOPLE = _set(
+    """row rows record records entry entries item items case cases people person customer customers
+    user users client clients subscriber subscribers respondent respondents account accounts those
+    ones them"""
+)
+KINDS = _set(
+    """type types kind option status category level service services plan plans subscription
+    subscriptions company business method"""
+)
+_GLUE = _set(
+    """a an the this these it its they their we us our you your i me my of to in on at for from with
+    as into about and or but if than also there when how all any both = , s ve re among amongst
+    within out up between versus vs compare compared comparison differ vary break breakdown down
+    split group grouped table data dataset file sheet spreadsheet csv column value values overall
+    whole entire show tell give list find calculate compute please much amount using paying having
+    getting being based located during exactly equal equals common popular frequent frequently often
+    currently ever so far via through then eventually actually roughly approximately base"""
+)
+FILLING = VERBS | PEOPLE | GROUPING | RELATIVE | KINDS | _GLUE
+ASKING_WHY = _set(
+    """why drive drives driver drivers driving factor factors affect affects predict predicts
+    influence influences explain explains associated linked segment segments groups kinds risk"""
+)
+UNITS = _set("% percent dollar euro pound second minute hour day week month year point")
+MONTHS = {
+    name.lower(): n
+    for names in (calendar.month_name, calendar.month_abbr)
+    for n, name in enumerate(names)
+    if n
+}
+
+# What product teams say for one another. A word after "-" says the opposite.
+_SAME = (
+    "churn attrition cancel leave left quit lost lose -retain -retention -stay -remain",
+    "female woman women",
+    "male man men",
+    "revenue sales",
+    "charge bill fee",
+    "fiber fibre",
+)
+DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_TOKEN = re.compile(
+    r"\d{4}-\d\d(?:-\d\d)?(?!\d)|(?:(?<![\w)])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b|(?![^\W_]))"
+    r"|[^\W_]+|[<>!]=|[<>=%,+]"
+)
+
+
+def tokens(text: str) -> list[str]:
+    text = re.sub(r"n['’]t\b", " not", spaced(text).lower()).replace("≥", ">=").replace("≤", "<=")
+    text = re.sub(r"(?<=\d) (?:a|per) month\b", " monthly", text)
+    return [str(_NUMBERS.index(t)) if t in _NUMBERS else t for t in _TOKEN.findall(text)]
+
+
+def number(token: str) -> float | None:
+    found = re.fullmatch(r"(-?[0-9][0-9,]*(?:\.[0-9]+)?)([km]?)", token)
+    return (
+        float(found[1].replace(",", "") + {"k": "e3", "m": "e6", "": ""}[found[2]])
+        if found
+        else None
+    )
+
+
+def is_plain(token: str) -> bool:
+    """It shapes the question, and by itself names nothing in a table."""
+    return any(token in words for words in (FILLING, MEASURES, ORDERS, NEGATING))
+
+
+def alike(token: str) -> list[tuple[str, bool]]:
+    """The stems of the words for the same thing, each with whether it says the opposite."""
+    for group in _SAME:
+        signs = {stem(word.lstrip("-")): word[0] == "-" for word in group.split()}
+        if stem(token) in signs:
+            return [(other, sign != signs[stem(token)]) for other, sign in signs.items()]
+    return []
