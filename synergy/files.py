@@ -1,11 +1,14 @@
 """Reading the user's text files, writing ours, and finding the data that ships with the package."""
 
 import os
+import re
 from pathlib import Path
 
 from synergy.errors import InputError
 
 MAX_BYTES = 5_000_000
+# What UTF-8, or another alphabet's code page, looks like when read as Windows-1252.
+_MISREAD = re.compile(r"Ã[\xa0-\xbf]|â€|â‚¬|[\xc0-\xff]{5}")
 
 
 def bundled(name: str) -> Path:
@@ -32,6 +35,11 @@ def read_verbatim(path: Path, most: int = MAX_BYTES) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
     if text is None or "\0" in text or text.startswith("%PDF-"):
         raise InputError(f"Cannot read {path}: it is not plain text. Save it as UTF-8 text.")
+    if not data.isascii() and len(text) == len(data) and _MISREAD.search(text):
+        raise InputError(
+            f"Cannot read {path}: it mixes encodings, or is not in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8."
+        )
     return text
 
 

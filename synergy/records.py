@@ -53,6 +53,12 @@ class Source(Record):
     computed: Computed | None = Field(default=None, exclude_if=lambda computed: not computed)
 
     @property
+    def headed(self) -> str:
+        """The text after its last headings, without which it may mean nothing."""
+        places = self.source.split(" › ")[1:][-3:] if self.kind == "document" else []
+        return ": ".join([*places, self.text])
+
+    @property
     def cited(self) -> str:
         return f"{self.source} ({self.date})" if self.date else self.source
 

@@ -120,8 +120,49 @@ def test_a_forgotten_file_leaves_no_trace_and_stays_out(cli, docs):
     assert cli("forget", "nothing-here").exit_code == 2
 
 
+def test_docs_brings_back_nothing_private_or_forgotten(docs):
+    synergy.ingest(docs / "money", role="sales")
+    assert "14 days" in found(REFUNDS, docs=docs)
+    synergy.forget_documents(docs / "refunds.md")
+    assert "61%" not in found(MARGIN, docs=docs) and "14 days" not in found(REFUNDS, docs=docs)
+    assert "Left out" in synergy.search(MARGIN, docs=docs).notes[0]
+
+
+def test_a_private_folder_does_not_turn_public_unnoticed(docs):
+    synergy.ingest(docs)
+    synergy.ingest(docs / "money", role="sales")
+    synergy.forget_documents(docs / "money")
+    assert synergy.ingest(docs / "money").library[str(docs / "money")] == "sales"
+    (docs / "money").rename(docs / "money-2025")
+    assert "was for sales alone" in " ".join(synergy.search(MARGIN).notes)
+
+
+def test_a_linked_file_can_be_forgotten(docs, write):
+    (docs / "link.txt").symlink_to(write("far.txt", "The office dog is called Biscuit."))
+    synergy.ingest(docs)
+    assert synergy.forget_documents(docs / "link.txt") == 1
+
+
+def test_a_deleted_file_goes_from_what_docs_read_too(docs):
+    found(REFUNDS, docs=docs)
+    synergy.ingest(docs)
+    assert stored_files() == 6
+    (docs / "refunds.md").unlink()
+    synergy.ingest()
+    assert stored_files() == 4
+
+
+def test_folders_of_one_name_are_cited_apart(write):
+    folders = [write(f"{y}/notes/a.txt", f"Churn was {y % 10}%.").parent for y in (2023, 2024)]
+    expected = {"2023/notes/a.txt", "2024/notes/a.txt"}
+    assert {p.source for p in synergy.search("What was churn?", docs=folders).passages} == expected
+    for folder in folders:
+        synergy.ingest(folder)
+    assert {p.source for p in synergy.search("What was churn?").passages} == expected
+
+
 def test_a_library_of_format_1_opens_and_a_newer_one_is_refused(docs, write):
-    stored = {"format": 1, "owners": {str(docs): ""}, "forgotten": [str(docs / "money")]}
+    stored = {"format": 1, "owners": {str(docs): ""}, "forgotten": {str(docs / "money"): ""}}
     write(".synergy/library.json", json.dumps(stored))
     assert "14 days" in found(REFUNDS) and "61%" not in found(MARGIN)
     write(".synergy/library.json", json.dumps(stored | {"format": 2}))

@@ -97,12 +97,33 @@ def test_however_text_is_saved_it_reads_the_same(name, text, newline, encoding):
         ("---\ntitle: Prices: a guide\n---\nText", [("Prices: a guide", ["Text"])]),
         ("---\ntitle: A\n---\n# B\nText", [("B", ["Text"])]),
         ("---\n\nNote: kept.\n\n---\nText", [(["Note: kept.", "Text"],)]),
+        ("2*10 and 3*20 *packs*", [(["2*10 and 3*20 packs"],)]),
+        ("# Retro\n## Churn is 9%\n## NPS is 12", [("Retro", ["Churn is 9%", "NPS is 12"])]),
+        ("See <a href='x'>this</a><br>for <name>.", [(["See this for <name>."],)]),
         ("Co\xadop\x07 ﬁles", [(["Coop files"],)]),
         ("", []),
     ],
 )
 def test_markdown(text, expected):
     assert outline(saved("a.md", text)) == expected
+
+
+def test_plain_text_has_no_inline_markup():
+    said = ["Call __init__ with a*b*c <b>.", "# of seats: 40"]
+    assert paragraphs(saved("a.txt", "\n\n".join(said))) == said
+
+
+def test_struck_text_is_not_read_as_current():
+    page = saved("a.html", "<p>It costs <del>$30</del> $20.")
+    word = docx(DOCX, paragraph("It costs ", run("$30", "<w:strike/>"), " $20."))
+    assert paragraphs(page) == paragraphs(word) == ["It costs (struck out: $30) $20."]
+
+
+@pytest.mark.parametrize("data", ["Café".encode() + b"\x92s", "Возврат денег".encode("cp1251")])
+def test_text_that_would_be_garbled_is_refused(data):
+    Path("a.txt").write_bytes(data)
+    with pytest.raises(InputError, match="mixes encodings"):
+        read(Path("a.txt"))
 
 
 @pytest.mark.parametrize("justified", [False, True])

@@ -99,6 +99,7 @@ def test_a_long_query_is_cut_and_a_bad_result_costs_only_itself(docs, tavily):
     [
         (Raw(401, {"detail": {"error": "tvly-secret is wrong"}}), 1, "refused TAVILY_API_KEY"),
         (refusal(400, "no"), 1, "BadRequest"),
+        (refusal(404, "no"), 1, "404"),
         (refusal(429, "no"), 3, "rate limit"),
         (refusal(432, "no"), 1, "plan's limit"),
         (refusal(433, "no"), 1, "plan's limit"),
@@ -142,6 +143,16 @@ def test_a_rare_code_is_found_by_its_letters(write):
     assert "sensor 23 " in synergy.search("What is QX7323?", docs="docs").passages[0].text
 
 
+def test_a_passing_mention_of_a_rare_word_is_a_lead(write):
+    days = (
+        "".join(f"# Day {n}\n\nIt rained.\n\n" for n in range(120))
+        + "# Cars\n\nWe need parking.\n\n"
+    )
+    idea = "# Ideas\n\nOne day we may paint the hall, buy a kettle, try heatmaps or move the desks."
+    evidence = synergy.search("Do we need a heatmap?", docs=write("a.md", days + idea), k=20)
+    assert any("heatmaps" in passage.text for passage in evidence.passages)
+
+
 def test_a_second_hop_follows_a_name(write):
     write("docs/lamp.md", "# Firefly lamp\n\nThe Firefly lamp is made for us by Okonkwo Optics.")
     write("docs/maker.md", "# Okonkwo Optics\n\nOkonkwo Optics has its head office in Tartu.")
@@ -157,6 +168,27 @@ def test_a_correct_passage_is_cut_to_the_sentences_that_matter(write):
     wanted = "Refunds are paid within 14 days. They go to the original card."
     file = write("a.txt", f"Our office has a roof garden. {wanted} Staff get a bicycle to ride.")
     assert synergy.search("When are refunds paid?", docs=file).passages[0].text == wanted
+
+
+def test_an_exception_is_kept_with_its_rule(write):
+    rule = "Refunds are paid within 14 days. Annual plans are excluded."
+    assert (
+        synergy.search("When are refunds paid?", docs=write("a.txt", rule)).passages[0].text == rule
+    )
+
+
+def test_deep_headings_tell_sections_apart(write, server):
+    plan = "## {} plan\n### Monthly\n#### Price\nIt is {} dollars.\n"
+    file = write("a.md", f"# Prices\n{plan.format('Pro', 20)}{plan.format('Team', 50)}")
+    answer = synergy.ask("What is the monthly price of the Team plan?", docs=file)
+    assert answer.sources[0].source == "a.md › Prices › Team plan › Monthly › Price"
+    assert "Team plan: Monthly: Price: It is 50 dollars." in server.calls[0].text
+
+
+def test_a_query_that_cannot_be_rewritten_goes_out_as_it_is(docs, tavily):
+    working = tavily.script
+    tavily.script = lambda call: working(call) if call.path == "/search" else refusal(400, "no")
+    assert synergy.search(OFF_TOPIC, docs=docs).web_query == OFF_TOPIC
 
 
 @pytest.mark.parametrize(

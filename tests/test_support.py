@@ -25,7 +25,7 @@ SOURCES = [
         ("Flat tyres make up 70% of repair jobs.", "supported", False),
         ("Trips are 30 percent longer in summer.", "supported", False),
         ("The 6-month pilot earned $1.2k.", "supported", False),
-        ("Trips are not 30% longer in summer.", "assumed", False),
+        ("Trips are not 30% longer in summer.", "assumed", True),
         ("Trips are longer in summer because of flat tyres.", "assumed", False),
         ("Renewals met the target of 55%.", "assumed", False),
         ("Step 2 has three parts in Q3.", "assumed", False),
@@ -37,7 +37,7 @@ SOURCES = [
         ("Renewals are at 55%, missing the target.", "assumed", True),
         ("22% of riders did not report flat tyres.", "assumed", True),
         ("Trips are 30% shorter in summer.", "assumed", True),
-        ("22% of riders feared flat tyres.", "assumed", False),
+        ("22% of riders feared flat tyres.", "assumed", True),
         ("Forty riders left.", "assumed", True),
         ("Track 1) trips and 2) tyres.", "assumed", False),
         ("Churn is 30%.", "assumed", True),
@@ -78,6 +78,26 @@ REVIEW = Source.of(
 def test_a_claim_is_supported_only_if_its_source_says_as_much(sentence, status):
     (claim,) = Support([*SOURCES, REVIEW]).check(sentence, run="r", by="Ann", turn=1).claims
     assert claim.status == status and (status == "assumed" or claim.sources == (REVIEW.id,))
+
+
+@pytest.mark.parametrize(
+    ("source", "sentence"),
+    [
+        ("We hope to reach 5,000 paying riders by May.", "We have 5,000 paying riders."),
+        ("Our goal is that 40% of trial riders convert.", "40% of trial riders convert."),
+        ("Fewer than 10% of riders use the map.", "10% of riders use the map."),
+        ("65% of riders said they would pay for a lock.", "65% of riders pay for a lock."),
+        ("Renewals rose from 3% to 5% in spring.", "Renewals rose by 5% in spring."),
+        ("Churn among student riders was 11% in May.", "Churn among riders was 11% in May."),
+        ("Revenue grew 12% in March.", "Revenue grew 12% in April."),
+        ("Revenue grew 12% in March.", "Profit grew 12% in March."),
+        ("The Pro plan costs $49 per month.", "The Starter plan costs $49 per month."),
+        ("Gold churn was 4%. Churn among students was 11%.", "Gold churn was 11%."),
+    ],
+)
+def test_a_figure_is_marked_when_its_source_says_less_or_something_else(source, sentence):
+    support = Support([Source.of("document", "a.md", source)])
+    assert ASSUMED in support.mark(sentence) and ASSUMED not in support.mark(source)
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,14 @@ def computed(question, tables):
         ),
         ("Which tier has the highest churn?", share(STUDENTS, Churn="Yes")),
         ("How many members are there?", 300),
+        ("Churn is over 30% for students", share(STUDENTS, Churn="Yes")),
+        ("Which tier has the worst churn?", share(STUDENTS, Churn="Yes")),
+        ("How many members have 0-12 rides?", len(having(Rides=lambda n: n <= 12))),
+        ("How many members in all but York?", len(having(City="York".__ne__))),
+        (
+            "How many members joined in 2024 Q1?",
+            len(having(Joined=lambda d: "2024" < d < "2024-04")),
+        ),
         ("How many cities are there?", 3),
         ("How many members did not churn?", len(having(Churn="No"))),
         ("How many members are in neither York nor Hull?", len(having(City="Leeds"))),
@@ -111,6 +119,13 @@ def test_a_question_is_computed(tables, question, expected):
         ("How many members churned last week?", '"last week"'),
         ("How many members are students or have a helmet?", "one column only"),
         ("What is the churn rate by plan?", '"plan"'),
+        ("How many members have rides not between 5 and 9?", "inside the range"),
+        ("What is the churn rate excluding students and York members?", 'Repeat "not"'),
+        ("How many members have a monthly fee?", "needs a condition"),
+        ("What is the average monthly fee per ride?", "cannot divide"),
+        ("How many paying members are there?", '"paying"'),
+        ("How many members joined between November and February?", "its year"),
+        ("Which cities have an average monthly fee above 15?", "which column"),
         ("What is the average city?", "which column"),
         ("What is the average and total monthly fee?", "one figure at a time"),
     ],
@@ -131,6 +146,42 @@ def test_the_answer_shows_its_query_and_needs_no_model(cli, write, server):
         answer["sources"][0]["source"]
         == "data/riders.csv › share(Churn = Yes) where Tier = Student"
     )
+
+
+TICKETS = """Ticket ID,Status,Reply (min),CSAT,NPS
+1,Open,30,4,10
+2,Churned,90,2,3
+3,Closed,150,3,9
+4,Closed,45,5,8
+"""
+MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,150,40\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "question", "figures"),
+    [
+        (TICKETS, "What is our CSAT?", ["3.5"]),
+        (TICKETS, "What is our NPS?", ["25"]),
+        (TICKETS, "What is the retention rate?", ["75%"]),
+        (TICKETS, "What share of tickets got a reply within 1 hour?", ["50%"]),
+        (TICKETS, "How many tickets were opened?", ["4"]),
+        (TICKETS, "How many tickets have a CSAT of 4 or 5?", ["2"]),
+        (TICKETS, "For tickets with CSAT over 2, is the average reply above 80?", ["75"]),
+        (MONTHS, "What is our MRR?", []),
+        (MONTHS, "What is the latest revenue?", []),
+        (MONTHS, "What was MRR in February 2024?", ["120"]),
+        (MONTHS, "Revenue in 2024 vs 2025", ["30", "40"]),
+    ],
+)
+def test_a_column_is_measured_as_its_kind_needs(write, table, question, figures):
+    found = Collection(synergy.Settings(), [str(write("t.csv", table))]).tables
+    assert [source.computed.figure for source in computed(question, found).sources] == figures
+
+
+def test_conditions_cannot_trade_places_in_a_retelling(tables):
+    (source,) = computed("Churn rate with over 30 rides and a monthly fee under 20", tables).sources
+    swapped = source.text.replace("above", "@").replace("below", "above").replace("@", "below")
+    assert f"% {ASSUMED.strip()}" in Support([source]).mark(swapped)
 
 
 def test_blanks_are_left_out_and_counted(tables):
@@ -184,7 +235,10 @@ def test_a_capable_model_may_propose_a_query_that_code_checks(write, server):
     [
         ("{} of student members churned.", True),
         ("Students have a churn rate of {}, which is a worry.", True),
+        ("Churn is {} for student members.", True),
         ("{} of members churned.", False),
+        ("In York: the churn rate is {} among student members.", False),
+        ("The student share among churn members is {}.", False),
         ("{} of gold members churned.", False),
         ("{} of student members in York churned.", False),
         ("{} of churned members are students.", False),

@@ -49,7 +49,7 @@ def ingest(
         roots = library.add(given, owner)
         gone = [root for root in roots if not os.path.exists(root)]
         for root in gone:
-            library.remove(root)
+            del library.owners[root]
     near = (p for p in library.owners if any(is_within(p, r) or is_within(r, p) for r in roots))
     shelves = [library.shelf(path) for path in (near if given else library.owners)]
     changes = index.refresh(shelves)
@@ -59,8 +59,10 @@ def ingest(
     if changes.skipped and not (passages or tables or before.owners.keys() & set(roots)):
         with changing(settings.home) as library:
             library.owners = {p: o for p, o in library.owners.items() if p not in roots}
+            library.forgotten = before.forgotten
         raise InputError(" ".join(changes.notes))
     index.vectors.catch_up()
+    changes.notes += library.warnings()
     owners = {printable(path): owner or None for path, owner in library.owners.items()}
     return Ingested(**asdict(changes), passages=passages, tables=tables, library=owners)
 
@@ -70,7 +72,8 @@ def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
     settings = settings or Settings.load()
     found = absolute(path)
     with changing(settings.home) as library:
-        was_listed = library.remove(found)
+        is_part = os.path.exists(found) and any(is_within(found, p) for p in library.owners)
+        was_listed = library.remove(found) or is_part
         if not (files := Index(settings).purge(found)) and not was_listed:
             raise InputError(f"There is no run or document {path} in {settings.home}.")
     return files

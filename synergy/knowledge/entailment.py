@@ -17,7 +17,7 @@ from synergy.models import embedder, judges
 
 _COVERED = 0.7
 _ENTAILED = 0.6
-_SYNONYMS = 0.6
+_SYNONYMS = 0.7
 _ANCHOR = 3
 _NEXT_TO_IT = 4
 # Two sourced facts do not show that one causes the other, or what to do about them.
@@ -25,6 +25,14 @@ _BEYOND_FACTS = (
     re.compile(r"\b(because|due to|caus(e|es|ed|ing)|le(ads?|d) to|results? in|therefore)\b", re.I),
     re.compile(r"\b(should|must|needs? to|recommend\w*|suggest\w*|indicat\w+)\b", re.I),
 )
+_QUALIFIERS = [
+    re.compile(rf"\b(?:{said})\b", re.I)
+    for said in (
+        r"hop(?:e|es|ing)|goals?|targets?|aim(?:s|ing)?|plans? to|expect\w*|forecasts?|projected",
+        r"(?-i:may)|might|could|would|can|possibl\w+|probabl\w+|perhaps|if",
+        r"believ\w+|thinks?|claim(?:s|ed)|myth|rumou?r\w*|alleged\w*|said|says?|according",
+    )
+]
 
 
 def entails(lines: Sequence[Line], claim: str) -> bool:
@@ -42,7 +50,8 @@ def entails(lines: Sequence[Line], claim: str) -> bool:
             terms(name) <= known for name in names(claim) if not claim.lstrip('“"').startswith(name)
         )
         and all(not beyond.search(claim) or beyond.search(premise) for beyond in _BEYOND_FACTS)
-        and not any(_is_twisted(claim, line) for line in lines)
+        and not any(is_twisted(claim, line) for line in lines)
+        and not overstates(claim, max(lines, key=lambda line: len(line.terms & wanted)))
         and judges.entailment(premise, claim) >= _ENTAILED
     )
 
@@ -78,29 +87,48 @@ def _around(figure: Figure, text: str) -> tuple[list[str], list[str]]:
     return [*map(stem, before)], [*map(stem, after)]
 
 
-def _is_twisted(claim: str, line: Line) -> bool:
-    """The claim follows the line, but for a negation, a name or its subject."""
+def overstates(claim: str, line: Line) -> bool:
+    """The line hopes, guesses, reports or bounds what the claim states flatly."""
+    shared = [word for word in words(claim) if stem(word) in line.terms]
+    for qualifier in _QUALIFIERS:
+        for found in () if qualifier.search(claim) else qualifier.finditer(line.text):
+            governed = terms(re.split(r"[,;(]\s", line.text[found.end() :])[0])
+            if governed and 2 * len(governed.intersection(map(stem, shared))) >= len(governed):
+                return True
+    return False
+
+
+def is_twisted(claim: str, line: Line) -> bool:
+    """The claim follows the line, but for a negation, a name, its subject or a share's group."""
+    claim = _respelled(claim, [line])
     my_names, their_names = ({*words(" ".join(names(text)))} for text in (claim, line.text))
-    said = terms(f"{line.before} {line.text}")
     for mine, theirs, opens in _differences(claim, line.text):
-        new, old = (content_words(" ".join(side)) for side in (mine, theirs))
-        if len(mine) + len(theirs) <= 3 and is_negated(" ".join(mine)) != is_negated(
-            " ".join(theirs)
-        ):
+        ours, others = " ".join(mine), " ".join(theirs)
+        new, old = content_words(ours), content_words(others)
+        if len(mine) + len(theirs) <= 3 and is_negated(ours) != is_negated(others):
             return True
-        if not new or not old or terms(" ".join(new)) & terms(" ".join(old)):
+        if not mine and _narrows(theirs, claim, line):
+            return True
+        if not new or not old or terms(ours) & terms(others):
             continue
         if my_names.issuperset(new) and their_names.intersection(old) and not opens:
             return True
-        is_foreign = not topic(" ".join(new)) <= said and topic(" ".join(old))
+        if topic(ours) <= terms(f"{line.before} {line.text}") or not topic(others):
+            continue
+        # Revenue and profit are close in meaning, and do not share a figure.
         beside_figure = bool(figures(claim)) and len(new) == len(old) == 1
-        if (
-            (opens or beside_figure)
-            and is_foreign
-            and embedder.similarity(" ".join(new), " ".join(old)) < _SYNONYMS
-        ):
+        is_synonym = embedder.similarity(" ".join(new), " ".join(old)) >= _SYNONYMS
+        if (opens and beside_figure) or ((opens or beside_figure) and not is_synonym):
             return True
     return False
+
+
+def _narrows(dropped: list[str], claim: str, line: Line) -> bool:
+    """Whether the words say whom a share is of, as "student" does in "5% of student riders"."""
+    lost = terms(" ".join(dropped)) - terms(claim)
+    shares = [f for f in line.figures if f.unit == "%" and any(map(f.equals, figures(claim)))]
+    is_short = len(dropped) == 1 or dropped[0] in ("among", "for")
+    return is_short and any(lost & (terms(line.text[: f.start]) | f.share_of) for f in shares)
 
 
 def _differences(claim: str, text: str) -> Iterator[tuple[list[str], list[str], bool]]:

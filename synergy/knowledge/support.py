@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from synergy.knowledge.entailment import entails, is_misplaced
+from synergy.knowledge.entailment import entails, is_misplaced, is_twisted, overstates
 from synergy.knowledge.lines import Line, covering, lines_of, wording
 from synergy.knowledge.retelling import retells
 from synergy.language.figures import ASSUMED, Figure, figures, topic
@@ -135,6 +135,12 @@ class Support:
                     return line
                 continue
             if not figure.compared_to <= line.terms or figure.contradicts(stated):
+                continue
+            own = stated.about & figure.about
+            rivals = (f for _, f in given if not f.equals(figure) and stated.about - figure.about)
+            if any(own < rival.about & figure.about for rival in rivals):
+                continue
+            if is_twisted(sentence, line) or overstates(sentence, line):
                 continue
             if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
                 continue

@@ -40,6 +40,10 @@ _LABEL = re.compile(
 _CLAUSE_END = re.compile(r"[,;](?=\s)|\s(?:and|but|while|whereas)\s")
 # Writers swap these freely for the people in a study.
 _PEOPLE = terms("users customers homes households homeowners people participants respondents")
+_BOUNDS = {
+    "under": r"\b(?:(?:fewer|less) than|under|below|up to|at most) $",
+    "over": r"\b(?:more than|over|above|at least) $",
+}
 _CONTRASTS = [
     [terms(sense) for sense in senses]
     for senses in (
@@ -73,8 +77,15 @@ class Figure:
     compared_to: frozenset[str]
     """For "20% higher than rivals", the word after "than"."""
 
+    bound: str
+    """For "fewer than 10%", "under". Empty for an exact figure."""
+    step: str
+    """For "rose to 5%", the word "to". Likewise "by" and "from"."""
+
     def contradicts(self, other: "Figure") -> bool:
-        """Whether the same number is given the other direction, period or sign."""
+        """Whether the same number is given the other direction, period, bound or sign."""
+        if (other.bound and self.bound != other.bound) or len({self.step, other.step} - {""}) > 1:
+            return True
         for senses in _CONTRASTS:
             mine, theirs = ({s for s in senses if s & figure.about} for figure in (self, other))
             if mine and theirs and not mine & theirs:
@@ -95,6 +106,7 @@ def figures(sentence: str) -> list[Figure]:
     found = []
     for index, match in enumerate(matches):
         unit = (match["unit"] or match["currency"] or "").strip().lower()
+        before = sentence[max(match.start() - 20, 0) : match.start()].lower()
         found.append(
             Figure(
                 value=_value(match),
@@ -107,6 +119,8 @@ def figures(sentence: str) -> list[Figure]:
                 predicate=_predicate(sentence[match.end() :]),
                 denied=is_negated(_share_clause(sentence[match.end() :])),
                 compared_to=_compared_to(sentence[match.end() :]),
+                bound=next((name for name, said in _BOUNDS.items() if re.search(said, before)), ""),
+                step="".join(re.findall(r"(?<!up )\b(by|to|from) $", before)),
                 share_of=_share_of(sentence[match.end() :]),
             )
         )

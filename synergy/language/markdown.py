@@ -10,6 +10,10 @@ from markdown_it.token import Token
 # Anything else in angle brackets, such as <name>, is more likely a placeholder than markup.
 _TAG = re.compile(r"<(!--|/?(a|b|i|u|p|br|em|img|div|kbd|span|code|mark|small|strong)\b)", re.I)
 _PARSER = MarkdownIt("commonmark").enable("table")
+_PLAIN_PARSER = MarkdownIt("zero").enable(["heading", "lheading", "list", "table", "hr"])
+# 2*10 and 3*20 are not 210 and 320, and "# of seats" is no heading. These hide from the parser.
+_NOT_MARKUP = re.compile(r"(?<=\d)\*(?=\d)|^#(?= of )", re.M)
+_HIDDEN, _SHOWN = str.maketrans("*#", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", "*#")
 
 
 @dataclass(frozen=True)
@@ -26,13 +30,18 @@ class Block:
         return self.line + (self.text.count("\n", 0, found.start()) if found else 0)
 
 
-def blocks(text: str) -> list[Block]:
+def blocks(text: str, *, plain: bool = False, bare_headings: bool = False) -> list[Block]:
+    """`plain` text has headings, lists and tables, but no other markup.
+
+    With `bare_headings`, one with nothing under it is a block, as it is often a statement.
+    """
     found: list[Block] = []
     headings: dict[int, str] = {}
     header: list[str] = []
     row: list[str] = []
     depth = line = 0
-    tokens = _PARSER.parse(text)
+    text = _NOT_MARKUP.sub(lambda found: found[0].translate(_HIDDEN), text)
+    tokens = (_PLAIN_PARSER if plain else _PARSER).parse(text)
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else line
         opener, words = tokens[index - 1], ""
@@ -51,13 +60,19 @@ def blocks(text: str) -> list[Block]:
             continue
         elif opener.type == "heading_open":
             level = int(opener.tag[1])
-            headings = {n: h for n, h in headings.items() if n < level} | {level: _plain(token)}
+            headings = {n: h for n, h in headings.items() if n < level}
+            following = [(t.type, t.tag) for t in tokens[index + 2 : index + 3]]
+            if bare_headings and all(t == "heading_open" and h <= opener.tag for t, h in following):
+                words = _plain(token)
+            else:
+                headings[level] = _plain(token)
         elif opener.type in ("th_open", "td_open"):
             (header if opener.type == "th_open" else row).append(_plain(token))
         else:
             words = _plain(token)
         if words.strip():
-            found.append(Block(words.strip(), tuple(headings.values()), line, depth > 0))
+            above = tuple(heading.translate(_SHOWN) for heading in headings.values())
+            found.append(Block(words.strip().translate(_SHOWN), above, line, depth > 0))
     return found
 
 

@@ -73,7 +73,7 @@ class RoleMember:
             known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
             evidence = fit(figures, budget // 4)
             room = budget // (4 if figures else 2)
-            evidence += fit((quoted(passage.text) for passage in found), room)
+            evidence += fit((quoted(passage.headed) for passage in found), room)
             evidence += briefing.private
             evidence += fit(
                 dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]), budget // 4

@@ -66,7 +66,7 @@ class _Hosted:
 
     def __init__(self, model: str, settings: Settings) -> None:
         self._model, self._settings = model, settings
-        self._url = settings.openai_base_url or _OPENAI
+        self._url = (settings.openai_base_url or _OPENAI).rstrip("/")
         self.name = f"{model} at {self._url.split('://')[-1].rpartition('@')[2]}"
 
     def tokens(self, text: str) -> int:

@@ -4,6 +4,7 @@ import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from synergy.reading.dates import Moment, read_moment
 from synergy.reading.figures import Figure, is_identifier, read_figure, written
@@ -47,7 +48,7 @@ def clean(text: str) -> str:
     """One line with no padding and nothing unprintable."""
     if not text.isprintable():
         text = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", _UNPRINTABLE.sub(" ", text)))
-    return " ".join(text.split())
+    return " ".join(normalize("NFC", text).split())
 
 
 def stored(number: float, unit: str = "") -> Raw:

@@ -12,9 +12,10 @@ from bs4.element import NavigableString, PageElement, PreformattedString
 from synergy.errors import InputError
 from synergy.reading.content import Document
 from synergy.reading.html_clutter import content
-from synergy.reading.prose import Outline, Spanning, raised, read_bytes, spread, table_rows
+from synergy.reading.prose import Outline, Spanning, raised, read_bytes, spread, struck, table_rows
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_STRUCK = ("del", "s", "strike")
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset
     figcaption figure footer form header hgroup hr legend li main ol p pre section summary table
@@ -63,7 +64,7 @@ class _Reader:
             node = stack.pop()
             if node is None:
                 self._end_paragraph()
-            elif not isinstance(node, Tag) or node.name == "sup":
+            elif not isinstance(node, Tag) or node.name in ("sup", *_STRUCK):
                 self._words.append(_text(node))
             elif node.name == "br":
                 self._break()
@@ -140,6 +141,8 @@ def _text(root: PageElement) -> str:
             words.append("" if isinstance(node, PreformattedString) else str(node))
         elif isinstance(node, Tag) and node.name == "sup":
             words.append(raised(node.get_text()))
+        elif isinstance(node, Tag) and node.name in _STRUCK:
+            words.append(struck(node.get_text(" ")))
         elif isinstance(node, Tag):
             gap = [NavigableString("\n")] if node.name in _BLOCKS or node.name == "br" else []
             stack += [*gap, *reversed(node.contents), *gap]

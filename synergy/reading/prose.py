@@ -53,6 +53,11 @@ def raised(text: str) -> str:
     return text.translate(_RAISED) if re.fullmatch(r"[-−\d, ]+", text) else text
 
 
+def struck(text: str) -> str:
+    """Text with a line through it, which must not be read as current."""
+    return f" (struck out: {text.strip()}) " if text.strip() else text
+
+
 class Outline:
     """Takes headings and paragraphs in reading order, and groups them into sections."""
 

@@ -22,9 +22,11 @@ _TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.MULTILINE | re.IGNORECASE)
 def read(path: Path) -> Document:
     text = "\n".join(read_verbatim(path, MOST_BYTES).splitlines()) + "\n"
     if front := _FRONT_MATTER.match(text):
-        text = _title_heading(front["yaml"]) + text[front.end() :]
+        text = text[front.end() :]
+        text = text if text.lstrip().startswith("# ") else _title_heading(front["yaml"]) + text
     sections = []
-    for headings, group in groupby(blocks(text), key=lambda block: block.headings):
+    found = blocks(text, plain=path.suffix.lower() == ".txt", bare_headings=True)
+    for headings, group in groupby(found, key=lambda block: block.headings):
         lines = (clean(line) for block in group for line in unwrap(block.text).splitlines())
         if paragraphs := tuple(filter(None, lines)):
             sections.append(Section(paragraphs, tuple(filter(None, map(clean, headings)))))

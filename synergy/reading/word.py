@@ -9,7 +9,7 @@ from mammoth import documents, docx
 
 from synergy.reading.content import Document
 from synergy.reading.office import check_package
-from synergy.reading.prose import Outline, Spanning, raised, spread, table_rows
+from synergy.reading.prose import Outline, Spanning, raised, spread, struck, table_rows
 
 _HEADING = re.compile(r"heading ?(\d)?", re.IGNORECASE)
 _CONTENTS = re.compile(r"toc ?(\d|heading)", re.IGNORECASE)
@@ -98,6 +98,8 @@ class _Reader:
         text = "".join(map(self._text, getattr(element, "children", ())))
         if isinstance(element, documents.Run) and element.vertical_alignment == "superscript":
             return raised(text)
+        if isinstance(element, documents.Run) and element.is_strikethrough:
+            return struck(text)
         return f"{text} " if isinstance(element, documents.Paragraph) else text
 
 

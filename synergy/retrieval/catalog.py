@@ -28,6 +28,7 @@ CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, shelf TEXT, path BLOB, stamp TEXT, digest TEXT, notes TEXT,
     skipped INTEGER, UNIQUE (shelf, path)
 );
+CREATE INDEX IF NOT EXISTS files_by_path ON files (path);
 CREATE TABLE IF NOT EXISTS passages (
     id INTEGER PRIMARY KEY, file INTEGER REFERENCES files ON DELETE CASCADE,
     shelf TEXT, key TEXT, locator TEXT, heading TEXT, text TEXT
@@ -84,11 +85,10 @@ class Catalog:
         found = (File(os.fsdecode(p), s, d, json.loads(n), bool(k)) for p, s, d, n, k in rows)
         return {file.path: file for file in found}
 
-    def store(self, shelf: str, files: Sequence[File], gone: Iterable[str] = ()) -> None:
+    def store(self, shelf: str, files: Sequence[File]) -> None:
         with self._connect() as db:
-            for path in (*gone, *(file.path for file in files)):
-                _remove(db, "shelf = ? AND path = ?", shelf, os.fsencode(path))
             for file in files:
+                _remove(db, "shelf = ? AND path = ?", shelf, os.fsencode(file.path))
                 about = file.stamp, file.digest, json.dumps(file.notes), file.skipped
                 id = db.execute(
                     "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)",
@@ -101,6 +101,13 @@ class Catalog:
                 for locator, sheet in file.sheets:
                     profile = storage.save(db, locator, sheet)
                     db.execute("INSERT INTO sheets VALUES (?, ?)", (id, profile.model_dump_json()))
+
+    def drop(self, shelf: str, paths: Iterable[str]) -> None:
+        """A file that was deleted goes from every shelf."""
+        with self._connect() as db:
+            for path in paths:
+                is_deleted = not os.path.exists(path)
+                _remove(db, "path = ? AND (shelf = ? OR ?)", os.fsencode(path), shelf, is_deleted)
 
     def restamp(self, shelf: str, stamps: Mapping[str, str]) -> None:
         with self._connect() as db:

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from synergy.language.words import content_words, words
+from synergy.language.words import content_words, stem, words
 from synergy.models.encoder import Vector
 from synergy.records import Source, SourceKind
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.passages import Passage
-from synergy.retrieval.shelves import Shelf
+from synergy.retrieval.shelves import Shelf, printable
 from synergy.settings import Settings
 from synergy.tables.storage import Table
 
 _FUSION = 10
+_RARE = 100
 
 
 class Collection:
@@ -26,6 +27,8 @@ class Collection:
     ) -> None:
         """With a `member`, nobody else may see it."""
         listed = list(dict.fromkeys(Shelf(s) if isinstance(s, str) else s for s in shelves))
+        roots = [shelf.root for shelf in listed]
+        listed = [shelf if shelf.ingested else shelf.apart_from(roots) for shelf in listed]
         self.kind = kind
         self.audience = (member,) if member else ()
         self._index = Index(settings)
@@ -67,6 +70,12 @@ class Collection:
         wanted = [word for word in words(query) if word.isdigit() or content_words(word)]
         return self.with_phrases(dict.fromkeys(wanted), most)
 
+    def rare_words(self, query: str) -> frozenset[str]:
+        """The stems of its words that few passages have, provided that each word is in one."""
+        most = min(self._size // _RARE, 3)
+        counts = {word: len(self.with_phrases([word], most + 1)) for word in content_words(query)}
+        return frozenset(stem(w) for w, n in counts.items() if n <= most and all(counts.values()))
+
     def with_phrases(self, phrases: Iterable[str], most: int) -> list[Passage]:
         return self._catalog.matching(self._shelves, phrases, most)
 
@@ -97,5 +106,13 @@ class Collection:
 
 def shared(settings: Settings, docs: Sequence[str], *, library: bool) -> list[Collection]:
     """What everyone may see: the documents given, and those ingested for all."""
-    shelves = [*docs, *(read_library(settings.home).shelves(EVERYONE) if library else ())]
-    return [Collection(settings, shelves)] if shelves else []
+    known = read_library(settings.home)
+    shelves = [*map(known.lent, docs), *(known.shelves(EVERYONE) if library else ())]
+    if not shelves:
+        return []
+    collection = Collection(settings, shelves)
+    collection.notes += known.warnings() if library else []
+    if left_out := [path for shelf in shelves[: len(docs)] for path in shelf.without]:
+        named = ", ".join(map(printable, left_out))
+        collection.notes.append(f"Left out, as forgotten or ingested for one role: {named}.")
+    return [collection]

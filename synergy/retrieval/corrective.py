@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from synergy.language.words import terms
 from synergy.models.gateway import Gateway
 from synergy.records import Evidence, Grade, Source
 from synergy.retrieval.collection import Collection
@@ -59,6 +60,12 @@ async def _from(
     hits, is_method = hits[:most], collection.kind == "note"
     pairs = [(hit.query, hit.passage) for hit in hits]
     grades = await grader.grades(pairs, broad=is_method or bool(subject))
+    if settings.grader != "model":  # A rare word of the query is a lead, whatever the scores say.
+        rare = collection.rare_words(query)
+        grades = [
+            _best([grade, "ambiguous"]) if rare & terms(hit.passage.text) else grade
+            for hit, grade in zip(hits, grades, strict=True)
+        ]
     # A hop answers a query that was made from its own name, so it cannot vouch for the search.
     grade = _best(grade for hit, grade in zip(hits, grades, strict=True) if not hit.through)
     if grade == "incorrect":

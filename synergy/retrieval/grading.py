@@ -1,5 +1,6 @@
 """Whether a passage answers a query, and which of its sentences do."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -24,6 +25,9 @@ _ON_TOPIC = 0.45
 _RELATED = 0.3
 
 _JUDGED_BY_MODEL = 3
+_NARROWS = re.compile(
+    r"\b(except\w*|exclu\w+|exempt|unless|instead|however|only|not apply)\b", re.I
+)
 
 
 class Judgement(Shape):
@@ -50,7 +54,7 @@ class Grader:
         return grades
 
     def refined(self, query: str, text: str, names: Sequence[str] = ()) -> str:
-        """The sentences near the best one or with one of the names, and what those lean on."""
+        """The sentences near the best one or with one of the names, and what completes them."""
         said = sentences(text)
         if len(said) < 2:
             return text
@@ -70,7 +74,7 @@ class Grader:
             follows = (
                 n > 0 and kept[n - 1] and (refers_back(sentence) or said[n - 1][-1] not in ".!")
             )
-            kept[n] |= listing or follows
+            kept[n] |= listing or follows or (any(kept[:n]) and bool(_NARROWS.search(sentence)))
             listing |= kept[n] and sentence.endswith(":")
         for n in range(len(said) - 1, 0, -1):
             kept[n - 1] |= kept[n] and (refers_back(said[n]) or said[n - 1][-1] in ":?")

@@ -50,13 +50,13 @@ class Index:
         self.vectors = Vectors(self.catalog)
 
     def refresh(self, shelves: Sequence[Shelf]) -> Changes:
-        changes = Changes(notes=self._notice_embedder())
+        changes = Changes()
         for shelf in shelves:
             known = self.catalog.files(shelf.id)
             if os.path.exists(shelf.root):
                 files, notes = shelf.listing(self._home)
                 changes.notes += notes
-                stamps = {str(file): _stamp(file) for file in files}
+                stamps = {str(file): f"{_stamp(file)} {shelf.parents}" for file in files}
                 if stamps == {path: file.stamp for path, file in known.items()}:
                     changes.unchanged += sum(not file.skipped for file in known.values())
                 else:
@@ -65,9 +65,11 @@ class Index:
                     known = self.catalog.files(shelf.id)
             else:
                 kept = "it is searched as it was last read" if known else "it was not searched"
-                changes.notes.append(f"{printable(shelf.root)} is gone, so {kept}.")
+                drop = " `synergy forget` with that path removes it." * bool(known)
+                changes.notes.append(f"{printable(shelf.root)} is gone, so {kept}.{drop}")
             changes.notes += [note for file in known.values() for note in file.notes]
             changes.skipped += [printable(file.path) for file in known.values() if file.skipped]
+        changes.notes[:0] = self._notice_embedder()
         return changes
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
@@ -121,7 +123,7 @@ class Index:
         label = f"Reading {printable(Path(shelf.root).name)}"
         with tqdm(stale, label, unit=" files", delay=2, mininterval=0.5, leave=False) as progress:
             for path in progress:
-                digest, before = _digest(path), known.get(path)
+                digest, before = f"{_digest(path)} {shelf.parents}", known.get(path)
                 if before and before.digest == digest and not before.skipped:
                     touched[path] = stamps[path]
                     continue
@@ -133,7 +135,7 @@ class Index:
                     batch = []
         self._store(shelf, batch)
         gone = known.keys() - stamps.keys()
-        self.catalog.store(shelf.id, [], gone)
+        self.catalog.drop(shelf.id, gone)
         self.catalog.restamp(shelf.id, touched)
         self.catalog.drop_unused_vectors()
         changes.unchanged += len(touched)

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from synergy.errors import InputError
 from synergy.files import write_text
-from synergy.retrieval.shelves import Shelf, is_within
+from synergy.retrieval.shelves import Shelf, is_within, printable
 
 FORMAT = 1
 EVERYONE = ""
@@ -20,16 +20,29 @@ EVERYONE = ""
 class Library:
     owners: dict[str, str] = field(default_factory=dict)
     """Each path, and the key of its role. The innermost path decides whose a file is."""
-    forgotten: list[str] = field(default_factory=list)
-    """Paths inside those, which stay out until they are ingested by name."""
+    forgotten: dict[str, str] = field(default_factory=dict)
+    """Paths that stay out until they are ingested by name, and whose they were."""
 
     def shelves(self, *owners: str) -> list[Shelf]:
         wanted = [owner.lower() for owner in owners]
         return [self.shelf(path) for path, owner in self.owners.items() if owner.lower() in wanted]
 
     def shelf(self, path: str) -> Shelf:
-        inner = (p for p in [*self.owners, *self.forgotten] if p != path and is_within(p, path))
-        return Shelf(path, tuple(sorted(inner)), ingested=True)
+        without = _inside(path, [*self.owners, *self.forgotten])
+        return Shelf(path, without, ingested=True).apart_from(self.owners)
+
+    def lent(self, path: str) -> Shelf:
+        """A path given with --docs does not bring back what is private or forgotten inside it."""
+        private = [other for other, owner in self.owners.items() if owner != EVERYONE]
+        return Shelf(path, _inside(path, [*private, *self.forgotten]))
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{printable(path)} was for {owner} alone and is gone. "
+            "If it was moved within an ingested folder, ingest its new path with --role."
+            for path, owner in self.owners.items()
+            if owner and not Path(path).exists()
+        ]
 
     def add(self, paths: Iterable[str], owner: str | None) -> list[str]:
         """Without an owner a path keeps the one that it has, so that nothing private slips out.
@@ -38,23 +51,30 @@ class Library:
         """
         roots = []
         for path in paths:
-            self.forgotten = [other for other in self.forgotten if other != path]
-            around = [other for other in self.owners if is_within(path, other)]
-            root = max(around, key=len, default=path)
-            present = self.owners.get(root, EVERYONE)
-            is_left_out = any(is_within(path, other) for other in self.forgotten)
+            root, present = self._around(path)
+            is_left_out = root in self.forgotten
+            self.forgotten.pop(path, None)
             roots.append(root if owner in (None, present) and not is_left_out else path)
             self.owners[roots[-1]] = present if owner is None else owner
         return roots
 
     def remove(self, path: str) -> bool:
-        """Whether it was in the library."""
-        inside = [other for other in self.owners if is_within(other, path)]
+        """Whether it was listed. What it was for, and what was private inside it, is remembered."""
+        inside = {p: owner for p, owner in self.owners.items() if is_within(p, path)}
+        self.forgotten |= {p: owner for p, owner in inside.items() if owner}
+        self.forgotten[path] = self._around(path)[1]
         self.owners = {p: owner for p, owner in self.owners.items() if p not in inside}
-        self.forgotten = [other for other in self.forgotten if not is_within(other, path)]
-        is_part = any(is_within(path, other) for other in self.owners)
-        self.forgotten += [path] * is_part
-        return bool(inside) or (is_part and Path(path).exists())
+        return bool(inside)
+
+    def _around(self, path: str) -> tuple[str, str]:
+        """The innermost known path that holds it, and that one's owner."""
+        known = self.forgotten | self.owners
+        root = max((other for other in known if is_within(path, other)), key=len, default=path)
+        return root, known.get(root, EVERYONE)
+
+
+def _inside(path: str, others: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(other for other in others if other != path and is_within(other, path)))
 
 
 def read_library(home: Path) -> Library:
@@ -65,7 +85,7 @@ def read_library(home: Path) -> Library:
         stored = json.loads(file.read_bytes())
         if stored["format"] > FORMAT:
             raise InputError(f"{file} was written by a newer Synergy. Upgrade Synergy.")
-        return Library(dict(stored["owners"]), list(stored["forgotten"]))
+        return Library(dict(stored["owners"]), dict(stored["forgotten"]))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} is damaged. Mend it, or delete it and ingest again.") from error
 

@@ -37,8 +37,10 @@ def cut(document: Document, name: str, embeddings: Embeddings) -> Iterator[Passa
     most = min(_MOST_TOKENS, embeddings.window - 8)
     title = " ".join(re.findall(r"[^\W\d_]+", PurePath(name).stem))
     for section in [*document.sections, *(s for t in document.sheets for s in _rows(t))]:
-        headings = [*section.headings[:1], *section.headings[1:][-2:]]
+        headings = list(section.headings)
         locator = " › ".join(filter(None, [name, section.page, *(h[:200] for h in headings)]))
+        while headings[1:] and embeddings.tokens("\n".join(headings)) > most // 3:
+            del headings[0]
         heading = "\n".join(headings) or title
         heading = next(_pieces(heading, most // 3, embeddings), ("", 0))[0]
         for text in _packed(section, most - embeddings.tokens(heading), embeddings):

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from synergy import reading
@@ -20,14 +21,24 @@ class Shelf:
     root: str
     without: tuple[str, ...] = ()
     ingested: bool = False
+    parents: int = 0
+    """How many folders above the root its citations name."""
 
     @property
     def id(self) -> str:
-        return content_id(self.root, self.ingested)
+        return content_id(self.root, self.ingested or self.parents)
 
     def name_of(self, file: Path) -> str:
         """As a citation shows it: from the folder that was given."""
-        return printable(file.relative_to(Path(self.root).parent).as_posix())
+        start = max(len(Path(self.root).parts) - 1 - self.parents, 1)
+        return printable("/".join(file.parts[start:]))
+
+    def apart_from(self, roots: Iterable[str]) -> "Shelf":
+        """Cited so that it differs from others of the same name."""
+        mine = Path(self.root).parts[::-1]
+        others = (Path(root).parts[::-1] for root in roots if root != self.root)
+        alike = (sum(takewhile(bool, map(str.__eq__, mine, other))) for other in others)
+        return replace(self, parents=max(alike, default=0))
 
     def listing(self, workspace: Path) -> tuple[list[Path], list[str]]:
         """The files in a format that is read, and notes on the rest."""
@@ -36,7 +47,7 @@ class Shelf:
         notes = [
             f"Cannot open {printable(e.filename)}: {e.strerror}. It was skipped." for e in closed
         ]
-        if other := [self.name_of(f) for f in found if f.suffix and not _is_read(f)]:
+        if other := [self.name_of(f) for f in found if not _is_read(f)]:
             more = f" and {len(other) - _NAMED} more" if other[_NAMED:] else ""
             notes.append(
                 f"Skipped, as only {_FORMATS} are read: {', '.join(other[:_NAMED])}{more}."
@@ -59,7 +70,13 @@ def check_paths(paths: Iterable[str | Path]) -> tuple[str, ...]:
 def absolute(path: str | Path) -> str:
     if not str(path).strip() or "\0" in str(path):
         raise InputError("A path to documents is empty.")
-    return os.path.realpath(os.path.expanduser(path))
+    # A link to a file keeps its own name, as it does inside a folder.
+    folder, name = os.path.split(full := os.path.abspath(os.path.expanduser(path)))
+    return (
+        os.path.join(os.path.realpath(folder), name)
+        if os.path.isfile(full)
+        else os.path.realpath(full)
+    )
 
 
 def is_within(path: str, folder: str) -> bool:

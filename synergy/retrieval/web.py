@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from synergy.errors import BadReplyError
+from synergy.errors import ModelError
 from synergy.files import write_text
 from synergy.journal.events import Ready, WebRefused, WebSearched
 from synergy.language.words import fit
@@ -69,7 +69,7 @@ class Web:
         prompt, query = render("web_query", query=question), ""
         try:
             query = (await self._model.fill("web query", [("user", prompt)], WebQuery, 60)).query
-        except BadReplyError as error:
+        except ModelError as error:
             self.notes.append(f"The query went to the web as it was. {error}")
         return " ".join((query or question).split())[:_MAX_QUERY]
 
@@ -90,19 +90,23 @@ class Web:
                 )
                 return _sources(found["results"])
             except Exception as error:  # Tavily's errors share no base class, nor do a bad body's.
-                if pause is not None and isinstance(
-                    error, errors.UsageLimitExceededError | HTTPError
-                ):
+                status = (
+                    error.response.status_code
+                    if isinstance(error, HTTPError) and error.response is not None
+                    else 0
+                )
+                may_pass = status >= 500 or isinstance(error, errors.UsageLimitExceededError)
+                if pause is not None and may_pass:
                     await asyncio.sleep(pause)
                     continue
                 said = " ".join(str(error).replace(key, "***").split())[:160]
                 cause = {
                     errors.InvalidAPIKeyError: "Tavily refused TAVILY_API_KEY",
-                    errors.ForbiddenError: "the Tavily plan's limit is reached",
+                    errors.ForbiddenError: "Tavily refused access, as it does at a plan's limit",
                     errors.UsageLimitExceededError: "Tavily's rate limit is reached",
                     errors.TimeoutError: "Tavily did not answer in time",
                 }.get(type(error), type(error).__name__)
-                reason = f"The web search failed: {cause} ({said})."
+                reason = f"The web search failed: {cause} ({said or 'no reason given'})."
                 if isinstance(error, errors.InvalidAPIKeyError | errors.ForbiddenError):
                     self._history.record(WebRefused(reason=reason))
                 self._history.note(reason)

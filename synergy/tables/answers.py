@@ -26,10 +26,14 @@ async def answer(question: str, tables: Sequence[Table], model: Gateway) -> Answ
     """None if it is no question about these tables. Unknown if it is, but cannot be computed."""
     if found := readings(question, tables):
         return computed(question, found)
-    named = {t: sum(m.end - m.start for m in mentions(question, t)) for t in tables}
+    said = set(v.tokens(question))
+    named = {
+        t: (t.profile.noun in said) + sum(m.end - m.start for m in mentions(question, t))
+        for t in tables
+    }
     if not any(named.values()):
         return None
-    table, said = max(named, key=named.__getitem__), set(v.tokens(question))
+    table = max(named, key=named.__getitem__)
     is_open = said & v.ASKING_WHY or ({"which", "who"} & said and "likely" in said)
     if is_open and (contrasts := survey.contrasts(table, question)):
         sources = [*contrasts[-1], *(s for pair in contrasts[:-1][:_CONTRASTS] for s in pair)]
@@ -78,7 +82,7 @@ def computed(question: str, found: Sequence[Reading]) -> Answer:
     if found[1:]:
         tables = ", ".join(reading.table.profile.locator for reading in found)
         notes.append(f"The question fits several tables, which were not added up: {tables}.")
-    verdict = "conflict" if verdicts >= {"true", "false"} else max(verdicts, key=bool)
+    verdict = "conflict" if verdicts >= {"true", "false"} else max(verdicts, key=bool, default=None)
     return _answer(question, sources, verdict, notes, named=bool(found[1:]))
 
 

@@ -23,41 +23,54 @@ def conditions(sentence: Sentence) -> list[Stated]:
     for stated in sorted(found, key=lambda stated: stated.start):
         last = joined[-1] if joined else None
         between = range(max(last.end if last else 0, stated.start - REACH), stated.start)
-        negations = [n for n in between if sentence.word(n) in v.NEGATING]
-        if (
-            last
-            and _are_choices(sentence, last, stated)
-            and {sentence.word(n) for n in negations} <= {"nor"}
-        ):
-            sentence.taken.update(n for n in between if sentence.word(n) in ("or", "nor"))
-            values = tuple(dict.fromkeys(last.condition.values + stated.condition.values))
-            joined[-1] = Stated(replace(last.condition, values=values), last.start, stated.end)
-        elif negations:
+        gap = [sentence.word(n) for n in between]
+        if negations := [n for n in between if sentence.word(n) in v.NEGATING]:
+            if [other.start for other in found].count(stated.start) > 1:
+                raise UnclearError("Ask for the rows inside the range, or on one side of it.")
             sentence.taken.add(negations[-1])
-            joined.append(Stated(stated.condition.negated(), negations[-1], stated.end))
+            stated = Stated(stated.condition.negated(), negations[-1], stated.end)
+        if last and (both := _choice(sentence, last, stated, gap)):
+            sentence.taken.update(n for n in between if sentence.word(n) == "or")
+            joined[-1] = Stated(both, last.start, stated.end)
+        elif last and sentence.words[last.start] in v.NEGATING and gap in (["and"], [","]):
+            raise UnclearError('Repeat "not" or "with" before each condition.')
         else:
             joined.append(stated)
-    if any(word == "or" for _, word in sentence.free()):
-        raise UnclearError('"Or" can join values of one column only.')
-    wanted = [stated.condition.field for stated in joined if stated.condition.op == "="]
-    for field in (field for field in wanted if wanted.count(field) > 1):
-        if len({s.condition for s in joined if s.condition.field == field}) > 1:
-            raise UnclearError(
-                f"It gives {field.name} two values. Ask for one, or by {field.name}."
-            )
+    _check(sentence, [stated.condition for stated in joined])
     return joined
 
 
-def _are_choices(sentence: Sentence, first: Stated, second: Stated) -> bool:
+def _choice(sentence: Sentence, first: Stated, second: Stated, gap: list[str]) -> Condition | None:
+    """One condition for two values of a column, as in "York or Hull"."""
     one, other = first.condition, second.condition
-    is_near = second.start - first.end < REACH or sentence.has(*v.CONTRASTING)
-    return (
-        is_near
-        and one.field == other.field
-        and one.op in ("=", "!=")
-        and other.op == "="
-        and not first.is_flag
+    compares = sentence.has(*v.CONTRASTING) or "than" in gap
+    is_listed = second.start - first.end < REACH and not first.is_flag
+    if one.field.kind == "number" and not first.is_flag:
+        is_listed &= "or" in gap
+    is_alike = (one.op, other.op) in (("=", "="), ("!=", "!=")) or (one.op, other.op, compares) == (
+        "!=",
+        "=",
+        False,
     )
+    if one.field != other.field or not is_alike or not (compares or is_listed):
+        return None
+    if one.op != other.op and not {*gap} <= {"or", "and", ",", "in", "on"}:
+        return None
+    return replace(one, values=tuple(dict.fromkeys(one.values + other.values)))
+
+
+def _check(sentence: Sentence, found: list[Condition]) -> None:
+    if any(word == "or" for _, word in sentence.free()):
+        raise UnclearError('"Or" can join values of one column only.')
+    wanted = {condition for condition in found if condition.op == "="}
+    for field in (condition.field for condition in wanted):
+        if sum(other.field == field for other in wanted) > 1:
+            raise UnclearError(f"It gives {field.name} two values. Ask for one, or for each.")
+    for condition in wanted:
+        field = condition.field
+        if condition.values == (field.no,) and field.yes is not None and field.distinct > 2:
+            others = ", ".join(str(w) for w in field.values if w not in (field.yes, field.no))
+            sentence.notes.append(f"{field.name} is {field.no} leaves out: {others}.")
 
 
 def _values(sentence: Sentence) -> list[Stated]:
@@ -66,6 +79,7 @@ def _values(sentence: Sentence) -> list[Stated]:
         name = sentence.column_near(mention.start, mention.end, [mention.field])
         name = None if name and sentence.before(name) in ("which", "by") else name
         condition = Condition(mention.field, "=", mention.values)
+        condition = condition.negated() if mention.opposite else condition
         found.append(sentence.stated(condition, mention.start, mention.end, name))
     return found
 

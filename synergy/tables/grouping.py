@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from synergy.language.words import stem
 from synergy.tables import vocabulary as v
 from synergy.tables.mentions import Mention
 from synergy.tables.profile import Field
-from synergy.tables.query import Order
+from synergy.tables.query import Order, UnclearError
 from synergy.tables.sentence import Sentence, Stated
 
 _PERIODS = ("month", "monthly", "year", "yearly")
@@ -18,11 +19,18 @@ def ranking(sentence: Sentence) -> tuple[Order | None, int | None]:
             places = [n + 1] * (word in ("top", "bottom")) + [n - 1, 1]
             counts = [place for place in places if sentence.word(place).isdecimal()][:1]
             sentence.taken.update([n, *counts])
-            return v.ORDERS[word], max(int(sentence.words[counts[0]]), 1) if counts else 1
+            return _order(sentence, word), max(int(sentence.words[counts[0]]), 1) if counts else 1
     return None, None
 
 
-def period(sentence: Sentence) -> tuple[Field, bool] | None:
+def _order(sentence: Sentence, word: str) -> Order:
+    """The best churn is the lowest."""
+    if word in ("best", "worst") and v.UNWANTED.intersection(map(stem, sentence.words)):
+        return "lowest" if word == "best" else "highest"
+    return v.ORDERS[word]
+
+
+def period(sentence: Sentence, stated: Sequence[Stated]) -> tuple[Field, bool] | None:
     """For "per month" or "by year": the column of dates, and whether it is by year."""
     named = [mention.field for mention in sentence.columns if mention.field.kind == "date"]
     dated = named or [field for field in sentence.profile.fields if field.kind == "date"]
@@ -31,6 +39,9 @@ def period(sentence: Sentence) -> tuple[Field, bool] | None:
             sentence.taken.add(n)
             sentence.columns = [m for m in sentence.columns if m.field != dated[0]]
             return dated[0], word.startswith("year")
+    for condition in (one.condition for one in stated if sentence.has(*v.CONTRASTING)):
+        if condition.field.kind == "date" and condition.values[1:]:
+            return condition.field, len(str(condition.values[0])) == 4
     return None
 
 
@@ -42,8 +53,8 @@ def column(sentence: Sentence, stated: Sequence[Stated], order: Order | None) ->
     compares = order or sentence.has(*v.CONTRASTING, "between", "each")
     for one in stated:
         condition, said = one.condition, sentence.words[one.start : one.end]
-        is_choice = condition.op == "=" and condition.values[1:] and condition.field.kind == "text"
-        if is_choice and (compares or "and" in said):
+        is_choice = condition.op == "=" and condition.values[1:] and condition.field.kind != "date"
+        if is_choice and (compares or one.is_flag or "and" in said):
             return condition.field
     return _key(sentence, order)
 
@@ -52,6 +63,8 @@ def _groups(sentence: Sentence, mention: Mention, order: Order | None) -> bool:
     before, field = sentence.before(mention), mention.field
     if before in ("what", "top", "bottom"):
         return bool(order) and field.kind == "text"
+    if before == "per" and field.kind == "number" and not field.is_key:
+        raise UnclearError(f"It cannot divide by {field.name}. Ask for the two totals.")
     is_ranked_by = before == "by" and field.kind == "number" and sentence.has("top", "bottom")
     return before in v.GROUPING and not is_ranked_by and not (before == "per" and field.is_key)
 

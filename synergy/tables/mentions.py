@@ -104,9 +104,15 @@ def _is_meant(
         # A value such as A, IN or 3 counts after its column's name, or with its capitals.
         (value,) = mention.values
         follows = any(m.field == mention.field and mention.start - m.end < 2 for m in before)
-        return follows or (
-            value[0].isupper() and bool(re.search(rf" {re.escape(value)}\b", question))
+        is_place = value.isupper() and len(value) > 1 and previous in ("in", "the")
+        return (
+            follows
+            or is_place
+            or (value[0].isupper() and bool(re.search(rf" {re.escape(value)}\b", question)))
         )
+    is_past = words[-1].endswith("ed") and not "".join(mention.values).lower().endswith("ed")
+    if mention.values and is_past and not v.alike(words[-1]):
+        return False  # A ticket that was opened need not be Open.
     # A column called Total, Count or Rate is not meant in "total revenue" or "number of".
     is_cue = len(words) == 1 and (words[0] in v.MEASURES or words[0] in v.ORDERS)
     return not (is_cue and following and (not v.is_plain(following) or words[0] == "number"))

@@ -7,7 +7,7 @@ from synergy.reading.content import Cell
 from synergy.tables.profile import Field
 
 Op = Literal["=", "!=", ">", ">=", "<", "<=", "blank", "filled"]
-Measure = Literal["count", "share", "distinct", "sum", "mean", "median", "min", "max"]
+Measure = Literal["count", "share", "distinct", "sum", "mean", "median", "min", "max", "nps"]
 Order = Literal["highest", "lowest"]
 
 _OPPOSITE: dict[Op, Op] = {"=": "!=", ">": "<=", "<": ">=", "blank": "filled"}

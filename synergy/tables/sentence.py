@@ -30,7 +30,7 @@ class Stated:
 
 class Sentence:
     def __init__(self, question: str, table: Table) -> None:
-        self.profile = table.profile
+        self.table, self.profile = table, table.profile
         self.words = v.tokens(question)
         self.mentions = mentions(question, table)
         self.taken = {n for m in self.mentions for n in range(m.start, m.end)}

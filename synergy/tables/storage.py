@@ -21,6 +21,7 @@ _SQL = {
     "sum": "exact_sum({})",
     "mean": "exact_sum({0}) / count({0})",
     "median": "median({})",
+    "nps": "100 * (total({0} >= 9) - total({0} <= 6)) / count({0})",
     "min": "min({})",
     "max": "max({})",
 }
@@ -74,6 +75,10 @@ class Table:
             return sorted(known, key=lambda g: g.value or 0, reverse=query.order != "lowest")
         return groups
 
+    def count_of(self, field: Field, *where: Condition) -> int:
+        """How many different values the field has in those rows."""
+        return int(self.compute(Query("distinct", field, where))[0].value or 0)
+
     def values_in(self, text: str, field: Field) -> list[str]:
         """The field's values that occur in the text."""
         cell, stored = f"c{field.position}", self.profile.stored
@@ -96,7 +101,12 @@ class Table:
             *values,
         )
         # A group's own value says more than the condition that it was one of several.
-        common = [c for c in query.where if c.field != by or c.field.kind == "date"]
+        size = 4 if query.yearly else 7
+        common = [
+            c
+            for c in query.where
+            if c.field != by or c.op != "=" or (by.kind == "date" and len(str(c.values[0])) != size)
+        ]
         groups = []
         for label, matching, used, value, *whole in rows:
             own = (

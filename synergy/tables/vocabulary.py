@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from unicodedata import normalize
 
 from synergy.language.words import AUXILIARIES, spaced, stem
 from synergy.tables.query import Measure, Op, Order
@@ -16,34 +17,36 @@ _MEASURING: dict[Measure, str] = {
     "distinct": "distinct different unique",
     "median": "median",
     "mean": "average averages mean avg typical typically",
-    "count": "many number count",
+    "count": "many number count volume",
     "sum": "total totals sum combined altogether",
 }
 MEASURES = {word: measure for measure, said in _MEASURING.items() for word in said.split()}
 ORDERS: dict[str, Order] = {
     **dict.fromkeys(
-        _set("highest largest biggest greatest most maximum max top longest latest"), "highest"
+        _set("highest largest biggest greatest most maximum max top longest latest best"), "highest"
     ),
     **dict.fromkeys(
-        _set("lowest smallest least fewest minimum min bottom shortest earliest"), "lowest"
+        _set("lowest smallest least fewest minimum min bottom shortest earliest worst"), "lowest"
     ),
 }
 COMPARING: dict[Op, str] = {
     ">=": "at least|no less than|no fewer than|not less than|since|>=",
-    "<=": "at most|no more than|not more than|up to|until|<=",
+    "<=": "at most|within|no more than|not more than|up to|until|<=",
     ">": "(?:more|greater|higher|longer|older|larger) than|over|above|exceed(?:s|ing)?|after|>",
     "<": "(?:less|fewer|lower|shorter|younger|smaller) than|under|below|before|<",
 }
 NEGATING = _set("not no never without non except excluding neither nor lack lacks lacking !=")
 GROUPING = _set("by per each every across which what")
 CONTRASTING = _set("vs versus compare compared")
+UNWANTED = frozenset(map(stem, "churn attrition refund cost error bug response time".split()))
 RELATIVE = _set("who that which whose where")
 VERBS = AUXILIARIES | _set(
     """use uses used pay pays paid get gets got buy buys bought choose chose subscribe subscribes
     subscribed live lives come comes came go goes went make makes made spend spends spent lack
     lacks receive received sign signed work works belong belongs hold holds take took sell sells
     sold bring brings brought generate generates generated earn earns earned end ended opt opted
-    exist exists appear appears contain contains fall falls placed enrolled marked flagged gave"""
+    exist exists appear appears contain contains fall falls placed enrolled marked flagged gave
+    filed opened created submitted raised"""
 )
 PEOPLE = _set(
     """row rows record records entry entries item items case cases people person customer customers
@@ -52,12 +55,12 @@ PEOPLE = _set(
 )
 KINDS = _set(
     """type types kind option status category level service services plan plans subscription
-    subscriptions company business method"""
+    subscriptions company business method time"""
 )
 _GLUE = _set(
     """a an the this these it its they their we us our you your i me my of to in on at for from with
     as into about and or but if than also there when how all any both = , s ve re among amongst
-    within out up between versus vs compare compared comparison differ vary break breakdown down
+    still out up between versus vs compare compared comparison differ vary break breakdown down
     split group grouped table data dataset file sheet spreadsheet csv column value values overall
     whole entire show tell give list find calculate compute please much amount using paying having
     getting being based located during exactly equal equals common popular frequent frequently often
@@ -78,7 +81,7 @@ MONTHS = {
 
 # What product teams say for one another. A word after "-" says the opposite.
 _SAME = (
-    "churn attrition cancel leave left quit lost lose -retain -retention -stay -remain",
+    "churn churner attrition cancel leave left quit lost lose -retain -retention -stay -remain",
     "female woman women",
     "male man men",
     "revenue sales",
@@ -86,6 +89,16 @@ _SAME = (
     "fiber fibre",
 )
 DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
+_REWORDED = {
+    r"(?<=\d) (?:a|per) month\b": " monthly",
+    r"\b(?!\d{4}-\d\d\b)(?<!-)(\d+)[-–](?=\d+\b(?!-))": r"\1 to ",
+    r"\b(\d{4}) (q[1-4])\b": r"\2 \1",
+    r"\ball but\b|\bother than\b|\bapart from\b": "except",
+    r"\bwith (?:vs\.?|versus|and|or) without(?: an?)?\b": "by",
+    r"(?<=\d )mins?\b|(?<=\()mins?(?=\))|(?<= )mins$": "minutes",
+    r"\bhrs?\b": "hours",
+    r"\bsecs?\b": "seconds",
+}
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _TOKEN = re.compile(
     r"\d{4}-\d\d(?:-\d\d)?(?!\d)|(?:(?<![\w)])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b|(?![^\W_]))"
@@ -94,8 +107,13 @@ _TOKEN = re.compile(
 
 
 def tokens(text: str) -> list[str]:
-    text = re.sub(r"n['’]t\b", " not", spaced(text).lower()).replace("≥", ">=").replace("≤", "<=")
-    text = re.sub(r"(?<=\d) (?:a|per) month\b", " monthly", text)
+    text = (
+        re.sub(r"n['’]t\b", " not", spaced(normalize("NFKC", text)).lower())
+        .replace("≥", ">=")
+        .replace("≤", "<=")
+    )
+    for pattern, plainer in _REWORDED.items():
+        text = re.sub(pattern, plainer, text)
     return [str(_NUMBERS.index(t)) if t in _NUMBERS else t for t in _TOKEN.findall(text)]
 
 

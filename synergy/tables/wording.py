@@ -16,6 +16,7 @@ _MEASURES = {
     "sum": "total",
     "mean": "average",
     "median": "median",
+    "nps": "Net Promoter Score from",
     "min": "lowest",
     "max": "highest",
 }
@@ -103,7 +104,9 @@ def _values(condition: Condition) -> str:
     return " or ".join(
         calendar.month_name[int(str(value)[2:])]
         if field.kind == "date" and str(value).startswith("--")
-        else written(value, field.unit)
+        else written(value, field.unit).replace(
+            ",", "" if field.is_key and field.kind == "number" else ","
+        )
         for value in condition.values
     )
 
