@@ -41,7 +41,8 @@ def counts(done):
 def test_ingest_adds_for_good_and_docs_only_for_the_command(cli, docs, write):
     other = write("other.txt", "The office dog is called Biscuit.")
     assert "Biscuit" in found("What is the office dog called?", docs=other)
-    assert json.loads(cli("ingest", docs, "--json").stdout)["added"] == 3
+    done = cli("ingest", docs, "--json")
+    assert json.loads(done.stdout)["added"] == 3 and "Reading docs" in done.stderr
     assert "14 days" in found(REFUNDS)
     assert "Biscuit" not in found("What is the office dog called?")
     assert f"{docs}  (all)" in cli("ingest").stdout

@@ -195,6 +195,14 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_figure(write, tables):
     assert answer.answer == computed(question, tables).answer and len(answer.sources) == 3
 
 
+def test_a_table_that_another_command_reads_again_is_still_there(write):
+    file = write("t.csv", MONTHS)
+    collection = Collection(synergy.Settings(), [str(file)])
+    assert " 70 " in computed("Total revenue", collection.tables).answer
+    synergy.ask("Total revenue", docs=write("t.csv", MONTHS.replace(",40", ",50")))
+    assert " 80 " in computed("Total revenue", collection.tables).answer
+
+
 def test_an_unclear_column_is_not_computed_on(write):
     file = write("deals.csv", "Deal;Price\nA1;1.234\nB2;2.500\nC3;7.100\n")
     answer = synergy.ask("What is the total price?", docs=file)

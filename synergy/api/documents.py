@@ -40,7 +40,7 @@ def ingest(
     settings = settings or Settings.load()
     if role is not None and not paths:
         raise InputError("Give the paths that are to belong to the role.")
-    index, before = Index(settings), read_library(settings.home)
+    index, before = Index(settings, quiet_for=0), read_library(settings.home)
     given = [absolute(path) for path in many(paths)]
     check_paths(p for p in many(paths) if absolute(p) not in before.owners)
     owner = None if role is None else _key(role, scenario)

@@ -1,7 +1,7 @@
 """Documents that are searched together, brought up to date when they are opened."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from synergy.language.words import content_words, stem, words
 from synergy.models.encoder import Vector
@@ -35,12 +35,17 @@ class Collection:
         self._catalog = self._index.catalog
         self._shelves = [shelf.id for shelf in listed]
         self._queries: dict[str, Vector] = {}
+        self._tables = lru_cache(1)(self._tables_at)
         changes = self._index.refresh(listed)
         self.notes = changes.notes
         self.is_unreadable = bool(changes.skipped) and not (self._size or self.tables)
 
-    @cached_property
+    @property
     def tables(self) -> list[Table]:
+        """As they are now, since another command may have read a changed file."""
+        return self._tables(self._catalog.revision())
+
+    def _tables_at(self, revision: str) -> list[Table]:
         profiles = {p.digest: p for p in self._catalog.profiles(self._shelves)}
         return [
             Table(profile, self._catalog.select, self.audience) for profile in profiles.values()

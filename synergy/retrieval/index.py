@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -42,7 +43,9 @@ class Changes:
 class Index:
     """Each embedder has its own, so that the vectors of two never meet."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, quiet_for: float = 2) -> None:
+        """Progress shows once the work has taken `quiet_for` seconds."""
+        self._bar = partial(tqdm, delay=quiet_for, mininterval=0.5, leave=False)
         self.embeddings = embeddings.chosen(settings)
         self._home = settings.home
         self._all = settings.home / "index" / _FORMAT
@@ -121,7 +124,7 @@ class Index:
         touched: dict[str, str] = {}
         batch: list[File] = []
         label = f"Reading {printable(Path(shelf.root).name)}"
-        with tqdm(stale, label, unit=" files", delay=2, mininterval=0.5, leave=False) as progress:
+        with self._bar(stale, label, unit=" files") as progress:
             for path in progress:
                 digest, before = f"{_digest(path)} {shelf.parents}", known.get(path)
                 if before and before.digest == digest and not before.skipped:
@@ -160,7 +163,7 @@ class Index:
         passages: dict[str, Passage] = {p.key: p for file in files for p in file.passages}
         new = sorted(passages.keys() - self.catalog.vectors(passages).keys())
         quiet = len(new) < 2 * _BATCH
-        with tqdm(None, "Indexing", len(new), False, unit=" passages", disable=quiet) as progress:
+        with self._bar(None, "Indexing", len(new), unit=" passages", disable=quiet) as progress:
             for start in range(0, len(new), _BATCH):
                 keys = new[start : start + _BATCH]
                 vectors = self.embed([passages[key].headed for key in keys])
