@@ -170,6 +170,14 @@ def test_a_correct_passage_is_cut_to_the_sentences_that_matter(write):
     assert synergy.search("When are refunds paid?", docs=file).passages[0].text == wanted
 
 
+def test_a_tables_other_rows_are_cut(write):
+    file = write("a.md", "|Plan|Price|\n|-|-|\n|Walrus|$40|\n|Otter|$90|\n|Heron|$10|")
+    assert (
+        synergy.search("What does Walrus cost?", docs=file).passages[0].text
+        == "Plan: Walrus; Price: $40"
+    )
+
+
 def test_an_exception_is_kept_with_its_rule(write):
     rule = "Refunds are paid within 14 days. Annual plans are excluded."
     assert (

@@ -64,6 +64,7 @@ REVIEW = Source.of(
     [
         ("“Contoso asked for a discount.”", "supported"),
         ("After a long review, Northwind renewed its contract.", "supported"),
+        ("According to the passages, Contoso asked for a discount.", "supported"),
         ("Commuters rated the lamp 3.1 on average.", "supported"),
         ("Below freezing, the battery will not charge.", "supported"),
         ("Contoso renewed its contract in March after a long review.", "assumed"),

@@ -121,7 +121,8 @@ def test_a_question_is_computed(tables, question, expected):
         ("What is the churn rate by plan?", '"plan"'),
         ("How many members have rides not between 5 and 9?", "inside the range"),
         ("What is the churn rate excluding students and York members?", 'Repeat "not"'),
-        ("How many members have a monthly fee?", "needs a condition"),
+        ("How many members pay monthly?", "needs a condition"),
+        ("What is the total value of members?", "which column"),
         ("What is the average monthly fee per ride?", "cannot divide"),
         ("How many paying members are there?", '"paying"'),
         ("How many members joined between November and February?", "its year"),
@@ -154,6 +155,11 @@ TICKETS = """Ticket ID,Status,Reply (min),CSAT,NPS
 3,Closed,150,3,9
 4,Closed,45,5,8
 """
+ORDERS = """order_id,order_date,product,quantity,discount,order_total,converted
+A1,2024-01-05,Lamp,3,0,250,yes
+A2,2024-02-09,Lock,1,10,40,no
+A3,2024-02-20,Lamp,2,5,120,yes
+"""
 MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,150,40\n"
 
 
@@ -167,6 +173,14 @@ MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,15
         (TICKETS, "How many tickets were opened?", ["4"]),
         (TICKETS, "How many tickets have a CSAT of 4 or 5?", ["2"]),
         (TICKETS, "For tickets with CSAT over 2, is the average reply above 80?", ["75"]),
+        (ORDERS, "What is our total revenue?", ["410"]),
+        (ORDERS, "What is the average order value?", ["136.67"]),
+        (ORDERS, "What is the conversion rate?", ["66.7%"]),
+        (ORDERS, "How many orders were over $200?", ["1"]),
+        (ORDERS, "How many orders had a discount?", ["2"]),
+        (ORDERS, "How many orders since February 10, 2024?", ["1"]),
+        (ORDERS, "How many units of Lamp did we sell?", ["5"]),
+        (ORDERS, "How many lamps did we sell?", []),
         (MONTHS, "What is our MRR?", []),
         (MONTHS, "What is the latest revenue?", []),
         (MONTHS, "What was MRR in February 2024?", ["120"]),

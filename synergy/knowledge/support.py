@@ -11,6 +11,7 @@ from synergy.language.words import sentences, terms
 from synergy.records import Claim, Finding, Source, content_id
 
 _MOST_CITED = 3
+_ATTRIBUTION = re.compile(r"^(According to|Based on) the (\w+ )?(passages?|evidence|documents?), ")
 _CHANGE = re.compile(
     r"\b(increase|raise|boost|improve|grow|reduce|cut|lower|decrease)\b.*\b(by|to)( at least)? $",
     re.I,
@@ -106,6 +107,7 @@ class Support:
 
     def _entailing(self, sentence: str) -> list[Line]:
         """The lines that say as much, if there are any."""
+        sentence = _ATTRIBUTION.sub("", sentence)
         if quoted := self._quoted(sentence):
             return [quoted]
         lines = covering(sentence, self._facts, self._behind_figures(sentence))

@@ -1,5 +1,6 @@
 """Every prompt is a named template here. A missing variable is an error."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,7 +15,8 @@ _TEMPLATES = Environment(
 
 def quoted(text: str) -> str:
     """Retrieved text on one line, between marks that it cannot close."""
-    return f"“{' '.join(text.replace('“', chr(34)).replace('”', chr(34)).split())}”"
+    lines = (" ".join(line.split()) for line in re.sub("[“”]", '"', text).splitlines())
+    return f"“{' | '.join(filter(None, lines))}”"
 
 
 _TEMPLATES.filters["quoted"] = quoted

@@ -71,9 +71,10 @@ class Grader:
         ]
         listing = False
         for n, sentence in enumerate(said):
-            follows = (
-                n > 0 and kept[n - 1] and (refers_back(sentence) or said[n - 1][-1] not in ".!")
-            )
+            before = said[n - 1] if n and kept[n - 1] else ""
+            # A question or a label leads into the next line. A table's row does not.
+            is_label = before.endswith("?") or bool(re.fullmatch(r"[^;:]*[^.!;]", before))
+            follows = is_label or bool(before and refers_back(sentence))
             kept[n] |= listing or follows or (any(kept[:n]) and bool(_NARROWS.search(sentence)))
             listing |= kept[n] and sentence.endswith(":")
         for n in range(len(said) - 1, 0, -1):

@@ -12,6 +12,7 @@ from synergy.records import content_id
 
 _FORMATS = "Markdown, text, PDF, DOCX, PPTX, HTML, CSV, TSV, XLSX and JSON"
 _NAMED = 10
+_LEGAL = ("LICENSE", "COPYING", "NOTICE")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Shelf:
         notes = [
             f"Cannot open {printable(e.filename)}: {e.strerror}. It was skipped." for e in closed
         ]
-        if other := [self.name_of(f) for f in found if not _is_read(f)]:
+        if other := [self.name_of(f) for f in found if not _is_read(f) and f.name not in _LEGAL]:
             more = f" and {len(other) - _NAMED} more" if other[_NAMED:] else ""
             notes.append(
                 f"Skipped, as only {_FORMATS} are read: {', '.join(other[:_NAMED])}{more}."

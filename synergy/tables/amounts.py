@@ -60,6 +60,8 @@ def _only_one(sentence: Sentence, start: int, unit: str, numeric: list[Field]) -
     """With no column named: the one in that unit, or the key in "order 17"."""
     names_row = _names_row(sentence, start)
     fitting = [f for f in numeric if (f.is_key if names_row else unit and unit in _units(f))]
+    if unit == "dollar" and not fitting:
+        fitting = [f for f in numeric if f.unit == "$" or v.is_money(f.name, sentence.profile.noun)]
     if len(fitting) != 1:
         raise UnclearError(f"Say which column {sentence.words[start]} is a value of.")
     return fitting[0]
@@ -77,7 +79,9 @@ def _scale(sentence: Sentence, unit: str, field: Field) -> float:
     for sizes in _SIZES:
         if unit in sizes and (own := next((word for word in stated if word in sizes), None)):
             return sizes[unit] / sizes[own]
-    if _units(field) - {unit}:
+    if unit == "dollar" and field.unit in ("", "$"):
+        return 1
+    if _units(field) - {unit} or unit == "dollar":
         held = f"{written(field.low, field.unit)} to {written(field.high, field.unit)}"
         raise UnclearError(f"{field.name} ({held}) may not be in {unit}s. Give a bare number.")
     if not field.unit:

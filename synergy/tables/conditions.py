@@ -1,5 +1,6 @@
 """The conditions on rows that a question states."""
 
+import re
 from dataclasses import replace
 
 from synergy.tables import vocabulary as v
@@ -94,6 +95,20 @@ def _flags(sentence: Sentence) -> list[Stated]:
     return found
 
 
+def _any_at_all(sentence: Sentence, mention: Mention) -> Condition | None:
+    """To "have a discount" is to have more than 0 or, in a column with no 0, to have a value."""
+    field, before = mention.field, " ".join(sentence.words[: mention.start])
+    counts = {v.MEASURES[word] for word in sentence.words if word in v.MEASURES} in (
+        {"count"},
+        {"share"},
+    )
+    if not counts or not re.search(r"\b(ha(ve|s|d)|with|without) (a|an|any|no)$", before):
+        return None
+    if field.low == 0:
+        return None if field.blank else Condition(field, ">", (0,))
+    return Condition(field, "filled") if field.blank else None
+
+
 def _flag(sentence: Sentence, mention: Mention) -> Condition | None:
     field, start, end = mention.field, mention.start, mention.end
     if sentence.take(_BLANK, before=start) or sentence.take(f"(is |are )?({_BLANK})", after=end):
@@ -103,7 +118,7 @@ def _flag(sentence: Sentence, mention: Mention) -> Condition | None:
     elif field.no is not None:
         present = Condition(field, "!=", (field.no,))
     else:
-        return None
+        return _any_at_all(sentence, mention)
     if sentence.take("((is|=|equals|of) )?(yes|true|1)", after=end):
         return present
     if sentence.take("(is|=|equals|of) (no|false|0)", after=end):

@@ -35,7 +35,8 @@ def period(sentence: Sentence, stated: Sequence[Stated]) -> tuple[Field, bool] |
     named = [mention.field for mention in sentence.columns if mention.field.kind == "date"]
     dated = named or [field for field in sentence.profile.fields if field.kind == "date"]
     for n, word in sentence.free():
-        if word in _PERIODS and sentence.word(n - 1) in v.GROUPING and len(dated) == 1:
+        is_grouped = sentence.word(n - 1) in v.GROUPING or (n and sentence.words[n - 1] in v.ORDERS)
+        if word in _PERIODS and is_grouped and len(dated) == 1:
             sentence.taken.add(n)
             sentence.columns = [m for m in sentence.columns if m.field != dated[0]]
             return dated[0], word.startswith("year")

@@ -21,6 +21,7 @@ _AMOUNTS = terms(
 _LEVELS = terms("average avg mean median rate price per")
 # These say how things stood in a period, so two periods do not add up.
 _STOCKS = terms("mrr arr customers users subscribers seats balance headcount inventory stock")
+_QUANTITIES = ("quantity", "qty", "units")
 _FLOWS = terms("new churned lost added")
 _PERIODS = terms("date day week month quarter year period")
 
@@ -83,8 +84,14 @@ def meant(
         return measure
     if asked in (None, "mean") and not (by and by.is_key) and subject(sentence, stated):
         return "share"
-    if not asked and sentence.has("largest", "biggest", "smallest", "best", "worst"):
-        raise UnclearError("Say by which column to rank.")
+    is_vague = sentence.has("largest", "biggest", "smallest", "best", "worst") and not asked
+    if is_vague or any(word in ("value", "amount", "much") for _, word in sentence.free()):
+        raise UnclearError("It does not say which column to measure.")
+    quantity = next((f for f in sentence.profile.fields if f.name.lower() in _QUANTITIES), None)
+    if asked == "count" and quantity and not any(map(sentence.is_noun, range(len(sentence.words)))):
+        raise UnclearError(
+            f"Ask how many {sentence.profile.noun}, or for the total {quantity.name}."
+        )
     if asked in ("sum", "distinct") or (by and not asked):
         return "count"
     if not asked:

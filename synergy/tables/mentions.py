@@ -54,9 +54,14 @@ def mentions(question: str, table: Table) -> list[Mention]:
 
 def _phrases(question: str, table: Table) -> dict[tuple[str, ...], list[Mention]]:
     phrases: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
-    for field in table.profile.fields:
-        for keys, whole in _forms(field.name, table.profile.noun):
+    noun, fields = table.profile.noun, table.profile.fields
+    has_revenue = any({"revenue", "sales"} & {*v.tokens(field.name)} for field in fields)
+    for field in fields:
+        for keys, whole in _forms(field.name, noun):
             phrases[keys].append(Mention(field, (), whole))
+        if field.kind == "number" and v.is_money(field.name, noun) and not has_revenue:
+            for said in (["revenue"], ["sales"], [noun, "value"]):
+                phrases[tuple(map(stem, said))].append(Mention(field))
         if field.kind != "text" or field.doubt:
             continue
         is_listed = len(field.values) == field.distinct
@@ -65,7 +70,7 @@ def _phrases(question: str, table: Table) -> dict[tuple[str, ...], list[Mention]
             # "No internet service" among Yes and No says nothing about its own column.
             if value in (field.yes, field.no) or (field.yes and v.NEGATING.intersection(said[:1])):
                 continue
-            for keys, whole in _forms(value, table.profile.noun):
+            for keys, whole in _forms(value, noun):
                 if whole or (is_listed and len(said) <= _PARTED):
                     phrases[keys].append(Mention(field, (value,), whole))
     return phrases
@@ -99,7 +104,8 @@ def _is_meant(
     if not mention.whole:
         # A part must be the very word, as "bill" is not in Billing, and no number's unit.
         is_unit = words[0].removesuffix("s") in v.UNITS and v.number(previous) is not None
-        return _is_very_word(mention, said) and not is_unit
+        is_rows = mention.field.kind == "date" and words[0].endswith("s")  # Signups, signup_date.
+        return _is_very_word(mention, said) and not is_unit and not is_rows
     if mention.values and all(v.is_plain(w) or v.number(w) is not None for w in words):
         # A value such as A, IN or 3 counts after its column's name, or with its capitals.
         (value,) = mention.values
@@ -111,7 +117,8 @@ def _is_meant(
             or (value[0].isupper() and bool(re.search(rf" {re.escape(value)}\b", question)))
         )
     is_past = words[-1].endswith("ed") and not "".join(mention.values).lower().endswith("ed")
-    if mention.values and is_past and not v.alike(words[-1]):
+    is_churn = any(key == "churn" for key, _ in v.alike(words[-1]))
+    if mention.values and (is_past or previous == "to") and not is_churn:
         return False  # A ticket that was opened need not be Open.
     # A column called Total, Count or Rate is not meant in "total revenue" or "number of".
     is_cue = len(words) == 1 and (words[0] in v.MEASURES or words[0] in v.ORDERS)

@@ -90,7 +90,8 @@ def _take_own_name(sentence: Sentence) -> int:
             return not is_dated and (not word.isdigit() or len(word) == 4)
         return not v.is_plain(word)
 
-    own = {stem(word) for word in v.tokens(name) if is_own(word)}
+    events = [word for f in profile.fields if f.kind == "date" for word in v.tokens(f.name)[:-1]]
+    own = {stem(word) for word in (*v.tokens(name), *events) if is_own(word)}
     found = [n for n, word in sentence.free() if stem(word) in own]
     sentence.taken.update(found)
     return len(found)

@@ -35,7 +35,9 @@ COMPARING: dict[Op, str] = {
     ">": "(?:more|greater|higher|longer|older|larger) than|over|above|exceed(?:s|ing)?|after|>",
     "<": "(?:less|fewer|lower|shorter|younger|smaller) than|under|below|before|<",
 }
-NEGATING = _set("not no never without non except excluding neither nor lack lacks lacking !=")
+NEGATING = _set(
+    "not no never without non except excluding outside neither nor lack lacks lacking !="
+)
 GROUPING = _set("by per each every across which what")
 CONTRASTING = _set("vs versus compare compared")
 UNWANTED = frozenset(map(stem, "churn attrition refund cost error bug response time".split()))
@@ -46,7 +48,7 @@ VERBS = AUXILIARIES | _set(
     lacks receive received sign signed work works belong belongs hold holds take took sell sells
     sold bring brings brought generate generates generated earn earns earned end ended opt opted
     exist exists appear appears contain contains fall falls placed enrolled marked flagged gave
-    filed opened created submitted raised"""
+    filed opened created submitted raised wait waited"""
 )
 PEOPLE = _set(
     """row rows record records entry entries item items case cases people person customer customers
@@ -55,7 +57,7 @@ PEOPLE = _set(
 )
 KINDS = _set(
     """type types kind option status category level service services plan plans subscription
-    subscriptions company business method time"""
+    subscriptions company business method time score"""
 )
 _GLUE = _set(
     """a an the this these it its they their we us our you your i me my of to in on at for from with
@@ -86,11 +88,16 @@ _SAME = (
     "male man men",
     "revenue sales",
     "charge bill fee",
+    "convert conversion",
+    "resolve resolution",
+    "unit quantity qty",
     "fiber fibre",
 )
 DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
 _REWORDED = {
-    r"(?<=\d) (?:a|per) month\b": " monthly",
+    r"\$(\d[\d,]*(?:\.\d+)?[km]?)(?! *(?:-|to |and \$))": r"\1 dollars",
+    r"(\d|dollars) (?:a|per) month\b": r"\1 monthly",
+    r"\bhow long\b": "what time",
     r"\b(?!\d{4}-\d\d\b)(?<!-)(\d+)[-–](?=\d+\b(?!-))": r"\1 to ",
     r"\b(\d{4}) (q[1-4])\b": r"\2 \1",
     r"\ball but\b|\bother than\b|\bapart from\b": "except",
@@ -99,6 +106,8 @@ _REWORDED = {
     r"\bhrs?\b": "hours",
     r"\bsecs?\b": "seconds",
 }
+_MONTH, _ORDINAL = "|".join(MONTHS), r"(\d\d?)(?:st|nd|rd|th)?"
+_DAY = re.compile(rf"\b(?:({_MONTH}) {_ORDINAL}|{_ORDINAL} ({_MONTH})),? (\d{{4}})\b")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _TOKEN = re.compile(
     r"\d{4}-\d\d(?:-\d\d)?(?!\d)|(?:(?<![\w)])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b|(?![^\W_]))"
@@ -112,9 +121,20 @@ def tokens(text: str) -> list[str]:
         .replace("≥", ">=")
         .replace("≤", "<=")
     )
+    text = _DAY.sub(_in_iso, text)
     for pattern, plainer in _REWORDED.items():
         text = re.sub(pattern, plainer, text)
     return [str(_NUMBERS.index(t)) if t in _NUMBERS else t for t in _TOKEN.findall(text)]
+
+
+def _in_iso(day: re.Match[str]) -> str:
+    month, number = (day[1], day[2]) if day[1] else (day[4], day[3])
+    return f"{day[5]}-{MONTHS[month]:02}-{int(number):02}"
+
+
+def is_money(name: str, noun: str) -> bool:
+    """A column such as Amount or order_total, which people call revenue."""
+    return {stem(word) for word in tokens(name)} - {stem(noun)} in ({"total"}, {"amount"}, {"valu"})
 
 
 def number(token: str) -> float | None:

@@ -49,7 +49,8 @@ async def hypothesise(briefer: Briefer, desk: Desk) -> ev.Hypothesised:
         passages = fit((p.text for p in evidence.passages if p.kind != "note"), briefer.tokens // 6)
         prompt = render("hypothesise", boss=briefer.scenario.leader, passages=passages, count="two")
         try:
-            reply = await desk.model.fill("hypotheses", _opening(briefer, prompt), Proposals, 250)
+            opening = _opening(briefer, prompt)
+            reply = await desk.model.fill("hypotheses", opening, Proposals, 250, check=_is_testable)
             texts, assumed = list(dict.fromkeys(map(_worded, reply.hypotheses))), True
         except BadReplyError as error:
             desk.history.note(f"{desk.member} proposed no hypotheses. {error}")
@@ -154,6 +155,11 @@ def _with_evidence(action: str, desk: Desk) -> Finding:
     near = scored_facts([" ".join(action.split()[:6])], desk.history)  # What it acts on.
     facts = [f for f in near if near[f] >= _BEARS_ON]
     return desk.check(" ".join([f"{action.rstrip('.')}.", *([] if figures(action) else facts[:1])]))
+
+
+def _is_testable(reply: Proposals) -> None:
+    if any(re.search(r"\bdo (this|that|it|so)\W*$", p.will) for p in reply.hypotheses):
+        raise ValueError('"will" must name what these people will do.')
 
 
 def _worded(proposal: Proposal) -> str:
