@@ -1,0 +1,80 @@
+"""What the stand-in model says in one run, as a member, a round-robin manager or a translator."""
+
+import json
+import re
+from collections import defaultdict
+
+from call import Call, Json
+from cast import MEMBER_MARK, MEMBERS
+from writer import Writer
+
+_AUTOGEN_SELECTS = "select the next role"
+_NAMES = [member.name for member in MEMBERS]
+
+
+class Actor:
+    def __init__(self, turns: int, seed: int) -> None:
+        self._turns = turns
+        self._writer = Writer(seed)
+        self._picked: dict[str, list[str]] = defaultdict(list)
+        self.member_replies: list[str] = []
+
+    def answer(self, call: Call) -> Json:
+        """The fields of the assistant's message."""
+        if call.schema:
+            return {"content": json.dumps(self._structured(call, call.schema))}
+        if call.tools and len(self.member_replies) < self._turns:
+            return {"content": None, "tool_calls": [self._handoff(call.tools)]}
+        text = "\n".join(call.contents)
+        if _AUTOGEN_SELECTS in text:
+            return {"content": self._next(_NAMES, "speaker")}
+        reply = self._writer.reply()
+        if MEMBER_MARK in text:
+            self.member_replies.append(reply)
+        return {"content": reply}
+
+    def _handoff(self, tools: list[str]) -> Json:
+        function = {"name": self._next(tools, "handoff"), "arguments": "{}"}
+        return {"id": f"call_{len(self.member_replies)}", "type": "function", "function": function}
+
+    def _next(self, options: list[str], purpose: str) -> str:
+        """The one that has waited longest. A counter would not do, as the options change."""
+        picked = self._picked[purpose]
+        choice = min(options, key=lambda option: picked.index(option) if option in picked else -1)
+        picked[:] = [*(option for option in picked if option != choice), choice]
+        return choice
+
+    def _structured(self, call: Call, schema: Json) -> object:
+        if call.shape == "Translation":
+            return {"logic": self._writer.logic(call.contents[1])}
+        if call.shape == "Translations":
+            sentences = re.findall(r"^\d+\. (.*)", call.contents[1], re.M)
+            return {"logic": list(map(self._writer.logic, sentences))}
+        return self._value(schema, "", schema)
+
+    def _value(self, schema: Json, field: str, root: Json) -> object:
+        match schema:
+            case {"$ref": reference}:
+                return self._value(root["$defs"][reference.split("/")[-1]], field, root)
+            case {"anyOf": choices}:
+                return self._value(next(c for c in choices if c.get("type") != "null"), field, root)
+            case {"const": value}:
+                return value
+            case {"enum": names} if field == "member":
+                return self._next([name for name in names if name != "nobody"], root["title"])
+            case {"enum": values}:
+                return values[0]
+            case {"type": "object"}:
+                fields = schema.get("properties", {})
+                return {name: self._value(part, name, root) for name, part in fields.items()}
+            case {"type": "array"}:
+                count = schema.get("minItems", 0)
+                return [self._value(schema["items"], field, root) for _ in range(count)]
+            case {"type": "boolean"}:
+                return False
+            case {"type": "integer" | "number"}:
+                return schema.get("minimum", 1)
+            case {"type": "string"}:
+                text = self._writer.question() if field == "question" else self._writer.sentence()
+                return text[: schema.get("maxLength")]
+        raise ValueError(f"The stand-in cannot fill {field!r} of {root['title']}: {schema}")
