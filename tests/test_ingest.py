@@ -17,6 +17,7 @@ from standin import Raw, refusal
 import synergy
 from synergy.models import embeddings
 from synergy.reading.content import Document, Section
+from synergy.retrieval.collection import Collection
 from synergy.retrieval.passages import cut
 
 REFUNDS = "When are refunds paid?"
@@ -270,3 +271,13 @@ def test_passages_fit_the_window_and_lose_no_text(paragraphs, heading):
     assert "".join("".join(p.text for p in passages).split()) == "".join(
         "".join(paragraphs).split()
     )
+
+
+def test_a_lone_passage_is_found_by_meaning_among_many_that_are_alike(write):
+    things = """refunds helmets parcels dogs taxes pianos volcanoes passports bread chess glaciers
+    vaccines tractors opera bees mortgages tennis printers whales coffee""".split()
+    for n, thing in enumerate(things):
+        days = "".join(f"# Day {n}.{d}\n\nIt rained.\n\n" for d in range(60))
+        write(f"docs/{n}.md", f"{days}# Notes\n\nAll about {thing}.")
+    collection = Collection(synergy.Settings.load(), [str(Path("docs").resolve())])
+    assert [t for t in things if t not in collection.by_meaning(f"{t}?", 5)[0].text] == []

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from chromadb import Collection
 
 _BATCH = 1000
+# With Chroma's defaults, a search can miss a lone passage among many that are alike.
+_GRAPH: Any = {"space": "cosine", "max_neighbors": 48, "ef_construction": 200, "ef_search": 400}
 
 
 @dataclass
@@ -107,7 +109,7 @@ class Vectors:
         settings = chromadb.config.Settings(anonymized_telemetry=False)
         client = chromadb.PersistentClient(self._folder / store, settings)
         collection = client.get_or_create_collection(
-            "passages", configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+            "passages", configuration={"hnsw": _GRAPH}, embedding_function=None
         )
         write_text(self._seal, seal)
         _OPENED[self._folder] = _Opened(seal, store, client, collection)
