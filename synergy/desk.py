@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from synergy.journal.events import Asked, Searched, Surveyed
+from synergy.journal.events import Asked, Consulted, Learned, Searched, Surveyed, Tested, Weighed
 from synergy.journal.history import History
+from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
-from synergy.models import embedder
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Evidence, Finding, Part, Source, content_id
+from synergy.records import Answer, Claim, Evidence, Finding, Part, Source, content_id
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
@@ -36,12 +36,18 @@ class Desk:
 
     @property
     def tables(self) -> list[Table]:
-        return [table for collection in self.collections for table in collection.tables]
+        return [table for c in self.collections if c.kind != "note" for table in c.tables]
 
     @property
     def outlines(self) -> list[Source]:
         """What each table holds."""
         return [*self._stamped(map(survey.outline, self.tables))]
+
+    @property
+    def can_derive(self) -> bool:
+        """Whether a question can bring up more than a briefing does."""
+        has_memory = self.history.started.scenario["memory"]
+        return bool(self.tables or has_memory or self.knowledge.has_rules(self.member))
 
     async def ask(self, question: str) -> Answer:
         """Of the tables, or else of the graph and the solver."""
@@ -50,7 +56,17 @@ class Desk:
         answer = await answers.answer(question, self.tables, self.model)
         if not answer or not answer.sources:
             answer = await self.knowledge.ask(question, self.model, self.member, self.translations)
+            # A colleague's assumption may draw on a private source that it has not quoted.
+            open = (s for s in answer.sources if self.history.awareness.may_see(self.member, s))
+            answer = answer.model_copy(update={"sources": tuple(open)})
         return self._answered(answer)
+
+    def facts(self, topics: Sequence[str]) -> dict[str, float]:
+        """The given facts, by how close they are to the topics.
+
+        A member with beliefs gets its private facts apart, as what the others lack.
+        """
+        return scored_facts(topics, self.history, self.member * ("beliefs" in self.without))
 
     def compute(self, question: str) -> Answer | None:
         """Of the tables alone, and with no call to a model."""
@@ -84,37 +100,49 @@ class Desk:
             Searched(turn=self.turn, by=self.member, evidence=evidence), key
         ).evidence
 
+    async def search_own(self, query: str) -> list[Source]:
+        """In the documents that nobody else has. Nothing is sent to the web."""
+        own = [c for c in self.collections if c.audience and c.kind == "document"]
+        if not own:
+            return []
+        most, title = self.model.profile.passages, self.history.started.title
+        found = await corrective.search(
+            query, own, most, self.model, self.settings, title, web=False
+        )
+        return self.consult(found.passages)
+
+    def consult(self, sources: Iterable[Source]) -> list[Source]:
+        """Put sources on the desk, so that the reply can cite them."""
+        if stamped := self._stamped(sources):
+            consulted = Consulted(turn=self.turn, by=self.member, sources=stamped)
+            self.history.record(consulted, self._key("consulted", [s.id for s in stamped]))
+        return list(stamped)
+
     def support(self) -> Support:
-        """What the member may cite: the problem, its own look-ups, and what the team has cited."""
-        history = self.history
-        shown = {
-            s.id: s for s in (*history.known_to(self.member), *self.outlines, *self._looked_up())
-        }
-        # A memory can be vast, so its claims count only once an answer has brought them up.
-        recalled = {step.claim for asked in history.all(Asked) for step in asked.answer.proof}
-        heard = (c for c in history.claims.values() if c.run == history.run or c.id in recalled)
-        for claim in (claim for claim in heard if claim.status != "retracted"):
-            cited = (history.sources[s] for s in claim.sources if s not in history.withdrawn)
-            shown |= {s.id: s for s in cited if _is_open_once_cited(s)}
+        """What the member may cite: what it was given, has looked up, or has heard cited."""
+        history, awareness = self.history, self.history.awareness
+        own = (*history.known_to(self.member), *self.outlines)
+        shown = {s.id: s for s in (*own, *awareness.found[self.turn, self.member])}
+        for claim in self._heard():
+            for source in (history.sources[s] for s in claim.sources if s not in history.withdrawn):
+                if source.kind != "rule" and awareness.may_see(self.member, source):
+                    shown[source.id] = source
         return Support(shown.values())
 
     def check(self, text: str) -> Finding:
         finding = self.support().check(text, run=self.history.run, by=self.member, turn=self.turn)
         derived = {
             claim.text: {"sources": claim.sources, "premises": claim.premises}
-            for claim in self.history.claims.values()
+            for claim in self._heard()
             if claim.status == "derived"
         }
-        for asked in self.history.all(Asked):
-            if asked.answer.verdict != "conflict" and all(
-                s.status != "assumed" for s in asked.answer.proof
-            ):
-                grounds = {
-                    "sources": tuple(source.id for source in asked.answer.sources),
-                    "premises": tuple(step.claim for step in asked.answer.proof if step.claim),
-                }
-                if self.history.withdrawn.keys().isdisjoint(grounds["premises"]):
-                    derived |= {step.text: grounds for step in asked.answer.proof if step.premises}
+        for answer in self._proofs():
+            grounds = {
+                "sources": tuple(source.id for source in answer.sources),
+                "premises": tuple(step.claim for step in answer.proof if step.claim),
+            }
+            if self.history.withdrawn.keys().isdisjoint(grounds["premises"]):
+                derived |= {step.text: grounds for step in answer.proof if step.premises}
         claims = [
             claim.model_copy(update={"status": "derived", **derived[claim.text]})
             if claim.text in derived
@@ -125,16 +153,34 @@ class Desk:
 
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""
-        said = [c.text for _, turn in self.history.turns() for c in turn.claims]
-        return any(embedder.similarity(sentence, earlier) >= _SAME_POINT for earlier in said)
+        return self.knowledge.recall.nearest(sentence) >= _SAME_POINT
 
-    def _looked_up(self) -> list[Source]:
-        history, mine = self.history, (self.turn, self.member)
-        found = [e.evidence.passages for e in history.all(Searched) if (e.turn, e.by) == mine]
-        found += [c for e in history.all(Surveyed) if (e.turn, e.by) == mine for c in e.contrasts]
-        asked = [e.answer for e in history.all(Asked) if (e.turn, e.by) == mine]
-        found += [answer.sources for answer in asked if answer.route == "table"]
-        return [source for sources in found for source in sources]
+    def _heard(self) -> list[Claim]:
+        """Standing claims with sources. Every reply goes to the boss, and every test to all."""
+        history = self.history
+        ids = [*history.awareness.heard[self.member]]
+        if self.member == history.boss:
+            ids += (id for id, claim in history.claims.items() if claim.run == history.run)
+        elif history.last(Tested):
+            ids += (c.id for e in history.all(Learned) for c in e.claims if c.run == history.run)
+        claims = (history.claims[id] for id in ids)
+        return [
+            claim
+            for claim in claims
+            if claim.sources and claim.status != "retracted" and claim.is_open_to(self.member)
+        ]
+
+    def _proofs(self) -> list[Answer]:
+        """The answers that rest on no assumption, of those that the member has seen."""
+        history, is_boss = self.history, self.member == self.history.boss
+        answers = [e.answer for e in history.all(Asked) if is_boss or e.by == self.member]
+        answers += (e.proof for e in history.all(Weighed) if is_boss and e.proof)
+        return [
+            answer
+            for answer in answers
+            if answer.verdict in ("true", "false")
+            and all(step.status != "assumed" for step in answer.proof)
+        ]
 
     def _answered(self, answer: Answer) -> Answer:
         if answer.route == "table":
@@ -147,8 +193,3 @@ class Desk:
 
     def _stamped(self, sources: Iterable[Source]) -> tuple[Source, ...]:
         return tuple(source.model_copy(update={"run": self.history.run}) for source in sources)
-
-
-def _is_open_once_cited(source: Source) -> bool:
-    """A member who cites a passage of its own documents has shown it to the team."""
-    return source.kind in ("document", "table") or (not source.audience and source.kind != "rule")

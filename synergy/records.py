@@ -11,6 +11,8 @@ ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "r
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
 RunStatus = Literal["finished", "stopped", "failed", "running"]
+TurnKind = Literal["task", "share", "dispute"]
+"""Work from the agenda or the backlog, a call for unshared evidence, or a round of a dispute."""
 Part = Literal["logic", "rag", "beliefs"]
 """What a team can be made to do without."""
 
@@ -123,6 +125,20 @@ class Hypothesis(Record):
 class Beliefs(Record):
     own: str
     colleagues: dict[str, str] = {}
+    choice: str | None = None
+    """The option that it favours, if it was asked."""
+
+
+class Colleague(Record):
+    """What a member is told of a colleague."""
+
+    name: str
+    title: str
+    focus: str
+    stance: Claim | None = None
+    intends: str = ""
+    misread: str = ""
+    """What the member took it to believe, if that is outdated or wrong."""
 
 
 class Briefing(Record):
@@ -139,8 +155,17 @@ class Briefing(Record):
     """What this member alone knows and has not yet said."""
     tests: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
-    colleagues: dict[str, str] = {}
-    """Each colleague's latest view, or their job if they have not spoken."""
+    heard: tuple[Claim, ...] = ()
+    """What has been said on the topic, however long ago."""
+    withdrawn: tuple[str, ...] = ()
+    """What the member has heard and no longer holds."""
+    stance: str = ""
+    actions: tuple[str, ...] = ()
+    """Its own last conclusion, and its last tasks."""
+    colleagues: tuple[Colleague, ...] = ()
+    disputed: tuple[Claim, ...] = ()
+    options: tuple[str, ...] = ()
+    """Those of the decision, if the task is about it."""
     evidence_tokens: int
     """What is left of the budget for the member's own look-ups."""
 
@@ -153,6 +178,7 @@ class Assignment(Record):
     question: str | None
     """The agenda item that the task serves. None for a task of the boss's own."""
     briefing: Briefing
+    kind: TurnKind = "task"
 
     @property
     def topic(self) -> str:
@@ -165,6 +191,38 @@ class Contribution(Record):
     future_work: tuple[str, ...]
     citations: tuple[str, ...] = ()
     """Source ids. The runtime fills them in when it checks the response."""
+    challenges: tuple[str, ...] = ()
+    """Ids of colleagues' claims that cannot be true if the member's own belief is."""
+    withdraws: tuple[str, ...] = ()
+    """Ids of its own claims."""
+
+
+class View(Record):
+    """What a member takes a colleague to believe, and the claim that this retells or denies."""
+
+    colleague: str
+    text: str
+    claim: str | None = None
+    denies: bool = False
+
+
+class Gap(Record):
+    """What kb/beliefs.lp has derived about one member."""
+
+    kind: Literal["unheard", "unshared", "disagree", "outdated", "outdated_view", "wrong_view"]
+    member: str
+    about: tuple[str, ...]
+    """Ids of claims. A private fact has the same id as its source."""
+    colleague: str = ""
+
+
+class Work(Record):
+    """An item of Future Work."""
+
+    id: str
+    text: str
+    by: str
+    owner: str
 
 
 class ProofStep(Record):

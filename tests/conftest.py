@@ -3,6 +3,7 @@ import sys
 import threading
 
 import pytest
+import yaml
 from click.testing import CliRunner
 from hypothesis import settings
 from neo4j_server import Neo4jServer
@@ -52,6 +53,27 @@ def start(server):
         return synergy.load_team(scenario).start(*args, **options)
 
     return start
+
+
+@pytest.fixture
+def team(start, write):
+    """Starts a run of Ann, Bo and Cy under Lee. `roles` adds fields to them, or more members."""
+
+    def team(*phases, roles=None, max_turns=None, **fields):
+        cast = {name: {} for name in ("Lee", "Ann", "Bo", "Cy")} | (roles or {})
+        scenario = {
+            "problem": "We must pick a port for our ferry.",
+            "boss": "lee",
+            "roles": {n.lower(): {"name": n, "title": "analyst", **r} for n, r in cast.items()},
+            "phases": [
+                {"name": f"phase {n}", "goal": "Find out.", **p} for n, p in enumerate(phases, 1)
+            ],
+            "decision": {"question": "Which port should we use?", "options": ["Oban", "Leith"]},
+        }
+        file = write("team.yaml", yaml.safe_dump(scenario | fields, sort_keys=False))
+        return start(scenario=file, max_turns=max_turns)
+
+    return team
 
 
 @pytest.fixture

@@ -57,6 +57,11 @@ class Call:
         return re.findall(r"^\d+\. (.*)", asked, re.M) if self.shape == "Translations" else [asked]
 
     @property
+    def member(self):
+        found = re.search(r"You are (.+?)[,.] ", self.text)
+        return found[1] if found else None
+
+    @property
     def is_response(self):
         return self.shape == "prose" and "concrete recommendation" in self.text
 
@@ -81,7 +86,7 @@ def example(schema, root):
     if schema["type"] == "object":
         return {key: example(value, root) for key, value in schema["properties"].items()}
     if schema["type"] == "array":
-        return [example(schema["items"], root) for _ in range(schema.get("minItems", 1))]
+        return [example(schema["items"], root) for _ in range(schema.get("minItems", 0))]
     return 40 if schema["type"] == "integer" else f"some {schema.get('title', 'text').lower()}"
 
 
@@ -139,6 +144,8 @@ class StandIn:
             reply = {"logic": logic if call.shape == "Translations" else logic[0]}
         elif reply is None and call.schema:
             reply = example(call.schema, call.schema)
+        elif isinstance(reply, dict) and call.shape == "Reflection":  # Its fields vary by turn.
+            reply = example(call.schema, call.schema) | reply
         elif reply is None:
             reply = PROSE[len(self.responses) % len(PROSE)]
         text = reply if isinstance(reply, str) else json.dumps(reply)

@@ -49,7 +49,7 @@ def test_a_passing_fault_retries_that_call_only(start, server, fault):
 
 def test_a_malformed_routing_reply_is_repaired_and_reported(start, server):
     once(server, lambda call: call.shape == "Routing", "Sam should go, I think")
-    result = start(phase="build").wait()
+    result = start(phase="measure").wait()
     assert result.status == "finished"
     assert "not a complete JSON object" in server.shaped("Routing")[1].text
     assert "malformed routing reply was repaired" in result.report.read_text()
@@ -95,7 +95,7 @@ def test_a_prompt_that_is_too_long_shrinks_the_briefing(start, server, write, si
 
 def test_a_context_too_small_for_anything_fails_with_a_reason(start, server):
     server.script = lambda call: refusal(400, "the request exceeds the available context size")
-    result = start().wait()
+    result = start(phase="learn").wait()
     assert result.status == "failed" and "too long" in result.stop_reason
     assert len(server.calls) < 10
 
@@ -144,7 +144,7 @@ def test_a_refused_key_is_one_line_and_is_stored_nowhere(cli, server, monkeypatc
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-123")
     for status, expected in ((401, "refused the key"), (400, "HTTP 400")):
         server.script = lambda call, status=status: refusal(status, "Bad key sk-secret-123")
-        done = cli("run", "lean-startup")
+        done = cli("run", "lean-startup", "--phase", "learn")
         assert done.exit_code == 1 and expected in done.stderr.splitlines()[-1]
         assert "sk-secret" not in done.output
     assert len(server.calls) == 2

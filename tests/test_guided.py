@@ -31,7 +31,7 @@ def test_a_reply_quotes_its_evidence_and_the_model_concludes(start, server):
     assert turn.response.endswith(
         "10%. This suggests that setup is hard. I recommend that we fix setup."
     )
-    assert [c.status for c in result.claims if c.turn == 1] == ["derived"] * 4 + ["assumed"] * 2
+    assert [c.status for c in result.claims if c.turn == 1] == ["derived"] * 4 + ["assumed"] * 3
 
 
 def test_an_ungrounded_sentence_is_left_out_and_reported(start, server):

@@ -54,7 +54,7 @@ def test_a_users_rule_joins_the_derivation(start, write):
 def disputed(start, server):
     server.logic = {"The shop is open.": "open(shop)", "The shop is not open.": "not open(shop)"}
     first_reply(server, "The shop is not open.")
-    return start(PROBLEM, hypotheses=[KEPT], phase="pivot", id="lights").wait()
+    return start(PROBLEM, hypotheses=[KEPT], phase="pivot", id="lights", max_turns=3).wait()
 
 
 def test_a_conflict_is_found_after_the_turn_and_both_sides_stay(disputed):

@@ -16,9 +16,11 @@ def test_the_report_opens_with_the_decision_and_cites_its_sources(start, server)
     server.script = lambda call: said if call.is_response else None
     result = start(phase="learn").wait()
     page = BeautifulSoup(result.report_html.read_text(), "html.parser")
-    assert [h.text for h in page.find_all("h2")][:4] == [
+    assert [h.text for h in page.find_all("h2")][:6] == [
         "Decision: persevere",
         "Evidence",
+        "Beliefs",
+        "Open questions",
         "Assumptions",
         "Transcript",
     ]

@@ -68,7 +68,13 @@ def test_who_sees_which_share(answer, server, system, sees_all):
 
 def test_a_private_fact_reaches_the_boss_only_if_its_member_says_it(answer, server):
     crane, pilots = SPLIT["hidden_information"]
-    server.script = lambda call: crane if call.is_response and "are Member 1" in call.text else None
+
+    def script(call):
+        if call.shape == "Sharing":
+            return {"leave_out": [1]}
+        return crane if call.is_response and call.member == "Member 1" else None
+
+    server.script = script
     answer(SPLIT, "team")
     told = [call for call in server.calls if pilots in call.text]
     assert told and all("You are Member 2" in call.text for call in told)
@@ -94,7 +100,7 @@ def test_every_member_and_the_boss_read_the_whole_item(answer, server, monkeypat
     for call in (*server.responses, decision):
         assert context in call.text and question in call.text
     assert all("Question: Is it overdue?\n" in call.text for call in server.responses)
-    assert profile == "LARGE" or all(fact in decision.text for (fact,) in private.values())
+    assert all(f"{name}: Pays late" in decision.text for name in ("Acme", "Zeta"))
 
 
 def test_the_solver_reads_facts_in_the_question_and_never_picks_a_stray_option(answer, server):
@@ -166,7 +172,7 @@ def test_each_ablation_removes_its_part_and_no_other(server, system):
     used = {
         "logic": ["misses the target" in sent, server.shaped("Lookup")],
         "rag": ["A method from your notes" in sent],
-        "beliefs": [server.shaped("Colleagues"), "Your colleagues" in sent],
+        "beliefs": ["believes that" in sent, "Your colleagues" in sent],
     }
     for part, signs in used.items():
         assert set(map(bool, signs)) == {part not in system}

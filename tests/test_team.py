@@ -21,8 +21,8 @@ def test_a_whole_cycle_closes_every_phase_and_decides(start):
     for turn in result.turns:
         assert set(turn.beliefs.colleagues) == MEMBERS - {turn.member}
         assert turn.beliefs.own and turn.response and turn.future_work
-    flow = [e.type for e in run.events() if e.type in ("assigned", "contributed")]
-    assert flow == ["assigned", "contributed"] * len(result.turns)
+    flow = "".join(e.type[0] for e in run.events() if e.type in ("assigned", "contributed"))
+    assert flow == "aacc" + "ac" * (len(result.turns) - 2)
     assert {a.route for a in result.answers if a.verdict != "unknown"} == {"graph", "solver"}
     assert [h.result for h in result.hypotheses] == ["validated"] * 2 + ["refuted"] * 2
 
@@ -35,10 +35,10 @@ def test_the_boss_reads_future_work_and_its_choice_is_followed(start, server):
             return {"member": "Taylor" if len(server.calls) == 1 else "Sam", "task": "Dig in."}
 
     server.script = script
-    result = start(phase="build").wait()
+    result = start(phase="measure").wait()
     assert (result.turns[0].member, result.turns[0].task) == ("Taylor", "Dig in.")
-    assert "Taylor: Interview the installers." in server.shaped("Routing")[1].text
-    assert "Taylor said: Setup hurts." in server.shaped("Colleagues")[1].text
+    assert "Interview the installers." in server.shaped("Routing")[1].text
+    assert "Taylor said: Setup hurts." in server.shaped("Reflection")[1].text
 
 
 @pytest.mark.parametrize("options", [{"phase": "iterate"}, {"max_turns": 3}])
@@ -102,7 +102,7 @@ def test_replies_cite_sources_and_invented_figures_are_marked(start, server):
     (turn,) = result.turns
     assert turn.response == "78% of users use the app every week. Churn is 9% (assumed) a month."
     assert [source.source for source in turn.citations] == ["problem.md:7"]
-    claims = [claim for claim in result.claims if claim.turn == 1]
+    claims = [claim for claim in result.claims if claim.turn == 1 and claim.text in turn.response]
     assert [(c.by, c.status) for c in claims] == [
         (turn.member, "supported"),
         (turn.member, "assumed"),

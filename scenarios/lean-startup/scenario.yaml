@@ -34,6 +34,7 @@ phases:
     goal: Define the smallest product that tests our hypotheses.
     deliverable: MVP scope and its regulatory constraints
     planning: true
+    parallel: true
     questions:
       - Which features must the minimum viable product include, and which can wait?
       - Which privacy, safety and consumer regulations constrain this product, and how do we comply?

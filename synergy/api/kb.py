@@ -102,8 +102,7 @@ def import_kb(
 
 async def _derive_anew(history: History, knowledge: Knowledge) -> None:
     for earlier in history.tests():
-        boss = history.started.scenario["roles"][history.started.scenario["boss"]]["name"]
-        tested = await hypotheses.test(earlier.hypothesis, (), boss, history, knowledge)
+        tested = await hypotheses.test(earlier.hypothesis, (), history.boss, history, knowledge)
         if tested != earlier:
             history.record(tested)
     if earlier_advice := history.last(ev.Recommended):

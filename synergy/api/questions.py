@@ -12,6 +12,7 @@ from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned
 from synergy.journal.history import History
+from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.given import program_claims
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
@@ -55,6 +56,8 @@ def ask(
     with closing(Sandbox()) as sandbox:
         for program in stated.programs:
             history.record(program_claims(program, history.run, sandbox))
+        if believed := beliefs.answer(question, history, sandbox):
+            return believed
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
     model = Gateway(settings.model or history.model or "local", settings, history)
     found = shared(settings, paths, library=True)

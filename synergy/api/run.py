@@ -45,9 +45,10 @@ def owned(id: str, settings: Settings) -> Iterator[History]:
     journal = Journal(settings.home)
     with journal.lease(id):
         history = read_history(id, settings)
-        history.listeners.append(lambda entry: journal.append(id, entry))
-        history.is_stored = True
-        yield history
+        with journal.appending(id) as append:
+            history.listeners.append(append)
+            history.is_stored = True
+            yield history
 
 
 def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from synergy import Event, RunResult
+    from synergy.journal.events import Contributed
     from synergy.records import ProofStep
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -33,6 +34,7 @@ class Narrator:
     def __init__(self, *, err: bool, earlier: list[Event]) -> None:
         self._err = err
         self._tokens = sum(map(_cost, earlier))
+        self._heading = 0
 
     def tell(self, event: Event) -> None:
         self._tokens += _cost(event)
@@ -50,7 +52,17 @@ class Narrator:
             self._say(
                 f"\n== {event.stage.phase} (cycle {event.stage.cycle}) ==", bold=True, fg="cyan"
             )
+        elif event.type == "ruled":
+            said = event.reason.text if event.reason else "The round is over."
+            self._say(said, label=f"\n{event.by} on {event.dispute.about}:")
+        elif event.type == "retracted":
+            self._say(f"  A claim was retracted: {event.reason}.", dim=True)
+        elif event.type == "weighed":
+            self._say(f"  {event.option}: {event.verdict}", dim=True)
+        elif event.type == "nested" and event.event.type == "contributed":
+            self._say(f"  {event.event.member}: {event.event.contribution.response}", dim=True)
         elif event.type == "assigned":
+            self._heading = event.turn
             self._say(event.question or event.task, label=f"\nTurn {event.turn}, {event.member}:")
             if event.question not in (None, event.task):
                 self._say(event.task, label="  Task:")
@@ -62,19 +74,25 @@ class Narrator:
             for table in event.tables:
                 self._say(table.text, dim=True)
         elif event.type == "contributed":
-            said = event.contribution
-            self._say(said.beliefs.own, label="  My Beliefs:")
-            for name, view in said.beliefs.colleagues.items():
-                self._say(f"    about {name}: {view}", dim=True)
-            self._say(said.response, label="  Response:")
-            self._say(" ".join(said.future_work), label="  Future Work:")
-            self._say(f"  {self._tokens:,} tokens so far", dim=True)
+            self._reply(event)
         elif event.type == "phase_closed":
             self._say(event.summary.text, label=f"\n{event.by} closes {event.stage.phase}:")
         elif event.type == "turn_failed":
             self._say(f"  The turn failed. {event.reason}", fg="red")
         elif event.type == "noted":
             self._say(f"Note: {event.text}", fg="yellow")
+
+    def _reply(self, event: Contributed) -> None:
+        said = event.contribution
+        if event.turn != self._heading:  # Other turns ran beside it.
+            self._say("", label=f"\nTurn {event.turn}, {event.member} replies:")
+        self._heading = event.turn
+        self._say(said.beliefs.own, label="  My Beliefs:")
+        for name, view in said.beliefs.colleagues.items():
+            self._say(f"    about {name}: {view}", dim=True)
+        self._say(said.response, label="  Response:")
+        self._say(" ".join(said.future_work), label="  Future Work:")
+        self._say(f"  {self._tokens:,} tokens so far", dim=True)
 
     def _say(self, text: str, **style: Any) -> None:
         say(text, err=self._err, **style)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,9 +11,11 @@ from synergy.comparison.answers import same
 from synergy.comparison.attempt import Attempt, Setting, System
 from synergy.comparison.progress import Clock, Progress
 from synergy.comparison.results import Cost, Outcome
+from synergy.comparison.sharing import shared
 from synergy.comparison.systems import TEAMS, baselines
 from synergy.comparison.systems.voting import within_budget
 from synergy.comparison.tasks import Item
+from synergy.concurrency import together
 from synergy.errors import BadReplyError, ContextOverflowError, ModelError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -58,7 +60,7 @@ class Harness:
                 await asyncio.sleep(0)  # Cached answers never wait, and Ctrl-C must get through.
 
         self.progress(0, len(jobs), None)
-        await together(work() for _ in range(self.concurrency))
+        await together((work() for _ in range(self.concurrency)), self.concurrency)
         return {name: [self._outcomes[name, n].result() for n in places] for name in self.systems}
 
     async def _attempt(self, name: str, place: int, history: History) -> Outcome:
@@ -78,7 +80,10 @@ class Harness:
             seconds = time.monotonic() - start
             found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
             found["status"] = _status(reply.answer, item)
-        for call in history.all(ev.Called):
+        found |= shared(item, history) if name in TEAMS else {}
+        calls = history.all(ev.Called)
+        found["largest_prompt"] = max((call.prompt_tokens for call in calls), default=0)
+        for call in calls:
             if call.cut_short and call.purpose in _CAPPED:
                 history.note(f"The {call.purpose} was cut at its cap on tokens.")
         notes = dict.fromkeys(filter(None, (note(entry.event) for entry in history.entries)))
@@ -102,16 +107,6 @@ class Harness:
             await check_server(self.model)
         kind = "" if isinstance(error, ModelError) else f"{type(error).__name__}: "
         return {"status": "failed", "error": f"{kind}{error}".encode(errors="replace").decode()}
-
-
-async def together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """The first error stops the rest, and is raised as it is."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for part in work:
-                group.create_task(part)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
 
 
 async def check_server(model: Gateway) -> None:

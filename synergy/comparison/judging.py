@@ -1,16 +1,16 @@
 """Reports judged in pairs by a model, blind and in both orders."""
 
-import asyncio
 import time
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Literal
 
-from synergy.comparison.harness import check_server, cost_of, together
+from synergy.comparison.harness import check_server, cost_of
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
 from synergy.comparison.scoring import MARKS
 from synergy.comparison.statistics import beats_chance
+from synergy.concurrency import together
 from synergy.errors import ModelError
 from synergy.journal.history import History
 from synergy.language.figures import ASSUMED
@@ -35,7 +35,7 @@ class Preference(Shape):
 async def judge(
     brief: str, reports: Mapping[str, str], model: Gateway, concurrency: int, progress: Progress
 ) -> tuple[Judge, tuple[JudgedPair, ...], list[str]]:
-    history, start, gate = History(""), time.monotonic(), asyncio.Semaphore(concurrency)
+    history, start = History(""), time.monotonic()
     model = model.on_account(history)
     # "(assumed)" would give the team away, and a judge cannot look citations up.
     blind = {name: MARKS.sub("", text).replace(ASSUMED, "") for name, text in reports.items()}
@@ -53,18 +53,17 @@ async def judge(
             criterion=criterion,
             meaning=CRITERIA[criterion],
         )
-        async with gate:
-            try:
-                said = await model.fill("verdict", [("user", prompt)], Preference, 150)
-                winners[first, second, criterion] = first if said.better == "A" else second
-            except ModelError as error:
-                await check_server(model)
-                winners[first, second, criterion] = None
-                faults[f"The judge gave no verdict on some pairs. {error}"] = None
+        try:
+            said = await model.fill("verdict", [("user", prompt)], Preference, 150)
+            winners[first, second, criterion] = first if said.better == "A" else second
+        except ModelError as error:
+            await check_server(model)
+            winners[first, second, criterion] = None
+            faults[f"The judge gave no verdict on some pairs. {error}"] = None
         pace = cost_of(history, time.monotonic() - start).seconds / len(winners)
         progress(len(winners), len(asks), pace * (len(asks) - len(winners)))
 
-    await together(ask(*question) for question in asks)
+    await together((ask(*question) for question in asks), concurrency)
 
     def verdict(a: str, b: str, criterion: str) -> str:
         first, second = winners.get((a, b, criterion)), winners.get((b, a, criterion))

@@ -31,6 +31,10 @@ class Outcome(Cost):
     answer: str | None = None
     text: str = ""
     sources: tuple[Source, ...] = ()
+    shared_facts: float | None = None
+    other_facts: int | None = None
+    """For a team: the share of the key facts that reached the boss, and how many others did."""
+    largest_prompt: int = 0
     error: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -56,6 +60,8 @@ class SystemResult(Cost):
     correct: int | None
     accuracy: float | None
     ci95: tuple[float, float] | None
+    shared_facts: float | None
+    """The mean over the items that have private facts. Only a team has one."""
     unreadable: int
     failed: int
     calls_per_item: float

@@ -15,12 +15,14 @@ def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) 
     statuses, n = Counter(outcome.status for outcome in outcomes), len(outcomes)
     totals = {name: sum(getattr(o, name) for o in outcomes) for name in Cost.model_fields}
     cost = Cost.model_validate(totals | {"seconds": round(totals["seconds"], 3)})
+    shares = [outcome.shared_facts for outcome in outcomes if outcome.shared_facts is not None]
     return SystemResult(
         **cost.model_dump(),
         n=n,
         correct=statuses["right"] if graded else None,
         accuracy=statuses["right"] / n if graded else None,
         ci95=interval(statuses["right"], n) if graded else None,
+        shared_facts=round(sum(shares) / len(shares), 4) if shares else None,
         unreadable=statuses["unreadable"],
         failed=statuses["failed"],
         calls_per_item=round((cost.calls + cost.cached_calls) / n, 1),

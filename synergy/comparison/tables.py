@@ -38,9 +38,10 @@ def tables(comparison: Comparison) -> list[Table]:
             *([Table("Judge (model-labelled)", judged, _on_judge(judge))] if judge else []),
             costs,
         ]
+    is_split = any(result.shared_facts is not None for _, result in systems)
     accuracy = Table(
         "Accuracy",
-        [{"System": name, **_accuracy(result)} for name, result in systems],
+        [{"System": name, **_accuracy(result, is_split)} for name, result in systems],
         "Unreadable and failed answers count as wrong.",
     )
     differences = Table(
@@ -61,12 +62,14 @@ def notes(comparison: Comparison) -> list[str]:
     return found
 
 
-def _accuracy(result: SystemResult) -> dict[str, str]:
+def _accuracy(result: SystemResult, is_split: bool) -> dict[str, str]:
+    shared = "-" if result.shared_facts is None else f"{result.shared_facts:.2f}"
     low, high = result.ci95 or (0, 1)
     return {
         "Right": f"{result.correct}/{result.n}",
         "Accuracy": f"{result.accuracy:.1%}",
         "95% interval": f"{low:.0%} to {high:.0%}",
+        **({"Shared facts": shared} if is_split else {}),
         "Unreadable": str(result.unreadable),
         "Failed": str(result.failed),
     }

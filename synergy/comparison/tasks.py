@@ -55,3 +55,5 @@ class Item:
     task: Task
     answer: str | None = None
     """None for an open-ended task."""
+    key_facts: tuple[str, ...] = ()
+    """The private facts that matter, if not all do."""

@@ -10,11 +10,15 @@ from synergy.records import (
     Contribution,
     Evidence,
     Finding,
+    Gap,
     Hypothesis,
     Limits,
     Record,
     RunStatus,
     Source,
+    TurnKind,
+    View,
+    Work,
     content_id,
 )
 
@@ -53,6 +57,10 @@ class Started(Record):
     """The run also searches what has been ingested into the workspace."""
     uid: str = ""
     """Tells runs of the same id apart in a database that several workspaces share."""
+    teams: "dict[str, Started]" = Field(default_factory=dict)
+    """For each member that is a team, how its turns start."""
+    is_member: bool = False
+    """This is such a team. It answers its task, and decides only if a phase says so."""
 
 
 class Resumed(Record):
@@ -96,11 +104,23 @@ class Disputed(Record):
     type: Literal["disputed"] = "disputed"
     claims: tuple[str, ...]
     about: str
+    challenger: str = ""
+    """The member who says so. Empty if the solver does."""
 
     @property
     def key(self) -> str:
         """Under this key, a conflict that is found again is recorded once."""
         return f"disputed/{content_id(self.claims)}"
+
+
+class Ruled(Record):
+    """The end of a dispute's round. With no reason, a member withdrew its claim."""
+
+    type: Literal["ruled"] = "ruled"
+    dispute: Disputed
+    by: str
+    overruled: str | None = None
+    reason: Finding | None = None
 
 
 class Retracted(Record):
@@ -138,6 +158,21 @@ class Assigned(Record):
     member: str
     task: str
     question: str | None
+    kind: TurnKind = "task"
+    about: tuple[str, ...] = ()
+    """The ids of the backlog's item, of the unshared evidence, or of the claims in dispute."""
+
+
+class Briefed(Record):
+    """The ids of what a briefing held."""
+
+    type: Literal["briefed"] = "briefed"
+    turn: int
+    member: str
+    claims: tuple[str, ...]
+    private: tuple[str, ...]
+    withdrawn: tuple[str, ...]
+    intentions: dict[str, str]
 
 
 class Asked(Record):
@@ -152,6 +187,15 @@ class Searched(Record):
     turn: int
     by: str
     evidence: Evidence
+
+
+class Consulted(Record):
+    """Sources that a member found by its own means."""
+
+    type: Literal["consulted"] = "consulted"
+    turn: int
+    by: str
+    sources: tuple[Source, ...]
 
 
 class Profiled(Record):
@@ -182,12 +226,45 @@ class WebRefused(Record):
     reason: str
 
 
+class Replied(Record):
+    """A reply as it came in, unchecked. Replies are taken in by the order of their turns."""
+
+    type: Literal["replied"] = "replied"
+    turn: int
+    contribution: Contribution
+
+
 class Contributed(Record):
     type: Literal["contributed"] = "contributed"
     turn: int
     member: str
     contribution: Contribution
     claims: tuple[Claim, ...]
+    stance: Claim
+    """The member's own belief."""
+    replaces: str | None = None
+    """Its earlier stance on the same question, if this one differs."""
+    views: tuple[View, ...] = ()
+    repeats: dict[str, str] = Field(default_factory=dict)
+    """For each claim that adds nothing, the one that said it first."""
+    work: tuple[Work, ...] = ()
+    """What it adds to the backlog."""
+
+
+class TakenIn(Record):
+    """The replies up to this turn are in logic, and their conflicts have been looked for."""
+
+    type: Literal["taken_in"] = "taken_in"
+    turn: int
+
+
+class Nested(Record):
+    """An event of a team that is a member."""
+
+    type: Literal["nested"] = "nested"
+    turn: int
+    key: str
+    event: Annotated["Event", Field(discriminator="type")]
 
 
 class TurnFailed(Record):
@@ -197,11 +274,36 @@ class TurnFailed(Record):
     reason: str
 
 
+class AgendaDone(Record):
+    """The phase gives out no more tasks."""
+
+    type: Literal["agenda_done"] = "agenda_done"
+    stage: Stage
+
+
 class PhaseClosed(Record):
     type: Literal["phase_closed"] = "phase_closed"
     stage: Stage
     by: str
     summary: Finding
+
+
+class Reviewed(Record):
+    """Where the members' beliefs stand as the boss decides."""
+
+    type: Literal["reviewed"] = "reviewed"
+    gaps: tuple[Gap, ...]
+
+
+class Weighed(Record):
+    """An option checked against the evidence. Only the solver rules one out."""
+
+    type: Literal["weighed"] = "weighed"
+    cycle: int
+    option: str
+    verdict: Literal["ruled out", "weakened", "favoured", "left"]
+    reason: Finding | None = None
+    proof: Answer | None = None
 
 
 class Decided(Record):
@@ -210,6 +312,8 @@ class Decided(Record):
     by: str
     choice: str
     reason: Finding
+    evidence: tuple[str, ...] = ()
+    """The ids of the members' sourced claims that the prompt held."""
 
 
 class Concluded(Record):
@@ -249,6 +353,8 @@ Event = (
     | Assigned | Asked | Searched | Contributed | TurnFailed | PhaseClosed | Decided | Concluded
     | Disputed | Retracted | Recommended | Called | Noted | Ended
     | Profiled | Surveyed | WebSearched | WebRefused
+    | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
 )  # fmt: skip
+Nested.model_rebuild()
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

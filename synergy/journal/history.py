@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
 from synergy.journal import events as ev
+from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
 from synergy.records import Claim, ClaimStatus, Limits, Source, Usage
 
 E = TypeVar("E", bound=ev.Event)
+
+Turn = tuple[ev.Assigned, ev.Contributed]
 
 
 class History:
@@ -28,6 +31,8 @@ class History:
         self.conflicts: list[ev.Disputed] = []
         self.withdrawn: dict[str, ev.Retracted] = {}
         self.sources: dict[str, Source] = {}
+        self.awareness = Awareness()
+        self.assigned: dict[int, ev.Assigned] = {}
         self.ended: ev.Ended | None = None
         self.is_stored = False
         """This process owns the run, and what it records goes into the journal."""
@@ -36,6 +41,10 @@ class History:
         """What counts against a limit. A comparison charges cached calls too, so that a repeat
         stops where the first run did."""
         self._charge_cached = charge_cached
+        self.reserved_tokens = 0
+        """The most that the calls under way can cost."""
+        self.payer = self
+        """The run whose limit on tokens holds: for a team that is a member, the outermost."""
         self.limits = Limits()
         self.model = ""
         self.docs: tuple[str, ...] = ()
@@ -43,6 +52,7 @@ class History:
         """Time at work, without the loading of models and the pauses before a resume."""
         self._clock: float | None = None
         self._asserted: dict[str, tuple[int, ClaimStatus]] = {}
+        self._turns: dict[ev.Stage | None, list[Turn]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         for entry in entries:
@@ -90,41 +100,39 @@ class History:
         """How many claims came before it."""
         return self._asserted[claim][0]
 
-    def as_asserted(self) -> dict[str, Claim]:
-        """The claims with the status that they had before any dispute or retraction."""
-        return {
-            id: claim.model_copy(update={"status": self._asserted[id][1]})
-            for id, claim in self.claims.items()
-        }
+    def is_sourced(self, claim: str) -> bool:
+        """Whether it was more than an assumption when it was made."""
+        return self._asserted[claim][1] != "assumed"
 
-    def turns(self, stage: ev.Stage | None = None) -> list[tuple[ev.Assigned, ev.Contributed]]:
-        assigned = {event.turn: event for event in self.all(ev.Assigned)}
-        pairs = [(assigned[done.turn], done) for done in self.all(ev.Contributed)]
-        return [pair for pair in pairs if stage in (None, pair[0].stage)]
+    def as_made(self, claim: str) -> Claim:
+        """With the status that it had before any dispute or retraction."""
+        return self.claims[claim].model_copy(update={"status": self._asserted[claim][1]})
+
+    def as_asserted(self) -> dict[str, Claim]:
+        return {id: self.as_made(id) for id in self.claims}
+
+    def turns(self, stage: ev.Stage | None = None) -> list[Turn]:
+        return list(self._turns[stage])
 
     def tests(self) -> list[ev.Tested]:
         """The latest result for each hypothesis."""
         return list({test.hypothesis.name: test for test in self.all(ev.Tested)}.values())
 
     def known_to(self, member: str) -> list[Source]:
-        """What was given to all or to this member, and the private facts that have come out."""
-        said = self.disclosed()
+        """What was given to all or to this member, and still stands."""
         given = (source for source in self.started.given if source.id not in self.withdrawn)
-        return [s for s in given if member in (s.audience or [member]) or s in said]
+        return [source for source in given if member in (source.audience or [member])]
 
-    def disclosed(self) -> list[Source]:
-        """The private facts that their holder has cited or quoted."""
-        return [
-            source
-            for source in self.started.given
-            if source.audience
-            and any(
-                source.id in turn.contribution.citations
-                or " ".join(source.text.split()) in " ".join(turn.contribution.response.split())
-                for turn in self.all(ev.Contributed)
-                if turn.member in source.audience
-            )
-        ]
+    @property
+    def boss(self) -> str:
+        scenario = self.started.scenario
+        return str(scenario["roles"][scenario["boss"]]["name"])
+
+    @property
+    def members(self) -> list[str]:
+        """An imported graph has none."""
+        roles = self.started.scenario.get("roles", {}).values()
+        return [role["name"] for role in roles if role["name"] != self.boss]
 
     def _add(self, entry: Entry) -> None:
         event = entry.event
@@ -132,6 +140,7 @@ class History:
         self._by_key[entry.key] = event
         self._by_type[type(event)].append(event)
         self._keep_time(entry)
+        self.awareness.add(event, self.sources)
         match event:
             case ev.Started():
                 self.limits, self.model, self.docs = event.limits, event.model, event.docs
@@ -152,11 +161,17 @@ class History:
                 self._learn((), (source for sources in event.contrasts for source in sources))
             case ev.Profiled():
                 self._learn((), event.tables)
+            case ev.Consulted():
+                self._learn((), event.sources)
+            case ev.Assigned():
+                self.assigned[event.turn] = event
             case ev.Contributed():
-                self._learn(event.claims)
+                self._learn((*event.claims, event.stance))
+                for stage in (None, self.assigned[event.turn].stage):
+                    self._turns[stage].append((self.assigned[event.turn], event))
             case ev.PhaseClosed():
                 self._learn(event.summary.claims)
-            case ev.Decided():
+            case ev.Decided() | ev.Ruled() | ev.Weighed() if event.reason:
                 self._learn(event.reason.claims)
             case ev.Concluded():
                 self._learn(c for f in (event.synthesis, *event.priorities) for c in f.claims)

@@ -1,7 +1,7 @@
 """The journal on disk: one append-only SQLite table for all the runs of a workspace."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,11 +40,20 @@ class Journal:
 
     def append(self, run: str, *entries: Entry) -> None:
         """All of them or none."""
+        with self.appending(run) as append:
+            append(*entries)
+
+    @contextmanager
+    def appending(self, run: str) -> Iterator[Callable[..., None]]:
+        """`append` for many calls. Closing the last connection makes SQLite rewrite its log."""
+
+        def append(*entries: Entry) -> None:
+            rows = [(run, entry.key, entry.at, entry.event.model_dump_json()) for entry in entries]
+            with self._explained(), db:
+                db.executemany("INSERT INTO events (run, key, at, body) VALUES (?, ?, ?, ?)", rows)
+
         with self._connect() as db:
-            db.executemany(
-                "INSERT INTO events (run, key, at, body) VALUES (?, ?, ?, ?)",
-                [(run, entry.key, entry.at, entry.event.model_dump_json()) for entry in entries],
-            )
+            yield append
 
     def read(self, run: str) -> list[Entry]:
         rows = self._select("SELECT key, at, body FROM events WHERE run = ? ORDER BY seq", run)
@@ -64,6 +73,8 @@ class Journal:
         with self._connect() as db:
             db.execute("PRAGMA secure_delete = ON")
             db.execute("DELETE FROM events WHERE run = ?", (run,))
+            db.commit()
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # A live run keeps the log open.
 
     @contextmanager
     def lease(self, run: str) -> Iterator[None]:
@@ -100,18 +111,26 @@ class Journal:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         self._home.mkdir(parents=True, exist_ok=True)
+        with (
+            self._explained(),
+            closing(sqlite3.connect(self._path, timeout=30, check_same_thread=False)) as db,
+            db,
+        ):
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise InputError(
+                    f"{self._path} has format {version} and this Synergy reads up to "
+                    f"{FORMAT}. Upgrade Synergy."
+                )
+            if version == 0:
+                # SQLite does not wait for other processes when it switches to WAL.
+                with FileLock(self._home / "locks" / ".journal"):
+                    db.executescript(_SCHEMA)
+            yield db
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
-                (version,) = db.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise InputError(
-                        f"{self._path} has format {version} and this Synergy reads up to "
-                        f"{FORMAT}. Upgrade Synergy."
-                    )
-                if version == 0:
-                    # SQLite does not wait for other processes when it switches to WAL.
-                    with FileLock(self._home / "locks" / ".journal"):
-                        db.executescript(_SCHEMA)
-                yield db
+            yield
         except sqlite3.Error as error:
             raise SynergyError(f"Cannot use the journal {self._path}: {error}.") from error

@@ -90,7 +90,8 @@ def _portable(started: ev.Started) -> ev.Started:
     """Without paths or a model: they mean nothing elsewhere, and a file must not choose them."""
     scenario = {name: started.scenario.get(name) for name in ("name", "memory")}
     empty: dict[str, object] = dict.fromkeys(("docs", "given", "stages", "programs"), ())
-    return started.model_copy(update={**empty, "scenario": scenario, "model": "local", "uid": ""})
+    empty |= {"teams": {}, "uid": ""}
+    return started.model_copy(update={**empty, "scenario": scenario, "model": "local"})
 
 
 def _check_logic(export: Export, file: Path, sandbox: Sandbox) -> None:

@@ -7,12 +7,12 @@ from synergy.knowledge import hypotheses
 from synergy.models import embedder
 
 
-def scored_facts(topics: Sequence[str], history: History) -> dict[str, float]:
-    """Each fact that all know, and how close it is to the nearest topic, closest first.
+def scored_facts(topics: Sequence[str], history: History, member: str = "") -> dict[str, float]:
+    """Each fact that all know or the member does, by how close it is to the nearest topic.
 
     A measurement that tested a hypothesis comes with how it compared.
     """
-    stated = [source.text for source in history.known_to("") if source.kind != "hypothesis"]
+    stated = [source.text for source in history.known_to(member) if source.kind != "hypothesis"]
     # The opening sentence says what the product is, so every topic is near it.
     given = [fact for fact in stated if fact not in history.started.problem[:1] or "%" in fact]
     score = {f: max((embedder.similarity(t, f) for t in topics), default=0) for f in given}

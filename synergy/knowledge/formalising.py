@@ -103,13 +103,17 @@ class Formaliser:
         wanted = set(terms(text))
         while wanted and len(found) < _IN_REACH:
             fresh = []
+            seen |= wanted
             for term in sorted(wanted, key=lambda term: (len(self._by_term.get(term, ())), term)):
                 for id in islice(self._by_term.get(term, ()), _IN_REACH - len(found)):
-                    is_open = history.claims[id].is_open_to(viewer) and id not in history.withdrawn
+                    claim, own = history.claims[id], self._terms[id]
+                    # One word would lead to all the talk of a run, and to every private fact.
+                    is_near = claim.turn == 0 and not claim.audience
+                    is_near = is_near or 2 * len(own & seen) >= len(own) - 1
+                    is_open = is_near and claim.is_open_to(viewer) and id not in history.withdrawn
                     if is_open and id not in found:
                         found[id] = None
                         fresh.append(id)
-            seen |= wanted
             wanted = {term for id in fresh for term in self._terms[id]} - seen
         return [history.claims[id] for id in found]
 

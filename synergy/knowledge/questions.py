@@ -8,15 +8,17 @@ from dataclasses import replace
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
 from synergy.knowledge import wording
+from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
+from synergy.knowledge.recall import Recall
 from synergy.knowledge.rulebook import Rulebook
 from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
 from synergy.logic.notation import parse_query
 from synergy.logic.sandbox import Sandbox
-from synergy.logic.statements import Query
+from synergy.logic.statements import Literal, Query
 from synergy.logic.translate import check_askable, translate_question
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
@@ -45,13 +47,24 @@ class Knowledge:
         self._rulebook = Rulebook(history, self.sandbox)
         self.formaliser = Formaliser(history, self._rulebook)
         self.reasoner = Reasoner(history, self.graph, self._rulebook, self.sandbox)
+        self.recall = Recall(history, self.graph)
 
     def close(self) -> None:
         self.sandbox.close()
         self.graph.close()
 
+    def knows_of(self, literal: Literal) -> bool:
+        return literal.relation in self._rulebook.vocabulary.predicates
+
+    def has_rules(self, viewer: str) -> bool:
+        """In logic already, or among the sentences that it was given."""
+        given = self._history.known_to(viewer)
+        return self._rulebook.has_rules or any(is_general(source.text) for source in given)
+
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""
+        if believed := beliefs.answer(question, self._history, self.sandbox, viewer):
+            return believed
         query, notes = self._as_logic(question), list[str]()
         rows = [] if query else await self._rows_about(question, model, viewer, notes)
         opener = "".join(words(question)[:1])
@@ -89,11 +102,14 @@ class Knowledge:
             answer = answer.model_copy(update={"answer": text, "sources": related.sources})
         return answer.model_copy(update={"notes": (*notes, *answer.notes)})
 
-    async def take_in(self, claims: Sequence[Claim], model: Gateway, translations: int) -> None:
-        """Put a reply's key claims into logic, with what is near them, and look for conflicts."""
-        history = self._history
-        own = [history.claims[claim.id] for claim in claims if claim.status != "derived"]
-        chosen = sorted(own, key=lambda claim: len(claim.text))[:_KEY_CLAIMS]
+    async def take_in(
+        self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int
+    ) -> None:
+        """Put each reply's key claims and what is near them into logic, and look for conflicts."""
+        history, chosen = self._history, []
+        for claims in replies:
+            own = [history.claims[claim.id] for claim in claims if claim.status != "derived"]
+            chosen += sorted(own, key=lambda claim: len(claim.text))[:_KEY_CLAIMS]
         await self.formaliser.formalise(chosen, model)
         formal = [history.claims[c.id] for c in chosen if history.claims[c.id].logic]
         if formal:

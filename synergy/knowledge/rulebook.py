@@ -30,6 +30,11 @@ class Rulebook:
         self._catch_up()
         return self._vocabulary
 
+    @property
+    def has_rules(self) -> bool:
+        self._catch_up()
+        return bool(self._rules)
+
     def premise(self, id: str) -> Premise:
         self._catch_up()
         if id in self._programs:

@@ -1,12 +1,13 @@
 """The model's translation of sentences, checked by code and retried with the reason."""
 
-import asyncio
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import TypeVar
 
+from synergy.concurrency import together
 from synergy.errors import BadReplyError, LogicError
 from synergy.language.words import words
 from synergy.logic import fidelity
@@ -58,27 +59,21 @@ async def translate_statements(
         except LogicError as error:
             results[sentence] = error
     waiting = [sentence for sentence in dict.fromkeys(said) if sentence not in results]
-    choices = _choices(waiting, vocabulary)
-    size, turn = model.profile.batch, asyncio.Semaphore(model.profile.parallel)
+    choices = cache(partial(_choices, waiting, vocabulary))  # A good batch needs none.
+    size = model.profile.batch
 
     async def translate(batch: list[str]) -> None:
-        async with turn:
-            drafts = await _drafts(batch, model, vocabulary) if batch[1:] else {}
-            for sentence in batch:
-                try:
-                    results[sentence] = await _statement(
-                        sentence, choices.get(sentence, []), drafts.get(sentence), model, vocabulary
-                    )
-                except LogicError as error:
-                    results[sentence] = error
+        drafts = await _drafts(batch, model, vocabulary) if batch[1:] else {}
+        for sentence in batch:
+            try:
+                results[sentence] = await _statement(
+                    sentence, choices, drafts.get(sentence), model, vocabulary
+                )
+            except LogicError as error:
+                results[sentence] = error
 
-    batches = [waiting[n : n + size] for n in range(0, len(waiting), size)]
-    tasks = [asyncio.create_task(translate(batch)) for batch in batches]
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
+    batches = (waiting[n : n + size] for n in range(0, len(waiting), size))
+    await together(map(translate, batches), model.profile.parallel)
     # In the sentences' order, so that the result does not depend on which reply came first.
     for sentence in waiting:
         if not isinstance(found := results[sentence], LogicError):
@@ -116,8 +111,14 @@ async def opposite(word: str, model: Gateway) -> str:
 
 
 async def _statement(
-    sentence: str, choices: list[Reading], draft: str | None, model: Gateway, vocabulary: Vocabulary
+    sentence: str,
+    choices: Callable[[], dict[str, list[Reading]]],
+    draft: str | None,
+    model: Gateway,
+    vocabulary: Vocabulary,
 ) -> Reading:
+    if draft == "":
+        raise LogicError(_DECLINED)
     readings = sentences.readings(sentence)
 
     def read(logic: str) -> Reading:
@@ -127,8 +128,6 @@ async def _statement(
         return statements
 
     earlier: list[Message] = []
-    if draft == "":
-        raise LogicError(_DECLINED)
     if draft is not None:
         try:
             return read(draft)
@@ -137,7 +136,7 @@ async def _statement(
                 ("assistant", json.dumps({"logic": draft})),
                 ("user", render("repair", problem=error)),
             ]
-    options = list(map(written, choices))
+    options = list(map(written, choices().get(sentence, [])))
     return await _translate(sentence, options, read, model, vocabulary, earlier)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from synergy.desk import Desk
 from synergy.journal.events import Assigned
 from synergy.journal.history import History
 from synergy.knowledge.facts import comparisons, scored_facts
@@ -23,13 +24,14 @@ _POINTER = re.compile(
 
 
 def choose(
-    topic: str, draft: str, passages: Sequence[Source], history: History, planning: bool = False
+    topic: str, draft: str, passages: Sequence[Source], desk: Desk, planning: bool = False
 ) -> list[str]:
     """What colleagues have just quoted ranks lower, so that members differ."""
+    history = desk.history
     stage = history.all(Assigned)[-1].stage
     quoted = {claim.text for _, turn in history.turns(stage) for claim in turn.claims}
     topic = without_names(topic, history.started.title)
-    near = scored_facts([topic], history)
+    near = desk.facts([topic])
     if passages:
         facts = [fact for fact in near if _CLOSE <= near[fact] < _RESTATES]
         return [*map(_ended, facts[:1]), *_from_passages(topic, passages, quoted)][:_MOST]
@@ -40,7 +42,7 @@ def choose(
 
     # A small model cannot pick facts from a list, but its first thoughts point at them.
     phrases = [part for part in re.split(r"[,.;:]\s|\band\b|\n", draft) if part.strip()]
-    recalled = scored_facts(phrases, history)
+    recalled = desk.facts(phrases)
     score = {fact: min(s, 0.5) for fact, s in recalled.items() if s >= _RECALLED}
     score |= {fact: 0.4 + s for fact, s in near.items() if s >= _RELATED}
     usable = [fact for fact in score or near if near[fact] < _RESTATES]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from synergy.desk import Desk
+from synergy.knowledge.support import Support
 from synergy.language.words import paragraph, sentences, words
 from synergy.models.endpoint import Message
 from synergy.prompts import render
@@ -33,7 +34,9 @@ async def compose(
         said = sentences(text)
         if desk.model.profile.guided:
             # Another try would cost a small model more time, and bring new inventions.
-            sound = [sentence for sentence in said if not _invents(sentence, conversation, desk)]
+            sound = [
+                sentence for sentence in said if not _invents(sentence, conversation, support, desk)
+            ]
             if sound != said and 2 * len(sound) > len(said):
                 left_out = support.mark(" ".join(s for s in said if s not in sound))
                 desk.history.note(
@@ -42,7 +45,7 @@ async def compose(
                 text, said = paragraph(sound), sound
         repeats = sum(map(desk.already_said, said)) if fresh else 0
         repeats = repeats if 2 * repeats >= len(said) else 0
-        faults[text] = repeats + sum(_invents(sentence, conversation, desk) for sentence in said)
+        faults[text] = repeats + sum(_invents(s, conversation, support, desk) for s in said)
         if not faults[text]:
             break
         invented = support.invented(text)
@@ -60,7 +63,9 @@ async def argue(
     A small model garbles evidence that it retells, but reasons well from evidence that it seems
     to have just written. So its reply is begun for it, and it writes the two conclusions.
     """
-    text = " ".join(quotes)
+    # A quote with no full stop must not run into the next sentence.
+    text = " ".join(q if re.search(r"[.!?][\"”)]?$", q) else f"{q}." for q in quotes)
+    support = desk.support()
     for lead, most in ((render("suggests"), 2), (render("recommends"), 1))[: 1 + recommend]:
         tries: dict[str, int] = {}
         for attempt in range(_TRIES):
@@ -71,7 +76,7 @@ async def argue(
             faulty = [
                 s
                 for s in (first, *more)
-                if _invents(s, begun, desk) or (recommend and desk.already_said(s))
+                if _invents(s, begun, support, desk) or (recommend and desk.already_said(s))
             ]
             kept = [first, *(s for s in more if s not in faulty and not _ADVICE.search(s))]
             tries[" ".join(kept)] = first in faulty
@@ -81,9 +86,11 @@ async def argue(
     return text
 
 
-def _invents(sentence: str, conversation: Sequence[Message], desk: Desk) -> bool:
+def _invents(sentence: str, conversation: Sequence[Message], support: Support, desk: Desk) -> bool:
     """A measurement that no source gives or, from a small model, a name that it was not shown."""
+    if support.invented(sentence):
+        return True
+    if not desk.model.profile.guided or re.search(r"\([A-Z]{2,}\)", sentence):  # It spells one out.
+        return False
     shown = set(words(" ".join(text for _, text in conversation)))
-    spells_out = re.search(r"\([A-Z]{2,}\)", sentence)
-    names = _NAME.findall(sentence) if desk.model.profile.guided and not spells_out else []
-    return bool(desk.support().invented(sentence)) or not shown.issuperset(map(str.lower, names))
+    return not shown.issuperset(map(str.lower, _NAME.findall(sentence)))

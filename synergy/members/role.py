@@ -1,20 +1,18 @@
 """A role played by a language model, in small steps that each do one thing."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
-
-from pydantic import Field, create_model
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.language.words import AUXILIARIES, fit, words
+from synergy.language.words import AUXILIARIES, fit, paragraph, words
 from synergy.members.evidence import choose
 from synergy.members.figures import computed
-from synergy.members.prose import TOKENS_PER_SENTENCE, argue, compose
+from synergy.members.prose import argue, compose
+from synergy.members.reflection import reflect
 from synergy.models.endpoint import Message
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
-from synergy.records import Answer, Assignment, Beliefs, Briefing, Contribution, Source
+from synergy.records import Answer, Assignment, Briefing, Contribution, Source
 
 _SETTLED = ("true", "false", "conflict")
 
@@ -23,9 +21,8 @@ class Lookup(Shape):
     question: Text
 
 
-class Reflection(Shape):
-    main_conclusion: Text
-    next_task: Text
+class Sharing(Shape):
+    leave_out: list[int]
 
 
 @dataclass(frozen=True)
@@ -35,15 +32,23 @@ class RoleMember:
     focus: str
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
-        conversation, response = await self._respond(assignment, desk)
-        conversation += [("assistant", response), ("user", render("reflect"))]
-        own = await desk.model.fill("reflection", conversation, Reflection, 4 * TOKENS_PER_SENTENCE)
-        colleagues = await _infer_beliefs(assignment.briefing, desk)
-        return Contribution(
-            beliefs=Beliefs(own=own.main_conclusion, colleagues=colleagues),
-            response=response,
-            future_work=(own.next_task,),
-        )
+        respond = self._share if assignment.kind == "share" else self._respond
+        conversation, response = await respond(assignment, desk)
+        return await reflect(response, conversation, assignment, desk)
+
+    async def _share(self, assignment: Assignment, desk: Desk) -> tuple[list[Message], str]:
+        """The evidence is quoted by code, since a retelling may lose what mattered in it."""
+        briefing, facts = assignment.briefing, list(assignment.briefing.private)
+        if desk.model.profile.guided:
+            prompt = render("argue", role=self, assignment=assignment)
+            conversation = _conversation(briefing, prompt)
+            return conversation, await argue(conversation, facts, desk, recommend=False)
+        conversation = _conversation(briefing, render("sift", role=self, assignment=assignment))
+        sifted = await desk.model.fill("sharing", conversation, Sharing, 20 + 4 * len(facts))
+        facts = [fact for number, fact in enumerate(facts, 1) if number not in sifted.leave_out]
+        prompt = render("shared", role=self, assignment=assignment, facts=facts)
+        conversation = _conversation(briefing, prompt)
+        return conversation, paragraph([*facts, await compose("response", conversation, desk)])
 
     async def _respond(self, assignment: Assignment, desk: Desk) -> tuple[list[Message], str]:
         briefing, profile = assignment.briefing, desk.model.profile
@@ -71,30 +76,32 @@ class RoleMember:
         else:
             # A colleague's guess, quoted back as evidence, would return as a second opinion.
             known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
+            shown = {*briefing.private, *(claim.text for claim in briefing.heard)}
+            facts = list(dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]))
             evidence = fit(figures, budget // 4)
             room = budget // (4 if figures else 2)
             evidence += fit((quoted(passage.headed) for passage in found), room)
-            evidence += briefing.private
-            evidence += fit(
-                dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]), budget // 4
-            )
+            evidence += fit((fact for fact in facts if fact not in shown), budget // 4)
         prompt = render(
             "respond",
             role=self,
             assignment=assignment,
-            colleagues={} if profile.guided else briefing.colleagues,
+            guided=profile.guided,
             evidence=evidence,
             notes=fit(notes, budget // 4),
             words=20 * profile.reply_sentences,
         )
         conversation = _conversation(briefing, prompt)
-        return conversation, await compose("response", conversation, desk, fresh=True)
+        is_task = assignment.kind == "task"
+        return conversation, await compose("response", conversation, desk, fresh=is_task)
 
     async def _consult_graph(self, assignment: Assignment, desk: Desk) -> Answer | None:
-        if "logic" in desk.without:
+        if "logic" in desk.without or assignment.kind == "dispute":
             return None
         if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
             return await desk.ask(assignment.question)  # A yes or no may have a proof.
+        if not desk.can_derive:
+            return None
         outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
         prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
         try:
@@ -113,7 +120,7 @@ class RoleMember:
         if briefing.tests:
             return list(briefing.tests)
         if figures:
-            prose = choose(assignment.topic, "", passages, desk.history) if passages else []
+            prose = choose(assignment.topic, "", passages, desk) if passages else []
             return [*prose[:1], *figures]
         if briefing.problem and not passages and not briefing.planning:
             prompt = render("draft", assignment=assignment)
@@ -123,22 +130,7 @@ class RoleMember:
                 ("assistant", render("factors")),
             ]
             draft = await desk.model.write("draft", begun, 90)
-        return choose(assignment.topic, draft, passages, desk.history, briefing.planning)
-
-
-async def _infer_beliefs(briefing: Briefing, desk: Desk) -> dict[str, str]:
-    """Asked apart from the member's own view, or a small model gives everyone the same one."""
-    if not briefing.colleagues:
-        return {}
-    fields: dict[str, Any] = {
-        f"view{number}": Annotated[Text, Field(alias=f"{name} believes that")]
-        for number, name in enumerate(briefing.colleagues)
-    }
-    shape = create_model("Colleagues", __base__=Shape, **fields)
-    prompt = render("colleagues", colleagues=briefing.colleagues)
-    cap = 2 * TOKENS_PER_SENTENCE * len(fields)
-    views = await desk.model.fill("beliefs", _conversation(briefing, prompt), shape, cap)
-    return dict(zip(briefing.colleagues, views.model_dump().values(), strict=True))
+        return choose(assignment.topic, draft, passages, desk, briefing.planning)
 
 
 def _conversation(briefing: Briefing, prompt: str) -> list[Message]:

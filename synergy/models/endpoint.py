@@ -105,10 +105,11 @@ class Endpoint:
         pauses = iter(_PAUSES)
         while True:
             chat, asked = await self.connect(), 0.0
+            sent = list(self._options(request))  # A call beside this one may drop an option.
             try:
                 return await self._send(chat, request)
             except openai.APIStatusError as error:
-                if self._adapt(error.status_code, error.message, request):
+                if self._adapt(error.status_code, error.message, sent):
                     continue
                 problem = self._explain(error.status_code, error.body or error.message)
                 if error.status_code < 500 and error.status_code not in (408, 409, 429):
@@ -198,7 +199,7 @@ class Endpoint:
             }
         return {name: value for name, value in options.items() if name not in self._refused}
 
-    def _adapt(self, status: int, message: str, request: Request) -> bool:
+    def _adapt(self, status: int, message: str, sent: list[str]) -> bool:
         """Stop sending an option that the server names in its refusal."""
         if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(message)):
             raise ContextOverflowError(f"The prompt is too long for {self.model}.")
@@ -207,7 +208,7 @@ class Endpoint:
             "temperature": "temperature",
             "max_tokens": "max_tokens",
         }
-        for option in self._options(request) if status in (400, 422, 500, 501) else ():
+        for option in sent if status in (400, 422, 500, 501) else ():
             if option in patterns and re.search(patterns[option], message, re.I):
                 self._refused.add(option)
                 self.schema_in_prompt |= option == "response_format"

@@ -1,5 +1,6 @@
 """Calls to one model on a run's account: limits, the cache, validation and repair."""
 
+import asyncio
 import copy
 import re
 import time
@@ -35,7 +36,7 @@ class Profile:
     batch: int
     """How many sentences one call translates."""
     parallel: int
-    """How many such calls run at once."""
+    """How many such calls, or turns, run at once."""
     guided: bool
     """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
@@ -151,7 +152,7 @@ class Gateway:
             self._drawn[drawn] += 1
         key = (self.endpoint.identity, request.model_dump())
         cached = self._cache.get(key) if self._cache else None
-        reply = cached or await self._timed(self._within_limit(request))
+        reply = cached or await self._within_limit(request)
         self.history.record(
             Called(
                 model=self.endpoint.model,
@@ -175,8 +176,17 @@ class Gateway:
         reply = await self.endpoint.complete(request)
         return reply.model_copy(update={"seconds": round(time.monotonic() - start, 3)})
 
-    def _within_limit(self, request: Request) -> Request:
-        limit, used = self.history.limits.tokens, self.history.charged_tokens
-        if limit is not None and used + request.prompt_tokens + request.max_tokens > limit:
-            raise LimitError(f"token limit: {used} of {limit} used, and the next call may not fit")
-        return request
+    async def _within_limit(self, request: Request) -> Completion:
+        """Calls under way count at their most, so this one may have to wait for them."""
+        payer, most = self.history.payer, request.prompt_tokens + request.max_tokens
+        limit = payer.limits.tokens
+        while limit is not None and payer.charged_tokens + payer.reserved_tokens + most > limit:
+            if not payer.reserved_tokens:
+                used = f"{payer.charged_tokens} of {limit} used"
+                raise LimitError(f"token limit: {used}, and the next call may not fit")
+            await asyncio.sleep(0.02)
+        payer.reserved_tokens += most
+        try:
+            return await self._timed(request)
+        finally:
+            payer.reserved_tokens -= most

@@ -15,13 +15,21 @@ class Shape(BaseModel):
 Text = Annotated[str, Field(min_length=1)]
 
 
-def one_of(name: str, key: str, options: list[str], **others: Any) -> type[Shape]:
-    """A reply shape whose first field must be one of the options."""
+def choice(options: list[str]) -> Any:
+    """The type of a field that must be one of the options."""
     literal: Any = Literal
     # A lone option would be written as `const`, which fewer servers take than `enum`.
     field = Field(json_schema_extra=lambda schema: _as_enum(schema, options))
-    fields: dict[str, Any] = {key: (literal[tuple(options)], field), **others}
+    return Annotated[literal[tuple(options)], field]
+
+
+def shape(name: str, /, **fields: Any) -> type[Shape]:
     return create_model(name, __base__=Shape, **fields)
+
+
+def one_of(name: str, key: str, options: list[str], **others: Any) -> type[Shape]:
+    """A reply shape whose first field must be one of the options."""
+    return shape(name, **{key: choice(options)}, **others)
 
 
 def _as_enum(schema: dict[str, Any], options: list[str]) -> None:

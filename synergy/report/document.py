@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,9 +12,11 @@ from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge import hypotheses
+from synergy.knowledge.lines import wording
 from synergy.language.figures import ASSUMED
 from synergy.logic.names import key
 from synergy.records import Claim
+from synergy.report import minds
 from synergy.report.result import RunResult
 
 _FILES = FileSystemLoader(Path(__file__).parent)
@@ -32,10 +35,12 @@ def escape(value: object) -> str:
 
 
 class _Citations:
-    """Sources numbered in the order in which the report first cites them."""
+    """Sources numbered in the order in which the report first cites them, and what it has said."""
 
     def __init__(self, history: History) -> None:
         self._claims = history.claims
+        self._first = {a: b for _, turn in history.turns() for a, b in turn.repeats.items()}
+        self._stated: set[str] = set()
         self.order: list[str] = []
 
     def marks(self, sources: Iterable[str]) -> str:
@@ -45,11 +50,26 @@ class _Citations:
         return f" ⟨{', '.join(map(str, numbers))}⟩" if numbers else ""
 
     def prose(self, claims: Sequence[Claim]) -> str:
+        for claim in claims:
+            self._stated.update(self._points(claim))
         return " ".join(
             f"{claim.text}{'†' * (claim.status == 'assumed')}"
             f"{_LATER.get(self._claims[claim.id].status, '')}{self.marks(claim.sources)}"
             for claim in claims
         )
+
+    def once(self, claims: Sequence[Claim]) -> str:
+        """Without what the report has already stated. Its sources are still cited."""
+        parts = []
+        for is_new, group in groupby(claims, lambda c: self._stated.isdisjoint(self._points(c))):
+            run = list(group)
+            cited = (source for claim in run for source in claim.sources)
+            parts.append(self.prose(run) if is_new else f"(As above.){self.marks(cited)}")
+        return " ".join(parts)
+
+    def _points(self, claim: Claim) -> tuple[str, str]:
+        """A guess does not stand in for the same words with a source."""
+        return self._first.get(claim.id, claim.id), f"{claim.status} {wording(claim.text)}"
 
 
 def markdown(history: History, result: RunResult) -> str:
@@ -68,6 +88,7 @@ def markdown(history: History, result: RunResult) -> str:
         ev=ev,
         cite=_Citations(history),
         hypotheses=hypotheses,
+        minds=minds,
         several_cycles=any(stage.cycle > 1 for stage in history.started.stages),
         unsourced=[
             c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.internal

@@ -4,9 +4,22 @@ from pathlib import Path
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.knowledge.backlog import Item, backlog
+from synergy.knowledge.beliefs.state import BeliefState, belief_state
 from synergy.knowledge.hypotheses import RESULTS
 from synergy.knowledge.wording import premise
-from synergy.records import Answer, Beliefs, Claim, ClaimStatus, Record, RunStatus, Source, Usage
+from synergy.records import (
+    Answer,
+    Beliefs,
+    Claim,
+    ClaimStatus,
+    Record,
+    RunStatus,
+    Source,
+    TurnKind,
+    Usage,
+)
+from synergy.report import minds
 
 
 class Turn(Record):
@@ -15,6 +28,7 @@ class Turn(Record):
     cycle: int
     question: str | None
     task: str
+    kind: TurnKind
     beliefs: Beliefs
     response: str
     future_work: tuple[str, ...]
@@ -60,6 +74,8 @@ class RunResult(Record):
     choice: str | None
     recommendation: Answer | None
     """What the rules recommend, with the proof. Its `names` hold the choice."""
+    options: tuple[minds.CheckedOption, ...]
+    dissent: tuple[minds.Dissent, ...]
     priorities: tuple[str, ...]
     synthesis: str | None
     hypotheses: tuple[ReportedHypothesis, ...]
@@ -67,6 +83,10 @@ class RunResult(Record):
     turns: tuple[Turn, ...]
     claims: tuple[ReportedClaim, ...]
     conflicts: tuple[ReportedConflict, ...]
+    rulings: tuple[minds.Ruling, ...]
+    beliefs: dict[str, BeliefState]
+    backlog: tuple[Item, ...]
+    open_questions: tuple[str, ...]
     answers: tuple[Answer, ...]
     """Every question put to the graph or the solver."""
     notes: tuple[str, ...]
@@ -88,6 +108,8 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
         recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
+        options=tuple(minds.options(history)),
+        dissent=tuple(minds.dissent(history)),
         priorities=tuple(p.text for p in concluded.priorities) if concluded else (),
         synthesis=concluded.synthesis.text if concluded else None,
         hypotheses=tuple(
@@ -103,6 +125,10 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         turns=tuple(_turn(assigned, done, history) for assigned, done in history.turns()),
         claims=tuple(reported(c, history) for c in history.claims.values() if not c.internal),
         conflicts=conflicts(history),
+        rulings=tuple(minds.ruling(ruled, history) for ruled in history.all(ev.Ruled)),
+        beliefs={member: belief_state(member, history) for member in history.members},
+        backlog=tuple(backlog(history)),
+        open_questions=tuple(minds.open_questions(history)),
         answers=tuple(
             e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
         ),
@@ -153,6 +179,7 @@ def _turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn
         cycle=assigned.stage.cycle,
         question=assigned.question,
         task=assigned.task,
+        kind=assigned.kind,
         beliefs=said.beliefs,
         response=said.response,
         future_work=said.future_work,

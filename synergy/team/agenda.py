@@ -1,10 +1,13 @@
 """Where a run stands and what it still owes. Everything here is read from the journal."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from synergy.journal import events as ev
-from synergy.journal.history import History
-from synergy.team.scenario import Role, Scenario
+from synergy.journal.history import History, Turn
+from synergy.team.scenario import Phase, Role, Scenario
+
+_IDLE_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -25,43 +28,85 @@ def current_stage(history: History) -> ev.Stage | None:
     return next((stage for stage in history.started.stages if stage not in closed), None)
 
 
-def unfinished_turn(history: History) -> ev.Assigned | None:
-    last = history.last(ev.Assigned)
+def unfinished(history: History) -> list[ev.Assigned]:
+    """The turns that have been given out and not yet taken in."""
     done = {event.turn for event in history.all(ev.Contributed)}
     done |= {event.turn for event in history.all(ev.TurnFailed)}
-    return last if last and last.turn not in done else None
+    return [history.assigned[turn] for turn in sorted(history.assigned.keys() - done)]
 
 
-def next_opening(history: History, scenario: Scenario, stage: ev.Stage) -> Opening | None:
-    """None when the phase has had all the turns that it may have."""
-    phase, turns = scenario.phase(stage.phase), history.turns(stage)
-    agenda = (phase.problem_questions and history.started.questions) or phase.questions
+def turns_left(history: History) -> int:
+    limit = history.limits.turns
+    return len(history.members) + 1000 if limit is None else limit - len(history.turns())
+
+
+def spare_turns(history: History, scenario: Scenario) -> int:
+    """How many turns the limit leaves once the agenda has had its own."""
+    closed = {event.stage for event in history.all(ev.PhaseClosed)}
+    owed = sum(
+        max(_required(history, scenario, scenario.phase(s.phase)) - len(_tasks(history, s)), 0)
+        for s in history.started.stages
+        if s not in closed
+    )
+    silent = len(scenario.members) - len({turn.member for _, turn in history.turns()})
+    return max(turns_left(history) - max(owed, silent), 0)
+
+
+def is_stalled(history: History, stage: ev.Stage) -> bool:
+    """The last replies have added no claim."""
+    last = [turn for _, turn in _tasks(history, stage)[-_IDLE_TURNS:]]
+    return len(last) == _IDLE_TURNS and all(c.id in t.repeats for t in last for c in t.claims)
+
+
+def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list[Opening]:
+    """Turns that can run at once. None when the phase has had all that it may have."""
+    phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
+    agenda, left = _agenda(history, phase), turns_left(history)
+    at_once = max(left, 1) if phase.parallel else 1
     answered = {assigned.question for assigned, _ in turns}
     questions = [question for question in agenda if question not in answered]
 
     spoken = [turn.member for _, turn in history.turns()]
-    spoken_here = [turn.member for _, turn in turns]
+    times = Counter(spoken)
     # Least heard first, so that a boss who cannot choose still spreads the work.
-    members = sorted(scenario.members, key=lambda role: spoken.count(role.name))
+    members = sorted(scenario.members, key=lambda role: times[role.name])
     for question in agenda if phase.everyone_answers else ():
         heard = {turn.member for assigned, turn in turns if assigned.question == question}
         if unheard := [role for role in members if role.name not in heard]:
-            return Opening(question, unheard)
-    silent = [role for role in members if role.name not in spoken]
+            return [Opening(question, [role]) for role in unheard[:at_once]]
+    silent = [role for role in members if not times[role.name]]
+    spoken_here = {turn.member for _, turn in turns}
     owed = [role for role in members if role.name not in spoken_here] if phase.hear_everyone else []
     owed = owed or (silent if stage == history.started.stages[-1] else [])
 
-    turns_left = (history.limits.turns or len(spoken) + len(members) + 1) - len(spoken)
-    if silent and turns_left <= len(silent):
+    if silent and left <= len(silent):
         candidates = silent
     elif owed and len(questions) <= len(owed):
         candidates = owed
+    elif phase.parallel and questions[1:]:
+        candidates = members
     else:
         candidates = [role for role in members if [role.name] != spoken[-1:]] or members
-    if questions or owed or not turns:
-        return Opening(questions[0] if questions else None, candidates)
-    asked = len(agenda) * (len(members) if phase.everyone_answers else 1)
-    required = max(asked, len(members) if phase.hear_everyone else 1)
-    if len(turns) < required + phase.follow_ups:
-        return Opening(None, candidates, optional=True)
-    return None
+    if questions:
+        return [Opening(q, candidates) for q in questions[: min(at_once, len(candidates))]]
+    if owed[1:] and at_once > 1:
+        return [Opening(None, [role]) for role in candidates[:at_once]]
+    if owed or not turns:
+        return [Opening(None, candidates)]
+    if len(turns) < _required(history, scenario, phase) + phase.follow_ups:
+        return [Opening(None, candidates, optional=True)]
+    return []
+
+
+def _agenda(history: History, phase: Phase) -> tuple[str, ...]:
+    return (phase.problem_questions and history.started.questions) or phase.questions
+
+
+def _required(history: History, scenario: Scenario, phase: Phase) -> int:
+    members = len(scenario.members)
+    asked = len(_agenda(history, phase)) * (members if phase.everyone_answers else 1)
+    return max(asked, members if phase.hear_everyone else 1)
+
+
+def _tasks(history: History, stage: ev.Stage) -> list[Turn]:
+    return [turn for turn in history.turns(stage) if turn[0].kind == "task"]

@@ -1,6 +1,7 @@
-"""What the boss writes: hypotheses, phase summaries, the decision and the final synthesis."""
+"""What the boss writes: hypotheses, phase summaries and the final synthesis."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -8,24 +9,21 @@ from pydantic import Field
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
-from synergy.knowledge.facts import comparisons, scored_facts
+from synergy.knowledge.facts import scored_facts
 from synergy.language.figures import ASSUMED, figures
-from synergy.language.words import fit, paragraph, sentences
-from synergy.members.evidence import choose
-from synergy.members.prose import argue, compose
-from synergy.models.embedder import nearest, similarity
-from synergy.models.endpoint import Message
-from synergy.models.shapes import Shape, Text, one_of
+from synergy.language.words import estimate_tokens, fit, paragraph, sentences
+from synergy.members.prose import compose
+from synergy.models.embedder import similarity
+from synergy.models.shapes import Shape, Text
 from synergy.prompts import render
-from synergy.records import Finding, Hypothesis
-from synergy.team.briefing import Briefer
+from synergy.records import Claim, Finding, Hypothesis
+from synergy.team import digest
+from synergy.team.briefer import Briefer
 
 # Cosine similarity under MiniLM.
 _BEARS_ON = 0.45
 _SAME_ACTION = 0.6
 _SAME_POINT = 0.8
-
-_QUOTES = 3
 
 
 class Proposal(Shape):
@@ -49,7 +47,7 @@ async def hypothesise(briefer: Briefer, desk: Desk) -> ev.Hypothesised:
         passages = fit((p.text for p in evidence.passages if p.kind != "note"), briefer.tokens // 6)
         prompt = render("hypothesise", boss=briefer.scenario.leader, passages=passages, count="two")
         try:
-            opening = _opening(briefer, prompt)
+            opening = briefer.opening(prompt)
             reply = await desk.model.fill("hypotheses", opening, Proposals, 250, check=_is_testable)
             texts, assumed = list(dict.fromkeys(map(_worded, reply.hypotheses))), True
         except BadReplyError as error:
@@ -65,35 +63,26 @@ async def summarise(stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseCl
         "summarise",
         boss=briefer.scenario.leader,
         phase=briefer.scenario.phase(stage.phase),
-        findings=briefer.responses(stage),
+        findings=digest.responses(stage, briefer),
         words=20 * desk.model.profile.reply_sentences,
     )
-    summary = await compose("summary", _opening(briefer, prompt), desk)
+    summary = await compose("summary", briefer.opening(prompt), desk)
     return ev.PhaseClosed(stage=stage, by=desk.member, summary=desk.check(summary))
 
 
-async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
-    """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
-    decision = briefer.scenario.decision
-    findings = await _findings(cycle, briefer, desk)
-    conversation = _opening(briefer, render("weigh", findings=findings, decision=decision))
-    quotes = _deciding_evidence(briefer, desk) if briefer.guided else []
-    if quotes:
-        reason = await argue(conversation, quotes, desk, recommend=False)
-    else:
-        reason = await compose("reason", conversation, desk)
-    conversation += [("assistant", reason), ("user", render("decide", decision=decision))]
-    shape = one_of("Decision", "choice", list(decision.options))
-    choice = (await desk.model.fill("decision", conversation, shape, 60)).model_dump()["choice"]
-    return ev.Decided(cycle=cycle, by=desk.member, choice=choice, reason=desk.check(reason))
-
-
-async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Concluded:
-    findings = await _findings(decided.cycle, briefer, desk)
-    prompt = render("prioritise", findings=findings, choice=decided.choice)
-    reply = await desk.model.fill("priorities", _opening(briefer, prompt), Priorities, 300)
-    prompt = render("synthesise", findings=findings, words=20 * desk.model.profile.reply_sentences)
-    synthesis = await compose("synthesis", _opening(briefer, prompt), desk)
+async def conclude(decided: ev.Decided | None, briefer: Briefer, desk: Desk) -> ev.Concluded:
+    """A team that is a member may have decided nothing. It answers the task that it was set."""
+    started = desk.history.started
+    found = await findings(started.stages[-1].cycle, digest.evidence(briefer), briefer, desk)
+    prompt = render("prioritise", findings=found, choice=decided and decided.choice)
+    reply = await desk.model.fill("priorities", briefer.opening(prompt), Priorities, 300)
+    prompt = render(
+        "synthesise",
+        findings=found,
+        task=started.questions[0] if started.is_member else "",
+        words=20 * desk.model.profile.reply_sentences,
+    )
+    synthesis = await compose("synthesis", briefer.opening(prompt), desk)
     actions = list(dict.fromkeys(reply.priorities))
     if briefer.guided:  # A small model fills the space by rewording what it has said.
         actions = _distinct(actions, _SAME_ACTION)
@@ -102,44 +91,22 @@ async def conclude(decided: ev.Decided, briefer: Briefer, desk: Desk) -> ev.Conc
     return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
 
-def _deciding_evidence(briefer: Briefer, desk: Desk) -> list[str]:
-    """The tested measurements or, with none, the members' evidence nearest to the question.
-
-    A search for so general a question finds passages about other products.
-    """
-    history, question = desk.history, briefer.scenario.decision.question
-    quoted = dict.fromkeys(
-        claim.text
-        for _, turn in history.turns()
-        for claim in turn.claims
-        if claim.status == "supported"
-        and any(
-            history.sources[source].kind in ("document", "table", "web") for source in claim.sources
-        )
-    )
-    found = (
-        list(comparisons(history).values())
-        or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
-        or choose(question, "", (), history)
-    )
-    return list(dict.fromkeys([*briefer.established(), *fit(found, briefer.tokens // 5)]))
-
-
-async def _findings(cycle: int, briefer: Briefer, desk: Desk) -> str:
-    evidence = await desk.search(briefer.scenario.decision.question)
-    notes = [passage.text for passage in evidence.passages if passage.kind == "note"]
+async def findings(cycle: int, evidence: Sequence[Claim], briefer: Briefer, desk: Desk) -> str:
+    """The evidence has the first claim on the budget, and the members' opinions get the rest."""
+    found = await desk.search(briefer.scenario.decision.question)
+    notes = fit([p.text for p in found.passages if p.kind == "note"][:1], briefer.tokens // 10)
+    proved = [] if briefer.guided else digest.established(briefer) + digest.standing(briefer)
+    facts, tests = digest.by_fact(evidence, desk.history), briefer.tests()
+    used = sum(map(estimate_tokens, [briefer.context(), *notes, *proved, *facts, *tests]))
+    room = max(min(briefer.tokens - used, briefer.tokens // 2), briefer.tokens // 10)
     return render(
         "findings",
         boss=briefer.scenario.leader,
-        notes=fit(notes[:1], briefer.tokens // 10),
-        findings=briefer.findings(cycle)
-        + ([] if briefer.guided else briefer.established() + briefer.ruling()),
-        tests=briefer.tests(),
+        notes=notes,
+        findings=digest.findings(cycle, briefer, room) + proved,
+        evidence=facts,
+        tests=tests,
     )
-
-
-def _opening(briefer: Briefer, prompt: str) -> list[Message]:
-    return [("system", briefer.context()), ("user", prompt)]
 
 
 def _distinct(texts: list[str], same: float) -> list[str]:

@@ -1,187 +1,179 @@
-"""What a turn is told: chosen by relevance under a token budget, never the whole transcript."""
+"""What a member is told: chosen by relevance under a token budget, never the transcript."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from synergy.desk import Desk
 from synergy.journal import events as ev
-from synergy.journal.history import History
-from synergy.knowledge import hypotheses
-from synergy.knowledge.facts import scored_facts
+from synergy.knowledge.bearing import held_by, relevant
+from synergy.knowledge.beliefs import rules, state
+from synergy.knowledge.lines import wording
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
-from synergy.prompts import render
-from synergy.records import Briefing, Source
-from synergy.team.scenario import Scenario
+from synergy.prompts import quoted, render
+from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
+from synergy.team.briefer import Briefer
 
 _FACTS = 5
+_HEARD = 8
+_COLLEAGUES = 4
+# Cosine similarity under MiniLM.
 _RELEVANT = 0.25
-_COLLEAGUES = 6
+_RECALLED = 0.35
+_RECALLED_IF_GUIDED = 0.7
 
 
-@dataclass(frozen=True)
-class Briefer:
-    history: History
-    scenario: Scenario
-    tokens: int
-    guided: bool
+def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
+    """The journal records what it holds, as the member has now heard that."""
+    history, scenario, tokens = briefer.history, briefer.scenario, briefer.tokens
+    member, topic = assigned.member, assigned.question or assigned.task
+    phase, context = scenario.phase(assigned.stage.phase), briefer.context()
+    near = desk.facts([topic])
+    facts = fit([fact for fact in near if near[fact] >= _RELEVANT][:_FACTS], tokens // 6)
+    private = _private(assigned, briefer)
+    settled = _settled(assigned, briefer)
+    disputed = [history.claims[id] for id in assigned.about if assigned.kind == "dispute"]
+    recalled = _recalled(assigned, briefer, [*facts, *(claim.text for claim in disputed)])
 
-    def context(self) -> str:
-        """A small model strays to any fact in sight, so it gets only the problem's opening."""
-        lines = self._problem()
-        opening = [line for line in lines[:2] if not line.startswith("- ")] or lines[:1]
-        return render("context", problem=opening if self.guided else lines)
+    minds = "beliefs" not in scenario.without
+    ids = [claim.id for claim in recalled]
+    gaps = rules.gaps(history, briefer.knowledge.sandbox, [member], claims=ids) if minds else []
+    heard = _heard(recalled, gaps, briefer)
+    colleagues = _colleagues(member, heard, gaps, briefer) if minds else []
+    own = state.latest(history).get(member) if minds else None
+    outdated = [gap.about[0] for gap in gaps if gap.kind == "outdated"]
+    withdrawn = _withdrawn(outdated, briefer)
 
-    def briefing(self, assigned: ev.Assigned) -> Briefing:
-        context, phase = self.context(), self.scenario.phase(assigned.stage.phase)
-        near = scored_facts([assigned.question or assigned.task], self.history)
-        settled = fit(self._settled(assigned), self.tokens // (12 if self.guided else 6))
-        colleagues = self._colleagues(assigned.member)
-        problem, private = self._problem(), self._private(assigned.member)
-        return Briefing(
-            context=context,
-            problem=render("problem", problem=problem) if self.guided and problem[_FACTS:] else "",
-            planning=phase.planning,
-            facts=tuple(fit([f for f in near if near[f] >= _RELEVANT][:_FACTS], self.tokens // 6)),
-            private=tuple(private),
-            tests=tuple(self.tests()) if phase.with_hypotheses else (),
-            settled=tuple(settled),
-            colleagues=colleagues,
-            evidence_tokens=self.tokens
-            - sum(map(estimate_tokens, [context, *private, *settled, *colleagues.values()])),
+    decided = history.find(ev.Decided, f"decided/{assigned.stage.cycle}")
+    decision = history.last(ev.Decided)
+    lines = [f"The decision is to {decision.choice}."] if decision else []
+    is_on_decision = topic == scenario.decision.question or (phase.decides and not disputed)
+    briefing = Briefing(
+        context=context,
+        problem=render("problem", problem=briefer.problem())
+        if briefer.guided and briefer.problem()[_FACTS:]
+        else "",
+        planning=phase.planning and assigned.kind == "task",
+        facts=tuple(facts),
+        private=tuple(fit(map(_as_shown, private), tokens // 4)),
+        tests=tuple(briefer.tests()) if phase.with_hypotheses and assigned.kind == "task" else (),
+        settled=(*lines, *(claim.text for claim in settled)),
+        heard=tuple(claim for claim in heard if all(claim != c.stance for c in colleagues)),
+        withdrawn=tuple(claim.text for claim in withdrawn),
+        stance="".join(fit([own.stance.text], tokens // 40)) if own else "",
+        actions=tuple(fit(state.actions(member, history)[::-1], tokens // 50)) if minds else (),
+        colleagues=tuple(colleagues),
+        disputed=tuple(disputed),
+        options=tuple(scenario.decision.options)
+        if is_on_decision and not decided and not history.started.is_member
+        else (),
+        evidence_tokens=0,
+    )
+    told = [*heard, *settled, *disputed, *(c.stance for c in colleagues if c.stance)]
+    briefed = ev.Briefed(
+        turn=assigned.turn,
+        member=member,
+        claims=tuple(dict.fromkeys(claim.id for claim in told)),
+        private=tuple(source.id for source in private[: len(briefing.private)]),
+        withdrawn=tuple(outdated),
+        intentions={c.name: c.intends for c in colleagues if c.intends},
+    )
+    history.record(briefed, f"briefed/{assigned.turn}/{content_id(briefed)}")
+    used = [context, *briefing.private, *briefing.withdrawn, briefing.stance, *briefing.actions]
+    used += [*(claim.text for claim in told), *(c.intends + c.misread for c in colleagues)]
+    left = max(tokens - sum(map(estimate_tokens, used)), 0)
+    return briefing.model_copy(update={"evidence_tokens": left})
+
+
+def _private(assigned: ev.Assigned, briefer: Briefer) -> list[Source]:
+    """What the others have not seen. Only a member with beliefs about them can tell that."""
+    history, shared = briefer.history, briefer.history.awareness.disclosed
+    if assigned.kind == "share":
+        return [history.sources[id] for id in assigned.about]
+    if "beliefs" in briefer.scenario.without:
+        return []
+    held = held_by(assigned.member, history)
+    found = relevant(held, assigned.question or assigned.task, history)
+    if not briefer.guided and sum(estimate_tokens(s.text) for s in held) <= briefer.tokens // 10:
+        found += (source for source in held if source not in found)  # The model can judge.
+    return [source for source in found if source.id not in shared]
+
+
+def _withdrawn(outdated: Sequence[str], briefer: Briefer) -> list[Claim]:
+    """A small model would take them up again. A fact that the user took back is just left out."""
+    history = briefer.history
+    said = (id for id in outdated if history.claims[history.withdrawn[id].claim].by != USER)
+    claims = [] if briefer.guided else [history.claims[id] for id in said]
+    return _within(claims, briefer.tokens // 20)
+
+
+def _as_shown(source: Source) -> str:
+    return source.text if source.kind == "fact" else quoted(source.text)
+
+
+def _settled(assigned: ev.Assigned, briefer: Briefer) -> list[Claim]:
+    """The closest of what the boss has summed up."""
+    history, closed = briefer.history, briefer.history.all(ev.PhaseClosed)
+    if briefer.guided:
+        # A small model reads an earlier plan as a result, so it gets one only to carry on from.
+        carries_on = not assigned.question or (
+            closed and closed[-1].stage.cycle < assigned.stage.cycle
         )
+        closed = closed[-1:] if carries_on else []
+    said = {c.text: c for e in closed for c in e.summary.claims if c.id not in history.withdrawn}
+    nearest = embedder.nearest(assigned.question or assigned.task, list(said))
+    return _within([said[text] for text in nearest], briefer.tokens // 12)
 
-    def tests(self) -> list[str]:
-        lines = list(map(hypotheses.result, self.history.tests()))
-        if "logic" in self.scenario.without and (agreed := self.history.last(ev.Hypothesised)):
-            for text in (hypothesis.text for hypothesis in agreed.hypotheses):
-                lines += [f"The hypothesis: {text}", *list(scored_facts([text], self.history))[:1]]
-        return fit(lines, self.tokens // 5)
 
-    def established(self) -> list[str]:
-        """For the decision: what the solver said on it, and the private facts now known."""
-        question = self.scenario.decision.question
-        answers = [
-            asked.answer.answer
-            for asked in self.history.all(ev.Asked)
-            if asked.answer.question == question
-            and asked.answer.verdict
-            and self._is_public(asked)
-            and self.history.withdrawn.keys().isdisjoint(s.claim for s in asked.answer.proof)
-        ]
-        facts = [source.text for source in self._standing(self.history.disclosed())]
-        facts += self._private(self.scenario.leader.name)
-        return fit([*answers[-1:], *facts], self.tokens // 3)
+def _recalled(assigned: ev.Assigned, briefer: Briefer, shown: Sequence[str]) -> list[Claim]:
+    history, topic = briefer.history, assigned.question or assigned.task
+    least = _RECALLED_IF_GUIDED if briefer.guided else _RECALLED
+    # What only quotes the problem is no news.
+    known = {wording(s) for source in history.known_to("") for s in sentences(source.text)}
+    known.update(map(wording, shown))
+    gone = state.replaced(history)
+    found = briefer.knowledge.recall.on(topic, assigned.member, least)
+    return [c for c in found if c.id not in gone and wording(c.text) not in known][: 2 * _HEARD]
 
-    def _is_public(self, asked: ev.Asked) -> bool:
-        """What an unknown lacks cites nothing, and may come from the asker's private rules."""
-        given, boss = self.history.started.given, self.scenario.leader.name
-        has_secrets = asked.by != boss and any(asked.by in source.audience for source in given)
-        if asked.answer.missing and has_secrets:
-            return False
-        return not any(source.audience for source in asked.answer.sources)
 
-    def _standing(self, sources: Iterable[Source]) -> list[Source]:
-        return [source for source in sources if source.id not in self.history.withdrawn]
+def _heard(recalled: Sequence[Claim], gaps: Sequence[Gap], briefer: Briefer) -> list[Claim]:
+    """The closest, since a model remembers nothing, and then what the member has not yet heard."""
+    unheard = {gap.about[0] for gap in gaps if gap.kind == "unheard"}
+    most = 2 if briefer.guided else _HEARD
+    rest = sorted(recalled[most // 2 :], key=lambda claim: claim.id not in unheard)
+    return _within([*recalled[: most // 2], *rest][:most], briefer.tokens // 12)
 
-    def _private(self, member: str) -> list[str]:
-        said = self.history.disclosed()
-        given = self._standing(self.history.started.given)
-        return fit(
-            (s.text for s in given if member in s.audience and s not in said), self.tokens // 4
-        )
 
-    def _problem(self) -> list[str]:
-        history, lines = self.history, list(self.history.started.problem)
-        for retracted in (s.text for s in history.started.given if s.id in history.withdrawn):
-            lines = [line.replace(retracted, "").strip() for line in lines]
-        lines = [line for line in lines if line.strip("- ")]
-        return fit(lines or history.started.questions, self.tokens // 4)
-
-    def future_work(self) -> list[str]:
-        """Each member's latest proposal, newest first."""
-        latest: dict[str, str] = {}
-        for _, turn in reversed(self.history.turns()):
-            latest.setdefault(turn.member, " ".join(turn.contribution.future_work))
-        lines = [f"{name}: {work}" for name, work in latest.items()]
-        return fit(lines, self.tokens // 10) + fit(self._gaps(), self.tokens // 20)
-
-    def _gaps(self) -> list[str]:
-        """What the solver lacked for the latest yes-or-no questions, as work for someone."""
-        latest = {asked.answer.question: asked for asked in self.history.all(ev.Asked)}
-        return [
-            f'The solver: To settle "{question}", find out {"; ".join(asked.answer.missing)}.'
-            for question, asked in reversed(latest.items())
-            if asked.answer.missing and "X" not in asked.answer.logic and self._is_public(asked)
-        ]
-
-    def ruling(self) -> list[str]:
-        """The open disputes, and what the rules recommend."""
-        claims, derived = self.history.claims, self.history.last(ev.Recommended)
-        lines = (
-            [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
-        )
-        for conflict in self.history.conflicts:
-            lines.append(f"In dispute: {' / '.join(claims[id].text for id in conflict.claims)}")
-        return fit(lines, self.tokens // 10)
-
-    def responses(self, stage: ev.Stage) -> list[str]:
-        said = self._shared([self._gist(turn) for _, turn in self.history.turns(stage)])
-        decided = self.history.find(ev.Decided, f"decided/{stage.cycle}")
-        if decided and self.scenario.phase(stage.phase).decides:
-            said.append(f"The decision is to {decided.choice}.")
-        return said
-
-    def findings(self, cycle: int) -> list[str]:
-        """The cycle so far: summaries of closed phases, and the replies of the open one."""
-        stages = [e.stage for e in self.history.all(ev.PhaseOpened) if e.stage.cycle == cycle]
-        if self.guided:  # It would take the plans for results.
-            stages = [s for s in stages if not self.scenario.phase(s.phase).planning] or stages
-        closed = {event.stage: event.summary.text for event in self.history.all(ev.PhaseClosed)}
-        texts = []
-        for stage in stages:
-            gists = [self._gist(turn) for _, turn in self.history.turns(stage)]
-            texts += [closed[stage]] if stage in closed else gists
-            texts += gists if stage in closed and len(stages) == 1 else []
-        return self._shared(texts)
-
-    def _gist(self, turn: ev.Contributed) -> str:
-        """For a small model, a reply without the evidence that it quoted: retold, it is garbled."""
-        if not self.guided:
-            return turn.contribution.response
-        own = [claim.text for claim in turn.claims if claim.status == "assumed"] or [
-            turn.contribution.response
-        ]
-        return " ".join(fit(own, self.tokens // 16))
-
-    def _shared(self, texts: list[str]) -> list[str]:
-        """The texts cut to an even share of the budget each, by whole sentences."""
-        share = max(self.tokens // 2 // max(len(texts), 1), 20)
-        return fit((" ".join(fit(sentences(text), share)) for text in texts), self.tokens // 2)
-
-    def _settled(self, assigned: ev.Assigned) -> list[str]:
-        """The decision, and the closest of what the boss has summed up."""
-        decided, closed = self.history.last(ev.Decided), self.history.all(ev.PhaseClosed)
-        if self.guided:
-            # A small model reads an earlier plan as a result, so it gets one only to carry on from.
-            carries_on = not assigned.question or (
-                closed and closed[-1].stage.cycle < assigned.stage.cycle
+def _colleagues(
+    member: str, heard: Sequence[Claim], gaps: Sequence[Gap], briefer: Briefer
+) -> list[Colleague]:
+    """A few, however large the team: the misread, the quoted, then the last to speak."""
+    history, latest = briefer.history, state.latest(briefer.history)
+    views = state.views(member, history)
+    misread = {g.colleague: views[g.colleague][1].text for g in gaps if g.kind.endswith("_view")}
+    team = {role.name: role for role in briefer.scenario.members if role.name != member}
+    names = dict.fromkeys([*misread, *(claim.by for claim in heard), *latest, *team])
+    found, each = [], briefer.tokens // 32
+    for role in [team[name] for name in names if name in team][:_COLLEAGUES]:
+        last = latest.get(role.name)
+        said = "".join(fit([last.stance.text], each)) if last else ""
+        found.append(
+            Colleague(
+                name=role.name,
+                title=role.title,
+                focus="".join(fit([role.focus], each)),
+                stance=last.stance.model_copy(update={"text": said}) if last else None,
+                intends=" ".join(fit(last.contribution.future_work, each // 2)) if last else "",
+                misread="".join(fit([misread.get(role.name, "")], each // 2)),
             )
-            closed = closed[-1:] if carries_on else []
-        earlier = [claim.text for event in closed for claim in event.summary.claims]
-        lines = [f"The decision is to {decided.choice}."] if decided else []
-        return lines + embedder.nearest(assigned.question or assigned.task, earlier)
+        )
+    return found
 
-    def _colleagues(self, member: str) -> dict[str, str]:
-        """Those who spoke last come first, so that a large team costs no more than a small one."""
-        if "beliefs" in self.scenario.without:
-            return {}
-        views: dict[str, str] = {}
-        for _, turn in reversed(self.history.turns()):
-            views.setdefault(turn.member, f"said: {turn.contribution.beliefs.own}")
-        for role in self.scenario.members:
-            views.setdefault(role.name, f"is the {role.title}. Focus: {role.focus or role.title}")
-        views.pop(member)
-        each = max(self.tokens // 8 // max(min(len(views), _COLLEAGUES), 1), 10)
-        return {
-            name: "".join(fit([view], each)) for name, view in list(views.items())[:_COLLEAGUES]
-        }
+
+def _within(claims: Sequence[Claim], tokens: int) -> list[Claim]:
+    """Those that fit whole, so that one long claim does not shut out the rest."""
+    kept = []
+    for claim in claims:
+        if (size := estimate_tokens(claim.text) + 3) <= tokens:
+            kept.append(claim)
+            tokens -= size
+    return kept

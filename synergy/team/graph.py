@@ -1,4 +1,4 @@
-"""The LangGraph graph: control returns to the boss after every turn."""
+"""The LangGraph graph: the boss sends out turns, and control returns to it after them."""
 
 import sys
 from collections.abc import Awaitable, Callable
@@ -6,46 +6,57 @@ from functools import partial
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
+from langgraph.types import Send
 from langsmith import tracing_context
 
+from synergy.members import Member
 from synergy.members.role import RoleMember
 from synergy.team.office import Office
+from synergy.team.preparation import prepare
 from synergy.team.steps import Steps
+from synergy.team.subteam import TeamMember
 
 
 class State(TypedDict):
-    """Only the next node. The journal holds the rest, so no checkpointer is needed."""
+    """Only the turns to run. The journal holds the rest, so no checkpointer is needed."""
 
-    next: str
+    turns: list[int]
 
 
 async def run_graph(office: Office) -> None:
-    steps = Steps(office)
+    steps, assigned = Steps(office), office.history.assigned
     nodes = {role.name: f"member-{number}" for number, role in enumerate(office.scenario.members)}
 
     async def boss(state: State) -> State:
-        member = await steps.lead()
-        return {"next": nodes[member] if member else "conclude"}
+        return {"turns": [turn.turn for turn in await steps.lead()]}
+
+    async def send(state: State) -> list[Send] | str:
+        sent = [Send(nodes[assigned[turn].member], {"turns": [turn]}) for turn in state["turns"]]
+        return sent or "conclude"
 
     graph = StateGraph(State)
-    graph.add_node("prepare", _node(steps.prepare))
+    graph.add_node("prepare", _node(partial(prepare, office)))
     graph.add_node("boss", boss)
     graph.add_node("conclude", _node(steps.conclude))
     for role in office.scenario.members:
-        member = RoleMember(role.name, role.title, role.focus)
-        graph.add_node(nodes[role.name], _node(partial(steps.take_turn, role, member)))
+        member: Member = (
+            TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)
+        )
+        graph.add_node(nodes[role.name], _node(partial(steps.take_turn, member)))
         graph.add_edge(nodes[role.name], "boss")
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "boss")
-    graph.add_conditional_edges("boss", lambda state: state["next"], [*nodes.values(), "conclude"])
+    graph.add_conditional_edges("boss", send, [*nodes.values(), "conclude"])
     graph.add_edge("conclude", END)
     with tracing_context(enabled=False):
         # The run's own limits end it with a reason; LangGraph's would end it without one.
-        await graph.compile().ainvoke({"next": "boss"}, {"recursion_limit": sys.maxsize})
+        await graph.compile().ainvoke({"turns": []}, {"recursion_limit": sys.maxsize})
 
 
-def _node(step: Callable[[], Awaitable[None]]) -> Any:
+def _node(step: Callable[..., Awaitable[None]]) -> Any:
+    """A member's step gets its turn."""
+
     async def node(state: State) -> None:
-        await step()
+        await step(*state["turns"])
 
     return node

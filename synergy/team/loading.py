@@ -52,9 +52,11 @@ def find_scenario(name: str | Path) -> Path:
     )
 
 
-def load_scenario(name: str | Path) -> Scenario:
-    """The scenario, with every path in it made absolute."""
+def load_scenario(name: str | Path, within: tuple[Path, ...] = ()) -> Scenario:
+    """The scenario, with every path in it made absolute. `within` has the teams that it is in."""
     file = LocatedYaml(find_scenario(name))
+    if "teams" in file.data:
+        raise file.error(("teams",), "unknown field. Give a role a 'team'.")
     data = {
         "name": file.path.resolve().parent.name if file.path.name == FILE_NAME else file.path.stem,
         **file.data,
@@ -70,14 +72,32 @@ def load_scenario(name: str | Path) -> Scenario:
         first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
         raise file.error(first["loc"], _explain(first)) from error
     _check_names(scenario, file)
-    return _with_paths(scenario, file)
+    teams = _teams(scenario, file, (*within, file.path.resolve()))
+    return _with_paths(scenario, file).model_copy(update={"teams": teams})
+
+
+def _teams(scenario: Scenario, file: LocatedYaml, within: tuple[Path, ...]) -> dict[str, Scenario]:
+    teams = {}
+    for key, role, team in ((k, r, r.team) for k, r in scenario.roles.items() if r.team):
+        place, beside = ("roles", key, "team"), within[-1].parent / Path(team).expanduser()
+        try:
+            found = find_scenario(team if team in built_in() and not beside.exists() else beside)
+        except InputError as error:
+            raise file.error(place, str(error)) from error
+        if key == scenario.boss:
+            raise file.error(place, "the boss cannot be a team.")
+        if found.resolve() in within:
+            raise file.error(place, "a team cannot be a member of itself.")
+        teams[role.name] = load_scenario(found, within)
+    return teams
 
 
 def _explain(error: ErrorDetails) -> str:
     place, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
         section = _SECTIONS[place[0]] if len(place) > 1 else Scenario
-        return f"unknown field. {suggest(str(place[-1]), section.model_fields)}"
+        fields = [name for name in section.model_fields if name != "teams"]
+        return f"unknown field. {suggest(str(place[-1]), fields)}"
     if place == ("version",):
         return "this Synergy reads version 1 only. Upgrade Synergy."
     if kind == "missing":

@@ -15,7 +15,7 @@ from synergy.records import content_id
 from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
 from synergy.tables.survey import outline
-from synergy.team.briefing import Briefer
+from synergy.team.briefer import Briefer
 from synergy.team.documents import own
 from synergy.team.scenario import Role, Scenario
 
@@ -37,6 +37,10 @@ class Office:
         }
         self._budgets = {
             name: self.scenario.limits.briefing_tokens or gateway.profile.briefing_tokens
+            for name, gateway in self._gateways.items()
+        }
+        self._seats = {
+            name: asyncio.Semaphore(gateway.profile.parallel)
             for name, gateway in self._gateways.items()
         }
         self._collections: dict[str, list[Collection]] = {}
@@ -75,19 +79,31 @@ class Office:
             without=self.scenario.without,
         )
 
+    def boss_desk(self) -> Desk:
+        """The boss's words are filed under the turn that they follow."""
+        return self.desk(self.scenario.leader, len(self.history.assigned))
+
+    def seat(self, role: Role) -> asyncio.Semaphore:
+        """Held for a turn, so that a model gets no more turns at once than it can serve."""
+        return self._seats[self._model_of[role.name]]
+
+    async def as_boss(self, work: Callable[[Briefer, Desk], Awaitable[T]]) -> T:
+        return await self.briefed(self.scenario.leader, lambda b: work(b, self.boss_desk()))
+
     async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
         """Do the work, with half the briefing each time that the model finds it too long."""
         model = self._model_of[role.name]
         guided = self._gateways[model].profile.guided
         while True:
+            tokens = self._budgets[model]
             try:
                 return await work(
-                    Briefer(self.history, self.scenario, self._budgets[model], guided)
+                    Briefer(self.history, self.scenario, self.knowledge, tokens, guided)
                 )
             except ContextOverflowError as error:
-                if self._budgets[model] // 2 < _SMALLEST_BRIEFING:
+                if tokens // 2 < _SMALLEST_BRIEFING:
                     raise
-                self._budgets[model] //= 2
+                self._budgets[model] = min(self._budgets[model], tokens // 2)
                 self.history.note(f"{error} Briefings were cut to {self._budgets[model]} tokens.")
 
     def _index(self) -> dict[str, list[Collection]]:

@@ -33,12 +33,7 @@ def plan(
     facts: Sequence[str | Path] = (),
 ) -> ev.Started:
     if problem is not None:
-        # All of these are about the scenario's own problem, and must not leak into the user's.
-        cleared = {"facts": (), "documents": ()}
-        roles = {key: role.model_copy(update=cleared) for key, role in scenario.roles.items()}
-        scenario = scenario.model_copy(
-            update={"problem": None, "documents": (), "facts": (), "hypotheses": (), "roles": roles}
-        )
+        scenario = _without_its_problem(scenario)
     elif (problem := scenario.problem) is None:
         raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
     if not 1 <= cycles <= _MAX_CYCLES:
@@ -52,10 +47,13 @@ def plan(
     stated = scenario_facts(scenario)
     for file in facts:
         stated.add_file(Path(file).expanduser())
+    model = checked_models(scenario, settings.model or "local", settings)
+    teams = _teams(scenario, run, model)
     given = [
         *brief.facts,
         *stated.sources,
         *private_facts(scenario),
+        *_held_by(teams),
         *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
     ]
     own = scenario.limits
@@ -73,11 +71,55 @@ def plan(
             for cycle in range(1, cycles + 1)
             for name in _phases(scenario, phase)
         ),
-        model=checked_models(scenario, settings.model or "local", settings),
+        model=model,
         limits=changed_limits(defaults, limits),
         programs=tuple(stated.programs),
         library=True,
+        teams=teams,
     )
+
+
+def _without_its_problem(scenario: Scenario) -> Scenario:
+    """All of these are about the scenario's own problem, and must not leak into the user's."""
+    cleared: dict[str, object] = {"facts": (), "documents": ()}
+    roles = {key: role.model_copy(update=cleared) for key, role in scenario.roles.items()}
+    teams = {name: _without_its_problem(team) for name, team in scenario.teams.items()}
+    return scenario.model_copy(
+        update=cleared | {"problem": None, "hypotheses": (), "roles": roles, "teams": teams}
+    )
+
+
+def _teams(scenario: Scenario, run: str, model: str) -> dict[str, ev.Started]:
+    """What each team that is a member brings of its own. A turn adds the problem and the task."""
+    found = {}
+    for name, team in scenario.teams.items():
+        stated, inner = scenario_facts(team), _teams(team, run, model)
+        given = [*stated.sources, *private_facts(team), *_held_by(inner)]
+        found[name] = ev.Started(
+            scenario=team.model_dump(mode="json"),
+            title="",
+            problem=(),
+            questions=(),
+            given=tuple(source.model_copy(update={"run": run}) for source in given),
+            hypotheses=(),
+            docs=team.documents,
+            stages=tuple(ev.Stage(phase=phase.name) for phase in team.phases),
+            model=model,
+            limits=Limits(turns=team.limits.turns),
+            programs=tuple(stated.programs),
+            teams=inner,
+            is_member=True,
+        )
+    return found
+
+
+def _held_by(teams: dict[str, ev.Started]) -> list[Source]:
+    """Seen from outside, all that a team knows is one member's private facts."""
+    return [
+        source.model_copy(update={"audience": (name,)})
+        for name, team in teams.items()
+        for source in team.given
+    ]
 
 
 def scenario_facts(scenario: Scenario) -> Facts:
@@ -89,19 +131,25 @@ def scenario_facts(scenario: Scenario) -> Facts:
 
 def private_facts(scenario: Scenario) -> list[Source]:
     return [
-        Source.of("fact", f"{role.name}'s facts", sentence).model_copy(
+        Source.of("fact", f"{role.name}'s fact {number}", sentence).model_copy(
             update={"audience": (role.name,)}
         )
         for role in scenario.roles.values()
-        for text in role.facts
-        # The lines of a list mean nothing without the line that heads it.
-        for sentence in ([text] if "\n" in text else sentences(text))
+        for number, text in enumerate(role.facts, 1)
+        for sentence in fact_sentences(text)
     ]
+
+
+def fact_sentences(fact: str) -> list[str]:
+    """The lines of a list mean nothing without the line that heads it, so they stay whole."""
+    return [fact] if "\n" in fact else sentences(fact)
 
 
 def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:
     for role in scenario.roles.values():
         checked_name(role.model or model, settings)
+    for name, team in scenario.teams.items():
+        checked_models(team, scenario.role(name).model or model, settings)
     return checked_name(model, settings)
 
 

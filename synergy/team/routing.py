@@ -1,71 +1,110 @@
 """The boss's choice of who acts next, as a typed step over known names."""
 
+from collections.abc import Sequence
+
+from synergy.concurrency import together
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
+from synergy.knowledge.backlog import open_work
+from synergy.language.words import fit
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
+from synergy.records import Work
+from synergy.team import digest
 from synergy.team.agenda import Opening
-from synergy.team.briefing import Briefer
+from synergy.team.briefer import Briefer
 from synergy.team.loading import NOBODY
+from synergy.team.scenario import Role
 
+_SHORTLIST = 6
+_BACKLOG = 4
+# Cosine similarity under MiniLM.
 _SAME_TASK = 0.9
+_TAKES_UP = 0.7
+
+
+def by_fit(text: str, roles: Sequence[Role]) -> list[Role]:
+    return sorted(roles, key=lambda role: -similarity(text, f"{role.title}: {role.focus}"))
 
 
 async def assign(
-    opening: Opening, stage: ev.Stage, briefer: Briefer, desk: Desk
-) -> ev.Assigned | None:
-    """None if the boss closes the phase."""
-    scenario, history = briefer.scenario, desk.history
-    phase = scenario.phase(stage.phase)
-    turn = len(history.all(ev.Assigned)) + 1
-    # The best fit comes first, where a small model is most likely to pick it.
-    asked = opening.question
-    candidates = sorted(
-        opening.candidates,
-        key=lambda r: -similarity(asked, f"{r.title}: {r.focus}") if asked else 0,
-    )
-    names = [role.name for role in candidates]
+    openings: Sequence[Opening], stage: ev.Stage, briefer: Briefer, desk: Desk
+) -> list[ev.Assigned]:
+    """Each to a different member. None if the boss closes the phase."""
+    history, phase = desk.history, briefer.scenario.phase(stage.phase)
+    backlog, found = open_work(history), list[ev.Assigned]()
+    choices = (_choose(opening, backlog, stage, briefer, desk) for opening in openings)
+    chosen = await together(choices, desk.model.profile.parallel)
+    for opening, (member, task) in zip(openings, chosen, strict=True):
+        if member == NOBODY:
+            continue
+        if opening.optional and any(
+            similarity(task, earlier.task) >= _SAME_TASK for earlier, _ in history.turns(stage)
+        ):
+            history.note(
+                f"The {phase.name} phase was closed, as {desk.member} set the same task again."
+            )
+            continue
+        task = desk.support().mark(task) or opening.question or phase.goal
+        if member in (busy := {assigned.member for assigned in found}):
+            task = opening.question or task  # The boss's wording was for another member.
+            member = by_fit(task, [r for r in opening.candidates if r.name not in busy])[0].name
+        found.append(
+            ev.Assigned(
+                turn=len(history.assigned) + len(found) + 1,
+                stage=stage,
+                member=member,
+                task=task,
+                question=opening.question,
+                about=tuple(w.id for w in backlog if similarity(task, w.text) >= _TAKES_UP),
+            )
+        )
+    return found
+
+
+async def _choose(
+    opening: Opening, backlog: Sequence[Work], stage: ev.Stage, briefer: Briefer, desk: Desk
+) -> tuple[str, str]:
+    """A member and a task."""
+    phase, asked = briefer.scenario.phase(stage.phase), opening.question
+    if asked and phase.everyone_answers:
+        return opening.candidates[0].name, asked
     # A small model that rewords a question changes it, so it hands questions out as they are.
     words_task = not (briefer.guided and asked)
+    work = _foremost(backlog, asked or phase.goal) if words_task else []
+    # The best fit comes first, where a small model is most likely to pick it.
+    candidates = by_fit(asked, opening.candidates) if asked else opening.candidates
+    if not asked and candidates[_SHORTLIST:]:
+        candidates = sorted(candidates, key=lambda role: all(role.name != w.owner for w in work))
+    names = [role.name for role in candidates[:_SHORTLIST]]
+    lines = fit((f"For {item.owner}: {item.text}" for item in work), briefer.tokens // 10)
     prompt = render(
         "route",
-        boss=scenario.leader,
+        boss=briefer.scenario.leader,
         phase=phase,
-        future_work=briefer.future_work() if words_task else [],
-        candidates=candidates,
-        question=opening.question,
+        future_work=lines + digest.lacking(briefer) if words_task else [],
+        candidates=candidates[:_SHORTLIST],
+        question=asked,
         optional=opening.optional,
         nobody=NOBODY,
         words_task=words_task,
     )
-    shape = one_of(
-        "Routing",
-        "member",
-        names + [NOBODY] * opening.optional,
-        **({"task": (str, ...)} if words_task else {}),
-    )
+    fields = {"task": str} if words_task else {}
+    shape = one_of("Routing", "member", names + [NOBODY] * opening.optional, **fields)
     try:
-        reply = await desk.model.fill(
-            "routing", [("system", briefer.context()), ("user", prompt)], shape, 90
-        )
-        member, task = reply.model_dump()["member"], reply.model_dump().get("task", "")
+        reply = (await desk.model.fill("routing", briefer.opening(prompt), shape, 90)).model_dump()
     except BadReplyError as error:
-        member, task = NOBODY if opening.optional else names[0], ""
+        member, turn = NOBODY if opening.optional else names[0], len(desk.history.assigned) + 1
         outcome = "The phase was closed" if opening.optional else f"It went to {member} by default"
-        history.note(f"{desk.member} could not route turn {turn}. {error} {outcome}.")
-    earlier = [assigned.task for assigned, _ in history.turns(stage)]
-    if (
-        opening.optional
-        and member != NOBODY
-        and any(similarity(task, t) >= _SAME_TASK for t in earlier)
-    ):
-        history.note(
-            f"The {phase.name} phase was closed, as {desk.member} set the same task again."
-        )
-        return None
-    if member == NOBODY:
-        return None
-    task = desk.support().mark(task) or opening.question or phase.goal
-    return ev.Assigned(turn=turn, stage=stage, member=member, task=task, question=opening.question)
+        desk.history.note(f"{desk.member} could not route turn {turn}. {error} {outcome}.")
+        return member, ""
+    return reply["member"], reply.get("task", "")
+
+
+def _foremost(backlog: Sequence[Work], topic: str) -> list[Work]:
+    """The newest items, and those closest to the topic however old they are."""
+    newest = backlog[::-1][: _BACKLOG // 2]
+    older = sorted(backlog[: -len(newest)], key=lambda work: -similarity(topic, work.text))
+    return [*newest, *older][:_BACKLOG]

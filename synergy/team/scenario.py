@@ -23,6 +23,8 @@ class Role(Section):
     notes: Texts = ()
     documents: Texts = ()
     facts: Texts = ()
+    team: Text | None = None
+    """The scenario of a whole team that plays this role."""
 
 
 class Phase(Section):
@@ -33,6 +35,7 @@ class Phase(Section):
     problem_questions: bool = False
     hear_everyone: bool = False
     everyone_answers: bool = False
+    parallel: bool = False
     with_hypotheses: bool = False
     planning: bool = False
     decides: bool = False
@@ -74,6 +77,8 @@ class Scenario(Section):
     hypotheses: Texts = ()
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
+    teams: "dict[str, Scenario]" = Field(default_factory=dict)
+    """For each role that is a team, its scenario. Loading fills this in."""
 
     @property
     def leader(self) -> Role:
@@ -82,6 +87,9 @@ class Scenario(Section):
     @property
     def members(self) -> list[Role]:
         return [role for key, role in self.roles.items() if key != self.boss]
+
+    def role(self, name: str) -> Role:
+        return next(role for role in self.roles.values() if role.name == name)
 
     def phase(self, name: str) -> Phase:
         return next(phase for phase in self.phases if phase.name == name)

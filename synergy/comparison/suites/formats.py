@@ -12,7 +12,7 @@ from synergy.comparison.suites.rows import read_rows
 from synergy.comparison.tasks import Item, Task
 from synergy.errors import InputError
 
-_FIELDS = {"id", "question", "answer", "context", "options", "private"}
+_FIELDS = {"id", "question", "answer", "context", "options", "private", "key_facts"}
 _HIDDEN_BENCH = {
     "description", "shared_information", "hidden_information", "possible_answers", "correct_answer",
 }  # fmt: skip
@@ -95,7 +95,10 @@ def _item(row: dict[str, Any], line: int) -> Item:
         options=options,
         private=_private(row),
     )
-    return Item(_text(row.get("id"), "id") or f"line {line}", task, right)
+    key_facts = tuple(dict.fromkeys(_texts(row.get("key_facts"), "key_facts")))
+    if stray := set(key_facts) - set(task.facts(pooled=True)):
+        raise ValueError(f"the key fact {min(stray)!r:.60} is no member's private fact.")
+    return Item(_text(row.get("id"), "id") or f"line {line}", task, right, key_facts)
 
 
 def _options(given: object) -> tuple[str, ...]:

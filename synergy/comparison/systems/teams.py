@@ -37,10 +37,6 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     )
     if "rag" in without and not attempt.setting.collections:
         history.note("There are no documents to search, so this is the same system as team.")
-    if "beliefs" in without and attempt.model.profile.guided:
-        history.note(
-            "A local model is never shown its beliefs, so leaving them out only saves calls."
-        )
     if task.open_ended:
         try:
             await run_team(history, attempt.setting.settings)
@@ -58,7 +54,8 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     with suppress(_SettledError):
         await run_team(history, attempt.setting.settings)
     said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
-    (last,) = settled
+    history.listeners.remove(stop_when_settled)
+    last = history.record(settled[0])
     if isinstance(last, ev.Decided):
         ending = [f"{last.by}: {last.reason.text}", f"Answer: {last.choice}"]
         return Reply("\n\n".join([*said, *ending]), last.choice)
@@ -69,9 +66,9 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
 
 
 def _started(task: Task, model: Gateway) -> ev.Started:
-    # The team reads all that a baseline does, so its briefings are made large enough for that.
+    # All read the whole item, as a baseline does, and a briefing has a quarter for the problem.
     whole = task.model_copy(update={"private": {}}).prompt()
-    size = max(estimate_tokens(whole), sum(map(estimate_tokens, task.facts(pooled=True))) + 200)
+    size = estimate_tokens(whole)
     question = proposition(task)
     if verdict_options(task):
         if not question.endswith("?"):
@@ -87,6 +84,7 @@ def _started(task: Task, model: Gateway) -> ev.Started:
         goal="Find the right answer.",
         questions=(question,),
         everyone_answers=True,
+        parallel=True,
         decides=bool(task.options),
     )
     scenario = Scenario(
@@ -97,7 +95,7 @@ def _started(task: Task, model: Gateway) -> ev.Started:
         phases=(phase,),
         decision=Decision(question=question, options=dict.fromkeys(task.options, ""))
         if task.options
-        else Decision(),
+        else Decision(question=question),
         limits=ScenarioLimits(
             translations=TRANSLATIONS, briefing_tokens=max(model.profile.briefing_tokens, 4 * size)
         ),

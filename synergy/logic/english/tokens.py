@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from synergy.errors import LogicError
 from synergy.language.figures import ASSUMED, figures
@@ -83,6 +84,7 @@ class Word:
 Words = tuple[Word, ...]
 
 
+@lru_cache(maxsize=256)
 def tokens(sentence: str) -> Words:
     text = reworded(sentence.replace(ASSUMED, "").strip().rstrip(".?!"))
     found: list[Word] = []

@@ -1,0 +1,42 @@
+"""The members' Future Work, each item with its owner and status."""
+
+from typing import Literal
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.records import Work
+
+
+class Item(Work):
+    proposed: int
+    status: Literal["open", "assigned", "done"]
+    turn: int | None
+    """The turn that took it up."""
+
+
+def backlog(history: History) -> list[Item]:
+    """An item whose turn failed is open again."""
+    taken, done = _taken(history), {done.turn for done in history.all(ev.Contributed)}
+    items = []
+    for proposal in history.all(ev.Contributed):
+        for work in proposal.work:
+            state: dict[str, object] = {"status": "open", "turn": None}
+            if by := taken.get(work.id):
+                status = "done" if by.turn in done else "assigned"
+                state = {"status": status, "turn": by.turn, "owner": by.member}
+            items.append(
+                Item.model_validate(work.model_dump() | state | {"proposed": proposal.turn})
+            )
+    return items
+
+
+def open_work(history: History) -> list[Work]:
+    """Oldest first."""
+    taken = _taken(history)
+    return [w for done in history.all(ev.Contributed) for w in done.work if w.id not in taken]
+
+
+def _taken(history: History) -> dict[str, ev.Assigned]:
+    failed = {event.turn for event in history.all(ev.TurnFailed)}
+    standing = (assigned for assigned in history.assigned.values() if assigned.turn not in failed)
+    return {id: assigned for assigned in standing for id in assigned.about}

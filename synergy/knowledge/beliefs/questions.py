@@ -1,0 +1,226 @@
+"""Questions about what members believe, know and intend. No model is called."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.knowledge import wording
+from synergy.knowledge.bearing import held_by, relevant
+from synergy.knowledge.beliefs import rules, state
+from synergy.language.words import terms
+from synergy.logic.sandbox import Sandbox
+from synergy.models.embedder import similarity
+from synergy.records import Answer, Claim, Gap
+
+_RELATED = 0.4
+_SHOWN = 5
+
+_ABOUT = r"(?:,? (?:about|on|of|regarding) (?P<topic>.+))?"
+_BELIEVE = r"(?:believes?|thinks?|feels?)"
+_WHAT = r"what (?:does|did) (?P<member>{names}) (?:now |still )?"
+_FORMS = {
+    "view": rf"{_WHAT}{_BELIEVE} (?:that )?(?P<other>{{names}}) (?:{_BELIEVE}|intends?|wants?)",
+    "believes": rf"{_WHAT}(?:{_BELIEVE}|say)",
+    "stance": r"what(?: is|'s| are) (?P<member>{names})'s? (?:view|stance|opinion|belief)s?",
+    "knows": r"what (?:does|did|has) (?P<member>{names}) (?:know|heard?|seen?|been told)",
+    "intends": rf"{_WHAT}(?:intend|plan|propose|want)(?: to do)?(?: next)?",
+    "disagree": r"who (?:disagrees|disagreed)(?: with (?P<member>{names}))?",
+    "unheard": r"who (?:has not|hasn't|had not) (?:yet )?(?:heard|been told)"
+    r"(?: (?:that )?(?!about |of )(?P<said>.+))?",
+    "unshared": r"who (?:has|holds) (?:any )?(?:unshared|private) (?:evidence|facts)"
+    r"|(?:who|what) has not (?:yet )?(?:been )?shared(?: (?:its |their )?evidence)?",
+    "mistaken": r"who (?:has|holds) (?:an? |any )?(?:outdated|wrong|mistaken)"
+    r"(?: or (?:outdated|wrong))? (?:belief|view)s?(?: about a colleague)?",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    form: str
+    member: str
+    other: str
+    topic: str
+
+
+def read(question: str, history: History) -> Reading | None:
+    if not history.last(ev.Started) or not history.members:
+        return None
+    names = {name.lower(): name for name in (*history.members, history.boss)}
+    anyone = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    asked = question.replace("’", "'").strip().rstrip("?. ")
+    for form, pattern in _FORMS.items():
+        whole = f"(?:{pattern.replace('{names}', anyone)}){_ABOUT}"
+        if match := re.fullmatch(whole, asked, re.I):
+            parts = match.groupdict("")
+            member, other = (names.get(parts.get(n, "").lower(), "") for n in ("member", "other"))
+            topic = parts.get("said") or parts["topic"]
+            if form == "believes" and topic.lower() in names:
+                return Reading("view", member, names[topic.lower()], "")
+            return Reading(form, member, other, topic)
+    return None
+
+
+def answer(question: str, history: History, sandbox: Sandbox, viewer: str = "") -> Answer | None:
+    """None for any other question. A `viewer` is told nothing that is private to another."""
+    if not (asked := read(question, history)):
+        return None
+    asker = _Asker(question, asked, history, sandbox, viewer)
+    forms = {"view": asker.view, "knows": asker.knows, "intends": asker.intends}
+    forms |= {"believes": asker.believes, "stance": asker.believes}
+    return forms.get(asked.form, asker.derived)()
+
+
+@dataclass(frozen=True)
+class _Asker:
+    question: str
+    asked: Reading
+    history: History
+    sandbox: Sandbox
+    viewer: str
+
+    def believes(self) -> Answer:
+        history, member = self.history, self.asked.member
+        stances = {stance.claim: stance for stance in state.stances(member, history)}
+        own = [claim for claim in reversed(history.claims.values()) if claim.by == member]
+        found = self._on_topic(own, {id: stance.topic for id, stance in stances.items()})
+        gone = state.replaced(history) | history.withdrawn.keys()
+        held = sorted((c for c in found if c.id not in gone), key=lambda c: c.id not in stances)
+        held = held[:_SHOWN]
+        earlier = [claim for claim in found if claim.id in gone][:2]
+        lines = [
+            f"{member} {'believes' if claim.id in stances else 'said'} (turn {claim.turn}): "
+            f"{claim.text}"
+            for claim in held
+        ]
+        for claim in earlier:
+            fate = "withdrawn" if claim.id in history.withdrawn else "replaced"
+            lines.append(f"Earlier (turn {claim.turn}, since {fate}): {claim.text}")
+        return self._answer(lines, [*held, *earlier], f"{member} has stated no belief")
+
+    def knows(self) -> Answer:
+        history, member = self.history, self.asked.member
+        known = [*reversed(history.awareness.heard[member])]
+        known += (source.id for source in history.known_to(member))
+        known += history.claims if member == history.boss else ()
+        claims = (history.claims[id] for id in dict.fromkeys(known) if id in history.claims)
+        standing = (c for c in claims if c.is_open_to(member) and c.status != "retracted")
+        found = self._on_topic(standing)[:_SHOWN]
+        lines = [f"{member} knows, {_how(claim, member)}: {claim.text}" for claim in found]
+        return self._answer(lines, found, f"{member} has been told nothing")
+
+    def intends(self) -> Answer:
+        member, topic = self.asked.member, self.asked.topic
+        lines = [
+            f"{member} proposed (turn {done.turn}): {work}"
+            for done in reversed(self.history.all(ev.Contributed))
+            for work in done.contribution.future_work
+            if done.member == member and (not topic or _closeness(topic, work) >= _RELATED)
+        ]
+        return self._answer(lines[:3], [], f"{member} has proposed nothing")
+
+    def view(self) -> Answer:
+        history, member, other = self.history, self.asked.member, self.asked.other
+        picture = state.belief_state(member, history).colleagues.get(other)
+        if not picture or self.viewer not in ("", member):
+            return self._answer([], [], f"{member} is not known to have a view of {other}")
+        lines = [f"{member} takes {other} to believe (turn {picture.turn}): {picture.believes}"]
+        lines += [f"That is a guess: it retells nothing that {other} said."] * (not picture.claim)
+        lines += [f"{member} has heard {other} propose: {picture.intends}"] * bool(picture.intends)
+        for gap in rules.gaps(history, self.sandbox, [member]):
+            if gap.kind.endswith("_view") and gap.colleague == other:
+                lines.append(rules.worded(gap, history))
+        return self._answer(lines, [history.claims[picture.claim]] if picture.claim else [], "")
+
+    def derived(self) -> Answer:
+        history, asked = self.history, self.asked
+        gaps = [gap for gap in self._gaps() if self._is_wanted(gap)]
+        claims = [history.claims[id] for gap in gaps for id in gap.about]
+        hidden = [gap for gap in gaps if not all(map(self._is_open, gap.about))]
+        lines = [rules.worded(gap, history) for gap in gaps if gap not in hidden][: 4 * _SHOWN]
+        if asked.form == "unshared":
+            lines += dict.fromkeys(f"{gap.member} has not shared everything." for gap in hidden)
+        names = dict.fromkeys(
+            name
+            for gap in gaps
+            for name in (gap.member, gap.colleague * (gap.kind == "disagree"))
+            if name not in ("", asked.member)
+        )
+        found = self._answer(lines, [claim for claim in claims if self._is_open(claim.id)], "")
+        changes: dict[str, object] = {"route": "solver", "names": tuple(names)}
+        if not gaps:
+            unsaid = asked.form == "unheard" and not self._said()
+            changes |= {"answer": "Nothing was said on this." if unsaid else "Nobody."}
+            changes |= {"verdict": "unknown" if unsaid else None}
+        return found.model_copy(update=changes)
+
+    def _gaps(self) -> list[Gap]:
+        history, form, members = self.history, self.asked.form, self.history.members
+        if form == "unshared":
+            held = {m: relevant(held_by(m, history), self.asked.topic, history) for m in members}
+            return rules.gaps(history, self.sandbox, members, evidence=held)
+        return rules.gaps(history, self.sandbox, members, claims=self._said())
+
+    def _said(self) -> list[str]:
+        """The one claim that "Who has not heard…" is about or, with no topic, each last stance."""
+        if self.asked.form != "unheard":
+            return []
+        if not self.asked.topic:
+            return [done.stance.id for done in state.latest(self.history).values()]
+        standing = (c for c in self.history.claims.values() if c.status != "retracted")
+        return [claim.id for claim in self._on_topic(standing)[:1]]
+
+    def _is_wanted(self, gap: Gap) -> bool:
+        asked, claims = self.asked, self.history.claims
+        kinds = ("outdated", "outdated_view", "wrong_view") if asked.form == "mistaken" else ()
+        if gap.kind not in (asked.form, *kinds):
+            return False
+        if asked.member not in ("", gap.member, gap.colleague):
+            return False
+        if not asked.topic or asked.form in ("unheard", "unshared"):
+            return True
+        is_named = asked.topic.lower() == gap.colleague.lower()
+        return is_named or any(
+            _closeness(asked.topic, claims[id].text) >= _RELATED for id in gap.about
+        )
+
+    def _is_open(self, claim: str) -> bool:
+        return self.history.claims[claim].is_open_to(self.viewer)
+
+    def _on_topic(self, claims: Iterable[Claim], on: dict[str, str] | None = None) -> list[Claim]:
+        """Closest first, each wording once. A stance also counts for the question it is `on`."""
+        found: dict[str, Claim] = {}
+        for claim in (c for c in claims if not c.internal and self._is_open(c.id)):
+            found.setdefault(claim.text, claim)
+        if not (topic := self.asked.topic):
+            return list(found.values())
+        score = {
+            text: max(_closeness(topic, text), _closeness(topic, (on or {}).get(c.id, text)) - 0.1)
+            for text, c in found.items()
+        }
+        return [found[t] for t in sorted(score, key=lambda t: -score[t]) if score[t] >= _RELATED]
+
+    def _answer(self, lines: Sequence[str], claims: Sequence[Claim], nothing: str) -> Answer:
+        about = f" about {self.asked.topic}" * bool(self.asked.topic)
+        cited = dict.fromkeys(source for claim in claims for source in claim.sources)
+        return Answer(
+            question=self.question,
+            answer="\n".join(lines) or f"{nothing}{about}.",
+            verdict=None if lines else "unknown",
+            route="graph",
+            proof=tuple(map(wording.premise, dict.fromkeys(claims))),
+            sources=tuple(self.history.sources[source] for source in cited),
+        )
+
+
+def _how(claim: Claim, member: str) -> str:
+    if claim.audience:
+        return "privately"
+    return f"from {claim.by} (turn {claim.turn})" if claim.turn else "as everyone does"
+
+
+def _closeness(topic: str, text: str) -> float:
+    """A topic is often one word, and an embedding of that is far from any sentence."""
+    wanted = terms(topic)
+    return similarity(topic, text) + 0.3 * len(wanted & terms(text)) / max(len(wanted), 1)

@@ -1,0 +1,135 @@
+"""Options ruled out by kb/options.lp or by the user's own rules, on sourced claims only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from synergy.files import bundled
+from synergy.journal.events import Learned, Program
+from synergy.journal.history import History
+from synergy.knowledge.given import program_claims
+from synergy.knowledge.measurements import hedges, says_no_more, threshold_of
+from synergy.knowledge.questions import Knowledge
+from synergy.language.figures import Figure, figures, topic
+from synergy.language.names import has_phrase
+from synergy.language.words import is_negated, terms, words
+from synergy.logic.english.tokens import comparison_in
+from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
+from synergy.models.gateway import Gateway
+from synergy.records import USER, Answer, Claim, content_id
+
+LIBRARY = "options.lp"
+
+_RULED_OUT = "ruled_out"
+_BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
+_FORBIDS = re.compile(r"\b(must not|mustn['’]t|must never|may not|cannot|can['’]t)\b", re.I)
+_REQUIRES = re.compile(r"\b(must|require[sd]?|(needs?|has|have) to)\b", re.I)
+_QUALIFIED = re.compile(r"\b(if|unless|except|either|when|or(?! (more|less|fewer)))\b", re.I)
+_ANY_OPTION = terms("option choice chosen choose pick")
+
+
+@dataclass(frozen=True)
+class _Requirement:
+    claim: Claim
+    op: str
+    bound: Figure
+    measure: frozenset[str]
+
+
+async def ruled_out(
+    question: str,
+    options: Sequence[str],
+    history: History,
+    knowledge: Knowledge,
+    model: Gateway,
+    translations: int,
+) -> dict[str, Answer]:
+    """Each option that is ruled out, with the proof."""
+
+    def counts(claim: Claim) -> bool:
+        return history.is_sourced(claim.id)
+
+    said = (c for c in history.claims.values() if not (c.internal or c.audience) and counts(c))
+    # Of two claims in the same words, the first is kept.
+    standing = {c.text: c for c in reversed(list(said)) if c.id not in history.withdrawn}
+    if readings := tuple(_readings(question, options, list(standing.values())[::-1], history)):
+        if not history.find(Learned, key := f"rules/{LIBRARY}"):
+            text = (bundled("kb") / LIBRARY).read_text("utf-8")
+            library = Program(name=LIBRARY, text=text, built_in=True)
+            history.record(program_claims(library, history.run, knowledge.sandbox), key)
+        history.record(Learned(claims=readings), f"readings/{content_id(readings)}")
+    found = {}
+    for option in filter(words, options):
+        literal = Literal(_RULED_OUT, (_name(option),))
+        if knowledge.knows_of(literal):
+            asked = f"Is {option} ruled out?"
+            await knowledge.formaliser.formalise_around(asked, model, USER, translations)
+            found[option] = await knowledge.reasoner.solve(asked, Query((literal,)), USER, counts)
+    return {option: answer for option, answer in found.items() if answer.verdict == "true"}
+
+
+def _readings(
+    question: str, options: Sequence[str], claims: Sequence[Claim], history: History
+) -> Iterator[Claim]:
+    """Each requirement and each figure that answers it, in the words of kb/options.lp."""
+
+    def formal(claim: Claim, *literals: Literal) -> Claim:
+        logic = str(Statement(literals))
+        changes = {"id": content_id(claim.id, logic), "logic": (logic,), "premises": (claim.id,)}
+        return history.as_made(claim.id).model_copy(update=changes | {"internal": True})
+
+    general = [claim for claim in claims if not _named(claim.text, options)]
+    for requirement in filter(None, (_requirement(claim, question) for claim in general)):
+        name = f"requirement_{history.place(requirement.claim.id)}"
+        found = list(_figures(requirement, question, options, claims))
+        if found:
+            yield formal(
+                requirement.claim,
+                Literal(f"required_{_BOUNDS[requirement.op]}", (name,)),
+                _amount("required_figure", name, requirement.bound),
+            )
+        for claim, option, figure in found:
+            own = f"figure_{history.place(claim.id)}"
+            on = Literal("figure_on", (own, _name(option), name))
+            yield formal(claim, on, _amount("option_figure", own, figure))
+
+
+def _requirement(claim: Claim, question: str) -> _Requirement | None:
+    """A sentence that sets one bound for every option, with no condition."""
+    text, forbids = _FORBIDS.subn("must", claim.text)
+    if not _REQUIRES.search(text) or _QUALIFIED.search(text):
+        return None
+    (op, bare), bound = comparison_in(text), threshold_of(text)
+    if op not in _BOUNDS or not bound or is_negated(bare) or len(figures(text)) > 1:
+        return None
+    measure = topic(_REQUIRES.sub(" ", bare)) - terms(question) - _ANY_OPTION
+    return _Requirement(claim, OPPOSITE_OPS[op] if forbids else op, bound, measure)
+
+
+def _figures(
+    requirement: _Requirement, question: str, options: Sequence[str], claims: Sequence[Claim]
+) -> Iterator[tuple[Claim, str, Figure]]:
+    """As with hypotheses, a paraphrase is missed on purpose: it must not cost a good option."""
+    measure, bound = requirement.measure, requirement.bound
+    for claim in claims if measure else ():
+        text, named = claim.text, _named(claim.text, options)
+        if len(named) != 1 or is_negated(text) or comparison_in(text)[0]:
+            continue
+        allowed = terms(requirement.claim.text) | terms(named[0]) | terms(question)
+        found = [f for f in figures(text) if f.unit == bound.unit and measure <= f.about]
+        is_plain = hedges(text) <= hedges(requirement.claim.text) and len(found) == 1
+        if is_plain and says_no_more(text, found[0], allowed):
+            yield claim, named[0], found[0]
+
+
+def _named(text: str, options: Sequence[str]) -> list[str]:
+    named = [option for option in options if terms(option) and has_phrase(text, option)]
+    return [a for a in named if not any(a != b and has_phrase(b, a) for b in named)]
+
+
+def _name(option: str) -> str:
+    return "_".join(words(option))
+
+
+def _amount(predicate: str, name: str, figure: Figure) -> Literal:
+    return Literal(predicate, (name,), comparison=Comparison("=", figure.value, figure.unit))

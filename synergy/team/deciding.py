@@ -1,0 +1,133 @@
+"""The boss's decision: each option is checked against the evidence, and then one is chosen."""
+
+from collections.abc import Sequence
+
+from synergy.concurrency import together
+from synergy.desk import Desk
+from synergy.errors import BadReplyError, LogicError
+from synergy.journal import events as ev
+from synergy.knowledge import options
+from synergy.knowledge.facts import comparisons
+from synergy.language.words import fit
+from synergy.members.evidence import choose
+from synergy.members.prose import argue, compose
+from synergy.models.embedder import nearest
+from synergy.models.shapes import Text, choice, one_of, shape
+from synergy.prompts import render
+from synergy.records import Answer, Claim
+from synergy.team import boss, digest
+from synergy.team.briefer import Briefer
+
+_QUOTES = 3
+_VERDICTS = {"for": "favoured", "against": "weakened"}
+
+
+async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
+    """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
+    decision, evidence = briefer.scenario.decision, digest.evidence(briefer)
+    findings = await boss.findings(cycle, evidence, briefer, desk)
+    checks = await _check_options(cycle, findings, briefer, desk)
+    left = [check.option for check in checks if check.verdict != "ruled out"]
+    if not left:
+        desk.history.note(f"Every option is ruled out, so {desk.member} chose among them all.")
+    prompt = render("weigh", findings=findings, checks=checks, decision=decision)
+    conversation = briefer.opening(prompt)
+    quotes = _quotes(checks, evidence, briefer, desk) if briefer.guided else []
+    if quotes:
+        reason = await argue(conversation, quotes, desk, recommend=False)
+    else:
+        reason = await compose("reason", conversation, desk)
+    offered = {option: decision.options[option] for option in left or decision.options}
+    conversation += [("assistant", reason), ("user", render("decide", options=offered))]
+    wanted = one_of("Decision", "choice", list(offered))
+    reply = await desk.model.fill("decision", conversation, wanted, 60)
+    return ev.Decided(
+        cycle=cycle,
+        by=desk.member,
+        choice=reply.model_dump()["choice"],
+        reason=desk.check(reason),
+        evidence=tuple(claim.id for claim in evidence),
+    )
+
+
+async def _check_options(
+    cycle: int, findings: str, briefer: Briefer, desk: Desk
+) -> list[ev.Weighed]:
+    history, decision = desk.history, briefer.scenario.decision
+    proofs = await _ruled_out(briefer, desk)
+
+    async def check(option: str) -> ev.Weighed:
+        if done := history.find(ev.Weighed, f"weighed/{cycle}/{option}"):
+            return done
+        if option in proofs:
+            return ev.Weighed(cycle=cycle, option=option, verdict="ruled out", proof=proofs[option])
+        if len(decision.options) - len(proofs) > 1:
+            try:
+                return await _weigh(option, cycle, findings, briefer, desk)
+            except BadReplyError as error:
+                history.note(f"{desk.member} could not check the option {option}. {error}")
+        return ev.Weighed(cycle=cycle, option=option, verdict="left")
+
+    checks = await together(map(check, decision.options), desk.model.profile.parallel)
+    return [history.record(done, f"weighed/{cycle}/{done.option}") for done in checks]
+
+
+async def _ruled_out(briefer: Briefer, desk: Desk) -> dict[str, Answer]:
+    decision = briefer.scenario.decision
+    try:
+        if "logic" not in desk.without:
+            return await options.ruled_out(
+                decision.question,
+                list(decision.options),
+                desk.history,
+                desk.knowledge,
+                desk.model,
+                desk.translations,
+            )
+    except LogicError as error:
+        desk.history.note(f"The solver did not check the options. {error}")
+    return {}
+
+
+async def _weigh(
+    option: str, cycle: int, findings: str, briefer: Briefer, desk: Desk
+) -> ev.Weighed:
+    decision, explains = briefer.scenario.decision, not briefer.guided
+    prompt = render("check", findings=findings, decision=decision, option=option, explains=explains)
+    fields = {"reason": Text} if explains else {}
+    wanted = shape("Check", **fields, verdict=choice(list(_VERDICTS)))
+    reply = (await desk.model.fill("check", briefer.opening(prompt), wanted, 150)).model_dump()
+    reason = desk.check(reply["reason"]) if explains else None
+    return ev.Weighed.model_validate(
+        {"cycle": cycle, "option": option, "verdict": _VERDICTS[reply["verdict"]], "reason": reason}
+    )
+
+
+def _quotes(
+    checks: Sequence[ev.Weighed], evidence: Sequence[Claim], briefer: Briefer, desk: Desk
+) -> list[str]:
+    """What a small model's reason is begun with: proofs, measurements or the nearest evidence.
+
+    A search for so general a question finds passages about other products.
+    """
+    history, question = briefer.history, briefer.scenario.decision.question
+    proved = [
+        step.text
+        for check in checks
+        for step in (check.proof.proof if check.proof else ())
+        if step.claim and ":-" not in step.logic
+    ]
+    quoted = dict.fromkeys(
+        claim.text
+        for _, turn in history.turns()
+        for claim in turn.claims
+        if history.claims[claim.id].status == "supported"
+        and any(history.sources[id].kind in ("document", "table", "web") for id in claim.sources)
+    )
+    found = (
+        proved
+        or [*comparisons(history).values(), *digest.by_fact(evidence, history)[:_QUOTES]]
+        or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
+        or choose(question, "", (), desk)
+    )
+    return list(dict.fromkeys([*digest.established(briefer), *fit(found, briefer.tokens // 5)]))

@@ -1,0 +1,140 @@
+"""What the boss is told of the team's work, under the same budget as a member."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.knowledge.bearing import Bearing, held_by, relevant
+from synergy.language.words import estimate_tokens, fit, sentences
+from synergy.records import Claim
+from synergy.team.briefer import Briefer
+
+_RECALLED = 0.35
+
+
+def evidence(briefer: Briefer) -> list[Claim]:
+    """For the decision: the claims that brought private evidence out, then other sourced ones."""
+    history, bearing = briefer.history, Bearing(briefer.history)
+    out = history.awareness.disclosed
+    told = [
+        claim
+        for _, turn in history.turns()
+        for claim in turn.claims
+        if claim.status == "supported" and not out.keys().isdisjoint(claim.sources)
+    ]
+    # The sentences of one fact stay together and in order.
+    facts: dict[str, list[str]] = defaultdict(list)
+    for claim in told:
+        facts[history.sources[claim.sources[0]].source].append(claim.text)
+    score = {fact: bearing.score("\n".join(said)) for fact, said in facts.items()}
+    told.sort(key=lambda claim: -score[history.sources[claim.sources[0]].source])
+    decision = briefer.scenario.decision
+    for topic in () if briefer.guided else (decision.question, *bearing.options):
+        near = briefer.knowledge.recall.on(topic, history.boss, _RECALLED)
+        told += [claim for claim in near if history.is_sourced(claim.id)][:5]
+    found: dict[tuple[str, tuple[str, ...]], Claim] = {}
+    room = briefer.tokens // 3
+    for claim in (claim for claim in told if claim.id not in history.withdrawn):
+        size = estimate_tokens(claim.text)
+        if size <= room and found.setdefault((claim.text, claim.sources), claim) is claim:
+            room -= size
+    return list(found.values())
+
+
+def by_fact(claims: Sequence[Claim], history: History) -> list[str]:
+    """A line for each fact, since its later sentences may mean nothing alone."""
+    facts = groupby(claims, lambda claim: [history.sources[id].source for id in claim.sources[:1]])
+    return list(dict.fromkeys(" ".join(claim.text for claim in said) for _, said in facts))
+
+
+def established(briefer: Briefer) -> list[str]:
+    """For the decision: what the solver said on it, and what the boss alone knows."""
+    history, question = briefer.history, briefer.scenario.decision.question
+    answers = [
+        asked.answer.answer
+        for asked in history.all(ev.Asked)
+        if asked.answer.question == question
+        and asked.answer.verdict
+        and asked.answer.logic
+        and _is_public(asked, history)
+        and history.withdrawn.keys().isdisjoint(step.claim for step in asked.answer.proof)
+    ]
+    own = [source.text for source in relevant(held_by(history.boss, history), "", history)]
+    return fit([*answers[-1:], *own], briefer.tokens // 4)
+
+
+def lacking(briefer: Briefer) -> list[str]:
+    """What the solver lacked for the latest yes-or-no questions, as work for someone."""
+    history = briefer.history
+    latest = {asked.answer.question: asked for asked in history.all(ev.Asked)}
+    lines = (
+        f'The solver: To settle "{question}", find out {"; ".join(asked.answer.missing)}.'
+        for question, asked in reversed(latest.items())
+        if asked.answer.missing and "X" not in asked.answer.logic and _is_public(asked, history)
+    )
+    return fit(lines, briefer.tokens // 20)
+
+
+def standing(briefer: Briefer) -> list[str]:
+    """What the rules recommend, and the disputes that are open."""
+    history, derived = briefer.history, briefer.history.last(ev.Recommended)
+    lines = [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
+    for conflict in history.conflicts:
+        lines.append(f"In dispute: {' / '.join(history.claims[id].text for id in conflict.claims)}")
+    return fit(lines, briefer.tokens // 10)
+
+
+def responses(stage: ev.Stage, briefer: Briefer) -> list[str]:
+    history = briefer.history
+    said = _shared([_gist(turn, briefer) for _, turn in history.turns(stage)], briefer.tokens // 2)
+    decided = history.find(ev.Decided, f"decided/{stage.cycle}")
+    if decided and briefer.scenario.phase(stage.phase).decides:
+        said.append(f"The decision is to {decided.choice}.")
+    return said
+
+
+def findings(cycle: int, briefer: Briefer, tokens: int) -> list[str]:
+    """The cycle so far: summaries of closed phases, and the replies of the open one."""
+    history, scenario = briefer.history, briefer.scenario
+    stages = [e.stage for e in history.all(ev.PhaseOpened) if e.stage.cycle == cycle]
+    if briefer.guided:  # It would take the plans for results.
+        stages = [stage for stage in stages if not scenario.phase(stage.phase).planning] or stages
+    closed = {e.stage: _standing(e.summary.claims, history) for e in history.all(ev.PhaseClosed)}
+    texts = []
+    for stage in stages:
+        gists = [_gist(turn, briefer) for _, turn in history.turns(stage)]
+        texts += [" ".join(claim.text for claim in closed[stage])] if stage in closed else gists
+        texts += gists if stage in closed and len(stages) == 1 else []
+    return _shared(texts, tokens)
+
+
+def _gist(turn: ev.Contributed, briefer: Briefer) -> str:
+    """What a reply added. A small model would garble the evidence, so it gets only the rest."""
+    claims = _standing(turn.claims, briefer.history)
+    claims = [claim for claim in claims if claim.id not in turn.repeats] or claims
+    if not briefer.guided:
+        return " ".join(claim.text for claim in claims)
+    own = [claim for claim in claims if claim.status == "assumed"] or claims
+    return " ".join(fit((claim.text for claim in own), briefer.tokens // 16))
+
+
+def _standing(claims: tuple[Claim, ...], history: History) -> list[Claim]:
+    return [claim for claim in claims if claim.id not in history.withdrawn]
+
+
+def _shared(texts: list[str], tokens: int) -> list[str]:
+    """The texts cut to an even share each, by whole sentences. Of very many, an even sample."""
+    texts = [text for text in dict.fromkeys(texts) if text]
+    texts = texts[:: -max(-(-len(texts) * 30 // max(tokens, 30)), 1)][::-1]
+    share = max(tokens // max(len(texts), 1) - 1, 20)
+    return fit((" ".join(fit(sentences(text), share)) for text in texts), tokens)
+
+
+def _is_public(asked: ev.Asked, history: History) -> bool:
+    """What an unknown lacks cites nothing, and may come from the asker's private rules."""
+    has_secrets = any(asked.by in source.audience for source in history.started.given)
+    if asked.answer.missing and has_secrets and asked.by != history.boss:
+        return False
+    return not any(source.audience for source in asked.answer.sources)

@@ -1,0 +1,119 @@
+"""A dispute taken to the members concerned for one round of evidence, and the boss's ruling."""
+
+from functools import partial
+
+from synergy.desk import Desk
+from synergy.errors import BadReplyError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.knowledge.recall import same
+from synergy.language.words import fit
+from synergy.members.prose import compose
+from synergy.models.shapes import one_of
+from synergy.prompts import render
+from synergy.records import Claim
+from synergy.team import agenda
+from synergy.team.briefer import Briefer
+from synergy.team.office import Office
+
+_PER_PHASE = 3
+_NONE = "none"
+
+
+async def next_round(stage: ev.Stage, office: Office) -> list[ev.Assigned]:
+    """Rules on the round that is over, and returns the turns of the next."""
+    history = office.history
+    rounds = {a.about: a.stage for a in history.assigned.values() if a.kind == "dispute"}
+    heard = [dispute for dispute in history.all(ev.Disputed) if dispute.claims in rounds]
+    for dispute in heard:
+        if not (ruled := history.find(ev.Ruled, key := f"ruled/{dispute.key}")):
+            if turns := _turns(dispute, stage, history):
+                return turns
+            ruled = history.record(await office.as_boss(partial(_rule, dispute)), key)
+        _enforce(ruled, history)
+    if list(rounds.values()).count(stage) < _PER_PHASE:
+        for dispute in (d for d in history.conflicts if all(d.about != h.about for h in heard)):
+            turns = _turns(dispute, stage, history)
+            if turns and len(turns) <= agenda.spare_turns(history, office.scenario):
+                return turns
+    return []
+
+
+def _turns(dispute: ev.Disputed, stage: ev.Stage, history: History) -> list[ev.Assigned]:
+    """One for each member concerned who has not had it."""
+    claims = [history.claims[id] for id in dispute.claims]
+    asked = {a.member for a in history.assigned.values() if a.about == dispute.claims}
+    names = dict.fromkeys(c.by for c in _of_members(claims, history) if c.by not in asked)
+    task = render("dispute", claims=claims)
+    return [
+        ev.Assigned(
+            turn=turn,
+            stage=stage,
+            member=name,
+            task=task,
+            question=None,
+            kind="dispute",
+            about=dispute.claims,
+        )
+        for turn, name in enumerate(names, len(history.assigned) + 1)
+    ]
+
+
+async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
+    history = desk.history
+    if dispute not in history.conflicts:
+        return ev.Ruled(dispute=dispute, by=desk.member)
+    claims = [history.as_made(id) for id in dispute.claims]
+    replies = [done for assigned, done in history.turns() if assigned.about == dispute.claims]
+    share = briefer.tokens // 2 // max(len(replies), 1)
+    said = {done.member: " ".join(fit((c.text for c in done.claims), share)) for done in replies}
+    conversation = briefer.opening(
+        render("rule", boss=briefer.scenario.leader, claims=claims, said=said)
+    )
+    numbers = {str(claims.index(c) + 1): c.id for c in _weakest(claims, replies, history)}
+    try:
+        reason = await compose("ruling", conversation, desk)
+        prompt = render("overrule", numbers=numbers, none=_NONE)
+        conversation += [("assistant", reason), ("user", prompt)]
+        shape = one_of("Ruling", "wrong", [*numbers, _NONE])
+        wrong = (await desk.model.fill("overruling", conversation, shape, 20)).model_dump()["wrong"]
+    except BadReplyError as error:
+        history.note(f"{desk.member} gave no ruling on {dispute.about}. {error}")
+        return ev.Ruled(dispute=dispute, by=desk.member)
+    return ev.Ruled(
+        dispute=dispute, by=desk.member, overruled=numbers.get(wrong), reason=desk.check(reason)
+    )
+
+
+def _weakest(claims: list[Claim], replies: list[ev.Contributed], history: History) -> list[Claim]:
+    """What a model may overrule: never what the user gave, nor a source in favour of a guess."""
+    own = _of_members(claims, history)
+    known = {source for claim in claims for source in claim.sources}
+    brought = {
+        done.member
+        for done in replies
+        for claim in done.claims
+        if claim.status != "assumed" and not known.issuperset(claim.sources)
+    }
+    guesses = [claim for claim in claims if claim.status == "assumed"]
+    if guesses and all(guess.by not in brought for guess in guesses):
+        return [claim for claim in own if claim in guesses]
+    return own
+
+
+def _enforce(ruled: ev.Ruled, history: History) -> None:
+    """The claim that fell goes, and with it its author's repetitions."""
+    fallen = [id for id in ruled.dispute.claims if id == ruled.overruled or id in history.withdrawn]
+    if not fallen or history.find(ev.Learned, key := f"enforced/{ruled.dispute.key}"):
+        return
+    for lost in _of_members([history.claims[id] for id in fallen], history):
+        reason = f"overruled by {ruled.by}" if lost.id == ruled.overruled else "withdrawn"
+        for claim in [c for c in history.claims.values() if c.by == lost.by]:
+            is_it = claim.id == lost.id or same(claim.text, lost.text)
+            if is_it and claim.id not in history.withdrawn:
+                history.record(ev.Retracted(claim=claim.id, by=ruled.by, reason=reason))
+    history.record(ev.Learned(claims=()), key)
+
+
+def _of_members(claims: list[Claim], history: History) -> list[Claim]:
+    return [c for c in claims if c.by in history.members and c.run == history.run]

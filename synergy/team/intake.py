@@ -1,0 +1,146 @@
+"""Replies checked and taken into the journal and the graph, in the order of their turns."""
+
+from collections.abc import Iterator
+
+from synergy.desk import Desk
+from synergy.journal import events as ev
+from synergy.knowledge.beliefs import state
+from synergy.knowledge.recall import same
+from synergy.language.words import is_negated
+from synergy.models.embedder import similarity
+from synergy.records import Beliefs, Claim, Contribution, View, Work, content_id
+from synergy.team import agenda
+from synergy.team.office import Office
+from synergy.team.routing import by_fit
+
+# Cosine similarity under MiniLM.
+_RETELLS = 0.5
+_PLAINLY_RETELLS = 0.75
+_SAME_WORK = 0.85
+
+_RECENT_CLAIMS = 40
+
+
+def merge(office: Office) -> None:
+    """A reply waits for those of earlier turns, so the result is the same whichever came first."""
+    history = office.history
+    for assigned in agenda.unfinished(history):
+        if not (replied := history.find(ev.Replied, f"replied/{assigned.turn}")):
+            break
+        history.record(_checked(replied.contribution, assigned, office), f"turn/{assigned.turn}")
+
+
+async def take_in(office: Office) -> None:
+    """What follows from the merged replies: withdrawals, challenges, logic and conflicts."""
+    history, knowledge = office.history, office.knowledge
+    taken = history.last(ev.TakenIn)
+    fresh = [turn for turn in history.turns() if turn[1].turn > (taken.turn if taken else 0)]
+    for _, done in fresh:
+        _act_on(done, office)
+    if fresh and "logic" not in office.scenario.without:
+        # What is said in a dispute restates it, and would start it anew.
+        replies = [
+            [claim for claim in (*done.claims, done.stance) if claim.id not in done.repeats]
+            for assigned, done in fresh
+            if assigned.kind != "dispute"
+        ]
+        desk = office.boss_desk()
+        await knowledge.take_in(replies, desk.model, desk.translations)
+    knowledge.graph.catch_up()
+    if fresh:
+        history.record(ev.TakenIn(turn=fresh[-1][1].turn))
+
+
+def _act_on(done: ev.Contributed, office: Office) -> None:
+    history, said = office.history, done.contribution
+    for id in (id for id in said.withdraws if id not in history.withdrawn):
+        reason = f"{done.member} withdrew it in turn {done.turn}"
+        history.record(ev.Retracted(claim=id, by=done.member, reason=reason))
+    for id in (id for id in said.challenges if id not in history.withdrawn):
+        about = f"{history.claims[id].by}'s claim of turn {history.claims[id].turn}"
+        disputed = ev.Disputed(claims=(id, done.stance.id), about=about, challenger=done.member)
+        history.record(disputed, disputed.key)
+
+
+def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Contributed:
+    """The runtime, not the member, decides what is cited and which figures count as sourced."""
+    desk = office.desk(office.scenario.role(assigned.member), assigned.turn)
+    history, member, recall = desk.history, desk.member, desk.knowledge.recall
+    finding, mark = desk.check(said.response), desk.support().mark
+    stance, heard = _stance(said.beliefs.own, finding.claims, desk), history.awareness.heard[member]
+    is_option = said.beliefs.choice in office.scenario.decision.options
+    contribution = Contribution(
+        beliefs=Beliefs(
+            own=stance.text,
+            colleagues={name: mark(view) for name, view in said.beliefs.colleagues.items()},
+            choice=said.beliefs.choice if is_option else None,
+        ),
+        response=finding.text,
+        future_work=tuple(map(mark, said.future_work)),
+        citations=tuple(dict.fromkeys(id for claim in finding.claims for id in claim.sources)),
+        challenges=tuple(
+            c for c in said.challenges if c in heard and history.claims[c].by != member
+        ),
+        withdraws=tuple(c for c in said.withdraws if c in heard and history.claims[c].by == member),
+    )
+    firsts = {claim.id: recall.first_said(claim) for claim in (*finding.claims, stance)}
+    return ev.Contributed(
+        turn=assigned.turn,
+        member=member,
+        contribution=contribution,
+        claims=finding.claims,
+        stance=stance,
+        replaces=_replaced(contribution.beliefs, assigned, desk),
+        views=tuple(_view(*view, stance, desk) for view in contribution.beliefs.colleagues.items()),
+        repeats={id: first for id, first in firsts.items() if first},
+        work=tuple(_new_work(contribution, assigned, office)),
+    )
+
+
+def _stance(belief: str, claims: tuple[Claim, ...], desk: Desk) -> Claim:
+    """One claim, however many sentences it has."""
+    finding = desk.check(belief)
+    if len(finding.claims) == 1:
+        return next((c for c in claims if c.id == finding.claims[0].id), finding.claims[0])
+    return Claim(
+        id=content_id(desk.history.run, desk.member, desk.turn, finding.text),
+        run=desk.history.run,
+        text=finding.text,
+        by=desk.member,
+        turn=desk.turn,
+        status="assumed",
+    )
+
+
+def _replaced(now: Beliefs, assigned: ev.Assigned, desk: Desk) -> str | None:
+    for earlier in reversed(state.stances(desk.member, desk.history)):
+        if earlier.topic == (assigned.question or assigned.task) or (earlier.choice and now.choice):
+            is_same = earlier.choice == now.choice and (now.choice or same(earlier.text, now.own))
+            return None if is_same else earlier.claim
+    return None
+
+
+def _view(colleague: str, text: str, stance: Claim, desk: Desk) -> View:
+    """Tied to the colleague's claim that it retells or else, as a mix-up, to another's."""
+    history = desk.history
+    heard = [history.claims[id] for id in history.awareness.heard[desk.member]]
+    theirs = [claim for claim in heard if claim.by == colleague][-_RECENT_CLAIMS:]
+    others = [*heard[-_RECENT_CLAIMS:], stance] if theirs else []
+    for claims, least in ((theirs, _RETELLS), (others, _PLAINLY_RETELLS)):
+        near = {claim: similarity(text, claim.text) for claim in reversed(claims)}
+        if (best := max(near, key=near.__getitem__, default=None)) and near[best] >= least:
+            denies = near[best] >= _PLAINLY_RETELLS and is_negated(text) != is_negated(best.text)
+            return View(colleague=colleague, text=text, claim=best.id, denies=denies)
+    return View(colleague=colleague, text=text)
+
+
+def _new_work(said: Contribution, assigned: ev.Assigned, office: Office) -> Iterator[Work]:
+    """What was proposed before, done or not, is not listed again."""
+    listed = [work.text for done in office.history.all(ev.Contributed) for work in done.work]
+    for text in said.future_work:
+        if text and all(similarity(text, earlier) < _SAME_WORK for earlier in listed):
+            listed.append(text)
+            owner = by_fit(text, office.scenario.members)[0].name
+            yield Work(
+                id=content_id(assigned.turn, text), text=text, by=assigned.member, owner=owner
+            )

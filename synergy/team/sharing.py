@@ -1,0 +1,66 @@
+"""The evidence that members hold and have not shared, drawn out before a decision."""
+
+from collections import Counter
+
+from synergy.journal import events as ev
+from synergy.knowledge.bearing import Bearing, held_by
+from synergy.knowledge.beliefs import rules
+from synergy.language.words import sentences
+from synergy.prompts import render
+from synergy.records import Gap, Source
+from synergy.team import agenda
+from synergy.team.office import Office
+
+_ROUNDS = 2
+
+
+async def next_round(stage: ev.Stage, office: Office) -> list[ev.Assigned]:
+    """A turn for each holder. The boss learns who that is, and nothing of what it holds."""
+    history, scenario = office.history, office.scenario
+    asked = [a for a in history.assigned.values() if a.kind == "share" and a.stage == stage]
+    times, turns = Counter(a.member for a in asked), {a.turn for a in asked}
+    # What a member has been asked for and has kept back is its own judgement.
+    seen = {id for told in history.all(ev.Briefed) if told.turn in turns for id in told.private}
+    held: dict[str, list[str]] = {}
+    evidence = await _evidence(office)
+    for gap in rules.gaps(history, office.knowledge.sandbox, [], evidence=evidence):
+        if gap.kind == "unshared" and gap.about[0] not in seen and times[gap.member] < _ROUNDS:
+            held.setdefault(gap.member, []).append(gap.about[0])
+    spare = agenda.spare_turns(history, scenario)
+    if held and not spare:
+        history.note(f"No turn was left to ask {', '.join(held)} for unshared evidence.")
+    return [
+        ev.Assigned(
+            turn=turn,
+            stage=stage,
+            member=name,
+            task=render("share"),
+            question=scenario.decision.question,
+            kind="share",
+            about=tuple(source.id for source in evidence[name] if source.id in held[name]),
+        )
+        for turn, name in enumerate(list(held)[:spare], len(history.assigned) + 1)
+    ]
+
+
+async def gaps(office: Office) -> list[Gap]:
+    history, evidence = office.history, await _evidence(office)
+    return rules.gaps(history, office.knowledge.sandbox, history.members, evidence=evidence)
+
+
+async def _evidence(office: Office) -> dict[str, list[Source]]:
+    """What each member holds on the decision, in its facts and its own documents."""
+    history, found = office.history, {}
+    bearing, out = Bearing(history), history.awareness.disclosed
+    # Each query cuts a passage down differently, so its id does not tell whether it is out.
+    said = {sentence for id in out for sentence in sentences(history.sources[id].text)}
+    queries = [office.scenario.decision.question, *history.started.questions, *bearing.options]
+    for role in office.scenario.members:
+        desk = office.desk(role, 0)
+        passages = [p for query in dict.fromkeys(queries) for p in await desk.search_own(query)]
+        fresh = [p for p in dict.fromkeys(passages) if not said.issuperset(sentences(p.text))]
+        found[role.name] = [
+            *bearing.relevant(held_by(role.name, history)),
+            *bearing.relevant(fresh),
+        ]
+    return found
