@@ -24,14 +24,19 @@ _POINTER = re.compile(
 
 
 def choose(
-    topic: str, draft: str, passages: Sequence[Source], desk: Desk, planning: bool = False
+    topic: str,
+    draft: str,
+    passages: Sequence[Source],
+    desk: Desk,
+    planning: bool = False,
+    options: Sequence[str] = (),
 ) -> list[str]:
     """What colleagues have just quoted ranks lower, so that members differ."""
     history = desk.history
     stage = history.all(Assigned)[-1].stage
     quoted = {claim.text for _, turn in history.turns(stage) for claim in turn.claims}
     topic = without_names(topic, history.started.title)
-    near = desk.facts([topic])
+    near = desk.facts([topic, *options])
     if passages:
         facts = [fact for fact in near if _CLOSE <= near[fact] < _RESTATES]
         return [*map(_ended, facts[:1]), *_from_passages(topic, passages, quoted)][:_MOST]

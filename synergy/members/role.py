@@ -100,8 +100,8 @@ class RoleMember:
             return None
         if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
             return await desk.ask(assignment.question)  # A yes or no may have a proof.
-        if not desk.can_derive:
-            return None
+        if not desk.can_derive or (assignment.briefing.options and not desk.tables):
+            return None  # The boss puts the options to the solver.
         outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
         prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
         try:
@@ -130,7 +130,7 @@ class RoleMember:
                 ("assistant", render("factors")),
             ]
             draft = await desk.model.write("draft", begun, 90)
-        return choose(assignment.topic, draft, passages, desk, briefing.planning)
+        return choose(assignment.topic, draft, passages, desk, briefing.planning, briefing.options)
 
 
 def _conversation(briefing: Briefing, prompt: str) -> list[Message]:

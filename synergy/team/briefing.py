@@ -27,7 +27,8 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     history, scenario, tokens = briefer.history, briefer.scenario, briefer.tokens
     member, topic = assigned.member, assigned.question or assigned.task
     phase, context = scenario.phase(assigned.stage.phase), briefer.context()
-    near = desk.facts([topic])
+    options = _options(assigned, briefer)
+    near = desk.facts([topic, *options])
     facts = fit([fact for fact in near if near[fact] >= _RELEVANT][:_FACTS], tokens // 6)
     private = _private(assigned, briefer)
     settled = _settled(assigned, briefer)
@@ -43,10 +44,8 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     outdated = [gap.about[0] for gap in gaps if gap.kind == "outdated"]
     withdrawn = _withdrawn(outdated, briefer)
 
-    decided = history.find(ev.Decided, f"decided/{assigned.stage.cycle}")
     decision = history.last(ev.Decided)
     lines = [f"The decision is to {decision.choice}."] if decision else []
-    is_on_decision = topic == scenario.decision.question or (phase.decides and not disputed)
     briefing = Briefing(
         context=context,
         problem=render("problem", problem=briefer.problem())
@@ -63,9 +62,7 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
         actions=tuple(fit(state.actions(member, history)[::-1], tokens // 50)) if minds else (),
         colleagues=tuple(colleagues),
         disputed=tuple(disputed),
-        options=tuple(scenario.decision.options)
-        if is_on_decision and not decided and not history.started.is_member
-        else (),
+        options=options,
         evidence_tokens=0,
     )
     told = [*heard, *settled, *disputed, *(c.stance for c in colleagues if c.stance)]
@@ -82,6 +79,14 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     used += [*(claim.text for claim in told), *(c.intends + c.misread for c in colleagues)]
     left = max(tokens - sum(map(estimate_tokens, used)), 0)
     return briefing.model_copy(update={"evidence_tokens": left})
+
+
+def _options(assigned: ev.Assigned, briefer: Briefer) -> tuple[str, ...]:
+    history, decision = briefer.history, briefer.scenario.decision
+    decides = briefer.scenario.phase(assigned.stage.phase).decides and assigned.kind != "dispute"
+    is_asked = assigned.question == decision.question and not history.started.is_member
+    is_due = not history.find(ev.Decided, f"decided/{assigned.stage.cycle}")
+    return tuple(decision.options) if is_due and (decides or is_asked) else ()
 
 
 def _private(assigned: ev.Assigned, briefer: Briefer) -> list[Source]:
@@ -150,7 +155,9 @@ def _colleagues(
     history, latest = briefer.history, state.latest(briefer.history)
     views = state.views(member, history)
     misread = {g.colleague: views[g.colleague][1].text for g in gaps if g.kind.endswith("_view")}
-    team = {role.name: role for role in briefer.scenario.members if role.name != member}
+    # Of a colleague with no focus who has not spoken, a view would be made up.
+    known = (role for role in briefer.scenario.members if role.focus or role.name in latest)
+    team = {role.name: role for role in known if role.name != member}
     names = dict.fromkeys([*misread, *(claim.by for claim in heard), *latest, *team])
     found, each = [], briefer.tokens // 32
     for role in [team[name] for name in names if name in team][:_COLLEAGUES]:
