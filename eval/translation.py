@@ -50,7 +50,7 @@ async def written_freely(
     try:
         reply = await model.fill(
             "translation",
-            [("system", render("translate")), ("user", sentence)],
+            [("system", render("translate", kind="")), ("user", sentence)],
             translate.Translation,
             100,
             check=check,

@@ -78,16 +78,16 @@ def completion(text, prompt_tokens, finish_reason="stop"):
     }
 
 
-def example(schema, root):
+def example(schema, root, name="text"):
     if "$ref" in schema:
         return example(root["$defs"][schema["$ref"].split("/")[-1]], root)
     if "enum" in schema:
         return schema["enum"][0]
     if schema["type"] == "object":
-        return {key: example(value, root) for key, value in schema["properties"].items()}
+        return {key: example(value, root, key) for key, value in schema["properties"].items()}
     if schema["type"] == "array":
         return [example(schema["items"], root) for _ in range(schema.get("minItems", 0))]
-    return 40 if schema["type"] == "integer" else f"some {schema.get('title', 'text').lower()}"
+    return 40 if schema["type"] == "integer" else f"some {name.lower().replace('_', ' ')}"
 
 
 class StandIn:

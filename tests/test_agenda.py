@@ -83,7 +83,7 @@ def test_a_fault_in_one_parallel_turn_loses_none_of_the_others(team, server):
     def script(call):
         if call.is_response:
             together.wait()
-            return refusal(400, "no") if "Who rides?" in call.text else None
+            return refusal(400, "no") if "When is it windy?" in call.text else None
 
     server.script = script
     run = team(THREE)
@@ -92,6 +92,7 @@ def test_a_fault_in_one_parallel_turn_loses_none_of_the_others(team, server):
     result = run.resume().wait()
     assert [turn.question for turn in result.turns] == THREE["questions"]
     assert len(server.responses) == 4
+    assert server.responses[3].text in [call.text for call in server.responses[:3]]
 
 
 def test_parallel_calls_keep_to_the_token_limit(team):

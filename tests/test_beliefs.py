@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from standin import refusal
 
 import synergy
 from synergy.models import gateway
@@ -76,6 +77,45 @@ def test_a_private_document_is_drawn_out_too(team, server, write):
     assert "its ramp is too short" in server.shaped("Decision")[0].text
 
 
+def test_half_a_fact_is_not_the_whole(team, server):
+    fact = "Oban has a fine cafe for passengers, but its ramp is too short for our ferry."
+    says(server, {"Ann": "Oban has a fine cafe for passengers."})
+    team(ROUND, roles={"Ann": holder(fact)}).wait()
+    assert fact in server.shaped("Decision")[0].text
+
+
+def test_a_passage_that_is_kept_back_is_still_known_and_unshared(team, server, write):
+    write("own/ports.md", "Our ferry cannot use the port of Oban, since its ramp is too short.")
+    server.script = lambda call: {"leave_out": [1]} if call.shape == "Sharing" else None
+    run = team(ROUND, roles={"Bo": {"documents": ["own"]}})
+    run.wait()
+    assert synergy.ask("Who holds unshared evidence?", run=run.id).names == ("Bo",)
+    assert "too short" in synergy.ask("What does Bo know about the ramp?", run=run.id).answer
+
+
+def test_a_call_for_evidence_that_fails_is_made_again(team, server):
+    server.script = lambda c: (
+        "?" if c.shape == "Sharing" and len(server.shaped("Sharing")) < 4 else None
+    )
+    team(ROUND, roles={"Ann": holder(CRANE)}).wait()
+    assert CRANE in server.shaped("Decision")[0].text
+
+
+def test_the_words_of_a_private_fact_are_no_hint_for_anothers_translation(team, server):
+    secret = "Oban is bribing Macleod."
+    server.logic = {secret: "bribing(oban, macleod)"}
+
+    def script(call):
+        if call.shape == "Lookup":
+            return {"question": "Who is Oban bribing?"}
+        return {"leave_out": [1]} if call.shape == "Sharing" else None
+
+    server.script = script
+    result = team(ROUND, roles={"Ann": holder(secret)}, rules=["old(X) -> slow(X)"]).wait()
+    assert "bribing(oban, macleod)" in [claim.logic for claim in result.claims]
+    assert not any("macleod" in call.text for call in server.calls if secret not in call.text)
+
+
 def test_drawing_out_takes_no_turn_that_the_limit_does_not_leave(team):
     result = team(ROUND, roles={"Ann": holder(CRANE)}, max_turns=3).wait()
     assert result.status == "finished" and "No turn was left to ask Ann" in result.notes[0]
@@ -138,8 +178,11 @@ def test_a_member_is_told_once_that_what_it_heard_is_withdrawn(team, server):
     run.wait()
     synergy.open_kb(run.id).retract("too much for families")
     assert "Bo" in synergy.ask("Who holds an outdated belief?", run=run.id).names
+    server.script = lambda call: refusal(400, "no") if call.is_response else None
     run.resume(max_turns=9).wait()
-    told = [c.member for c in server.responses[3:] if "too much for families" in c.text]
+    says(server, {})
+    run.resume(max_turns=9).wait()
+    told = [c.member for c in server.responses[4:] if "too much for families" in c.text]
     assert told == ["Ann", "Bo", "Cy"]
     assert synergy.ask("Who holds an outdated belief?", run=run.id).answer == "Nobody."
 
@@ -151,3 +194,17 @@ def test_those_who_favoured_another_option_are_kept_as_dissent(team, server):
     assert result.choice == "Oban"
     assert "Bo favoured Leith (turn 2): Leith is nearer." in result.report.read_text()
     assert synergy.ask("Who disagrees with Bo?", run=run.id).names == ("Ann", "Cy")
+    for question, expected in {
+        "Which port does Bo favour?": "Bo favours Leith (turn 2)",
+        "What does Bo think about Oban?": "(It favours Leith.)",
+        "What do Ann and Bo disagree about?": "Ann favours Oban, and Bo Leith.",
+        "Do Ann and Cy disagree?": "They do not.",
+        "Who disagrees about pricing?": "Nobody.",
+        "Does Cy know that Leith is nearer?": "Cy knows, from Bo (turn 2)",
+        "Who doesn't know that Leith is nearer?": "Ann has not heard",
+        "What does Bo think Ann believes about dogs?": "Bo has no view",
+        "Has Bo changed his mind?": "Bo has changed no stance.",
+        "What does the boss believe?": "Lee said",
+        "What does Zed believe about pricing?": "not in the team, which is Lee, Ann, Bo, Cy.",
+    }.items():
+        assert expected in synergy.ask(question, run=run.id).answer

@@ -8,10 +8,10 @@ ROUND = {"questions": ["Can we land?"], "everyone_answers": True, "parallel": Tr
 def dispute(team, server):
     """Ann and Bo contradict each other, and say so again when they are asked for evidence."""
 
-    def dispute(wrong="2", reflections=None, **options):
+    def dispute(wrong="2", reflections=None, rounds=1, evidence="", **options):
         def script(call):
             if call.is_response:
-                return {"Ann": OPEN, "Bo": SHUT}.get(call.member)
+                return {"Ann": f"{OPEN} {evidence}", "Bo": SHUT}.get(call.member)
             if call.shape == "Reflection" and "my_claim" in call.text:
                 return (reflections or {}).get(call.member)
             if call.shape == "Ruling":
@@ -21,7 +21,7 @@ def dispute(team, server):
 
         server.script = script
         server.logic = {OPEN: "open(quay)", SHUT: "not open(quay)"}
-        return team(ROUND, **options).wait()
+        return team(*[ROUND] * rounds, **options).wait()
 
     return dispute
 
@@ -39,6 +39,12 @@ def test_one_round_ends_in_a_ruling_and_the_report_keeps_the_dissent(dispute):
     assert "**Dissent:** I saw the barrier down. (Bo)" in report and not result.conflicts
 
 
+def test_a_ruling_holds_when_the_claim_is_made_again(dispute):
+    result = dispute(rounds=2)
+    assert (len(result.rulings), result.conflicts, statuses(result, SHUT)) == (1, (), {"retracted"})
+    assert result.report.read_text().count(f"- {SHUT} (overruled by Lee)") == 1
+
+
 def test_a_member_may_give_way(dispute, server):
     result = dispute(reflections={"Ann": {"my_claim": "withdrawn"}})
     (ruling,) = result.rulings
@@ -53,7 +59,9 @@ def test_an_unsettled_dispute_is_an_open_question_and_is_not_heard_again(dispute
 
 
 def test_the_boss_cannot_overrule_a_source_in_favour_of_a_guess(dispute):
-    result = dispute(wrong="2", roles={"Bo": {"facts": [SHUT]}})
+    result = dispute(
+        wrong="2", roles={"Bo": {"facts": [SHUT]}}, evidence="We must pick a port for our ferry."
+    )
     assert result.rulings[0].overruled is None and "retracted" not in statuses(result, SHUT)
 
 

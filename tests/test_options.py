@@ -40,6 +40,11 @@ def test_a_figure_that_misses_a_requirement_takes_the_option_off_the_table(
         ("The port must cost at most $400.", ["Oban costs £900."]),
         ("The port must cost at most $400.", ["Oban costs $900.", "Oban costs $300."]),
         ("The port must cost at most $400 unless it is new.", ["Oban costs $900."]),
+        ("The port must cost at most $400.", ["Oban used to cost $450."]),
+        ("The port must cost at most $400.", ["Oban cost $450 in 2019."]),
+        ("The port must cost at most $400.", ["Oban costs $450 in storms."]),
+        ("Riders have to wait more than 20 minutes.", ["At Oban riders wait 5 minutes."]),
+        ("The crossing requires more than 60 minutes.", ["The Oban crossing requires 9 minutes."]),
         ("Leith must cost at most $400.", ["Oban costs $900."]),
         ("The crossing must take at most 2 hours.", ["The crossing from Oban takes 70 minutes."]),
     ],
@@ -63,6 +68,14 @@ def test_if_all_are_ruled_out_the_report_says_so(team):
     facts = ("Oban costs $900.", "Leith costs $500.")
     _, result = ruled_out(team, "The port must cost at most $400.", *facts)
     assert result.status == "finished" and "Every option is ruled out" in result.notes[0]
+
+
+def test_evidence_that_does_not_fit_is_counted_and_reaches_its_options_check(team, server):
+    facts = [f"Berth {n} at Oban is closed for repairs to its fenders." for n in range(12)]
+    _, result = ruled_out(team, "", *facts, limits={"briefing_tokens": 350})
+    assert "did not fit Lee's deciding prompt" in result.notes[-1]
+    (on_oban,) = [call for call in server.shaped("Check") if "evidence: Oban" in call.text]
+    assert on_oban.text.count("Berth") > server.shaped("Decision")[0].text.count("Berth")
 
 
 def test_shared_facts_counts_only_what_a_claim_brought_to_the_boss(server, monkeypatch):

@@ -1,4 +1,4 @@
-"""One run of Synergy. Arguments: FOLDER TURNS [rules | parallel | serial]."""
+"""One run of Synergy. Arguments: FOLDER TURNS [parallel | serial], the last for questions."""
 
 import os
 import sys
@@ -84,7 +84,7 @@ def _stored(home: Path) -> int:
 if __name__ == "__main__":
     folder, turns, order = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:]
     os.chdir(folder)  # Away from any .env, which could name a real service.
-    if order in (["parallel"], ["serial"]):
+    if order:
         run(write_questions(folder, turns, parallel=order == ["parallel"])).save(folder)
     else:
-        run(write_routed(folder, turns, rules=bool(order))).save(folder)
+        run(write_routed(folder, turns)).save(folder)

@@ -17,9 +17,6 @@ from trial import System, run_trial
 
 SYSTEMS = {
     "synergy": System("on_synergy.py", "Defaults, all parts on. Stored: the workspace but index/."),
-    "synergy-rules": System(
-        "on_synergy.py", "With a rule, so each turn also puts a question to the solver.", ("rules",)
-    ),
     "supervisor": System("on_supervisor.py", "Defaults: no checkpointer, so nothing is stored."),
     "supervisor-saved": System(
         "on_supervisor.py", "With InMemorySaver. Stored: its serialised values.", ("saved",)
@@ -35,9 +32,9 @@ def side_by_side(server: StandIn, names: list[str], sizes: list[int], peers_pyth
     figures: Figures = {name: {} for name in names}
     versions: dict[str, str] = {}
     for name in names:
-        is_peer = not name.startswith("synergy")
+        is_peer = name != "synergy"
         python = peers_python if is_peer else sys.executable
-        for turns in (n for n in sizes if name == "synergy" or n <= _PEERS_MOST_TURNS):
+        for turns in (n for n in sizes if not is_peer or n <= _PEERS_MOST_TURNS):
             trial = run_trial(server, python, SYSTEMS[name], turns)
             figures[name][turns] = trial.figures()
             versions |= trial.outcome.versions

@@ -9,12 +9,11 @@ from writer import Writer
 
 _PARAGRAPHS, _SENTENCES = 6, 4
 _NOTES_SEED = 1000
-_RULE = "late(X) -> needs_review(X)"
 
 
-def write_routed(folder: Path, turns: int, *, rules: bool = False) -> Path:
+def write_routed(folder: Path, turns: int) -> Path:
     """With no agenda, the boss routes every turn, as the peers' managers do."""
-    return _write(folder, MEMBERS, turns, {"follow_ups": turns - 1}, [_RULE] * rules)
+    return _write(folder, MEMBERS, turns, {"follow_ups": turns - 1})
 
 
 def write_questions(folder: Path, count: int, *, parallel: bool) -> Path:
@@ -23,13 +22,7 @@ def write_questions(folder: Path, count: int, *, parallel: bool) -> Path:
     return _write(folder, MEMBERS[:count], count, phase | ({"parallel": True} if parallel else {}))
 
 
-def _write(
-    folder: Path,
-    members: Sequence[Role],
-    turns: int,
-    phase: dict[str, object],
-    rules: Sequence[str] = (),
-) -> Path:
+def _write(folder: Path, members: Sequence[Role], turns: int, phase: dict[str, object]) -> Path:
     writer = Writer(_NOTES_SEED)
     roles = {role.name.lower(): role._asdict() for role in (BOSS, *members)}
     for member in members:
@@ -44,7 +37,6 @@ def _write(
         "boss": BOSS.name.lower(),
         "problem": PROBLEM,
         "roles": roles,
-        "rules": list(rules),
         "phases": [{"name": "work", "goal": GOAL, **phase}],
         "limits": {"turns": turns},
     }

@@ -7,7 +7,7 @@ from synergy.team.planning import fact_sentences
 
 
 def shared(item: Item, history: History) -> dict[str, float]:
-    """A fact counts if, for each of its sentences, a claim in the deciding prompt cites that."""
+    """A fact counts if, for each of its sentences, a claim in the deciding prompt says it."""
     facts = item.task.facts(pooled=True)
     if not facts:
         return {}
@@ -15,7 +15,8 @@ def shared(item: Item, history: History) -> dict[str, float]:
     ids = decided.evidence if decided else []
     if not item.task.options and not item.task.open_ended:  # The answer is read off the replies.
         ids = [c.id for _, turn in history.turns() for c in turn.claims if c.status == "supported"]
-    cited = {history.sources[source].text for id in ids for source in history.claims[id].sources}
+    sources = {source for id in ids for source in history.claims[id].sources}
+    cited = {history.sources[source].text for source in sources & history.awareness.disclosed}
     out = {fact for fact in facts if cited.issuperset(fact_sentences(fact))}
     wanted = item.key_facts or facts
     return {

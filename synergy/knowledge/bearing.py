@@ -15,7 +15,7 @@ from synergy.records import Source
 # Cosine similarity under MiniLM, and what is added to it.
 _ON_TOPIC = 0.3
 _POSSIBLE = 0.2
-_POSSIBLE_AMONG_FEW = 0.1
+_POSSIBLE_AMONG_FEW = 0.15
 _PLAIN = 0.42
 _NEAR_THE_BEST = 0.15
 _NAMES_AN_OPTION = 0.3

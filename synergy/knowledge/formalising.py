@@ -27,6 +27,7 @@ class Formaliser:
         self._rulebook = rulebook
         self._terms: dict[str, frozenset[str]] = {}
         self._by_term: dict[str, dict[str, None]] = defaultdict(dict)
+        self._sourced_by_term: dict[str, dict[str, None]] = defaultdict(dict)
         self._done: dict[str, Formalised] = {}
         self._seen = 0
 
@@ -98,14 +99,16 @@ class Formaliser:
         """
         self._catch_up()
         history = self._history
+        # In a run, a guess that was no key claim of its reply is not worth a call.
+        by_term = self._sourced_by_term if viewer else self._by_term
         found: dict[str, None] = {}
         seen: set[str] = set()
         wanted = set(terms(text))
         while wanted and len(found) < _IN_REACH:
             fresh = []
             seen |= wanted
-            for term in sorted(wanted, key=lambda term: (len(self._by_term.get(term, ())), term)):
-                for id in islice(self._by_term.get(term, ()), _IN_REACH - len(found)):
+            for term in sorted(wanted, key=lambda term: (len(by_term.get(term, ())), term)):
+                for id in islice(by_term.get(term, ()), _IN_REACH - len(found)):
                     claim, own = history.claims[id], self._terms[id]
                     # One word would lead to all the talk of a run, and to every private fact.
                     is_near = claim.turn == 0 and not claim.audience
@@ -133,4 +136,6 @@ class Formaliser:
                 self._terms[claim.id] = terms(" ".join([claim.text, *claim.logic]))
                 for term in self._terms[claim.id]:
                     self._by_term[term][claim.id] = None
+                    if history.is_sourced(claim.id):
+                        self._sourced_by_term[term][claim.id] = None
         self._seen = len(history.changes)

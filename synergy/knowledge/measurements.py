@@ -54,19 +54,14 @@ def measuring(
         for figure in figures(sentence)
         if figure.unit == threshold.unit
         and wanted <= figure.about
-        and says_no_more(sentence, figure, terms(hypothesis))
+        and _says_no_more(sentence, figure, terms(hypothesis))
         and not any(map(figure.equals, others))
         and (not figure.spelled or threshold.spelled)
         and (figure.share_of & threshold.share_of or not (figure.share_of and threshold.share_of))
     ]
 
 
-def hedges(sentence: str) -> frozenset[str]:
-    """The words that make it a goal, a forecast or a rival's figure."""
-    return frozenset(stem(word.lower()) for word in _NOT_A_MEASUREMENT.findall(sentence))
-
-
-def says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:
+def _says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:
     """No other word comes between or right after: "85% failed to convert" is another measure."""
     clause = re.split(r"[,;]\s|\s(?:and|but)\s", sentence[figure.end :])[0]
     before = re.split(r"[,;:]\s|\s(?:and|but)\s", sentence[: figure.start])[-1]

@@ -8,7 +8,7 @@ from synergy.files import bundled
 from synergy.journal.events import Learned, Program
 from synergy.journal.history import History
 from synergy.knowledge.given import program_claims
-from synergy.knowledge.measurements import hedges, says_no_more, threshold_of
+from synergy.knowledge.measurements import threshold_of
 from synergy.knowledge.questions import Knowledge
 from synergy.language.figures import Figure, figures, topic
 from synergy.language.names import has_phrase
@@ -23,7 +23,9 @@ LIBRARY = "options.lp"
 _RULED_OUT = "ruled_out"
 _BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 _FORBIDS = re.compile(r"\b(must not|mustn['’]t|must never|may not|cannot|can['’]t)\b", re.I)
-_REQUIRES = re.compile(r"\b(must|require[sd]?|(needs?|has|have) to)\b", re.I)
+# "Passengers have to wait an hour" and "It requires an hour" may be complaints.
+_REQUIRES = re.compile(r"\b(must|we (require|need)|it (needs|has) to)\b", re.I)
+_NOT_NOW = frozenset("used was were had did will would could might may should if when".split())
 _QUALIFIED = re.compile(r"\b(if|unless|except|either|when|or(?! (more|less|fewer)))\b", re.I)
 _ANY_OPTION = terms("option choice chosen choose pick")
 
@@ -115,10 +117,12 @@ def _figures(
         text, named = claim.text, _named(claim.text, options)
         if len(named) != 1 or is_negated(text) or comparison_in(text)[0]:
             continue
+        if _NOT_NOW.intersection(words(text)) - set(words(requirement.claim.text)):
+            continue
         allowed = terms(requirement.claim.text) | terms(named[0]) | terms(question)
-        found = [f for f in figures(text) if f.unit == bound.unit and measure <= f.about]
-        is_plain = hedges(text) <= hedges(requirement.claim.text) and len(found) == 1
-        if is_plain and says_no_more(text, found[0], allowed):
+        found = figures(re.sub(re.escape(named[0]), "", text, flags=re.I))
+        # Any other word or figure may be a condition, a date or another measure.
+        if len(found) == 1 and found[0].unit == bound.unit and measure <= topic(text) <= allowed:
             yield claim, named[0], found[0]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from synergy.journal.history import History
 from synergy.knowledge.stores.store import filed_under
+from synergy.language.words import terms
 from synergy.logic.names import constant_name
 from synergy.logic.programs import PREFIX, read_program, statements_of
 from synergy.logic.sandbox import Sandbox
@@ -66,7 +67,11 @@ class Rulebook:
 
     def _catch_up(self) -> None:
         history = self._history
-        changed = (history.claims[id] for id in dict.fromkeys(history.changes[self._seen :]))
+        changed = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]
+        secret = self._vocabulary.secret
+        if not self._seen:  # Private facts are there from the start.
+            secret.update(*(terms(claim.text) for claim in changed if claim.audience))
+        secret.difference_update(*(terms(c.text) for c in changed if secret and not c.audience))
         claims = [claim for claim in changed if claim.logic and claim.id not in self._read]
         programs = [claim for claim in claims if claim.logic[0].startswith(PREFIX)]
         text = "\n".join(claim.logic[0].removeprefix(PREFIX) for claim in programs)

@@ -50,6 +50,7 @@ def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in _FUNCTION_WORDS and not word.isdigit()]
 
 
+@lru_cache(maxsize=20_000)
 def terms(text: str) -> frozenset[str]:
     """The stems of the words that carry the meaning."""
     return frozenset(map(stem, content_words(text)))

@@ -99,7 +99,7 @@ async def translate_question(question: str, model: Gateway, vocabulary: Vocabula
             fidelity.check_query(question, query)
         return query
 
-    query = await _translate(question, options, read, model, vocabulary)
+    query = await _translate(question, options, read, model, vocabulary, "question")
     return replace(query, literals=tuple(map(vocabulary.aligned, query.literals)))
 
 
@@ -137,12 +137,12 @@ async def _statement(
                 ("user", render("repair", problem=error)),
             ]
     options = list(map(written, choices().get(sentence, [])))
-    return await _translate(sentence, options, read, model, vocabulary, earlier)
+    return await _translate(sentence, options, read, model, vocabulary, "statement", earlier)
 
 
 async def _drafts(batch: list[str], model: Gateway, vocabulary: Vocabulary) -> dict[str, str]:
     prompt = render("translate_batch", sentences=batch, known=vocabulary.hints(batch))
-    messages: list[Message] = [("system", render("translate")), ("user", prompt)]
+    messages: list[Message] = [("system", render("translate", kind="statement")), ("user", prompt)]
     with suppress(BadReplyError):
         reply = await model.fill("translations", messages, Translations, 150 * len(batch))
         if len(reply.logic) == len(batch):
@@ -156,9 +156,11 @@ async def _translate(
     read: Callable[[str], T],
     model: Gateway,
     vocabulary: Vocabulary,
+    kind: str,
     earlier: Sequence[Message] = (),
 ) -> T:
-    system, grammar = render("translate"), None
+    # The local engine keeps one prompt warm, so it gets the examples of both kinds.
+    system, grammar = render("translate", kind="" if model.endpoint.is_local else kind), None
     if model.endpoint.is_local:
         if not options:
             raise LogicError(_NO_READING)

@@ -25,6 +25,8 @@ class Vocabulary:
         self.predicates: dict[Relation, str] = {}
         self.names: dict[str, str] = {}
         self.subjects: set[str] = set()
+        self.secret: set[str] = set()
+        """The words that only private facts have. No hint holds one."""
         self._measures: dict[str, str] = {}
         self._voices: dict[str, str] = {}
         self._labels: dict[str, dict[str, str]] = defaultdict(dict)
@@ -101,11 +103,13 @@ class Vocabulary:
 
     def hints(self, sentences: Iterable[str]) -> list[str]:
         """What is in use and shares a word with these, rarest word first."""
-        shared = (self._by_word.get(word, {}) for word in sorted(terms(" ".join(sentences))))
+        own = terms(" ".join(sentences))
+        shared = (self._by_word.get(word, {}) for word in sorted(own))
         found = (
             entry
             for entries in sorted(shared, key=len)
             for entry, _ in zip(entries, range(5), strict=False)
+            if self.secret.isdisjoint(terms(entry) - own)
         )
         return list(dict.fromkeys(found))[:_HINTS]
 

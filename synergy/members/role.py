@@ -105,9 +105,11 @@ class RoleMember:
         outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
         prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
         try:
-            lookup = await desk.model.fill(
-                "look-up", _conversation(assignment.briefing, prompt), Lookup, 60
-            )
+            # The problem keeps a small model to the subject, and its engine has it cached.
+            asked = _conversation(assignment.briefing, prompt)[
+                0 if desk.model.profile.guided else 1 :
+            ]
+            lookup = await desk.model.fill("look-up", asked, Lookup, 60)
         except BadReplyError as error:
             desk.history.note(f"{self.name} asked the graph nothing in turn {desk.turn}. {error}")
             return None

@@ -6,10 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 
+def _tighten(schema: dict[str, Any]) -> None:
+    schema["additionalProperties"] = False
+    for field in schema["properties"].values():
+        field.pop("title", None)  # It only repeats the key, at a cost in tokens.
+
+
 class Shape(BaseModel):
-    model_config = ConfigDict(
-        str_strip_whitespace=True, json_schema_extra={"additionalProperties": False}
-    )
+    model_config = ConfigDict(str_strip_whitespace=True, json_schema_extra=_tighten)
 
 
 Text = Annotated[str, Field(min_length=1)]

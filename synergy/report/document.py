@@ -89,6 +89,7 @@ def markdown(history: History, result: RunResult) -> str:
         cite=_Citations(history),
         hypotheses=hypotheses,
         minds=minds,
+        retracted=_retracted(history),
         several_cycles=any(stage.cycle > 1 for stage in history.started.stages),
         unsourced=[
             c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.internal
@@ -100,6 +101,16 @@ def markdown(history: History, result: RunResult) -> str:
             if done.reason
         },
     )
+
+
+def _retracted(history: History) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for id, event in history.withdrawn.items():
+        if id == event.claim:
+            found.setdefault(history.claims[id].text, event.reason or f"by {event.by}")
+        elif not history.claims[id].internal:
+            found.setdefault(history.claims[id].text, "it rested on a retracted claim")
+    return found
 
 
 def write_report(history: History, result: RunResult) -> None:

@@ -73,7 +73,7 @@ async def summarise(stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseCl
 async def conclude(decided: ev.Decided | None, briefer: Briefer, desk: Desk) -> ev.Concluded:
     """A team that is a member may have decided nothing. It answers the task that it was set."""
     started = desk.history.started
-    found = await findings(started.stages[-1].cycle, digest.evidence(briefer), briefer, desk)
+    found = await findings(started.stages[-1].cycle, digest.evidence(briefer)[0], briefer, desk)
     prompt = render("prioritise", findings=found, choice=decided and decided.choice)
     reply = await desk.model.fill("priorities", briefer.opening(prompt), Priorities, 300)
     prompt = render(
@@ -98,7 +98,8 @@ async def findings(cycle: int, evidence: Sequence[Claim], briefer: Briefer, desk
     proved = [] if briefer.guided else digest.established(briefer) + digest.standing(briefer)
     facts, tests = digest.by_fact(evidence, desk.history), briefer.tests()
     used = sum(map(estimate_tokens, [briefer.context(), *notes, *proved, *facts, *tests]))
-    room = max(min(briefer.tokens - used, briefer.tokens // 2), briefer.tokens // 10)
+    # A quarter is kept for the instructions, the checks on the options and the boss's reason.
+    room = max(min(briefer.tokens * 3 // 4 - used, briefer.tokens // 2), briefer.tokens // 20)
     return render(
         "findings",
         boss=briefer.scenario.leader,

@@ -8,6 +8,7 @@ from synergy.errors import BadReplyError, LogicError
 from synergy.journal import events as ev
 from synergy.knowledge import options
 from synergy.knowledge.facts import comparisons
+from synergy.language.names import has_phrase
 from synergy.language.words import fit
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
@@ -24,9 +25,14 @@ _VERDICTS = {"for": "favoured", "against": "weakened"}
 
 async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
     """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
-    decision, evidence = briefer.scenario.decision, digest.evidence(briefer)
+    decision, (evidence, left_out) = briefer.scenario.decision, digest.evidence(briefer)
+    if left_out:
+        desk.history.note(
+            f"{len(left_out)} claims of evidence did not fit {desk.member}'s deciding prompt, "
+            "and only the checks on the options could use them. Raise briefing_tokens."
+        )
     findings = await boss.findings(cycle, evidence, briefer, desk)
-    checks = await _check_options(cycle, findings, briefer, desk)
+    checks = await _check_options(cycle, findings, left_out, briefer, desk)
     left = [check.option for check in checks if check.verdict != "ruled out"]
     if not left:
         desk.history.note(f"Every option is ruled out, so {desk.member} chose among them all.")
@@ -51,7 +57,7 @@ async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
 
 
 async def _check_options(
-    cycle: int, findings: str, briefer: Briefer, desk: Desk
+    cycle: int, findings: str, left_out: Sequence[Claim], briefer: Briefer, desk: Desk
 ) -> list[ev.Weighed]:
     history, decision = desk.history, briefer.scenario.decision
     proofs = await _ruled_out(briefer, desk)
@@ -62,8 +68,10 @@ async def _check_options(
         if option in proofs:
             return ev.Weighed(cycle=cycle, option=option, verdict="ruled out", proof=proofs[option])
         if len(decision.options) - len(proofs) > 1:
+            on_it = (f"- {claim.text}" for claim in left_out if has_phrase(claim.text, option))
+            shown = "\n".join([findings, *fit(on_it, briefer.tokens // 5)])
             try:
-                return await _weigh(option, cycle, findings, briefer, desk)
+                return await _weigh(option, cycle, shown, briefer, desk)
             except BadReplyError as error:
                 history.note(f"{desk.member} could not check the option {option}. {error}")
         return ev.Weighed(cycle=cycle, option=option, verdict="left")
@@ -126,7 +134,10 @@ def _quotes(
     )
     found = (
         proved
-        or [*comparisons(history).values(), *digest.by_fact(evidence, history)[:_QUOTES]]
+        or [
+            *comparisons(history).values(),
+            *fit(digest.by_fact(evidence, history)[:_QUOTES], briefer.tokens // 10),
+        ]
         or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
         or choose(question, "", (), desk)
     )

@@ -14,33 +14,31 @@ from synergy.team.briefer import Briefer
 _RECALLED = 0.35
 
 
-def evidence(briefer: Briefer) -> list[Claim]:
-    """For the decision: the claims that brought private evidence out, then other sourced ones."""
+def evidence(briefer: Briefer) -> tuple[list[Claim], list[Claim]]:
+    """The sourced claims for the decision, private evidence first, and those that do not fit."""
     history, bearing = briefer.history, Bearing(briefer.history)
-    out = history.awareness.disclosed
-    told = [
-        claim
-        for _, turn in history.turns()
-        for claim in turn.claims
-        if claim.status == "supported" and not out.keys().isdisjoint(claim.sources)
-    ]
-    # The sentences of one fact stay together and in order.
-    facts: dict[str, list[str]] = defaultdict(list)
-    for claim in told:
-        facts[history.sources[claim.sources[0]].source].append(claim.text)
-    score = {fact: bearing.score("\n".join(said)) for fact, said in facts.items()}
-    told.sort(key=lambda claim: -score[history.sources[claim.sources[0]].source])
-    decision = briefer.scenario.decision
-    for topic in () if briefer.guided else (decision.question, *bearing.options):
+    private = {id for id, s in history.sources.items() if s.audience and s.kind != "note"}
+    facts: dict[str, list[Claim]] = defaultdict(list)
+    for claim in (claim for _, turn in history.turns() for claim in turn.claims):
+        if claim.status == "supported" and not private.isdisjoint(claim.sources):
+            facts[history.sources[claim.sources[0]].source].append(claim)
+    ranked = sorted(facts.values(), key=lambda f: -bearing.score("\n".join(c.text for c in f)))
+    brought = [claim for said in ranked for claim in said]
+    others = []
+    for topic in () if briefer.guided else (briefer.scenario.decision.question, *bearing.options):
         near = briefer.knowledge.recall.on(topic, history.boss, _RECALLED)
-        told += [claim for claim in near if history.is_sourced(claim.id)][:5]
-    found: dict[tuple[str, tuple[str, ...]], Claim] = {}
-    room = briefer.tokens // 3
-    for claim in (claim for claim in told if claim.id not in history.withdrawn):
-        size = estimate_tokens(claim.text)
-        if size <= room and found.setdefault((claim.text, claim.sources), claim) is claim:
+        others += [claim for claim in near if history.is_sourced(claim.id)][:5]
+    once: dict[tuple[str, tuple[str, ...]], Claim] = {}
+    for claim in (claim for claim in (*brought, *others) if claim.id not in history.withdrawn):
+        once.setdefault((claim.text, claim.sources), claim)
+    kept, left_out, room = [], [], briefer.tokens * 45 // 100
+    for claim in once.values():
+        if (size := estimate_tokens(claim.text) + 1) <= room:
+            kept.append(claim)
             room -= size
-    return list(found.values())
+        elif claim in brought:
+            left_out.append(claim)
+    return kept, left_out
 
 
 def by_fact(claims: Sequence[Claim], history: History) -> list[str]:

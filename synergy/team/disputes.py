@@ -9,6 +9,7 @@ from synergy.journal.history import History
 from synergy.knowledge.recall import same
 from synergy.language.words import fit
 from synergy.members.prose import compose
+from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
 from synergy.records import Claim
@@ -18,6 +19,8 @@ from synergy.team.office import Office
 
 _PER_PHASE = 3
 _NONE = "none"
+# Cosine similarity under MiniLM.
+_BEARS_ON = 0.5
 
 
 async def next_round(stage: ev.Stage, office: Office) -> list[ev.Assigned]:
@@ -89,30 +92,29 @@ def _weakest(claims: list[Claim], replies: list[ev.Contributed], history: Histor
     """What a model may overrule: never what the user gave, nor a source in favour of a guess."""
     own = _of_members(claims, history)
     known = {source for claim in claims for source in claim.sources}
+    guesses = [claim for claim in claims if claim.status == "assumed"]
     brought = {
         done.member
         for done in replies
         for claim in done.claims
         if claim.status != "assumed" and not known.issuperset(claim.sources)
+        if any(similarity(claim.text, guess.text) >= _BEARS_ON for guess in guesses)
     }
-    guesses = [claim for claim in claims if claim.status == "assumed"]
     if guesses and all(guess.by not in brought for guess in guesses):
         return [claim for claim in own if claim in guesses]
     return own
 
 
 def _enforce(ruled: ev.Ruled, history: History) -> None:
-    """The claim that fell goes, and with it its author's repetitions."""
+    """The claim that fell goes, and with it its repetitions, unless they bring a new source."""
     fallen = [id for id in ruled.dispute.claims if id == ruled.overruled or id in history.withdrawn]
-    if not fallen or history.find(ev.Learned, key := f"enforced/{ruled.dispute.key}"):
-        return
     for lost in _of_members([history.claims[id] for id in fallen], history):
         reason = f"overruled by {ruled.by}" if lost.id == ruled.overruled else "withdrawn"
-        for claim in [c for c in history.claims.values() if c.by == lost.by]:
-            is_it = claim.id == lost.id or same(claim.text, lost.text)
-            if is_it and claim.id not in history.withdrawn:
+        said = (c for _, turn in history.turns() for c in (*turn.claims, turn.stance))
+        for claim in [c for c in said if c.by == lost.by and c.id not in history.withdrawn]:
+            is_new = claim.status != "assumed" and not set(claim.sources) <= set(lost.sources)
+            if claim.id not in history.withdrawn and not is_new and same(claim.text, lost.text):
                 history.record(ev.Retracted(claim=claim.id, by=ruled.by, reason=reason))
-    history.record(ev.Learned(claims=()), key)
 
 
 def _of_members(claims: list[Claim], history: History) -> list[Claim]:

@@ -22,12 +22,14 @@ _RECENT_CLAIMS = 40
 
 
 def merge(office: Office) -> None:
-    """A reply waits for those of earlier turns, so the result is the same whichever came first."""
+    """Replies wait for the turns beside them, so that a resumed one sees what it would have."""
     history = office.history
-    for assigned in agenda.unfinished(history):
-        if not (replied := history.find(ev.Replied, f"replied/{assigned.turn}")):
-            break
-        history.record(_checked(replied.contribution, assigned, office), f"turn/{assigned.turn}")
+    turns = agenda.unfinished(history)[: max(agenda.turns_left(history), 0)]
+    replies = [history.find(ev.Replied, f"replied/{assigned.turn}") for assigned in turns]
+    for assigned, replied in zip(turns, replies, strict=True):
+        if replied and all(replies):
+            checked = _checked(replied.contribution, assigned, office)
+            history.record(checked, f"turn/{assigned.turn}")
 
 
 async def take_in(office: Office) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from synergy.journal import events as ev
 from synergy.knowledge.bearing import Bearing, held_by
 from synergy.knowledge.beliefs import rules
+from synergy.knowledge.lines import wording
 from synergy.language.words import sentences
 from synergy.prompts import render
 from synergy.records import Gap, Source
@@ -18,7 +19,8 @@ async def next_round(stage: ev.Stage, office: Office) -> list[ev.Assigned]:
     """A turn for each holder. The boss learns who that is, and nothing of what it holds."""
     history, scenario = office.history, office.scenario
     asked = [a for a in history.assigned.values() if a.kind == "share" and a.stage == stage]
-    times, turns = Counter(a.member for a in asked), {a.turn for a in asked}
+    times = Counter(a.member for a in asked)
+    turns = {done.turn for assigned, done in history.turns(stage) if assigned.kind == "share"}
     # What a member has been asked for and has kept back is its own judgement.
     seen = {id for told in history.all(ev.Briefed) if told.turn in turns for id in told.private}
     held: dict[str, list[str]] = {}
@@ -51,14 +53,18 @@ async def gaps(office: Office) -> list[Gap]:
 async def _evidence(office: Office) -> dict[str, list[Source]]:
     """What each member holds on the decision, in its facts and its own documents."""
     history, found = office.history, {}
-    bearing, out = Bearing(history), history.awareness.disclosed
+    bearing = Bearing(history)
     # Each query cuts a passage down differently, so its id does not tell whether it is out.
-    said = {sentence for id in out for sentence in sentences(history.sources[id].text)}
+    said = {wording(claim.text) for _, turn in history.turns() for claim in turn.claims}
     queries = [office.scenario.decision.question, *history.started.questions, *bearing.options]
     for role in office.scenario.members:
         desk = office.desk(role, 0)
         passages = [p for query in dict.fromkeys(queries) for p in await desk.search_own(query)]
-        fresh = [p for p in dict.fromkeys(passages) if not said.issuperset(sentences(p.text))]
+        fresh = [
+            p
+            for p in dict.fromkeys(passages)
+            if not said.issuperset(map(wording, sentences(p.text)))
+        ]
         found[role.name] = [
             *bearing.relevant(held_by(role.name, history)),
             *bearing.relevant(fresh),

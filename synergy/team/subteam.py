@@ -93,7 +93,7 @@ def _reply(inner: History, desk: Desk) -> Contribution:
         if inner.claims[claim.id].status == "supported" and not common.issuperset(claim.sources)
     ]
     out = inner.awareness.disclosed
-    sourced.sort(key=lambda claim: out.keys().isdisjoint(claim.sources))
+    sourced.sort(key=lambda claim: out.isdisjoint(claim.sources))
     evidence = sourced[: max(_EVIDENCE, len(out))]
     conclusion = concluded.synthesis.claims if concluded else last.claims
     if not conclusion:

@@ -1,6 +1,5 @@
 """Questions about what members believe, know and intend. No model is called."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,57 +8,14 @@ from synergy.journal.history import History
 from synergy.knowledge import wording
 from synergy.knowledge.bearing import held_by, relevant
 from synergy.knowledge.beliefs import rules, state
+from synergy.knowledge.beliefs.forms import Reading, read
 from synergy.language.words import terms
 from synergy.logic.sandbox import Sandbox
 from synergy.models.embedder import similarity
-from synergy.records import Answer, Claim, Gap
+from synergy.records import Answer, Claim, Gap, Source
 
 _RELATED = 0.4
 _SHOWN = 5
-
-_ABOUT = r"(?:,? (?:about|on|of|regarding) (?P<topic>.+))?"
-_BELIEVE = r"(?:believes?|thinks?|feels?)"
-_WHAT = r"what (?:does|did) (?P<member>{names}) (?:now |still )?"
-_FORMS = {
-    "view": rf"{_WHAT}{_BELIEVE} (?:that )?(?P<other>{{names}}) (?:{_BELIEVE}|intends?|wants?)",
-    "believes": rf"{_WHAT}(?:{_BELIEVE}|say)",
-    "stance": r"what(?: is|'s| are) (?P<member>{names})'s? (?:view|stance|opinion|belief)s?",
-    "knows": r"what (?:does|did|has) (?P<member>{names}) (?:know|heard?|seen?|been told)",
-    "intends": rf"{_WHAT}(?:intend|plan|propose|want)(?: to do)?(?: next)?",
-    "disagree": r"who (?:disagrees|disagreed)(?: with (?P<member>{names}))?",
-    "unheard": r"who (?:has not|hasn't|had not) (?:yet )?(?:heard|been told)"
-    r"(?: (?:that )?(?!about |of )(?P<said>.+))?",
-    "unshared": r"who (?:has|holds) (?:any )?(?:unshared|private) (?:evidence|facts)"
-    r"|(?:who|what) has not (?:yet )?(?:been )?shared(?: (?:its |their )?evidence)?",
-    "mistaken": r"who (?:has|holds) (?:an? |any )?(?:outdated|wrong|mistaken)"
-    r"(?: or (?:outdated|wrong))? (?:belief|view)s?(?: about a colleague)?",
-}
-
-
-@dataclass(frozen=True)
-class Reading:
-    form: str
-    member: str
-    other: str
-    topic: str
-
-
-def read(question: str, history: History) -> Reading | None:
-    if not history.last(ev.Started) or not history.members:
-        return None
-    names = {name.lower(): name for name in (*history.members, history.boss)}
-    anyone = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    asked = question.replace("’", "'").strip().rstrip("?. ")
-    for form, pattern in _FORMS.items():
-        whole = f"(?:{pattern.replace('{names}', anyone)}){_ABOUT}"
-        if match := re.fullmatch(whole, asked, re.I):
-            parts = match.groupdict("")
-            member, other = (names.get(parts.get(n, "").lower(), "") for n in ("member", "other"))
-            topic = parts.get("said") or parts["topic"]
-            if form == "believes" and topic.lower() in names:
-                return Reading("view", member, names[topic.lower()], "")
-            return Reading(form, member, other, topic)
-    return None
 
 
 def answer(question: str, history: History, sandbox: Sandbox, viewer: str = "") -> Answer | None:
@@ -68,7 +24,8 @@ def answer(question: str, history: History, sandbox: Sandbox, viewer: str = "") 
         return None
     asker = _Asker(question, asked, history, sandbox, viewer)
     forms = {"view": asker.view, "knows": asker.knows, "intends": asker.intends}
-    forms |= {"believes": asker.believes, "stance": asker.believes}
+    forms |= {"believes": asker.believes, "favours": asker.favours, "changed": asker.changed}
+    forms |= {"stranger": asker.stranger}
     return forms.get(asked.form, asker.derived)()
 
 
@@ -85,13 +42,15 @@ class _Asker:
         stances = {stance.claim: stance for stance in state.stances(member, history)}
         own = [claim for claim in reversed(history.claims.values()) if claim.by == member]
         found = self._on_topic(own, {id: stance.topic for id, stance in stances.items()})
+        named = [s for s in stances.values() if s.choice and self._is_on_the_decision()][-1:]
+        found = list(dict.fromkeys([*(history.claims[s.claim] for s in named), *found]))
         gone = state.replaced(history) | history.withdrawn.keys()
         held = sorted((c for c in found if c.id not in gone), key=lambda c: c.id not in stances)
         held = held[:_SHOWN]
         earlier = [claim for claim in found if claim.id in gone][:2]
         lines = [
             f"{member} {'believes' if claim.id in stances else 'said'} (turn {claim.turn}): "
-            f"{claim.text}"
+            f"{claim.text}{_favouring(stances.get(claim.id))}"
             for claim in held
         ]
         for claim in earlier:
@@ -99,13 +58,36 @@ class _Asker:
             lines.append(f"Earlier (turn {claim.turn}, since {fate}): {claim.text}")
         return self._answer(lines, [*held, *earlier], f"{member} has stated no belief")
 
+    def favours(self) -> Answer:
+        member = self.asked.member
+        last = [stance for stance in state.stances(member, self.history) if stance.choice][-1:]
+        lines = [f"{member} favours {s.choice} (turn {s.turn}): {s.text}" for s in last]
+        claims = [self.history.claims[stance.claim] for stance in last]
+        return self._answer(lines, claims, f"{member} has favoured no option")
+
+    def changed(self) -> Answer:
+        claims, member = self.history.claims, self.asked.member
+        changes = {s.claim: s.replaces for s in state.stances(member, self.history) if s.replaces}
+        later = self._on_topic(claims[id] for id in changes)
+        lines = [
+            f"In turn {now.turn}, {member} went from “{claims[changes[now.id]].text}” "
+            f"to “{now.text}”"
+            for now in later
+        ]
+        return self._answer(lines, later, f"{member} has changed no stance")
+
+    def stranger(self) -> Answer:
+        team = ", ".join([self.history.boss, *self.history.members])
+        return self._answer([], [], f"{self.asked.member} is not in the team, which is {team}")
+
     def knows(self) -> Answer:
         history, member = self.history, self.asked.member
         known = [*reversed(history.awareness.heard[member])]
         known += (source.id for source in history.known_to(member))
         known += history.claims if member == history.boss else ()
         claims = (history.claims[id] for id in dict.fromkeys(known) if id in history.claims)
-        standing = (c for c in claims if c.is_open_to(member) and c.status != "retracted")
+        standing = [c for c in claims if c.is_open_to(member) and c.status != "retracted"]
+        standing += map(Claim.given, self._passages(member))
         found = self._on_topic(standing)[:_SHOWN]
         lines = [f"{member} knows, {_how(claim, member)}: {claim.text}" for claim in found]
         return self._answer(lines, found, f"{member} has been told nothing")
@@ -125,6 +107,8 @@ class _Asker:
         picture = state.belief_state(member, history).colleagues.get(other)
         if not picture or self.viewer not in ("", member):
             return self._answer([], [], f"{member} is not known to have a view of {other}")
+        if self.asked.topic and _closeness(self.asked.topic, picture.believes) < _RELATED:
+            return self._answer([], [], f"{member} has no view of what {other} believes")
         lines = [f"{member} takes {other} to believe (turn {picture.turn}): {picture.believes}"]
         lines += [f"That is a guess: it retells nothing that {other} said."] * (not picture.claim)
         lines += [f"{member} has heard {other} propose: {picture.intends}"] * bool(picture.intends)
@@ -136,8 +120,10 @@ class _Asker:
     def derived(self) -> Answer:
         history, asked = self.history, self.asked
         gaps = [gap for gap in self._gaps() if self._is_wanted(gap)]
-        claims = [history.claims[id] for gap in gaps for id in gap.about]
-        hidden = [gap for gap in gaps if not all(map(self._is_open, gap.about))]
+        claims = [self._claim(id) for gap in gaps for id in gap.about]
+        hidden = [
+            g for g in gaps if not all(self._claim(id).is_open_to(self.viewer) for id in g.about)
+        ]
         lines = [rules.worded(gap, history) for gap in gaps if gap not in hidden][: 4 * _SHOWN]
         if asked.form == "unshared":
             lines += dict.fromkeys(f"{gap.member} has not shared everything." for gap in hidden)
@@ -147,18 +133,24 @@ class _Asker:
             for name in (gap.member, gap.colleague * (gap.kind == "disagree"))
             if name not in ("", asked.member)
         )
-        found = self._answer(lines, [claim for claim in claims if self._is_open(claim.id)], "")
+        found = self._answer(
+            lines, [claim for claim in claims if claim.is_open_to(self.viewer)], ""
+        )
         changes: dict[str, object] = {"route": "solver", "names": tuple(names)}
         if not gaps:
             unsaid = asked.form == "unheard" and not self._said()
-            changes |= {"answer": "Nothing was said on this." if unsaid else "Nobody."}
+            nobody = "They do not." if asked.other else "Nobody."
+            changes |= {"answer": "Nothing was said on this." if unsaid else nobody}
             changes |= {"verdict": "unknown" if unsaid else None}
         return found.model_copy(update=changes)
 
     def _gaps(self) -> list[Gap]:
         history, form, members = self.history, self.asked.form, self.history.members
         if form == "unshared":
-            held = {m: relevant(held_by(m, history), self.asked.topic, history) for m in members}
+            # A member could find out what another holds by naming topics.
+            topic = "" if self.viewer else self.asked.topic
+            own = {name: [*held_by(name, history), *self._passages(name)] for name in members}
+            held = {name: relevant(sources, topic, history) for name, sources in own.items()}
             return rules.gaps(history, self.sandbox, members, evidence=held)
         return rules.gaps(history, self.sandbox, members, claims=self._said())
 
@@ -176,22 +168,34 @@ class _Asker:
         kinds = ("outdated", "outdated_view", "wrong_view") if asked.form == "mistaken" else ()
         if gap.kind not in (asked.form, *kinds):
             return False
-        if asked.member not in ("", gap.member, gap.colleague):
+        if not {asked.member, asked.other} <= {"", gap.member, gap.colleague}:
             return False
         if not asked.topic or asked.form in ("unheard", "unshared"):
             return True
+        if gap.kind == "disagree" and not rules.is_dispute(gap, self.history):
+            return self._is_on_the_decision()
         is_named = asked.topic.lower() == gap.colleague.lower()
         return is_named or any(
             _closeness(asked.topic, claims[id].text) >= _RELATED for id in gap.about
         )
 
-    def _is_open(self, claim: str) -> bool:
-        return self.history.claims[claim].is_open_to(self.viewer)
+    def _is_on_the_decision(self) -> bool:
+        decision, topic = self.history.started.scenario["decision"], self.asked.topic
+        about = terms(" ".join(["decision option", decision["question"], *decision["options"]]))
+        return bool(terms(topic)) and terms(topic) <= about
+
+    def _passages(self, member: str) -> list[Source]:
+        """Those of its own documents that it has come across."""
+        sources = self.history.sources.values()
+        return [s for s in sources if s.kind == "document" and member in s.audience]
+
+    def _claim(self, id: str) -> Claim:
+        return self.history.claims.get(id) or Claim.given(self.history.sources[id])
 
     def _on_topic(self, claims: Iterable[Claim], on: dict[str, str] | None = None) -> list[Claim]:
         """Closest first, each wording once. A stance also counts for the question it is `on`."""
         found: dict[str, Claim] = {}
-        for claim in (c for c in claims if not c.internal and self._is_open(c.id)):
+        for claim in (c for c in claims if not c.internal and c.is_open_to(self.viewer)):
             found.setdefault(claim.text, claim)
         if not (topic := self.asked.topic):
             return list(found.values())
@@ -212,6 +216,10 @@ class _Asker:
             proof=tuple(map(wording.premise, dict.fromkeys(claims))),
             sources=tuple(self.history.sources[source] for source in cited),
         )
+
+
+def _favouring(stance: state.Stance | None) -> str:
+    return f" (It favours {stance.choice}.)" if stance and stance.choice else ""
 
 
 def _how(claim: Claim, member: str) -> str:

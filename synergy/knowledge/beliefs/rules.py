@@ -89,6 +89,11 @@ def _oppositions(history: History) -> Iterator[Fact]:
             yield "against", a.stance.id, b.stance.id
 
 
+def is_dispute(gap: Gap, history: History) -> bool:
+    """Otherwise a disagreement is about the options."""
+    return any(set(gap.about) <= set(conflict.claims) for conflict in history.conflicts)
+
+
 def worded(gap: Gap, history: History) -> str:
     """For the user. It may quote what is private."""
     first, *second = (
@@ -101,6 +106,9 @@ def worded(gap: Gap, history: History) -> str:
             return f"{member} has not heard {first}"
         case "unshared":
             return f"{member} has not shared {first}"
+        case "disagree" if not is_dispute(gap, history):
+            chose = {d.stance.id: d.contribution.beliefs.choice for _, d in history.turns()}
+            return f"{member} favours {chose[gap.about[0]]}, and {colleague} {chose[gap.about[1]]}."
         case "disagree":
             return f"{member} and {colleague} disagree: {first} against {second[0]}"
         case "outdated":
