@@ -104,11 +104,9 @@ class RoleMember:
             return None  # The boss puts the options to the solver.
         outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
         prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
+        # The problem keeps a small model to the subject, and its engine has it cached.
+        asked = _conversation(assignment.briefing, prompt)[0 if desk.model.profile.guided else 1 :]
         try:
-            # The problem keeps a small model to the subject, and its engine has it cached.
-            asked = _conversation(assignment.briefing, prompt)[
-                0 if desk.model.profile.guided else 1 :
-            ]
             lookup = await desk.model.fill("look-up", asked, Lookup, 60)
         except BadReplyError as error:
             desk.history.note(f"{self.name} asked the graph nothing in turn {desk.turn}. {error}")
