@@ -77,6 +77,18 @@ def test_a_private_document_is_drawn_out_too(team, server, write):
     assert "its ramp is too short" in server.shaped("Decision")[0].text
 
 
+@pytest.mark.parametrize("profile", ["SMALL", "LARGE"])
+def test_a_list_reaches_the_boss_with_each_line_under_its_heading(
+    team, server, monkeypatch, profile
+):
+    monkeypatch.setattr(gateway, "LARGE", getattr(gateway, profile))
+    fact = "Oban:\n- Ramp: yes\n- Fuel: no\nLeith:\n- Ramp: yes\n- Fuel: yes"
+    run = team(ROUND, roles={"Ann": holder(fact)})
+    run.wait()
+    assert fact in server.shaped("Check")[0].text
+    assert synergy.ask("Who holds unshared evidence?", run=run.id).answer == "Nobody."
+
+
 def test_half_a_fact_is_not_the_whole(team, server):
     fact = "Oban has a fine cafe for passengers, but its ramp is too short for our ferry."
     says(server, {"Ann": "Oban has a fine cafe for passengers."})

@@ -100,7 +100,7 @@ def test_every_member_and_the_boss_read_the_whole_item(answer, server, monkeypat
     for call in (*server.responses, decision):
         assert context in call.text and question in call.text
     assert all("Question: Is it overdue?\n" in call.text for call in server.responses)
-    assert all(f"{name}: Pays late" in decision.text for name in ("Acme", "Zeta"))
+    assert all(fact in decision.text for (fact,) in private.values())
 
 
 def test_the_solver_reads_facts_in_the_question_and_never_picks_a_stray_option(answer, server):

@@ -29,18 +29,26 @@ _ABOUT_A_TARGET = re.compile(
 )
 
 
+def _spaced(text: str) -> str:
+    return re.sub(r"[^\S\n]+", " ", text)
+
+
 class Support:
     def __init__(self, sources: Iterable[Source]) -> None:
         self._lines = [line for source in sources for line in lines_of(source)]
         self._facts = [line for line in self._lines if line.source.kind != "hypothesis"]
+        listed = (line.source for line in self._facts if line.source.kind == "fact")
+        self._lists = {_spaced(s.text).strip(): s for s in listed if "\n" in s.text.strip()}
 
     def check(self, text: str, *, run: str, by: str, turn: int) -> Finding:
         """Each sentence becomes a claim: `supported` if sources say as much, else `assumed`."""
         marked = self.mark(text)
         claims = []
-        for sentence in dict.fromkeys(sentences(marked)):
+        for sentence in dict.fromkeys(self._statements(marked)):
             plain = sentence.replace(ASSUMED, "")
             backing = [] if ASSUMED in sentence else self._entailing(plain)
+            if listed := self._lists.get(sentence):
+                backing = lines_of(listed)
             lines = backing or self._drawn_on(plain)
             claims.append(
                 Claim(
@@ -57,7 +65,7 @@ class Support:
 
     def mark(self, text: str) -> str:
         """The text with "(assumed)" after every figure that no source gives for that measure."""
-        rest, done = re.sub(r"[^\S\n]+", " ", text.replace(ASSUMED, "")), ""
+        rest, done = _spaced(text.replace(ASSUMED, "")), ""
         for sentence in sentences(rest):
             before, _, rest = rest.partition(sentence)
             for figure in self._unsourced(sentence)[::-1]:
@@ -79,6 +87,14 @@ class Support:
         """The source that gives the sentence's figure for the same measure."""
         line = self._backing(figure, sentence)
         return line.source if line else None
+
+    def _statements(self, text: str) -> list[str]:
+        """A quoted list stays whole, since its lines mean nothing without their headings."""
+        if not self._lists:
+            return sentences(text)
+        quoted = "|".join(map(re.escape, sorted(self._lists, key=len, reverse=True)))
+        parts = re.split(rf"({quoted})(?=[.!]?(?:\s|$))", text)
+        return [s for n, part in enumerate(parts) for s in ([part] if n % 2 else sentences(part))]
 
     def _is_proposed(self, figure: Figure, before: str) -> bool:
         """A figure that a source has needs the word of proposal right before it."""
