@@ -3,10 +3,20 @@
 import re
 
 from synergy.errors import InputError, LogicError
+from synergy.files import bundled
 from synergy.journal.events import Learned, Program
+from synergy.journal.history import History
 from synergy.logic.programs import PREFIX, check_program
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Claim, Source
+
+
+def load_library(name: str, history: History, sandbox: Sandbox) -> None:
+    """A file of kb/, unless the run has one of that name."""
+    if not history.find(Learned, key := f"rules/{name}"):
+        text = (bundled("kb") / name).read_text("utf-8")
+        library = Program(name=name, text=text, built_in=True)
+        history.record(program_claims(library, history.run, sandbox), key)
 
 
 def program_claims(program: Program, run: str, sandbox: Sandbox) -> Learned:

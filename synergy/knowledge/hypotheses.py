@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from synergy.files import bundled
-from synergy.journal.events import Learned, Program, Recommended, Tested
+from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.history import History
-from synergy.knowledge.given import program_claims
-from synergy.knowledge.measurements import measuring, threshold_of
+from synergy.knowledge.given import load_library
+from synergy.knowledge.measurements import BOUNDS, measuring, threshold_of
 from synergy.knowledge.questions import Knowledge
 from synergy.language.figures import ASSUMED
 from synergy.logic.english.tokens import comparison_in
@@ -27,7 +26,6 @@ _OUTCOMES = {
     (True, True): "is within the limit",
     (True, False): "is over the limit",
 }
-_BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 
 
 async def test(
@@ -51,17 +49,14 @@ async def test(
             }
         )
 
-    if not history.find(Learned, f"rules/{LIBRARY}"):
-        text = (bundled("kb") / LIBRARY).read_text("utf-8")
-        library = Program(name=LIBRARY, text=text, built_in=True)
-        history.record(program_claims(library, history.run, knowledge.sandbox), f"rules/{LIBRARY}")
+    load_library(LIBRARY, history, knowledge.sandbox)
     name, text = (hypothesis.name.lower(),), hypothesis.text
     op, bare = comparison_in(text.replace(ASSUMED, ""))
     threshold = threshold_of(text) if op else None
     stated, measured = [Literal("hypothesis", name)], []
     if op and threshold:
         bound = Comparison("=", threshold.value, threshold.unit)
-        stated += [Literal(_BOUNDS[op], name), Literal("threshold", name, comparison=bound)]
+        stated += [Literal(BOUNDS[op], name), Literal("threshold", name, comparison=bound)]
         for source, sentence, figure in measuring(bare, threshold, sources):
             value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
             measured.append(claim(sentence, [source.id], value))

@@ -9,6 +9,8 @@ from synergy.language.words import is_negated, sentences, stem, terms, words
 from synergy.logic.english.tokens import comparison_in
 from synergy.records import Source
 
+BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
+
 _NOT_A_MEASUREMENT = re.compile(
     r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|forecasts?|rivals?|competit\w+)\b",
     re.I,

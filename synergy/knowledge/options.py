@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from synergy.files import bundled
-from synergy.journal.events import Learned, Program
+from synergy.journal.events import Learned
 from synergy.journal.history import History
-from synergy.knowledge.given import program_claims
-from synergy.knowledge.measurements import threshold_of
+from synergy.knowledge.given import load_library
+from synergy.knowledge.measurements import BOUNDS, threshold_of
 from synergy.knowledge.questions import Knowledge
 from synergy.language.figures import Figure, figures, topic
 from synergy.language.names import has_phrase
@@ -21,7 +20,6 @@ from synergy.records import USER, Answer, Claim, content_id
 LIBRARY = "options.lp"
 
 _RULED_OUT = "ruled_out"
-_BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 _FORBIDS = re.compile(r"\b(must not|mustn['’]t|must never|may not|cannot|can['’]t)\b", re.I)
 # "Passengers have to wait an hour" and "It requires an hour" may be complaints.
 _REQUIRES = re.compile(r"\b(must|we (require|need)|it (needs|has) to)\b", re.I)
@@ -55,10 +53,7 @@ async def ruled_out(
     # Of two claims in the same words, the first is kept.
     standing = {c.text: c for c in reversed(list(said)) if c.id not in history.withdrawn}
     if readings := tuple(_readings(question, options, list(standing.values())[::-1], history)):
-        if not history.find(Learned, key := f"rules/{LIBRARY}"):
-            text = (bundled("kb") / LIBRARY).read_text("utf-8")
-            library = Program(name=LIBRARY, text=text, built_in=True)
-            history.record(program_claims(library, history.run, knowledge.sandbox), key)
+        load_library(LIBRARY, history, knowledge.sandbox)
         history.record(Learned(claims=readings), f"readings/{content_id(readings)}")
     found = {}
     for option in filter(words, options):
@@ -87,7 +82,7 @@ def _readings(
         if found:
             yield formal(
                 requirement.claim,
-                Literal(f"required_{_BOUNDS[requirement.op]}", (name,)),
+                Literal(f"required_{BOUNDS[requirement.op]}", (name,)),
                 _amount("required_figure", name, requirement.bound),
             )
         for claim, option, figure in found:
@@ -102,7 +97,7 @@ def _requirement(claim: Claim, question: str) -> _Requirement | None:
     if not _REQUIRES.search(text) or _QUALIFIED.search(text):
         return None
     (op, bare), bound = comparison_in(text), threshold_of(text)
-    if op not in _BOUNDS or not bound or is_negated(bare) or len(figures(text)) > 1:
+    if op not in BOUNDS or not bound or is_negated(bare) or len(figures(text)) > 1:
         return None
     measure = topic(_REQUIRES.sub(" ", bare)) - terms(question) - _ANY_OPTION
     return _Requirement(claim, OPPOSITE_OPS[op] if forbids else op, bound, measure)
