@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from chromadb import Collection
 
 _BATCH = 1000
-# With Chroma's defaults, a search can miss a lone passage among many that are alike.
-_GRAPH: Any = {"space": "cosine", "max_neighbors": 48, "ef_construction": 200, "ef_search": 400}
+# A lone passage among many that are alike is easy to miss: a sparse graph has no link to it, and
+# a short walk stops before it. So the graph is dense, and a walk goes on for this many passages.
+_GRAPH: Any = {"space": "cosine", "max_neighbors": 48, "ef_construction": 200}
+_WALK = 10_000
 
 
 @dataclass
@@ -55,8 +57,10 @@ class Vectors:
         with self._lock():
             for _ in range(2):
                 try:
-                    found = self._current().query(vector, n_results=most, where=where, include=[])
-                    return [id.split(":")[1] for id in found["ids"][0]]
+                    found = self._current().query(
+                        vector, n_results=max(most, _WALK), where=where, include=[]
+                    )
+                    return [id.split(":")[1] for id in found["ids"][0][:most]]
                 except (ChromaError, ValueError) as error:
                     cause = error
                     self._seal.unlink(missing_ok=True)
