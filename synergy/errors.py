@@ -21,6 +21,22 @@ class ContextOverflowError(ModelError):
     """The prompt is longer than the model can read."""
 
 
+class PluginError(SynergyError):
+    """A user's code raised, hung or returned nonsense. It costs one step, never the run."""
+
+
+class HangError(PluginError):
+    """It did not return in time, so what it has done is unknown."""
+
+
+class ToolError(SynergyError):
+    """A tool is unknown, was given wrong arguments, failed or was refused."""
+
+
+class ApprovalNeededError(SynergyError):
+    """The run waits for a person."""
+
+
 class StoreError(SynergyError):
     """The graph database cannot be reached or refuses. The run can be resumed."""
 

@@ -13,6 +13,9 @@ Grade = Literal["correct", "ambiguous", "incorrect"]
 RunStatus = Literal["finished", "stopped", "failed", "running"]
 TurnKind = Literal["task", "share", "dispute"]
 """Work from the agenda or the backlog, a call for unshared evidence, or a round of a dispute."""
+Act = Literal[
+    "tell", "untell", "achieve", "unachieve", "askOne", "askAll", "tellHow", "untellHow", "askHow"
+]
 Part = Literal["logic", "rag", "beliefs"]
 """What a team can be made to do without."""
 
@@ -139,6 +142,22 @@ class Colleague(Record):
     intends: str = ""
     misread: str = ""
     """What the member took it to believe, if that is outdated or wrong."""
+
+
+class Message(Record):
+    """A speech act from one member to another."""
+
+    to: str
+    act: Act
+    content: str
+    """A term such as `price(lamp, 42)`. For tellHow a plan, and for askHow `+!goal`."""
+    sender: str = ""
+    """The runtime fills this in."""
+    thread: str = ""
+    """Set on a question whose asker waits, and on the one `tell` or `tellHow` that answers it."""
+
+    def __init__(self, to: str, act: Act, content: str, **more: str) -> None:
+        super().__init__(to=to, act=act, content=content, **more)
 
 
 class Briefing(Record):

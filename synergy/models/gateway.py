@@ -14,7 +14,7 @@ from synergy.journal.events import Called
 from synergy.journal.history import History
 from synergy.models.cache import ResponseCache
 from synergy.models.endpoint import Completion, Endpoint, Message, Request
-from synergy.models.shapes import Shape, describe, json_object
+from synergy.models.shapes import Shape, describe, json_object, one_of
 from synergy.prompts import render
 from synergy.records import content_id
 from synergy.settings import Settings
@@ -142,6 +142,15 @@ class Gateway:
             feedback = render("repair", problem=problem)
             conversation = (*messages, ("assistant", reply.text[:600] or "{}"), ("user", feedback))
         raise BadReplyError(f"No valid {purpose} reply in {ATTEMPTS} attempts: {problem}")
+
+    async def choose(
+        self, purpose: str, messages: Sequence[Message], options: Sequence[str]
+    ) -> str:
+        *before, (role, prompt) = messages
+        asked = [*before, (role, f"{prompt}\n{render('choose', options=options)}")]
+        cap = 20 + max(map(len, options))
+        reply = await self.fill(purpose, asked, one_of("Choice", "answer", list(options)), cap)
+        return str(reply.model_dump()["answer"])
 
     async def _call(self, purpose: str, request: Request) -> Completion:
         request = request.model_copy(update={"max_tokens": request.max_tokens + self._headroom})

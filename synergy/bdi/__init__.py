@@ -1,0 +1,1 @@
+"""Agents with beliefs, desires and intentions."""

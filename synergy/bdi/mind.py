@@ -1,0 +1,61 @@
+"""What a team or an environment needs of an agent with beliefs and plans, in any language."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from synergy.bdi.terms import Term
+from synergy.records import Answer, Message
+
+SELF, PERCEPT, MODEL = "self", "percept", "model"
+"""Where a belief comes from, if no agent told it."""
+EVERYONE = "everyone"
+"""As the addressee of a message: all the other agents."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """An entry of an agent's catalogue."""
+
+    name: str
+    arity: int
+    description: str
+
+
+class Reach(Protocol):
+    """The part of a member's desk that an agent uses."""
+
+    async def write(self, prompt: str) -> str: ...
+    async def choose(self, prompt: str, options: Sequence[str]) -> str: ...
+    async def ask(self, question: str) -> Answer: ...
+    async def call(self, tool: str, /, **arguments: Any) -> str: ...
+
+
+class Mind(Protocol):
+    name: str
+    desk: Reach
+    peers: "Mapping[str, Mind]"
+    """The agents that it works with, itself included, by the names that messages use."""
+
+    def spawn(self, name: str, state: Any = None) -> Self:
+        """Another agent with the same program: a new one, or the one that `save` described."""
+
+    def save(self) -> Any:
+        """All that it needs to go on in another process, as JSON with a `format`."""
+
+    def receive(self, message: Message) -> None:
+        """It is dealt with in the next cycle."""
+
+    async def acycle(self, percepts: Mapping[str, Any] | None = None) -> list[Any]:
+        """Perceive, reason, and return the actions. A `Message` among them is to be delivered."""
+
+    async def settle(self, percepts: Mapping[str, Any] | None = None) -> list[Any]:
+        """Cycles until only a message or a percept could lead to more. Has a limit on steps."""
+
+    def catalogue(self) -> list[Goal]: ...
+
+    def held(self) -> list[tuple[Term, str]]:
+        """Each belief, oldest first, with where it comes from."""
+
+    def pending(self) -> list[str]:
+        """Each intention that is not yet done, in a few words."""

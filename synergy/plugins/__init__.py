@@ -1,0 +1,1 @@
+"""Users' code: how it is named, loaded and kept from harming a run."""

@@ -1,0 +1,1 @@
+"""For tests of your own members and teams."""
