@@ -1,0 +1,205 @@
+"""The agent that runs a program: its state and its reasoning cycle."""
+
+from collections import Counter, deque
+from collections.abc import Mapping
+from contextlib import suppress
+from random import Random
+from typing import Any, Self
+
+from synergy.bdi.agentspeak import inbox
+from synergy.bdi.agentspeak.actions import public_goal
+from synergy.bdi.agentspeak.executor import Executor
+from synergy.bdi.agentspeak.facts import Facts
+from synergy.bdi.agentspeak.intentions import Frame, Intention
+from synergy.bdi.agentspeak.plans import Plans
+from synergy.bdi.agentspeak.program import Place, Plan, Program
+from synergy.bdi.agentspeak.solver import OutOfStepsError, Solver
+from synergy.bdi.agentspeak.state import restore, save
+from synergy.bdi.agentspeak.values import (
+    Bindings,
+    PlanError,
+    Struct,
+    Value,
+    as_literal,
+    brief,
+    text,
+    unify,
+    variables,
+)
+from synergy.bdi.agentspeak.wire import from_content, to_term
+from synergy.bdi.alone import Alone
+from synergy.bdi.beliefs import as_term
+from synergy.bdi.mind import PERCEPT, Goal, Mind, Reach
+from synergy.bdi.terms import Term
+from synergy.errors import InputError, PluginError
+from synergy.records import Message
+
+
+class Agent:
+    def __init__(self, program: Program, steps: int, name: str = "") -> None:
+        self.program, self.steps, self.name = program, steps, name
+        self.desk: Reach = Alone()
+        self.peers: Mapping[str, Mind] = {}
+        self.facts = Facts()
+        self.plans = Plans(program.plans)
+        self.percepts: dict[str, Struct] = {}
+        self.published: dict[tuple[str, int], Goal] = {}
+        self.inbox: deque[Message] = deque()
+        self.intentions: dict[Intention, None] = {}
+        """In the order of their turns."""
+        self.counts: Counter[str] = Counter()
+        self.actions: list[Any] = []
+        self.solver = Solver(self)
+        self.tried: Plan | None = None
+        self._running: Intention | None = None
+
+    def spawn(self, name: str, state: Any = None) -> Self:
+        agent = type(self)(self.program, self.steps, name)
+        if state is None:
+            agent._start()
+        else:
+            restore(agent, state)
+        return agent
+
+    def save(self) -> Any:
+        return save(self)
+
+    def receive(self, message: Message) -> None:
+        self.inbox.append(message)
+
+    async def acycle(self, percepts: Mapping[str, Any] | None = None) -> list[Any]:
+        self.solver.left, self.tried = self.steps, None
+        try:
+            for key, value in (percepts or {}).items():
+                self._perceive(key, value)
+            while self.inbox or any(intention.is_ready for intention in self.intentions):
+                await self._round()
+        except (OutOfStepsError, RecursionError) as error:
+            raise self._stopped(error) from None
+        actions, self.actions = self.actions, []
+        return actions
+
+    async def settle(self, percepts: Mapping[str, Any] | None = None) -> list[Any]:
+        return await self.acycle(percepts)
+
+    def catalogue(self) -> list[Goal]:
+        goals = {}
+        for call in (step.term for plan in self.program.plans for step in plan.steps):
+            if isinstance(call, Struct) and call.name == ".set_public" and not variables(call):
+                with suppress(PlanError, OutOfStepsError):
+                    goal = public_goal(*(Solver(self).evaluate(arg, {}) for arg in call.args))
+                    goals[goal.name, goal.arity] = goal
+        return list((goals | self.published).values())
+
+    def held(self) -> list[tuple[Term, str]]:
+        return [(to_term(fact), text(source)) for fact in self.facts for source in fact.sources]
+
+    def pending(self) -> list[str]:
+        return [str(intention) for intention in self.intentions]
+
+    def next(self, series: str) -> int:
+        self.counts[series] += 1
+        return self.counts[series]
+
+    def random(self) -> float:
+        return Random(f"{self.name}/{self.next('random')}").random()
+
+    def post(self, sign: str, event: Struct, origin: Place) -> Intention:
+        intention = Intention([Frame(sign, self.solver.fresh(event), origin)])
+        self.intentions[intention] = None
+        return intention
+
+    def end(self, intention: Intention, result: "Value | None" = None) -> None:
+        if intention in self.intentions:
+            if intention.owed:
+                inbox.reply(self, intention.owed, [] if result is None else [result])
+            del self.intentions[intention]
+
+    def drop_goal(self, goal: Value) -> None:
+        pattern = self.solver.fresh(goal)
+        for intention in list(self.intentions):
+            if any(unify(pattern, one, {}) for one in intention.goals()):
+                self.end(intention)
+
+    def matching(self, pattern: Struct) -> list[tuple[Struct, Bindings]]:
+        """Each fact that fits, with just the annotations that the pattern names, if it has any."""
+        found = []
+        for fact in self.facts.like(pattern):
+            bound: Bindings = {}
+            if unify(pattern, fact, bound):
+                for _ in self.solver.solve(Struct("=", (pattern, fact)), bound):
+                    named = self.solver.evaluate(pattern, bound) if pattern.sources else fact
+                    found.append((as_literal(named), dict(bound)))
+        return found
+
+    def believe(self, belief: Struct, is_initial: bool = False) -> None:
+        if self.facts.add(belief, is_initial):
+            self._changed("+", belief)
+
+    def forget(self, belief: Struct) -> None:
+        if self.facts.remove(belief):
+            self._changed("-", belief)
+
+    def _changed(self, sign: str, belief: Struct) -> None:
+        for intention in self.intentions:
+            intention.until = ""
+        if self.plans.like(sign, belief):
+            self.post(sign, belief, Place(self.program.file))
+
+    def _start(self) -> None:
+        for sign, clauses in (("+", self.program.beliefs), ("+!", self.program.goals)):
+            for written, place in clauses:
+                try:
+                    literal = as_literal(Solver(self).evaluate(written, {}))
+                except (PlanError, OutOfStepsError, RecursionError) as error:
+                    raise InputError(f"{place}: {str(error) or 'this is too large'}.") from None
+                if sign == "+":
+                    self.believe(literal, is_initial=True)
+                else:
+                    self.post(sign, literal, place)
+
+    def _perceive(self, key: str, value: Any) -> None:
+        try:
+            new = as_literal(from_content(str(as_term(key, value)))).coming_from(PERCEPT)
+            if variables(new):
+                raise PlanError(f"{brief(new.bare)} has a variable")
+        except (PlanError, ValueError) as error:
+            self.actions.append(f"The percept {key} was ignored: {str(error).rstrip('.')}.")
+            return
+        old, self.percepts[key] = self.percepts.get(key), new
+        if old and old not in self.percepts.values():
+            self.forget(old)
+        self.believe(new)
+
+    async def _round(self) -> None:
+        """One message, then one step of each intention, so that none can starve another."""
+        if self.inbox:
+            self._running = self.solver.rule = None
+            inbox.take(self, self.inbox.popleft())
+        for intention in list(self.intentions):
+            while intention in self.intentions and intention.is_ready:
+                self._running, self.solver.rule = intention, None
+                await Executor(self, intention).advance()
+                if intention in self.intentions:
+                    # Behind the events that it caused, so their contexts see what it has just done.
+                    self.intentions[intention] = self.intentions.pop(intention)
+                if not intention.frames[-1].is_atomic:
+                    break
+
+    def _stopped(self, error: Exception) -> PluginError:
+        frames = self._running.frames if self._running else []
+        plans = Counter(frame.plan for frame in frames if frame.plan)
+        suspects = [plan for plan, times in plans.most_common(1) if times > 1]
+        suspects += [frame.plan for frame in reversed(frames) if frame.plan and frame.loops]
+        suspects += [frame.plan for frame in frames[-1:] if frame.plan]
+        plan, rule = suspects[0] if suspects else frames and self.tried, self.solver.rule
+        if plan:
+            what = f"{plan.place}: the plan for {plan.sign}{brief(plan.head)}"
+            what += f", in the rule at {rule}," if rule else ""
+        else:
+            what = f"{rule}: the rule" if rule else f"{self.program.file}: the program"
+        if self._running:
+            self.intentions.pop(self._running, None)
+        self.actions = []
+        how = "went too deep for" if isinstance(error, RecursionError) else "did not end within"
+        return PluginError(f"{what} {how} the limit of {self.steps:,} steps. Does it loop?")
