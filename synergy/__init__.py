@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from synergy.errors import InputError, ModelError, SynergyError
+from synergy.errors import InputError, ModelError, SynergyError, ToolError
 
 if TYPE_CHECKING:
     from synergy.api.comparisons import compare
@@ -11,33 +11,44 @@ if TYPE_CHECKING:
     from synergy.api.kb import KnowledgeBase, import_kb, open_kb
     from synergy.api.questions import ask, search
     from synergy.api.run import Run, list_runs, open_run
-    from synergy.api.team import Team, load_team
+    from synergy.api.team import Team, build_team, load_team
     from synergy.comparison.results import Comparison
     from synergy.comparison.tasks import Task
     from synergy.journal.events import Event
-    from synergy.records import Answer, Evidence
+    from synergy.members.desks import AsyncDesk, SyncDesk
+    from synergy.members.runnables import from_runnable
+    from synergy.records import Answer, Assignment, Contribution, Evidence, Message
     from synergy.report.result import RunResult
     from synergy.settings import Settings
     from synergy.team.scaffold import new_role, new_scenario
+    from synergy.tools.functions import side_effects
 
 __all__ = [
     "Answer",
+    "Assignment",
+    "AsyncDesk",
     "Comparison",
+    "Contribution",
     "Event",
     "Evidence",
     "Ingested",
     "InputError",
     "KnowledgeBase",
+    "Message",
     "ModelError",
     "Run",
     "RunResult",
     "Settings",
+    "SyncDesk",
     "SynergyError",
     "Task",
     "Team",
+    "ToolError",
     "ask",
+    "build_team",
     "compare",
     "forget_documents",
+    "from_runnable",
     "import_kb",
     "ingest",
     "list_runs",
@@ -47,6 +58,7 @@ __all__ = [
     "open_kb",
     "open_run",
     "search",
+    "side_effects",
 ]
 
 # Loaded on first use, so that `synergy --help` starts at once.
@@ -56,14 +68,17 @@ _HOMES = {
     "api.kb": ("KnowledgeBase", "import_kb", "open_kb"),
     "api.questions": ("ask", "search"),
     "api.run": ("Run", "list_runs", "open_run"),
-    "api.team": ("Team", "load_team"),
+    "api.team": ("Team", "build_team", "load_team"),
     "comparison.results": ("Comparison",),
     "comparison.tasks": ("Task",),
     "journal.events": ("Event",),
-    "records": ("Answer", "Evidence"),
+    "members.desks": ("AsyncDesk", "SyncDesk"),
+    "members.runnables": ("from_runnable",),
+    "records": ("Answer", "Assignment", "Contribution", "Evidence", "Message"),
     "report.result": ("RunResult",),
     "settings": ("Settings",),
     "team.scaffold": ("new_role", "new_scenario"),
+    "tools.functions": ("side_effects",),
 }
 
 if not TYPE_CHECKING:

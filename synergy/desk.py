@@ -1,21 +1,37 @@
 """What a member can reach during one turn, within what it may see."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from synergy.journal.events import Asked, Consulted, Learned, Searched, Surveyed, Tested, Weighed
+from synergy.errors import ToolError
+from synergy.journal.events import (
+    Asked,
+    Consulted,
+    Drafted,
+    Learned,
+    Searched,
+    Surveyed,
+    Tested,
+    ToolFinished,
+    Weighed,
+)
 from synergy.journal.history import History
 from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Claim, Evidence, Finding, Part, Source, content_id
+from synergy.records import Answer, Claim, Evidence, Finding, Part, Source, ToolCall, content_id
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
+from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
 from synergy.tables import answers, survey
 from synergy.tables.storage import Table
+from synergy.tools import Tool
+from synergy.tools.arguments import check_arguments
+from synergy.tools.calling import call_once
 
 _SAME_POINT = 0.85
 
@@ -33,6 +49,8 @@ class Desk:
     settings: Settings
     translations: int
     without: tuple[Part, ...]
+    tools: Mapping[str, Tool]
+    replacements: Replacements
 
     @property
     def tables(self) -> list[Table]:
@@ -91,10 +109,7 @@ class Desk:
         key = self._key("searched", query, self.history.docs)
         if searched := self.history.find(Searched, key):
             return searched.evidence
-        most = self.model.profile.passages
-        found = await corrective.search(
-            query, self.collections, most, self.model, self.settings, self.history.started.title
-        )
+        found = await self._search(query, self.collections, web=True)
         evidence = found.model_copy(update={"passages": self._stamped(found.passages)})
         return self.history.record(
             Searched(turn=self.turn, by=self.member, evidence=evidence), key
@@ -103,13 +118,42 @@ class Desk:
     async def search_own(self, query: str) -> list[Source]:
         """In the documents that nobody else has. Nothing is sent to the web."""
         own = [c for c in self.collections if c.audience and c.kind == "document"]
-        if not own:
-            return []
-        most, title = self.model.profile.passages, self.history.started.title
-        found = await corrective.search(
-            query, own, most, self.model, self.settings, title, web=False
+        return self.consult((await self._search(query, own, web=False)).passages) if own else []
+
+    async def call(self, name: str, arguments: dict[str, Any], nth: int = 0) -> Source:
+        """`nth` tells equal calls in one turn apart. Raises ToolError if there is no result."""
+        if not (tool := self.tools.get(name)):
+            known = ", ".join(self.tools) or "none"
+            raise ToolError(f"{self.member} has no tool {name!r}. Its tools: {known}.")
+        try:
+            check_arguments(tool, arguments)
+        except ValueError as error:
+            raise ToolError(f"Wrong arguments for {name}: {error}") from error
+        path = (*self.history.path, self.turn)
+        call = ToolCall(
+            id=content_id(path, self.member, name, sorted(arguments.items()), nth),
+            turn=path[0],
+            member=self.member,
+            tool=name,
+            arguments=arguments,
+            side_effects=tool.side_effects,
         )
-        return self.consult(found.passages)
+        return self.result_of(await call_once(tool, call, self.history.payer))
+
+    def result_of(self, finished: ToolFinished) -> Source:
+        if finished.status != "done":
+            raise ToolError(f"{finished.call.written} gave no result. {finished.text}")
+        source = Source.of("tool", finished.call.written, finished.text)
+        # Two members may get the same result, and each may cite its own.
+        own = {"id": content_id(source.id, self.member), "audience": (self.member,)}
+        return self.consult([source.model_copy(update=own)])[0]
+
+    async def once(self, about: object, work: Callable[[], Awaitable[Any]]) -> Any:
+        """The JSON that the work gave in this turn, even if that was before a resume."""
+        if drafted := self.history.find(Drafted, key := self._key("drafted", about)):
+            return drafted.value
+        drafted = Drafted(turn=self.turn, by=self.member, value=await work())
+        return self.history.record(drafted, key).value
 
     def consult(self, sources: Iterable[Source]) -> list[Source]:
         """Put sources on the desk, so that the reply can cite them."""
@@ -154,6 +198,12 @@ class Desk:
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""
         return self.knowledge.recall.nearest(sentence) >= _SAME_POINT
+
+    async def _search(self, query: str, among: Sequence[Collection], *, web: bool) -> Evidence:
+        most, title = self.model.profile.passages, self.history.started.title
+        return await corrective.search(
+            query, among, most, self.model, self.settings, title, web=web, own=self.replacements
+        )
 
     def _heard(self) -> list[Claim]:
         """Standing claims with sources. Every reply goes to the boss, and every test to all."""

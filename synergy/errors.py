@@ -29,6 +29,10 @@ class HangError(PluginError):
     """It did not return in time, so what it has done is unknown."""
 
 
+class NoReplyError(SynergyError):
+    """Every member has failed, so there is nothing to conclude from. The run can be resumed."""
+
+
 class ToolError(SynergyError):
     """A tool is unknown, was given wrong arguments, failed or was refused."""
 

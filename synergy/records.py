@@ -4,15 +4,18 @@ import hashlib
 import json
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
-SourceKind = Literal["problem", "fact", "hypothesis", "document", "note", "table", "web", "rule"]
+SourceKind = Literal[
+    "problem", "fact", "hypothesis", "document", "note", "table", "web", "rule", "tool"
+]
 ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
-RunStatus = Literal["finished", "stopped", "failed", "running"]
-TurnKind = Literal["task", "share", "dispute"]
-"""Work from the agenda or the backlog, a call for unshared evidence, or a round of a dispute."""
+RunStatus = Literal["finished", "stopped", "failed", "waiting", "running"]
+TurnKind = Literal["task", "share", "dispute", "message"]
+"""Work from the agenda or the backlog, a call for unshared evidence, a round of a dispute, or
+the delivery of messages."""
 Act = Literal[
     "tell", "untell", "achieve", "unachieve", "askOne", "askAll", "tellHow", "untellHow", "askHow"
 ]
@@ -157,7 +160,7 @@ class Message(Record):
     """Set on a question whose asker waits, and on the one `tell` or `tellHow` that answers it."""
 
     def __init__(self, to: str, act: Act, content: str, **more: str) -> None:
-        super().__init__(to=to, act=act, content=content, **more)
+        super().__init__(**{"to": to, "act": act, "content": content} | more)
 
 
 class Briefing(Record):
@@ -188,6 +191,22 @@ class Briefing(Record):
     evidence_tokens: int
     """What is left of the budget for the member's own look-ups."""
 
+    @property
+    def text(self) -> str:
+        """All of it, for a prompt."""
+        views = (f"{c.name}: {c.stance.text}" for c in self.colleagues if c.stance)
+        parts = {
+            "Facts": (*self.facts, *self.tests),
+            "Only you know": self.private,
+            "The team has concluded": self.settled,
+            "Said before": (*(f"{claim.by}: {claim.text}" for claim in self.heard), *views),
+            "Withdrawn": self.withdrawn,
+            "In dispute": tuple(f"{claim.by}: {claim.text}" for claim in self.disputed),
+            "The options": self.options,
+        }
+        lists = ("\n- ".join([f"{name}:", *lines]) for name, lines in parts.items() if lines)
+        return "\n\n".join([self.problem or self.context, *lists])
+
 
 class Assignment(Record):
     turn: int
@@ -198,22 +217,87 @@ class Assignment(Record):
     """The agenda item that the task serves. None for a task of the boss's own."""
     briefing: Briefing
     kind: TurnKind = "task"
+    messages: tuple[Message, ...] = ()
+    state: JsonValue = None
+    """What the member last asked to have kept."""
 
     @property
     def topic(self) -> str:
         return self.question or self.task
 
 
+class Held(Record):
+    """One belief of a member that keeps its beliefs as data."""
+
+    term: str
+    text: str
+    logic: str = ""
+
+
 class Contribution(Record):
-    beliefs: Beliefs
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
     response: str
-    future_work: tuple[str, ...]
+    beliefs: Beliefs = Beliefs(own="")
+    """Without any, the response's last sentence stands for them."""
+    future_work: tuple[str, ...] = ()
+    messages: tuple[Message, ...] = ()
+    state: JsonValue = None
+    """To be handed back in the member's next turn. None keeps what is there."""
+    holds: tuple[Held, ...] | None = None
+    """All its beliefs, if it keeps them as data."""
     citations: tuple[str, ...] = ()
     """Source ids. The runtime fills them in when it checks the response."""
     challenges: tuple[str, ...] = ()
     """Ids of colleagues' claims that cannot be true if the member's own belief is."""
     withdraws: tuple[str, ...] = ()
     """Ids of its own claims."""
+
+    @field_validator("beliefs", mode="before")
+    @classmethod
+    def _own_beliefs(cls, value: object) -> object:
+        return {"own": value} if isinstance(value, str) else value
+
+    @field_validator("future_work", mode="before")
+    @classmethod
+    def _one_item(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+
+class Candidate(Record):
+    """A member whom the boss may give a task."""
+
+    name: str
+    title: str
+    focus: str
+    goals: tuple[str, ...]
+    """Its desires and its catalogue, in words."""
+    turns: int
+
+
+class ToolCall(Record):
+    id: str
+    turn: int
+    member: str
+    tool: str
+    arguments: dict[str, JsonValue]
+    side_effects: bool
+    attempt: int = 1
+    """Above 1, an earlier attempt was cut off and may have acted."""
+
+    @property
+    def written(self) -> str:
+        values = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in self.arguments.items())
+        return f"{self.tool}({', '.join(values)})"
+
+
+class Solved(Record):
+    """Some sentences, put to the solver together."""
+
+    logic: dict[str, str]
+    """For each sentence that could be formalised."""
+    conflicts: tuple[tuple[str, ...], ...]
+    """Sentences that cannot all hold, with none to spare."""
 
 
 class View(Record):

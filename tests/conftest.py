@@ -77,6 +77,29 @@ def team(start, write):
 
 
 @pytest.fixture
+def build(server):
+    """Builds a team under Lee. Each keyword is a member: its fields, or its code."""
+
+    def build(*phases, fields=None, **members):
+        roles = {
+            key: {"title": "analyst"} | (role if isinstance(role, dict) else {"member": role})
+            for key, role in members.items()
+        }
+        return synergy.build_team(
+            problem="We must pick a port for our ferry. The ferry carries 120 cars.",
+            boss="lee",
+            roles={"lee": {"title": "lead"}} | roles,
+            phases=[
+                {"name": f"phase {n}", "goal": "Find out.", **phase}
+                for n, phase in enumerate(phases or [{"hear_everyone": True}], 1)
+            ],
+            **(fields or {}),
+        )
+
+    return build
+
+
+@pytest.fixture
 def cli(monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *args: None)
     return lambda *args: CliRunner().invoke(command, list(map(str, args)), catch_exceptions=False)

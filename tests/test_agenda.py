@@ -28,6 +28,7 @@ def test_future_work_gets_an_owner_and_is_done_once_taken_up(team, server):
         ("Get a quote for diesel.", "done", 2),
         ("Count the cyclists.", "open", None),
     ]
+    assert "; done in turn 2;" in result.report.read_text()
 
 
 def test_replies_that_add_no_claim_end_the_phase_and_are_reported_once(team, server):

@@ -1,15 +1,76 @@
 import re
+import sys
 from pathlib import Path
 
+import yaml
 from test_policies import FirstReading
 
 import synergy
+from synergy.prompts import REPLACEABLE
 
 ROOT = Path(__file__).parents[1]
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+
+
 def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+    return blocks(page, language)[0]
+
+
+def teams(page, write):
+    """Saves the page's files, and yields a team for each of its YAML blocks."""
+    for text in (*blocks(page, "python"), *blocks(page, "asl")):
+        if named := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
+            write(named[1], text)
+    for fields in map(yaml.safe_load, blocks(page, "yaml")):
+        base = {
+            "problem": "We sell lamps. 31% of buyers reorder.",
+            "boss": "lead",
+            "phases": [{"name": "review", "goal": "Review it.", "hear_everyone": True}],
+        }
+        roles = {"lead": {"title": "lead"}} | fields.get("roles", {"clerk": {"title": "clerk"}})
+        yield synergy.load_team(
+            write("team.yaml", yaml.safe_dump(base | fields | {"roles": roles}))
+        )
+
+
+def test_each_kind_of_member_in_the_docs_takes_its_turns(server, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    results = [team.start().wait() for team in teams("members.md", write)]
+    assert [(result.status, result.notes) for result in results] == [("finished", ())] * 6
+    said = {turn.member: turn for result in results for turn in result.turns}
+    assert said["Auditor"].citations[0].text == "31% of buyers reorder."
+    assert said["Critic"].response == "Nobody has asked the customers who left."
+    assert said["Seller"].response == "The lamp is on its way to the buyer."
+    assert server.responses[-1].text.startswith("Write in British English.")
+    exec(blocks("members.md", "python")[-1], {})
+
+
+def test_the_tools_in_the_docs_are_called_and_approved(server, write):
+    names = iter(["stock", "order", "no tool"])
+    server.script = lambda call: {"tool": next(names)} if call.shape == "ToolChoice" else None
+    run = next(teams("tools.md", write)).start()
+    assert run.wait().approval.tool == "order"
+    assert [call.status for call in run.resume(approve=True).wait().tool_calls] == ["done"] * 2
+
+
+def test_the_bdi_example_runs():
+    exec(block("bdi.md", "python"), names := {})
+    assert names["room"].state["temperature"] == 20
+
+
+def test_a_team_is_built_in_python(server, capsys):
+    exec(blocks("python.md", "python")[1], {"__name__": "__main__"})
+    assert capsys.readouterr().out.startswith("go ahead: ")
+
+
+def test_the_members_page_lists_the_prompts_and_their_variables():
+    page = (ROOT / "docs" / "members.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", page.partition("| Prompt |")[2], re.M)
+    listed = {name: tuple(re.findall(r"\w+", variables)) for name, variables in rows}
+    assert {name: listed[name] for name in REPLACEABLE} == REPLACEABLE
 
 
 def test_the_python_example_runs(server, capsys):

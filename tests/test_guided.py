@@ -86,3 +86,19 @@ def test_a_yes_or_no_question_in_the_problem_gets_its_proof(start, server, write
     result = start(problem, phase="learn", max_turns=1).wait()
     assert (result.answers[-1].route, result.answers[-1].verdict) == ("solver", "true")
     assert "So kite is visible." in result.turns[0].response
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "choice"),
+    [("Leith is best.", "Leith"), ("Oban is best.", None), ("We must not use Leith.", None)],
+)
+def test_a_member_favours_an_option_only_if_its_conclusion_does(team, server, conclusion, choice):
+    reply = {"main_conclusion": conclusion, "choice": "Leith"}
+    server.script = lambda call: reply if call.shape == "Reflection" else None
+    assert team({"decides": True}, max_turns=1).wait().turns[0].beliefs.choice == choice
+
+
+def test_the_reflection_sees_no_quotation_mark_that_would_end_its_string(team, server):
+    server.script = lambda call: 'Try the "north" pier.' if call.is_response else None
+    team({"planning": True}, max_turns=1).wait()
+    assert "Try the 'north' pier." in server.shaped("Reflection")[0].text

@@ -108,6 +108,12 @@ def test_markdown(text, expected):
     assert outline(saved("a.md", text)) == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_each_line_of_a_log_stands_by_itself(write, encoding):
+    log = write("A.LOG", "# 1 \x1b[31mcafé down\x1b[0m\r\n\r\n  at main()\r\n", encoding)
+    assert [s.paragraphs for s in read(log).sections] == [("# 1 café down", "at main()")]
+
+
 def test_plain_text_has_no_inline_markup():
     said = ["Call __init__ with a*b*c <b>.", "# of seats: 40"]
     assert paragraphs(saved("a.txt", "\n\n".join(said))) == said

@@ -23,6 +23,8 @@ from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
+from synergy.team.located import Fields
+from synergy.team.parts import Objects, Parts, check_parts
 from synergy.team.planning import changed_limits, checked_models
 from synergy.team.runner import work
 from synergy.team.scenario import Scenario
@@ -72,34 +74,51 @@ class Run:
 
     id: str
     settings: Settings = field(repr=False)
+    _objects: Objects = field(default_factory=dict, repr=False, compare=False)
     _resumed: ev.Resumed | None = field(default=None, repr=False)
+    _answer: ev.ToolAnswered | None = field(default=None, repr=False, compare=False)
 
     def resume(
         self,
         *,
+        approve: bool | None = None,
         docs: Sequence[str | Path] = (),
         max_turns: int | None = None,
         max_tokens: int | None = None,
         max_seconds: float | None = None,
     ) -> "Run":
-        """The same run with more documents or new limits. Limits count from the run's start."""
-        history = read_history(self.id, self.settings)
+        """The same run with more documents or new limits. Limits count from the run's start.
+
+        `approve` answers the call that it is waiting with now, and no later one.
+        """
+        history, answer = read_history(self.id, self.settings), None
+        if approve is not None:
+            if not isinstance(approve, bool):
+                raise InputError(f"approve must be True or False, not {approve!r}.")
+            if not history.awaited:
+                raise InputError(f"Run {self.id} is not waiting for an approval.")
+            answer = ev.ToolAnswered(call=history.awaited, approved=approve)
         changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         if history.is_finished:
             return Run(self.id, self.settings)
         scenario = Scenario.model_validate(history.started.scenario)
+        check_parts(scenario, Parts(Path(scenario.folder), self._objects), Fields({}))
         resumed = ev.Resumed(
             docs=tuple(dict.fromkeys(history.docs + check_paths(many(docs)))),
             model=checked_models(scenario, self.settings.model or history.model, self.settings),
             limits=changed_limits(history.limits, changes),
         )
-        return Run(self.id, self.settings, resumed)
+        return Run(self.id, self.settings, self._objects, resumed, answer)
 
     def wait(self) -> RunResult:
         """Work until the run ends. A limit or a failed model shows in the result's status."""
         finish(self._work(lambda event: None))
+        return self.result()
+
+    async def wait_async(self) -> RunResult:
+        await self._work(lambda event: None)
         return self.result()
 
     def stream(self) -> Generator[ev.Event, None, None]:
@@ -154,7 +173,9 @@ class Run:
                     )
                     if resumed:
                         history.record(resumed)
-                    await work(history, self.settings)
+                    if self._answer:
+                        history.record(self._answer, self._answer.key)
+                    await work(history, self.settings, self._objects)
             finally:
                 write_report(history, summarise(history, self._folder, live=False))
 

@@ -1,17 +1,20 @@
-"""Loading a team and starting its runs."""
+"""Loading or building a team, and starting its runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from synergy.api.arguments import many
-from synergy.api.run import Run, create, new_id
+from synergy.api.run import Run, create, new_id, open_run
 from synergy.knowledge.given import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits
 from synergy.settings import Settings
+from synergy.team.building import build_scenario
 from synergy.team.loading import load_scenario
+from synergy.team.parts import Objects
 from synergy.team.planning import plan, scenario_facts
 from synergy.team.scenario import Scenario
 
@@ -20,6 +23,7 @@ from synergy.team.scenario import Scenario
 class Team:
     scenario: Scenario
     settings: Settings
+    _objects: Objects = field(default_factory=dict, repr=False)
 
     def start(
         self,
@@ -49,7 +53,11 @@ class Team:
             cycles=cycles,
             limits=Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds),
         )
-        return create(id, self.settings, started)
+        return Run(create(id, self.settings, started).id, self.settings, self._objects)
+
+    def open_run(self, id: str) -> Run:
+        """A stored run, with this team's objects for the parts that were given in Python."""
+        return Run(open_run(id, self.settings).id, self.settings, self._objects)
 
     def check_rules(self) -> None:
         """Raises for a .lp file that a run would have to leave out."""
@@ -61,3 +69,16 @@ class Team:
 def load_team(scenario: str | Path, settings: Settings | None = None) -> Team:
     """`scenario` is a built-in name, a folder or a YAML file."""
     return Team(load_scenario(scenario), settings or Settings.load())
+
+
+def build_team(
+    *,
+    boss: str,
+    roles: Mapping[str, Mapping[str, Any]],
+    phases: Sequence[Mapping[str, Any]],
+    settings: Settings | None = None,
+    **fields: Any,
+) -> Team:
+    """The fields of a scenario file. Where that names code, this takes the code itself too."""
+    scenario, objects = build_scenario({"boss": boss, "roles": roles, "phases": phases, **fields})
+    return Team(scenario, settings or Settings.load(), objects)

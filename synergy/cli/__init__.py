@@ -14,7 +14,7 @@ from synergy.cli import comparisons, documents, kb, questions, runs, scenarios
 def synergy(debug: bool) -> None:
     """Teams of LLM agents whose conclusions can be checked.
 
-    Exit status: 0 done, 1 failed or stopped, 2 bad input.
+    Exit status: 0 done, 1 failed or stopped, 2 bad input, 3 waiting for you.
     """
 
 

@@ -41,12 +41,17 @@ def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None
 
 @click.command()
 @click.argument("id")
+@click.option("--approve", is_flag=True, help="Allow the tool call that it is waiting with.")
+@click.option("--refuse", is_flag=True, help="Go on without that call.")
 @docs_option
 @limit_options
 @model_option
 @guarded
-def resume(id: str, model: str | None, as_json: bool, **options: Any) -> None:
-    """Go on with a run that was stopped or failed."""
+def resume(id: str, model: str | None, as_json: bool, refuse: bool, **options: Any) -> None:
+    """Go on with a run that is stopped, failed or waiting."""
+    if refuse and options["approve"]:
+        raise synergy.InputError("Give either --approve or --refuse.")
+    options["approve"] = False if refuse else options["approve"] or None
     _follow(synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options), as_json)
 
 
@@ -122,6 +127,10 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         print_json(result.model_dump(mode="json"))
     else:
         show_result(result)
+    if result.status == "waiting":
+        answer = f"Answer with `synergy resume {run.id} --approve`, or `--refuse`."
+        say(f"Waiting: {result.stop_reason} {answer}", err=True)
+        sys.exit(3)
     if result.status != "finished":
         label = "Error" if result.status == "failed" else "Stopped"
         reason = " ".join((result.stop_reason or "").split()).rstrip(".")

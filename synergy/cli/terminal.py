@@ -70,15 +70,19 @@ class Narrator:
             self._say(f"  asked the {event.answer.route}: {event.answer.question}", dim=True)
         elif event.type == "web_searched":
             self._say(f"  searched the web: {event.query}", dim=True)
+        elif event.type == "tool_started":
+            self._say(f"  {event.call.member} calls {event.call.written}", dim=True)
+        elif event.type == "tool_finished" and event.status != "done":
+            self._say(f"  {event.call.tool} gave no result. {event.text}", fg="yellow")
         elif event.type == "profiled":
             for table in event.tables:
                 self._say(table.text, dim=True)
         elif event.type == "contributed":
             self._reply(event)
-        elif event.type == "phase_closed":
+        elif event.type == "phase_closed" and event.summary.text:
             self._say(event.summary.text, label=f"\n{event.by} closes {event.stage.phase}:")
         elif event.type == "turn_failed":
-            self._say(f"  The turn failed. {event.reason}", fg="red")
+            self._say(f"  Turn {event.turn} failed. {event.reason}", fg="red")
         elif event.type == "noted":
             self._say(f"Note: {event.text}", fg="yellow")
 
@@ -91,7 +95,7 @@ class Narrator:
         for name, view in said.beliefs.colleagues.items():
             self._say(f"    about {name}: {view}", dim=True)
         self._say(said.response, label="  Response:")
-        self._say(" ".join(said.future_work), label="  Future Work:")
+        self._say(" ".join(said.future_work) or "None.", label="  Future Work:")
         self._say(f"  {self._tokens:,} tokens so far", dim=True)
 
     def _say(self, text: str, **style: Any) -> None:

@@ -45,7 +45,9 @@ class Awareness:
             case ev.Consulted():
                 self.found[event.turn, event.by] += event.sources
             case ev.Contributed():
-                self._hear(event.member, (c.id for c in (*event.claims, event.stance)), event.turn)
+                said = (*event.claims, event.stance, *event.held.values())
+                self._hear(event.member, (claim.id for claim in said), event.turn)
+                self.corrected[event.member].update(event.dropped)
                 self.corrected[event.member].update(self._corrections.pop(event.turn, ()))
                 # An assumption may draw on a few words of a source and leave the rest unsaid.
                 for claim in (claim for claim in event.claims if claim.status == "supported"):

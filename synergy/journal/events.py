@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 
 from synergy.records import (
     Answer,
@@ -16,6 +16,7 @@ from synergy.records import (
     Record,
     RunStatus,
     Source,
+    ToolCall,
     TurnKind,
     View,
     Work,
@@ -160,7 +161,7 @@ class Assigned(Record):
     question: str | None
     kind: TurnKind = "task"
     about: tuple[str, ...] = ()
-    """The ids of the backlog's item, of the unshared evidence, or of the claims in dispute."""
+    """The ids of the backlog's item, the unshared evidence, the disputed claims or the messages."""
 
 
 class Briefed(Record):
@@ -226,6 +227,45 @@ class WebRefused(Record):
     reason: str
 
 
+class Drafted(Record):
+    """What a model gave a member, so that a turn that is done again takes the same course."""
+
+    type: Literal["drafted"] = "drafted"
+    turn: int
+    by: str
+    value: JsonValue
+
+
+class ToolRequested(Record):
+    """A member intends a call that has side effects, and the run waits."""
+
+    type: Literal["tool_requested"] = "tool_requested"
+    call: ToolCall
+
+
+class ToolAnswered(Record):
+    type: Literal["tool_answered"] = "tool_answered"
+    call: ToolCall
+    approved: bool
+
+    @property
+    def key(self) -> str:
+        return f"answered/{self.call.id}/{self.call.attempt}"
+
+
+class ToolStarted(Record):
+    type: Literal["tool_started"] = "tool_started"
+    call: ToolCall
+
+
+class ToolFinished(Record):
+    type: Literal["tool_finished"] = "tool_finished"
+    call: ToolCall
+    status: Literal["done", "failed", "refused"]
+    text: str
+    """The result, or why there is none."""
+
+
 class Replied(Record):
     """A reply as it came in, unchecked. Replies are taken in by the order of their turns."""
 
@@ -249,6 +289,12 @@ class Contributed(Record):
     """For each claim that adds nothing, the one that said it first."""
     work: tuple[Work, ...] = ()
     """What it adds to the backlog."""
+    held: dict[str, Claim] = Field(default_factory=dict)
+    """For a member that keeps its beliefs as data: the new ones, by their terms."""
+    dropped: tuple[str, ...] = ()
+    """The ids of those that it has given up."""
+    is_formal: bool = False
+    """It is such a member, so its words need no translating."""
 
 
 class TakenIn(Record):
@@ -272,6 +318,8 @@ class TurnFailed(Record):
     turn: int
     member: str
     reason: str
+    own_fault: bool = False
+    """The member's code failed, not the run's model."""
 
 
 class AgendaDone(Record):
@@ -354,6 +402,7 @@ Event = (
     | Disputed | Retracted | Recommended | Called | Noted | Ended
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
+    | Drafted | ToolRequested | ToolAnswered | ToolStarted | ToolFinished
 )  # fmt: skip
 Nested.model_rebuild()
 

@@ -8,11 +8,12 @@ from typing import TypeVar, cast
 from synergy.journal import events as ev
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
-from synergy.records import Claim, ClaimStatus, Limits, Source, Usage
+from synergy.records import Claim, ClaimStatus, Limits, Source, ToolCall, Usage
 
 E = TypeVar("E", bound=ev.Event)
 
 Turn = tuple[ev.Assigned, ev.Contributed]
+REVISED = "its holder revised it"
 
 
 class History:
@@ -45,6 +46,8 @@ class History:
         """The most that the calls under way can cost."""
         self.payer = self
         """The run whose limit on tokens holds: for a team that is a member, the outermost."""
+        self.path: tuple[int, ...] = ()
+        """For such a team, the outer turns that it works in."""
         self.limits = Limits()
         self.model = ""
         self.docs: tuple[str, ...] = ()
@@ -95,6 +98,12 @@ class History:
     @property
     def is_finished(self) -> bool:
         return self.ended is not None and self.ended.status == "finished"
+
+    @property
+    def awaited(self) -> ToolCall | None:
+        """The call that waits for approval. There is one at a time."""
+        asked, answered = self.last(ev.ToolRequested), self.last(ev.ToolAnswered)
+        return asked.call if asked and not (answered and answered.call == asked.call) else None
 
     def place(self, claim: str) -> int:
         """How many claims came before it."""
@@ -166,7 +175,9 @@ class History:
             case ev.Assigned():
                 self.assigned[event.turn] = event
             case ev.Contributed():
-                self._learn((*event.claims, event.stance))
+                self._learn((*event.claims, event.stance, *event.held.values()))
+                for id in (id for id in event.dropped if id not in self.withdrawn):
+                    self._retract(ev.Retracted(claim=id, by=event.member, reason=REVISED))
                 for stage in (None, self.assigned[event.turn].stage):
                     self._turns[stage].append((self.assigned[event.turn], event))
             case ev.PhaseClosed():

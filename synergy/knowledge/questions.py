@@ -1,5 +1,6 @@
 """A question answered from the graph or, where the graph is not enough, by the solver."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,15 +17,17 @@ from synergy.knowledge.recall import Recall
 from synergy.knowledge.rulebook import Rulebook
 from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
-from synergy.logic.notation import parse_query
+from synergy.logic.notation import parse_query, written
+from synergy.logic.proof import contradictions
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import Literal, Query
-from synergy.logic.translate import check_askable, translate_question
+from synergy.logic.translate import check_askable, translate_question, translate_statements
+from synergy.logic.vocabulary import Vocabulary
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import render
-from synergy.records import USER, Answer, Claim, Verdict
+from synergy.records import USER, Answer, Claim, Solved, Verdict
 from synergy.settings import Settings
 
 _CANDIDATES = 50
@@ -127,6 +130,17 @@ class Knowledge:
             await self.reasoner.find_conflicts(ids)
         except LogicError as error:
             history.note(f"Conflicts were not looked for. {error}")
+
+    async def consistency(self, sentences: Sequence[str], model: Gateway) -> Solved:
+        """Of these sentences alone, whatever the graph holds."""
+        results = await translate_statements(sentences, model, Vocabulary())
+        pairs = zip(sentences, results, strict=True)
+        read = {text: logic for text, logic in pairs if not isinstance(logic, LogicError)}
+        found = await asyncio.to_thread(contradictions, list(read.values()), self.sandbox)
+        return Solved(
+            logic={text: written(logic) for text, logic in read.items()},
+            conflicts=tuple(tuple(list(read)[n] for n in clash.origins) for clash in found),
+        )
 
     def _as_logic(self, question: str) -> Query | None:
         with suppress(LogicError):

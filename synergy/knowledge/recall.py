@@ -67,7 +67,7 @@ class Recall:
     def _catch_up(self) -> None:
         turns = self._history.all(ev.Contributed)
         for done in turns[self._seen :]:
-            for claim in (*done.claims, done.stance):
+            for claim in (*done.claims, *(done.held.values() if done.is_formal else [done.stance])):
                 if claim.id not in done.repeats and claim.id not in self._rows:
                     self._add(claim)
         self._seen = len(turns)

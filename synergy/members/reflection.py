@@ -6,6 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from synergy.desk import Desk
+from synergy.language.names import has_phrase
+from synergy.language.words import is_negated
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.endpoint import Message
 from synergy.models.shapes import Text, choice, shape
@@ -31,8 +33,8 @@ async def reflect(
     disputed = [claim.id for claim in briefing.disputed if claim.by == assignment.member]
     fields: dict[str, Any] = {"main_conclusion": Text, "next_task": Text}
     fields |= {"choice": choice(list(briefing.options))} if briefing.options else {}
-    if guided:
-        asked: list[Message] = [*conversation, ("assistant", response)]
+    if guided:  # It would copy a quotation mark, and so end the JSON string.
+        asked: list[Message] = [*conversation, ("assistant", response.replace('"', "'"))]
     else:
         fields |= views
         if disputed:
@@ -53,6 +55,8 @@ async def reflect(
         said |= (
             await desk.model.fill("beliefs", asked, shape("Colleagues", **views), cap)
         ).model_dump()
+    if guided and not _names(said["main_conclusion"], said.get("choice", "")):
+        said["choice"] = None  # Its pick is often at odds with what it has just said.
     opposed = said.get("contradicted", _NOBODY)
     return Contribution(
         beliefs=Beliefs(
@@ -65,3 +69,7 @@ async def reflect(
         challenges=(stances[opposed],) if opposed in stances else (),
         withdraws=tuple(disputed) if said.get("my_claim") == "withdrawn" else (),
     )
+
+
+def _names(conclusion: str, option: str) -> bool:
+    return has_phrase(conclusion, option) and is_negated(conclusion) == is_negated(option)

@@ -9,6 +9,7 @@ from synergy.members.evidence import choose
 from synergy.members.figures import computed
 from synergy.members.prose import argue, compose
 from synergy.members.reflection import reflect
+from synergy.members.tool_use import nearest_lines, use_tools
 from synergy.models.endpoint import Message
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
@@ -60,9 +61,12 @@ class RoleMember:
         passages = (await desk.search(assignment.topic)).passages
         found = [passage for passage in passages if passage.kind != "note"]
         notes = [quoted(passage.text) for passage in passages if passage.kind == "note"]
+        results, calls = await use_tools(self, assignment, found, desk)
         figures = await computed(assignment, answer, bool(found), desk)
         if profile.guided:
-            facts = proved or await self._choose_evidence(assignment, found, figures, desk)
+            facts = [*nearest_lines(assignment.topic, results), *proved]
+            if not facts or (found and not proved):
+                facts += await self._choose_evidence(assignment, found, figures, desk)
             evidence = [
                 *briefing.private,
                 *fit((f for f in facts if f not in briefing.private), budget // 3),
@@ -78,8 +82,8 @@ class RoleMember:
             known = [s.text for s in answer.proof if s.status != "assumed"] if answer else []
             shown = {*briefing.private, *(claim.text for claim in briefing.heard)}
             facts = list(dict.fromkeys([*proved, *briefing.tests, *briefing.facts, *known]))
-            evidence = fit(figures, budget // 4)
-            room = budget // (4 if figures else 2)
+            evidence = [*calls, *fit(figures, budget // 4)]
+            room = budget // (4 if evidence else 2)
             evidence += fit((quoted(passage.headed) for passage in found), room)
             evidence += fit((fact for fact in facts if fact not in shown), budget // 4)
         prompt = render(

@@ -12,6 +12,7 @@ _READERS = {
     ".md": "text",
     ".markdown": "text",
     ".txt": "text",
+    ".log": "logs",
     ".pdf": "pdf",
     ".docx": "word",
     ".pptx": "slides",

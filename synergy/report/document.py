@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from synergy.files import write_text
 from synergy.journal import events as ev
-from synergy.journal.history import History
+from synergy.journal.history import REVISED, History
 from synergy.knowledge import hypotheses
 from synergy.knowledge.lines import wording
 from synergy.language.figures import ASSUMED
@@ -81,7 +81,9 @@ def markdown(history: History, result: RunResult) -> str:
         lstrip_blocks=True,
     )
     templates.filters["key"] = key
-    claims = list(history.claims.values())
+    agents = [done for _, done in history.turns() if done.is_formal]
+    kept = {c.id for done in agents for c in (done.stance, *done.held.values())}
+    claims = [claim for claim in history.claims.values() if claim.id not in kept]
     return templates.get_template("report.md.jinja").render(
         result=result,
         history=history,
@@ -90,6 +92,7 @@ def markdown(history: History, result: RunResult) -> str:
         hypotheses=hypotheses,
         minds=minds,
         retracted=_retracted(history),
+        agents=agents,
         several_cycles=any(stage.cycle > 1 for stage in history.started.stages),
         unsourced=[
             c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.internal
@@ -106,6 +109,8 @@ def markdown(history: History, result: RunResult) -> str:
 def _retracted(history: History) -> dict[str, str]:
     found: dict[str, str] = {}
     for id, event in history.withdrawn.items():
+        if id == event.claim and event.reason == REVISED:
+            continue  # Part of an agent's ordinary work.
         if id == event.claim:
             found.setdefault(history.claims[id].text, event.reason or f"by {event.by}")
         elif not history.claims[id].internal:

@@ -13,13 +13,17 @@ from synergy.records import (
     Beliefs,
     Claim,
     ClaimStatus,
+    Message,
     Record,
     RunStatus,
     Source,
+    ToolCall,
     TurnKind,
     Usage,
 )
 from synergy.report import minds
+from synergy.report.calls import ReportedCall, tool_calls
+from synergy.tools.calling import announcement
 
 
 class Turn(Record):
@@ -33,6 +37,7 @@ class Turn(Record):
     response: str
     future_work: tuple[str, ...]
     citations: tuple[Source, ...]
+    messages: tuple[Message, ...]
 
 
 class ReportedClaim(Record):
@@ -69,6 +74,8 @@ class RunResult(Record):
     title: str
     status: RunStatus
     stop_reason: str | None
+    approval: ToolCall | None
+    """The call that a waiting run asks you to approve."""
     decision: str | None
     """The choice, then the reason for it."""
     choice: str | None
@@ -89,6 +96,7 @@ class RunResult(Record):
     open_questions: tuple[str, ...]
     answers: tuple[Answer, ...]
     """Every question put to the graph or the solver."""
+    tool_calls: tuple[ReportedCall, ...]
     notes: tuple[str, ...]
     usage: Usage
     seconds: float
@@ -105,6 +113,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         title=history.started.title,
         status=status,
         stop_reason=reason,
+        approval=history.awaited,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
         recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
@@ -122,7 +131,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
             )
             for closed in history.all(ev.PhaseClosed)
         ),
-        turns=tuple(_turn(assigned, done, history) for assigned, done in history.turns()),
+        turns=tuple(reported_turn(assigned, done, history) for assigned, done in history.turns()),
         claims=tuple(reported(c, history) for c in history.claims.values() if not c.internal),
         conflicts=conflicts(history),
         rulings=tuple(minds.ruling(ruled, history) for ruled in history.all(ev.Ruled)),
@@ -132,6 +141,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         answers=tuple(
             e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
         ),
+        tool_calls=tuple(tool_calls(history)),
         notes=tuple(filter(None, (note(entry.event) for entry in history.entries))),
         usage=history.usage,
         seconds=round(history.seconds, 1),
@@ -162,16 +172,20 @@ def conflicts(history: History) -> tuple[ReportedConflict, ...]:
 def note(event: ev.Event) -> str | None:
     if isinstance(event, ev.TurnFailed):
         return f"Turn {event.turn} by {event.member} failed. {event.reason}"
+    if isinstance(event, ev.ToolFinished) and event.status != "done":
+        return f"{event.call.member}'s call {event.call.written} gave no result. {event.text}"
     return event.text if isinstance(event, ev.Noted) else None
 
 
 def _status(history: History, live: bool) -> tuple[RunStatus, str | None]:
+    if history.awaited and not live:
+        return "waiting", announcement(history.awaited)
     if history.ended:
         return history.ended.status, history.ended.reason
     return ("running", None) if live else ("stopped", "interrupted")
 
 
-def _turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn:
+def reported_turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn:
     said = done.contribution
     return Turn(
         member=done.member,
@@ -184,4 +198,5 @@ def _turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn
         response=said.response,
         future_work=said.future_work,
         citations=tuple(history.sources[source] for source in said.citations),
+        messages=said.messages,
     )

@@ -11,6 +11,7 @@ from synergy.retrieval.collection import Collection
 from synergy.retrieval.grading import Grader
 from synergy.retrieval.passages import Passage
 from synergy.retrieval.ranking import ranked
+from synergy.retrieval.replacements import NONE, Replacements
 from synergy.retrieval.web import Web
 from synergy.settings import Settings
 
@@ -26,23 +27,24 @@ async def search(
     subject: str = "",
     *,
     web: bool = True,
+    own: Replacements = NONE,
 ) -> Evidence:
     """`subject` says what "our product" is."""
-    grader = Grader(settings, model)
+    grader = Grader(settings, model, own)
     found = [await _from(c, query, most, subject, grader, settings) for c in collections]
     grade = _best(grade for grade, _ in found)
     # The collections take turns, so that one cannot crowd out another.
     rows = zip_longest(*(sources for _, sources in found))
     passages = list({p.text: p for row in rows for p in row if p}.values())[:most]
-    web_query, notes = None, []
-    if grade != "correct" and web and settings.tavily_api_key:
-        searcher = Web(settings, model)
+    web_query, notes, has_web = None, [], bool(settings.tavily_api_key or own.web)
+    if grade != "correct" and web and has_web:
+        searcher = Web(settings, model, own)
         results = await searcher.search(f"{query} {subject}".strip())
         results = await _sifted(results, query, grader)
         passages = [*passages[: max(most // 2, most - len(results))], *results][:most]
         web_query, notes = searcher.query, searcher.notes
     if not passages:
-        off = " Web search is off: TAVILY_API_KEY is not set." * (not settings.tavily_api_key)
+        off = " Web search is off: TAVILY_API_KEY is not set." * (not has_web)
         notes.append(f"No evidence was found.{off}")
     return Evidence(
         query=query,
@@ -60,7 +62,7 @@ async def _from(
     hits, is_method = hits[:most], collection.kind == "note"
     pairs = [(hit.query, hit.passage) for hit in hits]
     grades = await grader.grades(pairs, broad=is_method or bool(subject))
-    if settings.grader != "model":  # A rare word of the query is a lead, whatever the scores say.
+    if grader.is_by_score:  # A rare word of the query is a lead, whatever the scores say.
         rare = collection.rare_words(query)
         grades = [
             _best([grade, "ambiguous"]) if rare & terms(hit.passage.text) else grade

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, cast, get_args
 
-from synergy.errors import BadReplyError
+from synergy.errors import BadReplyError, PluginError
 from synergy.language.names import has_phrase
 from synergy.language.passages import refers_back
 from synergy.language.words import paragraph, sentences
@@ -14,6 +14,7 @@ from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Grade
 from synergy.retrieval.passages import Passage
+from synergy.retrieval.replacements import NONE, Replacements
 from synergy.settings import Settings
 
 # The reranker's logits.
@@ -35,12 +36,19 @@ class Judgement(Shape):
 
 
 class Grader:
-    def __init__(self, settings: Settings, model: Gateway) -> None:
-        self._settings, self._model = settings, model
+    def __init__(self, settings: Settings, model: Gateway, own: Replacements = NONE) -> None:
+        self._settings, self._model, self._own = settings, model, own.grade
+        self.is_by_score = settings.grader != "model" and not own.grade
         self.notes: list[str] = []
 
     async def grades(self, pairs: Sequence[tuple[str, Passage]], *, broad: bool) -> list[Grade]:
         """For each query and passage. A `broad` task is helped by less than an answer."""
+        if self._own:
+            try:
+                return [_as_grade(await self._own(query, p.headed)) for query, p in pairs]
+            except PluginError as error:
+                self._own = None
+                self._model.history.note(f"The built-in grader stood in. {error}")
         grades = self._scored(pairs, _RELATED if broad else _ON_TOPIC)
         if self._settings.grader == "model":
             most = _JUDGED_BY_MODEL if self._model.profile.guided else len(pairs)
@@ -117,3 +125,9 @@ class Grader:
             return None
         grades: dict[str, Grade] = {"yes": "correct", "partly": "ambiguous", "no": "incorrect"}
         return grades[reply.answers_it]
+
+
+def _as_grade(value: object) -> Grade:
+    if not (isinstance(value, str) and value in get_args(Grade)):
+        raise PluginError(f"The grader returned {value!r:.60}, not {', '.join(get_args(Grade))}.")
+    return cast(Grade, value)

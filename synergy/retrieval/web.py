@@ -3,11 +3,12 @@
 import asyncio
 import datetime
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from synergy.errors import ModelError
+from synergy.errors import ModelError, PluginError
 from synergy.files import write_text
 from synergy.journal.events import Ready, WebRefused, WebSearched
 from synergy.language.words import fit
@@ -15,6 +16,7 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Record, Source, content_id
+from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
 
 _MAX_QUERY = 400
@@ -37,13 +39,16 @@ class _Cached(Record):
 class Web:
     """One search. Whatever goes wrong with Tavily ends up in `notes`."""
 
-    def __init__(self, settings: Settings, model: Gateway) -> None:
+    def __init__(self, settings: Settings, model: Gateway, own: Replacements) -> None:
         self._settings, self._model, self._history = settings, model, model.history
+        self._own = own.web
         self.query: str | None = None
         """What left the machine, if anything did."""
         self.notes: list[str] = []
 
     async def search(self, question: str) -> list[Source]:
+        if self._own:
+            return await self._from_own(self._own, await self._rewritten(question))
         if (cached := self._recall(question)) is not None:
             return cached
         if refused := self._refusal():
@@ -58,6 +63,23 @@ class Web:
             for text in (question, query):
                 write_text(self._file(text), entry.model_dump_json())
         return results or []
+
+    async def _from_own(
+        self, search: Callable[[str], Awaitable[object]], query: str
+    ) -> list[Source]:
+        self.query = query
+        self._history.record(WebSearched(query=query))
+        try:
+            results = await search(query)
+            found = _sources(list(results[:_RESULTS])) if isinstance(results, list | tuple) else []
+            if results and not found:
+                wanted = "a list of dicts with an http(s) 'url' and 'content'"
+                raise PluginError(f"It returned {results!r:.60}, not {wanted}.")
+        except PluginError as error:
+            self.notes.append(f"The web search failed. {error}")
+            self._history.note(self.notes[-1])
+            return []
+        return found
 
     def _refusal(self) -> WebRefused | None:
         """A refused key or a spent plan is not tried again until the run is resumed."""

@@ -1,6 +1,7 @@
 """Where a run stands and what it still owes. Everything here is read from the journal."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synergy.journal import events as ev
@@ -8,6 +9,8 @@ from synergy.journal.history import History, Turn
 from synergy.team.scenario import Phase, Role, Scenario
 
 _IDLE_TURNS = 2
+FAULTS = 3
+"""After this many, a member gets no more turns until the run is resumed."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,35 @@ def turns_left(history: History) -> int:
     return len(history.members) + 1000 if limit is None else limit - len(history.turns())
 
 
-def spare_turns(history: History, scenario: Scenario) -> int:
-    """How many turns the limit leaves once the agenda has had its own."""
+def faults(history: History) -> list[ev.Assigned]:
+    """The turns that members' own code has lost. A resume forgives them, as it may be mended."""
+    if not any(failed.own_fault for failed in history.all(ev.TurnFailed)):
+        return []
+    found: list[ev.Assigned] = []
+    for event in (entry.event for entry in history.entries):
+        if isinstance(event, ev.Resumed):
+            found.clear()
+        elif isinstance(event, ev.TurnFailed) and event.own_fault:
+            found.append(history.assigned[event.turn])
+    return found
+
+
+def able(history: History, roles: Sequence[Role]) -> list[Role]:
+    times = Counter(assigned.member for assigned in faults(history))
+    return [role for role in roles if times[role.name] < FAULTS]
+
+
+def spare_turns(history: History, scenario: Scenario, speakers: Sequence[str] = ()) -> int:
+    """How many turns the limit leaves for these, once the agenda has had its own."""
     closed = {event.stage for event in history.all(ev.PhaseClosed)}
     owed = sum(
         max(_required(history, scenario, scenario.phase(s.phase)) - len(_tasks(history, s)), 0)
         for s in history.started.stages
         if s not in closed
     )
-    silent = len(scenario.members) - len({turn.member for _, turn in history.turns()})
+    heard = {*speakers, *(a.member for a in (*faults(history), *(a for a, _ in history.turns())))}
+    last = scenario.phase(history.started.stages[-1].phase)
+    silent = sum(role.name not in heard for role in scenario.members_of(last))
     return max(turns_left(history) - max(owed, silent), 0)
 
 
@@ -63,37 +86,50 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
     phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
     agenda, left = _agenda(history, phase), turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
-    answered = {assigned.question for assigned, _ in turns}
-    questions = [question for question in agenda if question not in answered]
+    # A turn that a member's own code has lost counts as had, but answers no question.
+    lost = [a for a in faults(history) if a.stage == stage and a.kind == "task"]
+    had = [*(assigned for assigned, _ in turns), *lost]
 
     spoken = [turn.member for _, turn in history.turns()]
-    times = Counter(spoken)
+    times = Counter([*spoken, *(assigned.member for assigned in faults(history))])
     # Least heard first, so that a boss who cannot choose still spreads the work.
-    members = sorted(scenario.members, key=lambda role: times[role.name])
+    members = sorted(able(history, scenario.members_of(phase)), key=lambda role: times[role.name])
+
+    def untried(question: str | None, roles: list[Role]) -> list[Role]:
+        tried = {assigned.member for assigned in had if assigned.question == question}
+        return [role for role in roles if role.name not in tried]
+
     for question in agenda if phase.everyone_answers else ():
-        heard = {turn.member for assigned, turn in turns if assigned.question == question}
-        if unheard := [role for role in members if role.name not in heard]:
+        if unheard := untried(question, members):
             return [Opening(question, [role]) for role in unheard[:at_once]]
+    answered = {assigned.question for assigned, _ in turns}
+    questions = [q for q in agenda if q not in answered and untried(q, members)]
     silent = [role for role in members if not times[role.name]]
-    spoken_here = {turn.member for _, turn in turns}
-    owed = [role for role in members if role.name not in spoken_here] if phase.hear_everyone else []
-    owed = owed or (silent if stage == history.started.stages[-1] else [])
+    spoken_here = {assigned.member for assigned in had}
+    unheard = [role for role in members if role.name not in spoken_here]
+    owed = (unheard if phase.hear_everyone else []) or (
+        silent if stage == history.started.stages[-1] else []
+    )
 
     if silent and left <= len(silent):
         candidates = silent
     elif owed and len(questions) <= len(owed):
         candidates = owed
-    elif phase.parallel and questions[1:]:
+    elif (phase.parallel and questions[1:]) or scenario.routing != "model":
         candidates = members
     else:
         candidates = [role for role in members if [role.name] != spoken[-1:]] or members
     if questions:
-        return [Opening(q, candidates) for q in questions[: min(at_once, len(candidates))]]
+        return [
+            Opening(q, untried(q, candidates) or untried(q, members))
+            for q in questions[: min(at_once, len(candidates))]
+        ]
     if owed[1:] and at_once > 1:
         return [Opening(None, [role]) for role in candidates[:at_once]]
     if owed or not turns:
-        return [Opening(None, candidates)]
-    if len(turns) < _required(history, scenario, phase) + phase.follow_ups:
+        candidates = [role for role in candidates if role in unheard] or unheard
+        return [Opening(None, candidates)] if candidates else []
+    if candidates and len(had) < _required(history, scenario, phase) + phase.follow_ups:
         return [Opening(None, candidates, optional=True)]
     return []
 
@@ -103,7 +139,7 @@ def _agenda(history: History, phase: Phase) -> tuple[str, ...]:
 
 
 def _required(history: History, scenario: Scenario, phase: Phase) -> int:
-    members = len(scenario.members)
+    members = len(scenario.members_of(phase))
     asked = len(_agenda(history, phase)) * (members if phase.everyone_answers else 1)
     return max(asked, members if phase.hear_everyone else 1)
 

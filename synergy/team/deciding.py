@@ -20,6 +20,7 @@ from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
 
 _QUOTES = 3
+_FOUND = ("document", "table", "web", "tool")
 _VERDICTS = {"for": "favoured", "against": "weakened"}
 
 
@@ -130,7 +131,7 @@ def _quotes(
         for _, turn in history.turns()
         for claim in turn.claims
         if history.claims[claim.id].status == "supported"
-        and any(history.sources[id].kind in ("document", "table", "web") for id in claim.sources)
+        and any(history.sources[id].kind in _FOUND for id in claim.sources)
     )
     found = (
         proved

@@ -39,7 +39,7 @@ async def run_graph(office: Office) -> None:
     graph.add_node("boss", boss)
     graph.add_node("conclude", _node(steps.conclude))
     for role in office.scenario.members:
-        member: Member = (
+        member: Member = office.staff.members.get(role.name) or (
             TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)
         )
         graph.add_node(nodes[role.name], _node(partial(steps.take_turn, member)))

@@ -1,15 +1,15 @@
 """Replies checked and taken into the journal and the graph, in the order of their turns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
-from synergy.language.words import is_negated
+from synergy.language.words import is_negated, paragraph, sentences
 from synergy.models.embedder import similarity
-from synergy.records import Beliefs, Claim, Contribution, View, Work, content_id
-from synergy.team import agenda
+from synergy.records import Beliefs, Claim, Contribution, Held, View, Work, content_id
+from synergy.team import agenda, mail
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
 
@@ -19,6 +19,9 @@ _PLAINLY_RETELLS = 0.75
 _SAME_WORK = 0.85
 
 _RECENT_CLAIMS = 40
+_NEW_BELIEFS = 1000
+_NO_BELIEF = "I state no belief."
+_NO_ACTION = "I took no action."
 
 
 def merge(office: Office) -> None:
@@ -44,7 +47,7 @@ async def take_in(office: Office) -> None:
         replies = [
             [claim for claim in (*done.claims, done.stance) if claim.id not in done.repeats]
             for assigned, done in fresh
-            if assigned.kind != "dispute"
+            if assigned.kind != "dispute" and not done.is_formal
         ]
         desk = office.boss_desk()
         await knowledge.take_in(replies, desk.model, desk.translations)
@@ -69,16 +72,29 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
     desk = office.desk(office.scenario.role(assigned.member), assigned.turn)
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
     finding, mark = desk.check(said.response), desk.support().mark
-    stance, heard = _stance(said.beliefs.own, finding.claims, desk), history.awareness.heard[member]
+    messages = tuple(mail.addressed(said.messages, member, office.scenario, history))
+    told = mail.worded(messages, office.scenario)
+    response = paragraph(filter(None, [finding.text, *told])) if told else finding.text
+    own = said.beliefs.own
+    if not sentences(own):
+        own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(said.response)][-1]
+    stance, heard = _stance(own, finding.claims, desk), history.awareness.heard[member]
+    held, dropped = _revised(said.holds or (), desk)
+    views = {
+        office.scenario.roles[key].name: view
+        for name, view in said.beliefs.colleagues.items()
+        if (key := office.scenario.key(name)) and view.strip()
+    }
     is_option = said.beliefs.choice in office.scenario.decision.options
     contribution = Contribution(
         beliefs=Beliefs(
             own=stance.text,
-            colleagues={name: mark(view) for name, view in said.beliefs.colleagues.items()},
+            colleagues={name: mark(view) for name, view in views.items()},
             choice=said.beliefs.choice if is_option else None,
         ),
-        response=finding.text,
-        future_work=tuple(map(mark, said.future_work)),
+        response=response or _NO_ACTION,
+        future_work=tuple(mark(item) for item in said.future_work if item.strip()),
+        messages=messages,
         citations=tuple(dict.fromkeys(id for claim in finding.claims for id in claim.sources)),
         challenges=tuple(
             c for c in said.challenges if c in heard and history.claims[c].by != member
@@ -95,8 +111,37 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
         replaces=_replaced(contribution.beliefs, assigned, desk),
         views=tuple(_view(*view, stance, desk) for view in contribution.beliefs.colleagues.items()),
         repeats={id: first for id, first in firsts.items() if first},
-        work=tuple(_new_work(contribution, assigned, office)),
+        # An agent's intentions are its own, and no work for the boss to give out.
+        work=tuple(_new_work(contribution, assigned, office)) if said.holds is None else (),
+        held=held,
+        dropped=dropped,
+        is_formal=said.holds is not None,
     )
+
+
+def _revised(holds: Sequence[Held], desk: Desk) -> tuple[dict[str, Claim], tuple[str, ...]]:
+    """The claims for an agent's new beliefs, and the ids of those that it no longer has."""
+    history, member, turn = desk.history, desk.member, desk.turn
+    own = [done for done in history.all(ev.Contributed) if done.member == member]
+    gone = {id for done in own for id in done.dropped}
+    before = {term: c.id for done in own for term, c in done.held.items() if c.id not in gone}
+    new = [belief for belief in holds if belief.term not in before]
+    if new[_NEW_BELIEFS:]:
+        history.note(f"Only {_NEW_BELIEFS:,} of {member}'s new beliefs enter the graph in a turn.")
+    held = {
+        belief.term: Claim(
+            id=content_id(history.run, member, turn, "holds", belief.term),
+            run=history.run,
+            text=belief.text,
+            by=member,
+            turn=turn,
+            status="assumed",
+            logic=(belief.logic,) * bool(belief.logic),
+        )
+        for belief in new[:_NEW_BELIEFS]
+    }
+    terms = {belief.term for belief in holds}
+    return held, tuple(id for term, id in before.items() if term not in terms)
 
 
 def _stance(belief: str, claims: tuple[Claim, ...], desk: Desk) -> Claim:
@@ -142,7 +187,7 @@ def _new_work(said: Contribution, assigned: ev.Assigned, office: Office) -> Iter
     for text in said.future_work:
         if text and all(similarity(text, earlier) < _SAME_WORK for earlier in listed):
             listed.append(text)
-            owner = by_fit(text, office.scenario.members)[0].name
+            owner = by_fit(text, office.staff.candidates(office.scenario.members))[0].name
             yield Work(
                 id=content_id(assigned.turn, text), text=text, by=assigned.member, owner=owner
             )

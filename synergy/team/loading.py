@@ -14,13 +14,23 @@ from synergy.logic.notation import parse_query
 from synergy.records import USER
 from synergy.retrieval.shelves import check_paths
 from synergy.team.facts import Facts, names_a_file
-from synergy.team.located import LocatedYaml, Place, suggest
+from synergy.team.located import Fields, LocatedYaml, Place, suggest
+from synergy.team.parts import Objects, Parts, check_parts
 from synergy.team.problem import problem_file, read_problem
-from synergy.team.scenario import Decision, Phase, Role, Scenario, ScenarioLimits, Section
+from synergy.team.scenario import (
+    Decision,
+    Phase,
+    Role,
+    Scenario,
+    ScenarioLimits,
+    Section,
+    ToolEntry,
+)
 
 FILE_NAME = "scenario.yaml"
 NOBODY = "nobody"
 
+_FILLED_IN = {"teams", "folder"}
 _SECTIONS: dict[object, type[Section]] = {
     "roles": Role,
     "phases": Phase,
@@ -35,8 +45,12 @@ _EXPECTED = {
 }
 
 
-def built_in() -> list[str]:
-    return sorted(file.parent.name for file in bundled("scenarios").glob(f"*/{FILE_NAME}"))
+def built_in() -> dict[str, Path]:
+    """A variant beside a scenario's file is called SCENARIO/VARIANT."""
+    return {
+        f"{file.parent.name}/{file.stem}".removesuffix("/scenario"): file
+        for file in sorted(bundled("scenarios").glob("*/*.yaml"), key=lambda f: f.name != FILE_NAME)
+    }
 
 
 def find_scenario(name: str | Path) -> Path:
@@ -45,26 +59,37 @@ def find_scenario(name: str | Path) -> Path:
         if os.path.isfile(file):
             return file
     if str(name) in built_in():
-        return bundled("scenarios") / str(name) / FILE_NAME
+        return built_in()[str(name)]
     raise InputError(
         f"{name} is not a YAML file, a folder with {FILE_NAME}, or a built-in scenario. "
-        + suggest(str(name), built_in())
+        + suggest(str(name), sorted(built_in()))
     )
 
 
 def load_scenario(name: str | Path, within: tuple[Path, ...] = ()) -> Scenario:
     """The scenario, with every path in it made absolute. `within` has the teams that it is in."""
     file = LocatedYaml(find_scenario(name))
-    if "teams" in file.data:
-        raise file.error(("teams",), "unknown field. Give a role a 'team'.")
-    data = {
-        "name": file.path.resolve().parent.name if file.path.name == FILE_NAME else file.path.stem,
-        **file.data,
-    }
-    roles = data.get("roles")
-    for key, role in roles.items() if isinstance(roles, dict) else ():
-        if isinstance(role, dict):
-            role.setdefault("name", key.replace("_", " ").title())
+    file.data.setdefault(
+        "name", file.folder.name if file.path.name == FILE_NAME else file.path.stem
+    )
+    for key, role in _roles(file):
+        if "options" in role:
+            role["options"] = file.typed(("roles", key, "options"))
+    return checked_scenario(file, {}, (*within, file.path.resolve()))
+
+
+def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = ()) -> Scenario:
+    for field in _FILLED_IN & file.data.keys():
+        raise file.error((field,), "unknown field." + " Give a role a 'team'." * (field == "teams"))
+    parts = Parts(file.folder, objects)
+    for key, role in _roles(file):
+        role.setdefault("name", key.replace("_", " ").title())
+        if isinstance(role.get("member"), str):
+            with file.at("roles", key, "member"):
+                role.update(parts.profile(role["member"], key) | role)
+    data = file.data | {"folder": str(file.folder)}
+    with file.at("prompts"):
+        data["prompts"] = parts.prompts(data.get("prompts", {}))
     try:
         scenario = Scenario.model_validate(data)
     except ValidationError as error:
@@ -72,18 +97,22 @@ def load_scenario(name: str | Path, within: tuple[Path, ...] = ()) -> Scenario:
         first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
         raise file.error(first["loc"], _explain(first)) from error
     _check_names(scenario, file)
-    teams = _teams(scenario, file, (*within, file.path.resolve()))
-    return _with_paths(scenario, file).model_copy(update={"teams": teams})
+    check_parts(scenario, parts, file)
+    return _with_paths(scenario, file).model_copy(update={"teams": _teams(scenario, file, within)})
 
 
-def _teams(scenario: Scenario, file: LocatedYaml, within: tuple[Path, ...]) -> dict[str, Scenario]:
+def _roles(file: Fields) -> list[tuple[str, dict[str, Any]]]:
+    roles = file.data.get("roles")
+    found = roles.items() if isinstance(roles, dict) else ()
+    return [(key, role) for key, role in found if isinstance(key, str) and isinstance(role, dict)]
+
+
+def _teams(scenario: Scenario, file: Fields, within: tuple[Path, ...]) -> dict[str, Scenario]:
     teams = {}
     for key, role, team in ((k, r, r.team) for k, r in scenario.roles.items() if r.team):
-        place, beside = ("roles", key, "team"), within[-1].parent / Path(team).expanduser()
-        try:
+        place, beside = ("roles", key, "team"), file.folder / Path(team).expanduser()
+        with file.at(*place):
             found = find_scenario(team if team in built_in() and not beside.exists() else beside)
-        except InputError as error:
-            raise file.error(place, str(error)) from error
         if key == scenario.boss:
             raise file.error(place, "the boss cannot be a team.")
         if found.resolve() in within:
@@ -96,7 +125,8 @@ def _explain(error: ErrorDetails) -> str:
     place, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
         section = _SECTIONS[place[0]] if len(place) > 1 else Scenario
-        fields = [name for name in section.model_fields if name != "teams"]
+        section = ToolEntry if place[2:3] == ("tools",) and place[3:] else section
+        fields = [name for name in section.model_fields if name not in _FILLED_IN]
         return f"unknown field. {suggest(str(place[-1]), fields)}"
     if place == ("version",):
         return "this Synergy reads version 1 only. Upgrade Synergy."
@@ -107,7 +137,7 @@ def _explain(error: ErrorDetails) -> str:
     return _EXPECTED.get(kind, f"{error['msg'].split(', unable')[0]}, not {error['input']!r:.60}.")
 
 
-def _check_names(scenario: Scenario, file: LocatedYaml) -> None:
+def _check_names(scenario: Scenario, file: Fields) -> None:
     if scenario.boss not in scenario.roles:
         by_name = [key for key, role in scenario.roles.items() if role.name == scenario.boss]
         hint = suggest(by_name[0] if by_name else scenario.boss, scenario.roles)
@@ -119,6 +149,13 @@ def _check_names(scenario: Scenario, file: LocatedYaml) -> None:
             if name.lower() in taken:
                 raise file.error(place, f"the name {name!r} is taken. Choose another.")
             taken.add(name.lower())
+    members = [key for key in scenario.roles if key != scenario.boss]
+    for number, phase in enumerate(scenario.phases):
+        for key in (key for key in phase.members if key not in members):
+            hint = suggest(scenario.key(key) or key, members)
+            raise file.error(
+                ("phases", number, "members"), f"no member has the key {key!r}. {hint}"
+            )
     for key, role in scenario.roles.items():
         if role.model and not re.fullmatch(r"local(:.+)?|openai:.+", role.model):
             raise file.error(
@@ -126,8 +163,8 @@ def _check_names(scenario: Scenario, file: LocatedYaml) -> None:
             )
 
 
-def _with_paths(scenario: Scenario, file: LocatedYaml) -> Scenario:
-    folder = file.path.resolve().parent
+def _with_paths(scenario: Scenario, file: Fields) -> Scenario:
+    folder = file.folder
 
     def checked(place: Place, paths: tuple[str, ...]) -> tuple[str, ...]:
         try:

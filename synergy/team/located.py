@@ -1,7 +1,9 @@
 """YAML read with the line of every field, so that a mistake can be pointed at."""
 
 import difflib
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +24,29 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
 
 
-class LocatedYaml:
+class Fields:
+    """A scenario's fields as Python gave them."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data, self.folder = data, Path.cwd()
+
+    def error(self, place: Place, message: str) -> InputError:
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+        return InputError(f"{field[1:] or 'scenario'}: {message}")
+
+    @contextmanager
+    def at(self, *place: str | int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.error(place, str(error)) from error
+
+
+class LocatedYaml(Fields):
     """Scalars stay text until the schema types them, so an option called `no` is not False."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.folder = path, path.resolve().parent
         self.text = read_text(path)
         self.nodes: dict[Place, yaml.Node] = {}
         self._lines: dict[Place, int] = {(): 1}
@@ -42,12 +62,19 @@ class LocatedYaml:
             raise InputError(f"{path}:1: not valid YAML: {str(error).splitlines()[0]}.") from error
         if not isinstance(root, yaml.MappingNode):
             raise self.error((), "expected fields such as 'roles:'. Try `synergy new scenario`.")
-        self.data: dict[str, Any] = self._plain(root, ())
+        self.data = self._plain(root, ())
 
     def error(self, place: Place, message: str) -> InputError:
         known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
-        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
-        return InputError(f"{self.path}:{self._lines[known]}: {field[1:] or 'scenario'}: {message}")
+        return InputError(f"{self.path}:{self._lines[known]}: {super().error(place, message)}")
+
+    def typed(self, place: Place) -> Any:
+        """With YAML's own types, for what no schema covers."""
+        try:
+            value = yaml.SafeLoader("").construct_document(self.nodes[place])
+            return json.loads(json.dumps(value, default=str, allow_nan=False))
+        except (yaml.YAMLError, TypeError, ValueError) as error:
+            raise self.error(place, "expected text, numbers, lists and named values.") from error
 
     def _plain(self, node: yaml.Node, place: Place) -> Any:
         self.nodes[place] = node

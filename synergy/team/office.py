@@ -17,7 +17,9 @@ from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.briefer import Briefer
 from synergy.team.documents import own
+from synergy.team.parts import Objects
 from synergy.team.scenario import Role, Scenario
+from synergy.team.staff import Staff
 
 T = TypeVar("T")
 
@@ -25,7 +27,7 @@ _SMALLEST_BRIEFING = 100
 
 
 class Office:
-    def __init__(self, history: History, settings: Settings) -> None:
+    def __init__(self, history: History, settings: Settings, objects: Objects) -> None:
         self.history = history
         self.scenario = Scenario.model_validate(history.started.scenario)
         self.settings = settings
@@ -44,9 +46,11 @@ class Office:
             for name, gateway in self._gateways.items()
         }
         self._collections: dict[str, list[Collection]] = {}
+        self.staff = Staff(self.scenario, history, objects)
         self.knowledge = Knowledge(history, settings)
 
     async def open(self) -> None:
+        await self.staff.open()
         for gateway in self._gateways.values():
             await gateway.endpoint.connect()
         self._collections = await asyncio.to_thread(self._index)
@@ -62,6 +66,7 @@ class Office:
 
     async def close(self) -> None:
         self.knowledge.close()
+        await self.staff.close()
         for gateway in self._gateways.values():
             await gateway.aclose()
 
@@ -77,6 +82,8 @@ class Office:
             settings=self.settings,
             translations=self.scenario.limits.translations or model.profile.translations,
             without=self.scenario.without,
+            tools=self.staff.tools[role.name],
+            replacements=self.staff.replacements,
         )
 
     def boss_desk(self) -> Desk:

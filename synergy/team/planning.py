@@ -82,7 +82,12 @@ def plan(
 def _without_its_problem(scenario: Scenario) -> Scenario:
     """All of these are about the scenario's own problem, and must not leak into the user's."""
     cleared: dict[str, object] = {"facts": (), "documents": ()}
-    roles = {key: role.model_copy(update=cleared) for key, role in scenario.roles.items()}
+    roles = {
+        key: role.model_copy(
+            update=cleared | {"tools": tuple(t for t in role.tools if not t.example)}
+        )
+        for key, role in scenario.roles.items()
+    }
     teams = {name: _without_its_problem(team) for name, team in scenario.teams.items()}
     return scenario.model_copy(
         update=cleared | {"problem": None, "hypotheses": (), "roles": roles, "teams": teams}

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from synergy.concurrency import together
 from synergy.desk import Desk
-from synergy.errors import BadReplyError
+from synergy.errors import BadReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.knowledge.backlog import open_work
 from synergy.language.words import fit
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
-from synergy.records import Work
+from synergy.records import Candidate, Work
 from synergy.team import digest
 from synergy.team.agenda import Opening
 from synergy.team.briefer import Briefer
 from synergy.team.loading import NOBODY
-from synergy.team.scenario import Role
+from synergy.team.staff import Staff
 
 _SHORTLIST = 6
 _BACKLOG = 4
@@ -25,17 +25,22 @@ _SAME_TASK = 0.9
 _TAKES_UP = 0.7
 
 
-def by_fit(text: str, roles: Sequence[Role]) -> list[Role]:
-    return sorted(roles, key=lambda role: -similarity(text, f"{role.title}: {role.focus}"))
+def by_fit(text: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+    def fit(member: Candidate) -> float:
+        about = (f"{member.title}: {member.focus}", *member.goals)
+        return max(similarity(text, line) for line in about)
+
+    return sorted(candidates, key=lambda member: -fit(member))
 
 
 async def assign(
-    openings: Sequence[Opening], stage: ev.Stage, briefer: Briefer, desk: Desk
+    openings: Sequence[Opening], stage: ev.Stage, staff: Staff, briefer: Briefer, desk: Desk
 ) -> list[ev.Assigned]:
     """Each to a different member. None if the boss closes the phase."""
     history, phase = desk.history, briefer.scenario.phase(stage.phase)
     backlog, found = open_work(history), list[ev.Assigned]()
-    choices = (_choose(opening, backlog, stage, briefer, desk) for opening in openings)
+    choose = _by_model if briefer.scenario.routing == "model" else _by_policy
+    choices = (choose(opening, backlog, stage, staff, briefer, desk) for opening in openings)
     chosen = await together(choices, desk.model.profile.parallel)
     for opening, (member, task) in zip(openings, chosen, strict=True):
         if member == NOBODY:
@@ -50,7 +55,10 @@ async def assign(
         task = desk.support().mark(task) or opening.question or phase.goal
         if member in (busy := {assigned.member for assigned in found}):
             task = opening.question or task  # The boss's wording was for another member.
-            member = by_fit(task, [r for r in opening.candidates if r.name not in busy])[0].name
+            free = [role for role in opening.candidates if role.name not in busy]
+            if not free or briefer.scenario.routing != "model":
+                continue  # It waits for the next round.
+            member = by_fit(task, staff.candidates(free))[0].name
         found.append(
             ev.Assigned(
                 turn=len(history.assigned) + len(found) + 1,
@@ -64,18 +72,50 @@ async def assign(
     return found
 
 
-async def _choose(
-    opening: Opening, backlog: Sequence[Work], stage: ev.Stage, briefer: Briefer, desk: Desk
+async def _by_policy(
+    opening: Opening,
+    backlog: Sequence[Work],
+    stage: ev.Stage,
+    staff: Staff,
+    briefer: Briefer,
+    desk: Desk,
+) -> tuple[str, str]:
+    """With no call to a model, so a follow-up is an item of the backlog as it stands."""
+    if opening.optional and not backlog:
+        return NOBODY, ""
+    goal = briefer.scenario.phase(stage.phase).goal
+    task = opening.question or (_foremost(backlog, goal)[0].text if opening.optional else goal)
+    candidates = by_fit(task, staff.candidates(opening.candidates))
+    try:
+        chosen = await staff.route(task, list(candidates)) if staff.route else None
+        name = chosen.name if isinstance(chosen, Candidate) else chosen or candidates[0].name
+        key = briefer.scenario.key(name) if isinstance(name, str) else None
+        if not key or briefer.scenario.roles[key] not in opening.candidates:
+            raise PluginError(f"The routing policy returned {name!r:.60}, who is no candidate.")
+        return briefer.scenario.roles[key].name, task
+    except PluginError as error:
+        desk.history.note(f"{error} The task went to the member who fits it best.")
+        return candidates[0].name, task
+
+
+async def _by_model(
+    opening: Opening,
+    backlog: Sequence[Work],
+    stage: ev.Stage,
+    staff: Staff,
+    briefer: Briefer,
+    desk: Desk,
 ) -> tuple[str, str]:
     """A member and a task."""
     phase, asked = briefer.scenario.phase(stage.phase), opening.question
-    if asked and phase.everyone_answers:
+    if asked and (phase.everyone_answers or len(phase.members) == 1):
         return opening.candidates[0].name, asked
     # A small model that rewords a question changes it, so it hands questions out as they are.
     words_task = not (briefer.guided and asked)
     work = _foremost(backlog, asked or phase.goal) if words_task else []
     # The best fit comes first, where a small model is most likely to pick it.
-    candidates = by_fit(asked, opening.candidates) if asked else opening.candidates
+    candidates = staff.candidates(opening.candidates)
+    candidates = by_fit(asked, candidates) if asked else candidates
     if not asked and candidates[_SHORTLIST:]:
         candidates = sorted(candidates, key=lambda role: all(role.name != w.owner for w in work))
     names = [role.name for role in candidates[:_SHORTLIST]]

@@ -2,17 +2,24 @@
 
 import asyncio
 
-from synergy.errors import LimitError, SynergyError
+from synergy.errors import ApprovalNeededError, LimitError, SynergyError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.prompts import replaced
 from synergy.settings import Settings
 from synergy.team.office import Office
+from synergy.team.parts import Objects
+from synergy.tools.calling import announcement
 
 
-async def work(history: History, settings: Settings) -> None:
+async def work(history: History, settings: Settings, objects: Objects) -> None:
     """Whatever happens, the journal says how it ended. Only bugs and cancellation are raised."""
     try:
-        await run_team(history, settings)
+        if call := history.awaited:
+            raise ApprovalNeededError(announcement(call))
+        await run_team(history, settings, objects)
+    except ApprovalNeededError as error:
+        history.record(ev.Ended(status="waiting", reason=str(error)))
     except LimitError as error:
         history.record(ev.Ended(status="stopped", reason=str(error)))
     except (SynergyError, OSError) as error:
@@ -29,18 +36,19 @@ async def work(history: History, settings: Settings) -> None:
         history.record(ev.Ended(status="finished"))
 
 
-async def run_team(history: History, settings: Settings) -> None:
+async def run_team(history: History, settings: Settings, objects: Objects | None = None) -> None:
     """Raises whatever ends the run early."""
     from synergy.team.graph import run_graph
 
-    office = Office(history, settings)
+    office = Office(history, settings, objects or {})
     try:
         await office.open()
         history.record(ev.Ready())
         limit = history.limits.seconds
         try:
             async with asyncio.timeout(None if limit is None else limit - history.seconds):
-                await run_graph(office)
+                with replaced(office.scenario.prompts):
+                    await run_graph(office)
         except TimeoutError:
             raise LimitError(f"time limit: {limit:g} s used") from None
     finally:

@@ -11,8 +11,10 @@ from synergy.errors import InputError
 from synergy.files import bundled, write_text
 from synergy.team.loading import FILE_NAME, find_scenario, load_scenario
 from synergy.team.located import LocatedYaml
+from synergy.team.parts import SIGNATURES
 
-_PATH_FIELDS = {"problem", "notes", "documents", "facts", "rules"}
+_PATH_FIELDS = {"problem", "notes", "documents", "facts", "rules", "prompts"}
+_CODE = (".py", ".asl")
 
 
 def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
@@ -26,6 +28,13 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
     for key, role in scenario.roles.items():
         if role.notes and ("roles", key, "notes") not in located.nodes:
             copies[Path(role.notes[0])] = folder / "rag_corpora" / key
+    is_built_in = original.parent.parent == bundled("scenarios").resolve()
+    if any(role.member or role.tools for role in scenario.roles.values()) or {*SIGNATURES} & {
+        *located.data
+    }:
+        for path in filter(Path.is_file, original.parent.iterdir()):
+            if path.suffix.lower() in _CODE or (is_built_in and path.suffix != ".yaml"):
+                copies[path] = folder / path.name
     text = located.text
     paths = [node for place, node in located.nodes.items() if _PATH_FIELDS & set(place[:3:2])]
     for node in sorted(paths, key=lambda node: -node.start_mark.index):

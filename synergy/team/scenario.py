@@ -2,17 +2,38 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from synergy.records import Part
 
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+class ToolEntry(Section):
+    """A Python function, or an MCP server's command or URL."""
+
+    function: Text | None = None
+    mcp: Texts = ()
+    env: dict[str, str] = {}
+    headers: dict[str, str] = {}
+    only: Texts = ()
+    side_effects: Annotated[bool | Texts | None, Field(union_mode="left_to_right")] = None
+    """For a server, it can list the tools that have them."""
+    timeout: Seconds = 60
+    example: bool = False
+    """It knows only the scenario's own problem."""
+
+
+def _as_entries(value: object) -> object:
+    entries = value if isinstance(value, list | tuple) else [value]
+    return [{"function": entry} if isinstance(entry, str) else entry for entry in entries]
 
 
 class Role(Section):
@@ -25,6 +46,11 @@ class Role(Section):
     facts: Texts = ()
     team: Text | None = None
     """The scenario of a whole team that plays this role."""
+    member: Text | None = None
+    """The code or the AgentSpeak file that plays it."""
+    options: dict[str, JsonValue] = {}
+    timeout: Seconds = 300
+    tools: Annotated[tuple[ToolEntry, ...], BeforeValidator(_as_entries)] = ()
 
 
 class Phase(Section):
@@ -32,6 +58,7 @@ class Phase(Section):
     goal: Text
     deliverable: Text = "findings"
     questions: Texts = ()
+    members: Texts = ()
     problem_questions: bool = False
     hear_everyone: bool = False
     everyone_answers: bool = False
@@ -57,7 +84,7 @@ class Decision(Section):
 class ScenarioLimits(Section):
     turns: Count = 30
     tokens: Count | None = None
-    seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    seconds: Seconds | None = None
     briefing_tokens: Annotated[int, Field(ge=200)] | None = None
     translations: Count | None = None
 
@@ -77,6 +104,13 @@ class Scenario(Section):
     hypotheses: Texts = ()
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
+    routing: Text = "model"
+    grader: Text | None = None
+    web_search: Text | None = None
+    prompts: dict[str, str] = {}
+    """Templates by name. Loading reads them from the folder or the code that the file names."""
+    folder: str = ""
+    """Where the names of code start from. Loading fills this in."""
     teams: "dict[str, Scenario]" = Field(default_factory=dict)
     """For each role that is a team, its scenario. Loading fills this in."""
 
@@ -87,6 +121,14 @@ class Scenario(Section):
     @property
     def members(self) -> list[Role]:
         return [role for key, role in self.roles.items() if key != self.boss]
+
+    def members_of(self, phase: Phase) -> list[Role]:
+        return [self.roles[key] for key in phase.members] or self.members
+
+    def key(self, name: str) -> str | None:
+        """Of the role with this key or name, in any case."""
+        keys = {role.name.lower(): key for key, role in self.roles.items()}
+        return (keys | {key.lower(): key for key in self.roles}).get(name.lower())
 
     def role(self, name: str) -> Role:
         return next(role for role in self.roles.values() if role.name == name)

@@ -57,7 +57,7 @@ async def _evidence(office: Office) -> dict[str, list[Source]]:
     # Each query cuts a passage down differently, so its id does not tell whether it is out.
     said = {wording(claim.text) for _, turn in history.turns() for claim in turn.claims}
     queries = [office.scenario.decision.question, *history.started.questions, *bearing.options]
-    for role in office.scenario.members:
+    for role in agenda.able(history, office.scenario.members):
         desk = office.desk(role, 0)
         passages = [p for query in dict.fromkeys(queries) for p in await desk.search_own(query)]
         fresh = [

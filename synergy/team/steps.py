@@ -2,11 +2,28 @@
 
 from functools import partial
 
-from synergy.errors import BadReplyError, LimitError, ModelError, SynergyError
+from synergy.errors import (
+    BadReplyError,
+    LimitError,
+    ModelError,
+    NoReplyError,
+    PluginError,
+    SynergyError,
+)
 from synergy.journal import events as ev
 from synergy.members import Member
-from synergy.records import Assignment, Contribution
-from synergy.team import agenda, boss, deciding, disputes, intake, preparation, routing, sharing
+from synergy.records import Assignment, Contribution, Finding
+from synergy.team import (
+    agenda,
+    boss,
+    deciding,
+    disputes,
+    intake,
+    mail,
+    preparation,
+    routing,
+    sharing,
+)
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
 from synergy.team.office import Office
@@ -19,7 +36,7 @@ class Steps:
         self._office = office
         self._history = office.history
         self._scenario = office.scenario
-        self._failed_before = len(self._history.all(ev.TurnFailed))
+        self._bad_replies = 0
         self._fault: SynergyError | None = None
 
     async def lead(self) -> list[ev.Assigned]:
@@ -53,8 +70,11 @@ class Steps:
                 question=assigned.question,
                 briefing=brief(assigned, briefer, desk),
                 kind=assigned.kind,
+                messages=mail.delivered_in(assigned, self._history),
+                state=self._office.staff.state(role.name),
             )
-            return await member.contribute(assignment, desk)
+            said = await member.contribute(assignment, desk)
+            return said if role.member else mail.answered(said, assignment)
 
         async with self._office.seat(role):
             try:
@@ -66,9 +86,19 @@ class Steps:
             except BadReplyError as error:
                 failed = ev.TurnFailed(turn=turn, member=role.name, reason=str(error))
                 self._history.record(failed, f"turn/{turn}")
-                if len(self._history.all(ev.TurnFailed)) - self._failed_before >= _FAILED_TURNS:
+                self._bad_replies += 1
+                if self._bad_replies >= _FAILED_TURNS:
                     last = f"{_FAILED_TURNS} turns failed, the last by {role.name}."
                     self._fault = ModelError(f"{last} {error}")
+            except PluginError as error:
+                failed = ev.TurnFailed(
+                    turn=turn, member=role.name, reason=str(error), own_fault=True
+                )
+                self._history.record(failed, f"turn/{turn}")
+                if not agenda.able(self._history, [role]):
+                    self._history.note(
+                        f"{role.name} got no more turns after {agenda.FAULTS} had failed."
+                    )
             except SynergyError as error:
                 self._fault = self._fault or error
 
@@ -82,14 +112,17 @@ class Steps:
         self._office.knowledge.graph.catch_up()
 
     async def _next_turns(self, stage: ev.Stage) -> list[ev.Assigned]:
-        """Disputes come first, then the agenda, then unshared evidence. With none, it closes."""
+        """Messages, disputes, the agenda and unshared evidence, in that order. Then it closes."""
         history, office = self._history, self._office
+        if turns := mail.next_round(stage, history, self._scenario):
+            return turns
         minds = "beliefs" not in self._scenario.without
         if minds and history.turns(stage) and (turns := await disputes.next_round(stage, office)):
             return turns
         if not history.find(ev.AgendaDone, key := agenda.stage_key("agenda", stage)):
             if turns := await self._from_agenda(stage):
                 return turns
+            self._check_for_replies()
             history.record(ev.AgendaDone(stage=stage), key)
         phase = self._scenario.phase(stage.phase)
         is_due = phase.decides or stage == history.started.stages[-1]
@@ -98,7 +131,11 @@ class Steps:
             return turns
         if phase.decides:
             await self._decide(stage.cycle)
-        summary = await office.as_boss(partial(boss.summarise, stage))
+        summary = ev.PhaseClosed(stage=stage, by=history.boss, summary=Finding(text=""))
+        if any(done.claims for _, done in history.turns(stage)):
+            summary = await office.as_boss(partial(boss.summarise, stage))
+        else:
+            history.note(f"Nothing was said in the {phase.name} phase, so it has no summary.")
         history.record(summary, agenda.stage_key("closed", stage))
         return []
 
@@ -116,7 +153,9 @@ class Steps:
             return []
         opened = ev.PhaseOpened(stage=stage, deliverable=phase.deliverable)
         history.record(opened, agenda.stage_key("opened", stage))
-        return await self._office.as_boss(partial(routing.assign, openings, stage))
+        return await self._office.as_boss(
+            partial(routing.assign, openings, stage, self._office.staff)
+        )
 
     async def _decide(self, cycle: int) -> ev.Decided:
         history, office, key = self._history, self._office, f"decided/{cycle}"
@@ -127,6 +166,16 @@ class Steps:
             gaps = tuple(await sharing.gaps(office))
             history.record(ev.Reviewed(gaps=gaps), f"reviewed/{cycle}")
         return history.record(await office.as_boss(partial(deciding.decide, cycle)), key)
+
+    def _check_for_replies(self) -> None:
+        history, scenario = self._history, self._scenario
+        stages = history.started.stages
+        names = {role.name for s in stages for role in scenario.members_of(scenario.phase(s.phase))}
+        if not history.turns() and names <= {
+            assigned.member for assigned in agenda.faults(history)
+        }:
+            last = history.all(ev.TurnFailed)[-1]
+            raise NoReplyError(f"No member gave a reply. The last was {last.member}: {last.reason}")
 
     def _check_turn_limit(self) -> None:
         if agenda.turns_left(self._history) <= 0:

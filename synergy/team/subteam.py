@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from synergy.desk import Desk
-from synergy.errors import BadReplyError, LimitError
+from synergy.errors import BadReplyError, LimitError, NoReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
@@ -26,6 +26,8 @@ class TeamMember:
         inner = self._history(assignment, desk)
         try:
             await run_team(inner, desk.settings)
+        except NoReplyError as error:
+            raise PluginError(str(error)) from error
         except LimitError as error:
             if turns_left(inner) > 0 or not inner.turns():
                 raise
@@ -46,7 +48,7 @@ class TeamMember:
 
         earlier = (Entry(e.key, 0, e.event) for e in outer.all(ev.Nested) if e.turn == turn)
         inner = History(outer.run, earlier)
-        inner.payer = outer.payer
+        inner.payer, inner.path = outer.payer, (*outer.path, turn)
         inner.listeners.append(keep)
         started = inner.record(self._started(assignment, outer), "started")
         # The outer run may have been resumed with another model or more documents.

@@ -1,10 +1,7 @@
 """A user's function as a system."""
 
 import asyncio
-import importlib
 import inspect
-import runpy
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,22 +12,13 @@ from synergy.comparison.answers import read_answer
 from synergy.comparison.attempt import Attempt, Reply, System
 from synergy.errors import InputError, SynergyError
 from synergy.models.endpoint import Message
+from synergy.plugins import references
 
 
 def load(reference: str) -> Callable[..., Any]:
-    """`FILE.py:FUNCTION` or `MODULE:FUNCTION`. Either can import what lies beside it."""
-    place, _, name = reference.rpartition(":")
-    file = Path(place).expanduser().absolute() if place.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"There is no file {place}.")
-    sys.path.append(str(file.parent if file else Path.cwd()))
-    try:
-        module = runpy.run_path(str(file)) if file else vars(importlib.import_module(place))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot load {place}: {type(error).__name__}: {error}") from error
-    function = module.get(name)
+    function = references.load(reference, Path.cwd(), "systems")
     if not callable(function):
-        raise InputError(f"{place} has no function {name!r}.")
+        raise InputError(f"{reference} is not a function.")
     return function  # type: ignore[no-any-return]
 
 

@@ -40,16 +40,20 @@ class _Asker:
     def believes(self) -> Answer:
         history, member = self.history, self.asked.member
         stances = {stance.claim: stance for stance in state.stances(member, history)}
-        own = [claim for claim in reversed(history.claims.values()) if claim.by == member]
+        # An agent's stance only lists some of its beliefs as they were in that turn.
+        lists = {done.stance.id for done in history.all(ev.Contributed) if done.is_formal}
+        own = [c for c in reversed(history.claims.values()) if c.by == member and c.id not in lists]
         found = self._on_topic(own, {id: stance.topic for id, stance in stances.items()})
         named = [s for s in stances.values() if s.choice and self._is_on_the_decision()][-1:]
         found = list(dict.fromkeys([*(history.claims[s.claim] for s in named), *found]))
         gone = state.replaced(history) | history.withdrawn.keys()
-        held = sorted((c for c in found if c.id not in gone), key=lambda c: c.id not in stances)
+        kept = {c.id for done in history.all(ev.Contributed) for c in done.held.values()}
+        kept.update(stances)
+        held = sorted((c for c in found if c.id not in gone), key=lambda c: c.id not in kept)
         held = held[:_SHOWN]
         earlier = [claim for claim in found if claim.id in gone][:2]
         lines = [
-            f"{member} {'believes' if claim.id in stances else 'said'} (turn {claim.turn}): "
+            f"{member} {'believes' if claim.id in kept else 'said'} (turn {claim.turn}): "
             f"{claim.text}{_favouring(stances.get(claim.id))}"
             for claim in held
         ]

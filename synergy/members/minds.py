@@ -1,0 +1,113 @@
+"""An agent with beliefs and plans as a member. Its reply is read off its state."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind
+from synergy.bdi.terms import Quoted, Term, written
+from synergy.desk import Desk
+from synergy.errors import PluginError
+from synergy.language.words import fit, paragraph, sentences, spaced
+from synergy.members.desks import AsyncDesk
+from synergy.members.held import in_words, published
+from synergy.members.link import Link
+from synergy.members.python import storable
+from synergy.models.embedder import similarity
+from synergy.plugins.guard import Guard
+from synergy.records import Assignment, Beliefs, Contribution, Message
+
+_ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
+_SHOWN_TOKENS = 100
+
+
+def is_mind(value: object) -> bool:
+    return not isinstance(value, type) and hasattr(value, "spawn") and hasattr(value, "settle")
+
+
+def described(goal: Goal) -> str:
+    return goal.description or f"{spaced(goal.name).capitalize()}."
+
+
+class MindMember:
+    """Each turn starts from the state in the journal, so one that fails leaves no trace."""
+
+    def __init__(self, key: str, minds: Mapping[str, Mind], guard: Guard) -> None:
+        self._key, self._minds, self._guard = key, minds, guard
+
+    def goals(self, state: Any) -> list[Goal]:
+        try:
+            return self._minds[self._key].spawn(self._key, state).catalogue()
+        except PluginError:  # Its turn will say so.
+            return self._minds[self._key].catalogue()
+
+    async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
+        link, scenario = Link(desk, self._guard), desk.history.started.scenario
+        names = {key: role["name"] for key, role in scenario["roles"].items()}
+
+        async def turn(own: AsyncDesk) -> Contribution:
+            mind = self._minds[self._key].spawn(self._key, assignment.state)
+            mind.desk, mind.peers = own, self._minds
+            percepts = {
+                "assignment": Quoted(assignment.topic),
+                "given": list(map(Quoted, own.facts)),
+                "briefing": [Quoted(claim.text) for claim in assignment.briefing.heard],
+            }
+            # A program may publish its goals, and set itself up for them, only as it starts.
+            actions = await mind.settle(percepts)
+            asked = list(assignment.messages)
+            if assignment.kind == "task" and (goal := _asked_for(assignment.topic, mind)):
+                asked.append(Message(self._key, "achieve", goal, sender=scenario["boss"]))
+            for message in asked:
+                mind.receive(message)
+            actions += await mind.settle() if asked else []
+            return _reply(mind, actions, assignment, names, set(percepts))
+
+        return await link.run(turn, AsyncDesk(link))  # type: ignore[no-any-return]
+
+
+def _asked_for(task: str, mind: Mind) -> str | None:
+    """The goal nearest to the task. One that takes an argument is given the task."""
+    near = {g: similarity(task, described(g)) for g in mind.catalogue() if g.arity < 2}
+    goal = max(near, key=near.__getitem__, default=None)
+    if goal is None or near[goal] < _ASKS_FOR:
+        return None
+    return str(Term(goal.name, (Quoted(task),) * goal.arity))
+
+
+def _reply(
+    mind: Mind, actions: list[Any], assignment: Assignment, names: dict[str, str], skip: set[str]
+) -> Contribution:
+    beliefs = [(t, by) for t, by in mind.held() if not (by == PERCEPT and t.name in skip)]
+    holds = published([term for term, _ in beliefs])
+    told = {
+        names[key]: _latest([term for term, by in beliefs if by == key])
+        for key in dict.fromkeys(by for _, by in beliefs)
+        if key in names and key not in (SELF, PERCEPT, MODEL)
+    }
+    briefing = assignment.briefing
+    said = list(briefing.private) if assignment.kind == "share" else []
+    said += (c.text for c in briefing.disputed if any(c.text == held.text for held in holds))
+    said += (_worded(action) for action in actions if not isinstance(action, Message))
+    return storable(
+        Contribution(
+            beliefs=Beliefs(own=_latest([term for term, _ in beliefs]), colleagues=told),
+            response=paragraph(dict.fromkeys(s.strip() for s in said if sentences(s))),
+            future_work=tuple(mind.pending()[:20]),
+            messages=tuple(action for action in actions if isinstance(action, Message)),
+            state=mind.save(),
+            holds=holds,
+        )
+    )
+
+
+def _latest(beliefs: list[Term]) -> str:
+    return " ".join(fit(map(in_words, reversed(beliefs)), _SHOWN_TOKENS)[::-1])
+
+
+def _worded(action: Any) -> str:
+    if isinstance(action, str):
+        return action
+    try:
+        return f"Did {written(action)}."
+    except ValueError:
+        return f"Did {action!r:.200}."

@@ -1,0 +1,90 @@
+"""A user's function, class or runnable as a member."""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from synergy.desk import Desk
+from synergy.errors import HangError, InputError, PluginError
+from synergy.language.words import sentences
+from synergy.members.desks import AsyncDesk, SyncDesk
+from synergy.members.link import Link
+from synergy.members.runnables import from_runnable, is_runnable
+from synergy.models.shapes import describe
+from synergy.plugins.guard import Guard, is_async
+from synergy.plugins.references import check_signature
+from synergy.records import Assignment, Contribution
+
+_MOST_PROSE = 50_000
+_MOST_IN_ALL = 2_000_000
+_FIELDS = ("response", "beliefs", "future_work", "messages", "state", "challenges", "withdraws")
+
+
+class PythonMember:
+    def __init__(self, code: Any, options: Mapping[str, Any], guard: Guard) -> None:
+        """Raises InputError if the code cannot take a turn."""
+        self._code = from_runnable(code) if is_runnable(code) else code
+        self._options, self._guard = options, guard
+        self._function: Callable[..., Any] | None = None
+        if inspect.isclass(code):
+            check_signature(code, **options)
+            if not inspect.isfunction(method := getattr(code, "contribute", None)):
+                raise InputError(f"{code.__name__} needs a method contribute(assignment, desk).")
+            check_signature(method, "self", "assignment", "desk")
+        else:
+            function = getattr(self._code, "contribute", self._code)
+            check_signature(function, "assignment", "desk", **options)
+
+    async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
+        try:
+            function = self._function = self._function or await self._made()
+            link = Link(desk, self._guard)
+            own = AsyncDesk(link) if is_async(function) else SyncDesk(link)
+            return as_contribution(await link.run(function, assignment, own))
+        except HangError:
+            self._function = None  # The instance may be stuck half-way.
+            raise
+
+    async def _made(self) -> Callable[..., Any]:
+        if inspect.isclass(self._code):
+            instance = await self._guard.call(partial(self._code, **self._options))
+            return instance.contribute  # type: ignore[no-any-return]
+        function: Callable[..., Any] = getattr(self._code, "contribute", self._code)
+        return partial(function, **self._options) if self._options else function
+
+
+def as_contribution(returned: object) -> Contribution:
+    if isinstance(returned, Contribution):
+        returned = {field: getattr(returned, field) for field in _FIELDS}
+    elif isinstance(returned, str):
+        returned = {"response": returned}
+    if not isinstance(returned, dict):
+        raise PluginError(f"It returned {_shown(returned)}, not text, a dict or a Contribution.")
+    if unknown := [key for key in returned if key not in _FIELDS]:
+        raise PluginError(f"Its reply has the key {unknown[0]!r:.40}. Use {', '.join(_FIELDS)}.")
+    try:
+        return storable(Contribution.model_validate({"response": ""} | returned))
+    except (TypeError, ValueError) as error:
+        problem = describe(error) if isinstance(error, ValueError) else str(error)
+        raise PluginError(f"Its reply is malformed: {problem}") from error
+
+
+def storable(said: Contribution) -> Contribution:
+    """A copy as the journal will have it."""
+    text = json.dumps(said.model_dump(), ensure_ascii=False, allow_nan=False)
+    prose = [said.response, said.beliefs.own, *said.beliefs.colleagues.values(), *said.future_work]
+    if len(text) > _MOST_IN_ALL or sum(map(len, prose)) > _MOST_PROSE:
+        raise PluginError(
+            f"Its reply is too long. The limits are {_MOST_PROSE:,} characters of prose, "
+            f"and {_MOST_IN_ALL:,} with state and messages."
+        )
+    if not (sentences(said.response) or said.messages or said.holds is not None):
+        raise PluginError("Its reply is empty.")
+    return Contribution.model_validate(json.loads(text.encode(errors="replace")))
+
+
+def _shown(value: object) -> str:
+    plain = value is None or isinstance(value, int | float)
+    return repr(value) if plain else f"a {type(value).__name__}"

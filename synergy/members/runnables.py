@@ -1,0 +1,90 @@
+"""A LangChain runnable or a LangGraph graph as a member."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from synergy.errors import InputError, PluginError
+from synergy.journal.events import Called
+from synergy.members.desks import AsyncDesk
+from synergy.records import Assignment
+
+_TASK = ("task", "question", "query")
+_BRIEFING = ("briefing", "context")
+_OUTPUTS = ("response", "output", "answer", "result")
+
+
+def is_runnable(value: object) -> bool:
+    return not isinstance(value, type) and hasattr(value, "ainvoke")
+
+
+def from_runnable(
+    runnable: Any,
+    *,
+    input: Callable[[Assignment], Any] | None = None,
+    output: Callable[[Any], Any] | None = None,
+) -> Callable[[Assignment, AsyncDesk], Awaitable[Any]]:
+    """A member. `input` makes what the runnable takes, and `output` a reply of what it gives."""
+    if not is_runnable(runnable):
+        raise InputError(f"A {type(runnable).__name__} is not a runnable. Compile a graph first.")
+
+    async def member(assignment: Assignment, desk: AsyncDesk) -> Any:
+        from langchain_core.callbacks import UsageMetadataCallbackHandler
+
+        link, usage = desk._link, UsageMetadataCallbackHandler()
+        # A graph with a checkpointer needs a thread, and a turn must not start from another's.
+        thread = f"{link.desk.history.scope}/{link.desk.history.path}/{assignment.turn}"
+        config = {"callbacks": [usage], "configurable": {"desk": desk, "thread_id": thread}}
+        given = input(assignment) if input else _input(runnable, assignment)
+        try:
+            return (output or _output)(await runnable.ainvoke(given, config))
+        finally:
+            for model, used in usage.usage_metadata.items():
+                link.record(
+                    Called(
+                        model=model,
+                        purpose="runnable",
+                        prompt_tokens=used["input_tokens"],
+                        completion_tokens=used["output_tokens"],
+                        seconds=0,
+                    )
+                )
+
+    return member
+
+
+def _input(runnable: Any, assignment: Assignment) -> Any:
+    """Text or, if it takes a dict, the keys that it knows."""
+    prompt = f"{assignment.briefing.text}\n\nYour task: {assignment.topic}"
+    if (keys := _keys(runnable)) in ([], ["root"], ["__root__"]):
+        return prompt
+    known: dict[str, Any] = dict.fromkeys(_TASK, assignment.topic)
+    known |= dict.fromkeys(_BRIEFING, assignment.briefing.text)
+    known |= {"input": prompt, "messages": [{"role": "user", "content": prompt}]}
+    if found := {key: known[key] for key in keys if key in known}:
+        return found
+    if keys[1:]:
+        raise PluginError(f"It takes {', '.join(keys)}. Give from_runnable an `input` function.")
+    return {keys[0]: prompt}
+
+
+def _keys(runnable: Any) -> list[str]:
+    # Before Python 3.12, pydantic cannot give the schema of a graph's typing.TypedDict.
+    if builder := getattr(runnable, "builder", None):
+        return list(builder.schemas[builder.input_schema])
+    schema = runnable.get_input_jsonschema()
+    schema = schema.get("$defs", {}).get(schema.get("$ref", "").rpartition("/")[2], schema)
+    return list(schema.get("properties", {}))
+
+
+def _output(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        if key := next((key for key in _OUTPUTS if value.get(key)), None):
+            parts = {part: value[part] for part in ("beliefs", "future_work") if value.get(part)}
+            return {"response": _output(value[key]), **parts}
+        if not value.get("messages"):
+            keys = ", ".join(map(str, value))
+            raise PluginError(f"It gave {keys}. Give from_runnable an `output` function.")
+        value = value["messages"][-1]
+        if isinstance(value, Mapping | tuple):
+            return value.get("content") if isinstance(value, Mapping) else value[-1]
+    return str(value.text) if hasattr(value, "content") else value

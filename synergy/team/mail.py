@@ -1,0 +1,117 @@
+"""Members' messages to each other. Each delivery is a turn, and all that are due run at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from synergy.bdi.mind import EVERYONE
+from synergy.bdi.terms import Quoted, term
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.language.words import fit
+from synergy.prompts import quoted
+from synergy.records import Assignment, Contribution, Message
+from synergy.team import agenda
+from synergy.team.scenario import Scenario
+
+_MOST = 1000
+_TASK_TOKENS = 400
+_VERBS = {
+    "tell": "told {} that",
+    "untell": "told {} to forget",
+    "achieve": "asked {} to achieve",
+    "unachieve": "asked {} to give up",
+    "askOne": "asked {} about",
+    "askAll": "asked {} for all of",
+    "tellHow": "taught {} the plan",
+    "untellHow": "told {} to forget the plan",
+    "askHow": "asked {} for the plans for",
+}
+
+
+def addressed(
+    messages: Sequence[Message], sender: str, scenario: Scenario, history: History
+) -> Iterator[Message]:
+    """Between roles' keys. The boss has no turns, and reads what is meant for it in the reply."""
+    own = scenario.key(sender)
+    if messages[_MOST:]:
+        history.note(f"Of {sender}'s messages, {_MOST:,} in a turn were sent, and the rest not.")
+    for message in messages[:_MOST]:
+        keys = [key] if (key := scenario.key(message.to)) else []
+        if not keys and message.to == EVERYONE:
+            keys = [key for key in scenario.roles if key not in (own, scenario.boss)]
+        elif not keys:
+            history.note(f"{sender} wrote to {message.to[:60]!r}, who is not in the team.")
+        yield from (message.model_copy(update={"to": key, "sender": own}) for key in keys)
+
+
+def worded(messages: Sequence[Message], scenario: Scenario) -> list[str]:
+    """For the sender's response: a sentence for each addressee and act."""
+    contents = defaultdict(list)
+    for message in messages:
+        contents[message.to, message.act].append(message.content)
+    lines = []
+    for (to, act), said in contents.items():
+        if said[1:] or len(said[0]) > 100:
+            counts = Counter(content.partition("(")[0][:40] for content in said)
+            said = [f"{name}(…){f' {n} times' * (n > 1)}" for name, n in counts.items()][:5]
+        lines.append(f"I {_VERBS[act].format(scenario.roles[to].name)} {', '.join(said)}.")
+    return lines
+
+
+def next_round(stage: ev.Stage, history: History, scenario: Scenario) -> list[ev.Assigned]:
+    delivered = {id for a in history.assigned.values() if a.kind == "message" for id in a.about}
+    able = {role.name for role in agenda.able(history, scenario.members)}
+    due: dict[str, dict[str, Message]] = defaultdict(dict)
+    for id, message in _sent(history).items():
+        if id not in delivered and message.to != scenario.boss:
+            due[scenario.roles[message.to].name][id] = message
+    for name in due.keys() - able:
+        history.note(f"Messages to {name} were not delivered, as it gets no more turns.")
+    names = [role.name for role in scenario.members if role.name in due and role.name in able]
+    spare = agenda.spare_turns(history, scenario, names) if names else 0
+    if names and not spare:
+        history.note(f"No turn was left to deliver the messages to {', '.join(names)}.")
+    return [
+        ev.Assigned(
+            turn=turn,
+            stage=stage,
+            member=name,
+            task=_task(list(due[name].values()), scenario),
+            question=None,
+            kind="message",
+            about=tuple(due[name]),
+        )
+        for turn, name in enumerate(names[:spare], len(history.assigned) + 1)
+    ]
+
+
+def delivered_in(assigned: ev.Assigned, history: History) -> tuple[Message, ...]:
+    sent = _sent(history) if assigned.kind == "message" else {}
+    return tuple(sent[id] for id in assigned.about if id in sent)
+
+
+def answered(said: Contribution, assignment: Assignment) -> Contribution:
+    """A model or a team has no terms, so whoever asked it something is told its response."""
+    asked = (m for m in assignment.messages if m.act in ("achieve", "askOne", "askAll", "askHow"))
+    reply = term("reply", Quoted(said.response))
+    replies = (Message(m.sender, "tell", reply, thread=m.thread) for m in asked)
+    return said.model_copy(update={"messages": tuple(dict.fromkeys(replies))})
+
+
+def _sent(history: History) -> dict[str, Message]:
+    return {
+        f"{done.turn}.{number}": message
+        for done in history.all(ev.Contributed)
+        for number, message in enumerate(done.contribution.messages)
+    }
+
+
+def _task(messages: list[Message], scenario: Scenario) -> str:
+    names = {message.sender: scenario.roles[message.sender].name for message in messages}
+    if scenario.roles[messages[0].to].member:
+        count = f"{len(messages)} messages" if messages[1:] else "a message"
+        return f"Deal with {count} from {', '.join(names.values())}."
+    lines = (
+        f"{names[m.sender]} {_VERBS[m.act].format('you')} {quoted(m.content)}." for m in messages
+    )
+    return " ".join(fit(lines, _TASK_TOKENS))

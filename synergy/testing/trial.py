@@ -1,0 +1,144 @@
+"""One member's turns outside a run, through the desk and the checks that a run has."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from typing import Any
+
+from pydantic import JsonValue
+
+from synergy.api.blocking import finish
+from synergy.errors import ApprovalNeededError, PluginError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.records import Assignment, Claim, Contribution, Limits, Message, TurnKind
+from synergy.report.calls import ReportedCall, tool_calls
+from synergy.report.result import Turn, reported_turn
+from synergy.settings import Settings
+from synergy.team import intake
+from synergy.team.briefer import Briefer
+from synergy.team.briefing import brief
+from synergy.team.building import build_scenario
+from synergy.team.office import Office
+from synergy.team.planning import plan
+from synergy.testing.scripted import ScriptedModel
+
+PROBLEM = "We are planning next year's work."
+
+
+class TakenTurn(Turn):
+    claims: tuple[Claim, ...]
+    state: JsonValue
+    tool_calls: tuple[ReportedCall, ...]
+
+
+def take_turn(
+    member: object,
+    task: str,
+    *,
+    problem: str = PROBLEM,
+    messages: Sequence[Message] = (),
+    state: JsonValue = None,
+    approve: bool = False,
+    model: ScriptedModel | None = None,
+    **role: Any,
+) -> TakenTurn:
+    """Raises AssertionError if the turn fails. `role` has more fields, such as `tools`."""
+
+    async def work(settings: Settings) -> TakenTurn:
+        async with opened(member, problem, role, settings) as trial:
+            assigned = trial.assign(task, "message" if messages else "task")
+            said = await trial.reply(assigned, messages, state, approve)
+            done, history = trial.take_in(assigned, said), trial.office.history
+            turn = reported_turn(assigned, done, history).model_copy(
+                update={"messages": said.messages}
+            )
+            return TakenTurn(
+                **dict(turn),
+                claims=(*done.claims, *done.held.values()),
+                state=state if said.state is None else said.state,
+                tool_calls=tuple(tool_calls(history)),
+            )
+
+    with ExitStack() as stack:
+        return finish(work((model or stack.enter_context(ScriptedModel())).settings))
+
+
+class Trial:
+    def __init__(self, office: Office) -> None:
+        self.office, self._role = office, office.scenario.roles["member"]
+
+    def assign(self, task: str, kind: TurnKind, about: tuple[str, ...] = ()) -> ev.Assigned:
+        history = self.office.history
+        assigned = ev.Assigned(
+            turn=len(history.assigned) + 1,
+            stage=history.started.stages[0],
+            member=self._role.name,
+            task=task,
+            question=task if kind == "task" else None,
+            kind=kind,
+            about=about,
+        )
+        return history.record(assigned)
+
+    async def reply(
+        self, assigned: ev.Assigned, messages: Sequence[Message], state: JsonValue, approve: bool
+    ) -> Contribution:
+        """After each answer to a request, the turn starts again, as it does on a resume."""
+        office, desk = self.office, self.office.desk(self._role, assigned.turn)
+        sent = tuple(m.model_copy(update={"sender": m.sender or "colleague"}) for m in messages)
+
+        async def contribute(briefer: Briefer) -> Contribution:
+            briefing = brief(assigned, briefer, desk)
+            assignment = Assignment(
+                **assigned.model_dump(include={"turn", "member", "task", "question", "kind"}),
+                phase=assigned.stage.phase,
+                briefing=briefing,
+                messages=sent,
+                state=state,
+            )
+            own = assignment.model_copy(deep=True)
+            return await office.staff.members[self._role.name].contribute(own, desk)
+
+        for _ in range(20):
+            try:
+                return await office.briefed(self._role, contribute)
+            except PluginError as error:
+                raise AssertionError(f"The {assigned.kind} turn failed. {error}") from error
+            except ApprovalNeededError:
+                assert office.history.awaited
+                answer = ev.ToolAnswered(call=office.history.awaited, approved=approve)
+                office.history.record(answer, answer.key)
+        raise AssertionError("It asks for a new approval each time that its turn starts again.")
+
+    def take_in(self, assigned: ev.Assigned, said: Contribution) -> ev.Contributed:
+        history = self.office.history
+        history.record(
+            ev.Replied(turn=assigned.turn, contribution=said), f"replied/{assigned.turn}"
+        )
+        intake.merge(self.office)
+        return history.turns()[-1][1]
+
+
+@asynccontextmanager
+async def opened(
+    member: object, problem: str, role: Mapping[str, Any], settings: Settings
+) -> AsyncIterator[Trial]:
+    roles = {"boss": {"title": "boss"}, "colleague": {"title": "colleague"}}
+    scenario, objects = build_scenario(
+        {
+            "problem": problem,
+            "boss": "boss",
+            "roles": roles | {"member": {"member": member, **role}},
+            "phases": [{"name": "trial", "goal": "Do the task."}],
+        }
+    )
+    history = History("trial")
+    history.is_stored = True  # So that a call with side effects waits for its answer.
+    options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
+    history.record(plan(scenario, settings, run="trial", problem=None, limits=Limits(), **options))
+    office = Office(history, settings, objects)
+    try:
+        await office.open()
+        yield Trial(office)
+    finally:
+        await office.close()

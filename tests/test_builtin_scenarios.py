@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from test_policies import FirstReading
+
+import synergy
+
+SPECIFICATION = """The gate has a light and a bell.
+The code has at least 6 digits.
+The gate has a light.
+The code has at most 4 digits.
+The gate opens within 5 seconds.
+The kiosk prints a ticket."""
+DRAFTS = {
+    "The gate has a light and a bell.": [
+        ["The gate must have a light and a bell."],
+        ["The gate must have a light.", "The gate must have a bell."],
+    ],
+    "The code has at least 6 digits.": [["The code must have at least 6 digits."]],
+    "The gate has a light.": [["The gate must have a light."]],
+    "The code has at most 4 digits.": [["The code must have at most 4 digits."]],
+    "The gate opens within 5 seconds.": [["The gate must open within 5 seconds."]],
+    "The kiosk prints a ticket.": [["The kiosk must print a free ticket."]] * 2,
+}
+
+
+@pytest.mark.parametrize("scenario", ["requirements", "requirements/agentspeak"])
+def test_a_specification_becomes_atomic_requirements(server, scenario):
+    drafts = {sentence: iter(tries) for sentence, tries in DRAFTS.items()}
+
+    def script(call):
+        if call.shape == "Arguments":
+            return {"requirements": next(drafts[re.findall("Sentence: (.*)", call.text)[-1]])}
+
+    server.script, server.logic = script, FirstReading()
+    run = synergy.load_team(synergy.new_scenario("mine", scenario)).start(SPECIFICATION)
+    result = run.wait()
+    assert (result.status, result.notes) == ("finished", ())
+    last = [claim.text for claim in result.claims if claim.by == "Manager"]
+    last = [text.replace(" (assumed)", "") for text in last if text in result.turns[-1].response]
+    assert sorted(text for text in last if re.match(r"The \w+ must", text)) == [
+        "The code must have at least 6 digits.",
+        "The gate must have a bell.",
+        "The gate must have a light.",
+        "The gate must open within 5 seconds.",
+    ]
+    assert any(text.startswith("By the solver") and "at most 4" in text for text in last)
+    assert any("does not say “The kiosk must print a free ticket" in text for text in last)
+    kinds = [(e.type, getattr(e, "member", "")) for e in run.events()]
+    validators = ("Correctness", "Redundancy", "Satisfiability")
+    assert max(kinds.index(("assigned", v)) for v in validators) < min(
+        kinds.index(("contributed", v)) for v in validators
+    )
+
+
+def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
+    def script(call):
+        if call.shape == "ToolChoice" and "check_health(" not in call.text:
+            return {"tool": "check_health" if call.member == "Kim" else "no tool"}
+        if call.is_response and call.member == "Kim":
+            return " ".join(re.findall(r"The \w+ is healthy\.", call.text))
+
+    server.script, server.logic = script, FirstReading()
+    result = synergy.load_team("incident-review").start().wait()
+    assert [turn.member for turn in result.turns[:4]] == ["Kim", "Dana", "Noor", "Ravi"]
+    assert [o.option for o in result.options if o.verdict != "ruled out"] == ["release"]
+    shown = {call.member: call.text for call in server.responses}
+    assert [name for name, text in shown.items() if "190 free connections" in text] == ["Dana"]
+
+
+def test_the_examples_tools_stay_out_of_your_own_incident(server):
+    synergy.load_team("incident-review").start("Our mail was down for an hour.").wait()
+    assert server.shaped("ToolChoice") == []
