@@ -1,5 +1,6 @@
 import asyncio
 import runpy
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -114,7 +115,7 @@ def test_a_plan_is_taught_to_python_and_to_agentspeak(write):
         write("other.asl", '!ask. +!ask <- .send(teacher, askHow, "+!moor(P)").')
     )
     world = Environment(
-        [teacher, pupil, other], [], lambda log, a: log + sum(a.values(), []), lambda *_: {}
+        [teacher, pupil, other], [], lambda log, a: [*log, *chain(*a.values())], lambda *_: {}
     )
     pupil.plan("learn")(lambda me: me.send("teacher", "askHow", "+!moor"))
     pupil.achieve("learn")

@@ -10,7 +10,8 @@ The code has at least 6 digits.
 The gate has a light.
 The code has at most 4 digits.
 The gate opens within 5 seconds.
-The kiosk prints a ticket."""
+The kiosk prints a ticket.
+The roof is red."""
 DRAFTS = {
     "The gate has a light and a bell.": [
         ["The gate must have a light and a bell."],
@@ -21,6 +22,7 @@ DRAFTS = {
     "The code has at most 4 digits.": [["The code must have at most 4 digits."]],
     "The gate opens within 5 seconds.": [["The gate must open within 5 seconds."]],
     "The kiosk prints a ticket.": [["The kiosk must print a free ticket."]] * 2,
+    "The roof is red.": [[]] * 3,
 }
 
 
@@ -36,8 +38,13 @@ def test_a_specification_becomes_atomic_requirements(server, scenario):
     run = synergy.load_team(synergy.new_scenario("mine", scenario)).start(SPECIFICATION)
     result = run.wait()
     assert (result.status, result.notes) == ("finished", ())
+    listed = " ".join(turn.response for turn in result.turns[-2:])
+    assert result.turns[-1].beliefs.choice == "revise"
+    assert (
+        "- The gate must have a bell." in result.report.read_text().partition("### Priorities")[0]
+    )
     last = [claim.text for claim in result.claims if claim.by == "Manager"]
-    last = [text.replace(" (assumed)", "") for text in last if text in result.turns[-1].response]
+    last = [text.replace(" (assumed)", "") for text in last if text in listed]
     assert sorted(text for text in last if re.match(r"The \w+ must", text)) == [
         "The code must have at least 6 digits.",
         "The gate must have a bell.",
@@ -46,6 +53,7 @@ def test_a_specification_becomes_atomic_requirements(server, scenario):
     ]
     assert any(text.startswith("By the solver") and "at most 4" in text for text in last)
     assert any("does not say “The kiosk must print a free ticket" in text for text in last)
+    assert "No draft has a verdict for “The roof is red.”" in last
     kinds = [(e.type, getattr(e, "member", "")) for e in run.events()]
     validators = ("Correctness", "Redundancy", "Satisfiability")
     assert max(kinds.index(("assigned", v)) for v in validators) < min(
@@ -58,7 +66,7 @@ def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
         if call.shape == "ToolChoice" and "check_health(" not in call.text:
             return {"tool": "check_health" if call.member == "Kim" else "no tool"}
         if call.is_response and call.member == "Kim":
-            return " ".join(re.findall(r"The \w+ is healthy\.", call.text))
+            return " ".join(f"“{s}”" for s in re.findall(r"The \w+ is healthy\.", call.text))
 
     server.script, server.logic = script, FirstReading()
     result = synergy.load_team("incident-review").start().wait()

@@ -146,6 +146,12 @@ def test_fit_keeps_to_its_budget(lines, tokens):
     assert sum(map(estimate_tokens, fit(lines, tokens))) <= tokens
 
 
+def test_a_time_of_day_is_one_figure():
+    support = Support([Source.of("problem", "a", "The shop failed at 14:07.")])
+    said = [support.mark(f"The shop failed at {time}.") for time in ("14:07", "14:08:30")]
+    assert said == ["The shop failed at 14:07.", "The shop failed at 14:08:30 (assumed)."]
+
+
 def test_sentences_survive_abbreviations_decimals_and_list_marks():
     assert sentences("1. It rose 2.5%, e.g. in May. Why?\n- Ask") == [
         "It rose 2.5%, e.g. in May.",

@@ -238,7 +238,7 @@ def with_schema(schema):
 
 def assert_strict(schema):
     allowed = "title description type enum anyOf items properties required additionalProperties"
-    assert set(schema) <= {*allowed.split(), "format", "minimum", "maximum"}
+    assert set(schema) <= {*allowed.split(), "format", "minimum", "maximum", "minItems", "maxItems"}
     assert ("type" in schema) != ("anyOf" in schema)
     parts = [*schema.get("anyOf", ()), *schema.get("properties", {}).values()]
     if schema.get("type") == "object":

@@ -3,6 +3,7 @@
 import csv
 import json
 from pathlib import Path
+from typing import Literal
 
 HERE = Path(__file__).parent
 SLOW = 1.5
@@ -22,13 +23,10 @@ def check_health() -> str:
     )
 
 
-def config_changes(service: str) -> str:
+def config_changes(service: Literal["checkout", "search"]) -> str:
     """Show what the last release of a service changed in its configuration."""
     configs = json.loads((HERE / "configs.json").read_text("utf-8"))
-    known = [name for name in configs if name in service.lower()]
-    if not known:
-        raise ValueError(f"no such service. There is: {', '.join(configs)}")
-    *_, (_, old), (release, new) = configs[known[0]].items()
+    *_, (_, old), (release, new) = configs[service].items()
     changes = [
         f"Release {release} changed the {setting} from {old.get(setting)} to {value}."
         for setting, value in new.items()

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from synergy import ModelError
 from synergy.bdi import Agent, term
 
 VALIDATORS = ("correctness", "satisfiability", "redundancy")
@@ -23,10 +24,11 @@ Sentence: Every room has a desk and a lamp.
 {"requirements": ["Every room must have a desk.", "Every room must have a lamp."]}"""
 
 manager = Agent("manager")
-generator = Agent("generator", {"_drafted": 0})
+generator = Agent("generator")
 correctness = Agent("correctness")
+# Both keep the drafts that they have passed by sentence, so that a second try replaces the first.
 redundancy = Agent("redundancy", {"_passed": {}})
-satisfiability = Agent("satisfiability", {"_passed": {}, "_new": {}})
+satisfiability = Agent("satisfiability", {"_passed": {}, "_new": []})
 consensus = Agent("consensus")
 
 
@@ -38,12 +40,13 @@ def beliefs(me: Agent, name: str) -> list[Any]:
 def specify(me: Agent) -> None:
     """Turn the specification into atomic requirements."""
     me.beliefs = {key: value for key, value in me.beliefs.items() if "(" not in key}
-    me.beliefs["_retried"] = []
+    me.beliefs |= {"_retried": [], "_waiting": dict.fromkeys(me.beliefs["given"])}
     me.send("generator", "achieve", term("draft", me.beliefs["given"]))
 
 
 @manager.plan("accept")
-def accept(me: Agent, id: str, text: str) -> None:
+def accept(me: Agent, id: str, sentence: str, text: str) -> None:
+    me.beliefs["_waiting"].pop(sentence, None)
     me.beliefs[term("requirement", id)] = text
 
 
@@ -52,39 +55,61 @@ def reject(me: Agent, id: str, sentence: str, validator: str, reason: str) -> No
     if validator == "correctness" and sentence not in me.beliefs["_retried"]:
         me.beliefs["_retried"].append(sentence)
         me.send("generator", "achieve", term("redraft", sentence, reason))
-    elif validator != "redundancy":
+        return
+    me.beliefs["_waiting"].pop(sentence, None)
+    if validator != "redundancy":
         me.beliefs[term("open", id)] = reason
 
 
-@manager.plan("report")
-def report(me: Agent) -> list[str]:
-    """List the accepted requirements and the open points."""
-    points = beliefs(me, "open")
-    verdict = "The specification has open points." if points else "No point is open."
-    return [*beliefs(me, "requirement"), *points, verdict]
+@manager.plan("list_accepted")
+def list_accepted(me: Agent) -> list[str]:
+    """List the accepted requirements."""
+    return beliefs(me, "requirement")
+
+
+@manager.plan("list_open")
+def list_open(me: Agent) -> list[str]:
+    """Say which points are still open."""
+    waiting = me.beliefs.get("_waiting", me.beliefs["given"])
+    points = [*beliefs(me, "open"), *(f"No draft has a verdict for “{s}”" for s in waiting)]
+    me.beliefs["choice"] = "revise" if points else "ready"
+    return [*points, "The specification has open points." if points else "No point is open."]
 
 
 class Drafts(BaseModel):
     requirements: Annotated[list[str], Field(min_length=1, max_length=4)]
 
 
+class SplitDrafts(BaseModel):
+    requirements: Annotated[list[str], Field(min_length=2, max_length=4)]
+
+
 @generator.plan("draft")
 async def draft(me: Agent, sentences: list[str]) -> None:
-    for sentence in sentences:
+    for sentence in dict.fromkeys(sentences):
         await redraft(me, sentence, "")
 
 
 @generator.plan("redraft")
 async def redraft(me: Agent, sentence: str, fault: str) -> None:
-    prompt = f"Sentence: {sentence}\n{fault}".strip()
-    texts = (await me.desk.fill(prompt, Drafts, system=INSTRUCTIONS)).requirements
+    shape = SplitDrafts if fault and is_compound(sentence) else Drafts
+    try:
+        prompt = f"Sentence: {sentence}\n{fault}".strip()
+        reply = await me.desk.fill(prompt, shape, system=INSTRUCTIONS)
+    except ModelError:
+        return  # The other sentences go on, and the manager will list this one as open.
     drafts = []
-    for text in dict.fromkeys(f"{text.strip().rstrip('.')}." for text in texts):
-        me.beliefs["_drafted"] += 1
-        drafts.append([f"r{me.beliefs['_drafted']}", text])
+    for text in dict.fromkeys(f"{text.strip().rstrip('.')}." for text in reply.requirements):
+        id = f"r{len(beliefs(me, 'draft')) + 1}"
+        me.beliefs[term("draft", id)] = text
+        drafts.append([id, text])
     for validator in VALIDATORS:
         me.send(validator, "achieve", term("review", sentence, drafts))
     me.send("consensus", "achieve", term("decide", sentence, drafts))
+
+
+def is_compound(text: str) -> bool:
+    return bool(re.search(r";|\band\b", re.sub(r"between \S+ and", "", text)))
 
 
 def as_met(requirement: str) -> str:
@@ -109,6 +134,7 @@ def words(text: str) -> set[str]:
 
 
 def judge(me: Agent, id: str, fault: str | None) -> str | None:
+    me.beliefs[term("verdict", id)] = fault or PASSED
     me.send("consensus", "tell", term("verdict", me.name, id, fault or PASSED))
     return fault
 
@@ -122,7 +148,7 @@ async def check_against_source(me: Agent, sentence: str, drafts: list[list[str]]
         checked = [*await me.desk.check(text), *await me.desk.check(as_met(text))]
         if not re.search(r"\b(must|shall)\b", text):
             fault = f"This does not say what must hold: “{text}”"
-        elif re.search(r";|\band\b", re.sub(r"between \S+ and", "", text)):
+        elif is_compound(text):
             fault = f"This says more than one thing: “{text}”"
         elif all(claim.status == "assumed" for claim in checked):
             fault = f"The specification does not say “{text}”"
@@ -131,48 +157,44 @@ async def check_against_source(me: Agent, sentence: str, drafts: list[list[str]]
     return [fault] if fault else []
 
 
+def passed(me: Agent) -> list[str]:
+    return [text for texts in me.beliefs["_passed"].values() for text in texts]
+
+
 @redundancy.plan("review")
 def look_for_repeats(me: Agent, sentence: str, drafts: list[list[str]]) -> list[str]:
-    faults = []
+    faults, me.beliefs["_passed"][sentence] = [], []
     for id, text in drafts:
-        passed = me.beliefs["_passed"]
-        same = any(words(old) == words(text) for old in passed.values())
+        same = any(words(old) == words(text) for old in passed(me))
         if fault := judge(me, id, f"An earlier draft already says “{text}”" if same else None):
             faults.append(fault)
         else:
-            passed[id] = text
+            me.beliefs["_passed"][sentence].append(text)
     return faults
 
 
 @satisfiability.plan("review")
 def collect(me: Agent, sentence: str, drafts: list[list[str]]) -> None:
-    me.beliefs["_new"].update(drafts)
+    me.beliefs["_passed"][sentence] = []
+    me.beliefs["_new"] += ([sentence, *draft] for draft in drafts)
 
 
 @satisfiability.plan(when=lambda me: me.beliefs["_new"])
 async def solve_together(me: Agent) -> list[str]:
-    new, passed = me.beliefs["_new"], me.beliefs["_passed"]
-    texts = {as_met(text): text for text in (passed | new).values()}
+    new, me.beliefs["_new"], said = me.beliefs["_new"], [], []
+    texts = {as_met(text): text for text in (*passed(me), *(text for _, _, text in new))}
     solved = await me.desk.solve(list(texts))
-    said = []
-    for id, text in new.items():
-        known = {*map(as_met, passed.values()), as_met(text)}
+    for sentence, id, text in new:
+        known = {*map(as_met, passed(me)), as_met(text)}
         clash = next((c for c in solved.conflicts if as_met(text) in c and known >= set(c)), None)
         quoted = " and ".join(f"“{texts[part].rstrip('.')}”" for part in clash or ())
         if fault := judge(me, id, clash and f"By the solver, these cannot all be met: {quoted}."):
             said.append(fault)
             continue
-        passed[id] = text
+        me.beliefs["_passed"][sentence].append(text)
         if as_met(text) not in solved.logic:
             said.append(f"This has no form in logic, so the solver has not checked it: “{text}”")
-    new.clear()
     return said
-
-
-@redundancy.plan("forget")
-@satisfiability.plan("forget")
-def forget(me: Agent, id: str) -> None:
-    me.beliefs["_passed"].pop(id, None)
 
 
 def has_all_verdicts(me: Agent, sentence: str, drafts: list[list[str]]) -> bool:
@@ -185,9 +207,6 @@ def decide(me: Agent, sentence: str, drafts: list[list[str]]) -> None:
         verdicts = {v: me.beliefs[term("verdict", v, id)] for v in VALIDATORS}
         against = next((v for v in VALIDATORS if verdicts[v] != PASSED), None)
         if not against:
-            me.send("manager", "achieve", term("accept", id, text))
-            continue
-        for validator in (v for v in VALIDATORS[1:] if verdicts[v] == PASSED):
-            me.send(validator, "achieve", term("forget", id))
-        if against != "correctness" or id == drafts[0][0]:
+            me.send("manager", "achieve", term("accept", id, sentence, text))
+        elif against != "correctness" or id == drafts[0][0]:
             me.send("manager", "achieve", term("reject", id, sentence, against, verdicts[against]))

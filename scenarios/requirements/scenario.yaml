@@ -39,7 +39,10 @@ phases:
     goal: List what was accepted and what is still open.
     deliverable: accepted requirements and open points
     members: manager
-    questions: List the accepted requirements and the open points.
+    headline: true
+    questions:
+      - Which requirements were accepted?
+      - Which points are still open?
 
 decision:
   question: Does any point of the specification remain open?

@@ -26,7 +26,7 @@ _SCALES = {
 }
 _FIGURE = re.compile(
     rf"""(?<![\w.])(?<![A-Za-z]-)(?P<sign>(?<![^\s(])[-−])?(?P<currency>[$€£])?
-    (?P<number>(?>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)
+    (?P<number>(?>\d\d?(?::[0-5]\d){{1,2}}(?!\d)|\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)
       |(?:{"|".join(_SPELLED)})\b(?:-(?:{"|".join(list(_SPELLED)[:9])})\b)?)
     (?!\.\d|st\b|nd\b|rd\b|th\b)
     (?P<scale>(?:k|m|bn)\b|\s(?:thousand|million|billion)\b)?
@@ -106,6 +106,7 @@ def figures(sentence: str) -> list[Figure]:
     found = []
     for index, match in enumerate(matches):
         unit = (match["unit"] or match["currency"] or "").strip().lower()
+        unit = f"o'clock {unit}".strip() if ":" in match["number"] else unit
         before = sentence[max(match.start() - 20, 0) : match.start()].lower()
         found.append(
             Figure(
@@ -136,6 +137,8 @@ def _value(match: re.Match[str]) -> Decimal:
     number = match["number"].lower()
     if number[0].isalpha():
         value = Decimal(sum(_SPELLED.get(part, 0) for part in number.split("-")))
+    elif ":" in number:
+        value = Decimal(number.replace(":", ".", 1).replace(":", ""))
     else:
         value = Decimal(re.sub(r",(?=\d{3}(?!\d))", "", number).replace(",", "."))
     value *= _SCALES.get((match["scale"] or "").strip().lower(), 1)

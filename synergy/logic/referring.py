@@ -36,6 +36,8 @@ _NARROWINGS = {
 
 def parts(passage: str) -> list[str]:
     """Its sentences, or none if it refers to something outside. An exception joins its rule."""
+    if quotation := re.fullmatch(r"“([^“”]+)”", passage):
+        passage = quotation[1]
     first, *more = sentences(passage) or [passage]
     if refers_back(first):
         return []

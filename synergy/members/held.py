@@ -30,7 +30,7 @@ def in_words(belief: Term) -> str:
     label = spaced(belief.name).strip().capitalize()
     label += f" ({', '.join(map(_plain, about))})" * bool(about)
     text = "".join(fit([" ".join(f"{label}: {_plain(value)}".split())], _TOKENS))
-    return text if text[-1] in ".!?…" else f"{text}."
+    return text if text.rstrip('”"')[-1] in ".!?…" else f"{text}."
 
 
 def _is_flag(belief: Term) -> bool:

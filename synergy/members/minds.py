@@ -18,6 +18,8 @@ from synergy.records import Assignment, Beliefs, Contribution, Message
 
 _ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
 _SHOWN_TOKENS = 100
+_GOAL_TOKENS = 25
+_GOALS = 20
 
 
 def is_mind(value: object) -> bool:
@@ -84,15 +86,20 @@ def _reply(
         for key in dict.fromkeys(by for _, by in beliefs)
         if key in names and key not in (SELF, PERCEPT, MODEL)
     }
-    briefing = assignment.briefing
+    chosen = (t.args[0] for t, _ in reversed(beliefs) if t.name == "choice" and len(t.args) == 1)
+    briefing, choice = assignment.briefing, next(map(str, chosen), None)
     said = list(briefing.private) if assignment.kind == "share" else []
     said += (c.text for c in briefing.disputed if any(c.text == held.text for held in holds))
     said += (_worded(action) for action in actions if not isinstance(action, Message))
     return storable(
         Contribution(
-            beliefs=Beliefs(own=_latest([term for term, _ in beliefs]), colleagues=told),
+            beliefs=Beliefs(
+                own=_latest([term for term, _ in beliefs]), colleagues=told, choice=choice
+            ),
             response=paragraph(dict.fromkeys(s.strip() for s in said if sentences(s))),
-            future_work=tuple(mind.pending()[:20]),
+            future_work=tuple(
+                "".join(fit([goal], _GOAL_TOKENS)) for goal in mind.pending()[:_GOALS]
+            ),
             messages=tuple(action for action in actions if isinstance(action, Message)),
             state=mind.save(),
             holds=holds,

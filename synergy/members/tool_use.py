@@ -31,10 +31,11 @@ async def use_tools(
     results: list[Source] = []
     lines: list[str] = []
     made: list[Any] = []
-    calls = (1 if desk.model.profile.guided else _CALLS) * bool(desk.tools)
     room = assignment.briefing.evidence_tokens // 6
     passages = [] if desk.model.profile.guided else fit((quoted(p.headed) for p in found), room)
-    for step in range(calls):
+    for step in range(_CALLS if desk.tools else 0):
+        if desk.model.profile.guided and (results or step > 1):
+            break  # It gets one result, and a second try at it.
         choose = partial(_choose, role, assignment, [*passages, *lines], desk)
         chosen = await desk.once(("tool", step), choose)
         if not chosen or chosen in made:

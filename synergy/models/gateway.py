@@ -134,7 +134,7 @@ class Gateway:
                     if check:
                         check(value)
                 except ValueError as error:
-                    problem = str(error)
+                    problem = describe(error)
                 else:
                     if malformed:
                         self.history.note(f"A malformed {purpose} reply was repaired: {problem}")

@@ -93,6 +93,9 @@ def markdown(history: History, result: RunResult) -> str:
         minds=minds,
         retracted=_retracted(history),
         agents=agents,
+        headlines=[
+            p["name"] for p in history.started.scenario.get("phases", ()) if p.get("headline")
+        ],
         several_cycles=any(stage.cycle > 1 for stage in history.started.stages),
         unsourced=[
             c for c in claims if c.status == "assumed" and ASSUMED in c.text and not c.internal

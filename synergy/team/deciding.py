@@ -133,8 +133,11 @@ def _quotes(
         if history.claims[claim.id].status == "supported"
         and any(history.sources[id].kind in _FOUND for id in claim.sources)
     )
+    # Agents' words are the work of code, and the last to take a side has the case for it.
+    sides = [t for _, t in history.turns() if t.is_formal and t.contribution.beliefs.choice]
     found = (
         proved
+        or [claim.text for turn in sides[-1:] for claim in turn.claims]
         or [
             *comparisons(history).values(),
             *fit(digest.by_fact(evidence, history)[:_QUOTES], briefer.tokens // 10),

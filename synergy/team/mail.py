@@ -1,6 +1,7 @@
 """Members' messages to each other. Each delivery is a turn, and all that are due run at once."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from synergy.bdi.mind import EVERYONE
@@ -52,8 +53,8 @@ def worded(messages: Sequence[Message], scenario: Scenario) -> list[str]:
     lines = []
     for (to, act), said in contents.items():
         if said[1:] or len(said[0]) > 100:
-            counts = Counter(content.partition("(")[0][:40] for content in said)
-            said = [f"{name}(…){f' {n} times' * (n > 1)}" for name, n in counts.items()][:5]
+            names = dict.fromkeys(re.sub(r"\(.*", "(…)", c[:60], flags=re.S) for c in said)
+            said = [*list(names)[:5], *[f"in {len(said)} messages"] * (len(said) > 1)]
         lines.append(f"I {_VERBS[act].format(scenario.roles[to].name)} {', '.join(said)}.")
     return lines
 

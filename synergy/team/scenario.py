@@ -66,6 +66,7 @@ class Phase(Section):
     with_hypotheses: bool = False
     planning: bool = False
     decides: bool = False
+    headline: bool = False
     follow_ups: Annotated[int, Field(ge=0)] = 0
 
 

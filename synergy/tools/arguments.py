@@ -171,8 +171,10 @@ class _Strict:
     def _list(self, schema: _Schema, depth: int) -> _Form:
         places = _part(schema, "prefixItems", list) or _part(schema, "items", list)
         item = self._union(places, depth) if places else self._form(schema.get("items"), depth)
+        # A small model keeps to a length only if its grammar does. A long one would bloat that.
+        bounds = {k: schema[k] for k in ("minItems", "maxItems") if schema.get(k) in range(1, 50)}
         return _Form(
-            {"type": "array", "items": item.schema},
+            {"type": "array", "items": item.schema, **bounds},
             lambda value: list(map(item.restore, value)) if isinstance(value, list) else value,
         )
 
