@@ -22,7 +22,17 @@ from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Claim, Evidence, Finding, Part, Source, ToolCall, content_id
+from synergy.records import (
+    Answer,
+    Claim,
+    Evidence,
+    Finding,
+    Part,
+    Source,
+    ToolCall,
+    content_id,
+    is_too_deep,
+)
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.replacements import Replacements
@@ -55,6 +65,11 @@ class Desk:
     @property
     def tables(self) -> list[Table]:
         return [table for c in self.collections if c.kind != "note" for table in c.tables]
+
+    @property
+    def full_name(self) -> str:
+        """After those of the teams that it is in."""
+        return " › ".join([*(team for _, team in self.history.path), self.member])
 
     @property
     def outlines(self) -> list[Source]:
@@ -126,14 +141,16 @@ class Desk:
             known = ", ".join(self.tools) or "none"
             raise ToolError(f"{self.member} has no tool {name!r}. Its tools: {known}.")
         try:
+            if is_too_deep(arguments):
+                raise ValueError("they are nested too deeply.")
             check_arguments(tool, arguments)
         except ValueError as error:
             raise ToolError(f"Wrong arguments for {name}: {error}") from error
-        path = (*self.history.path, self.turn)
+        path = (*self.history.path, (self.turn, self.member))
         call = ToolCall(
-            id=content_id(path, self.member, name, sorted(arguments.items()), nth),
-            turn=path[0],
-            member=self.member,
+            id=content_id(path, name, sorted(arguments.items()), nth),
+            turn=path[0][0],
+            member=self.full_name,
             tool=name,
             arguments=arguments,
             side_effects=tool.side_effects,

@@ -17,6 +17,10 @@ class BadReplyError(ModelError):
     """The model answered, but never in the shape that was asked for."""
 
 
+class BadRequestError(ModelError):
+    """The server refuses this request, and may take others."""
+
+
 class ContextOverflowError(ModelError):
     """The prompt is longer than the model can read."""
 

@@ -31,6 +31,14 @@ def content_id(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
 
 
+def is_too_deep(value: object, depth: int = 50) -> bool:
+    """The journal's parser gives up on JSON that Python still writes."""
+    if not isinstance(value, dict | list | tuple):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(is_too_deep(part, depth - 1) for part in parts)
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -284,6 +292,8 @@ class ToolCall(Record):
     side_effects: bool
     attempt: int = 1
     """Above 1, an earlier attempt was cut off and may have acted."""
+    is_repeat: bool = False
+    """The member has made an equal call before."""
 
     @property
     def written(self) -> str:

@@ -152,7 +152,7 @@ def test_a_slow_agent_holds_up_nobody_when_they_run_freely():
             return "step"
 
         def update(state, actions):
-            return {"log": [*state["log"], *(name for name in actions if actions[name])]}
+            return {"log": [*state["log"], *(name for name in ("slow", "fast") if actions[name])]}
 
         return await Environment([slow, fast], {"log": []}, update).arun_freely(3)
 
@@ -260,3 +260,54 @@ def test_a_looping_agent_costs_its_turn(build, write):
     result = team.start().wait()
     notes = " ".join(result.notes)
     assert result.status == "finished" and "1,000 cycles" in notes and "loop.asl:2" in notes
+
+
+@pytest.mark.parametrize(("price", "orders"), [(40, 1), (400, 0)])
+def test_a_task_does_not_override_a_desire(build, price, orders):
+    buyer, made = Agent("buyer"), []
+    buyer.beliefs["price"] = price
+
+    @buyer.desire
+    def own_a_lamp(me):
+        return me.beliefs["price"] < 50
+
+    @buyer.plan("own_a_lamp")
+    def buy(me):
+        made.append(me.beliefs.update(price=99))
+        return "I bought it."
+
+    result = build({"questions": "Should we own a lamp?"}, ann=buyer).start().wait()
+    assert len(made) == orders
+    assert result.open_questions == ("Should we own a lamp? Ann had no answer.",) * (1 - orders)
+
+
+def test_an_agent_reads_its_messages_before_it_acts(build):
+    shipper = Agent("shipper", {"go": True})
+    shipper.plan(when=lambda me: me.beliefs["go"])(lambda me: "Shipped a crate.")
+    stop = {"response": "Stop.", "messages": [Message("bo", "tell", "~go")]}
+    result = build({"members": "ann"}, ann=lambda a, d: stop, bo=shipper).start().wait()
+    assert result.turns[1].response == "I took no action."
+
+
+def test_a_colleague_cannot_ask_for_an_agents_private_facts(build, write):
+    def asks(assignment, desk):
+        questions = [Message("everyone", "askAll", q, thread=q) for q in ("given(X)", "X")]
+        return {"response": "Well?", "messages": [] if assignment.messages else questions}
+
+    secret = {"facts": ["The captain keeps bees."]}
+    team = build(
+        {"members": "ann"},
+        ann=asks,
+        bo={"member": Agent("bo")} | secret,
+        cy={"member": write("cy.asl", "calm.")} | secret,
+        fields={"without": ["beliefs"]},
+    )
+    answers = [m.content for turn in team.start().wait().turns[1:] for m in turn.messages]
+    assert answers == ["[]"] * 4
+
+
+def test_a_percept_is_not_changed_behind_the_agents_back():
+    agent, seen = Agent("a", revise=oldest_wins), [1]
+    agent.cycle({"seen": seen})
+    seen.append(2)
+    assert agent.beliefs["seen"] == [1]

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import sqlite3
 import subprocess
@@ -14,6 +15,7 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import BaseModel
+from standin import refusal
 
 import synergy
 
@@ -101,6 +103,18 @@ def pesters(assignment, desk):
         desk.check("Pigs fly.")
 
 
+class Unspeakable(Exception):
+    def __str__(self):
+        raise ValueError
+
+
+def raising(error):
+    def member(assignment, desk):
+        raise error
+
+    return member
+
+
 async def cancels_itself(assignment, desk):
     raise asyncio.CancelledError
 
@@ -121,6 +135,9 @@ async def cancels_itself(assignment, desk):
         (lambda a, d: {"response": ["Oban."]}, "malformed: response"),
         (lambda a, d: {"response": "Oban.", "state": object()}, "malformed: state"),
         (lambda a, d: {"response": "Oban.", "messages": [{"to": "bo"}]}, "malformed"),
+        (lambda a, d: {"response": "A.", "state": json.loads("[" * 220 + "]" * 220)}, "too deeply"),
+        (raising(Unspeakable()), "raised Unspeakable"),
+        (raising(synergy.InputError("No file \udcff.")), "No file ?."),
         (lambda a, d: "Oban. " * 10_000, "too long"),
         (lambda a, d: d.write(None), "Expected text"),
         (lambda a, d: d.call("fees"), "has no tool 'fees'"),
@@ -306,6 +323,9 @@ def test_yaml_names_code_beside_the_scenario(server, write, member, monkeypatch)
         ("code.py:ann", "tools: ['code.py:lonely', 'code.py:lonely']", "two tools are called"),
         ("code.py:ann", "tools: [{mcp: 'http://x', headers: {Authorization: k}}]", "keep keys out"),
         ("code.py:ann", "tools: [{mcp: 'http://x/?api_key=k'}]", "keep keys out"),
+        ("code.py:ann", "tools: [{mcp: srv --token k}]", "keep keys out"),
+        ("code.py:ann", "tools: [{mcp: srv, env: {DB: 'pg://u:pw@h/db'}}]", "keep keys out"),
+        ("code.py:ann", "options: {apiKey: k}", "keep keys out"),
     ],
 )
 def test_a_wrong_name_is_refused_with_its_line(write, cli, member, more, message):
@@ -345,3 +365,49 @@ def test_an_installed_package_adds_a_finance_role(server, write, tmp_path):
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run([*SYNERGY, "run", "team.yaml", "--id", "r"], env=env, check=True)
     assert said(synergy.open_run("r").result(), "Ann") == ["Oban pays back sooner."]
+
+
+def test_harmless_values_are_not_taken_for_keys(build):
+    env = {"MAX_TOKENS": 100, "GIT_AUTHOR_NAME": "Al", "STORE_KEY": "${STORE_KEY}"}
+    team = build(ann={"tools": [{"mcp": ["srv", "--max-tokens=100", "--port", 80], "env": env}]})
+    assert team.scenario.roles["ann"].tools[0].env["MAX_TOKENS"] == "100"
+
+
+def test_what_a_member_prints_stays_out_of_the_json(server, write, cli):
+    write(
+        "code.py", "print('loading')\ndef ann(assignment, desk): return print('debug') or 'Oban.'"
+    )
+    done = cli("run", write("t.yaml", SCENARIO.format(member="code.py:ann", more="")), "--json")
+    assert json.loads(done.stdout)["status"] == "finished" and "debug" in done.stderr
+
+
+def test_a_request_that_the_server_refuses_costs_only_the_turn(build, server):
+    server.script = lambda call: refusal(400, "Filtered.") if call.text == "Rude." else None
+    result = build(ann=lambda a, desk: desk.write("Rude."), bo=steady).start().wait()
+    assert result.status == "finished" and "Filtered" in result.notes[0]
+
+
+def test_a_member_that_times_out_does_not_take_its_neighbour_with_it(build):
+    async def busy(assignment, desk):
+        await asyncio.sleep(0.1)
+        for _ in range(20):
+            time.sleep(0.1)
+        return "Oban."
+
+    team = build(
+        {"hear_everyone": True, "parallel": True},
+        ann={"member": never_wakes, "timeout": 0.5},
+        bo=busy,
+    )
+    assert said(team.start().wait(), "Bo") == ["Oban."]
+
+
+def test_each_scenario_gets_its_own_files_and_they_share_one_copy(server, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    code = "import harbour\ndef ann(a, desk): return desk.call('add') and ' '.join(harbour.PORTS)"
+    for port in ("Oban", "Ayr"):
+        write(f"{port}/crew.py", code)
+        write(f"{port}/harbour.py", f"PORTS = []\ndef add(): PORTS.append('{port}')")
+        file = SCENARIO.format(member="crew.py:ann", more="tools: harbour.py:add")
+        team = synergy.load_team(write(f"{port}/scenario.yaml", file))
+        assert said(team.start().wait(), "Ann") == [port]

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 from conftest import SYNERGY
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 
 import synergy
 from synergy.models import gateway
@@ -229,3 +231,44 @@ def test_an_mcp_server_over_http_and_its_key_stays_out_of_the_journal(server, wr
         "no tool",
     ]
     assert not any("s3cret" in event.model_dump_json() for event in run.events())
+
+
+def test_a_member_that_fails_after_its_side_effect_is_not_given_the_question_again(build, booked):
+    def member(assignment, desk):
+        return desk.call("book", port="Oban") / 0
+
+    run = build({"questions": ["Near?", "Far?"]}, ann={"member": member, "tools": booked}).start()
+    run.wait()
+    assert "made the same call before" in run.resume(approve=True).wait().stop_reason
+    assert run.resume(approve=False).wait().status == "failed"
+    assert booked.made == ["Oban"]
+
+
+def test_a_member_whose_arguments_keep_changing_loses_its_turn(build, booked):
+    ports = iter("abc")
+    role = {"member": lambda a, desk: desk.call("book", port=next(ports)), "tools": booked}
+    run = build(ann=role, bo={}).start()
+    run.wait()
+    run.resume(approve=True).wait()
+    result = run.resume(approve=True).wait()
+    assert (result.status, booked.made) == ("finished", []) and "must stay" in result.notes[0]
+
+
+def test_a_graph_with_a_checkpointer_starts_its_turn_afresh(build, booked):
+    async def node(state, config):
+        port = "Oban" * len(state["messages"])
+        return {"messages": [("ai", await config["configurable"]["desk"].call("book", port=port))]}
+
+    graph = StateGraph(MessagesState).add_node(node).add_edge(START, "node")
+    run = build(ann={"member": graph.compile(InMemorySaver()), "tools": booked}).start()
+    run.wait()
+    assert (run.resume(approve=True).wait().status, booked.made) == ("finished", ["Oban"])
+
+
+def test_namesakes_in_two_teams_each_make_their_own_call(server, write, build):
+    write("tools.py", "def book(port: str):\n    open('booked', 'a').write(port)")
+    inner = scenario(write, [{"function": "tools.py:book", "side_effects": True}])
+    calls(server, ("book", {"port": "Oban"}))
+    run = build(eu={"team": inner}, us={"team": inner}).start()
+    asking = [run.wait().approval.member, run.resume(approve=True).wait().approval.member]
+    assert asking == ["Eu › Ann", "Us › Ann"]

@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import astuple, replace
 from typing import Any, Self, TypeVar
 
 from synergy.bdi import speech
@@ -36,8 +36,7 @@ class Agent:
     ) -> None:
         """`deliberate(me, options)` returns the intentions to act on. By default, all."""
         self.name = name
-        self._initial = dict(beliefs or {})
-        self.beliefs: dict[str, Any] = copy.deepcopy(self._initial)
+        self.beliefs: dict[str, Any] = copy.deepcopy(dict(beliefs or {}))
         self.intentions: list[Intention] = []
         self.desk: Any = Alone()
         self.peers: Mapping[str, Mind] = {}
@@ -61,7 +60,8 @@ class Agent:
 
     def desire(self, function: F) -> F:
         """A goal, named as the function is, that the agent has while the function holds."""
-        self._desires.append(Desire(goal_of(function.__name__, function), function))
+        goal = replace(goal_of(function.__name__, function), is_desire=True)
+        self._desires.append(Desire(goal, function))
         return function
 
     def plan(self, goal: str | None = None, *, when: Step | None = None) -> Callable[[F], F]:
@@ -109,6 +109,7 @@ class Agent:
             await self._derive()
 
         options = [Intention(d.goal.name) for d in self._desires if await done(d.when(self))]
+        options = [o for o in options if all(replace(a, by="") != o for a in self._adopted)]
         options += self._adopted
         if self._deliberate:
             options = list(await done(self._deliberate(self, options)))
@@ -141,7 +142,7 @@ class Agent:
         found: dict[tuple[str, int], Goal] = {}
         for goal in (*(desire.goal for desire in self._desires), *planned):
             if not (known := found.get((goal.name, goal.arity))) or not known.description:
-                found[goal.name, goal.arity] = goal
+                found[goal.name, goal.arity] = replace(known or goal, description=goal.description)
         return list(found.values())
 
     def held(self) -> list[tuple[Term, str]]:
@@ -158,7 +159,7 @@ class Agent:
 
     def spawn(self, name: str, state: Any = None) -> Self:
         other = copy.copy(self)
-        state = copy.deepcopy(state or {"format": _FORMAT, "beliefs": self._initial})
+        state = copy.deepcopy(state or self._state())
         if state.get("format") != _FORMAT or "beliefs" not in state:
             raise PluginError("Its state is from another kind of member, or a newer Synergy.")
         other.name, other.beliefs, other.intentions = name, state["beliefs"], []
@@ -168,17 +169,19 @@ class Agent:
         other._inbox = [Message(**message) for message in state.get("inbox", ())]
         return other
 
-    def _snapshot(self) -> str:
-        state = {
+    def _state(self) -> dict[str, Any]:
+        return {
             "format": _FORMAT,
             "beliefs": self.beliefs,
             "sources": {key: self.source(key) for key in self.beliefs},
-            "goals": [list(asdict(intention).values()) for intention in self._adopted],
+            "goals": list(map(astuple, self._adopted)),
             "learned": self._learned,
             "inbox": [message.model_dump() for message in self._inbox],
         }
+
+    def _snapshot(self) -> str:
         try:
-            return json.dumps(state, allow_nan=False)
+            return json.dumps(self._state(), allow_nan=False)
         except (TypeError, ValueError) as error:
             raise PluginError(
                 f"Its beliefs must be JSON, so that they can be kept: {error}."
@@ -189,7 +192,8 @@ class Agent:
 
     def _believe(self, accepted: Percepts, source: str) -> None:
         for key, value in accepted.items():
-            self.beliefs[key], self._sources[key] = value, (source, value)
+            own = copy.deepcopy(value) if isinstance(value, list | dict | set) else value
+            self.beliefs[key], self._sources[key] = own, (source, own)
 
     async def _derive(self) -> None:
         for function in self._derived:

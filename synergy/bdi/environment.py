@@ -1,6 +1,7 @@
 """A world that agents perceive and act on, in rounds or each at its own pace."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -61,7 +62,8 @@ class Environment:
         for name, taken in actions.items():
             for message in (action for action in taken if isinstance(action, Message)):
                 self._deliver(message.model_copy(update={"sender": name}))
-        others = {n: [a for a in all if not isinstance(a, Message)] for n, all in actions.items()}
+        others: Actions = defaultdict(list)
+        others |= {n: [a for a in all if not isinstance(a, Message)] for n, all in actions.items()}
         async with self._updating:
             state = await done(self._update(self.state, others))
             self.state = self.state if state is None else state

@@ -20,6 +20,8 @@ class Goal:
     name: str
     arity: int
     description: str
+    is_desire: bool = False
+    """The agent takes it up by itself, when it holds."""
 
 
 class Reach(Protocol):

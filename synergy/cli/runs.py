@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
-from contextlib import closing, suppress
+from contextlib import closing, redirect_stdout, suppress
 from typing import Any
 
 import click
@@ -32,7 +32,8 @@ from synergy.cli.terminal import Narrator, say, show_result
 @guarded
 def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None:
     """Run a team. SCENARIO is a built-in name, a folder or a YAML file."""
-    team = synergy.load_team(scenario, synergy.Settings.load(model=model))
+    with redirect_stdout(sys.stderr):  # A user's code may print.
+        team = synergy.load_team(scenario, synergy.Settings.load(model=model))
     started = team.start(**options)
     if options["docs"] and options["problem"] is None:
         say("Note: --docs is added to the scenario's own problem. --problem replaces it.", err=True)
@@ -52,7 +53,9 @@ def resume(id: str, model: str | None, as_json: bool, refuse: bool, **options: A
     if refuse and options["approve"]:
         raise synergy.InputError("Give either --approve or --refuse.")
     options["approve"] = False if refuse else options["approve"] or None
-    _follow(synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options), as_json)
+    with redirect_stdout(sys.stderr):
+        resumed = synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options)
+    _follow(resumed, as_json)
 
 
 @click.command()
@@ -119,7 +122,7 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Run {run.id}", err=True, bold=True)
     narrator = Narrator(err=True, earlier=run.events())
-    with suppress(KeyboardInterrupt), closing(run.stream()) as events:
+    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr), closing(run.stream()) as events:
         for event in events:
             narrator.tell(event)
     result = run.result()

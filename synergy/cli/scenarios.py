@@ -1,5 +1,8 @@
 """Commands that create and check scenarios."""
 
+import sys
+from contextlib import redirect_stdout
+
 import click
 
 import synergy
@@ -43,7 +46,8 @@ def new_role(name: str, scenario: str, as_json: bool) -> None:
 @guarded
 def check(scenario: str, as_json: bool) -> None:
     """Check a scenario without running it."""
-    team = synergy.load_team(scenario)
+    with redirect_stdout(sys.stderr):  # A user's code may print.
+        team = synergy.load_team(scenario)
     team.check_rules()
     loaded = team.scenario
     members, phases = [role.name for role in loaded.members], [p.name for p in loaded.phases]

@@ -46,8 +46,8 @@ class History:
         """The most that the calls under way can cost."""
         self.payer = self
         """The run whose limit on tokens holds: for a team that is a member, the outermost."""
-        self.path: tuple[int, ...] = ()
-        """For such a team, the outer turns that it works in."""
+        self.path: tuple[tuple[int, str], ...] = ()
+        """For such a team, the outer turns that it works in, and its names there."""
         self.limits = Limits()
         self.model = ""
         self.docs: tuple[str, ...] = ()

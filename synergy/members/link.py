@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from synergy.desk import Desk
 from synergy.errors import (
     BadReplyError,
+    BadRequestError,
     ContextOverflowError,
     LogicError,
     PluginError,
@@ -25,7 +26,7 @@ from synergy.records import content_id
 T = TypeVar("T")
 
 _MOST_REQUESTS = 1000
-_ITS_OWN = (BadReplyError, ContextOverflowError, LogicError, ToolError)
+_ITS_OWN = (BadReplyError, BadRequestError, ContextOverflowError, LogicError, ToolError)
 
 
 class _TurnOver(BaseException):

@@ -1,8 +1,10 @@
 """An agent with beliefs and plans as a member. Its reply is read off its state."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from synergy.bdi.agent import Agent
 from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind
 from synergy.bdi.terms import Quoted, Term, written
 from synergy.desk import Desk
@@ -20,6 +22,7 @@ _ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
 _SHOWN_TOKENS = 100
 _GOAL_TOKENS = 25
 _GOALS = 20
+_PERCEPTS = ("assignment", "given", "briefing")
 
 
 def is_mind(value: object) -> bool:
@@ -54,22 +57,31 @@ class MindMember:
                 "given": list(map(Quoted, own.facts)),
                 "briefing": [Quoted(claim.text) for claim in assignment.briefing.heard],
             }
-            # A program may publish its goals, and set itself up for them, only as it starts.
-            actions = await mind.settle(percepts)
-            asked = list(assignment.messages)
+            actions: list[Any] = []
+            if assignment.state is None and not isinstance(mind, Agent):
+                actions = await mind.settle(percepts)  # A program sets itself up as it starts.
+            for message in assignment.messages:
+                mind.receive(_screened(message))
             if assignment.kind == "task" and (goal := _asked_for(assignment.topic, mind)):
-                asked.append(Message(self._key, "achieve", goal, sender=scenario["boss"]))
-            for message in asked:
-                mind.receive(message)
-            actions += await mind.settle() if asked else []
-            return _reply(mind, actions, assignment, names, set(percepts))
+                mind.receive(Message(self._key, "achieve", goal, sender=scenario["boss"]))
+            return _reply(mind, actions + await mind.settle(percepts), assignment, names)
 
         return await link.run(turn, AsyncDesk(link))  # type: ignore[no-any-return]
 
 
+def _screened(message: Message) -> Message:
+    """What the run has told an agent is not there for a colleague's asking."""
+    if message.act in ("askOne", "askAll"):
+        asked = re.match(r"[\s~(]*([a-z]\w*)", message.content)
+        if not asked or asked[1] in _PERCEPTS:
+            return message.model_copy(update={"content": "nothing_to_tell"})
+    return message
+
+
 def _asked_for(task: str, mind: Mind) -> str | None:
     """The goal nearest to the task. One that takes an argument is given the task."""
-    near = {g: similarity(task, described(g)) for g in mind.catalogue() if g.arity < 2}
+    goals = (goal for goal in mind.catalogue() if goal.arity < 2 and not goal.is_desire)
+    near = {goal: similarity(task, described(goal)) for goal in goals}
     goal = max(near, key=near.__getitem__, default=None)
     if goal is None or near[goal] < _ASKS_FOR:
         return None
@@ -77,9 +89,9 @@ def _asked_for(task: str, mind: Mind) -> str | None:
 
 
 def _reply(
-    mind: Mind, actions: list[Any], assignment: Assignment, names: dict[str, str], skip: set[str]
+    mind: Mind, actions: list[Any], assignment: Assignment, names: dict[str, str]
 ) -> Contribution:
-    beliefs = [(t, by) for t, by in mind.held() if not (by == PERCEPT and t.name in skip)]
+    beliefs = [(t, by) for t, by in mind.held() if not (by == PERCEPT and t.name in _PERCEPTS)]
     holds = published([term for term, _ in beliefs])
     told = {
         names[key]: _latest([term for term, by in beliefs if by == key])

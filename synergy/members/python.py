@@ -15,7 +15,7 @@ from synergy.members.runnables import from_runnable, is_runnable
 from synergy.models.shapes import describe
 from synergy.plugins.guard import Guard, is_async
 from synergy.plugins.references import check_signature
-from synergy.records import Assignment, Contribution
+from synergy.records import Assignment, Contribution, is_too_deep
 
 _MOST_PROSE = 50_000
 _MOST_IN_ALL = 2_000_000
@@ -73,6 +73,8 @@ def as_contribution(returned: object) -> Contribution:
 
 def storable(said: Contribution) -> Contribution:
     """A copy as the journal will have it."""
+    if is_too_deep(said.state):
+        raise PluginError("Its state is nested too deeply.")
     text = json.dumps(said.model_dump(), ensure_ascii=False, allow_nan=False)
     prose = [said.response, said.beliefs.own, *said.beliefs.colleagues.values(), *said.future_work]
     if len(text) > _MOST_IN_ALL or sum(map(len, prose)) > _MOST_PROSE:

@@ -1,5 +1,6 @@
 """A LangChain runnable or a LangGraph graph as a member."""
 
+import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -31,8 +32,8 @@ def from_runnable(
         from langchain_core.callbacks import UsageMetadataCallbackHandler
 
         link, usage = desk._link, UsageMetadataCallbackHandler()
-        # A graph with a checkpointer needs a thread, and a turn must not start from another's.
-        thread = f"{link.desk.history.scope}/{link.desk.history.path}/{assignment.turn}"
+        # A graph with a checkpointer needs a thread, and each try at a turn must start afresh.
+        thread = str(uuid.uuid4())
         config = {"callbacks": [usage], "configurable": {"desk": desk, "thread_id": thread}}
         given = input(assignment) if input else _input(runnable, assignment)
         try:

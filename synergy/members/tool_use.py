@@ -60,9 +60,13 @@ def nearest_lines(topic: str, results: list[Source]) -> list[str]:
 async def _call(name: str, arguments: dict[str, Any], desk: Desk) -> Source:
     """What a person has approved or refused in an earlier turn is not put to them again."""
     for done in desk.history.payer.all(ToolFinished):
-        is_same = (done.call.member, done.call.tool) == (desk.member, name)
+        is_same = (done.call.member, done.call.tool) == (desk.full_name, name)
         is_settled = done.call.side_effects and done.status != "failed"
         if is_same and is_settled and done.call.arguments == arguments:
+            if done.call.turn != desk.turn and not desk.history.path:
+                desk.history.note(
+                    f"{desk.member} wanted {done.call.written} again, and got the earlier outcome."
+                )
             return desk.result_of(done)
     return await desk.call(name, arguments)
 

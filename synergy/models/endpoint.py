@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
-from synergy.errors import ContextOverflowError, InputError, ModelError
+from synergy.errors import BadRequestError, ContextOverflowError, InputError, ModelError
 from synergy.language.words import estimate_tokens
 from synergy.models import engine, weights
 from synergy.prompts import render
@@ -112,6 +112,8 @@ class Endpoint:
                 if self._adapt(error.status_code, error.message, sent):
                     continue
                 problem = self._explain(error.status_code, error.body or error.message)
+                if error.status_code in (400, 422):
+                    raise BadRequestError(problem) from error
                 if error.status_code < 500 and error.status_code not in (408, 409, 429):
                     raise ModelError(problem) from error
                 wait = error.response.headers.get("retry-after", "")

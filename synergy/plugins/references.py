@@ -6,7 +6,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -16,6 +16,9 @@ from typing import Any
 from synergy.errors import InputError
 from synergy.plugins.guard import explained
 from synergy.records import content_id
+
+_FILES: dict[Path, tuple[bytes, ModuleType]] = {}
+_FOLDERS: set[str] = set()
 
 
 def load(reference: str, folder: Path, group: str) -> Any:
@@ -75,32 +78,41 @@ def _installed(name: str, group: str) -> Any:
 
 
 def _imported(module: str, folder: Path) -> ModuleType:
-    _add_to_path(folder)
     _add_to_path(Path.cwd())
+    _add_to_path(folder)
     return importlib.import_module(module)
 
 
 def _from_file(file: Path) -> ModuleType:
     """Once for each version of it, so that a notebook sees an edit."""
-    source = file.read_bytes()
-    name = f"_synergy_{content_id(file, source)}"
-    if name not in sys.modules:
-        _add_to_path(file.parent)
-        spec = importlib.util.spec_from_file_location(name, file)
+    source, (loaded, module) = file.read_bytes(), _FILES.get(file, (None, None))
+    _add_to_path(file.parent)
+    if module is None and getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
+        loaded, module = source, sys.modules[file.stem]  # A file beside it has imported it.
+    if module is None or loaded != source:
+        spec = importlib.util.spec_from_file_location(f"_synergy_{content_id(file, source)}", file)
         assert spec
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            exec(compile(source, file, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        exec(compile(source, file, "exec"), vars(module))
+    _FILES[file] = source, module
+    with suppress(ImportError, ValueError):
+        known = sys.modules.get(file.stem) or importlib.util.find_spec(file.stem)
+        if str(file) in (getattr(known, "__file__", None), getattr(known, "origin", None)):
+            sys.modules[file.stem] = module  # So that a file beside it shares its state.
+    return module
 
 
 def _add_to_path(folder: Path) -> None:
+    """Behind installed packages, and before other scenarios, whose files may have equal names."""
     importlib.invalidate_caches()
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    if str(folder) in sys.path and str(folder) not in _FOLDERS:
+        return
+    others = [path for path in sys.path if path in _FOLDERS and path != str(folder)]
+    _FOLDERS.add(str(folder))
+    sys.path[:] = [*(path for path in sys.path if path not in _FOLDERS), str(folder), *others]
+    for name in (file.stem for file in folder.glob("*.py")):
+        if os.path.dirname(getattr(sys.modules.get(name), "__file__", None) or "") in others:
+            del sys.modules[name]
 
 
 @contextmanager

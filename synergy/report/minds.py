@@ -97,9 +97,16 @@ def open_questions(history: History) -> list[str]:
         for question, answer in latest.items()
         if answer.missing and question in agenda and "X" not in answer.logic
     ]
-    answered = {assigned.question for assigned, _ in history.turns()}
-    lost = (history.assigned[failed.turn].question for failed in history.all(ev.TurnFailed))
-    found += dict.fromkeys(f"{q} Its turn failed." for q in lost if q and q not in answered)
+    answered = {
+        a.question for a, done in history.turns() if done.claims or done.contribution.messages
+    }
+    lost = {
+        history.assigned[e.turn].question: "Its turn failed." for e in history.all(ev.TurnFailed)
+    }
+    lost |= {
+        a.question: f"{a.member} had no answer." for a, _ in history.turns() if a.kind == "task"
+    }
+    found += (f"{q} {why}" for q, why in lost.items() if q and q not in answered)
     found += dict.fromkeys(f"Who is right on {conflict.about}?" for conflict in history.conflicts)
     reviewed = history.last(ev.Reviewed)
     kept = dict.fromkeys(

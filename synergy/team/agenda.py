@@ -10,7 +10,7 @@ from synergy.team.scenario import Phase, Role, Scenario
 
 _IDLE_TURNS = 2
 FAULTS = 3
-"""After this many, a member gets no more turns until the run is resumed."""
+"""After this many, a member gets no more turns until the run is stopped and resumed."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,16 @@ def turns_left(history: History) -> int:
 
 
 def faults(history: History) -> list[ev.Assigned]:
-    """The turns that members' own code has lost. A resume forgives them, as it may be mended."""
+    """The turns that members' own code has lost. It may be mended while the run is stopped."""
     if not any(failed.own_fault for failed in history.all(ev.TurnFailed)):
         return []
     found: list[ev.Assigned] = []
+    was_stopped = False
     for event in (entry.event for entry in history.entries):
-        if isinstance(event, ev.Resumed):
-            found.clear()
+        if isinstance(event, ev.Ended):
+            was_stopped = event.status != "waiting"
+        elif isinstance(event, ev.Resumed) and was_stopped:
+            found, was_stopped = [], False
         elif isinstance(event, ev.TurnFailed) and event.own_fault:
             found.append(history.assigned[event.turn])
     return found

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from synergy.plugins import references
 from synergy.plugins.guard import Guard
 from synergy.team.located import Fields, suggest
 from synergy.team.scenario import Role, Scenario, ToolEntry
+from synergy.team.secrets import has_secret
 from synergy.tools import servers
 from synergy.tools.functions import function_tool
 
@@ -32,8 +32,6 @@ SIGNATURES = {
     "grader": ("query", "passage"),
     "web_search": ("query",),
 }
-_SECRET = re.compile(r"auth|key|token|secret|pass|cookie|credential", re.I)
-_SECRET_IN_TEXT = re.compile(rf"://[^/$]*@|({_SECRET.pattern})\w*=(?!\$\{{)", re.I)
 
 
 @dataclass(frozen=True)
@@ -120,6 +118,10 @@ def address(entry: ToolEntry) -> tuple[list[str], str]:
 
 
 def _check_member(role: Role, parts: Parts) -> None:
+    if has_secret(role.options):
+        raise InputError(
+            "a run stores its options, so keep keys out of them. Read them from the environment."
+        )
     code = parts.find(role.member, "members") if role.member else None
     if role.member and not is_mind(code):
         PythonMember(code, role.options, Guard(role.name, role.timeout))
@@ -136,10 +138,8 @@ def _checked_tool(entry: ToolEntry, parts: Parts) -> str:
             raise InputError("a function takes only 'timeout', and 'side_effects: true' or false.")
         return function_tool(parts.find(entry.function, "tools"), Guard("", 1)).name
     servers.check_installed()
-    address(entry)
-    values = (entry.env | entry.headers).items()
-    literal = [name for name, value in values if _SECRET.search(name) and "${" not in value]
-    if literal or any(map(_SECRET_IN_TEXT.search, entry.mcp)):
+    command, url = address(entry)
+    if has_secret(entry.env | entry.headers, [*command, url]):
         raise InputError(
             "a run stores its scenario, so keep keys out of it. Write ${NAME} for a variable of "
             "the environment or .env."

@@ -19,6 +19,8 @@ class Section(BaseModel):
 class ToolEntry(Section):
     """A Python function, or an MCP server's command or URL."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     function: Text | None = None
     mcp: Texts = ()
     env: dict[str, str] = {}

@@ -96,15 +96,11 @@ class Staff:
     async def _tools(self, entry: ToolEntry) -> list[Tool]:
         marked = entry.side_effects
         if entry.function:
-            function, guard = (
-                self._parts.find(entry.function, "tools"),
-                self._guard("It", entry.timeout),
-            )
-            return [
-                function_tool(
-                    function, guard, side_effects=None if marked is None else bool(marked)
-                )
-            ]
+            function = self._parts.find(entry.function, "tools")
+            guard, acts = self._guard("It", entry.timeout), None if marked is None else bool(marked)
+            own = function_tool(function, guard, side_effects=acts)
+            guard.interrupts = not own.side_effects  # Half a side effect is worse than a late one.
+            return [own]
         command, url = address(entry)
         tools = await self._open.enter_async_context(
             server_tools(

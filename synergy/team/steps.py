@@ -95,6 +95,9 @@ class Steps:
                     turn=turn, member=role.name, reason=str(error), own_fault=True
                 )
                 self._history.record(failed, f"turn/{turn}")
+                if lost := mail.delivered_in(assigned, self._history):
+                    said_in = ", ".join(message.content[:60] for message in lost[:5])
+                    self._history.note(f"Turn {turn} lost its messages to {role.name}: {said_in}")
                 if not agenda.able(self._history, [role]):
                     self._history.note(
                         f"{role.name} got no more turns after {agenda.FAULTS} had failed."

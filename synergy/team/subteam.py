@@ -48,7 +48,7 @@ class TeamMember:
 
         earlier = (Entry(e.key, 0, e.event) for e in outer.all(ev.Nested) if e.turn == turn)
         inner = History(outer.run, earlier)
-        inner.payer, inner.path = outer.payer, (*outer.path, turn)
+        inner.payer, inner.path = outer.payer, (*outer.path, (turn, desk.member))
         inner.listeners.append(keep)
         started = inner.record(self._started(assignment, outer), "started")
         # The outer run may have been resumed with another model or more documents.

@@ -99,7 +99,7 @@ class Trial:
             own = assignment.model_copy(deep=True)
             return await office.staff.members[self._role.name].contribute(own, desk)
 
-        for _ in range(20):
+        while True:
             try:
                 return await office.briefed(self._role, contribute)
             except PluginError as error:
@@ -108,7 +108,6 @@ class Trial:
                 assert office.history.awaited
                 answer = ev.ToolAnswered(call=office.history.awaited, approved=approve)
                 office.history.record(answer, answer.key)
-        raise AssertionError("It asks for a new approval each time that its turn starts again.")
 
     def take_in(self, assigned: ev.Assigned, said: Contribution) -> ev.Contributed:
         history = self.office.history
