@@ -41,7 +41,7 @@ class ToolError(SynergyError):
     """A tool is unknown, was given wrong arguments, failed or was refused."""
 
 
-class ApprovalNeededError(SynergyError):
+class WaitingError(SynergyError):
     """The run waits for a person."""
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
@@ -299,6 +300,25 @@ class ToolCall(Record):
     def written(self) -> str:
         values = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in self.arguments.items())
         return f"{self.tool}({', '.join(values)})"
+
+
+class Pause(Record):
+    """What a run is waiting for: a person's turn, or an approval."""
+
+    id: str
+    kind: Literal["turn", "tool", "phase", "decision"]
+    person: str
+    """Who is asked."""
+    text: str
+    details: str = ""
+    """The briefing for a turn, a phase's summary, or the reason for a decision."""
+    options: tuple[str, ...] = ()
+    call: ToolCall | None = None
+
+    def chosen(self, answer: str) -> str | None:
+        """The option that the answer is, or opens with as a sentence or a label."""
+        opening = re.split(r"[.,:;!]\s|\n", answer.strip())[0].rstrip(".!").casefold()
+        return next((o for o in self.options if o.rstrip(".!").casefold() == opening), None)
 
 
 class Solved(Record):

@@ -52,8 +52,15 @@ def test_the_tools_in_the_docs_are_called_and_approved(server, write):
     names = iter(["stock", "order", "no tool"])
     server.script = lambda call: {"tool": next(names)} if call.shape == "ToolChoice" else None
     run = next(teams("tools.md", write)).start()
-    assert run.wait().approval.tool == "order"
+    assert run.wait().waiting.call.tool == "order"
     assert [call.status for call in run.resume(approve=True).wait().tool_calls] == ["done"] * 2
+
+
+def test_the_people_in_the_docs_are_waited_for(server, write):
+    run = next(teams("people.md", write)).start()
+    assert run.wait().waiting.person == "Robin"
+    assert run.resume(answer="Margins are thin.").wait().waiting.kind == "phase"
+    assert run.resume(approve=True).wait().waiting.kind == "decision"
 
 
 def test_the_bdi_example_runs():

@@ -106,7 +106,7 @@ def test_a_side_effect_waits_and_the_approved_call_is_the_one_made(build, server
     calls(server, ("book", {"port": "Oban"}))
     run = build({}, {}, ann={"tools": [booked]}).start()
     waiting = run.wait()
-    assert (waiting.status, waiting.approval.arguments) == ("waiting", {"port": "Oban"})
+    assert (waiting.status, waiting.waiting.call.arguments) == ("waiting", {"port": "Oban"})
     assert 'Ann intends to call book(port="Oban").' in waiting.report.read_text()
     made = len(server.calls)
     assert (run.resume().wait().status, len(server.calls), booked.made) == ("waiting", made, [])
@@ -114,7 +114,7 @@ def test_a_side_effect_waits_and_the_approved_call_is_the_one_made(build, server
     calls(server, ("book", {"port": "Leith"}))  # The model would now choose otherwise.
     approved = run.resume(approve=True)
     second = approved.wait()
-    assert (booked.made, second.approval.arguments) == (["Oban"], {"port": "Leith"})
+    assert (booked.made, second.waiting.call.arguments) == (["Oban"], {"port": "Leith"})
     assert approved.wait().status == "waiting"  # One approval covers one call.
     result = run.resume(approve=False).wait()
     assert (result.status, booked.made) == ("finished", ["Oban"])
@@ -142,7 +142,7 @@ def test_a_finished_call_is_not_repeated_when_the_turn_is_done_again(build, serv
 def test_parallel_turns_ask_for_one_approval_at_a_time(build, booked):
     role = {"member": lambda a, desk: desk.call("book", port=a.member), "tools": booked}
     run = build({"hear_everyone": True, "parallel": True}, ann=role, bo=role).start()
-    first = run.wait().approval.member
+    first = run.wait().waiting.call.member
     assert run.resume(approve=True).wait().status == "waiting" and booked.made == [first]
     assert run.resume(approve=True).wait().status == "finished"
     assert sorted(booked.made) == ["Ann", "Bo"]
@@ -154,7 +154,7 @@ def test_a_side_effect_that_times_out_is_asked_about_again(build, release):
     run = build(ann=role, bo={}).start()
     run.wait()
     again = run.resume(approve=True).wait()
-    assert again.approval.attempt == 2 and "may have acted" in again.stop_reason
+    assert again.waiting.call.attempt == 2 and "may have acted" in again.stop_reason
     assert "may have acted" in run.resume(approve=False).wait().tool_calls[0].result
 
 
@@ -183,7 +183,9 @@ def test_an_mcp_call_cut_off_by_a_kill_is_asked_about_again(server, write, cli, 
     file = scenario(write, [{"mcp": ["python", SERVER], "env": env}])
     calls(server, ("stock", {"item": "rope"}), ("order", ORDER))
     first = cli("run", file, "--id", "r", "--json")
-    assert first.exit_code == 3 and json.loads(first.stdout)["approval"]["arguments"] == ORDER
+    assert (
+        first.exit_code == 3 and json.loads(first.stdout)["waiting"]["call"]["arguments"] == ORDER
+    )
     assert "synergy resume r --approve" in first.stderr and not orders.exists()
 
     process = subprocess.Popen([*SYNERGY, "resume", "r", "--approve"], stderr=subprocess.DEVNULL)
@@ -270,5 +272,5 @@ def test_namesakes_in_two_teams_each_make_their_own_call(server, write, build):
     inner = scenario(write, [{"function": "tools.py:book", "side_effects": True}])
     calls(server, ("book", {"port": "Oban"}))
     run = build(eu={"team": inner}, us={"team": inner}).start()
-    asking = [run.wait().approval.member, run.resume(approve=True).wait().approval.member]
+    asking = [run.wait().waiting.call.member, run.resume(approve=True).wait().waiting.call.member]
     assert asking == ["Eu › Ann", "Us › Ann"]

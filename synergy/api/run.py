@@ -23,6 +23,7 @@ from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
+from synergy.team.answers import answered
 from synergy.team.located import Fields
 from synergy.team.parts import Objects, Parts, check_parts
 from synergy.team.planning import changed_limits, checked_models
@@ -76,12 +77,13 @@ class Run:
     settings: Settings = field(repr=False)
     _objects: Objects = field(default_factory=dict, repr=False, compare=False)
     _resumed: ev.Resumed | None = field(default=None, repr=False)
-    _answer: ev.ToolAnswered | None = field(default=None, repr=False, compare=False)
+    _answer: ev.Answered | None = field(default=None, repr=False, compare=False)
 
     def resume(
         self,
         *,
         approve: bool | None = None,
+        answer: str | None = None,
         docs: Sequence[str | Path] = (),
         max_turns: int | None = None,
         max_tokens: int | None = None,
@@ -89,15 +91,11 @@ class Run:
     ) -> "Run":
         """The same run with more documents or new limits. Limits count from the run's start.
 
-        `approve` answers the call that it is waiting with now, and no later one.
+        `approve` and `answer` are for the pause that it is at now, and for no later one.
         """
-        history, answer = read_history(self.id, self.settings), None
-        if approve is not None:
-            if not isinstance(approve, bool):
-                raise InputError(f"approve must be True or False, not {approve!r}.")
-            if not history.awaited:
-                raise InputError(f"Run {self.id} is not waiting for an approval.")
-            answer = ev.ToolAnswered(call=history.awaited, approved=approve)
+        history = read_history(self.id, self.settings)
+        has_reply = approve is not None or answer is not None
+        reply = answered(history, approve, answer) if has_reply else None
         changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
@@ -110,7 +108,7 @@ class Run:
             model=checked_models(scenario, self.settings.model or history.model, self.settings),
             limits=changed_limits(history.limits, changes),
         )
-        return Run(self.id, self.settings, self._objects, resumed, answer)
+        return Run(self.id, self.settings, self._objects, resumed, reply)
 
     def wait(self) -> RunResult:
         """Work until the run ends. A limit or a failed model shows in the result's status."""

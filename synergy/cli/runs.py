@@ -19,7 +19,7 @@ from synergy.cli.options import (
     print_json,
     problem_options,
 )
-from synergy.cli.terminal import Narrator, say, show_result
+from synergy.cli.terminal import Narrator, say, show_pause, show_result
 
 
 @click.command()
@@ -42,8 +42,9 @@ def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None
 
 @click.command()
 @click.argument("id")
-@click.option("--approve", is_flag=True, help="Allow the tool call that it is waiting with.")
-@click.option("--refuse", is_flag=True, help="Go on without that call.")
+@click.option("--answer", metavar="TEXT", help="Your reply, measurements or corrections.")
+@click.option("--approve", is_flag=True, help="Approve what it is waiting with.")
+@click.option("--refuse", is_flag=True, help="Refuse it, or pass your turn.")
 @docs_option
 @limit_options
 @model_option
@@ -72,7 +73,9 @@ def show(id: str, as_json: bool) -> None:
     for event in opened.events():
         narrator.tell(event)
     show_result(result)
-    if result.stop_reason:
+    if result.waiting:
+        show_pause(result.waiting, result.id, err=False)
+    elif result.stop_reason:
         say(f"Reason: {result.stop_reason}")
 
 
@@ -130,9 +133,8 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         print_json(result.model_dump(mode="json"))
     else:
         show_result(result)
-    if result.status == "waiting":
-        answer = f"Answer with `synergy resume {run.id} --approve`, or `--refuse`."
-        say(f"Waiting: {result.stop_reason} {answer}", err=True)
+    if result.waiting:
+        show_pause(result.waiting, run.id, err=True)
         sys.exit(3)
     if result.status != "finished":
         label = "Error" if result.status == "failed" else "Stopped"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from synergy import Event, RunResult
     from synergy.journal.events import Contributed
-    from synergy.records import ProofStep
+    from synergy.records import Pause, ProofStep
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -70,6 +70,9 @@ class Narrator:
             self._say(f"  asked the {event.answer.route}: {event.answer.question}", dim=True)
         elif event.type == "web_searched":
             self._say(f"  searched the web: {event.query}", dim=True)
+        elif event.type == "answered":
+            for sentence in dict.fromkeys(event.corrects.values()):
+                self._say(sentence, label="Taken as a correction:", fg="yellow")
         elif event.type == "tool_started":
             self._say(f"  {event.call.member} calls {event.call.written}", dim=True)
         elif event.type == "tool_finished" and event.status != "done":
@@ -114,6 +117,17 @@ def show_proof(steps: Sequence[ProofStep], **style: Any) -> None:
         origin = ", ".join(filter(None, (step.by, earlier and f"from {earlier}")))
         logic = "" if step.logic.rstrip(".") == step.text.rstrip(".") else step.logic
         say(f"  {number}. {step.text}{origin and f' ({origin})'}  {logic}".rstrip(), **style)
+
+
+def show_pause(pause: Pause, run: str, *, err: bool) -> None:
+    how = {
+        "turn": '--answer "..."`, or pass with `--refuse`.',
+        "tool": "--approve`, or `--refuse`.",
+    }.get(pause.kind, '--approve`, or `--refuse`. Add what you know with `--answer "..."`.')
+    options = f"To choose, open your answer with one of: {', '.join(pause.options)}."
+    lines = [pause.text, pause.details, options * bool(pause.options)]
+    say("\n".join(filter(None, lines)), label="\nWaiting:", err=err)
+    say(f"Answer with `synergy resume {run} {how}", err=err)
 
 
 def show_result(result: RunResult) -> None:

@@ -13,6 +13,7 @@ from synergy.records import (
     Gap,
     Hypothesis,
     Limits,
+    Pause,
     Record,
     RunStatus,
     Source,
@@ -236,21 +237,26 @@ class Drafted(Record):
     value: JsonValue
 
 
-class ToolRequested(Record):
-    """A member intends a call that has side effects, and the run waits."""
-
-    type: Literal["tool_requested"] = "tool_requested"
-    call: ToolCall
+class Paused(Record):
+    type: Literal["paused"] = "paused"
+    pause: Pause
 
 
-class ToolAnswered(Record):
-    type: Literal["tool_answered"] = "tool_answered"
-    call: ToolCall
+class Answered(Record):
+    """One event, so that a kill cannot part an answer from what it says."""
+
+    type: Literal["answered"] = "answered"
+    pause: Pause
     approved: bool
+    text: str = ""
+    sources: tuple[Source, ...] = ()
+    """Its statements, which are given facts from now on."""
+    corrects: dict[str, str] = Field(default_factory=dict)
+    """For the id of each claim that it withdraws, the sentence that does."""
 
     @property
     def key(self) -> str:
-        return f"answered/{self.call.id}/{self.call.attempt}"
+        return f"answered/{self.pause.id}"
 
 
 class ToolStarted(Record):
@@ -402,7 +408,7 @@ Event = (
     | Disputed | Retracted | Recommended | Called | Noted | Ended
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
-    | Drafted | ToolRequested | ToolAnswered | ToolStarted | ToolFinished
+    | Drafted | Paused | Answered | ToolStarted | ToolFinished
 )  # fmt: skip
 Nested.model_rebuild()
 

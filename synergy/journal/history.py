@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from synergy.journal import events as ev
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
-from synergy.records import Claim, ClaimStatus, Limits, Source, ToolCall, Usage
+from synergy.records import Claim, ClaimStatus, Limits, Pause, Source, Usage
 
 E = TypeVar("E", bound=ev.Event)
 
@@ -100,10 +100,17 @@ class History:
         return self.ended is not None and self.ended.status == "finished"
 
     @property
-    def awaited(self) -> ToolCall | None:
-        """The call that waits for approval. There is one at a time."""
-        asked, answered = self.last(ev.ToolRequested), self.last(ev.ToolAnswered)
-        return asked.call if asked and not (answered and answered.call == asked.call) else None
+    def awaited(self) -> Pause | None:
+        """There is one at a time."""
+        paused = self.last(ev.Paused)
+        return (
+            paused.pause if paused and f"answered/{paused.pause.id}" not in self._by_key else None
+        )
+
+    @property
+    def told(self) -> list[Source]:
+        """What people have said at pauses."""
+        return [source for answered in self.all(ev.Answered) for source in answered.sources]
 
     def place(self, claim: str) -> int:
         """How many claims came before it."""
@@ -129,7 +136,11 @@ class History:
 
     def known_to(self, member: str) -> list[Source]:
         """What was given to all or to this member, and still stands."""
-        given = (source for source in self.started.given if source.id not in self.withdrawn)
+        given = (
+            source
+            for source in (*self.started.given, *self.told)
+            if source.id not in self.withdrawn
+        )
         return [source for source in given if member in (source.audience or [member])]
 
     @property
@@ -172,6 +183,14 @@ class History:
                 self._learn((), event.tables)
             case ev.Consulted():
                 self._learn((), event.sources)
+            case ev.Answered():
+                by = event.pause.person
+                for id, sentence in event.corrects.items():
+                    self._retract(
+                        ev.Retracted(claim=id, by=by, reason=f"corrected by {by}: {sentence}")
+                    )
+                said = (Claim.given(s).model_copy(update={"by": by}) for s in event.sources)
+                self._learn(said, event.sources)
             case ev.Assigned():
                 self.assigned[event.turn] = event
             case ev.Contributed():
@@ -203,6 +222,12 @@ class History:
                 self._asserted[claim.id] = len(self.claims), claim.status
                 self.claims[claim.id] = claim
                 self.changes.append(claim.id)
+                # A draft may be approved in the same breath as its evidence is corrected.
+                if fallen := [
+                    self.withdrawn[id] for id in self._grounds(claim) if id in self.withdrawn
+                ]:
+                    self.withdrawn[claim.id] = fallen[0]
+                    self._revise(claim.id, status="retracted")
         self.sources.update((source.id, source) for source in sources)
 
     def _revise(self, claim: str, **changes: object) -> None:
@@ -212,11 +237,7 @@ class History:
     def _retract(self, event: ev.Retracted) -> None:
         """A claim comes after what it rests on, so one pass finds them all."""
         for id, claim in self.claims.items():
-            # A given claim has its source's id. An assumption does not depend on what it cites.
-            grounds = [
-                *claim.premises,
-                *(claim.sources if self._asserted[id][1] != "assumed" else ()),
-            ]
+            grounds = self._grounds(claim)
             if id not in self.withdrawn and (id == event.claim or self.withdrawn.keys() & grounds):
                 self.withdrawn[id] = event
                 self._revise(id, status="retracted")
@@ -225,6 +246,10 @@ class History:
         disputed -= {claim for conflict in self.conflicts for claim in conflict.claims}
         for id in sorted(disputed - self.withdrawn.keys()):
             self._revise(id, status=self._asserted[id][1])
+
+    def _grounds(self, claim: Claim) -> tuple[str, ...]:
+        """A given claim has its source's id. An assumption does not depend on what it cites."""
+        return (*claim.premises, *claim.sources * self.is_sourced(claim.id))
 
     def _count(self, call: ev.Called) -> None:
         used = self.usage

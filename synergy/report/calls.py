@@ -4,7 +4,7 @@ from typing import Literal
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import ToolCall
+from synergy.records import Pause, ToolCall
 
 Status = Literal["waiting", "approved", "refused", "unfinished", "done", "failed"]
 
@@ -18,9 +18,9 @@ def tool_calls(history: History) -> list[ReportedCall]:
     found: dict[str, tuple[ToolCall, Status, str | None]] = {}
     for event in (entry.event for entry in history.entries):
         match event:
-            case ev.ToolRequested(call=call):
+            case ev.Paused(pause=Pause(call=ToolCall() as call)):
                 found[call.id] = call, "waiting", None
-            case ev.ToolAnswered(call=call):
+            case ev.Answered(pause=Pause(call=ToolCall() as call)):
                 found[call.id] = call, "approved" if event.approved else "refused", None
             case ev.ToolStarted(call=call):
                 found[call.id] = call, "unfinished", None

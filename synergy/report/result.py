@@ -14,16 +14,15 @@ from synergy.records import (
     Claim,
     ClaimStatus,
     Message,
+    Pause,
     Record,
     RunStatus,
     Source,
-    ToolCall,
     TurnKind,
     Usage,
 )
 from synergy.report import minds
 from synergy.report.calls import ReportedCall, tool_calls
-from synergy.tools.calling import announcement
 
 
 class Turn(Record):
@@ -74,8 +73,7 @@ class RunResult(Record):
     title: str
     status: RunStatus
     stop_reason: str | None
-    approval: ToolCall | None
-    """The call that a waiting run asks you to approve."""
+    waiting: Pause | None
     decision: str | None
     """The choice, then the reason for it."""
     choice: str | None
@@ -113,7 +111,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         title=history.started.title,
         status=status,
         stop_reason=reason,
-        approval=history.awaited,
+        waiting=history.awaited,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
         recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
@@ -179,7 +177,7 @@ def note(event: ev.Event) -> str | None:
 
 def _status(history: History, live: bool) -> tuple[RunStatus, str | None]:
     if history.awaited and not live:
-        return "waiting", announcement(history.awaited)
+        return "waiting", history.awaited.text
     if history.ended:
         return history.ended.status, history.ended.reason
     return ("running", None) if live else ("stopped", "interrupted")

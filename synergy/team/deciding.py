@@ -24,7 +24,7 @@ _FOUND = ("document", "table", "web", "tool")
 _VERDICTS = {"for": "favoured", "against": "weakened"}
 
 
-async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
+async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:
     """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
     decision, (evidence, left_out) = briefer.scenario.decision, digest.evidence(briefer)
     if left_out:
@@ -37,6 +37,8 @@ async def decide(cycle: int, briefer: Briefer, desk: Desk) -> ev.Decided:
     left = [check.option for check in checks if check.verdict != "ruled out"]
     if not left:
         desk.history.note(f"Every option is ruled out, so {desk.member} chose among them all.")
+    unrefused = [option for option in decision.options if option not in refused]
+    left = [option for option in left if option in unrefused] or (unrefused if refused else [])
     prompt = render("weigh", findings=findings, checks=checks, decision=decision)
     conversation = briefer.opening(prompt)
     quotes = _quotes(checks, evidence, briefer, desk) if briefer.guided else []

@@ -8,10 +8,12 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.bearing import Bearing, held_by, relevant
 from synergy.language.words import estimate_tokens, fit, sentences
+from synergy.models.embedder import nearest
 from synergy.records import Claim
 from synergy.team.briefer import Briefer
 
 _RECALLED = 0.35
+_TOLD = 4
 
 
 def evidence(briefer: Briefer) -> tuple[list[Claim], list[Claim]]:
@@ -48,7 +50,7 @@ def by_fact(claims: Sequence[Claim], history: History) -> list[str]:
 
 
 def established(briefer: Briefer) -> list[str]:
-    """For the decision: what the solver said on it, and what the boss alone knows."""
+    """For the decision: what the solver and people have said, and what the boss alone knows."""
     history, question = briefer.history, briefer.scenario.decision.question
     answers = [
         asked.answer.answer
@@ -60,7 +62,8 @@ def established(briefer: Briefer) -> list[str]:
         and history.withdrawn.keys().isdisjoint(step.claim for step in asked.answer.proof)
     ]
     own = [source.text for source in relevant(held_by(history.boss, history), "", history)]
-    return fit([*answers[-1:], *own], briefer.tokens // 4)
+    told = [source.text for source in history.told if source.id not in history.withdrawn]
+    return fit([*answers[-1:], *own, *nearest(question, told)[:_TOLD]], briefer.tokens // 4)
 
 
 def lacking(briefer: Briefer) -> list[str]:

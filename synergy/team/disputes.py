@@ -73,7 +73,10 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
     conversation = briefer.opening(
         render("rule", boss=briefer.scenario.leader, claims=claims, said=said)
     )
-    numbers = {str(claims.index(c) + 1): c.id for c in _weakest(claims, replies, history)}
+    weakest = (
+        c for c in _weakest(claims, replies, history) if not briefer.scenario.role(c.by).kind
+    )
+    numbers = {str(claims.index(claim) + 1): claim.id for claim in weakest}
     try:
         reason = await compose("ruling", conversation, desk)
         prompt = render("overrule", numbers=numbers, none=_NONE)

@@ -10,9 +10,11 @@ from langgraph.types import Send
 from langsmith import tracing_context
 
 from synergy.members import Member
+from synergy.members.person import PersonMember
 from synergy.members.role import RoleMember
 from synergy.team.office import Office
 from synergy.team.preparation import prepare
+from synergy.team.scenario import Role
 from synergy.team.steps import Steps
 from synergy.team.subteam import TeamMember
 
@@ -39,9 +41,7 @@ async def run_graph(office: Office) -> None:
     graph.add_node("boss", boss)
     graph.add_node("conclude", _node(steps.conclude))
     for role in office.scenario.members:
-        member: Member = office.staff.members.get(role.name) or (
-            TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)
-        )
+        member = office.staff.members.get(role.name) or _built_in(role)
         graph.add_node(nodes[role.name], _node(partial(steps.take_turn, member)))
         graph.add_edge(nodes[role.name], "boss")
     graph.add_edge(START, "prepare")
@@ -51,6 +51,12 @@ async def run_graph(office: Office) -> None:
     with tracing_context(enabled=False):
         # The run's own limits end it with a reason; LangGraph's would end it without one.
         await graph.compile().ainvoke({"turns": []}, {"recursion_limit": sys.maxsize})
+
+
+def _built_in(role: Role) -> Member:
+    if role.kind == "human":
+        return PersonMember()
+    return TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)
 
 
 def _node(step: Callable[..., Awaitable[None]]) -> Any:

@@ -21,7 +21,7 @@ async def prepare(office: Office) -> None:
         await office.as_boss(boss.hypothesise), "hypotheses"
     )
     for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
-        key = f"tested/{hypothesis.name}/{content_id(history.docs)}"
+        key = f"tested/{hypothesis.name}/{content_id(history.docs, [s.id for s in history.told])}"
         if not history.find(ev.Tested, key):
             sources = [*history.known_to(""), *await _bearing_on(hypothesis.text, office)]
             tested = await hypotheses.test(

@@ -2,23 +2,22 @@
 
 import asyncio
 
-from synergy.errors import ApprovalNeededError, LimitError, SynergyError
+from synergy.errors import LimitError, SynergyError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.prompts import replaced
 from synergy.settings import Settings
 from synergy.team.office import Office
 from synergy.team.parts import Objects
-from synergy.tools.calling import announcement
 
 
 async def work(history: History, settings: Settings, objects: Objects) -> None:
     """Whatever happens, the journal says how it ended. Only bugs and cancellation are raised."""
     try:
-        if call := history.awaited:
-            raise ApprovalNeededError(announcement(call))
+        if pause := history.awaited:
+            raise WaitingError(pause.text)
         await run_team(history, settings, objects)
-    except ApprovalNeededError as error:
+    except WaitingError as error:
         history.record(ev.Ended(status="waiting", reason=str(error)))
     except LimitError as error:
         history.record(ev.Ended(status="stopped", reason=str(error)))

@@ -9,6 +9,8 @@ from synergy.records import Part
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Approval = Annotated[bool | Text, Field(union_mode="left_to_right")]
+"""Whether a person must approve, or the key of the role of the one who must."""
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -48,6 +50,7 @@ class Role(Section):
     facts: Texts = ()
     team: Text | None = None
     """The scenario of a whole team that plays this role."""
+    kind: Literal["human"] | None = None
     member: Text | None = None
     """The code or the AgentSpeak file that plays it."""
     options: dict[str, JsonValue] = {}
@@ -69,6 +72,7 @@ class Phase(Section):
     planning: bool = False
     decides: bool = False
     headline: bool = False
+    approval: Approval = False
     follow_ups: Annotated[int, Field(ge=0)] = 0
 
 
@@ -82,6 +86,7 @@ class Decision(Section):
     """Each choice, and when it applies. A plain list of choices is taken too."""
     derived_by: Text | None = None
     """A question in logic whose answer is the choice that the rules recommend."""
+    approval: Approval = False
 
 
 class ScenarioLimits(Section):

@@ -16,8 +16,8 @@ from synergy.records import Assignment, Contribution, Finding
 from synergy.team import (
     agenda,
     boss,
-    deciding,
     disputes,
+    gates,
     intake,
     mail,
     preparation,
@@ -134,13 +134,18 @@ class Steps:
             return turns
         if phase.decides:
             await self._decide(stage.cycle)
-        summary = ev.PhaseClosed(stage=stage, by=history.boss, summary=Finding(text=""))
-        if any(done.claims for _, done in history.turns(stage)):
-            summary = await office.as_boss(partial(boss.summarise, stage))
-        else:
-            history.note(f"Nothing was said in the {phase.name} phase, so it has no summary.")
-        history.record(summary, agenda.stage_key("closed", stage))
+        closing = await gates.close_phase(stage, partial(self._summary, stage), office)
+        if isinstance(closing, ev.Assigned):
+            return [closing]
+        history.record(closing, agenda.stage_key("closed", stage))
         return []
+
+    async def _summary(self, stage: ev.Stage) -> ev.PhaseClosed:
+        history = self._history
+        if any(done.claims for _, done in history.turns(stage)):
+            return await self._office.as_boss(partial(boss.summarise, stage))
+        history.note(f"Nothing was said in the {stage.phase} phase, so it has no summary.")
+        return ev.PhaseClosed(stage=stage, by=history.boss, summary=Finding(text=""))
 
     async def _from_agenda(self, stage: ev.Stage) -> list[ev.Assigned]:
         history, phase = self._history, self._scenario.phase(stage.phase)
@@ -168,7 +173,7 @@ class Steps:
         if "beliefs" not in self._scenario.without:
             gaps = tuple(await sharing.gaps(office))
             history.record(ev.Reviewed(gaps=gaps), f"reviewed/{cycle}")
-        return history.record(await office.as_boss(partial(deciding.decide, cycle)), key)
+        return history.record(await gates.decide(cycle, office), key)
 
     def _check_for_replies(self) -> None:
         history, scenario = self._history, self._scenario

@@ -39,12 +39,12 @@ def check_member(
                 assigned = trial.assign(text, kind, about)
                 given = [_TOLD] * (kind == "message"), staff.state(assigned.member), False
                 said = await trial.reply(assigned, *given)
-                asked = history.all(ev.ToolRequested)
+                asked = history.all(ev.Paused)
                 await trial.reply(assigned, *given)
-                if again := history.all(ev.ToolRequested)[len(asked) :]:
+                if again := history.all(ev.Paused)[len(asked) :]:
                     raise AssertionError(
-                        "When its turn is done again, as after a resume, it makes a new call with "
-                        f"side effects: {again[0].call.written}."
+                        "When its turn is done again, as after a resume, it makes a new call. "
+                        f"{again[0].pause.text}"
                     )
                 trial.take_in(assigned, said)
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from synergy.api.blocking import finish
-from synergy.errors import ApprovalNeededError, PluginError
+from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.records import Assignment, Claim, Contribution, Limits, Message, TurnKind
@@ -104,9 +104,9 @@ class Trial:
                 return await office.briefed(self._role, contribute)
             except PluginError as error:
                 raise AssertionError(f"The {assigned.kind} turn failed. {error}") from error
-            except ApprovalNeededError:
+            except WaitingError:
                 assert office.history.awaited
-                answer = ev.ToolAnswered(call=office.history.awaited, approved=approve)
+                answer = ev.Answered(pause=office.history.awaited, approved=approve)
                 office.history.record(answer, answer.key)
 
     def take_in(self, assigned: ev.Assigned, said: Contribution) -> ev.Contributed:

@@ -3,10 +3,11 @@
 from itertools import count
 from typing import Literal
 
-from synergy.errors import ApprovalNeededError, HangError, PluginError, ToolError
+from synergy.errors import HangError, PluginError, ToolError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import ToolCall
+from synergy.journal.pauses import answer_to
+from synergy.records import USER, Pause, ToolCall
 from synergy.tools import Tool
 
 _UNKNOWN = "An earlier attempt was cut off, and may have acted."
@@ -44,26 +45,21 @@ def is_same(call: ToolCall, other: ToolCall) -> bool:
     return (call.member, call.tool, call.arguments) == (other.member, other.tool, other.arguments)
 
 
-def announcement(call: ToolCall) -> str:
-    warning = f" {_UNKNOWN}" if call.attempt > 1 else f" {_REPEAT}" * call.is_repeat
-    return f"{call.member} intends to call {call.written}.{warning}"
-
-
 def _refusal(call: ToolCall, history: History) -> str | None:
-    if answer := history.find(ev.ToolAnswered, ev.ToolAnswered(call=call, approved=True).key):
-        return None if answer.approved else "The user refused it."
-    if not history.is_stored:
-        return "It has side effects, and nobody is there to approve it."
+    warning = f" {_UNKNOWN}" if call.attempt > 1 else f" {_REPEAT}" * call.is_repeat
+    text = f"{call.member} intends to call {call.written}.{warning}"
+    pause = Pause(id=f"{call.id}/{call.attempt}", kind="tool", person=USER, text=text, call=call)
     unused = {
-        e.call.id
-        for e in history.all(ev.ToolAnswered)
-        if (e.call.turn, e.call.member) == (call.turn, call.member) and e.call.id != call.id
-        if not history.find(ev.ToolFinished, f"finished/{e.call.id}")
+        other.id
+        for other in (answered.pause.call for answered in history.all(ev.Answered))
+        if other and (other.turn, other.member) == (call.turn, call.member)
+        if not history.find(ev.ToolFinished, f"finished/{other.id}")
     }
-    if len(unused) >= _UNUSED:
+    if call.id not in unused and len(unused) >= _UNUSED:
         raise PluginError(
-            f"It asks for a new approval each time that its turn starts again, and makes none of "
+            "It asks for a new approval each time that its turn starts again, and makes none of "
             f"the calls. The arguments of {call.tool} must stay the same."
         )
-    awaited = history.awaited or history.record(ev.ToolRequested(call=call)).call
-    raise ApprovalNeededError(announcement(awaited))
+    if not (answer := answer_to(pause, history)):
+        return "It has side effects, and nobody is there to approve it."
+    return None if answer.approved else f"The user refused it. {answer.text}".strip()
