@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from synergy.errors import InputError, ModelError, SynergyError, ToolError
 
 if TYPE_CHECKING:
+    from synergy.api.chat import Chat, open_chat
     from synergy.api.comparisons import compare
     from synergy.api.documents import Ingested, forget_documents, ingest
     from synergy.api.kb import KnowledgeBase, import_kb, open_kb
@@ -27,6 +28,7 @@ __all__ = [
     "Answer",
     "Assignment",
     "AsyncDesk",
+    "Chat",
     "Comparison",
     "Contribution",
     "Event",
@@ -55,6 +57,7 @@ __all__ = [
     "load_team",
     "new_role",
     "new_scenario",
+    "open_chat",
     "open_kb",
     "open_run",
     "search",
@@ -63,6 +66,7 @@ __all__ = [
 
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
+    "api.chat": ("Chat", "open_chat"),
     "api.comparisons": ("compare",),
     "api.documents": ("Ingested", "forget_documents", "ingest"),
     "api.kb": ("KnowledgeBase", "import_kb", "open_kb"),

@@ -9,6 +9,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from synergy.api.arguments import many
@@ -50,7 +51,7 @@ def owned(id: str, settings: Settings) -> Iterator[History]:
         history = read_history(id, settings)
         with journal.appending(id) as append:
             history.listeners.append(append)
-            history.is_stored = True
+            history.is_stored, history.inbox = True, partial(journal.posted, id)
             yield history
 
 
@@ -100,14 +101,8 @@ class Run:
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         if history.is_finished:
-            return Run(self.id, self.settings)
-        scenario = Scenario.model_validate(history.started.scenario)
-        check_parts(scenario, Parts(Path(scenario.folder), self._objects), Fields({}))
-        resumed = ev.Resumed(
-            docs=tuple(dict.fromkeys(history.docs + check_paths(many(docs)))),
-            model=checked_models(scenario, self.settings.model or history.model, self.settings),
-            limits=changed_limits(history.limits, changes),
-        )
+            return Run(self.id, self.settings, self._objects)
+        resumed = self._resumption(history, many(docs), changes)
         return Run(self.id, self.settings, self._objects, resumed, reply)
 
     def wait(self) -> RunResult:
@@ -165,17 +160,26 @@ class Run:
         with owned(self.id, self.settings) as history:
             history.listeners.append(lambda entry: tell(entry.event))
             try:
-                if not history.is_finished:
-                    resumed = self._resumed or (
-                        self.resume()._resumed if history.entries[1:] else None
-                    )
-                    if resumed:
-                        history.record(resumed)
+                is_new = not history.entries[1:]
+                if history.read_inbox() or not history.is_finished:
+                    if self._resumed or not is_new:
+                        history.record(self._resumed or self._resumption(history, (), Limits()))
                     if self._answer:
                         history.record(self._answer, self._answer.key)
                     await work(history, self.settings, self._objects)
             finally:
                 write_report(history, summarise(history, self._folder, live=False))
+
+    def _resumption(
+        self, history: History, docs: Sequence[str | Path], changes: Limits
+    ) -> ev.Resumed:
+        scenario = Scenario.model_validate(history.started.scenario)
+        check_parts(scenario, Parts(Path(scenario.folder), self._objects), Fields({}))
+        return ev.Resumed(
+            docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
+            model=checked_models(scenario, self.settings.model or history.model, self.settings),
+            limits=changed_limits(history.limits, changes),
+        )
 
     def _summary(self, history: History) -> RunResult:
         ended = history.ended is not None

@@ -1,6 +1,7 @@
 """The reasoning loop: revise beliefs, deliberate over desires, commit, and act through plans."""
 
 import copy
+import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, replace
@@ -13,7 +14,7 @@ from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind
 from synergy.bdi.plans import Desire, Intention, Plan, Step, goal_of
 from synergy.bdi.revision import Percepts, Revision, newest_wins
 from synergy.bdi.steps import at_once, done
-from synergy.bdi.terms import ATOM, Term
+from synergy.bdi.terms import ATOM, Term, Variable, matches
 from synergy.errors import InputError, PluginError
 from synergy.records import Act, Message
 
@@ -144,6 +145,19 @@ class Agent:
             if not (known := found.get((goal.name, goal.arity))) or not known.description:
                 found[goal.name, goal.arity] = replace(known or goal, description=goal.description)
         return list(found.values())
+
+    def lexicon(self) -> list[tuple[Term, bool]]:
+        found = [(term, False) for term, _ in self.held()]
+        for goal, body in ((plan.goal, plan.body) for plan in self._plans if plan.goal):
+            names = list(inspect.signature(body).parameters)[1:]
+            found.append((Term(goal.name, tuple(map(Variable, names))), True))
+        return found
+
+    def plans_for(self, goal: str) -> list[str]:
+        return [plan.source for plan in self._plans if plan.goal and plan.goal.name == goal]
+
+    def answers(self, question: Term) -> list[Term]:
+        return [term for term, _ in self.held() if matches(question, term)]
 
     def held(self) -> list[tuple[Term, str]]:
         """A key that starts with _ is the agent's own business."""

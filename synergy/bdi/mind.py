@@ -56,6 +56,15 @@ class Mind(Protocol):
 
     def catalogue(self) -> list[Goal]: ...
 
+    def lexicon(self) -> list[tuple[Term, bool]]:
+        """The terms in its beliefs and its program, each with whether it is a goal."""
+
+    def plans_for(self, goal: str) -> list[str]:
+        """Each as its source has it."""
+
+    def answers(self, question: Term) -> list[Term]:
+        """From its beliefs and rules. No plan runs."""
+
     def held(self) -> list[tuple[Term, str]]:
         """Each belief, oldest first, with where it comes from."""
 

@@ -1,6 +1,7 @@
 """What an agent is made of."""
 
 import inspect
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,13 @@ class Plan:
     goal: Goal | None
     when: Step | None
     body: Step
+
+    @property
+    def source(self) -> str:
+        try:
+            return textwrap.dedent(inspect.getsource(self.body)).strip()
+        except (OSError, TypeError):
+            return f"{self.name}, whose source is not at hand."
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _heard(me: "Agent", message: Message) -> list[Term]:
             goal = read_term(content)
             me._adopted[:] = [i for i in me._adopted if not matches(goal, Term(i.goal, i.args))]
         case "askOne" | "askAll":
-            found = [term for _, term in _beliefs(me) if matches(read_term(content), term)]
+            found = me.answers(read_term(content))
             if message.act == "askOne":
                 _answer(me, message, "tell", found[:1], found[0] if found else False)
             else:

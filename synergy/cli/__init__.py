@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from synergy.cli import comparisons, documents, kb, questions, runs, scenarios
+from synergy.cli import chat, comparisons, documents, kb, questions, runs, scenarios
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -20,6 +20,7 @@ def synergy(debug: bool) -> None:
 
 for _command in (
     *runs.COMMANDS,
+    chat.chat,
     comparisons.compare,
     documents.ingest,
     kb.kb,

@@ -70,7 +70,7 @@ class Narrator:
             self._say(f"  asked the {event.answer.route}: {event.answer.question}", dim=True)
         elif event.type == "web_searched":
             self._say(f"  searched the web: {event.query}", dim=True)
-        elif event.type == "answered":
+        elif event.type == "answered" or event.type == "spoke":
             for sentence in dict.fromkeys(event.corrects.values()):
                 self._say(sentence, label="Taken as a correction:", fg="yellow")
         elif event.type == "tool_started":

@@ -13,6 +13,7 @@ from synergy.records import (
     Gap,
     Hypothesis,
     Limits,
+    Message,
     Pause,
     Record,
     RunStatus,
@@ -242,21 +243,37 @@ class Paused(Record):
     pause: Pause
 
 
-class Answered(Record):
-    """One event, so that a kill cannot part an answer from what it says."""
+class Words(Record):
+    """What a person says, in one event, so that a kill cannot leave half of it."""
 
-    type: Literal["answered"] = "answered"
-    pause: Pause
-    approved: bool
+    by: str
     text: str = ""
     sources: tuple[Source, ...] = ()
     """Its statements, which are given facts from now on."""
     corrects: dict[str, str] = Field(default_factory=dict)
     """For the id of each claim that it withdraws, the sentence that does."""
+    messages: tuple[Message, ...] = ()
+
+
+class Answered(Words):
+    type: Literal["answered"] = "answered"
+    pause: Pause
+    approved: bool
 
     @property
     def key(self) -> str:
         return f"answered/{self.pause.id}"
+
+
+class Spoke(Words):
+    """Unasked, in a chat."""
+
+    type: Literal["spoke"] = "spoke"
+    id: str
+
+    @property
+    def key(self) -> str:
+        return f"spoke/{self.id}"
 
 
 class ToolStarted(Record):
@@ -408,7 +425,7 @@ Event = (
     | Disputed | Retracted | Recommended | Called | Noted | Ended
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
-    | Drafted | Paused | Answered | ToolStarted | ToolFinished
+    | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
 )  # fmt: skip
 Nested.model_rebuild()
 

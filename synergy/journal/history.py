@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 from synergy.journal import events as ev
 from synergy.journal.awareness import Awareness
@@ -34,6 +34,10 @@ class History:
         self.sources: dict[str, Source] = {}
         self.awareness = Awareness()
         self.assigned: dict[int, ev.Assigned] = {}
+        self.told: list[Source] = []
+        """What people have stated since the start."""
+        self.inbox: Callable[[], Sequence[ev.Spoke]] = tuple
+        """What other processes have left for the run's owner."""
         self.ended: ev.Ended | None = None
         self.is_stored = False
         """This process owns the run, and what it records goes into the journal."""
@@ -71,6 +75,11 @@ class History:
         self._add(entry)
         return event
 
+    def read_inbox(self) -> bool:
+        """Whether there was anything new."""
+        new = [spoke for spoke in self.inbox() if spoke.key not in self._by_key]
+        return bool([self.record(spoke, spoke.key) for spoke in new])
+
     def note(self, text: str) -> None:
         self.record(ev.Noted(text=text), f"note/{text}")
 
@@ -107,10 +116,13 @@ class History:
             paused.pause if paused and f"answered/{paused.pause.id}" not in self._by_key else None
         )
 
-    @property
-    def told(self) -> list[Source]:
-        """What people have said at pauses."""
-        return [source for answered in self.all(ev.Answered) for source in answered.sources]
+    def state_of(self, member: str) -> Any:
+        """What it last asked to have kept, in a turn that was taken in."""
+        for done in reversed(self.all(ev.Contributed)):
+            replied = self.find(ev.Replied, f"replied/{done.turn}")
+            if done.member == member and replied and replied.contribution.state is not None:
+                return replied.contribution.model_copy(deep=True).state
+        return None
 
     def place(self, claim: str) -> int:
         """How many claims came before it."""
@@ -183,8 +195,9 @@ class History:
                 self._learn((), event.tables)
             case ev.Consulted():
                 self._learn((), event.sources)
-            case ev.Answered():
-                by = event.pause.person
+            case ev.Answered() | ev.Spoke():
+                by = event.by
+                self.told += event.sources
                 for id, sentence in event.corrects.items():
                     self._retract(
                         ev.Retracted(claim=id, by=by, reason=f"corrected by {by}: {sentence}")

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from synergy.errors import InputError, SynergyError
-from synergy.journal.events import EVENT, Event
+from synergy.journal.events import EVENT, Event, Spoke
 
 FORMAT = 1
 
@@ -24,6 +24,7 @@ CREATE TABLE IF NOT EXISTS events (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_INBOX = "CREATE TABLE IF NOT EXISTS inbox (run TEXT NOT NULL, body TEXT NOT NULL)"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,18 @@ class Journal:
         rows = self._select("SELECT key, at, body FROM events WHERE run = ? ORDER BY seq", run)
         return [Entry(key, float(at), EVENT.validate_json(body)) for key, at, body in rows]
 
+    def post(self, run: str, spoke: Spoke) -> None:
+        """For the run's owner, who records it between turns."""
+        with self._connect() as db:
+            db.execute(_INBOX)
+            db.execute("INSERT INTO inbox VALUES (?, ?)", (run, spoke.model_dump_json()))
+
+    def posted(self, run: str) -> list[Spoke]:
+        if not self._select("SELECT name FROM sqlite_master WHERE name = 'inbox'"):
+            return []
+        rows = self._select("SELECT body FROM inbox WHERE run = ? ORDER BY rowid", run)
+        return [Spoke.model_validate_json(body) for (body,) in rows]
+
     def first(self, run: str) -> Event:
         rows = self._select("SELECT body FROM events WHERE run = ? ORDER BY seq LIMIT 1", run)
         return EVENT.validate_json(rows[0][0])
@@ -73,6 +86,8 @@ class Journal:
         with self._connect() as db:
             db.execute("PRAGMA secure_delete = ON")
             db.execute("DELETE FROM events WHERE run = ?", (run,))
+            db.execute(_INBOX)
+            db.execute("DELETE FROM inbox WHERE run = ?", (run,))
             db.commit()
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # A live run keeps the log open.
 

@@ -22,7 +22,7 @@ _ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
 _SHOWN_TOKENS = 100
 _GOAL_TOKENS = 25
 _GOALS = 20
-_PERCEPTS = ("assignment", "given", "briefing")
+PERCEPTS = ("assignment", "given", "briefing")
 
 
 def is_mind(value: object) -> bool:
@@ -73,7 +73,7 @@ def _screened(message: Message) -> Message:
     """What the run has told an agent is not there for a colleague's asking."""
     if message.act in ("askOne", "askAll"):
         asked = re.match(r"[\s~(]*([a-z]\w*)", message.content)
-        if not asked or asked[1] in _PERCEPTS:
+        if not asked or asked[1] in PERCEPTS:
             return message.model_copy(update={"content": "nothing_to_tell"})
     return message
 
@@ -91,7 +91,7 @@ def _asked_for(task: str, mind: Mind) -> str | None:
 def _reply(
     mind: Mind, actions: list[Any], assignment: Assignment, names: dict[str, str]
 ) -> Contribution:
-    beliefs = [(t, by) for t, by in mind.held() if not (by == PERCEPT and t.name in _PERCEPTS)]
+    beliefs = [(t, by) for t, by in mind.held() if not (by == PERCEPT and t.name in PERCEPTS)]
     holds = published([term for term, _ in beliefs])
     told = {
         names[key]: _latest([term for term, by in beliefs if by == key])

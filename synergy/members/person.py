@@ -26,6 +26,7 @@ class PersonMember:
         desk.consult(answer.sources)
         return Contribution(
             response=answer.text,
+            messages=answer.messages,
             beliefs=Beliefs(own="", choice=pause.chosen(answer.text)),
             future_work=tuple(s for s in sentences(answer.text) if s.endswith("?")),
         )

@@ -16,20 +16,27 @@ def answered(history: History, approve: bool | None, answer: str | None) -> ev.A
         raise InputError(f"Run {history.run} is not waiting for an answer.")
     if not isinstance(approve, bool | None):
         raise InputError(f"approve must be True or False, not {approve!r}.")
-    text = as_typed(answer or "").strip()
-    if answer is not None and not (sentences(text) and len(text) <= _LONGEST):
-        raise InputError(f"An answer needs some words, and at most {_LONGEST:,} characters.")
-    approved = _approved(pause, approve, text)
-    who = "the user" if pause.person == USER else pause.person
-    locator = f"{who}'s answer {len(history.all(ev.Answered)) + 1}"
-    stated = (s for s in dict.fromkeys(sentences(text)) if not s.endswith("?"))
-    sources = tuple(Source.of("fact", locator, sentence, history.run) for sentence in stated)
+    text = "" if answer is None else checked_text(answer)
+    label = f"answer {len(history.all(ev.Answered)) + 1}"
+    said = stated(text, pause.person, label, history)
+    return ev.Answered(**dict(said), pause=pause, approved=_approved(pause, approve, text))
+
+
+def checked_text(text: str) -> str:
+    if not (sentences(text := as_typed(text).strip()) and len(text) <= _LONGEST):
+        raise InputError(f"That needs some words, and at most {_LONGEST:,} characters.")
+    return text
+
+
+def stated(text: str, by: str, label: str, history: History) -> ev.Words:
+    """Each statement as a source, and the claims that it corrects."""
+    locator = f"{'the user' if by == USER else by}'s {label}"
+    said = (s for s in dict.fromkeys(sentences(text)) if not s.endswith("?"))
+    sources = tuple(Source.of("fact", locator, sentence, history.run) for sentence in said)
     # A private fact would show in the report as it is withdrawn.
     standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
     corrects = {claim.id: s.text for s in sources for claim in corrected(s.text, standing)}
-    return ev.Answered(
-        pause=pause, approved=approved, text=text, sources=sources, corrects=corrects
-    )
+    return ev.Words(by=by, text=text, sources=sources, corrects=corrects)
 
 
 def _approved(pause: Pause, approve: bool | None, text: str) -> bool:

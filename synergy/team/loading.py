@@ -159,12 +159,10 @@ def _check_names(scenario: Scenario, file: Fields) -> None:
     people = [key for key, role in scenario.roles.items() if role.kind == "human"]
     gates: dict[Place, bool | str] = {("decision",): scenario.decision.approval}
     gates |= {("phases", n): phase.approval for n, phase in enumerate(scenario.phases)}
-    for place, approval in gates.items():
+    for gate, approval in gates.items():
         if isinstance(approval, str) and approval not in people:
             hint = suggest(approval, ["true", *people])
-            raise file.error(
-                (*place, "approval"), f"no human role has the key {approval!r}. {hint}"
-            )
+            raise file.error((*gate, "approval"), f"no human role has the key {approval!r}. {hint}")
     for key, role in scenario.roles.items():
         if role.kind and (key == scenario.boss or role.member or role.team or role.tools):
             wrong = "be the boss. Use 'approval'" if key == scenario.boss else "have code or a team"

@@ -3,16 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from synergy.bdi.mind import EVERYONE
-from synergy.bdi.terms import Quoted, term
+from synergy.bdi.terms import Quoted, read_term, term
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.language.words import fit
 from synergy.prompts import quoted
-from synergy.records import Assignment, Contribution, Message
+from synergy.records import USER, Assignment, Contribution, Message
 from synergy.team import agenda
 from synergy.team.scenario import Scenario
+
+TASK = "task"
+"""The goal that carries a task in words to a member who has no terms."""
 
 _MOST = 1000
 _TASK_TOKENS = 400
@@ -38,7 +42,9 @@ def addressed(
         history.note(f"Of {sender}'s messages, {_MOST:,} in a turn were sent, and the rest not.")
     for message in messages[:_MOST]:
         keys = [key] if (key := scenario.key(message.to)) else []
-        if not keys and message.to == EVERYONE:
+        if message.to == USER:
+            keys = [USER]
+        elif not keys and message.to == EVERYONE:
             keys = [key for key in scenario.roles if key not in (own, scenario.boss)]
         elif not keys:
             history.note(f"{sender} wrote to {message.to[:60]!r}, who is not in the team.")
@@ -55,7 +61,7 @@ def worded(messages: Sequence[Message], scenario: Scenario) -> list[str]:
         if said[1:] or len(said[0]) > 100:
             names = dict.fromkeys(re.sub(r"\(.*", "(…)", c[:60], flags=re.S) for c in said)
             said = [*list(names)[:5], *[f"in {len(said)} messages"] * (len(said) > 1)]
-        lines.append(f"I {_VERBS[act].format(scenario.roles[to].name)} {', '.join(said)}.")
+        lines.append(f"I {_VERBS[act].format(_name(to, scenario))} {', '.join(said)}.")
     return lines
 
 
@@ -64,7 +70,7 @@ def next_round(stage: ev.Stage, history: History, scenario: Scenario) -> list[ev
     able = {role.name for role in agenda.able(history, scenario.members)}
     due: dict[str, dict[str, Message]] = defaultdict(dict)
     for id, message in _sent(history).items():
-        if id not in delivered and message.to != scenario.boss:
+        if id not in delivered and message.to not in (scenario.boss, USER):
             due[scenario.roles[message.to].name][id] = message
     for name in due.keys() - able:
         history.note(f"Messages to {name} were not delivered, as it gets no more turns.")
@@ -93,22 +99,31 @@ def delivered_in(assigned: ev.Assigned, history: History) -> tuple[Message, ...]
 
 def answered(said: Contribution, assignment: Assignment) -> Contribution:
     """A model or a team has no terms, so whoever asked it something is told its response."""
-    asked = (m for m in assignment.messages if m.act in ("achieve", "askOne", "askAll", "askHow"))
+    acts = ("achieve", "askOne", "askAll", "askHow")
+    asked = (m for m in assignment.messages if m.act in acts and m.sender != USER)
     reply = term("reply", Quoted(said.response))
     replies = (Message(m.sender, "tell", reply, thread=m.thread) for m in asked)
-    return said.model_copy(update={"messages": tuple(dict.fromkeys(replies))})
+    return said.model_copy(update={"messages": said.messages or tuple(dict.fromkeys(replies))})
 
 
 def _sent(history: History) -> dict[str, Message]:
-    return {
-        f"{done.turn}.{number}": message
-        for done in history.all(ev.Contributed)
-        for number, message in enumerate(done.contribution.messages)
-    }
+    batches = {str(done.turn): done.contribution.messages for done in history.all(ev.Contributed)}
+    batches |= {spoke.id: spoke.messages for spoke in history.all(ev.Spoke)}
+    return {f"{id}.{n}": m for id, messages in batches.items() for n, m in enumerate(messages)}
+
+
+def _name(key: str, scenario: Scenario) -> str:
+    return "the user" if key == USER else scenario.roles[key].name
 
 
 def _task(messages: list[Message], scenario: Scenario) -> str:
-    names = {message.sender: scenario.roles[message.sender].name for message in messages}
+    names = {message.sender: _name(message.sender, scenario) for message in messages}
+    if (
+        all(m.content.startswith(f"{TASK}(") for m in messages)
+        and not scenario.roles[messages[0].to].member
+    ):
+        with suppress(ValueError, IndexError):
+            return " ".join(str(read_term(m.content).args[0]) for m in messages)
     if scenario.roles[messages[0].to].member:
         count = f"{len(messages)} messages" if messages[1:] else "a message"
         return f"Deal with {count} from {', '.join(names.values())}."

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from synergy.errors import InputError
-from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.members import Member
 from synergy.members.minds import MindMember, described, is_mind
@@ -61,13 +60,7 @@ class Staff:
         await self._open.aclose()
 
     def state(self, name: str) -> Any:
-        """What the member last asked to have kept, in a turn that was taken in."""
-        history = self._history
-        for _, done in reversed(history.turns() if name in self.members else []):
-            replied = history.find(ev.Replied, f"replied/{done.turn}")
-            if done.member == name and replied and replied.contribution.state is not None:
-                return replied.contribution.model_copy(deep=True).state
-        return None
+        return self._history.state_of(name) if name in self.members else None
 
     def candidates(self, roles: Iterable[Role]) -> list[Candidate]:
         spoken = [turn.member for _, turn in self._history.turns()]

@@ -47,9 +47,16 @@ class Steps:
             raise self._fault
         await intake.take_in(self._office)
         while not (unfinished := agenda.unfinished(history)):
-            if (stage := agenda.current_stage(history)) is None:
+            if history.read_inbox():
+                await preparation.prepare(self._office)
+            if stage := agenda.current_stage(history):
+                turns = await self._next_turns(stage)
+            # A person can still write to a member once the phases are over.
+            elif not (
+                turns := mail.next_round(history.started.stages[-1], history, self._scenario)
+            ):
                 return []
-            for assigned in await self._next_turns(stage):
+            for assigned in turns:
                 history.record(assigned, f"assigned/{assigned.turn}")
         self._check_turn_limit()
         unfinished = unfinished[: agenda.turns_left(history)]

@@ -10,7 +10,7 @@ from synergy.api.blocking import finish
 from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import Assignment, Claim, Contribution, Limits, Message, TurnKind
+from synergy.records import USER, Assignment, Claim, Contribution, Limits, Message, TurnKind
 from synergy.report.calls import ReportedCall, tool_calls
 from synergy.report.result import Turn, reported_turn
 from synergy.settings import Settings
@@ -106,7 +106,7 @@ class Trial:
                 raise AssertionError(f"The {assigned.kind} turn failed. {error}") from error
             except WaitingError:
                 assert office.history.awaited
-                answer = ev.Answered(pause=office.history.awaited, approved=approve)
+                answer = ev.Answered(by=USER, pause=office.history.awaited, approved=approve)
                 office.history.record(answer, answer.key)
 
     def take_in(self, assigned: ev.Assigned, said: Contribution) -> ev.Contributed:

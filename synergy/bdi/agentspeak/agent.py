@@ -1,7 +1,7 @@
 """The agent that runs a program: its state and its reasoning cycle."""
 
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from random import Random
 from typing import Any, Self
@@ -22,6 +22,7 @@ from synergy.bdi.agentspeak.values import (
     Value,
     as_literal,
     brief,
+    is_literal,
     text,
     unify,
     variables,
@@ -33,6 +34,14 @@ from synergy.bdi.mind import PERCEPT, Goal, Mind, Reach
 from synergy.bdi.terms import Term
 from synergy.errors import InputError, PluginError
 from synergy.records import Message
+
+
+def _conditions(context: Value) -> Iterator[Value]:
+    if isinstance(context, Struct) and context.name in ("&", "|", "not"):
+        for part in context.args:
+            yield from _conditions(part)
+    else:
+        yield context
 
 
 class Agent:
@@ -90,6 +99,30 @@ class Agent:
                     goal = public_goal(*(Solver(self).evaluate(arg, {}) for arg in call.args))
                     goals[goal.name, goal.arity] = goal
         return list((goals | self.published).values())
+
+    def lexicon(self) -> list[tuple[Term, bool]]:
+        said: list[tuple[Value, bool]] = [(fact, False) for fact in self.facts]
+        said += ((rule.head, False) for rule in self.program.rules)
+        for plan in self.plans.all():
+            said += [(plan.head, plan.sign.endswith("!"))]
+            said += ((condition, False) for condition in _conditions(plan.context))
+            said += ((step.term, False) for step in plan.steps if step.kind in ("+", "-+", "?"))
+        return [
+            (to_term(v), is_goal) for v, is_goal in said if isinstance(v, Struct) and is_literal(v)
+        ]
+
+    def plans_for(self, goal: str) -> list[str]:
+        return [p.text for p in self.plans.all() if (p.sign, p.head.name) == ("+!", goal)]
+
+    def answers(self, question: Term) -> list[Term]:
+        query, self.solver.left = as_literal(from_content(str(question))), self.steps
+        try:
+            found = dict.fromkeys(self.solver.gather(query, query, {}))
+        except (OutOfStepsError, RecursionError) as error:
+            raise self._stopped(error) from None
+        except PlanError as error:
+            raise PluginError(f"{error}.") from None
+        return [to_term(as_literal(answer)) for answer in found]
 
     def held(self) -> list[tuple[Term, str]]:
         return [(to_term(fact), text(source)) for fact in self.facts for source in fact.sources]

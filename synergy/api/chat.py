@@ -1,0 +1,67 @@
+"""A conversation with a run, whether it is live, waiting or over."""
+
+import asyncio
+import secrets
+from contextlib import aclosing
+from dataclasses import replace
+
+from synergy.api.blocking import finish
+from synergy.api.kb import open_kb
+from synergy.api.questions import ask
+from synergy.api.run import Run, read_history
+from synergy.chat.cast import Cast
+from synergy.chat.replies import Exchange, Reply
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.journal.store import Journal
+from synergy.models.gateway import Gateway
+from synergy.records import Answer, Limits, Pause
+from synergy.settings import Settings
+from synergy.team.answers import checked_text
+
+
+class Chat:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._last: Reply | None = None
+        self._change: tuple[ev.Words, Pause | None] | None = None
+
+    def say(self, text: str) -> Reply:
+        """Changes nothing. If the reply needs confirmation, `confirm` makes the change."""
+        self._change, run = None, self.run
+        history = read_history(run.id, run.settings)
+        if not history.members:
+            raise InputError(f"Run {run.id} was imported, and has no team. Use `synergy ask`.")
+        history.limits = Limits()
+        model = Gateway(run.settings.model or history.model, run.settings, history)
+
+        async def answer(question: str) -> Answer:
+            return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)
+
+        async def work() -> tuple[Reply, ev.Words | None]:
+            exchange = Exchange(history, Cast(history, run._objects), model, answer, self._last)
+            async with aclosing(model):
+                return await exchange.reply(checked_text(text))
+
+        self._last, words = finish(work())
+        self._change = (words, history.awaited) if words else None
+        return self._last
+
+    def confirm(self) -> Run | None:
+        """The run to wait for or stream. None if it is live: it then hears this between turns."""
+        if not self._change:
+            raise InputError("There is nothing to confirm.")
+        (words, pause), self._change, run = self._change, None, self.run
+        if pause and pause.kind == "turn":
+            return replace(run, _answer=ev.Answered(**dict(words), pause=pause, approved=True))
+        journal = Journal(run.settings.home)
+        journal.post(run.id, ev.Spoke(**dict(words), id=secrets.token_hex(8)))
+        return None if journal.is_live(run.id) else run
+
+
+def open_chat(run: Run | str | None = None, settings: Settings | None = None) -> Chat:
+    """With the latest run, unless one is given."""
+    if isinstance(run, Run):
+        return Chat(replace(run, _resumed=None, _answer=None))
+    found = open_kb(run, settings)
+    return Chat(Run(found.run, found.settings))

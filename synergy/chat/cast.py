@@ -1,0 +1,94 @@
+"""The members of a stored run, as they are now, and what they can say of themselves."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from synergy.bdi.mind import Mind
+from synergy.chat import reading
+from synergy.chat.lexicon import Entry, in_words, lexicon, ranked
+from synergy.errors import InputError
+from synergy.journal.history import History
+from synergy.members.minds import PERCEPTS, described, is_mind
+from synergy.team.located import suggest
+from synergy.team.parts import Objects, Parts
+from synergy.team.scenario import Role, Scenario
+
+
+class Cast:
+    def __init__(self, history: History, objects: Objects) -> None:
+        self.scenario = Scenario.model_validate(history.started.scenario)
+        parts, roles = Parts(Path(self.scenario.folder), objects), self.scenario.roles
+        code = {
+            key: parts.find(role.member, "members") for key, role in roles.items() if role.member
+        }
+        self.minds: dict[str, Mind] = {
+            key: found.spawn(key, history.state_of(roles[key].name))
+            for key, found in code.items()
+            if is_mind(found)
+        }
+
+    def addressed(self, text: str) -> tuple[str | None, str]:
+        """The key of the role after an opening @, and the rest."""
+        if not text.startswith("@"):
+            return None, text
+        names = [*self.scenario.roles, *(role.name for role in self.scenario.roles.values())]
+        for name in sorted(names, key=len, reverse=True):
+            start, rest = text[1 : len(name) + 1], text[len(name) + 1 :]
+            if start.lower() == name.lower() and not rest[:1].isalnum():
+                return self.scenario.key(name), rest.lstrip(" ,:")
+        typed = text.split()[0][1:].rstrip(",:")
+        raise InputError(f"Nobody here is called {typed!r}. {suggest(typed, self.scenario.roles)}")
+
+    def entries(self, key: str) -> list[Entry]:
+        mind = self.minds[key]
+        own = (pair for pair in mind.lexicon() if pair[0].name not in PERCEPTS)
+        return lexicon(own, mind.catalogue())
+
+    def nearest(self, text: str) -> str | None:
+        """The agent that has the entry nearest to the text, if any is near."""
+        best = {key: ranked(text, self.entries(key))[:1] for key in self.minds}
+        near = {key: found[0][0] for key, found in best.items() if found}
+        key = max(near, key=near.__getitem__, default=None)
+        return key if key and near[key] >= reading.THRESHOLD else None
+
+    def who(self) -> str:
+        roles = self.scenario.roles.items()
+        return "\n".join(f"{r.name}, the {r.title}, is {self._kind(key, r)}." for key, r in roles)
+
+    def abilities(self, key: str | None) -> str:
+        return "\n".join(
+            f"{self.scenario.roles[key].name}: {' '.join(self._can(key)) or 'Nothing is listed.'}"
+            for key in ([key] if key else self.scenario.roles)
+        )
+
+    def how(self, key: str | None, topic: str) -> str | None:
+        keys = [k for k in self.minds if key in (None, k)]
+        goals = ((s, e, k) for k in keys for s, e in ranked(topic, self.entries(k)) if e.is_goal)
+        score, goal, owner = max(goals, key=lambda found: found[0], default=(0, None, ""))
+        if not goal or score < reading.THRESHOLD:
+            return None
+        plans, name = self.minds[owner].plans_for(goal.name), self.scenario.roles[owner].name
+        which = "this plan" if len(plans) == 1 else "the first of these plans that applies"
+        return "\n\n".join([f"For {in_words(goal.name)}, {name} follows {which}:", *plans])
+
+    def _can(self, key: str) -> Iterator[str]:
+        role = self.scenario.roles[key]
+        yield from filter(None, [role.focus])
+        if mind := self.minds.get(key):
+            yield from map(described, mind.catalogue())
+            if known := [str(entry) for entry in self.entries(key) if not entry.is_goal]:
+                yield f"It knows of: {'; '.join(known[:20])}."
+        if tools := [
+            (entry.function or "an MCP server").rpartition(":")[2] for entry in role.tools
+        ]:
+            yield f"Its tools: {', '.join(tools)}."
+
+    def _kind(self, key: str, role: Role) -> str:
+        kinds = {
+            "the boss": key == self.scenario.boss,
+            "a person": role.kind,
+            "a team": role.team,
+            "an agent with beliefs and plans": key in self.minds,
+            "Python code": role.member,
+        }
+        return next((kind for kind, holds in kinds.items() if holds), "played by a model")

@@ -1,0 +1,41 @@
+"""A sentence read as a speech act on one of an agent's own terms."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from synergy.bdi.terms import Term
+from synergy.chat.acts import is_request, speech_act
+from synergy.chat.arguments import arguments
+from synergy.chat.lexicon import Entry, in_words, ranked
+from synergy.language.words import is_negated, terms
+from synergy.models.gateway import Gateway
+from synergy.records import Act
+
+THRESHOLD = 0.3
+"""Below this closeness, the sentence is not understood."""
+_MOOD = 0.1
+
+
+@dataclass(frozen=True)
+class Reading:
+    act: Act
+    term: Term
+    closeness: float
+
+
+async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Reading | None:
+    act, asks_for = speech_act(sentence), is_request(sentence)
+    # A question is about beliefs. A request leans to a goal, and a statement to a belief.
+    near = ranked(sentence, (entry for entry in entries if act == "tell" or not entry.is_goal))
+    if not near or near[0][0] < THRESHOLD:
+        return None
+    closeness, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
+    # "No rooms are left" may well be fully_booked, so only a denial of the name itself counts.
+    after = re.search(r"(?:\bnot|n['’]t|\bno longer|\bnever)((?: \w+){1,3})", sentence, re.I)
+    denies = bool(after and terms(after[1]) & terms(in_words(entry.name)))
+    denies &= act == "tell" and not is_negated(in_words(entry.name))
+    if entry.is_goal:
+        act = "unachieve" if denies else "achieve"
+    args = await arguments(sentence, entry, model)
+    return Reading(act, Term(entry.name, args, denies and not entry.is_goal), closeness)

@@ -1,0 +1,82 @@
+"""The `chat` command."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing, redirect_stdout, suppress
+
+import click
+
+import synergy
+from synergy.cli.options import guarded, model_option, print_json
+from synergy.cli.terminal import Narrator, say
+
+_HELP = 'Ask or tell the team something, or start with @NAME. Try "Who is here?". /quit leaves.'
+_ANSWERS = {"/approve": True, "/refuse": False}
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--yes", is_flag=True, help="Make each change without asking.")
+@model_option
+@guarded
+def chat(id: str | None, model: str | None, yes: bool, as_json: bool) -> None:
+    """Talk to a run: the latest, unless one is named."""
+    talk, replies = synergy.open_chat(id, synergy.Settings.load(model=model)), []
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        say(f"Run {talk.run.id}. {_HELP}", dim=True)
+        _show_pause(talk.run)
+        while (line := _read("> ")) not in (None, "/quit"):
+            try:
+                command, _, rest = (line or "").partition(" ")
+                if command in _ANSWERS:
+                    _follow(talk.run.resume(approve=_ANSWERS[command], answer=rest or None))
+                elif command.startswith("/"):
+                    say(f"The commands are {', '.join(_ANSWERS)} and /quit.")
+                elif line:
+                    replies.append(_exchange(talk, line, yes))
+            except synergy.SynergyError as error:
+                say(f"Error: {error}", err=True)
+    if as_json:
+        print_json({"id": talk.run.id, "replies": replies})
+
+
+def _exchange(talk: synergy.Chat, line: str, yes: bool) -> dict[str, object]:
+    reply = talk.say(line)
+    if reply.reading:
+        say(f"Read as: {reply.reading}", dim=True)
+    say(reply.text)
+    is_made = reply.needs_confirmation and (
+        yes or (_read("Go ahead? [y/N] ") or "").lower() in ("y", "yes")
+    )
+    if is_made and (run := talk.confirm()):
+        _follow(run)
+    elif reply.needs_confirmation:
+        say("The run will hear it before its next turn." if is_made else "Nothing was changed.")
+    return reply.model_dump(mode="json") | {"confirmed": is_made}
+
+
+def _follow(run: synergy.Run) -> None:
+    narrator = Narrator(err=False, earlier=run.events())
+    with suppress(KeyboardInterrupt), closing(run.stream()) as events:
+        for event in events:
+            narrator.tell(event)
+    if not _show_pause(run):
+        result = run.result()
+        say(f"\nThe run is {result.status}. {result.stop_reason or ''}".rstrip(), dim=True)
+
+
+def _show_pause(run: synergy.Run) -> bool:
+    if pause := run.result().waiting:
+        how = (
+            "Your next statement is the reply." if pause.kind == "turn" else "/approve or /refuse."
+        )
+        say("\n".join(filter(None, [pause.text, pause.details, how])), label="\nWaiting:")
+    return pause is not None
+
+
+def _read(prompt: str) -> str | None:
+    try:
+        return input(prompt if sys.stdin.isatty() else "").strip()
+    except (EOFError, KeyboardInterrupt):
+        return None

@@ -1,0 +1,173 @@
+import asyncio
+import json
+from itertools import pairwise
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+import synergy
+from synergy.bdi import Agent
+from synergy.bdi.terms import read_term
+from synergy.chat.acts import speech_act
+from synergy.chat.lexicon import lexicon
+from synergy.chat.mentions import mentions
+from synergy.chat.reading import read
+from synergy.cli import synergy as command
+from synergy.journal.history import History
+from synergy.models.gateway import Gateway
+
+HARBOUR = [
+    "berth(Ship, BerthNumber)",
+    "berth(osprey, 4)",
+    "cargo(osprey, barrel, 20)",
+    'arrival("Osprey", "01/02/2031", "09:30")',
+    "toll(osprey, pounds(40))",
+    "gate_open",
+]
+PHASE = {"questions": "How many drivers book online?", "members": "ann"}
+
+
+def chatting(*lines, options=()):
+    typed = "\n".join(lines)
+    return CliRunner().invoke(command, ["chat", *options], input=typed, catch_exceptions=False)
+
+
+def reading(sentence):
+    entries = lexicon([*((read_term(t), False) for t in HARBOUR), (read_term("tow(Ship)"), True)])
+    model = Gateway("openai:stand-in", synergy.Settings.load(), History(""))
+    found = asyncio.run(read(sentence, entries, model))
+    return found and f"{found.act} {found.term}"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Puffin has berth 7", "tell berth(puffin, 7)"),
+        ("Which berth does the osprey have?", "askOne berth(osprey, _)"),
+        ("Show me the berths", "askAll berth(_, _)"),
+        ("The osprey has a cargo of 12 crates", "tell cargo(osprey, crate, 12)"),
+        ("Tern's arrival is on 3 May 2031 at 4pm", 'tell arrival("Tern", "03/05/2031", "16:00")'),
+        ("The toll for the osprey is 55 dollars", "tell toll(osprey, dollars(55))"),
+        ("The gate is open", "tell gate_open"),
+        ("The gate is not open", "tell ~gate_open"),
+        ("Please tow Puffin", "achieve tow(puffin)"),
+        ("Do not tow Puffin", "unachieve tow(puffin)"),
+        ("I love jazz", None),
+    ],
+)
+def test_a_sentence_is_read_in_the_agents_own_terms(server, sentence, expected):
+    assert reading(sentence) == expected
+
+
+def test_the_model_chooses_where_several_values_fit(server):
+    server.script = lambda call: {"berth_number_2": "9"}
+    assert reading("After 3 hours the osprey got berth 9") == "tell berth(osprey, 9)"
+    assert server.calls[0].schema["properties"]["berth_number_2"]["enum"] == ["3", "9", "not said"]
+
+
+@given(st.text("aA1 .:/'\"“é@-?pm", max_size=30))
+def test_mentions_never_overlap_and_any_text_has_an_act(text):
+    found = mentions(text)
+    assert all(a.end <= b.start for a, b in pairwise(found))
+    assert speech_act(text) in ("tell", "askOne", "askAll")
+
+
+def test_a_person_bids_by_chat_and_wins(start):
+    run = start(scenario="auction")
+    assert run.wait().waiting.person == "Guest"
+    done = chatting(
+        "Who is here?",
+        "@Auctioneer what is the lot?",
+        "@Auctioneer sing me a lullaby",
+        "@Auctioneer I bid 900",
+        "n",
+        "@Auctioneer I bid 30 euros",
+        "y",
+        "I bid 70",
+        "y",
+        "@Auctioneer who is the winner?",
+        "Why?",
+        "@Dealer how do you bid above a price?",
+        "@Nobody hello",
+    )
+    for said in (
+        "Guest, the bidder, is a person.",
+        "Lot: lamp.",
+        "did not understand that. The nearest things",
+        "Nothing was changed.",
+        "Winner (you): 70.",
+        "after dealer's message: tell pass",
+        "Price + 10 <= Most",
+        "Nobody here is called 'Nobody'",
+    ):
+        assert said in done.output
+    result = run.result()
+    assert result.status == "finished" and "sold to you for 70" in result.turns[-1].response
+
+
+def test_a_finished_run_explains_itself_and_takes_a_correction_and_a_task(team, server):
+    server.script = lambda call: "31% of drivers book online." if call.is_response else None
+    problem = "We run a ferry. 31% of drivers book online."
+    run = team(PHASE, problem=problem, hypotheses=["At least 40% of drivers book online."])
+    assert run.wait().hypotheses[0].result == "refuted"
+    chat, before = synergy.open_chat(), run.events()
+    assert "31% of drivers" in chat.say("@Ann What do you believe about drivers?").text
+    assert "the problem: “31% of drivers book online.”" in chat.say("Why?").text
+    shown = chat.say("52% of drivers book online.")
+    assert "It withdraws “31% of drivers book online.”" in shown.text and run.events() == before
+    assert chat.confirm().wait().hypotheses[0].result == "validated"
+    with pytest.raises(synergy.InputError, match="nothing to confirm"):
+        chat.confirm()
+
+    chat.say("@Bo please look into the tides.")
+    result = chat.confirm().wait()
+    assert (result.status, result.turns[-1].member) == ("finished", "Bo")
+    assert result.turns[-1].task == "look into the tides."
+    assert "52% of drivers book online." in result.report.read_text().partition("Said in chat")[2]
+
+
+def test_a_live_run_hears_it_before_its_next_turn(build):
+    def listens(assignment, desk):
+        if assignment.turn == 1:
+            chat = synergy.open_chat(run)
+            chat.say("The pier is closed.")
+            assert chat.confirm() is None
+        return desk.facts[-1]
+
+    run = build({}, {}, ann=listens).start()
+    said = [turn.response for turn in run.wait().turns]
+    assert said == ["The ferry carries 120 cars.", "The pier is closed."]
+
+
+def test_a_python_agent_is_asked_and_set_to_work_and_a_question_runs_no_plan(build):
+    pilot, towed = Agent("pilot", {"depth(oban)": 12}), []
+
+    @pilot.plan("tow")
+    def tow(me, ship):
+        """Tow a ship into the harbour."""
+        towed.append((ship, me.asker))
+        me.send(me.asker, "tell", "done")
+
+    run = build({"questions": "Who likes jazz?"}, ann=pilot).start()
+    run.wait()
+    chat = synergy.open_chat(run)
+    assert chat.say("What is the depth at Oban?").text == "Depth (oban): 12."
+    assert "Tow a ship" in chat.say("@Ann what can you do?").text
+    assert "towed.append" in chat.say("@Ann how do you tow a ship?").text
+    assert not chat.say("@Ann tow").needs_confirmation
+    assert chat.say("@Ann tow Puffin").reading == "achieve tow(puffin)" and towed == []
+    assert chat.confirm().wait().turns[-1].response == "I told the user that done."
+    assert towed == [("puffin", "user")]
+
+
+def test_an_approval_is_given_in_chat_and_json_has_the_replies(team):
+    run = team({"approval": True, "members": "ann"})
+    run.wait()
+    done = chatting(
+        "The fee is $9.", "/approve", "/quit", "Who is here?", options=["--yes", "--json"]
+    )
+    assert [reply["confirmed"] for reply in json.loads(done.stdout)["replies"]] == [True]
+    result = run.result()
+    assert result.status == "finished" and "The fee is $9." in [c.text for c in result.claims]
