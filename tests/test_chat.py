@@ -25,6 +25,7 @@ HARBOUR = [
     'arrival("Osprey", "01/02/2031", "09:30")',
     "toll(osprey, pounds(40))",
     "gate_open",
+    "hold(osprey, size(30, tonnes), [coal, salt_fish])",
 ]
 PHASE = {"questions": "How many drivers book online?", "members": "ann"}
 
@@ -50,6 +51,10 @@ def reading(sentence):
         ("The osprey has a cargo of 12 crates", "tell cargo(osprey, crate, 12)"),
         ("Tern's arrival is on 3 May 2031 at 4pm", 'tell arrival("Tern", "03/05/2031", "16:00")'),
         ("The toll for the osprey is 55 dollars", "tell toll(osprey, dollars(55))"),
+        (
+            "Put 12 tonnes of salt fish in Tern's hold",
+            "tell hold(tern, size(12, tonnes), [salt_fish])",
+        ),
         ("The gate is open", "tell gate_open"),
         ("The gate is not open", "tell ~gate_open"),
         ("Please tow Puffin", "achieve tow(puffin)"),
@@ -62,9 +67,9 @@ def test_a_sentence_is_read_in_the_agents_own_terms(server, sentence, expected):
 
 
 def test_the_model_chooses_where_several_values_fit(server):
-    server.script = lambda call: {"berth_number_2": "9"}
-    assert reading("After 3 hours the osprey got berth 9") == "tell berth(osprey, 9)"
-    assert server.calls[0].schema["properties"]["berth_number_2"]["enum"] == ["3", "9", "not said"]
+    server.script = lambda call: {"berth_number_1": "9"}
+    assert reading("After 3 hours the osprey got a berth, which is 9") == "tell berth(osprey, 9)"
+    assert server.calls[0].schema["properties"]["berth_number_1"]["enum"] == ["3", "9", "not said"]
 
 
 @given(st.text("aA1 .:/'\"“é@-?pm", max_size=30))

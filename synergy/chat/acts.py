@@ -7,11 +7,11 @@ from synergy.logic.names import ends_in_s
 from synergy.records import Act
 
 _COURTESY = re.compile(
-    r"^((hi|hello|hey|ok|okay|so|now|and|please|kindly|sorry|(can|could|would|will) you"
+    r"^((hi|hello|hey|ok|okay|so|now|and|just|please|kindly|sorry|(can|could|would|will) you"
     r"|you (should|must|need to|have to)|i (want|need|would like|d like) you to) )+"
 )
 _WANTS_TO_KNOW = re.compile(
-    r"^(tell (me|us)|show|list|display|give (me|us)|send (me|us)|let me know|remind me|do you know"
+    r"^(tell|show|list|display|give (me|us)|send (me|us)|let me know|remind me|do you know"
     r"|find out|check (if|whether)|look up|i wonder|i am curious)\b"
     r"|\b(want|need|like|wish) to (know|see|find out)\b"
 )
@@ -26,7 +26,9 @@ def speech_act(sentence: str) -> Act:
     opener = plain.partition(" ")[0]
     is_request = bool(re.match(r"(please )?(can|could|would|will) you ", said))
     is_question = sentence.rstrip().endswith("?") and not is_request
-    is_question |= opener in _QUESTION_WORDS or (opener in AUXILIARIES - {"do", "have"})
+    is_question |= opener in _QUESTION_WORDS or (
+        opener in AUXILIARIES - {"do", "have", "be", "being"}
+    )
     if not (is_question or _WANTS_TO_KNOW.search(plain)):
         return "tell"
     if _EVERY.search(plain):

@@ -31,6 +31,10 @@ class Mention:
     start: int
     end: int
 
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("name", "word")
+
 
 def mentions(sentence: str) -> list[Mention]:
     """In their order. What is a part of one is no other."""
