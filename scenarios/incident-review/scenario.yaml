@@ -53,8 +53,7 @@ decision:
     network: requests were lost on their way
     provider: an outside service failed
 
-rules:
-  - healthy(X) -> ruled_out(X)
+rules: runbook.lp
 
 limits:
   turns: 16
