@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 from test_policies import FirstReading
@@ -79,3 +80,13 @@ def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
 def test_the_examples_tools_stay_out_of_your_own_incident(server):
     synergy.load_team("incident-review").start("Our mail was down for an hour.").wait()
     assert server.shaped("ToolChoice") == []
+
+
+def test_without_the_extras_only_what_needs_them_is_refused(monkeypatch):
+    for extra in ("agentspeak", "mcp"):
+        monkeypatch.setitem(sys.modules, extra, None)
+    assert synergy.search("positioning against a competitor", role="sales").grade == "correct"
+    for scenario in ("lean-startup", "requirements", "incident-review"):
+        synergy.load_team(scenario).check_rules()
+    with pytest.raises(synergy.InputError, match=r"synergy-mas\[agentspeak\]"):
+        synergy.load_team("auction")

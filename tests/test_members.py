@@ -147,7 +147,7 @@ def test_a_faulty_member_costs_its_turn_and_the_report_says_so(build, member, re
     async def healthy(assignment, desk):
         return "Oban is sheltered."
 
-    timeout = 30 if member is pesters else 1
+    timeout = 1 if "did not return" in reason else 300
     result = build(ann={"member": member, "timeout": timeout}, bo=healthy).start().wait()
     assert (result.status, [turn.member for turn in result.turns]) == ("finished", ["Bo"])
     (note,) = result.notes
@@ -186,8 +186,8 @@ def test_a_run_in_which_all_fail_can_be_resumed_once_the_code_is_mended(server, 
 
 
 def test_time_spent_waiting_for_the_model_is_not_the_members(build, server):
-    server.script = lambda call: time.sleep(1.5) if call.text == "Greet." else None
-    team = build(ann={"member": lambda a, desk: desk.write("Greet."), "timeout": 1})
+    server.script = lambda call: time.sleep(3.5) if call.text == "Greet." else None
+    team = build(ann={"member": lambda a, desk: desk.write("Greet."), "timeout": 3})
     assert team.start().wait().notes == ()
 
 

@@ -1,5 +1,6 @@
 """What one role alone can search."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from synergy.errors import InputError
@@ -22,7 +23,10 @@ def own(key: str, role: Role, settings: Settings, *, library: bool) -> list[Coll
 
 def find_role(name: str, scenario: str | Path | None) -> tuple[str, Role]:
     """By its key or name, in the scenario or else in the built-in ones."""
-    scenarios = map(load_scenario, [scenario] if scenario else built_in())
+    scenarios = [load_scenario(scenario)] if scenario else []
+    for known in () if scenario else built_in().values():
+        with suppress(InputError):  # It needs an extra that is not installed.
+            scenarios.append(load_scenario(known))
     roles = {key: role for loaded in scenarios for key, role in loaded.roles.items()}
     for key, role in roles.items():
         if name.lower() in (key.lower(), role.name.lower()):
