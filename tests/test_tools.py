@@ -102,6 +102,14 @@ def test_a_small_model_is_handed_the_tool_that_fits_and_never_an_unasked_side_ef
     assert result.turns[0].citations[0].kind == "tool"
 
 
+def test_a_small_model_is_handed_the_side_effect_that_its_task_orders(build, booked, monkeypatch):
+    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    booked.__doc__ = "Hold a place."
+    phase = {"questions": ["Which book is about Oban?", "Book Oban for Tuesday."]}
+    call = build(phase, ann={"tools": booked}).start().wait().waiting.call
+    assert (call.turn, call.tool) == (2, "book")
+
+
 def test_a_side_effect_waits_and_the_approved_call_is_the_one_made(build, server, booked):
     calls(server, ("book", {"port": "Oban"}))
     run = build({}, {}, ann={"tools": [booked]}).start()

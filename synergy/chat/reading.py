@@ -21,7 +21,6 @@ _MOOD = 0.1
 class Reading:
     act: Act
     term: Term
-    closeness: float
 
 
 async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Reading | None:
@@ -30,7 +29,7 @@ async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Readi
     near = ranked(sentence, (entry for entry in entries if act == "tell" or not entry.is_goal))
     if not near or near[0][0] < THRESHOLD:
         return None
-    closeness, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
+    _, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
     # "No rooms are left" may well be fully_booked, so only a denial of the name itself counts.
     after = re.search(r"(?:\bnot|n['’]t|\bno longer|\bnever)((?: \w+){1,3})", sentence, re.I)
     denies = bool(after and terms(after[1]) & terms(in_words(entry.name)))
@@ -38,4 +37,4 @@ async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Readi
     if entry.is_goal:
         act = "unachieve" if denies else "achieve"
     args = await arguments(sentence, entry, model)
-    return Reading(act, Term(entry.name, args, denies and not entry.is_goal), closeness)
+    return Reading(act, Term(entry.name, args, denies and not entry.is_goal))

@@ -6,7 +6,7 @@ from typing import Any
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, ToolError
 from synergy.journal.events import ToolFinished
-from synergy.language.words import fit, sentences, spaced
+from synergy.language.words import fit, sentences, spaced, words
 from synergy.models.embedder import nearest, similarity
 from synergy.models.endpoint import Message
 from synergy.models.shapes import one_of
@@ -22,6 +22,7 @@ _QUOTES = 4
 # Cosine similarity under MiniLM. A small model never declines a tool, so code does.
 _SERVES = 0.2
 _IS_ASKED_FOR = 0.5
+_ORDERED = 0.4
 
 
 async def use_tools(
@@ -84,7 +85,9 @@ async def _choose(
         return [("system", context), ("user", text)]
 
     def closeness(tool: Tool) -> float:
-        return similarity(task, f"{spaced(tool.name)}: {tool.description}")
+        """A task that opens with the tool's verb, as in "Order rope", is a call for it."""
+        is_ordered = words(assignment.topic)[:1] == words(spaced(tool.name))[:1]
+        return similarity(task, f"{spaced(tool.name)}: {tool.description}") + _ORDERED * is_ordered
 
     tools = sorted(desk.tools.values(), key=lambda tool: -closeness(tool))[:_SHORTLIST]
     try:
