@@ -1,8 +1,8 @@
 """Several pieces of work at once."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -22,3 +22,17 @@ async def together(work: Iterable[Awaitable[T]], most: int) -> list[T]:
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [results[place] for place in sorted(results)]
+
+
+async def until(is_due: Callable[[], bool], work: Coroutine[Any, Any, None]) -> None:
+    """The work, cancelled and left to tidy up once `is_due`."""
+    task = asyncio.create_task(work)
+    try:
+        while not (await asyncio.wait([task], timeout=0.2))[0]:
+            if is_due():
+                break
+    finally:
+        if task.cancel():
+            await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()

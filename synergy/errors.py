@@ -9,6 +9,14 @@ class InputError(SynergyError):
     """A file, flag or setting is wrong. Nothing was changed."""
 
 
+class NotFoundError(InputError):
+    """There is no run, claim, scenario or comparison of that name."""
+
+
+class ConflictError(InputError):
+    """The request is sound, but the run is in no state for it."""
+
+
 class ModelError(SynergyError):
     """A model cannot be fetched or reached, or keeps refusing. The run can be resumed."""
 

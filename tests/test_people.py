@@ -80,7 +80,7 @@ def test_an_approved_summary_falls_with_the_fact_that_the_approval_corrects(team
 def test_a_refused_phase_is_worked_on_and_put_again(team):
     run = team({"approval": True, "members": ["ann", "bo"]}, roles={"Bo": {"focus": "Tides."}})
     first = run.wait()
-    with pytest.raises(synergy.InputError, match="Add --approve or --refuse"):
+    with pytest.raises(synergy.InputError, match="Approve or refuse"):
         run.resume(answer="Fine.")
     second = run.resume(approve=False, answer="It ignores the tides.").wait()
     assert (second.status, second.turns[-1].member) == ("waiting", "Bo")

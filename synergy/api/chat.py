@@ -11,7 +11,7 @@ from synergy.api.questions import ask
 from synergy.api.run import Run, read_history
 from synergy.chat.cast import Cast
 from synergy.chat.replies import Exchange, Reply
-from synergy.errors import InputError
+from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.store import Journal
 from synergy.models.gateway import Gateway
@@ -50,7 +50,7 @@ class Chat:
     def confirm(self) -> Run | None:
         """The run to wait for or stream. None if it is live: it then hears this between turns."""
         if not self._change:
-            raise InputError("There is nothing to confirm.")
+            raise ConflictError("There is nothing to confirm.")
         (words, pause), self._change, run = self._change, None, self.run
         if pause and pause.kind == "turn":
             return replace(run, _answer=ev.Answered(**dict(words), pause=pause, approved=True))

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from synergy.api.arguments import many
 from synergy.api.blocking import finish, in_background
-from synergy.errors import InputError
+from synergy.concurrency import until
+from synergy.errors import ConflictError, InputError, NotFoundError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry, Journal
@@ -22,7 +23,8 @@ from synergy.knowledge.graph import server_store
 from synergy.records import Limits
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
-from synergy.retrieval.shelves import check_paths
+from synergy.retrieval.index import Index
+from synergy.retrieval.shelves import absolute, check_paths
 from synergy.settings import Settings
 from synergy.team.answers import answered
 from synergy.team.located import Fields
@@ -39,7 +41,7 @@ def new_id() -> str:
 def read_history(id: str, settings: Settings) -> History:
     entries = Journal(settings.home).read(id) if id.isascii() else []
     if not entries:
-        raise InputError(f"There is no run {id} in {settings.home}. `synergy runs` lists them.")
+        raise NotFoundError(f"There is no run {id} in {settings.home}. `synergy runs` lists them.")
     return History(id, entries)
 
 
@@ -55,17 +57,26 @@ def owned(id: str, settings: Settings) -> Iterator[History]:
             yield history
 
 
-def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":
+def checked_id(id: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", id):
         raise InputError("A run id has up to 80 letters, digits, dots, dashes and underscores.")
+    return id
+
+
+def uploads_folder(id: str, settings: Settings) -> Path:
+    """For files that were sent for this run alone. They are forgotten with it."""
+    return settings.home / "runs" / checked_id(id) / "uploads"
+
+
+def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":
     journal, first = (
         Journal(settings.home),
         started.model_copy(update={"uid": secrets.token_hex(8)}),
     )
-    with journal.lease(id):
+    with journal.lease(checked_id(id)):
         # Ids name folders, and some file systems ignore case.
         if id.lower() in map(str.lower, journal.runs()):
-            raise InputError(f"There is already a run {id}. Resume it, or choose another id.")
+            raise ConflictError(f"There is already a run {id}. Resume it, or choose another id.")
         journal.append(id, Entry("started", time.time(), first), *later)
     return Run(id, settings)
 
@@ -134,6 +145,13 @@ class Run:
             task.cancel()
             await asyncio.wait([task])
 
+    def stop(self) -> bool:
+        """Ask whichever process is at work on the run to stop. False if none is."""
+        journal = Journal(self.settings.home)
+        if is_live := journal.is_live(self.id):
+            journal.ask_to_stop(self.id)
+        return is_live
+
     def events(self) -> list[ev.Event]:
         return [entry.event for entry in read_history(self.id, self.settings).entries]
 
@@ -153,22 +171,40 @@ class Run:
             if store := server_store(history, self.settings):
                 with closing(store.engine):
                     store.clear()
+            if (uploads := uploads_folder(self.id, self.settings)).is_dir():
+                Index(self.settings).purge(absolute(uploads))
             shutil.rmtree(self._folder, ignore_errors=True)
             Journal(self.settings.home).erase(self.id)
 
-    async def _work(self, tell: Callable[[ev.Event], object]) -> None:
+    async def _work(
+        self, tell: Callable[[ev.Event], object], begun: Callable[[], object] = lambda: None
+    ) -> None:
+        """`begun` is called once the run is owned and any answer is in the journal."""
+        is_stopped = partial(Journal(self.settings.home).is_asked_to_stop, self.id)
         with owned(self.id, self.settings) as history:
             history.listeners.append(lambda entry: tell(entry.event))
             try:
                 is_new = not history.entries[1:]
                 if history.read_inbox() or not history.is_finished:
+                    if self._answer and self._answer.pause != history.awaited:
+                        self._check_answered(self._answer, history)
                     if self._resumed or not is_new:
                         history.record(self._resumed or self._resumption(history, (), Limits()))
                     if self._answer:
                         history.record(self._answer, self._answer.key)
-                    await work(history, self.settings, self._objects)
+                    begun()
+                    await until(is_stopped, work(history, self.settings, self._objects))
+                # Words that came in as the boss concluded.
+                while history.is_finished and history.read_inbox():
+                    history.record(self._resumption(history, (), Limits()))
+                    await until(is_stopped, work(history, self.settings, self._objects))
             finally:
                 write_report(history, summarise(history, self._folder, live=False))
+
+    def _check_answered(self, answer: ev.Answered, history: History) -> None:
+        """Waiting on the same handle again is fine. Somebody else's answer must not hide this."""
+        if history.find(ev.Answered, answer.key) != answer:
+            raise ConflictError(f"Run {self.id} has had another answer to that in the meantime.")
 
     def _resumption(
         self, history: History, docs: Sequence[str | Path], changes: Limits

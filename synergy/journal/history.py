@@ -63,7 +63,7 @@ class History:
         self._by_key: dict[str, ev.Event] = {}
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         for entry in entries:
-            self._add(entry)
+            self.add(entry)
 
     def record(self, event: E, key: str | None = None) -> E:
         """A step that must happen once has a key. Recording that key again changes nothing."""
@@ -72,7 +72,7 @@ class History:
         entry = Entry(key or f"{event.type}/{len(self.entries)}", time.time(), event)
         for listener in self.listeners:
             listener(entry)
-        self._add(entry)
+        self.add(entry)
         return event
 
     def read_inbox(self) -> bool:
@@ -107,6 +107,11 @@ class History:
     @property
     def is_finished(self) -> bool:
         return self.ended is not None and self.ended.status == "finished"
+
+    @property
+    def is_ready(self) -> bool:
+        """It has loaded its models, and has not ended since."""
+        return self._clock is not None
 
     @property
     def awaited(self) -> Pause | None:
@@ -166,7 +171,8 @@ class History:
         roles = self.started.scenario.get("roles", {}).values()
         return [role["name"] for role in roles if role["name"] != self.boss]
 
-    def _add(self, entry: Entry) -> None:
+    def add(self, entry: Entry) -> None:
+        """One that is in the journal already."""
         event = entry.event
         self.entries.append(entry)
         self._by_key[entry.key] = event

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
-from synergy.errors import InputError, SynergyError
+from synergy.errors import ConflictError, InputError, SynergyError
 from synergy.journal.events import EVENT, Event, Spoke
 
 FORMAT = 1
@@ -58,7 +60,16 @@ class Journal:
 
     def read(self, run: str) -> list[Entry]:
         rows = self._select("SELECT key, at, body FROM events WHERE run = ? ORDER BY seq", run)
-        return [Entry(key, float(at), EVENT.validate_json(body)) for key, at, body in rows]
+        return [_entry(run, *row) for row in rows]
+
+    def since(self, run: str, last: int) -> tuple[list[Entry], int] | None:
+        """What follows the event numbered `last`, or 0, and the new last number. None if gone."""
+        query = "SELECT seq, key, at, body FROM events WHERE run = ? AND seq >= ? ORDER BY seq"
+        # Without the index on the run, SQLite starts at that number and reads few rows.
+        rows = self._select(query.replace("run =", "+run =") if last else query, run, last)
+        if not rows or last not in (0, rows[0][0]):
+            return None
+        return [_entry(run, *row[1:]) for row in rows[bool(last) :]], rows[-1][0]
 
     def post(self, run: str, spoke: Spoke) -> None:
         """For the run's owner, who records it between turns."""
@@ -74,13 +85,16 @@ class Journal:
 
     def first(self, run: str) -> Event:
         rows = self._select("SELECT body FROM events WHERE run = ? ORDER BY seq LIMIT 1", run)
-        return EVENT.validate_json(rows[0][0])
+        return _entry(run, "started", 0, rows[0][0]).event
 
     def runs(self) -> list[str]:
         """Run ids, oldest first."""
-        return [
-            row[0] for row in self._select("SELECT run FROM events GROUP BY run ORDER BY min(seq)")
-        ]
+        return list(self.last_numbers())
+
+    def last_numbers(self) -> dict[str, int]:
+        """Of each run's events. A number is never used again."""
+        rows = self._select("SELECT run, max(seq) FROM events GROUP BY run ORDER BY min(seq)")
+        return dict(rows)
 
     def erase(self, run: str) -> None:
         with self._connect() as db:
@@ -99,13 +113,21 @@ class Journal:
             # A reader holds the lock for an instant to see whether the run is live.
             lock.acquire(timeout=0.5)
         except Timeout:
-            raise InputError(f"Run {run} is in progress in another process.") from None
+            raise ConflictError(f"Run {run} is in progress in another process.") from None
         except OSError as error:
             raise InputError(f"Cannot write in {self._home}: {error.strerror}.") from error
         try:
+            self._stop_sign(run).unlink(missing_ok=True)
             yield
         finally:
             lock.release()
+
+    def ask_to_stop(self, run: str) -> None:
+        """For the run's present owner. The next one does not see it."""
+        self._stop_sign(run).touch()
+
+    def is_asked_to_stop(self, run: str) -> bool:
+        return self._stop_sign(run).exists()
 
     def is_live(self, run: str) -> bool:
         try:
@@ -117,7 +139,10 @@ class Journal:
     def _lock(self, run: str) -> FileLock:
         return FileLock(self._home / "locks" / f"{run}.lock", thread_local=False)
 
-    def _select(self, query: str, *values: str) -> list[tuple[str, ...]]:
+    def _stop_sign(self, run: str) -> Path:
+        return self._home / "locks" / f"{run}.stop"
+
+    def _select(self, query: str, *values: str | int) -> list[Any]:
         if not self._path.exists():
             return []
         with self._connect() as db:
@@ -149,3 +174,10 @@ class Journal:
             yield
         except sqlite3.Error as error:
             raise SynergyError(f"Cannot use the journal {self._path}: {error}.") from error
+
+
+def _entry(run: str, key: str, at: float, body: str) -> Entry:
+    try:
+        return Entry(key, at, EVENT.validate_json(body))
+    except ValidationError as error:
+        raise SynergyError(f"Run {run} cannot be read: its event {key} is damaged.") from error

@@ -34,7 +34,7 @@ def escape(value: object) -> str:
     return re.sub(r"^(\d+)([.)])(?=\s|$)", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
 
 
-class _Citations:
+class Citations:
     """Sources numbered in the order in which the report first cites them, and what it has said."""
 
     def __init__(self, history: History) -> None:
@@ -88,7 +88,7 @@ def markdown(history: History, result: RunResult) -> str:
         result=result,
         history=history,
         ev=ev,
-        cite=_Citations(history),
+        cite=Citations(history),
         hypotheses=hypotheses,
         minds=minds,
         retracted=_retracted(history),

@@ -10,6 +10,8 @@ from synergy.report.result import ReportedClaim, ReportedConflict, conflicts, re
 class Explanation(ReportedClaim):
     proof: tuple[ProofStep, ...]
     """For a derived claim, from the original sentences to the claim itself."""
+    grounds: tuple[ReportedClaim, ...]
+    """For a member's belief, the sourced claims that it made in the same turn."""
     conflicts: tuple[ReportedConflict, ...]
     notes: tuple[str, ...]
 
@@ -21,9 +23,13 @@ def explain(claim: Claim, history: History) -> Explanation:
     if event := history.withdrawn.get(claim.id):
         cause = "It" if event.claim == claim.id else f'"{history.claims[event.claim].text}"'
         notes.append(f"{cause} was retracted by {event.by}. {event.reason}".strip())
+    turn = history.find(ev.Contributed, f"turn/{claim.turn}")
+    beside = turn.claims if turn and turn.stance.id == claim.id else ()
+    grounds = (history.claims[said.id] for said in beside if said.status != "assumed")
     return Explanation(
         **dict(reported(claim, history)),
         proof=_proof(claim, history) if claim.premises else (),
+        grounds=tuple(reported(said, history) for said in grounds),
         conflicts=tuple(c for c in conflicts(history) if any(s.id == claim.id for s in c.claims)),
         notes=tuple(notes),
     )

@@ -104,7 +104,7 @@ class RunResult(Record):
 
 
 def summarise(history: History, folder: Path, live: bool) -> RunResult:
-    status, reason = _status(history, live)
+    status, reason = run_status(history, live)
     decided, concluded = history.last(ev.Decided), history.last(ev.Concluded)
     return RunResult(
         id=history.run,
@@ -175,7 +175,7 @@ def note(event: ev.Event) -> str | None:
     return event.text if isinstance(event, ev.Noted) else None
 
 
-def _status(history: History, live: bool) -> tuple[RunStatus, str | None]:
+def run_status(history: History, live: bool) -> tuple[RunStatus, str | None]:
     if history.awaited and not live:
         return "waiting", history.awaited.text
     if history.ended:

@@ -1,6 +1,6 @@
 """A person's answer to a pause, checked and made into an event."""
 
-from synergy.errors import InputError
+from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -13,7 +13,7 @@ _LONGEST = 50_000
 
 def answered(history: History, approve: bool | None, answer: str | None) -> ev.Answered:
     if not (pause := history.awaited):
-        raise InputError(f"Run {history.run} is not waiting for an answer.")
+        raise ConflictError(f"Run {history.run} is not waiting for an answer.")
     if not isinstance(approve, bool | None):
         raise InputError(f"approve must be True or False, not {approve!r}.")
     text = "" if answer is None else checked_text(answer)
@@ -42,13 +42,11 @@ def stated(text: str, by: str, label: str, history: History) -> ev.Words:
 def _approved(pause: Pause, approve: bool | None, text: str) -> bool:
     if pause.kind == "turn":
         if bool(text) == (approve is False):
-            raise InputError(
-                f"It is {pause.person}'s turn. Give --answer TEXT, or --refuse to pass."
-            )
+            raise InputError(f"It is {pause.person}'s turn. Give an answer, or refuse to pass.")
         return bool(text)
     if approve is None and not pause.chosen(text):
         option = f", or open the answer with one of: {', '.join(pause.options)}" * bool(
             pause.options
         )
-        raise InputError(f"The run is waiting for an approval. Add --approve or --refuse{option}.")
+        raise InputError(f"The run is waiting for an approval. Approve or refuse{option}.")
     return approve is not False

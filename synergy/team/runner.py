@@ -9,6 +9,7 @@ from synergy.prompts import replaced
 from synergy.settings import Settings
 from synergy.team.office import Office
 from synergy.team.parts import Objects
+from synergy.tracing import span
 
 
 async def work(history: History, settings: Settings, objects: Objects) -> None:
@@ -16,7 +17,9 @@ async def work(history: History, settings: Settings, objects: Objects) -> None:
     try:
         if pause := history.awaited:
             raise WaitingError(pause.text)
-        await run_team(history, settings, objects)
+        name = f"run {history.started.scenario['name']}"
+        with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
+            await run_team(history, settings, objects)
     except WaitingError as error:
         history.record(ev.Ended(status="waiting", reason=str(error)))
     except LimitError as error:

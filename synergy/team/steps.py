@@ -27,6 +27,7 @@ from synergy.team import (
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
 from synergy.team.office import Office
+from synergy.tracing import Attributes, span
 
 _FAILED_TURNS = 3
 
@@ -83,10 +84,16 @@ class Steps:
             said = await member.contribute(assignment, desk)
             return said if role.member else mail.answered(said, assignment)
 
+        about: Attributes = {
+            "gen_ai.agent.name": role.name,
+            "synergy.turn": turn,
+            "synergy.phase": assigned.stage.phase,
+        }
         async with self._office.seat(role):
             try:
                 if not self._fault:
-                    said = await self._office.briefed(role, contribute)
+                    with span(self._office.settings.otlp_endpoint, f"turn {role.name}", about):
+                        said = await self._office.briefed(role, contribute)
                     self._history.record(
                         ev.Replied(turn=turn, contribution=said), f"replied/{turn}"
                     )

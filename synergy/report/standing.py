@@ -1,0 +1,85 @@
+"""Where a run stands, in a size that does not grow with it."""
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.records import Limits, Pause, Record, RunStatus, Usage
+from synergy.report.result import run_status
+
+
+class Person(Record):
+    name: str
+    title: str
+
+
+class OpenTurn(Record):
+    turn: int
+    member: str
+    task: str
+
+
+class Standing(Record):
+    id: str
+    title: str
+    scenario: str
+    model: str
+    started_at: float
+    status: RunStatus
+    stop_reason: str | None
+    waiting: Pause | None
+    asked_by: str | None
+    """The agent that a person's turn is a reply to. It understands chat, but no plain answer."""
+    is_loading: bool
+    """Its models and documents are being loaded."""
+    boss: Person | None
+    members: tuple[Person, ...]
+    phases: tuple[str, ...]
+    stage: ev.Stage | None
+    turns: int
+    open_turns: tuple[OpenTurn, ...]
+    usage: Usage
+    limits: Limits
+    choice: str | None
+    conflicts: int
+
+
+def standing(history: History, live: bool) -> Standing:
+    started, (status, reason) = history.started, run_status(history, live)
+    roles = started.scenario.get("roles", {}).values()
+    people = [Person(name=role["name"], title=role["title"]) for role in roles]
+    over = {done.turn for done in history.all(ev.Contributed)}
+    over |= {failed.turn for failed in history.all(ev.TurnFailed)}
+    unfinished = [history.assigned[turn] for turn in sorted(history.assigned.keys() - over)]
+    opened, decided = history.last(ev.PhaseOpened), history.last(ev.Decided)
+    return Standing(
+        id=history.run,
+        title=started.title,
+        scenario=started.scenario.get("name", ""),
+        model=history.model,
+        started_at=history.entries[0].at,
+        status=status,
+        stop_reason=reason,
+        waiting=history.awaited if status == "waiting" else None,
+        asked_by=_asker(history, unfinished),
+        is_loading=live and not history.is_ready,
+        boss=next((person for person in people if person.name == history.boss), None),
+        members=tuple(person for person in people if person.name != history.boss),
+        phases=tuple(dict.fromkeys(stage.phase for stage in started.stages)),
+        stage=opened.stage if opened else None,
+        turns=len(history.turns()),
+        open_turns=tuple(
+            OpenTurn(turn=a.turn, member=a.member, task=a.question or a.task) for a in unfinished
+        ),
+        usage=history.usage,
+        limits=history.limits,
+        choice=decided.choice if decided else None,
+        conflicts=len(history.conflicts),
+    )
+
+
+def _asker(history: History, unfinished: list[ev.Assigned]) -> str | None:
+    if not (pause := history.awaited) or pause.kind != "turn":
+        return None
+    asked = (a for a in unfinished if a.member == pause.person and a.kind == "message")
+    turns = {id.partition(".")[0] for assigned in asked for id in assigned.about}
+    senders = (done for done in history.all(ev.Contributed) if str(done.turn) in turns)
+    return next((done.member for done in senders if done.is_formal), None)
