@@ -41,6 +41,10 @@ class Settings:
     openai_api_key: str | None = field(default=None, repr=False)
     tavily_base_url: str | None = None
     tavily_api_key: str | None = field(default=None, repr=False)
+    otlp_endpoint: str | None = field(default=None, repr=False)
+    """The whole URL that spans are posted to."""
+    token: str | None = field(default=None, repr=False)
+    """What `synergy serve` asks of its clients."""
 
     def __post_init__(self) -> None:
         for folder in ("home", "model_dir"):
@@ -75,6 +79,8 @@ class Settings:
             openai_api_key=_key(env, "OPENAI_API_KEY"),
             tavily_base_url=_url(env, "TAVILY_BASE_URL"),
             tavily_api_key=_key(env, "TAVILY_API_KEY"),
+            otlp_endpoint=_otlp_endpoint(env),
+            token=_key(env, "SYNERGY_TOKEN"),
         )
 
 
@@ -101,6 +107,12 @@ def _url(env: dict[str, str], name: str) -> str | None:
     if name in env and not env[name].startswith(("http://", "https://")):
         raise InputError(f"{name} must start with http:// or https://.")
     return env.get(name)
+
+
+def _otlp_endpoint(env: dict[str, str]) -> str | None:
+    base = env.get("OTEL_EXPORTER_OTLP_ENDPOINT")
+    whole = env.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+    return whole or (f"{base.rstrip('/')}/v1/traces" if base else None)
 
 
 def _key(env: dict[str, str], name: str) -> str | None:

@@ -30,7 +30,7 @@ def workspace(tmp_path, monkeypatch):
     """A fresh folder, and no setting or key of the developer's, so no live provider is reached."""
     for name in list(os.environ):
         ours = name.startswith(
-            ("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")
+            ("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
         )
         if ours and name != "SYNERGY_MODEL_DIR":
             monkeypatch.delenv(name)

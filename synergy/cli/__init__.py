@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from synergy.cli import chat, comparisons, documents, kb, questions, runs, scenarios
+from synergy import tracing
+from synergy.cli import chat, comparisons, documents, kb, questions, runs, scenarios, serve
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -26,6 +27,7 @@ for _command in (
     kb.kb,
     *questions.COMMANDS,
     *scenarios.COMMANDS,
+    serve.serve,
 ):
     synergy.add_command(_command)
 
@@ -37,6 +39,7 @@ def main() -> None:
         # A normal exit would wait for a download or for the local model's current reply.
         # Everything worth keeping is in the journal by now.
         try:
+            tracing.flush()
             sys.stdout.flush()
             sys.stderr.flush()
         finally:

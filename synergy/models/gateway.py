@@ -18,6 +18,7 @@ from synergy.models.shapes import Shape, describe, json_object, one_of
 from synergy.prompts import render
 from synergy.records import content_id
 from synergy.settings import Settings
+from synergy.tracing import Attributes, span
 
 ATTEMPTS = 3
 
@@ -66,6 +67,7 @@ class Gateway:
         self.endpoint = Endpoint(model, settings)
         self.profile = SMALL if self.endpoint.is_local else LARGE
         self._cache = ResponseCache(settings.home) if settings.cache else None
+        self._spans_to = settings.otlp_endpoint
         self.history = history
         self._headroom = 0
         self._drawn: Counter[str] = Counter()
@@ -161,7 +163,16 @@ class Gateway:
             self._drawn[drawn] += 1
         key = (self.endpoint.identity, request.model_dump())
         cached = self._cache.get(key) if self._cache else None
-        reply = cached or await self._within_limit(request)
+        about: Attributes = {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.request.model": self.endpoint.model,
+            "synergy.purpose": purpose,
+            "synergy.cached": cached is not None,
+        }
+        with span(self._spans_to, f"chat {self.endpoint.model}", about):
+            reply = cached or await self._within_limit(request)
+            about["gen_ai.usage.input_tokens"] = reply.prompt_tokens
+            about["gen_ai.usage.output_tokens"] = reply.completion_tokens
         self.history.record(
             Called(
                 model=self.endpoint.model,

@@ -1,0 +1,56 @@
+"""The `serve` command."""
+
+import signal
+import sys
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+import click
+
+import synergy
+from synergy.cli.options import guarded, model_option, print_json
+from synergy.cli.terminal import say
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8765,
+    metavar="N",
+    help="8765 by default. 0 takes a free one.",
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="Any but loopback needs SYNERGY_TOKEN.",
+)
+@click.option(
+    "--allow-host",
+    "allowed_hosts",
+    multiple=True,
+    metavar="NAME",
+    help="A name by which clients reach it. Needs SYNERGY_TOKEN. Repeatable.",
+)
+@click.option(
+    "--scenario",
+    "scenarios",
+    multiple=True,
+    metavar="PATH",
+    help="A scenario of your own to offer. Repeatable.",
+)
+@model_option
+@guarded
+def serve(model: str | None, as_json: bool, **options: Any) -> None:
+    """Serve the console, the JSON API and OpenAI's chat routes."""
+    from synergy.web.server import Server
+
+    with redirect_stdout(sys.stderr):  # A user's code may print.
+        server = Server(synergy.Settings.load(model=model), **options)
+    if as_json:
+        print_json({"url": server.url})
+    say(f"The console is at {server.url}. Ctrl-C stops it.", err=as_json)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):
+        server.serve_forever()

@@ -1,0 +1,50 @@
+// Sentences that open their evidence, and show their status as it changes.
+import { h } from "./dom.js";
+
+export const MEANING = {
+  given: "A person stated it.",
+  supported: "A source says it.",
+  derived: "It follows from other claims.",
+  assumed: "No source says it. It is the speaker's own judgement.",
+  disputed: "It conflicts with another claim.",
+  retracted: "It has been withdrawn.",
+};
+
+export class Claims {
+  statuses = new Map();
+
+  constructor(open) {
+    this.open = open;
+  }
+
+  update(changes, root) {
+    let isRevised = false;
+    for (const [id, status] of Object.entries(changes)) {
+      isRevised ||= this.statuses.has(id) && this.statuses.get(id) !== status;
+      this.statuses.set(id, status);
+    }
+    if (isRevised) root.querySelectorAll(".claim").forEach((element) => this.#mark(element));
+  }
+
+  /** A button would not wrap as part of a paragraph. */
+  sentence = ({ text, claim }) => {
+    if (!claim) return text;
+    const onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      this.open(claim);
+    };
+    const onclick = () => getSelection().isCollapsed && this.open(claim);
+    return this.#mark(h("span.claim", { role: "button", tabindex: 0, "data-id": claim, onclick, onkeydown }, text));
+  };
+
+  prose = (words) => words.length > 0 && h("p.prose", null, words.map(this.sentence));
+
+  #mark(element) {
+    element.title = element.dataset.status = this.statuses.get(element.dataset.id) ?? "";
+    return element;
+  }
+}
+
+export const legend = () => h("p.legend", null,
+  Object.entries(MEANING).map(([status, title]) => h("span.sample", { "data-status": status, title }, status)));

@@ -1,0 +1,50 @@
+// Past comparisons, each with its main table.
+import { call } from "./api.js";
+import { empty, h, number } from "./dom.js";
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const scored = (text) => (system) => (system.scores ? text(system.scores) : "no report");
+const COST = {
+  "Calls per item": (system) => number(Math.round(10 * system.calls_per_item) / 10),
+  "Tokens per item": (system) => number(Math.round(system.tokens_per_item)),
+};
+const COLUMNS = {
+  suite: {
+    Right: (system) => `${system.correct} of ${system.n}`,
+    Accuracy: (system) => percent(system.accuracy),
+    "95% interval": (system) => system.ci95.map(percent).join(" to "),
+    ...COST,
+  },
+  scenario: {
+    "Questions addressed": scored((s) => `${s.questions_addressed} of ${s.questions}`),
+    "Citations that hold": scored((s) => `${s.citations_holding} of ${s.citations}`),
+    "Invented figures": scored((s) => number(s.figures_invented)),
+    ...COST,
+  },
+};
+
+export async function comparisonsPage() {
+  const { comparisons, unreadable } = await call("comparisons");
+  return [
+    h("h1", null, "Comparisons"),
+    comparisons.map(card),
+    unreadable.length && h("p.problem", null, `These cannot be read: ${unreadable.join(", ")}.`),
+    !comparisons.length && empty("No comparisons yet",
+      h("p", null, "To set a team against single-model baselines, run this in a terminal:"),
+      h("code", null, "synergy compare --suite policies --limit 10")),
+  ];
+}
+
+function card({ id, title, kind, model, systems }) {
+  const columns = Object.entries(COLUMNS[kind]);
+  const report = `/api/comparisons/${encodeURIComponent(id)}/report`;
+  return h("section.card", null,
+    h("header.spread", null,
+      h("div", null, h("h2", null, title), h("small", null, `${kind} · ${model} · ${id}`)),
+      h("a.button", { href: report, target: "_blank" }, "Full report")),
+    h("div.scroll", { tabindex: 0, role: "group", "aria-label": title }, h("table", null,
+      h("tr", null, ["System", ...columns.map(([head]) => head)].map((head) => h("th", { scope: "col" }, head))),
+      Object.entries(systems).map(([name, system]) => h("tr", null,
+        h("th", { scope: "row" }, name),
+        columns.map(([, cell]) => h("td", null, cell(system))))))));
+}

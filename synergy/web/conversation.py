@@ -1,0 +1,89 @@
+"""A chat client's messages as work for a team. The first starts a run, and the rest talk to it."""
+
+import re
+from dataclasses import dataclass
+
+from synergy.api.following import Follower
+from synergy.errors import ModelError
+from synergy.records import Usage
+from synergy.report.document import escape
+from synergy.report.short import in_short
+from synergy.report.timeline import Moment
+from synergy.web import running
+from synergy.web.service import Service
+
+_FOOTER = re.compile(r"\(Run ([A-Za-z0-9][\w.-]*), chat (\w+)\)\s*$")
+_ANSWERS = {"/approve": True, "/refuse": False, "/resume": None}
+
+
+@dataclass(frozen=True)
+class Job:
+    follower: Follower
+    chat: str
+    position: int = 0
+    """Where the run stood before this message."""
+    usage: Usage = Usage()  # noqa: RUF009
+    reply: str | None = None
+    """If it was answered without the run."""
+
+
+def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> Job:
+    text = messages[-1][1].strip()
+    earlier = next((said for role, said in reversed(messages) if role == "assistant"), "")
+    if not (found := _FOOTER.search(earlier)):
+        told = [said for role, said in messages if role in ("system", "developer")]
+        body = running.Start(scenario=scenario, problem="\n\n".join([text, *told]))
+        run = running.start(body, service)
+        return Job(service.follower(run.id), service.chat(run.id, None)[0])
+    id, follower = found[1], service.follower(found[1])
+    name, chat = service.chat(id, found[2])
+    position, usage = follower.position, follower.standing.usage
+    command, _, rest = text.partition(" ")
+    if command in _ANSWERS:
+        running.resume(id, running.Resume(approve=_ANSWERS[command], answer=rest or None), service)
+    elif command != "/confirm":
+        reply = chat.say(text)
+        lines = [*[f"Read as: {reply.reading}"] * bool(reply.reading), *reply.text.splitlines()]
+        lines += ["Nothing has changed yet. Send /confirm to go ahead."] * reply.needs_confirmation
+        return Job(follower, name, reply=_paragraphs(lines))
+    elif going_on := chat.confirm():
+        service.background.start(going_on)
+    else:
+        return Job(follower, name, reply="The run will hear it before its next turn.")
+    return Job(service.follower(id), name, position, usage)
+
+
+def progress(moment: Moment) -> str:
+    said = "".join(words.text for words in moment.text)
+    head = ", ".join(filter(None, [moment.by, moment.title])) or moment.kind
+    return f"{escape(head)}: {escape(said)}\n\n" if moment.kind != "problem" else ""
+
+
+def answer(job: Job) -> str:
+    """With the line by which the next message finds this run."""
+    run = job.follower.standing
+    return f"{job.reply or _outcome(job)}\n\n(Run {run.id}, chat {job.chat})"
+
+
+def _outcome(job: Job) -> str:
+    run = job.follower.standing
+    if run.status == "failed":
+        raise ModelError(f"Run {run.id} failed, and can be resumed: {run.stop_reason}")
+    if pause := run.waiting:
+        how = "Send /approve or /refuse, with any words after it."
+        if pause.kind == "turn":
+            how = "Your next statement is the reply. Send /refuse to pass."
+        return _paragraphs([pause.text, *pause.details.splitlines(), how])
+    with job.follower.history() as history:
+        so_far = in_short(history)
+    if run.status != "finished":
+        stopped = f"The run stopped: {escape(run.stop_reason)}. Send /resume to go on."
+        return f"{stopped}\n\n{so_far}".strip()
+    moments = job.follower.update(job.position).moments
+    if any(moment.kind == "conclusion" for moment in moments):
+        return so_far
+    return "".join(map(progress, moments)).strip() or so_far
+
+
+def _paragraphs(lines: list[str]) -> str:
+    return "\n\n".join(escape(line) for line in lines if line.strip())

@@ -1,0 +1,121 @@
+"""Routes that start, stop and resume runs, and talk to them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from synergy.api.run import Run, new_id, open_run, uploads_folder
+from synergy.chat.replies import Reply
+from synergy.errors import ConflictError, InputError
+from synergy.report.standing import Standing
+from synergy.web.service import Served, Service
+from synergy.web.uploads import DOCUMENTS, FACTS, Body, Text, Upload, Uploads, shelf
+
+router = APIRouter(prefix="/api/runs")
+
+
+class Limited(Body):
+    docs: Uploads = Field(default_factory=list)
+    max_turns: int | None = Field(default=None, lt=2**53)
+    max_tokens: int | None = Field(default=None, lt=2**53)
+    max_seconds: float | None = None
+
+
+class Start(Limited):
+    scenario: Text
+    problem: Text | None = Field(default=None, description="Text or Markdown. Never a file's name.")
+    facts: Uploads = Field(default_factory=list)
+    hypotheses: Annotated[list[Text], Field(max_length=100)] = Field(default_factory=list)
+    phase: Text | None = None
+    cycles: int = 1
+    id: Text | None = None
+
+
+class Resume(Limited):
+    approve: bool | None = None
+    answer: Text | None = None
+    pause: str | None = Field(default=None, description="Refuse, unless this is `waiting.id`.")
+
+
+class Say(Body):
+    text: Text
+    chat: str | None = None
+
+
+class Confirm(Body):
+    chat: str
+
+
+class Said(Reply):
+    chat: str
+
+
+@router.post("", status_code=201)
+def start_run(body: Start, service: Served) -> Standing:
+    """Checks the input, and returns while the run is at work."""
+    return service.follower(start(body, service).id).standing
+
+
+@router.post("/{id}/resume")
+def resume_run(id: str, service: Served, body: Resume | None = None) -> Standing:
+    """Goes on with a run that is stopped, failed or waiting."""
+    resume(id, body or Resume(), service)
+    return service.follower(id).standing
+
+
+@router.post("/{id}/stop", status_code=202)
+def stop_run(id: str, service: Served) -> Standing:
+    """Asks the run to stop, whichever process is at work on it."""
+    follower = service.follower(id)
+    if not Run(id, service.settings).stop():
+        raise ConflictError(f"Run {id} is not running.")
+    return follower.standing
+
+
+@router.post("/{id}/chat")
+def say(id: str, body: Say, service: Served) -> Said:
+    """Changes nothing. Send `chat` back to go on with the same conversation."""
+    name, chat = service.chat(id, body.chat)
+    return Said(**dict(chat.say(body.text)), chat=name)
+
+
+@router.post("/{id}/chat/confirm")
+def confirm(id: str, body: Confirm, service: Served) -> Standing:
+    """Makes the change that the chat's last reply described."""
+    if run := service.chat(id, body.chat)[1].confirm():
+        service.background.start(run)
+    return service.follower(id).standing
+
+
+def start(body: Start, service: Service) -> Run:
+    team, id = service.team(body.scenario), new_id() if body.id is None else body.id
+    if body.problem is not None and not body.problem.strip():
+        raise InputError("The problem is empty. Write one, or leave it out to use the example.")
+    if body.problem is None and team.scenario.problem is None:
+        raise InputError(f"{body.scenario} has no problem of its own. Give one.")
+    service.background.check_room()
+    # As a file, the problem cannot be taken for the name of one.
+    problem = [Upload(name="problem.md", text=body.problem)] if body.problem else []
+    with shelf(uploads_folder(id, service.settings)) as files:
+        run = team.start(
+            next(iter(files.keep(problem, FACTS)), None),
+            docs=files.keep(body.docs, DOCUMENTS),
+            facts=files.keep(body.facts, FACTS),
+            id=id,
+            **body.model_dump(exclude={"scenario", "problem", "docs", "facts", "id"}),
+        )
+    service.background.start(run)
+    return run
+
+
+def resume(id: str, body: Resume, service: Service) -> None:
+    run = open_run(id, service.settings)
+    with shelf(uploads_folder(id, service.settings)) as files:
+        docs = files.keep(body.docs, DOCUMENTS)
+        resumed = run.resume(docs=docs, **body.model_dump(exclude={"docs", "pause"}))
+        # Looked at afterwards, so that a change in between cannot slip through.
+        waiting = service.follower(id).standing.waiting
+        if body.pause is not None and body.pause != (waiting and waiting.id):
+            raise ConflictError("That has been answered. The run is waiting for something else.")
+        service.background.start(resumed)

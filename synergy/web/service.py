@@ -1,0 +1,93 @@
+"""What the routes share: the scenarios on offer, runs at work, followers and chats."""
+
+import secrets
+import threading
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+from weakref import WeakValueDictionary
+
+from fastapi import Depends, Request
+
+from synergy.api.background import Background
+from synergy.api.chat import Chat, open_chat
+from synergy.api.following import Follower
+from synergy.api.overview import Overview
+from synergy.api.run import open_run
+from synergy.api.team import Team, load_team
+from synergy.errors import InputError, NotFoundError
+from synergy.journal.store import Journal
+from synergy.settings import Settings
+from synergy.team.loading import built_in, find_scenario
+from synergy.team.located import suggest
+from synergy.web.broadcast import Broadcast
+
+_FOLLOWED = 8
+_CHATS = 1000
+
+
+class Service:
+    def __init__(self, settings: Settings, scenarios: Sequence[str | Path]) -> None:
+        self.settings = settings
+        self.background = Background()
+        self.broadcast = Broadcast()
+        self.overview = Overview(Journal(settings.home), self.follower)
+        self.scenarios = _on_offer(scenarios, settings)
+        self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
+        self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)
+        self._chats: dict[tuple[str, str], Chat] = {}
+        self._lock = threading.Lock()
+
+    def team(self, name: str) -> Team:
+        """The name is only ever a key, so a request cannot reach a file of its choice."""
+        if name not in self.scenarios:
+            hint = suggest(name[:80], self.scenarios)
+            raise NotFoundError(f"There is no scenario {name[:80]!r}. {hint}")
+        return load_team(self.scenarios[name], self.settings)
+
+    def follower(self, id: str) -> Follower:
+        """Up to date, and shared by all who watch that run."""
+        try:
+            if found := self._followers.get(id):
+                found.catch_up()
+        except NotFoundError:  # The id may belong to a new run by now.
+            found = None
+        found = found or Follower(id, self.settings)
+        with self._lock:
+            self._followers[id] = found
+            if found not in self._recent:
+                self._recent.append(found)
+        return found
+
+    def chat(self, run: str, id: str | None) -> tuple[str, Chat]:
+        """A new one, if the id is unknown. A chat holds only its last reply, in memory."""
+        with self._lock:
+            chat = self._chats.pop((run, id or ""), None)
+        if not (chat and id):
+            id, chat = secrets.token_hex(6), open_chat(open_run(run, self.settings))
+        with self._lock:
+            self._chats[run, id] = chat
+            if len(self._chats) > _CHATS:
+                del self._chats[next(iter(self._chats))]
+        return id, chat
+
+
+def _on_offer(scenarios: Sequence[str | Path], settings: Settings) -> dict[str, Path]:
+    """The user's own come first, and take the place of a built-in one of their name."""
+    own: dict[str, Path] = {}
+    for file in (find_scenario(given).absolute() for given in scenarios):
+        names = (name for name, shipped in built_in().items() if shipped == file)
+        name = next(names, None) or load_team(file, settings).scenario.name
+        if own.setdefault(name, file) != file:
+            raise InputError(f"Two scenarios are called {name}. Give one another `name:`.")
+    shipped = sorted(built_in().items())
+    return own | {name: file for name, file in shipped if name not in own}
+
+
+async def _of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_of)]

@@ -1,0 +1,99 @@
+"""Files that come with a request. A client gives a name and the content, never a place."""
+
+import binascii
+import re
+import secrets
+import shutil
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from synergy import reading
+from synergy.errors import InputError
+from synergy.files import as_typed
+
+MAX_BYTES = 50_000_000
+MAX_FILES = 100
+MAX_BODY = MAX_BYTES * 4 // 3 + 1_000_000
+TOO_LARGE = f"A request can carry {MAX_BYTES // 10**6} MB of files at most."
+DOCUMENTS = reading.SUFFIXES
+FACTS = (".md", ".markdown", ".txt", ".lp")
+
+Text = Annotated[str, AfterValidator(as_typed)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Upload(Body):
+    """Give either `text` or `base64`."""
+
+    name: Text
+    text: Text | None = None
+    base64: str | None = None
+
+
+Uploads = Annotated[list[Upload], Field(max_length=MAX_FILES)]
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._bytes = folder, 0
+        self.made: list[Path] = []
+
+    def keep(self, uploads: Sequence[Upload], suffixes: Sequence[str]) -> list[Path]:
+        files: dict[str, Path] = {}
+        folder = self._folder / secrets.token_hex(4)
+        self.made.append(folder)
+        for upload in uploads:
+            name, data = _checked(upload.name, suffixes), _content(upload)
+            self._bytes += len(data)
+            if self._bytes > MAX_BYTES:
+                raise InputError(TOO_LARGE)
+            if name.casefold() in files:
+                raise InputError(f"Two files are called {name}. Rename one.")
+            folder.mkdir(parents=True, exist_ok=True)
+            files[name.casefold()] = folder / name
+            (folder / name).write_bytes(data)
+        return list(files.values())
+
+
+@contextmanager
+def shelf(folder: Path) -> Iterator[Shelf]:
+    """If the block fails, its files are removed again."""
+    kept = Shelf(folder)
+    try:
+        yield kept
+    except BaseException:
+        for made in kept.made:
+            shutil.rmtree(made, ignore_errors=True)
+        with suppress(OSError):  # They hold more.
+            folder.rmdir()
+            folder.parent.rmdir()
+        raise
+
+
+def _checked(name: str, suffixes: Sequence[str]) -> str:
+    if re.search(r"[/\\\x00-\x1f\x7f]|^\w:", name) or not 0 < len(name.encode()) <= 240:
+        raise InputError(f"{name[:80]!r} is no plain file name of up to 240 bytes.")
+    if Path(name).suffix.lower() not in suffixes:
+        raise InputError(f"{name} cannot be read. The formats are {', '.join(suffixes)}.")
+    return name
+
+
+def _content(upload: Upload) -> bytes:
+    if (upload.text is None) == (upload.base64 is None):
+        raise InputError(f"Give {upload.name} either `text` or `base64`.")
+    try:
+        encoded = "".join((upload.base64 or "").split())
+        data = upload.text.encode() if upload.text else b64decode(encoded, validate=True)
+    except (binascii.Error, ValueError):
+        raise InputError(f"The content of {upload.name} is not base64.") from None
+    if not data:
+        raise InputError(f"{upload.name} is empty.")
+    return data

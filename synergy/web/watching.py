@@ -1,0 +1,99 @@
+"""Routes that read runs."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query
+from fastapi.responses import HTMLResponse, Response, StreamingResponse
+
+from synergy.api.following import Update
+from synergy.api.overview import Listing
+from synergy.api.run import open_run
+from synergy.errors import NotFoundError, SynergyError
+from synergy.report.drawing import Drawing, draw
+from synergy.report.explanation import Explanation, explain
+from synergy.report.result import RunResult
+from synergy.web.failures import explained
+from synergy.web.service import Served
+
+router = APIRouter(prefix="/api/runs")
+
+PAGE = {"content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+After = Annotated[int, Query(ge=0, description="The `position` of the last update that you have.")]
+
+
+@router.get("")
+def list_runs(
+    service: Served,
+    skip: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 30,
+) -> Listing:
+    """Newest first."""
+    return service.overview.page(skip, limit)
+
+
+@router.get("/{id}")
+def get_run(id: str, service: Served) -> RunResult:
+    """What `synergy show --json` prints."""
+    return open_run(id, service.settings).result()
+
+
+@router.get("/{id}/timeline")
+def get_timeline(id: str, service: Served, after: After = 0) -> Update:
+    """Where the run stands, and what has happened."""
+    return service.follower(id).update(after)
+
+
+@router.get("/{id}/stream", response_class=StreamingResponse)
+def stream(
+    id: str,
+    service: Served,
+    after: After = 0,
+    last_event_id: Annotated[int | None, Header(ge=0)] = None,
+) -> StreamingResponse:
+    """Server-sent events. The data of each is as in `timeline`, and its id is the position."""
+    start = after if last_event_id is None else last_event_id
+    updates = service.broadcast.updates(service.follower(id), start, patience=15)
+
+    async def events() -> AsyncIterator[str]:
+        try:
+            async with aclosing(updates):
+                async for found in updates:
+                    yield f"id: {found[0].position}\ndata: {found[1]}\n\n" if found else ":\n\n"
+        except SynergyError as error:
+            text = json.dumps({"error": explained(error, service.settings.home)[1]})
+            yield f"event: failure\ndata: {text}\n\n"
+
+    unbuffered = {"x-accel-buffering": "no"}
+    return StreamingResponse(events(), media_type="text/event-stream", headers=unbuffered)
+
+
+@router.get("/{id}/claims/{claim}")
+def get_claim(id: str, claim: str, service: Served) -> Explanation:
+    """What `synergy kb why --json` prints."""
+    with service.follower(id).history() as history:
+        if claim not in history.claims:
+            raise NotFoundError(f"Run {id} has no claim {claim[:80]}.")
+        return explain(history.claims[claim], history)
+
+
+@router.get("/{id}/graph")
+def get_graph(
+    id: str,
+    service: Served,
+    words: Annotated[str, Query(max_length=500)] = "",
+    around: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 100,
+) -> Drawing:
+    """The claims with all of `words`, or those next to the node `around`. Disputed ones first."""
+    with service.follower(id).history() as history:
+        return draw(history, words, around, limit)
+
+
+@router.get("/{id}/report", response_class=HTMLResponse)
+def get_report(id: str, service: Served) -> Response:
+    """Of the run as it stands."""
+    page = open_run(id, service.settings).write_report().report_html
+    return HTMLResponse(page.read_bytes(), headers=PAGE)
