@@ -497,3 +497,33 @@ def test_the_differences_from_jason_are_as_the_page_says(agent):
     asked, printed = cycle(ann, bo("achieve", "g"), bo("achieve", "h"))
     assert (asked.content, printed) == ("p(_)", "h")
     assert cycle(ann, bo("tell", "p(1)[sure]", asked.thread)) == ["p(1)"]
+
+
+def test_a_plan_is_outlined_in_words_with_its_blocks(agent):
+    porter = agent("""
+        +!ship(Box) : weight(Box, W) & (W > 2 * (3 + 4) | not open(Box)) <-
+            if (breakable(Box)) { .send(bo, achieve, wrap(Box)); } else { -+state(ready); };
+            while (queue(N) & N > 0) { .wait(5); };
+            for (crate(C)) { !!load(C); };
+            .print("Sent ", Box).
+        +alarm <- .broadcast(tell, ~is_safe(dock)).
+    """)
+    (plan,) = porter.plans_for("ship")
+    assert plan.given == ("Box",)
+    assert plan.condition == (
+        "the weight for Box is W and (W is more than 2 times (3 plus 4) "
+        "or it does not believe that Box is open)"
+    )
+    assert plan.steps == (
+        "If Box is breakable:",
+        "  Ask bo to wrap Box.",
+        "Otherwise:",
+        "  Note that now the state is ready.",
+        "While the queue is N and N is more than 0:",
+        "  Wait for 5 milliseconds.",
+        "For each case where the crate is C:",
+        "  Start separately to load C.",
+        "Say “Sent [Box]”.",
+    )
+    assert porter.plans_for("alarm") == []
+    assert porter.plans_for("alarm", False)[0].steps == ("Tell everyone that dock is not safe.",)

@@ -311,3 +311,22 @@ def test_a_percept_is_not_changed_behind_the_agents_back():
     agent.cycle({"seen": seen})
     seen.append(2)
     assert agent.beliefs["seen"] == [1]
+
+
+def test_a_python_plan_is_outlined_from_its_docstrings():
+    pilot = Agent("pilot")
+
+    def is_calm(me):
+        """The sea is calm."""
+
+    @pilot.plan("tow", when=is_calm)
+    def by_rope(me, ship):
+        """Throw a rope. Pull slowly."""
+
+    @pilot.plan("tow", when=lambda me: True)
+    def by_tug(me, ship): ...
+
+    rope, tug = pilot.plans_for("tow")
+    assert (rope.given, rope.condition) == (("ship",), "“The sea is calm” holds")
+    assert rope.steps == ("Throw a rope.", "Pull slowly.")
+    assert tug.condition == "a condition in its code holds" and "no description" in tug.steps[0]

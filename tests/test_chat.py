@@ -104,12 +104,40 @@ def test_a_person_bids_by_chat_and_wins(start):
         "Nothing was changed.",
         "Winner (you): 70.",
         "after dealer's message: tell pass",
-        "Price + 10 <= Most",
+        "Price plus 10 is at most Most",
         "Nobody here is called 'Nobody'",
     ):
         assert said in done.output
     result = run.result()
     assert result.status == "finished" and "sold to you for 70" in result.turns[-1].response
+
+
+def test_plain_words_at_the_auction_are_asked_again_and_only_a_refusal_leaves(start):
+    run = start(scenario="auction")
+    first = run.wait().waiting.text
+    assert "Auctioneer asks you to bid above 0. Reply in chat, starting with @Auctioneer." in first
+    assert first.endswith(f"synergy chat {run.id}") and "last answer" not in first
+    for words in ("What a lovely lamp.", "What a lovely lamp."):
+        again = run.resume(answer=words).wait().waiting
+        assert again.person == "Guest" and "bid above 10. Your last answer went as" in again.text
+    result = run.resume(approve=False).wait()
+    assert result.status == "finished" and "sold to dealer for 10" in result.turns[-1].response
+
+
+def test_how_is_answered_from_the_plans_for_a_goal_or_for_news(start):
+    start(scenario="auction").wait()
+    chat = synergy.open_chat()
+    assert chat.say("@Dealer how do you bid?").text.splitlines() == [
+        "For “bid above”, Dealer follows the first of these plans that applies.",
+        "Given Price and Seller (who asks), "
+        "if the limit is Most and Price plus 10 is at most Most:",
+        "  Tell Seller that the bid is Price plus 10.",
+        "Otherwise, given Price and Seller (who asks):",
+        "  Tell Seller “pass”.",
+    ]
+    news = chat.say("@Auctioneer how do you handle a bid?").text
+    assert news.startswith("On learning of “bid”") and "Amount is more than Price" in news
+    assert chat.say("How do you bake bread?").text == "The team has no plan for that."
 
 
 def test_a_finished_run_explains_itself_and_takes_a_correction_and_a_task(team, server):
@@ -160,7 +188,8 @@ def test_a_python_agent_is_asked_and_set_to_work_and_a_question_runs_no_plan(bui
     chat = synergy.open_chat(run)
     assert chat.say("What is the depth at Oban?").text == "Depth (oban): 12."
     assert "Tow a ship" in chat.say("@Ann what can you do?").text
-    assert "towed.append" in chat.say("@Ann how do you tow a ship?").text
+    how = chat.say("@Ann how do you tow a ship?").text
+    assert how == "For “tow”, Ann follows this plan.\nGiven ship:\n  Tow a ship into the harbour."
     assert not chat.say("@Ann tow").needs_confirmation
     assert chat.say("@Ann tow Puffin").reading == "achieve tow(puffin)" and towed == []
     assert chat.confirm().wait().turns[-1].response == "I told the user that done."

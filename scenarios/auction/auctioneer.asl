@@ -10,7 +10,9 @@ highest_bid(nobody, 0).
 
 +!sell <- for (bidder(Who)) { +awaited(Who); }; for (bidder(Who)) { !invite(Who); }.
 
-+!invite(Who) : lot(Lot) & highest_bid(_, Price) <- .send(Who, achieve, bid_above(Lot, Price)).
++!invite(Who) : lot(Lot) & highest_bid(_, Price) <-
+    .send(Who, tell, lot(Lot));
+    .send(Who, achieve, bid_above(Price)).
 
 @raise[atomic]
 +bid(Amount)[source(Who)] : awaited(Who) & highest_bid(Leader, Price) & Amount > Price <-
@@ -22,9 +24,9 @@ highest_bid(nobody, 0).
 @too_low[atomic]
 +bid(Amount)[source(Who)] : awaited(Who) <- -bid(Amount)[source(Who)]; !invite(Who).
 
-// Any other reply leaves the auction.
-+pass[source(Who)] <- -awaited(Who); !close.
-+reply(Words)[source(Who)] <- -awaited(Who); !close.
+// Only a pass leaves the auction. Plain words may be meant as a bid, so the bidder is asked again.
++pass[source(Who)] : awaited(Who) <- -awaited(Who); !close.
++reply(Words)[source(Who)] : awaited(Who) <- -reply(Words)[source(Who)]; !invite(Who).
 
 +!close : awaited(_).
 +!close : highest_bid(nobody, _) <- -+choice(unsold); .print("Nobody has bid.").

@@ -2,6 +2,6 @@
 
 limit(60).
 
-+!bid_above(Lot, Price)[source(Seller)] : limit(Most) & Price + 10 <= Most <-
++!bid_above(Price)[source(Seller)] : limit(Most) & Price + 10 <= Most <-
     .send(Seller, tell, bid(Price + 10)).
-+!bid_above(Lot, Price)[source(Seller)] <- .send(Seller, tell, pass).
++!bid_above(Price)[source(Seller)] <- .send(Seller, tell, pass).

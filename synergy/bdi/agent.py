@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 from synergy.bdi import speech
 from synergy.bdi.alone import Alone
 from synergy.bdi.beliefs import as_term
-from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind
+from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind, Outline
 from synergy.bdi.plans import Desire, Intention, Plan, Step, goal_of
 from synergy.bdi.revision import Percepts, Revision, newest_wins
 from synergy.bdi.steps import at_once, done
@@ -153,8 +153,8 @@ class Agent:
             found.append((Term(goal.name, tuple(map(Variable, names))), True))
         return found
 
-    def plans_for(self, goal: str) -> list[str]:
-        return [plan.source for plan in self._plans if plan.goal and plan.goal.name == goal]
+    def plans_for(self, name: str, is_goal: bool = True) -> list[Outline]:
+        return [p.outline for p in self._plans if is_goal and p.goal and p.goal.name == name]
 
     def answers(self, question: Term) -> list[Term]:
         return [term for term, _ in self.held() if matches(question, term)]

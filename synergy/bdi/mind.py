@@ -24,6 +24,18 @@ class Goal:
     """The agent takes it up by itself, when it holds."""
 
 
+@dataclass(frozen=True)
+class Outline:
+    """A plan in plain words."""
+
+    given: tuple[str, ...]
+    """What its steps call the goal's arguments."""
+    condition: str
+    """Empty if it always applies."""
+    steps: tuple[str, ...]
+    """Sentences, indented where they are within another step."""
+
+
 class Reach(Protocol):
     """The part of a member's desk that an agent uses."""
 
@@ -59,8 +71,8 @@ class Mind(Protocol):
     def lexicon(self) -> list[tuple[Term, bool]]:
         """The terms in its beliefs and its program, each with whether it is a goal."""
 
-    def plans_for(self, goal: str) -> list[str]:
-        """Each as its source has it."""
+    def plans_for(self, name: str, is_goal: bool = True) -> list[Outline]:
+        """For a goal, or else for a new belief, in the order in which they are tried."""
 
     def answers(self, question: Term) -> list[Term]:
         """From its beliefs and rules. No plan runs."""

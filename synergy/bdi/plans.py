@@ -1,12 +1,13 @@
 """What an agent is made of."""
 
 import inspect
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from synergy.bdi.mind import Goal
+from synergy.bdi.mind import Goal, Outline
+from synergy.bdi.wording import name_in_words
+from synergy.language.words import sentences
 
 Step = Callable[..., Any]
 
@@ -27,11 +28,19 @@ class Plan:
     body: Step
 
     @property
-    def source(self) -> str:
-        try:
-            return textwrap.dedent(inspect.getsource(self.body)).strip()
-        except (OSError, TypeError):
-            return f"{self.name}, whose source is not at hand."
+    def outline(self) -> Outline:
+        """Python cannot be put into words, so this goes by docstrings and names."""
+        given = tuple(map(name_in_words, list(inspect.signature(self.body).parameters)[1:]))
+        doc = " ".join((inspect.getdoc(self.body) or "").split())
+        steps = sentences(doc) or [f"Run “{name_in_words(self.name)}”, which has no description."]
+        return Outline(given, _condition(self.when) if self.when else "", tuple(steps))
+
+
+def _condition(when: Step) -> str:
+    name = getattr(when, "__name__", "")
+    if not name.isidentifier():
+        return "a condition in its code holds"
+    return f"“{goal_of(name, when).description.rstrip('.') or name_in_words(name)}” holds"
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,24 @@
 """Whether a sentence states, asks or requests something, by English grammar words."""
 
 import re
+from itertools import dropwhile, takewhile
 
 from synergy.language.words import AUXILIARIES, content_words, words
 from synergy.logic.names import ends_in_s
 from synergy.records import Act
 
 _COURTESY = re.compile(
-    r"^((hi|hello|hey|ok|okay|so|now|and|just|please|kindly|sorry|(can|could|would|will) you"
+    r"^((hi|hello|hey|ok|okay|so|now|and|just|please|kindly|sorry|excuse me|by the way|well|also"
+    r"|(can|could|would|will) you"
     r"|you (should|must|need to|have to)|i (want|need|would like|d like) you to) )+"
 )
 _WANTS_TO_KNOW = re.compile(
     r"^(tell|show|list|display|give (me|us)|send (me|us)|let me know|remind me|do you know"
-    r"|find out|check (if|whether)|look up|i wonder|i am curious)\b"
+    r"|find out|check (if|whether)|look up|i (am |was |m )?(wonder\w*|curious)"
+    r"|name (all|every|each|the|an?)|enumerate|describe|retrieve)\b"
     r"|\b(want|need|like|wish) to (know|see|find out)\b"
+    r"|\b(want|need|like|get|provide)( \w+){1,2} (name|list|overview|summary|details|info\w*)"
+    r" (of|on|about|for)\b"
 )
 _QUESTION_WORDS = frozenset("what which who whom whose when where why how".split())
 _EVERY = re.compile(r"\b(all|every\w*|each|both|list)\b|\b(what|which|who)( \w+)? (are|were)\b")
@@ -33,15 +38,30 @@ def speech_act(sentence: str) -> Act:
         return "tell"
     if _EVERY.search(plain):
         return "askAll"
-    # "Which rooms are free?" and "Show me the rooms" want each, and "Is it free?" one.
-    wanted = re.match(
-        r"(?:which|what|(?:tell|show|give|send) (?:me|us)|display|are there) (.*)", plain
+    return "askAll" if _wants_several(plain) else "askOne"
+
+
+def _wants_several(plain: str) -> bool:
+    """So "Which rooms are free?" and "Show me Ann's rooms" want each, and "Is it free?" one."""
+    wanted = re.search(
+        r"(?:\b(?:which|what)|^(?:tell|show|give|send) (?:me|us)|^display|^are there|^any) (.*)",
+        plain,
     )
-    noun = "".join(content_words(wanted[1])[:1]) if wanted else ""
-    is_whether = bool(
-        wanted and words(wanted[1])[0] in {"if", "whether", "is", "was", *_QUESTION_WORDS}
+    said = wanted[1].split() if wanted else []
+    if not said or said[0] in {"if", "whether", "is", "was", "s", "do", "does", "did"}:
+        return False
+    if said[0] in _QUESTION_WORDS:
+        return said[0] in ("which", "what") and _wants_several(" ".join(said))
+    rest = list(dropwhile(lambda word: not content_words(word), said))
+    phrase = list(takewhile(lambda word: word == "s" or content_words(word), rest))
+    if plain.startswith("what") and AUXILIARIES.isdisjoint(said) and len(phrase) == 1:
+        return False  # It is the verb, as in "What lies north?"
+    is_subject = bool(wanted and wanted[0].startswith(("which", "what"))) and "s" not in phrase
+    if is_subject and AUXILIARIES.isdisjoint(said):
+        phrase = phrase[:1]  # A verb follows, as in "Which ship leaves?"
+    return any(
+        ends_in_s(noun) for noun in (phrase[-1:] if "s" in phrase else phrase[:1] + phrase[-1:])
     )
-    return "askAll" if ends_in_s(noun) and not is_whether else "askOne"
 
 
 def is_request(sentence: str) -> bool:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from synergy.bdi.mind import Mind
+from synergy.bdi.mind import Mind, Outline
+from synergy.bdi.wording import listed, name_in_words
 from synergy.chat import reading
-from synergy.chat.lexicon import Entry, in_words, lexicon, ranked
+from synergy.chat.lexicon import Entry, lexicon
+from synergy.chat.nearest import ranked
 from synergy.errors import InputError
 from synergy.journal.history import History
 from synergy.members.minds import PERCEPTS, described, is_mind
@@ -41,7 +43,8 @@ class Cast:
 
     def entries(self, key: str) -> list[Entry]:
         mind = self.minds[key]
-        own = (pair for pair in mind.lexicon() if pair[0].name not in PERCEPTS)
+        # These are the run's to give. A reply holds words that were not read.
+        own = (pair for pair in mind.lexicon() if pair[0].name not in (*PERCEPTS, "reply"))
         return lexicon(own, mind.catalogue())
 
     def nearest(self, text: str) -> str | None:
@@ -63,13 +66,18 @@ class Cast:
 
     def how(self, key: str | None, topic: str) -> str | None:
         keys = [k for k in self.minds if key in (None, k)]
-        goals = ((s, e, k) for k in keys for s, e in ranked(topic, self.entries(k)) if e.is_goal)
-        score, goal, owner = max(goals, key=lambda found: found[0], default=(0, None, ""))
-        if not goal or score < reading.THRESHOLD:
+        near = [(s, e, k) for k in keys for s, e in ranked(topic, self.entries(k))]
+        for score, entry, owner in sorted(near, key=lambda found: -found[0]):
+            plans = self.minds[owner].plans_for(entry.name, entry.is_goal)
+            if plans and score >= reading.THRESHOLD:
+                break
+        else:
             return None
-        plans, name = self.minds[owner].plans_for(goal.name), self.scenario.roles[owner].name
+        name, about = self.scenario.roles[owner].name, f"“{name_in_words(entry.name)}”"
+        occasion = f"For {about}" if entry.is_goal else f"On learning of {about}"
         which = "this plan" if len(plans) == 1 else "the first of these plans that applies"
-        return "\n\n".join([f"For {in_words(goal.name)}, {name} follows {which}:", *plans])
+        lines = (line for n, plan in enumerate(plans) for line in _told(plan, is_first=not n))
+        return "\n".join([f"{occasion}, {name} follows {which}.", *lines])
 
     def _can(self, key: str) -> Iterator[str]:
         role = self.scenario.roles[key]
@@ -92,3 +100,14 @@ class Cast:
             "Python code": role.member,
         }
         return next((kind for kind, holds in kinds.items() if holds), "played by a model")
+
+
+def _told(plan: Outline, is_first: bool) -> Iterator[str]:
+    parts = {
+        "otherwise": not (is_first or plan.condition),
+        f"given {listed(plan.given)}": plan.given,
+        f"if {plan.condition}": plan.condition,
+    }
+    if heading := ", ".join(part for part, applies in parts.items() if applies):
+        yield f"{heading[0].upper()}{heading[1:]}:"
+    yield from (f"  {step}" for step in plan.steps or ["Do nothing."])

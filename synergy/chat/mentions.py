@@ -20,7 +20,21 @@ _DATES = (
 _NUMERIC_DATE = r"\b\d{4}-\d\d?-\d\d?\b|\b\d\d?[/.]\d\d?[/.]\d{2,4}\b"
 _TIME = r"\b(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>[ap]m)\b|\b\d\d?:\d\d\b"
 _QUOTED = r"[\"“]([^\"”]+)[\"”]|(?<!\w)'([^']+)'(?!\w)"
-_NAME = r"[\w.+-]+@[\w.-]+\w|\b[^\W\d]+\d\w*|\b(?:(?:Mrs?|Ms|Dr)\. )?[A-Z]\w+(?: [A-Z]\w+)*"
+_ADDRESS = r"[\w.+-]+@[\w.-]+\w|\bhttps?://\S*[\w/]|\+\d[\d -]{6,}\d|\b\d{3}-\d{3}-\d{4}\b"
+# 5K and 5M are figures.
+_CODE = r"\b[^\W\d]+\d\w*|\b[A-Z]+-\d\w*|\b\d+[A-JLN-Z]\b"
+_CAPITALS = (
+    r"\b(?:(?:Mrs?|Ms|Dr|Prof|St)\. )?[A-Z]\w+"
+    r"(?:(?: of the | of | de | van | von | & |[ -])[A-Z]\w+| [A-HJ-Z]\b)*"
+)
+_NAME = f"{_ADDRESS}|{_CODE}|{_CAPITALS}"
+# Verbs that open a request, where a capital does not make them names.
+_COMMANDS = frozenset(
+    """add assign book bring build buy call cancel change check clean clear close confirm create
+    delete display drop enter fetch fill find finish fix get give go insert keep leave list make
+    move note open order pay pick place prepare put record register remember remove report reserve
+    save schedule sell send set show start stop store switch take tell turn update use""".split()
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,7 @@ class Mention:
     """For a date that was written in words: its year, month and day."""
     start: int
     end: int
+    is_verb: bool = False
 
     @property
     def is_text(self) -> bool:
@@ -40,9 +55,9 @@ def mentions(sentence: str) -> list[Mention]:
     """In their order. What is a part of one is no other."""
     found: list[Mention] = []
 
-    def add(kind: Kind, value: Any, start: int, end: int) -> None:
+    def add(kind: Kind, value: Any, start: int, end: int, is_verb: bool = False) -> None:
         if all(end <= other.start or other.end <= start for other in found):
-            found.append(Mention(kind, value, start, end))
+            found.append(Mention(kind, value, start, end, is_verb))
 
     for match in (m for pattern in _DATES for m in re.finditer(pattern, sentence, re.I)):
         month = _MONTHS.index(match["month"].lower()[:3]) + 1
@@ -60,16 +75,20 @@ def mentions(sentence: str) -> list[Mention]:
         add("name", match[1] or match[2], *match.span())
     for match in re.finditer(_NAME, sentence):
         first, _, rest = match[0].partition(" ")
-        if content_words(first):
+        # Within a sentence, the capital of "The" makes it a part of the name.
+        is_command = first.lower() in _COMMANDS and not match.start()
+        may_open = (content_words(first) and not is_command) or not first.isalpha()
+        if may_open or (rest and match.start()):
             add("name", match[0], *match.span())
         elif rest:
             add("name", rest, match.end() - len(rest), match.end())
     for figure in figures(sentence):
         value = int(figure.value) if figure.value == int(figure.value) else float(figure.value)
         add("number", value, figure.start, figure.end)
-    for match in re.finditer(r"[^\W\d_]+", sentence):
+    for match in re.finditer(r"(?<!\w['’])(?<![^\W\d_])[^\W\d_]+", sentence):
         if content_words(match[0]):
-            add("word", match[0], *match.span())
+            is_command = match[0].lower() in _COMMANDS and not match.start()
+            add("word", match[0].lower() if is_command else match[0], *match.span(), is_command)
     return sorted(found, key=lambda mention: mention.start)
 
 

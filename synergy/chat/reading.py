@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synergy.bdi.terms import Term
+from synergy.bdi.wording import name_in_words
 from synergy.chat.acts import is_request, speech_act
 from synergy.chat.arguments import arguments
-from synergy.chat.lexicon import Entry, in_words, ranked
+from synergy.chat.lexicon import Entry
+from synergy.chat.nearest import ranked
 from synergy.language.words import is_negated, terms
 from synergy.models.gateway import Gateway
 from synergy.records import Act
@@ -32,8 +34,8 @@ async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Readi
     _, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
     # "No rooms are left" may well be fully_booked, so only a denial of the name itself counts.
     after = re.search(r"(?:\bnot|n['’]t|\bno longer|\bnever)((?: \w+){1,3})", sentence, re.I)
-    denies = bool(after and terms(after[1]) & terms(in_words(entry.name)))
-    denies &= act == "tell" and not is_negated(in_words(entry.name))
+    denies = bool(after and terms(after[1]) & terms(name_in_words(entry.name)))
+    denies &= act == "tell" and not is_negated(name_in_words(entry.name))
     if entry.is_goal:
         act = "unachieve" if denies else "achieve"
     args = await arguments(sentence, entry, model)

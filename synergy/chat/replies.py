@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from synergy.bdi.terms import Quoted, Term, Variable, term
 from synergy.chat.acts import speech_act
 from synergy.chat.cast import Cast
-from synergy.chat.lexicon import leaves, ranked
+from synergy.chat.lexicon import leaves
+from synergy.chat.nearest import ranked
 from synergy.chat.reading import read
 from synergy.chat.reasons import why
 from synergy.journal import events as ev

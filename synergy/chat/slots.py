@@ -2,25 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from synergy.bdi.terms import Quoted, Term, Variable
-from synergy.chat.lexicon import in_words, leaves
+from synergy.bdi.wording import name_in_words
+from synergy.chat.lexicon import Entry, leaves
 from synergy.chat.mentions import Kind, Mention, kind_of
 from synergy.language.words import terms, words
 from synergy.logic.names import ends_in_s
 from synergy.models.embedder import similarity
 
-_COUNTED = terms("id number amount price cost quantity count rating total capacity")
+_COUNTED = terms("id number amount price cost quantity count rating total capacity age year")
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
     label: str
     examples: tuple[Any, ...]
+    kin: tuple[str, ...] = ()
+    elsewhere: tuple[str, ...] = ()
 
     @cached_property
     def given(self) -> list[Any]:
@@ -28,7 +31,9 @@ class Slot:
 
     @cached_property
     def known(self) -> list[Any]:
-        return list(dict.fromkeys(v for v in leaves(self.given) if not isinstance(v, Variable)))
+        own = [value for value in leaves(self.given) if not isinstance(value, Variable)]
+        is_text = all(isinstance(value, str) for value in own)
+        return list(dict.fromkeys([*own, *self.kin * is_text]))
 
     @cached_property
     def parts(self) -> list["Slot"]:
@@ -45,6 +50,8 @@ class Slot:
 
     @property
     def is_list(self) -> bool:
+        if not self.given:
+            return "list" in words(self.label)
         return any(isinstance(example, list) for example in self.given)
 
     @cached_property
@@ -64,9 +71,23 @@ class Slot:
         return self.kind in (None, "word" if mention.is_text else mention.kind)
 
     def likeness(self, mention: Mention) -> float:
-        texts = [self.label, *(in_words(str(value)) for value in self.known[:12])]
+        """A verb is often like the label, as "owns" is like Owner, and is no value for that."""
+        texts = [name_in_words(str(value)) for value in self.known[:12]]
+        texts += [self.label] * (not mention.is_verb)
         near = (similarity(mention.value.lower(), text) for text in texts if text)
         return max(near, default=0) if mention.is_text else 0
+
+    @cached_property
+    def has_capitals(self) -> bool | None:
+        """None if its values do not show it, as atoms cannot."""
+        quoted = [known for known in self.known if isinstance(known, Quoted)]
+        return any(not known[:1].islower() for known in quoted) if quoted else None
+
+    def _is_quoted(self, mention: Mention) -> bool:
+        if self.known or mention.kind != "name":
+            texts = self.known or self.elsewhere
+            return 2 * sum(isinstance(text, Quoted) for text in texts) > len(texts)
+        return any(isinstance(text, Quoted) for text in self.elsewhere)
 
     def styled(self, mention: Mention) -> Any:
         value = mention.value
@@ -78,10 +99,10 @@ class Slot:
             return Quoted(
                 f"{year}-{month:02}-{day:02}" if is_iso else f"{day:02}/{month:02}/{year}"
             )
-        is_quoted = 2 * sum(isinstance(known, Quoted) for known in self.known) > len(self.known)
-        if is_quoted or not (mention.is_text and value.isascii()):
-            has_capitals = mention.kind == "word" and any(str(k)[:1].isupper() for k in self.known)
-            return Quoted(value[0].upper() + value[1:] if has_capitals else value)
+        is_atom = mention.is_text and re.fullmatch(r"[A-Za-z][\w .'-]*", value, re.ASCII)
+        if self._is_quoted(mention) or not is_atom:
+            is_raised = mention.kind == "word" and self.has_capitals
+            return Quoted(value[0].upper() + value[1:] if is_raised else value)
         atom = "_".join(words(value))
         if (
             mention.kind == "word"
@@ -104,6 +125,13 @@ class Slot:
         return Term(said[0], (value,)) if said and self in found else value
 
 
-def slots(labels: Sequence[str], examples: Sequence[Term]) -> list[Slot]:
-    columns = zip(*(example.args for example in examples), strict=True)
-    return [Slot(label, column) for label, column in zip(labels, columns, strict=True)]
+def slots(entry: Entry) -> list[Slot]:
+    columns = zip(*(example.args for example in entry.examples), strict=True)
+    return [
+        Slot(label, column, kin, entry.elsewhere)
+        for label, column, kin in zip(entry.labels, columns, entry.kin, strict=True)
+    ]
+
+
+def places(outer: list[Slot]) -> list[Slot]:
+    return [place for slot in outer for place in slot.places()]

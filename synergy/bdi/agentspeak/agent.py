@@ -11,6 +11,7 @@ from synergy.bdi.agentspeak.actions import public_goal
 from synergy.bdi.agentspeak.executor import Executor
 from synergy.bdi.agentspeak.facts import Facts
 from synergy.bdi.agentspeak.intentions import Frame, Intention
+from synergy.bdi.agentspeak.outline import outline
 from synergy.bdi.agentspeak.plans import Plans
 from synergy.bdi.agentspeak.program import Place, Plan, Program
 from synergy.bdi.agentspeak.solver import OutOfStepsError, Solver
@@ -30,7 +31,7 @@ from synergy.bdi.agentspeak.values import (
 from synergy.bdi.agentspeak.wire import from_content, to_term
 from synergy.bdi.alone import Alone
 from synergy.bdi.beliefs import as_term
-from synergy.bdi.mind import PERCEPT, Goal, Mind, Reach
+from synergy.bdi.mind import PERCEPT, Goal, Mind, Outline, Reach
 from synergy.bdi.terms import Term
 from synergy.errors import InputError, PluginError
 from synergy.records import Message
@@ -111,8 +112,9 @@ class Agent:
             (to_term(v), is_goal) for v, is_goal in said if isinstance(v, Struct) and is_literal(v)
         ]
 
-    def plans_for(self, goal: str) -> list[str]:
-        return [p.text for p in self.plans.all() if (p.sign, p.head.name) == ("+!", goal)]
+    def plans_for(self, name: str, is_goal: bool = True) -> list[Outline]:
+        trigger = ("+!" if is_goal else "+", name)
+        return [outline(p) for p in self.plans.all() if (p.sign, p.head.name) == trigger]
 
     def answers(self, question: Term) -> list[Term]:
         query, self.solver.left = as_literal(from_content(str(question))), self.steps
