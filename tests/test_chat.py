@@ -26,6 +26,10 @@ HARBOUR = [
     "toll(osprey, pounds(40))",
     "gate_open",
     "hold(osprey, size(30, tonnes), [coal, salt_fish])",
+    "road(oban, perth)",
+    "road(perth, leith)",
+    "crane(dock_1)",
+    'crew("Al Reed", "al@sea.org")',
 ]
 PHASE = {"questions": "How many drivers book online?", "members": "ann"}
 
@@ -60,6 +64,18 @@ def reading(sentence):
         ("Please tow Puffin", "achieve tow(puffin)"),
         ("Do not tow Puffin", "unachieve tow(puffin)"),
         ("I love jazz", None),
+        ("n", None),
+        ("OK, thanks", None),
+        ("Tern must pay a fee of 12 pounds", "tell toll(tern, pounds(12))"),
+        ("Which ships have a berth?", "askAll berth(_, _)"),
+        ("How heavy is the osprey's hold?", "askOne hold(osprey, _, _)"),
+        (
+            "Tern's hold has 5 tonnes of coal, timber and rope",
+            "tell hold(tern, size(5, tonnes), [coal, timber, rope])",
+        ),
+        ("The road goes from Perth to Wick", "tell road(perth, wick)"),
+        ("The crane is at dock 4", "tell crane(dock_4)"),
+        ("Add Ida Moss to the crew, ida@sea.org", 'tell crew("Ida Moss", "ida@sea.org")'),
     ],
 )
 def test_a_sentence_is_read_in_the_agents_own_terms(server, sentence, expected):
@@ -122,6 +138,14 @@ def test_plain_words_at_the_auction_are_asked_again_and_only_a_refusal_leaves(st
         assert again.person == "Guest" and "bid above 10. Your last answer went as" in again.text
     result = run.resume(approve=False).wait()
     assert result.status == "finished" and "sold to dealer for 10" in result.turns[-1].response
+
+
+def test_a_sentence_for_nobody_goes_to_the_agent_that_can_answer_it(start):
+    start(scenario="auction").wait()
+    chat = synergy.open_chat()
+    assert chat.say("What is the current price?").reading == "askOne highest_bid(_, _)"
+    assert chat.say("I offer 70").reading == chat.say("70").reading == "tell bid(70)"
+    assert chat.say("I am out").reading == "tell pass"
 
 
 def test_how_is_answered_from_the_plans_for_a_goal_or_for_news(start):

@@ -44,7 +44,8 @@ def speech_act(sentence: str) -> Act:
 def _wants_several(plain: str) -> bool:
     """So "Which rooms are free?" and "Show me Ann's rooms" want each, and "Is it free?" one."""
     wanted = re.search(
-        r"(?:\b(?:which|what)|^(?:tell|show|give|send) (?:me|us)|^display|^are there|^any) (.*)",
+        r"(?:\b(?:which|what)|^(?:(?:tell|show|give|send) (?:me|us)|display|show|are there|any))"
+        r" (.*)",
         plain,
     )
     said = wanted[1].split() if wanted else []

@@ -5,15 +5,18 @@ from pathlib import Path
 
 from synergy.bdi.mind import Mind, Outline
 from synergy.bdi.wording import listed, name_in_words
-from synergy.chat import reading
 from synergy.chat.lexicon import Entry, lexicon
 from synergy.chat.nearest import ranked
+from synergy.chat.reading import eligible
 from synergy.errors import InputError
 from synergy.journal.history import History
 from synergy.members.minds import PERCEPTS, described, is_mind
 from synergy.team.located import suggest
 from synergy.team.parts import Objects, Parts
 from synergy.team.scenario import Role, Scenario
+
+_MEANT = 0.3
+"""The closeness at which a sentence is taken from the team for an agent, or is about a plan."""
 
 
 class Cast:
@@ -49,10 +52,10 @@ class Cast:
 
     def nearest(self, text: str) -> str | None:
         """The agent that has the entry nearest to the text, if any is near."""
-        best = {key: ranked(text, self.entries(key))[:1] for key in self.minds}
+        best = {key: ranked(text, eligible(text, self.entries(key)))[:1] for key in self.minds}
         near = {key: found[0][0] for key, found in best.items() if found}
         key = max(near, key=near.__getitem__, default=None)
-        return key if key and near[key] >= reading.THRESHOLD else None
+        return key if key and near[key] >= _MEANT else None
 
     def who(self) -> str:
         roles = self.scenario.roles.items()
@@ -69,7 +72,7 @@ class Cast:
         near = [(s, e, k) for k in keys for s, e in ranked(topic, self.entries(k))]
         for score, entry, owner in sorted(near, key=lambda found: -found[0]):
             plans = self.minds[owner].plans_for(entry.name, entry.is_goal)
-            if plans and score >= reading.THRESHOLD:
+            if plans and score >= _MEANT:
                 break
         else:
             return None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from synergy.bdi.wording import name_in_words
@@ -11,15 +12,18 @@ from synergy.chat.mentions import Mention, kind_of
 from synergy.chat.phrases import joined, longest_list, with_verbs
 from synergy.chat.slots import Slot
 from synergy.language.words import stem, terms, words
+from synergy.logic.names import ends_in_s
+from synergy.models.embedder import similarity
 
 _OFFERED = 4
 _FILLERS = terms(
     "tell know show list give send display want need like please name thing something actual "
     "current currently many much more lot still last today yesterday now ones best me new old "
-    "already here tonight tomorrow left up out only other"
+    "already here tonight tomorrow left up out only other longer"
 )
 # Cosine similarity under MiniLM, and what is added to it.
 _ALIKE = 0.38
+_SYNONYM = 0.7
 _IN_STYLE = 0.2
 _POINTED_AT = 0.3
 _CLEAR_LEAD = 0.1
@@ -28,11 +32,13 @@ _CLEAR_LEAD = 0.1
 class Filling:
     def __init__(self, sentence: str, entry: Entry, places: list[Slot]) -> None:
         self._sentence, self._places = sentence, places
+        self._name = name_in_words(entry.name)
         wrappers = (name for place in places for name in place.wrappers)
-        self._own = terms(" ".join([name_in_words(entry.name), *entry.labels, *wrappers]))
+        self._own = terms(" ".join([self._name, *entry.labels, *wrappers]))
         self._is_statement = speech_act(sentence) == "tell"
         self._free = [self._without_opener(mention) for mention in with_verbs(sentence)]
         self.found: dict[Slot, Any] = {}
+        self._starts: dict[Slot, int] = {}
 
     def settle(self) -> dict[Slot, list[Mention]]:
         """The surest first. Returns the candidates for the places that are left."""
@@ -43,6 +49,7 @@ class Filling:
         self._take_figures()
         while self._take_the_clearest():
             pass
+        self._keep_the_order()
         return {slot: found for slot in self._open() if (found := self._offered(slot))}
 
     def take(self, slot: Slot, *said: Mention, value: Any = None) -> None:
@@ -50,6 +57,7 @@ class Filling:
             values = [self._known_as(slot, mention) or slot.styled(mention) for mention in said]
             value = values if slot.is_list else values[0]
         self.found[slot] = value
+        self._starts[slot] = said[0].start if said else len(self._sentence)
         self._free = [mention for mention in self._free if mention not in said]
 
     def _take_numbered_values(self) -> None:
@@ -118,28 +126,42 @@ class Filling:
                 return True
         return False
 
+    def _keep_the_order(self) -> None:
+        """Nothing else tells apart two places of one sort, as in road(oban, perth)."""
+        taken = [s for s in self._places if isinstance(self.found.get(s), str) and not s.label]
+        for first, second in combinations(taken, 2):
+            if set(first.known) & set(second.known) and self._starts[first] > self._starts[second]:
+                self.found[first], self.found[second] = self.found[second], self.found[first]
+                starts = self._starts
+                starts[first], starts[second] = starts[second], starts[first]
+
     def _score(self, slot: Slot, mention: Mention) -> float:
         before, after = self._around(mention)
         beside = terms(" ".join([*before[-1:], *after[:1]]))
         is_pointed_at = bool(beside & terms(slot.label)) and not mention.is_verb
         is_name = mention.kind != "word"
         is_in_style = is_name != (slot.has_capitals is False)
+        is_pointed_at |= self._sentence[mention.start] in "\"'“"
         return slot.likeness(mention) + _IN_STYLE * is_in_style + _POINTED_AT * is_pointed_at
 
     def _offered(self, slot: Slot) -> list[Mention]:
         def may_be(word: Mention) -> bool:
             """A statement is meant to fill each place. A question leaves some open."""
+            if word.is_verb:
+                holds_states = "status" in words(slot.label) or any(map(_is_state, slot.known))
+                return holds_states and _is_state(word.value)
             if slot.likeness(word) >= _ALIKE:
                 return True
-            if word.is_verb:
-                return "status" in words(slot.label) and word.value.endswith(("ed", "ing"))
             before, after = self._around(word)
             qualifies = bool(terms(" ".join(after[:1])) & self._own) and before[-1:] == ["the"]
-            is_counted = "".join(before[-1:]).isdigit()
+            is_id = bool(terms(" ".join(before[-2:-1])) & self._own)
+            is_counted = "".join(before[-1:]).isdigit() and not is_id
             is_in_style = self._is_statement and not slot.has_capitals
             return bool(slot.kind) and (not slot.known or qualifies or is_counted or is_in_style)
 
         fits = [m for m in self._free if slot.takes(m) and (m.kind != "word" or may_be(m))]
+        if slot.is_unit:
+            fits = [m for m in fits if "".join(self._around(m)[0][-1:]).isdigit()]
         return sorted(fits, key=lambda mention: -self._score(slot, mention))[:_OFFERED]
 
     def _open(self, kind: str | None = None) -> list[Slot]:
@@ -155,7 +177,15 @@ class Filling:
     def _may_be_a_value(self, mention: Mention) -> bool:
         if not mention.is_text or not terms(mention.value):
             return True
-        return not terms(mention.value) <= self._own | _FILLERS
+        if terms(mention.value) <= self._own | _FILLERS:
+            return False
+        if mention.kind != "word":
+            return True
+        # "Which ships are late?" names the sort that it asks for, and "allergic" is the predicate.
+        before, after = self._around(mention)
+        is_sort = before[-1:] in (["which"], ["what"]) and not self._is_statement
+        is_sort &= ends_in_s(mention.value) or not terms(" ".join(after[:1]))
+        return not is_sort and similarity(mention.value.lower(), self._name) < _SYNONYM
 
     def _without_opener(self, mention: Mention) -> Mention:
         """A sentence's first word has a capital whatever it is, as in "Supplier Acme"."""
@@ -170,7 +200,13 @@ class Filling:
         after = self._around(mention)[1][:1]
         if not rest and first.istitle() and after in (["a"], ["an"], ["the"], ["me"], ["all"]):
             return replace(mention, kind="word", value=first.lower(), is_verb=True)
+        if not rest and first.istitle() and ends_in_s(first) and after in (["are"], ["were"]):
+            return replace(mention, kind="word", value=first.lower())
         return mention
+
+
+def _is_state(value: Any) -> bool:
+    return str(value).endswith(("ed", "ing"))
 
 
 def _stems(text: str) -> frozenset[str]:

@@ -31,9 +31,10 @@ _NAME = f"{_ADDRESS}|{_CODE}|{_CAPITALS}"
 # Verbs that open a request, where a capital does not make them names.
 _COMMANDS = frozenset(
     """add assign book bring build buy call cancel change check clean clear close confirm create
-    delete display drop enter fetch fill find finish fix get give go insert keep leave list make
-    move note open order pay pick place prepare put record register remember remove report reserve
-    save schedule sell send set show start stop store switch take tell turn update use""".split()
+    delete display drop enter fetch fill find finish fix get give go insert keep leave let list
+    make move note open order pay pick place prepare put record register remember remove report
+    reserve save schedule sell send set show start stop store switch take tell turn
+    update use""".split()
 )
 
 

@@ -34,6 +34,8 @@ def _is_verb(sentence: str, word: Mention, last: Mention | None) -> bool:
         return True
     if previous in _BEFORE_A_NOUN or (last and (last.is_verb or last.kind == "number")):
         return False
+    if last and not after and {"do", "does", "did"} & set(before) and "have" not in before:
+        return True  # As in "What does the lamp cost?"
     if re.search(r"\w\w[^e]ed$", word.value):
         return previous not in ("and", "") or not content_words(after)
     if last and last.kind == "name":

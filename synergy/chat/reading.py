@@ -9,14 +9,15 @@ from synergy.bdi.wording import name_in_words
 from synergy.chat.acts import is_request, speech_act
 from synergy.chat.arguments import arguments
 from synergy.chat.lexicon import Entry
-from synergy.chat.nearest import ranked
+from synergy.chat.nearest import ranked, reranked
 from synergy.language.words import is_negated, terms
 from synergy.models.gateway import Gateway
 from synergy.records import Act
 
-THRESHOLD = 0.3
+THRESHOLD = 0.25
 """Below this closeness, the sentence is not understood."""
 _MOOD = 0.1
+_RIVALS = 5
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,22 @@ class Reading:
     term: Term
 
 
+def eligible(sentence: str, entries: Sequence[Entry]) -> list[Entry]:
+    """A question is about beliefs."""
+    is_question = speech_act(sentence) != "tell"
+    return [entry for entry in entries if not (is_question and entry.is_goal)]
+
+
 async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Reading | None:
     act, asks_for = speech_act(sentence), is_request(sentence)
-    # A question is about beliefs. A request leans to a goal, and a statement to a belief.
-    near = ranked(sentence, (entry for entry in entries if act == "tell" or not entry.is_goal))
+    # A request leans to a goal, and a statement to a belief.
+    near = ranked(sentence, eligible(sentence, entries))
     if not near or near[0][0] < THRESHOLD:
         return None
+    # Only a goal that is near by itself may be set going.
+    near = reranked(
+        sentence, [(n, e) for n, e in near[:_RIVALS] if n >= THRESHOLD or not e.is_goal]
+    )
     _, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
     # "No rooms are left" may well be fully_booked, so only a denial of the name itself counts.
     after = re.search(r"(?:\bnot|n['’]t|\bno longer|\bnever)((?: \w+){1,3})", sentence, re.I)

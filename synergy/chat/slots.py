@@ -24,6 +24,7 @@ class Slot:
     examples: tuple[Any, ...]
     kin: tuple[str, ...] = ()
     elsewhere: tuple[str, ...] = ()
+    is_unit: bool = False
 
     @cached_property
     def given(self) -> list[Any]:
@@ -41,7 +42,9 @@ class Slot:
         shapes = {(e.name, len(e.args)) if isinstance(e, Term) else ("", 0) for e in self.given}
         if len(shapes) != 1 or shapes.pop()[1] < 2:
             return []
-        return [Slot("", column) for column in zip(*(e.args for e in self.given), strict=True)]
+        columns = list(zip(*(example.args for example in self.given), strict=True))
+        is_measure = [Slot("", column).kind for column in columns] == ["number", "word"]
+        return [Slot("", c, is_unit=is_measure and n == 1) for n, c in enumerate(columns)]
 
     @cached_property
     def wrappers(self) -> list[str]:
@@ -68,12 +71,15 @@ class Slot:
         )
 
     def takes(self, mention: Mention) -> bool:
+        is_for_email = "email" in words(self.label) or any("@" in str(k) for k in self.known)
+        if (is_for_email or self.known) and is_for_email != ("@" in str(mention.value)):
+            return False
         return self.kind in (None, "word" if mention.is_text else mention.kind)
 
     def likeness(self, mention: Mention) -> float:
-        """A verb is often like the label, as "owns" is like Owner, and is no value for that."""
+        """A plain word may be like the label, as "expert" is like Specialty, and be no value."""
         texts = [name_in_words(str(value)) for value in self.known[:12]]
-        texts += [self.label] * (not mention.is_verb)
+        texts += [self.label] * (mention.kind == "name" or not (mention.is_verb or self.known))
         near = (similarity(mention.value.lower(), text) for text in texts if text)
         return max(near, default=0) if mention.is_text else 0
 

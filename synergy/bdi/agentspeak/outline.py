@@ -50,11 +50,12 @@ _INTERNAL = {
 def outline(plan: Plan) -> Outline:
     given = [_value(arg) for arg in plan.head.args if isinstance(arg, Var)]
     given = [name for name in given if name != wording.ANYTHING]
+    does = "asks" if plan.sign.endswith("!") else "says so"
     cases = [f"it is for {_value(arg)}" for arg in plan.head.args if not isinstance(arg, Var)]
-    cases += (f"{_value(by)} asks" for by in plan.head.sources if not isinstance(by, Var))
+    cases += (f"{_value(by)} {does}" for by in plan.head.sources if not isinstance(by, Var))
     if plan.context != TRUE:
         cases.append(_operand(plan.context, "&" if cases else "|", is_condition=True))
-    given += (f"{_value(by)} (who asks)" for by in plan.head.sources if isinstance(by, Var))
+    given += (f"{_value(by)} (who {does})" for by in plan.head.sources if isinstance(by, Var))
     steps = tuple(_block(plan.steps, 0, len(plan.steps)))
     return Outline(tuple(given), " and ".join(cases), steps)
 
