@@ -66,7 +66,7 @@ def test_a_cycle_spans_an_experiment_and_a_correction_withdraws_what_followed(te
     old = [c.status for c in result.claims if "31% of" in c.text]
     assert len(old) > 2 and set(old) == {"retracted"}
     assert "31%" not in server.responses[-1].text
-    assert "corrected by user: Actually, 52%" in result.report.read_text()
+    assert "corrected by user: 52%" in result.report.read_text()
 
 
 def test_an_approved_summary_falls_with_the_fact_that_the_approval_corrects(team, server):

@@ -12,6 +12,14 @@ _NOW = terms("now actually really only")
 _BEFORE_A_VALUE = re.compile(r"(^|\b(is|are|was|were|ha(s|ve|d)|of|at|to|now|only|\w+(s|ed)) )$")
 
 
+def without_lead_in(sentence: str) -> str:
+    """Members quote a fact word for word, and would repeat its "Actually,"."""
+    rest = _LEAD_IN.sub("", sentence).strip()
+    if rest == sentence or not terms(rest):
+        return sentence
+    return rest[0].upper() + rest[1:] if rest.split()[0].islower() else rest
+
+
 def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
     """Those in the same words, but for one figure or for a "not"."""
     new = _LEAD_IN.sub("", sentence)

@@ -135,8 +135,8 @@ def _outside(event: ev.Event, history: History) -> dict[str, Any] | None:
     match event:
         case ev.Answered() | ev.Spoke():
             said = _tied(event.text, [history.claims[source.id] for source in event.sources])
-            gone = (_words(history.claims[id]) for id in event.corrects)
-            points = [[Words(text="Withdraws: "), words] for words in gone]
+            gone = (history.claims[id] for id in event.corrects)
+            points = [[Words(text=f"Withdraws ({c.by}): "), _words(c)] for c in gone]
             head = {"kind": "person", "by": event.by, "title": _verdict(event)}
             return {**head, "text": list(said), "points": points}
         case ev.ToolFinished(call=call, status="done"):
@@ -180,10 +180,11 @@ def _tied(text: str, claims: Sequence[Claim]) -> Iterator[Words]:
     """The text in pieces. A claim that is not in it word for word comes after it."""
     apart = []
     for claim in claims:
-        before, found, after = text.partition(claim.text)
+        wording = claim.text if claim.text in text else claim.text[:1].lower() + claim.text[1:]
+        before, found, after = text.partition(wording)
         if found:
             yield from _plain(before)
-            yield _words(claim)
+            yield Words(text=found, claim=claim.id)
             text = after
         else:
             apart.append(claim)

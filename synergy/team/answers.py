@@ -4,7 +4,7 @@ from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.knowledge.corrections import corrected
+from synergy.knowledge.corrections import corrected, without_lead_in
 from synergy.language.words import sentences
 from synergy.records import USER, Pause, Source
 
@@ -31,7 +31,7 @@ def checked_text(text: str) -> str:
 def stated(text: str, by: str, label: str, history: History) -> ev.Words:
     """Each statement as a source, and the claims that it corrects."""
     locator = f"{'the user' if by == USER else by}'s {label}"
-    said = (s for s in dict.fromkeys(sentences(text)) if not s.endswith("?"))
+    said = dict.fromkeys(without_lead_in(s) for s in sentences(text) if not s.endswith("?"))
     sources = tuple(Source.of("fact", locator, sentence, history.run) for sentence in said)
     # A private fact would show in the report as it is withdrawn.
     standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
