@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-local test-neo4j lint constraints
+.PHONY: run test test-browser test-local test-neo4j lint constraints
 
 run: .venv/installed
 	$(BIN)/synergy run lean-startup $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -m browser -n 2 $(ARGS)
 
 test-local: .venv/installed-dev
 	$(BIN)/pytest -m local_model $(ARGS)

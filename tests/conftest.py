@@ -7,6 +7,7 @@ import yaml
 from click.testing import CliRunner
 from hypothesis import settings
 from neo4j_server import Neo4jServer
+from served import Served
 from standin import StandIn
 
 import synergy
@@ -56,10 +57,10 @@ def start(server):
 
 
 @pytest.fixture
-def team(start, write):
-    """Starts a run of Ann, Bo and Cy under Lee. `roles` adds fields to them, or more members."""
+def team_file(write):
+    """Ann, Bo and Cy under Lee. `roles` adds fields to them, or more members."""
 
-    def team(*phases, roles=None, max_turns=None, **fields):
+    def team_file(*phases, roles=None, **fields):
         cast = {name: {} for name in ("Lee", "Ann", "Bo", "Cy")} | (roles or {})
         scenario = {
             "problem": "We must pick a port for our ferry.",
@@ -70,10 +71,53 @@ def team(start, write):
             ],
             "decision": {"question": "Which port should we use?", "options": ["Oban", "Leith"]},
         }
-        file = write("team.yaml", yaml.safe_dump(scenario | fields, sort_keys=False))
-        return start(scenario=file, max_turns=max_turns)
+        return write("team.yaml", yaml.safe_dump(scenario | fields, sort_keys=False))
+
+    return team_file
+
+
+@pytest.fixture
+def team(start, team_file):
+    """Starts a run of that team."""
+
+    def team(*phases, max_turns=None, **fields):
+        return start(scenario=team_file(*phases, **fields), max_turns=max_turns)
 
     return team
+
+
+@pytest.fixture
+def serve(server, team_file):
+    """Starts the service on loopback, with that team on offer as `team`."""
+    started = []
+
+    def serve(*phases, options=None, **fields):
+        file = team_file(*(phases or [{"members": "ann"}]), **fields)
+        started.append(Served(scenarios=[file], **(options or {})))
+        return started[-1]
+
+    yield serve
+    for served in started:
+        served.close()
+
+
+@pytest.fixture
+def hang(server, release):
+    """`hang(n)` makes the stand-in hold back its nth response. The event says that it does."""
+
+    def hang(n):
+        reached, script = threading.Event(), server.script
+
+        def hanging(call):
+            if call.is_response and len(server.responses) == n:
+                reached.set()
+                release.wait(120)
+            return script(call)
+
+        server.script = hanging
+        return reached
+
+    return hang
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import json
 import signal
 import sys
 from contextlib import redirect_stdout, suppress
@@ -8,7 +9,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json
+from synergy.cli.options import guarded, model_option
 from synergy.cli.terminal import say
 
 
@@ -49,7 +50,7 @@ def serve(model: str | None, as_json: bool, **options: Any) -> None:
     with redirect_stdout(sys.stderr):  # A user's code may print.
         server = Server(synergy.Settings.load(model=model), **options)
     if as_json:
-        print_json({"url": server.url})
+        click.echo(json.dumps({"url": server.url}))  # One line, as a script waits for it.
     say(f"The console is at {server.url}. Ctrl-C stops it.", err=as_json)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):

@@ -35,7 +35,7 @@ export function chatPanel(page) {
     return h("div.line", { "data-kind": kind },
       to && h("strong", null, named(to)),
       reading && h("small", null, "Read as ", h("code", null, reading)),
-      h("p.prose", null, text),
+      text.split("\n").map((row) => h(/^\s/.test(row) ? "p.prose.inset" : "p.prose", null, row.replace(/^ {1,2}/, ""))),
       evidence.length && h("div.chips", null, evidence));
   }
 

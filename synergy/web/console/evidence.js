@@ -51,11 +51,11 @@ function claim(found, page, close) {
   return [
     h("p.lead", null, found.text),
     h("p.facts", null, badge(found.status), " ", named(found.by), found.turn && `, turn ${found.turn}`, ". ", MEANING[found.status]),
-    found.logic && h("pre", null, found.logic),
     section("In conflict with", rivals.map(said)),
     found.proof.length && [h("h3", null, "Proof"), tree(found.proof, page)],
     section(found.status === "assumed" ? "Nearest sources, which do not say it" : "Sources", found.sources.map(passage)),
     section("The evidence that came with it", found.grounds.map(said)),
+    found.logic && h("details", null, h("summary", null, "As logic"), h("pre", null, found.logic)),
     found.notes.map((note) => h("p.faint", null, note)),
     isOpen && h("button", { onclick: () => (close(), page.chat.begin(found.text)) }, "Correct it in the chat"),
   ];
@@ -80,7 +80,7 @@ function tree(steps, page) {
     return h("li", null,
       h("div", null,
         page.claims.sentence(step),
-        h("small", null, " ", step.by ? named(step.by) : isNew ? "solver" : "as above"),
+        h("small", null, " ", step.by === "user" ? "given" : step.by || (isNew ? "solver" : "as above")),
         hasLogic && h("code", null, step.logic)),
       isNew && step.premises.length && h("ul", null, step.premises.map(branch)));
   }

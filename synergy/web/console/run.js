@@ -28,6 +28,7 @@ export async function runPage(signal, id) {
     h(`a.to-${name}`, { href: `#/runs/${id}/${name}` }, spaced(name)));
   const [facts, phases] = [h("p.facts"), h("ol.phases", { "aria-label": "Phases" })];
   const status = h("span", { role: "status" });
+  const decision = h("button.link", { onclick: showDecision });
   const lost = h("p.banner", { role: "alert" });
   const { buttons, request, update: updateControls } = controls(page);
   const element = h("div.run", null,
@@ -35,7 +36,7 @@ export async function runPage(signal, id) {
       h("header", null,
         h("div.spread", null, h("h1", { title: page.run.title }, page.run.title), buttons),
         h("div.standing", null, status, facts, phases),
-        h("nav.tabs", { "aria-label": "Views" }, tabs)),
+        h("nav.tabs", { "aria-label": "Views" }, tabs, decision)),
       lost,
       [...views.values()].map((view) => view.element),
       request),
@@ -53,12 +54,19 @@ export async function runPage(signal, id) {
     view.update(true);
   }
 
+  function showDecision() {
+    location.hash = `#/runs/${id}/turns`;
+    showTab();
+    [...element.querySelectorAll("[data-kind=decision]")].at(-1)?.scrollIntoView();
+  }
+
   function apply({ run, moments, claims }) {
     page.run = run;
     for (const moment of moments) page.moments.push(moment);
     page.claims.update(claims, element);
     document.title = `${run.status === "waiting" ? "Waiting: " : ""}${run.title} · Synergy`;
     if (status.textContent !== run.status) fill(status, badge(run.status));
+    [decision.hidden, decision.textContent] = [!run.choice, `Decision: ${run.choice}`];
     facts.textContent = summary(run);
     fill(phases, run.phases.map((phase) => step(phase, run)));
     updateControls();

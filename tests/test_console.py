@@ -1,0 +1,283 @@
+"""The console in a real Chromium, against the real service."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import synergy
+
+pytestmark = pytest.mark.browser
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+THREE = [{"members": name} for name in ("ann", "bo", "cy")]
+FACT = "31% of drivers book online."
+BOOKING = {
+    "problem": f"We run a ferry. {FACT}",
+    "hypotheses": ["At least 40% of drivers book online."],
+}
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.fail("These tests need Chromium on the PATH: apt-get install chromium")
+    with sync_playwright() as playwright:
+        args = [*QUIET, ONLY_LOOPBACK, "--disable-gpu", "--no-proxy-server"]
+        yield playwright.chromium.launch(executable_path=path, args=args)
+
+
+@pytest.fixture
+def page(browser):
+    """Any script error, breach of the page's policy or request to another host fails the test."""
+    context, faults = browser.new_context(viewport={"width": 1400, "height": 900}), []
+    context.set_default_timeout(60_000)
+    page = context.new_page()
+    page.on("pageerror", faults.append)
+    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    page.on("request", lambda r: r.url.startswith("http://127.0.0.1") or faults.append(r.url))
+    yield page
+    context.close()
+    assert faults == []
+
+
+def visit(page, api, tab="turns"):
+    page.goto(f"{api.url}/#/runs/r/{tab}")
+
+
+def finished(page, api, **body):
+    api.start(**body)
+    api.wait()
+    visit(page, api)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def has_status(page, status):
+    expect(page.locator(".standing .badge")).to_have_text(status)
+
+
+def speakers(page):
+    return page.locator("[data-kind=turn] h3")
+
+
+def say(page, text):
+    expect(page.locator(".composer")).not_to_have_attribute("aria-busy", "true")
+    page.get_by_role("textbox", name="Message").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_a_run_is_started_with_a_file_and_a_claim_shows_its_passage(page, serve, server, write):
+    said = "The quay at Oban is 90 metres long."
+    server.script = lambda call: said if call.is_response else None
+    page.goto(serve({"questions": "How long is the quay at Oban?", "members": "ann"}).url)
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    page.get_by_role("link", name="Start a run").click()
+    page.get_by_role("radio", name=re.compile("^team")).check()
+    page.get_by_label("Problem").fill("We need a long quay.")
+    page.get_by_label("Documents and tables").set_input_files(
+        [write("survey.md", f"{said} It was built in 1902."), write("empty.md", "")]
+    )
+    press(page, "Start the run")
+    expect(page.get_by_text("empty.md is empty.")).to_be_visible()
+    press(page, "Remove empty.md")
+    press(page, "Start the run")
+
+    has_status(page, "finished")
+    page.locator("[data-kind=turn]").get_by_role("button", name=said).click()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("supported.*1902.*survey.md"))
+    page.get_by_role("link", name="Runs").click()
+    expect(page.locator(".rows a")).to_contain_text(["We need a long quay"])
+
+
+def test_turns_arrive_live_and_a_reload_catches_up(page, serve, hang, release):
+    api = serve(*THREE)
+    hang(2)
+    api.start()
+    visit(page, api)
+    for _ in range(2):
+        expect(page.get_by_text("Bo is working on")).to_be_visible()
+        expect(page.locator("dt")).to_have_text(["My Beliefs", "Response", "Future Work"])
+        expect(page.locator(".phases [aria-current]")).to_have_text("Phase 2")
+        expect(page.locator(".standing")).to_contain_text(re.compile(r"1 turn · [1-9][\d,]+ tok"))
+        page.reload()
+    expect(speakers(page)).to_have_count(1)
+    release.set()
+    has_status(page, "finished")
+    expect(speakers(page)).to_contain_text(["Ann", "Bo", "Cy"])
+
+
+def test_a_page_catches_up_with_what_happened_while_the_server_was_away(page, serve):
+    api = serve(*THREE)
+    finished(page, api, max_turns=1)
+    has_status(page, "stopped")
+    api.close()
+    expect(page.get_by_text("This page will catch up")).to_be_visible()
+    synergy.open_run("r").resume(max_turns=9).wait()
+    serve(*THREE, options={"port": api.port})
+    has_status(page, "finished")
+    expect(speakers(page)).to_have_text(["Ann analyst", "Bo analyst", "Cy analyst"])
+    expect(page.locator(".banner")).to_be_hidden()
+
+
+def test_a_run_is_stopped_and_resumed(page, serve, hang):
+    api, reached = serve(*THREE), hang(2)
+    api.start(max_turns=2)
+    visit(page, api)
+    assert reached.wait(120)
+    press(page, "Stop")
+    press(page, "Resume")
+    page.get_by_label("New limit on turns").fill("5")
+    press(page, "Resume")
+    has_status(page, "finished")
+
+
+def test_a_proof_is_a_tree_whose_leaves_open_by_keyboard(page, serve):
+    finished(page, serve(**BOOKING))
+    proof = page.get_by_role("button", name="Proof").first
+    proof.press("Enter")
+    panel = page.get_by_role("dialog")
+    panel.locator(".tree li li").get_by_role("button", name=FACT).press("Enter")
+    expect(panel).to_contain_text("A person stated it.")
+    page.keyboard.press("Escape")
+    expect(panel).to_be_hidden()
+    expect(proof).to_be_focused()
+
+
+def test_an_approval_with_a_measurement_strikes_out_the_old_figure(page, serve):
+    finished(page, serve({"approval": True}, **BOOKING))
+    has_status(page, "waiting")
+    page.get_by_text("Add measurements or documents").click()
+    page.get_by_label("Measurements").fill("52% of drivers book online.")
+    press(page, "Approve")
+    has_status(page, "finished")
+    expect(page.get_by_role("button", name=FACT).first).to_have_attribute(
+        "data-status", "retracted"
+    )
+    expect(page.locator("[data-kind=solver]").last).to_contain_text("validated")
+
+
+def test_a_person_takes_a_turn_and_makes_the_decision(page, serve):
+    decision = {"question": "Which port?", "options": ["Oban", "Leith"], "approval": True}
+    roles = {"Robin": {"kind": "human"}}
+    finished(page, serve({"members": "robin"}, roles=roles, decision=decision))
+    page.get_by_label("Your answer").fill("Oban is silted up.")
+    press(page, "Send answer")
+    page.get_by_text("or choose").click()
+    page.get_by_label("Your choice").select_option("Leith")
+    press(page, "Approve")
+    expect(page.get_by_role("heading", name="Decision: Leith")).to_be_visible()
+    expect(page.locator("[data-kind=turn]")).to_contain_text(["Oban is silted up."])
+
+
+def test_a_person_wins_the_auction_in_the_chat(page, serve):
+    finished(page, serve(), scenario="auction")
+    say(page, "Who is here?")
+    expect(page.locator("[data-kind=reply]")).to_contain_text("Dealer")
+    say(page, "@Auctioneer I bid 900")
+    press(page, "Cancel")
+    say(page, "@Auctioneer I bid 70 euros")
+    expect(page.get_by_text("tell bid(70)")).to_be_visible()
+    has_status(page, "waiting")
+    press(page, "Go ahead")
+    expect(page.locator("[data-kind=turn]").last).to_contain_text("sold to you for 70")
+
+
+def test_the_graph_marks_a_dispute_and_beliefs_are_shown_by_member(page, serve, server):
+    said = {"Ann": "The quay is open.", "Bo": "The quay is not open."}
+
+    def script(call):
+        if call.shape == "Reflection":
+            return {"main_conclusion": f"{call.member} has looked at the quay."}
+        return said.get(call.member) if call.is_response else None
+
+    server.script = script
+    server.logic = {said["Ann"]: "open(quay)", said["Bo"]: "not open(quay)"}
+    api = serve({"questions": "Can we land?", "everyone_answers": True, "parallel": True})
+    finished(page, api, max_turns=4)
+    page.get_by_role("link", name="Graph").click()
+    disputed = page.locator(".listed [data-status=disputed]")
+    expect(disputed).to_have_count(2)
+    expect(page.locator(".canvas canvas").first).to_be_visible()
+    page.get_by_label("Find claims").fill("not open")
+    expect(disputed).to_have_count(1)
+    disputed.click()
+    expect(page.get_by_role("dialog")).to_contain_text("In conflict withThe quay is open.")
+
+    page.get_by_role("link", name="Beliefs").click()
+    page.get_by_role("group", name="Member").get_by_role("button", name="Bo").click()
+    expect(page.locator(".history li")).to_contain_text(["Bo has looked at the quay."])
+
+
+def test_markup_from_a_user_a_file_or_a_model_stays_text(page, serve, server):
+    markup = "<img src=/x class=made onerror=alert(1)>"
+    said = f"The quay has a sign {markup} on it."
+
+    def script(call):
+        if call.shape == "Reflection":
+            return {"main_conclusion": f"I saw {markup} there."}
+        return said if call.shape == "prose" else None
+
+    server.script = script
+    api = serve({"questions": "What sign has the quay?", "approval": True})
+    docs = [{"name": "<img class=made>.txt", "text": said}]
+    finished(page, api, problem=f"We ask `{markup}` of you.", docs=docs)
+    expect(page.locator(".request")).to_contain_text(markup)
+    say(page, f"The pier has {markup} too.")
+    press(page, "Cancel")
+    page.locator("[data-kind=turn]").get_by_role("button", name=said).first.click()
+    expect(page.locator("figcaption").first).to_contain_text("<img class=made>.txt")
+    for tab, holder in (("Graph", ".listed"), ("Beliefs", ".history"), ("Runs", ".rows")):
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator(holder)).to_contain_text("<img src=/x")
+        assert page.locator(".made").count() == 0
+    page.goto(f"{api.url}/api/runs/r/report")
+    assert markup in page.inner_text("body") and page.locator(".made").count() == 0
+
+
+def test_every_view_fits_a_phone_in_both_themes(page, serve):
+    api = serve({"approval": True}, **BOOKING)
+    synergy.compare(suite="policies", systems=["direct"], limit=2)
+    page.set_viewport_size({"width": 360, "height": 740})
+    finished(page, api)
+    for address, shown in {
+        "": ".rows",
+        "new": ".choices",
+        "comparisons": "table",
+        "runs/r/turns": ".request",
+        "runs/r/graph": ".listed li",
+        "runs/r/beliefs": ".history",
+        "runs/r/chat": ".composer",
+        "runs/gone": ".failed",
+    }.items():
+        page.goto(f"{api.url}/#/{address}")
+        expect(page.locator(shown).first).to_be_visible()
+        widths = "all => all.map(element => element.scrollWidth)"
+        assert max(page.locator("html, main, .view").evaluate_all(widths)) == 360, address
+
+    def background():
+        return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+    light = background()
+    press(page, "Switch to the dark theme")
+    page.reload()
+    assert background() != light
+
+
+def test_the_console_asks_for_the_token(page, serve, monkeypatch):
+    monkeypatch.setenv("SYNERGY_TOKEN", token := "a-long-enough-token")
+    api = serve()
+    synergy.load_team("team.yaml").start(id="r")
+    visit(page, api)
+    page.get_by_label("Token").fill("wrong")
+    press(page, "Sign in")
+    expect(page.get_by_text("That is not the server's token.")).to_be_visible()
+    page.get_by_label("Token").fill(token)
+    press(page, "Sign in")
+    press(page, "Resume")
+    has_status(page, "finished")
