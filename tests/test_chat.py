@@ -88,6 +88,19 @@ def test_the_model_chooses_where_several_values_fit(server):
     assert server.calls[0].schema["properties"]["berth_number_1"]["enum"] == ["3", "9", "not said"]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "act"),
+    [
+        ("Show the tolls", "askAll"),
+        ("I would like to see Tern's cargoes", "askAll"),
+        ("What must I load before crates?", "askOne"),
+        ("Which ship leaves?", "askOne"),
+    ],
+)
+def test_a_plural_asks_for_all(sentence, act):
+    assert speech_act(sentence) == act
+
+
 @given(st.text("aA1 .:/'\"“é@-?pm", max_size=30))
 def test_mentions_never_overlap_and_any_text_has_an_act(text):
     found = mentions(text)
@@ -118,6 +131,7 @@ def test_a_person_bids_by_chat_and_wins(start):
         "Lot: lamp.",
         "did not understand that. The nearest things",
         "Nothing was changed.",
+        "Decision: sold",
         "Winner (you): 70.",
         "after dealer's message: tell pass",
         "Price plus 10 is at most Most",
@@ -125,7 +139,7 @@ def test_a_person_bids_by_chat_and_wins(start):
     ):
         assert said in done.output
     result = run.result()
-    assert result.status == "finished" and "sold to you for 70" in result.turns[-1].response
+    assert result.status == "finished" and "sold to you for 70." in result.turns[-1].response
 
 
 def test_plain_words_at_the_auction_are_asked_again_and_only_a_refusal_leaves(start):

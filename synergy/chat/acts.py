@@ -44,12 +44,12 @@ def speech_act(sentence: str) -> Act:
 def _wants_several(plain: str) -> bool:
     """So "Which rooms are free?" and "Show me Ann's rooms" want each, and "Is it free?" one."""
     wanted = re.search(
-        r"(?:\b(?:which|what)|^(?:(?:tell|show|give|send) (?:me|us)|display|show|are there|any))"
-        r" (.*)",
+        r"(?:\b(?:which|what)|^(?:(?:tell|show|give|send) (?:me|us)|display|show|are there|any)"
+        r"|\bto see) (.*)",
         plain,
     )
     said = wanted[1].split() if wanted else []
-    if not said or said[0] in {"if", "whether", "is", "was", "s", "do", "does", "did"}:
+    if not said or said[0] in {"if", "whether", "s", *AUXILIARIES} - {"are", "were"}:
         return False
     if said[0] in _QUESTION_WORDS:
         return said[0] in ("which", "what") and _wants_several(" ".join(said))

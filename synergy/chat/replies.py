@@ -119,12 +119,18 @@ class Exchange:
             reading=f"{message.act} {message.content}",
             needs_confirmation=True,
         )
-        return reply, ev.Words(by=self._speaker, text=sentence, messages=(sent,))
+        # At their turn it is a person's reply, whose figures would otherwise count as assumed.
+        pause = self.history.awaited
+        is_reply = pause and pause.kind == "turn" and message.act == "tell"
+        sources = self._stated(sentence).sources if is_reply else ()
+        return reply, ev.Words(by=self._speaker, text=sentence, sources=sources, messages=(sent,))
+
+    def _stated(self, sentence: str) -> ev.Words:
+        count = len(self.history.all(ev.Spoke)) + len(self.history.all(ev.Answered))
+        return stated(sentence, self._speaker, f"remark {count + 1}", self.history)
 
     def _statement(self, sentence: str) -> tuple[Reply, ev.Words]:
-        history = self.history
-        label = f"remark {len(history.all(ev.Spoke)) + len(history.all(ev.Answered)) + 1}"
-        said = stated(sentence, self._speaker, label, history)
+        history, said = self.history, self._stated(sentence)
         old = dict.fromkeys(f"“{history.claims[id].text}”" for id in said.corrects)
         text = f"The team takes this as a fact from {'you' if said.by == USER else said.by}."
         text += f" It withdraws {' '.join(old)} and all that rests on it." * bool(old)

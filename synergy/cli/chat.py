@@ -63,6 +63,8 @@ def _follow(run: synergy.Run) -> None:
             narrator.tell(event)
     if not _show_pause(run):
         result = run.result()
+        if result.choice:
+            say(result.choice, label="\nDecision:")
         say(f"\nThe run is {result.status}. {result.stop_reason or ''}".rstrip(), dim=True)
 
 
