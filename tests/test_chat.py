@@ -139,7 +139,8 @@ def test_a_person_bids_by_chat_and_wins(start):
     ):
         assert said in done.output
     result = run.result()
-    assert result.status == "finished" and "sold to you for 70." in result.turns[-1].response
+    assert result.status == "finished" and "sold to you for 70" in result.turns[-1].response
+    assert ("I bid 70", "Guest", "given") in [(c.text, c.by, c.status) for c in result.claims]
 
 
 def test_plain_words_at_the_auction_are_asked_again_and_only_a_refusal_leaves(start):

@@ -75,7 +75,7 @@ def run_trial(
         script = Path(__file__).with_name(system.script)
         status = subprocess.run(
             [python, script, folder, str(turns), *system.options],
-            env=_environment(server.url, Path(folder) / "home"),
+            env=environment(server.url, Path(folder) / "home"),
             stdout=sys.stderr,
         ).returncode
         if session.faults:
@@ -92,7 +92,7 @@ def run_trial(
     return Trial(session, outcome)
 
 
-def _environment(url: str, home: Path) -> dict[str, str]:
+def environment(url: str, home: Path) -> dict[str, str]:
     """The user's own settings are dropped, save where the model files are."""
     kept = {
         name: value

@@ -119,7 +119,7 @@ class Exchange:
             reading=f"{message.act} {message.content}",
             needs_confirmation=True,
         )
-        # At their turn it is a person's reply, whose figures would otherwise count as assumed.
+        # At their turn it is a person's reply, and enters the graph as any other would.
         pause = self.history.awaited
         is_reply = pause and pause.kind == "turn" and message.act == "tell"
         sources = self._stated(sentence).sources if is_reply else ()

@@ -1,6 +1,7 @@
 """The service on a socket."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,6 +53,9 @@ class Server(uvicorn.Server):
         )
 
     def serve_forever(self) -> None:
+        # A long run is millions of objects that stay. Each full collection would hold up viewers.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 50)
         self.run([self._socket])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -2,7 +2,7 @@
 import { legend } from "./claims.js";
 import { capital, count, fill, h, named, spaced } from "./dom.js";
 
-const AT_ONCE = 150;
+const AT_ONCE = 50;
 const LABELS = {
   problem: () => "The problem",
   summary: (m) => `${m.by} sums up ${spaced(m.title)}`,
