@@ -63,7 +63,8 @@ def test_later_messages_talk_to_the_same_run(serve):
 
     assert "Send /approve" in say(ASKED[0]["content"])
     assert "Ann" in say("Who is here?")
-    assert "Decision: Oban" in say("/approve The fee is $9.")
+    assert "The commands are /approve" in say("/aprove")
+    assert "Decision: Oban" in say("/approve\nThe fee is $9.")
     assert "/confirm" in say("The fee is $12.")
     say("/confirm")
     (run,) = synergy.list_runs()

@@ -162,6 +162,15 @@ def test_an_approval_with_a_measurement_strikes_out_the_old_figure(page, serve):
     expect(page.locator("[data-kind=solver]").last).to_contain_text("validated")
 
 
+def test_an_approval_is_typed_in_the_chat_and_no_command_becomes_a_fact(page, serve):
+    finished(page, serve({"approval": True}))
+    say(page, "/aprove")
+    expect(page.locator("[data-kind=error]")).to_contain_text("/aprove is no command")
+    say(page, "/approve The fee is $9.")
+    has_status(page, "finished")
+    expect(page.locator("[data-kind=person]")).to_contain_text(["approves the phaseThe fee is $9."])
+
+
 def test_a_person_takes_a_turn_and_makes_the_decision(page, serve):
     decision = {"question": "Which port?", "options": ["Oban", "Leith"], "approval": True}
     roles = {"Robin": {"kind": "human"}}

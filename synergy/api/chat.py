@@ -10,6 +10,7 @@ from synergy.api.kb import open_kb
 from synergy.api.questions import ask
 from synergy.api.run import Run, read_history
 from synergy.chat.cast import Cast
+from synergy.chat.commands import command
 from synergy.chat.replies import Exchange, Reply
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
@@ -29,6 +30,8 @@ class Chat:
     def say(self, text: str) -> Reply:
         """Changes nothing. If the reply needs confirmation, `confirm` makes the change."""
         self._change, run = None, self.run
+        if name := command(text)[0]:
+            raise InputError(f"{name[:40]} is no command here, and was not said to the team.")
         history = read_history(run.id, run.settings)
         if not history.members:
             raise InputError(f"Run {run.id} was imported, and has no team. Use `synergy ask`.")

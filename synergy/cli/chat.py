@@ -8,11 +8,11 @@ from contextlib import closing, redirect_stdout, suppress
 import click
 
 import synergy
+from synergy.chat.commands import ANSWERS, command
 from synergy.cli.options import guarded, model_option, print_json
 from synergy.cli.terminal import Narrator, say
 
 _HELP = 'Ask or tell the team something, or start with @NAME. Try "Who is here?". /quit leaves.'
-_ANSWERS = {"/approve": True, "/refuse": False}
 
 
 @click.command()
@@ -28,11 +28,11 @@ def chat(id: str | None, model: str | None, yes: bool, as_json: bool) -> None:
         _show_pause(talk.run)
         while (line := _read("> ")) not in (None, "/quit"):
             try:
-                command, _, rest = (line or "").partition(" ")
-                if command in _ANSWERS:
-                    _follow(talk.run.resume(approve=_ANSWERS[command], answer=rest or None))
-                elif command.startswith("/"):
-                    say(f"The commands are {', '.join(_ANSWERS)} and /quit.")
+                name, rest = command(line or "")
+                if name in ANSWERS:
+                    _follow(talk.run.resume(approve=ANSWERS[name], answer=rest))
+                elif name:
+                    say(f"The commands are {', '.join(ANSWERS)} and /quit.")
                 elif line:
                     replies.append(_exchange(talk, line, yes))
             except synergy.SynergyError as error:

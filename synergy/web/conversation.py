@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from synergy.api.following import Follower
+from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
 from synergy.records import Usage
 from synergy.report.document import escape
@@ -13,7 +14,7 @@ from synergy.web import running
 from synergy.web.service import Service
 
 _FOOTER = re.compile(r"\(Run ([A-Za-z0-9][\w.-]*), chat (\w+)\)\s*$")
-_ANSWERS = {"/approve": True, "/refuse": False, "/resume": None}
+_RESUMING = (*ANSWERS, "/resume")
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     id, follower = found[1], service.follower(found[1])
     name, chat = service.chat(id, found[2])
     position, usage = follower.position, follower.standing.usage
-    command, _, rest = text.partition(" ")
-    if command in _ANSWERS:
-        running.resume(id, running.Resume(approve=_ANSWERS[command], answer=rest or None), service)
-    elif command != "/confirm":
+    order, rest = command(text)
+    if order in _RESUMING:
+        running.resume(id, running.Resume(approve=ANSWERS.get(order), answer=rest), service)
+    elif order and order != "/confirm":
+        return Job(follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm.")
+    elif not order:
         reply = chat.say(text)
         lines = [*[f"Read as: {reply.reading}"] * bool(reply.reading), *reply.text.splitlines()]
         lines += ["Nothing has changed yet. Send /confirm to go ahead."] * reply.needs_confirmation

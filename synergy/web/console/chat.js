@@ -4,6 +4,7 @@ import { fill, h, named, remembered } from "./dom.js";
 
 const OPENERS = ["Who is here?", "What can you do?", "Why?"];
 const KEPT = 100;
+const ANSWER = /^\/(approve|refuse)[.,:!]?(?:\s+(.*))?$/is;
 
 export function chatPanel(page) {
   const key = `chat:${page.id}:${page.run.started_at}`;
@@ -54,17 +55,29 @@ export function chatPanel(page) {
     if (typed === input.value) input.value = "";
     add({ kind: "own", text }, h("p.loading", null, "Reading…"));
     try {
-      const reply = await call(`${page.path}/chat`, { text, chat: talk.chat });
-      talk.chat = reply.chat;
-      add({ ...reply, kind: "reply" }, reply.needs_confirmation && h("div.actions", null,
-        h("button.primary", { onclick: confirm }, "Go ahead"),
-        h("button", { onclick: () => settle("Nothing was changed.") }, "Cancel")));
-      if (document.activeElement === input && !input.value) next.querySelector("button")?.focus();
+      const command = text.match(ANSWER);
+      await (command ? answerPause(command) : exchange(text));
     } catch (error) {
       add({ kind: "error", text: error.message });
       input.value ||= text;
     }
     composer.ariaBusy = "false";
+  }
+
+  async function exchange(text) {
+    const reply = await call(`${page.path}/chat`, { text, chat: talk.chat });
+    talk.chat = reply.chat;
+    add({ ...reply, kind: "reply" }, reply.needs_confirmation && h("div.actions", null,
+      h("button.primary", { onclick: confirm }, "Go ahead"),
+      h("button", { onclick: () => settle("Nothing was changed.") }, "Cancel")));
+    if (document.activeElement === input && !input.value) next.querySelector("button")?.focus();
+  }
+
+  async function answerPause([, name, answer]) {
+    // The empty id matches no pause, so one that this page has not shown is not answered.
+    const pause = page.run.waiting?.id ?? "";
+    await call(`${page.path}/resume`, { pause, approve: name.toLowerCase() === "approve", answer });
+    settle("Done. The run has it.");
   }
 
   async function confirm() {
