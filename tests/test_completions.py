@@ -22,7 +22,8 @@ def test_the_models_are_the_scenarios(serve):
 
 def test_a_message_is_a_run_and_its_answer_cites_its_sources(serve, server):
     server.script = lambda call: "31% of drivers book online." if call.shape == "prose" else None
-    system = {"role": "system", "content": [{"type": "text", "text": "Leith is tidal."}]}
+    told = "You are a helpful assistant. Leith is tidal.\n- Answer briefly."
+    system = {"role": "system", "content": [{"type": "text", "text": told}]}
     done = client(serve()).chat.completions.create(
         model="team", messages=[system, *ASKED], temperature=0
     )
@@ -31,7 +32,8 @@ def test_a_message_is_a_run_and_its_answer_cites_its_sources(serve, server):
     assert "**Decision: Oban.** 31% of drivers book online. ⟨1⟩" in text and result.id in text
     assert (done.choices[0].finish_reason, done.model) == ("stop", "team")
     assert done.usage.prompt_tokens == result.usage.prompt_tokens > 0
-    assert "Leith is tidal." in [claim.text for claim in result.claims]
+    given = {claim.text for claim in result.claims if claim.by == "user"}
+    assert given == {"We run a ferry.", "31% of drivers book online.", "Leith is tidal."}
 
 
 def test_a_stream_gives_turns_as_they_come_and_then_the_answer(serve, hang, release):
@@ -80,10 +82,13 @@ def test_a_failed_run_is_an_error_and_is_not_started_again(serve, server, stream
     assert len(synergy.list_runs()) == 1
 
 
-def test_a_limit_is_a_cut_answer(serve):
+def test_a_limit_is_a_cut_answer_and_resume_lifts_it(serve):
     api = serve(*TWO, limits={"turns": 1})
     (choice,) = client(api).chat.completions.create(model="team", messages=ASKED).choices
     assert choice.finish_reason == "length" and "turn limit" in choice.message.content
+    messages = [*ASKED, choice.message, {"role": "user", "content": "/resume"}]
+    (choice,) = client(api).chat.completions.create(model="team", messages=messages).choices
+    assert choice.finish_reason == "stop" and "Decision: Oban" in choice.message.content
 
 
 def test_a_client_that_leaves_stops_its_run(serve, hang):

@@ -5,6 +5,8 @@ from synergy.journal.history import History
 from synergy.records import Limits, Pause, Record, RunStatus, Usage
 from synergy.report.result import run_status
 
+_LIMITS = {"turn limit": "turns", "token limit": "tokens", "time limit": "seconds"}
+
 
 class Person(Record):
     name: str
@@ -25,6 +27,8 @@ class Standing(Record):
     started_at: float
     status: RunStatus
     stop_reason: str | None
+    limit_reached: str | None
+    """The key in `limits` of the one that stopped it."""
     waiting: Pause | None
     asked_by: str | None
     """The agent that a person's turn is a reply to. It understands chat, but no plain answer."""
@@ -58,6 +62,9 @@ def standing(history: History, live: bool) -> Standing:
         started_at=history.entries[0].at,
         status=status,
         stop_reason=reason,
+        limit_reached=_LIMITS.get((reason or "").partition(":")[0])
+        if status == "stopped"
+        else None,
         waiting=history.awaited if status == "waiting" else None,
         asked_by=_asker(history, unfinished),
         is_loading=live and not history.is_ready,

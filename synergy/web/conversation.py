@@ -2,18 +2,26 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from synergy.api.following import Follower
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
+from synergy.language.words import sentences
 from synergy.records import Usage
 from synergy.report.document import escape
 from synergy.report.short import in_short
+from synergy.report.standing import Standing
 from synergy.report.timeline import Moment
 from synergy.web import running
 from synergy.web.service import Service
 
 _FOOTER = re.compile(r"\(Run ([A-Za-z0-9][\w.-]*), chat (\w+)\)\s*$")
+_TO_THE_MODEL = re.compile(
+    r"(you\b|your (task|job|role|goal|name|answer|repl|respon)"
+    r"|(please|always|never|do not|don['’]t|be|act|answer|reply|respond|think) )",
+    re.I,
+)
 _RESUMING = (*ANSWERS, "/resume")
 
 
@@ -32,7 +40,7 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     text = messages[-1][1].strip()
     earlier = next((said for role, said in reversed(messages) if role == "assistant"), "")
     if not (found := _FOOTER.search(earlier)):
-        told = [said for role, said in messages if role in ("system", "developer")]
+        told = [_statements(said) for role, said in messages if role in ("system", "developer")]
         body = running.Start(scenario=scenario, problem="\n\n".join([text, *told]))
         run = running.start(body, service)
         return Job(service.follower(run.id), service.chat(run.id, None)[0])
@@ -41,7 +49,9 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     position, usage = follower.position, follower.standing.usage
     order, rest = command(text)
     if order in _RESUMING:
-        running.resume(id, running.Resume(approve=ANSWERS.get(order), answer=rest), service)
+        raised = _raised_limit(follower.standing)
+        resume = running.Resume(approve=ANSWERS.get(order), answer=rest, **raised)
+        running.resume(id, resume, service)
     elif order and order != "/confirm":
         return Job(follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm.")
     elif not order:
@@ -54,6 +64,22 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     else:
         return Job(follower, name, reply="The run will hear it before its next turn.")
     return Job(service.follower(id), name, position, usage)
+
+
+def _statements(system: str) -> str:
+    """Each sentence becomes a fact, and a team would cite "You are a helpful assistant"."""
+    lines = []
+    for line in system.splitlines():
+        said = sentences(line)
+        kept = [sentence for sentence in said if not _TO_THE_MODEL.match(sentence.lstrip("-* "))]
+        lines.append(line if kept == said else " ".join(kept))
+    return "\n".join(lines)
+
+
+def _raised_limit(run: Standing) -> dict[str, Any]:
+    """A chat client has no other way to lift it, and the run would stop again at once."""
+    name = run.limit_reached
+    return {f"max_{name}": 2 * getattr(run.limits, name)} if name else {}
 
 
 def progress(moment: Moment) -> str:
@@ -80,7 +106,8 @@ def _outcome(job: Job) -> str:
     with job.follower.history() as history:
         so_far = in_short(history)
     if run.status != "finished":
-        stopped = f"The run stopped: {escape(run.stop_reason)}. Send /resume to go on."
+        how = "Send /resume to go on" + ", with twice that limit" * bool(run.limit_reached)
+        stopped = f"The run stopped: {escape(run.stop_reason)}. {how}."
         return f"{stopped}\n\n{so_far}".strip()
     moments = job.follower.update(job.position).moments
     if any(moment.kind == "conclusion" for moment in moments):

@@ -60,8 +60,7 @@ function pause(page) {
 }
 
 function resumption(page) {
-  const { status, stop_reason: reason, limits } = page.run;
-  const reached = { turn: "turns", token: "tokens", time: "seconds" }[reason?.match(/^(\w+) limit:/)?.[1]];
+  const { status, stop_reason: reason, limit_reached: reached, limits } = page.run;
   const raised = reached && h("input", { type: "number", min: 1, required: true, value: Math.ceil(2 * limits[reached]) });
   const docs = documents(page);
 
