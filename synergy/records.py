@@ -20,6 +20,8 @@ the delivery of messages."""
 Act = Literal[
     "tell", "untell", "achieve", "unachieve", "askOne", "askAll", "tellHow", "untellHow", "askHow"
 ]
+ASKING = ("achieve", "askOne", "askAll", "askHow")
+"""The acts whose sender waits for a reply."""
 Part = Literal["logic", "rag", "beliefs"]
 """What a team can be made to do without."""
 

@@ -161,6 +161,15 @@ def test_a_sentence_for_nobody_goes_to_the_agent_that_can_answer_it(start):
     assert chat.say("What is the current price?").reading == "askOne highest_bid(_, _)"
     assert chat.say("I offer 70").reading == chat.say("70").reading == "tell bid(70)"
     assert chat.say("I am out").reading == "tell pass"
+    assert chat.say("Please raise my bid to 75").reading == "tell bid(75)"
+    assert chat.say("What is the limit?").to == "Dealer"
+
+
+def test_a_bidder_who_turns_down_one_price_is_asked_again(start):
+    start(scenario="auction").wait()
+    chat = synergy.open_chat()
+    assert chat.say("I won't bid 80").reading == "tell ~bid(80)"
+    assert "bid above 10" in chat.confirm().wait().waiting.text
 
 
 def test_how_is_answered_from_the_plans_for_a_goal_or_for_news(start):

@@ -139,6 +139,16 @@ def test_a_correction_in_chat_waits_for_confirmation_and_reaches_viewers(serve):
     assert "31% of drivers book online." in [claim["text"] for claim in gone]
 
 
+@pytest.mark.parametrize(("act", "asked_by"), [("achieve", "Ann"), ("tell", None)])
+def test_only_an_agent_that_asks_waits_for_a_persons_reply(serve, write, act, asked_by):
+    plan = f'+!look <- .send(robin, {act}, moor). !start. +!start <- .set_public(look, 0, "Look.").'
+    write("ann.asl", plan)
+    roles = {"Ann": {"member": "ann.asl"}, "Robin": {"kind": "human"}}
+    api = serve({"members": "ann", "questions": "Look."}, roles=roles)
+    api.start()
+    assert (api.wait()["waiting"]["person"], api.wait()["asked_by"]) == ("Robin", asked_by)
+
+
 def test_the_graph_marks_a_dispute_and_is_narrowed(serve, server):
     said = {"Ann": "The quay is open.", "Bo": "The quay is not open."}
     server.script = lambda call: said.get(call.member) if call.is_response else None

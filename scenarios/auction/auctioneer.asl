@@ -27,6 +27,7 @@ highest_bid(nobody, 0).
 // Only a pass leaves the auction. Plain words may be meant as a bid, so the bidder is asked again.
 +pass[source(Who)] : awaited(Who) <- -awaited(Who); !close.
 +reply(Words)[source(Who)] : awaited(Who) <- -reply(Words)[source(Who)]; !invite(Who).
++~bid(Amount)[source(Who)] : awaited(Who) <- -~bid(Amount)[source(Who)]; !invite(Who).
 
 +!close : awaited(_).
 +!close : highest_bid(nobody, _) <- -+choice(unsold); .print("Nobody has bid.").

@@ -50,12 +50,11 @@ class Cast:
         own = (pair for pair in mind.lexicon() if pair[0].name not in (*PERCEPTS, "reply"))
         return lexicon(own, mind.catalogue())
 
-    def nearest(self, text: str) -> str | None:
-        """The agent that has the entry nearest to the text, if any is near."""
+    def nearest(self, text: str, preferred: str | None) -> str | None:
+        """Of the agents that have an entry near to the text, the preferred or else the nearest."""
         best = {key: ranked(text, eligible(text, self.entries(key)))[:1] for key in self.minds}
-        near = {key: found[0][0] for key, found in best.items() if found}
-        key = max(near, key=near.__getitem__, default=None)
-        return key if key and near[key] >= _MEANT else None
+        near = {key: found[0][0] for key, found in best.items() if found and found[0][0] >= _MEANT}
+        return preferred if preferred in near else max(near, key=near.__getitem__, default=None)
 
     def who(self) -> str:
         roles = self.scenario.roles.items()

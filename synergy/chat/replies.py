@@ -16,6 +16,7 @@ from synergy.journal.history import History
 from synergy.members.held import in_words
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Message, Record
+from synergy.report.standing import asker
 from synergy.team.answers import stated
 from synergy.team.mail import TASK
 
@@ -55,7 +56,9 @@ class Exchange:
         pause = self.history.awaited
         is_answer = pause and pause.kind == "turn" and pause.chosen(sentence)
         if not (key or is_answer):
-            key = self.cast.nearest(sentence)
+            # A statement uses up the person's turn, so it is most likely for whoever asked.
+            waits = speech_act(sentence) == "tell" and asker(self.history)
+            key = self.cast.nearest(sentence, self.cast.scenario.key(waits) if waits else None)
         if key in self.cast.minds:
             return await self._to_agent(key, sentence)
         if speech_act(sentence) != "tell":

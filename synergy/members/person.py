@@ -11,9 +11,8 @@ from synergy.errors import PluginError
 from synergy.journal.events import Answered
 from synergy.journal.pauses import answer_to
 from synergy.language.words import fit, sentences
-from synergy.records import Assignment, Beliefs, Contribution, Message, Pause, content_id
+from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
 
-_ASKS = ("achieve", "askOne", "askAll", "askHow")
 _TOKENS = 400
 _IN_CHAT = "Reply in chat, starting with @{name}. In a terminal, open it with: synergy chat {run}"
 
@@ -22,7 +21,7 @@ class PersonMember:
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         briefing, roles = assignment.briefing, desk.history.started.scenario["roles"]
         from_code = [m for m in assignment.messages if roles.get(m.sender, {}).get("member")]
-        waiting = {m.sender: m.thread for m in from_code if m.act in _ASKS}
+        waiting = {m.sender: m.thread for m in from_code if m.act in ASKING}
         task = " ".join(dict.fromkeys([assignment.topic, assignment.task]))
         if from_code:
             task = " ".join(fit((_heard(m, roles) for m in assignment.messages), _TOKENS))

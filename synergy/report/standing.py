@@ -2,7 +2,7 @@
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import Limits, Pause, Record, RunStatus, Usage
+from synergy.records import ASKING, Limits, Pause, Record, RunStatus, Usage
 from synergy.report.result import run_status
 
 _LIMITS = {"turn limit": "turns", "token limit": "tokens", "time limit": "seconds"}
@@ -66,7 +66,7 @@ def standing(history: History, live: bool) -> Standing:
         if status == "stopped"
         else None,
         waiting=history.awaited if status == "waiting" else None,
-        asked_by=_asker(history, unfinished),
+        asked_by=asker(history),
         is_loading=live and not history.is_ready,
         boss=next((person for person in people if person.name == history.boss), None),
         members=tuple(person for person in people if person.name != history.boss),
@@ -83,10 +83,14 @@ def standing(history: History, live: bool) -> Standing:
     )
 
 
-def _asker(history: History, unfinished: list[ev.Assigned]) -> str | None:
+def asker(history: History) -> str | None:
+    """The agent that waits for the reply of the person whose turn it is."""
     if not (pause := history.awaited) or pause.kind != "turn":
         return None
-    asked = (a for a in unfinished if a.member == pause.person and a.kind == "message")
-    turns = {id.partition(".")[0] for assigned in asked for id in assigned.about}
-    senders = (done for done in history.all(ev.Contributed) if str(done.turn) in turns)
-    return next((done.member for done in senders if done.is_formal), None)
+    own = [a for a in history.assigned.values() if a.member == pause.person]
+    delivered = {id for a in own[-1:] if a.kind == "message" for id in a.about}
+    for done in history.all(ev.Contributed):
+        sent = enumerate(done.contribution.messages if done.is_formal else ())
+        if any(m.act in ASKING and f"{done.turn}.{n}" in delivered for n, m in sent):
+            return done.member
+    return None

@@ -11,7 +11,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.language.words import fit
 from synergy.prompts import quoted
-from synergy.records import USER, Assignment, Contribution, Message
+from synergy.records import ASKING, USER, Assignment, Contribution, Message
 from synergy.team import agenda
 from synergy.team.scenario import Scenario
 
@@ -99,8 +99,7 @@ def delivered_in(assigned: ev.Assigned, history: History) -> tuple[Message, ...]
 
 def answered(said: Contribution, assignment: Assignment) -> Contribution:
     """A model or a team has no terms, so whoever asked it something is told its response."""
-    acts = ("achieve", "askOne", "askAll", "askHow")
-    asked = (m for m in assignment.messages if m.act in acts and m.sender != USER)
+    asked = (m for m in assignment.messages if m.act in ASKING and m.sender != USER)
     reply = term("reply", Quoted(said.response))
     replies = (Message(m.sender, "tell", reply, thread=m.thread) for m in asked)
     return said.model_copy(update={"messages": said.messages or tuple(dict.fromkeys(replies))})
