@@ -253,3 +253,38 @@ def test_an_approval_is_given_in_chat_and_json_has_the_replies(team):
     assert [reply["confirmed"] for reply in json.loads(done.stdout)["replies"]] == [True]
     result = run.result()
     assert result.status == "finished" and "The fee is $9." in [c.text for c in result.claims]
+
+
+def test_a_request_for_nobody_or_a_bare_name_is_no_fact(team):
+    team(PHASE).wait()
+    chat = synergy.open_chat()
+    for text in ("Please look into the tides.", "@Lee could you look into the tides?"):
+        reply = chat.say(text)
+        assert not reply.needs_confirmation and "one of: @Ann, @Bo, @Cy." in reply.text
+    with pytest.raises(synergy.InputError, match="words after @Ann"):
+        chat.say("@Ann")
+
+
+def test_a_persons_reply_can_end_with_a_question(team):
+    team({"members": "robin"}, roles={"Robin": {"kind": "human"}}).wait()
+    chat = synergy.open_chat()
+    assert not chat.say("Is Oban silted up?").needs_confirmation
+    chat.say("Oban is silted up. Who would dredge it?")
+    assert chat.confirm().wait().turns[0].future_work == ("Who would dredge it?",)
+
+
+def test_why_can_name_the_decision(team):
+    team(PHASE).wait()
+    chat = synergy.open_chat()
+    grounds = chat.say("Why?").text
+    for text in ("Why did you decide that?", "Why Oban?", "why did the team choose oban"):
+        assert chat.say(text).text == grounds
+    assert chat.say("Why did you choose a ferry?").text != grounds
+
+
+def test_an_answer_that_no_passage_backs_is_marked(start, team_file, server, write):
+    survey = write("survey.md", "The harbour master of Wick keeps bees on the roof.")
+    start(scenario=team_file(PHASE), docs=[survey]).wait()
+    server.script = lambda call: "He collects old stamps." if call.shape == "prose" else None
+    text = synergy.open_chat().say("What does the harbour master of Wick keep on the roof?").text
+    assert "Note: No passage says this in so many words: He collects old stamps" in text

@@ -30,10 +30,9 @@ def _grounds(claim: Claim, history: History) -> Iterator[str]:
         yield f"  because: {step.text}"
     for source in explained.sources if not explained.proof else ():
         yield f"  {source.cited}: “{source.text}”"
+    for said in explained.grounds if not explained.sources else ():
+        yield f"  on the evidence: {said.text}"
     for assigned, done in history.turns() if not explained.sources else ():
-        if claim.id == done.stance.id:
-            sourced = (said for said in done.claims if said.status != "assumed")
-            yield from (f"  on the evidence: {said.text}" for said in sourced)
         if done.is_formal and (done.turn, done.member) == (claim.turn, claim.by):
             heard = mail.delivered_in(assigned, history)[-_SHOWN:]
             yield from (f"  after {m.sender}'s message: {m.act} {m.content[:200]}" for m in heard)

@@ -11,8 +11,10 @@ from synergy.chat.lexicon import leaves
 from synergy.chat.nearest import ranked
 from synergy.chat.reading import read
 from synergy.chat.reasons import why
+from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.language.words import sentences
 from synergy.members.held import in_words
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Message, Record
@@ -26,6 +28,10 @@ _CAN = r"what (can|do) (you|they|the team) do|help"
 _HOW = r"how (?:do|would|does) (?:you|it|the team) (?:do )?(.+)"
 _BELIEVES = r"what do you (believe|think|know|intend)\b(.*)"
 _WHY = r"why(?: is that| so)?|how do you know(?: that)?"
+_WHY_DECIDED = (
+    r"why (?:(?:did|do|have) (?:you|we|they|the team) (?:decide|choo?se|pick|recommend)\w* ?)?"
+    r"(?:to |on |for )?(?:that|this|it|so|(?:that|this|the) (?:decision|choice)|{choice})?"
+)
 _ORDER = re.compile(r"(?:please|can you|could you|would you),? ", re.I)
 
 
@@ -51,22 +57,30 @@ class Exchange:
 
     async def reply(self, text: str) -> tuple[Reply, ev.Words | None]:
         key, sentence = self.cast.addressed(text)
+        if not sentence:
+            raise InputError(f"Write your words after {text}.")
         if known := await self._about_itself(key, sentence):
             return known, None
         pause = self.history.awaited
-        is_answer = pause and pause.kind == "turn" and pause.chosen(sentence)
+        is_turn = pause is not None and pause.kind == "turn"
+        is_answer = pause and is_turn and pause.chosen(sentence)
         if not (key or is_answer):
             # A statement uses up the person's turn, so it is most likely for whoever asked.
             waits = speech_act(sentence) == "tell" and asker(self.history)
             key = self.cast.nearest(sentence, self.cast.scenario.key(waits) if waits else None)
         if key in self.cast.minds:
             return await self._to_agent(key, sentence)
-        if speech_act(sentence) != "tell":
+        # A person's reply may hold questions too, which are then for the backlog.
+        parts = sentences(sentence) if is_turn and not key else [sentence]
+        if all(speech_act(part) != "tell" for part in parts):
             return _from(await self.ask(sentence)), None
         if key and key != self.cast.scenario.boss and _ORDER.match(sentence):
             task = Message(key, "achieve", term(TASK, Quoted(_ORDER.sub("", sentence, 1))))
             name = self.cast.scenario.roles[key].name
             return self._change(f"{name} gets this as a task.", sentence, task)
+        if _ORDER.match(sentence) and not is_turn:
+            names = ", ".join(f"@{name}" for name in self.history.members)
+            return Reply(text=f"A task is for one member. Start it with one of: {names}."), None
         return self._statement(sentence)
 
     async def _about_itself(self, key: str | None, sentence: str) -> Reply | None:
@@ -80,6 +94,11 @@ class Exchange:
             return Reply(
                 text=why(self.last.claims if self.last else (), name, self.history), to=name
             )
+        decided = self.history.last(ev.Decided)
+        if decided and re.fullmatch(
+            _WHY_DECIDED.format(choice=re.escape(decided.choice)), asked, re.I
+        ):
+            return Reply(text=why((), name, self.history), to=name)
         if found := re.fullmatch(_HOW, asked, re.I):
             plans = cast.how(key, found[1])
             return Reply(text=plans or f"{name or 'The team'} has no plan for that.", to=name)
@@ -155,4 +174,7 @@ def _from(*answers: Answer) -> Reply:
         f"Source: {s.cited}" for a in answers for s in a.sources if s.kind != "rule"
     )
     claims = tuple(step.claim for answer in answers for step in answer.proof if step.claim)
-    return Reply(text="\n".join([*(answer.answer for answer in answers), *sources]), claims=claims)
+    # Without its note, a model's guess would read as if the sources said it.
+    notes = dict.fromkeys(f"Note: {note}" for answer in answers for note in answer.notes)
+    lines = [*(answer.answer for answer in answers), *sources, *notes]
+    return Reply(text="\n".join(lines), claims=claims)
