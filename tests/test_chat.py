@@ -288,3 +288,19 @@ def test_an_answer_that_no_passage_backs_is_marked(start, team_file, server, wri
     server.script = lambda call: "He collects old stamps." if call.shape == "prose" else None
     text = synergy.open_chat().say("What does the harbour master of Wick keep on the roof?").text
     assert "Note: No passage says this in so many words: He collects old stamps" in text
+
+
+def test_an_approval_is_not_spent_on_a_request_that_was_not_shown(team, monkeypatch):
+    run = team(*[{"approval": True, "members": name} for name in ("ann", "bo")])
+    run.wait()
+
+    def typing():
+        second = run.resume(approve=True).wait().waiting
+        yield "/approve"
+        assert run.result().waiting == second
+        yield from ("/approve", "/quit")
+
+    typed = typing()
+    monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
+    assert "the run has a new request" in chatting().output
+    assert run.result().status == "finished"

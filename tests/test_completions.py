@@ -119,3 +119,16 @@ def test_the_token_is_the_api_key(serve, monkeypatch):
     assert client(api, token).models.retrieve("team").id == "team"
     with pytest.raises(openai.AuthenticationError):
         client(api).models.list()
+
+
+def test_an_approval_is_not_spent_on_a_request_that_the_client_has_not_seen(serve):
+    api = serve(*[phase | {"approval": True} for phase in TWO])
+    create, approve = client(api).chat.completions.create, {"role": "user", "content": "/approve"}
+    messages = [*ASKED, create(model="team", messages=ASKED).choices[0].message, approve]
+    (run,) = synergy.list_runs()
+    api.post(f"runs/{run.id}/resume", approve=True)
+    second = api.wait(run.id)["waiting"]
+    said = create(model="team", messages=messages).choices[0].message
+    assert "phase 2" in said.content and api.wait(run.id)["waiting"] == second
+    done = create(model="team", messages=[*messages, said, approve])
+    assert "Decision: Oban" in done.choices[0].message.content

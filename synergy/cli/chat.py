@@ -23,25 +23,36 @@ _HELP = 'Ask or tell the team something, or start with @NAME. Try "Who is here?"
 def chat(id: str | None, model: str | None, yes: bool, as_json: bool) -> None:
     """Talk to a run: the latest, unless one is named."""
     talk, replies = synergy.open_chat(id, synergy.Settings.load(model=model)), []
+    shown: set[str] = set()
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         say(f"Run {talk.run.id}. {_HELP}", dim=True)
-        _show_pause(talk.run)
+        _show_pause(talk.run, shown)
         while (line := _read("> ")) not in (None, "/quit"):
             try:
                 name, rest = command(line or "")
                 if name in ANSWERS:
-                    _follow(talk.run.resume(approve=ANSWERS[name], answer=rest))
+                    _answer(talk.run, ANSWERS[name], rest, shown)
                 elif name:
                     say(f"The commands are {', '.join(ANSWERS)} and /quit.")
                 elif line:
-                    replies.append(_exchange(talk, line, yes))
+                    replies.append(_exchange(talk, line, yes, shown))
             except synergy.SynergyError as error:
                 say(f"Error: {error}", err=True)
     if as_json:
         print_json({"id": talk.run.id, "replies": replies})
 
 
-def _exchange(talk: synergy.Chat, line: str, yes: bool) -> dict[str, object]:
+def _answer(run: synergy.Run, approve: bool, words: str | None, shown: set[str]) -> None:
+    """Somebody else may have answered, and the run may be at a request that was never seen."""
+    resumed, pause = run.resume(approve=approve, answer=words), run.result().waiting
+    if pause and pause.id not in shown:
+        say("Nothing was answered, as the run has a new request.")
+        _show_pause(run, shown)
+    else:
+        _follow(resumed, shown)
+
+
+def _exchange(talk: synergy.Chat, line: str, yes: bool, shown: set[str]) -> dict[str, object]:
     reply = talk.say(line)
     if reply.reading:
         say(f"Read as: {reply.reading}", dim=True)
@@ -50,26 +61,27 @@ def _exchange(talk: synergy.Chat, line: str, yes: bool) -> dict[str, object]:
         yes or (_read("Go ahead? [y/N] ") or "").lower() in ("y", "yes")
     )
     if is_made and (run := talk.confirm()):
-        _follow(run)
+        _follow(run, shown)
     elif reply.needs_confirmation:
         say("The run will hear it before its next turn." if is_made else "Nothing was changed.")
     return reply.model_dump(mode="json") | {"confirmed": is_made}
 
 
-def _follow(run: synergy.Run) -> None:
+def _follow(run: synergy.Run, shown: set[str]) -> None:
     narrator = Narrator(err=False, earlier=run.events())
     with suppress(KeyboardInterrupt), closing(run.stream()) as events:
         for event in events:
             narrator.tell(event)
-    if not _show_pause(run):
+    if not _show_pause(run, shown):
         result = run.result()
         if result.choice:
             say(result.choice, label="\nDecision:")
         say(f"\nThe run is {result.status}. {result.stop_reason or ''}".rstrip(), dim=True)
 
 
-def _show_pause(run: synergy.Run) -> bool:
+def _show_pause(run: synergy.Run, shown: set[str]) -> bool:
     if pause := run.result().waiting:
+        shown.add(pause.id)
         how = (
             "Your next statement is the reply." if pause.kind == "turn" else "/approve or /refuse."
         )

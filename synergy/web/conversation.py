@@ -8,7 +8,7 @@ from synergy.api.following import Follower
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
 from synergy.language.words import sentences
-from synergy.records import Usage
+from synergy.records import Pause, Usage
 from synergy.report.document import escape
 from synergy.report.short import in_short
 from synergy.report.standing import Standing
@@ -48,9 +48,13 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     name, chat = service.chat(id, found[2])
     position, usage = follower.position, follower.standing.usage
     order, rest = command(text)
+    pause = follower.standing.waiting
+    if order in _RESUMING and pause and not _was_shown(pause, messages):
+        lead = "Nothing was answered, as the run has a new request."
+        return Job(follower, name, reply=f"{lead}\n\n{_request(pause)}")
     if order in _RESUMING:
-        raised = _raised_limit(follower.standing)
-        resume = running.Resume(approve=ANSWERS.get(order), answer=rest, **raised)
+        raised, seen = _raised_limit(follower.standing), pause.id if pause else None
+        resume = running.Resume(approve=ANSWERS.get(order), answer=rest, pause=seen, **raised)
         running.resume(id, resume, service)
     elif order and order != "/confirm":
         return Job(follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm.")
@@ -98,11 +102,8 @@ def _outcome(job: Job) -> str:
     run = job.follower.standing
     if run.status == "failed":
         raise ModelError(f"Run {run.id} failed, and can be resumed: {run.stop_reason}")
-    if pause := run.waiting:
-        how = "Send /approve or /refuse, with any words after it."
-        if pause.kind == "turn":
-            how = "Your next statement is the reply. Send /refuse to pass."
-        return _paragraphs([pause.text, *pause.details.splitlines(), how])
+    if run.waiting:
+        return _request(run.waiting)
     with job.follower.history() as history:
         so_far = in_short(history)
     if run.status != "finished":
@@ -113,6 +114,19 @@ def _outcome(job: Job) -> str:
     if any(moment.kind == "conclusion" for moment in moments):
         return so_far
     return "".join(map(progress, moments)).strip() or so_far
+
+
+def _request(pause: Pause) -> str:
+    how = "Send /approve or /refuse, with any words after it."
+    if pause.kind == "turn":
+        how = "Your next statement is the reply. Send /refuse to pass."
+    return _paragraphs([pause.text, *pause.details.splitlines(), how])
+
+
+def _was_shown(pause: Pause, messages: list[tuple[str, str]]) -> bool:
+    """The console may have answered the one that this client saw. Clients respace their history."""
+    wanted = "".join(_request(pause).split())
+    return any(wanted in "".join(said.split()) for role, said in messages if role == "assistant")
 
 
 def _paragraphs(lines: list[str]) -> str:
