@@ -16,6 +16,7 @@ from synergy.chat.mentions import mentions
 from synergy.chat.reading import read
 from synergy.cli import synergy as command
 from synergy.journal.history import History
+from synergy.journal.store import Journal
 from synergy.models.gateway import Gateway
 
 HARBOUR = [
@@ -304,3 +305,13 @@ def test_an_approval_is_not_spent_on_a_request_that_was_not_shown(team, monkeypa
     monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
     assert "the run has a new request" in chatting().output
     assert run.result().status == "finished"
+
+
+def test_words_to_a_run_that_is_writing_its_report_are_not_left_unheard(team):
+    run = team(PHASE)
+    run.wait()
+    chat = synergy.open_chat()
+    chat.say("The pier is closed.")
+    with Journal(run.settings.home).lease(run.id):
+        going_on = chat.confirm()
+    assert "The pier is closed." in [claim.text for claim in going_on.wait().claims]

@@ -59,7 +59,9 @@ class Chat:
             return replace(run, _answer=ev.Answered(**dict(words), pause=pause, approved=True))
         journal = Journal(run.settings.home)
         journal.post(run.id, ev.Spoke(**dict(words), id=secrets.token_hex(8)))
-        return None if journal.is_live(run.id) else run
+        # An owner that is only writing the report will not look at the inbox again.
+        is_heard = journal.is_live(run.id) and not read_history(run.id, run.settings).ended
+        return None if is_heard else run
 
 
 def open_chat(run: Run | str | None = None, settings: Settings | None = None) -> Chat:
