@@ -233,6 +233,13 @@ def test_bad_input_gets_one_clear_line_and_leaves_nothing(serve, tmp_path):
     assert api.get("runs")["total"] == 0 and not list(Path(".synergy").glob("runs/*"))
 
 
+def test_a_damaged_upload_is_noted_by_its_name(serve):
+    api = serve()
+    api.start(**named("a.pdf"))
+    api.wait()
+    assert api.get("runs/r")["notes"][0].startswith("Cannot read a.pdf: it is damaged")
+
+
 def test_a_taken_id_leaves_that_runs_uploads_alone(serve):
     api = serve()
     api.start(**named("a.md"))

@@ -20,7 +20,7 @@ from synergy.models.encoder import Vector
 from synergy.records import content_id
 from synergy.retrieval.catalog import Catalog, File
 from synergy.retrieval.passages import Passage, cut
-from synergy.retrieval.shelves import Shelf, printable
+from synergy.retrieval.shelves import Shelf, absolute, is_within, printable
 from synergy.retrieval.vectors import Vectors
 from synergy.settings import Settings
 from synergy.tables.storage import MAX_COLUMNS
@@ -154,7 +154,10 @@ class Index:
             if not passages and not document.sheets:
                 raise InputError(f"{path} holds no text.")
         except InputError as error:
-            return File(path, stamp, digest, [printable(f"{error} It was skipped.")], skipped=True)
+            # The sender of an upload knows it by its name, not by where the workspace keeps it.
+            is_upload = is_within(path, absolute(self._home))
+            note = f"{str(error).replace(path, name) if is_upload else error} It was skipped."
+            return File(path, stamp, digest, [printable(note)], skipped=True)
         sheets = [(f"{name} › sheet {s.name}" if s.name else name, s) for s in document.sheets]
         return File(path, stamp, digest, [*map(printable, document.notes)], False, passages, sheets)
 
