@@ -133,14 +133,14 @@ def test_a_person_bids_by_chat_and_wins(start):
         "did not understand that. The nearest things",
         "Nothing was changed.",
         "Decision: sold",
-        "Winner (you): 70.",
+        "Winner (guest): 70.",
         "after dealer's message: tell pass",
         "Price plus 10 is at most Most",
         "Nobody here is called 'Nobody'",
     ):
         assert said in done.output
     result = run.result()
-    assert result.status == "finished" and "sold to you for 70" in result.turns[-1].response
+    assert result.status == "finished" and "sold to guest for 70" in result.turns[-1].response
     assert ("I bid 70", "Guest", "given") in [(c.text, c.by, c.status) for c in result.claims]
 
 

@@ -194,7 +194,7 @@ def test_a_person_wins_the_auction_in_the_chat(page, serve):
     expect(page.get_by_text("tell bid(70)")).to_be_visible()
     has_status(page, "waiting")
     press(page, "Go ahead")
-    expect(page.locator("[data-kind=turn]").last).to_contain_text("sold to you for 70")
+    expect(page.locator("[data-kind=turn]").last).to_contain_text("sold to guest for 70")
 
 
 def test_the_graph_marks_a_dispute_and_beliefs_are_shown_by_member(page, serve, server):

@@ -2,7 +2,7 @@
 
 lot(lamp).
 bidder(dealer).
-bidder(you).
+bidder(guest).
 highest_bid(nobody, 0).
 
 !publish.

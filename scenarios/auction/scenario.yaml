@@ -11,8 +11,7 @@ roles:
     member: auctioneer.asl
   dealer:
     member: dealer.asl
-  you:
-    name: Guest
+  guest:
     title: bidder
     kind: human
 
