@@ -102,6 +102,11 @@ def test_a_plural_asks_for_all(sentence, act):
     assert speech_act(sentence) == act
 
 
+@pytest.mark.parametrize("sentence", ["When it rains, the quay floods.", "Will Smith owns it."])
+def test_a_statement_may_open_as_a_question_does(sentence):
+    assert (speech_act(sentence), speech_act(sentence[:-1] + "?")) == ("tell", "askOne")
+
+
 @given(st.text("aA1 .:/'\"“é@-?pm", max_size=30))
 def test_mentions_never_overlap_and_any_text_has_an_act(text):
     found = mentions(text)

@@ -21,6 +21,8 @@ _WANTS_TO_KNOW = re.compile(
     r" (of|on|about|for)\b"
 )
 _QUESTION_WORDS = frozenset("what which who whom whose when where why how".split())
+# "When it rains, it floods." and "Will Smith owns it." only open as questions do.
+_STATES = re.compile(r"((When|Where) .+, |(Will|May) (?!I )[A-Z]).+\.")
 _EVERY = re.compile(r"\b(all|every\w*|each|both|list)\b|\b(what|which|who)( \w+)? (are|were)\b")
 
 
@@ -31,9 +33,8 @@ def speech_act(sentence: str) -> Act:
     opener = plain.partition(" ")[0]
     is_request = bool(re.match(r"(please )?(can|could|would|will) you ", said))
     is_question = sentence.rstrip().endswith("?") and not is_request
-    is_question |= opener in _QUESTION_WORDS or (
-        opener in AUXILIARIES - {"do", "have", "be", "being"}
-    )
+    opens_as_one = opener in _QUESTION_WORDS | AUXILIARIES - {"do", "have", "be", "being"}
+    is_question |= opens_as_one and not _STATES.fullmatch(sentence.strip())
     if not (is_question or _WANTS_TO_KNOW.search(plain)):
         return "tell"
     if _EVERY.search(plain):
