@@ -17,6 +17,10 @@ class ConflictError(InputError):
     """The request is sound, but the run is in no state for it."""
 
 
+class RefusedError(InputError):
+    """A message from another agent is altered, stale, repeated or not meant for this one."""
+
+
 class ModelError(SynergyError):
     """A model cannot be fetched or reached, or keeps refusing. The run can be resumed."""
 
@@ -54,7 +58,7 @@ class WaitingError(SynergyError):
 
 
 class StoreError(SynergyError):
-    """The graph database cannot be reached or refuses. The run can be resumed."""
+    """A database or the registry cannot be reached or refuses. The run can be resumed."""
 
 
 class LimitError(SynergyError):

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 SourceKind = Literal[
-    "problem", "fact", "hypothesis", "document", "note", "table", "web", "rule", "tool"
+    "problem", "fact", "hypothesis", "document", "note", "table", "web", "rule", "tool", "quote"
 ]
 ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
 Verdict = Literal["true", "false", "unknown", "conflict"]
@@ -44,6 +44,13 @@ def is_too_deep(value: object, depth: int = 50) -> bool:
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Stage(Record):
+    """One phase in one cycle."""
+
+    phase: str
+    cycle: int = 1
 
 
 class Computed(Record):
@@ -308,7 +315,7 @@ class Pause(Record):
     """What a run is waiting for: a person's turn, or an approval."""
 
     id: str
-    kind: Literal["turn", "tool", "phase", "decision"]
+    kind: Literal["turn", "tool", "phase", "decision", "award", "work"]
     person: str
     """Who is asked."""
     text: str

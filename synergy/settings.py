@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -44,7 +46,16 @@ class Settings:
     otlp_endpoint: str | None = field(default=None, repr=False)
     """The whole URL that spans are posted to."""
     token: str | None = field(default=None, repr=False)
-    """What `synergy serve` asks of its clients."""
+    """What `synergy serve` and `synergy host` ask of their clients."""
+    seed: str | None = field(default=None, repr=False)
+    """The secret behind the agents' keys. None means the file `seed` in the workspace."""
+    registry: str | None = None
+    """None means the workspace's own."""
+    registry_token: str | None = field(default=None, repr=False)
+    agent_hosts: tuple[str, ...] = ()
+    """Where an agent that was found by a search may be called."""
+    dns: str | None = None
+    """The resolver that the registry asks. None means the system's."""
 
     def __post_init__(self) -> None:
         for folder in ("home", "model_dir"):
@@ -56,9 +67,7 @@ class Settings:
 
     @classmethod
     def load(cls, *, home: str | Path | None = None, model: str | None = None) -> Self:
-        file = Path(".env")
-        saved = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
-        env = {key: value.strip() for key, value in {**saved, **os.environ}.items() if value}
+        env = environment()
         return cls(
             home=Path(home or env.get("SYNERGY_HOME", cls.home)),
             model=model or env.get("SYNERGY_MODEL"),
@@ -81,7 +90,31 @@ class Settings:
             tavily_api_key=_key(env, "TAVILY_API_KEY"),
             otlp_endpoint=_otlp_endpoint(env),
             token=_key(env, "SYNERGY_TOKEN"),
+            seed=env.get("SYNERGY_SEED"),
+            registry=_url(env, "SYNERGY_REGISTRY"),
+            registry_token=_key(env, "SYNERGY_REGISTRY_TOKEN"),
+            agent_hosts=tuple(env.get("SYNERGY_AGENT_HOSTS", "").replace(",", " ").split()),
+            dns=env.get("SYNERGY_DNS"),
         )
+
+
+def environment() -> dict[str, str]:
+    """Over what `.env` has."""
+    file = Path(".env")
+    saved = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
+    return {key: value.strip() for key, value in {**saved, **os.environ}.items() if value}
+
+
+def filled(text: str, needed_by: str, found: Callable[[str], object] = lambda value: None) -> str:
+    """With the value of each ${NAME}, which is how a scenario keeps clear of keys."""
+
+    def value(match: re.Match[str]) -> str:
+        if not (secret := environment().get(match[1])):
+            raise InputError(f"{needed_by} needs {match[1]}. Set it in the environment or .env.")
+        found(secret)
+        return secret
+
+    return re.sub(r"\$\{([A-Za-z_]\w*)\}", value, text)
 
 
 def _choice(env: dict[str, str], name: str, *choices: str) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from synergy import network
 from synergy.api.arguments import many
 from synergy.api.blocking import finish, in_background
 from synergy.concurrency import until
@@ -21,6 +22,7 @@ from synergy.journal.history import History
 from synergy.journal.store import Entry, Journal
 from synergy.knowledge.graph import server_store
 from synergy.records import Limits
+from synergy.report.deals import Verification
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
 from synergy.retrieval.index import Index
@@ -165,6 +167,23 @@ class Run:
         write_report(history, result)
         return result
 
+    def verify(self) -> Verification:
+        """Check the signatures in the journal, and the report against the journal."""
+        network.check_installed()
+        from synergy.api.verifying import verify
+
+        history = read_history(self.id, self.settings)
+        return verify(history, self._summary(history), self.settings)
+
+    def rate(self, turn: int, stars: int, review: str = "") -> str | None:
+        """Rate the bidder who had that turn. Returns how the model read the review."""
+        network.check_installed()
+        from synergy.api.ratings import rate
+
+        return finish(
+            rate(read_history(self.id, self.settings), turn, stars, review, self.settings)
+        )
+
     def forget(self) -> None:
         """Remove the run, its reports and its part of a Neo4j database for good."""
         with owned(self.id, self.settings) as history:
@@ -199,6 +218,7 @@ class Run:
                     history.record(self._resumption(history, (), Limits()))
                     await until(is_stopped, work(history, self.settings, self._objects))
             finally:
+                _sign(history, self.settings)
                 write_report(history, summarise(history, self._folder, live=False))
 
     def _check_answered(self, answer: ev.Answered, history: History) -> None:
@@ -226,6 +246,15 @@ class Run:
     @property
     def _folder(self) -> Path:
         return self.settings.home / "runs" / self.id
+
+
+def _sign(history: History, settings: Settings) -> None:
+    scenario = history.started.scenario  # An imported graph has none.
+    if scenario.get("roles") and Scenario.model_validate(scenario).uses_network:
+        network.check_installed()
+        from synergy.team.signing import sign
+
+        sign(history, settings)
 
 
 def open_run(id: str, settings: Settings | None = None) -> Run:

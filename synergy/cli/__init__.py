@@ -6,7 +6,7 @@ import sys
 import click
 
 from synergy import tracing
-from synergy.cli import chat, comparisons, documents, kb, questions, runs, scenarios, serve
+from synergy.cli import chat, comparisons, documents, kb, network, questions, runs, scenarios, serve
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,6 +25,7 @@ for _command in (
     comparisons.compare,
     documents.ingest,
     kb.kb,
+    *network.COMMANDS,
     *questions.COMMANDS,
     *scenarios.COMMANDS,
     serve.serve,

@@ -125,9 +125,16 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Run {run.id}", err=True, bold=True)
     narrator = Narrator(err=True, earlier=run.events())
-    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr), closing(run.stream()) as events:
-        for event in events:
-            narrator.tell(event)
+    with suppress(KeyboardInterrupt, click.Abort), redirect_stdout(sys.stderr):
+        while True:
+            with closing(run.stream()) as events:
+                for event in events:
+                    narrator.tell(event)
+            pause = None if as_json or not sys.stdin.isatty() else run.result().waiting
+            if not pause or pause.kind not in ("award", "work"):
+                break
+            say(f"\n{pause.text}\n{pause.details}", err=True)
+            run = run.resume(approve=click.confirm("Approve?", default=None, err=True))
     result = run.result()
     if as_json:
         print_json(result.model_dump(mode="json"))

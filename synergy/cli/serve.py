@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import synergy
+from synergy.cli.network import log_to_terminal
 from synergy.cli.options import guarded, model_option
 from synergy.cli.terminal import say
 
@@ -44,9 +45,10 @@ from synergy.cli.terminal import say
 @model_option
 @guarded
 def serve(model: str | None, as_json: bool, **options: Any) -> None:
-    """Serve the console, the JSON API and OpenAI's chat routes."""
+    """Serve the console, the JSON API, OpenAI's chat routes and the registry."""
     from synergy.web.server import Server
 
+    log_to_terminal()
     with redirect_stdout(sys.stderr):  # A user's code may print.
         server = Server(synergy.Settings.load(model=model), **options)
     if as_json:

@@ -24,7 +24,8 @@ def say(text: str, *, err: bool = False, label: str = "", **style: Any) -> None:
     label, text = (
         _CONTROL.sub("", t).encode(encoding, "replace").decode(encoding) for t in (label, text)
     )
-    head = click.style(f"{label} ", bold=True) if label else ""
+    gap = " " if text[:1].strip("\n") else ""
+    head = click.style(label + gap, bold=True) if label else ""
     click.echo(head + click.style(text, **style), err=err)
 
 
@@ -88,6 +89,11 @@ class Narrator:
             self._say(f"  Turn {event.turn} failed. {event.reason}", fg="red")
         elif event.type == "noted":
             self._say(f"Note: {event.text}", fg="yellow")
+        elif event.type in ("auctioned", "awarded", "settled"):
+            from synergy.report.deals import told
+
+            if deal := told(event):
+                self._say("".join(f"\n  {line}" for line in deal[1]), label=f"\n{deal[0]}")
 
     def _reply(self, event: Contributed) -> None:
         said = event.contribution
@@ -122,9 +128,11 @@ def show_proof(steps: Sequence[ProofStep], **style: Any) -> None:
 def show_pause(pause: Pause, run: str, *, err: bool) -> None:
     how = {
         "turn": '--answer "..."`, or pass with `--refuse`.',
-        "tool": "--approve`, or `--refuse`.",
+        **dict.fromkeys(("tool", "award", "work"), "--approve`, or `--refuse`."),
     }.get(pause.kind, '--approve`, or `--refuse`. Add what you know with `--answer "..."`.')
     options = f"To choose, open your answer with one of: {', '.join(pause.options)}."
+    if pause.kind == "award":
+        options = 'To hire none of the bidders, answer "nobody".'
     lines = [pause.text, pause.details, options * bool(pause.options)]
     say("\n".join(filter(None, lines)), label="\nWaiting:", err=err)
     say(f"Answer with `synergy resume {run} {how}", err=err)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
+from synergy.journal import deals
 from synergy.records import (
     Answer,
     Claim,
@@ -24,13 +25,7 @@ from synergy.records import (
     Work,
     content_id,
 )
-
-
-class Stage(Record):
-    """One phase in one cycle."""
-
-    phase: str
-    cycle: int = 1
+from synergy.records import Stage as Stage
 
 
 class Program(Record):
@@ -426,6 +421,8 @@ Event = (
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
     | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
+    | deals.Hired | deals.Signed | deals.Sealed
+    | deals.Auctioned | deals.Awarded | deals.Settled | deals.AuctionClosed
 )  # fmt: skip
 Nested.model_rebuild()
 

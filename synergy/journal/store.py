@@ -1,5 +1,7 @@
 """The journal on disk: one append-only SQLite table for all the runs of a workspace."""
 
+import hashlib
+import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -70,6 +72,14 @@ class Journal:
         if not rows or last not in (0, rows[0][0]):
             return None
         return [_entry(run, *row[1:]) for row in rows[bool(last) :]], rows[-1][0]
+
+    def digests(self, run: str) -> list[str]:
+        """For each n, that of the first n events as they are stored."""
+        hashed, found = hashlib.sha256(), []
+        for row in self._select("SELECT key, at, body FROM events WHERE run = ? ORDER BY seq", run):
+            found.append(hashed.hexdigest())
+            hashed.update(json.dumps(row).encode())
+        return [*found, hashed.hexdigest()]
 
     def post(self, run: str, spoke: Spoke) -> None:
         """For the run's owner, who records it between turns."""

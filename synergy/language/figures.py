@@ -30,7 +30,7 @@ _FIGURE = re.compile(
       |(?:{"|".join(_SPELLED)})\b(?:-(?:{"|".join(list(_SPELLED)[:9])})\b)?)
     (?!\.\d|st\b|nd\b|rd\b|th\b)
     (?P<scale>(?:k|m|bn)\b|\s(?:thousand|million|billion)\b)?
-    (?P<unit>\s?%|\s(?:percent|per\ cent)\b|x\b|(?-i:[a-z]+|[kMG]Wh?|[KMGT]B))?(?!\w)""",
+    (?P<unit>\s?%|\s?[ap]m\b|\s(?:percent|per\ cent)\b|x\b|(?-i:[a-z]+|[kMG]Wh?|[KMGT]B))?(?!\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A number after one of these names something; it measures nothing.

@@ -1,8 +1,9 @@
 """A user's function, class or runnable as a member."""
 
+import asyncio
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -26,8 +27,8 @@ class PythonMember:
     def __init__(self, code: Any, options: Mapping[str, Any], guard: Guard) -> None:
         """Raises InputError if the code cannot take a turn."""
         self._code = from_runnable(code) if is_runnable(code) else code
-        self._options, self._guard = options, guard
-        self._function: Callable[..., Any] | None = None
+        self._options, self._guard, self._making = options, guard, asyncio.Lock()
+        self._made: Any = None
         if inspect.isclass(code):
             check_signature(code, **options)
             if not inspect.isfunction(method := getattr(code, "contribute", None)):
@@ -39,20 +40,36 @@ class PythonMember:
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         try:
-            function = self._function = self._function or await self._made()
+            made = await self.instance()
+            function = getattr(made, "contribute", made)
+            if self._options and not inspect.isclass(self._code):
+                function = partial(function, **self._options)
             link = Link(desk, self._guard)
             own = AsyncDesk(link) if is_async(function) else SyncDesk(link)
             return as_contribution(await link.run(function, assignment, own))
         except HangError:
-            self._function = None  # The instance may be stuck half-way.
+            self._made = None  # The instance may be stuck half-way.
             raise
 
-    async def _made(self) -> Callable[..., Any]:
+    def has(self, method: str) -> bool:
+        return callable(getattr(self._code, method, None))
+
+    async def call(self, method: str, *args: object) -> Any:
+        """One of the code's optional methods. None if it lacks it."""
+        if not self.has(method):
+            return None
+        return await self._guard.call(getattr(await self.instance(), method), *args)
+
+    async def instance(self) -> Any:
+        async with self._making:
+            if self._made is None:
+                self._made = await self._make()
+            return self._made
+
+    async def _make(self) -> Any:
         if inspect.isclass(self._code):
-            instance = await self._guard.call(partial(self._code, **self._options))
-            return instance.contribute  # type: ignore[no-any-return]
-        function: Callable[..., Any] = getattr(self._code, "contribute", self._code)
-        return partial(function, **self._options) if self._options else function
+            return await self._guard.call(partial(self._code, **self._options))
+        return self._code
 
 
 def as_contribution(returned: object) -> Contribution:

@@ -16,7 +16,7 @@ from synergy.knowledge.lines import wording
 from synergy.language.figures import ASSUMED
 from synergy.logic.names import key
 from synergy.records import Claim
-from synergy.report import minds
+from synergy.report import deals, minds
 from synergy.report.result import RunResult
 
 _FILES = FileSystemLoader(Path(__file__).parent)
@@ -91,6 +91,7 @@ def markdown(history: History, result: RunResult) -> str:
         cite=Citations(history),
         hypotheses=hypotheses,
         minds=minds,
+        deals=deals,
         retracted=_retracted(history),
         agents=agents,
         headlines=[

@@ -21,7 +21,7 @@ from synergy.records import (
     TurnKind,
     Usage,
 )
-from synergy.report import minds
+from synergy.report import deals, minds
 from synergy.report.calls import ReportedCall, tool_calls
 
 
@@ -95,6 +95,8 @@ class RunResult(Record):
     answers: tuple[Answer, ...]
     """Every question put to the graph or the solver."""
     tool_calls: tuple[ReportedCall, ...]
+    auctions: tuple[deals.ReportedAuction, ...]
+    signers: tuple[deals.Signer, ...]
     notes: tuple[str, ...]
     usage: Usage
     seconds: float
@@ -140,6 +142,8 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
             e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
         ),
         tool_calls=tuple(tool_calls(history)),
+        auctions=tuple(deals.auctions(history)),
+        signers=tuple(deals.signers(history)),
         notes=tuple(filter(None, (note(entry.event) for entry in history.entries))),
         usage=history.usage,
         seconds=round(history.seconds, 1),

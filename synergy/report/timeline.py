@@ -8,6 +8,7 @@ from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.knowledge import hypotheses
 from synergy.records import Claim, Finding, Message, ProofStep, Record
+from synergy.report import deals
 from synergy.report.result import note
 
 
@@ -38,7 +39,7 @@ class Moment(Record):
     at: float
     kind: Literal[
         "problem", "phase", "turn", "summary", "solver", "dispute", "ruling", "retraction",
-        "option", "decision", "conclusion", "person", "tool", "inner_turn", "note",
+        "option", "decision", "conclusion", "person", "tool", "inner_turn", "deal", "note",
     ]  # fmt: skip
     by: str = ""
     title: str = ""
@@ -144,6 +145,8 @@ def _outside(event: ev.Event, history: History) -> dict[str, Any] | None:
             return {"kind": "tool", **fields}
         case ev.WebSearched():
             return {"kind": "tool", "title": "Web search", "text": _plain(event.query)}
+    if deal := deals.told(event):
+        return {"kind": "deal", "title": deal[0], "points": list(map(_plain, deal[1]))}
     return {"kind": "note", "text": _plain(text)} if (text := note(event)) else None
 
 

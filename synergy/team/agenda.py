@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History, Turn
-from synergy.team.scenario import Phase, Role, Scenario
+from synergy.team.scenario import CONTRACT_NET, Phase, Role, Scenario
 
 _IDLE_TURNS = 2
 FAULTS = 3
@@ -87,7 +88,8 @@ def is_stalled(history: History, stage: ev.Stage) -> bool:
 def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list[Opening]:
     """Turns that can run at once. None when the phase has had all that it may have."""
     phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
-    agenda, left = _agenda(history, phase), turns_left(history)
+    given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
+    agenda, left = [q for q in _agenda(history, phase) if q not in given_up], turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
     # A turn that a member's own code has lost counts as had, but answers no question.
     lost = [a for a in faults(history) if a.stage == stage and a.kind == "task"]
@@ -107,7 +109,8 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
             return [Opening(question, [role]) for role in unheard[:at_once]]
     answered = {assigned.question for assigned, _ in turns}
     questions = [q for q in agenda if q not in answered and untried(q, members)]
-    silent = [role for role in members if not times[role.name]]
+    # Whoever is always outbid is owed no turn.
+    silent = [r for r in members if not times[r.name] and scenario.routing != CONTRACT_NET]
     spoken_here = {assigned.member for assigned in had}
     unheard = [role for role in members if role.name not in spoken_here]
     owed = (unheard if phase.hear_everyone else []) or (
@@ -129,12 +132,23 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
         ]
     if owed[1:] and at_once > 1:
         return [Opening(None, [role]) for role in candidates[:at_once]]
-    if owed or not turns:
+    if owed or not (turns or given_up or phase.only_follow_ups):
         candidates = [role for role in candidates if role in unheard] or unheard
         return [Opening(None, candidates)] if candidates else []
     if candidates and len(had) < _required(history, scenario, phase) + phase.follow_ups:
         return [Opening(None, candidates, optional=True)]
     return []
+
+
+def abandoned(history: History) -> list[deals.Auctioned]:
+    """The tasks that are not put up for auction again."""
+    outcomes = {closed.auction: closed.outcome for closed in history.all(deals.AuctionClosed)}
+    return [
+        auction
+        for auction in history.all(deals.Auctioned)
+        if outcomes.get(auction.id) == "refused"
+        or (outcomes.get(auction.id) == "failed" and not auction.required)
+    ]
 
 
 def _agenda(history: History, phase: Phase) -> tuple[str, ...]:
@@ -144,7 +158,7 @@ def _agenda(history: History, phase: Phase) -> tuple[str, ...]:
 def _required(history: History, scenario: Scenario, phase: Phase) -> int:
     members = len(scenario.members_of(phase))
     asked = len(_agenda(history, phase)) * (members if phase.everyone_answers else 1)
-    return max(asked, members if phase.hear_everyone else 1)
+    return max(asked, members if phase.hear_everyone else int(not phase.only_follow_ups))
 
 
 def _tasks(history: History, stage: ev.Stage) -> list[Turn]:

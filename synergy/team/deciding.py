@@ -6,6 +6,7 @@ from synergy.concurrency import together
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, LogicError
 from synergy.journal import events as ev
+from synergy.journal.deals import Settled
 from synergy.knowledge import options
 from synergy.knowledge.facts import comparisons
 from synergy.language.names import has_phrase
@@ -20,7 +21,7 @@ from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
 
 _QUOTES = 3
-_FOUND = ("document", "table", "web", "tool")
+_FOUND = ("document", "table", "web", "tool", "quote")
 _VERDICTS = {"for": "favoured", "against": "weakened"}
 
 
@@ -137,6 +138,7 @@ def _quotes(
     )
     # Agents' words are the work of code, and the last to take a side has the case for it.
     sides = [t for _, t in history.turns() if t.is_formal and t.contribution.beliefs.choice]
+    paid = {done.award.turn for done in history.all(Settled) if done.paid and done.award.bid.price}
     found = (
         proved
         or [claim.text for turn in sides[-1:] for claim in turn.claims]
@@ -144,6 +146,7 @@ def _quotes(
             *comparisons(history).values(),
             *fit(digest.by_fact(evidence, history)[:_QUOTES], briefer.tokens // 10),
         ]
+        or [claim.text for _, turn in history.turns() if turn.turn in paid for claim in turn.claims]
         or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
         or choose(question, "", (), desk)
     )

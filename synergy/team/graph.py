@@ -41,7 +41,7 @@ async def run_graph(office: Office) -> None:
     graph.add_node("boss", boss)
     graph.add_node("conclude", _node(steps.conclude))
     for role in office.scenario.members:
-        member = office.staff.members.get(role.name) or _built_in(role)
+        member = office.staff.members.get(role.name) or _built_in(role, office)
         graph.add_node(nodes[role.name], _node(partial(steps.take_turn, member)))
         graph.add_edge(nodes[role.name], "boss")
     graph.add_edge(START, "prepare")
@@ -53,7 +53,11 @@ async def run_graph(office: Office) -> None:
         await graph.compile().ainvoke({"turns": []}, {"recursion_limit": sys.maxsize})
 
 
-def _built_in(role: Role) -> Member:
+def _built_in(role: Role, office: Office) -> Member:
+    if role.is_remote and office.outside:
+        from synergy.team.remote import RemoteMember
+
+        return RemoteMember(role, office.outside)
     if role.kind == "human":
         return PersonMember()
     return TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)

@@ -1,14 +1,16 @@
 """Replies checked and taken into the journal and the graph, in the order of their turns."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from synergy.desk import Desk
+from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
 from synergy.language.words import is_negated, paragraph, sentences
 from synergy.models.embedder import similarity
-from synergy.records import Beliefs, Claim, Contribution, Held, View, Work, content_id
+from synergy.records import Beliefs, Claim, Contribution, Finding, Held, View, Work, content_id
 from synergy.team import agenda, mail
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
@@ -71,14 +73,17 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
     """The runtime, not the member, decides what is cited and which figures count as sourced."""
     desk = office.desk(office.scenario.role(assigned.member), assigned.turn)
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
-    finding, mark = desk.check(said.response), desk.support().mark
+    role = office.scenario.role(member)
+    is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
+    check = partial(_as_assumed, desk) if is_foreign else desk.check
+    finding, mark = check(said.response), desk.support().mark
     messages = tuple(mail.addressed(said.messages, member, office.scenario, history))
     told = mail.worded(messages, office.scenario)
     response = paragraph(filter(None, [finding.text, *told])) if told else finding.text
     own = said.beliefs.own
     if not sentences(own):
         own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(said.response)][-1]
-    stance, heard = _stance(own, finding.claims, desk), history.awareness.heard[member]
+    stance, heard = _stance(check(own), finding.claims, desk), history.awareness.heard[member]
     held, dropped = _revised(said.holds or (), desk)
     views = {
         office.scenario.roles[key].name: view
@@ -144,9 +149,15 @@ def _revised(holds: Sequence[Held], desk: Desk) -> tuple[dict[str, Claim], tuple
     return held, tuple(id for term, id in before.items() if term not in terms)
 
 
-def _stance(belief: str, claims: tuple[Claim, ...], desk: Desk) -> Claim:
+def _as_assumed(desk: Desk, text: str) -> Finding:
+    """Nobody has signed a foreign agent's words, so they never count as evidence."""
+    finding = desk.check(text)
+    claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in finding.claims)
+    return Finding(text=finding.text, claims=tuple(claims))
+
+
+def _stance(finding: Finding, claims: tuple[Claim, ...], desk: Desk) -> Claim:
     """One claim, however many sentences it has."""
-    finding = desk.check(belief)
     if len(finding.claims) == 1:
         return next((c for c in claims if c.id == finding.claims[0].id), finding.claims[0])
     return Claim(

@@ -15,9 +15,11 @@ from synergy.records import USER
 from synergy.retrieval.shelves import check_paths
 from synergy.team.facts import Facts, names_a_file
 from synergy.team.located import Fields, LocatedYaml, Place, suggest
+from synergy.team.networked import check_network
 from synergy.team.parts import Objects, Parts, check_parts
 from synergy.team.problem import problem_file, read_problem
 from synergy.team.scenario import (
+    Auction,
     Decision,
     Phase,
     Role,
@@ -25,6 +27,7 @@ from synergy.team.scenario import (
     ScenarioLimits,
     Section,
     ToolEntry,
+    Wanted,
 )
 
 FILE_NAME = "scenario.yaml"
@@ -36,6 +39,7 @@ _SECTIONS: dict[object, type[Section]] = {
     "phases": Phase,
     "decision": Decision,
     "limits": ScenarioLimits,
+    "auction": Auction,
 }
 _EXPECTED = {
     "string_type": "expected text. If it holds a colon, put quotes around it.",
@@ -84,6 +88,10 @@ def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = 
     parts = Parts(file.folder, objects)
     for key, role in _roles(file):
         role.setdefault("name", key.replace("_", " ").title())
+        if "url" in role or "find" in role:
+            wanted = role.get("find", "")
+            role.setdefault("title", key.replace("_", " "))
+            role.setdefault("focus", wanted.get("can", "") if isinstance(wanted, dict) else wanted)
         if isinstance(role.get("member"), str):
             with file.at("roles", key, "member"):
                 role.update(parts.profile(role["member"], key) | role)
@@ -98,6 +106,7 @@ def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = 
         raise file.error(first["loc"], _explain(first)) from error
     _check_names(scenario, file)
     check_parts(scenario, parts, file)
+    check_network(scenario, file)
     return _with_paths(scenario, file).model_copy(update={"teams": _teams(scenario, file, within)})
 
 
@@ -126,6 +135,7 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         section = _SECTIONS[place[0]] if len(place) > 1 else Scenario
         section = ToolEntry if place[2:3] == ("tools",) and place[3:] else section
+        section = Wanted if place[2:3] == ("find",) and place[3:] else section
         fields = [name for name in section.model_fields if name not in _FILLED_IN]
         return f"unknown field. {suggest(str(place[-1]), fields)}"
     if place == ("version",):
@@ -151,6 +161,10 @@ def _check_names(scenario: Scenario, file: Fields) -> None:
             taken.add(name.lower())
     members = [key for key in scenario.roles if key != scenario.boss]
     for number, phase in enumerate(scenario.phases):
+        has_tasks = phase.questions or phase.problem_questions or phase.hear_everyone
+        if phase.only_follow_ups and (has_tasks or not phase.follow_ups):
+            problem = "such a phase needs 'follow_ups', and can have no questions."
+            raise file.error(("phases", number, "only_follow_ups"), problem)
         for key in (key for key in phase.members if key not in members):
             hint = suggest(scenario.key(key) or key, members)
             raise file.error(

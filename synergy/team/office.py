@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from synergy import network
 from synergy.desk import Desk
 from synergy.errors import ContextOverflowError
 from synergy.journal.events import Profiled
 from synergy.journal.history import History
 from synergy.knowledge.questions import Knowledge
 from synergy.models import embedder, judges
-from synergy.models.gateway import Gateway
+from synergy.models.gateway import LARGE, Gateway
 from synergy.records import content_id
 from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
@@ -20,6 +21,9 @@ from synergy.team.documents import own
 from synergy.team.parts import Objects
 from synergy.team.scenario import Role, Scenario
 from synergy.team.staff import Staff
+
+if TYPE_CHECKING:
+    from synergy.team.outside import Outside
 
 T = TypeVar("T")
 
@@ -48,11 +52,21 @@ class Office:
         self._collections: dict[str, list[Collection]] = {}
         self.staff = Staff(self.scenario, history, objects)
         self.knowledge = Knowledge(history, settings)
+        self.outside: Outside | None = None
 
-    async def open(self) -> None:
+    async def open(self, *, load_models: bool = True) -> None:
         await self.staff.open()
-        for gateway in self._gateways.values():
-            await gateway.endpoint.connect()
+        if self.scenario.uses_network:
+            network.check_installed()
+            from synergy.team import outside
+
+            self.outside = outside.Outside(self.scenario, self.history, self.settings)
+            await self.outside.open()
+        if load_models:
+            for gateway in self._gateways.values():
+                await gateway.endpoint.connect()
+            await asyncio.to_thread(embedder.load)
+            await asyncio.to_thread(judges.load)
         self._collections = await asyncio.to_thread(self._index)
         for collections in self._collections.values():
             for note in (note for collection in collections for note in collection.notes):
@@ -66,6 +80,8 @@ class Office:
 
     async def close(self) -> None:
         self.knowledge.close()
+        if self.outside:
+            await self.outside.close()
         await self.staff.close()
         for gateway in self._gateways.values():
             await gateway.aclose()
@@ -92,13 +108,16 @@ class Office:
 
     def seat(self, role: Role) -> asyncio.Semaphore:
         """Held for a turn, so that a model gets no more turns at once than it can serve."""
-        return self._seats[self._model_of[role.name]]
+        return asyncio.Semaphore() if role.is_remote else self._seats[self._model_of[role.name]]
 
     async def as_boss(self, work: Callable[[Briefer, Desk], Awaitable[T]]) -> T:
         return await self.briefed(self.scenario.leader, lambda b: work(b, self.boss_desk()))
 
     async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
         """Do the work, with half the briefing each time that the model finds it too long."""
+        if role.is_remote:  # Its model is unknown, so it is briefed as a large one is.
+            tokens = self.scenario.limits.briefing_tokens or LARGE.briefing_tokens
+            return await work(Briefer(self.history, self.scenario, self.knowledge, tokens, False))
         model = self._model_of[role.name]
         guided = self._gateways[model].profile.guided
         while True:
@@ -114,8 +133,6 @@ class Office:
                 self.history.note(f"{error} Briefings were cut to {self._budgets[model]} tokens.")
 
     def _index(self) -> dict[str, list[Collection]]:
-        embedder.load()
-        judges.load()
         if "rag" in self.scenario.without:
             return {role.name: [] for role in self.scenario.roles.values()}
         library = self.history.started.library

@@ -18,7 +18,7 @@ from synergy.members.runnables import is_runnable
 from synergy.plugins import references
 from synergy.plugins.guard import Guard
 from synergy.team.located import Fields, suggest
-from synergy.team.scenario import Role, Scenario, ToolEntry
+from synergy.team.scenario import CONTRACT_NET, Role, Scenario, ToolEntry
 from synergy.team.secrets import has_secret
 from synergy.tools import servers
 from synergy.tools.functions import function_tool
@@ -26,7 +26,7 @@ from synergy.tools.functions import function_tool
 Objects = Mapping[str, Any]
 """The parts of a team that was built in Python, by the names that its scenario has for them."""
 
-POLICIES = ("model", "catalogue")
+POLICIES = ("model", "catalogue", CONTRACT_NET)
 SIGNATURES = {
     "routing": ("task", "candidates"),
     "grader": ("query", "passage"),

@@ -1,6 +1,7 @@
 """New scenarios and roles, written so that they pass `check` as they are."""
 
 import re
+import shlex
 import shutil
 import textwrap
 from pathlib import Path
@@ -29,11 +30,12 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
         if role.notes and ("roles", key, "notes") not in located.nodes:
             copies[Path(role.notes[0])] = folder / "rag_corpora" / key
     is_built_in = original.parent.parent == bundled("scenarios").resolve()
-    if any(role.member or role.tools for role in scenario.roles.values()) or {*SIGNATURES} & {
-        *located.data
-    }:
+    has_code = any(role.member or role.tools for role in scenario.roles.values())
+    if has_code or {*SIGNATURES, "launch"} & {*located.data}:
+        launched = {word for command in scenario.launch for word in shlex.split(command)}
         for path in filter(Path.is_file, original.parent.iterdir()):
-            if path.suffix.lower() in _CODE or (is_built_in and path.suffix != ".yaml"):
+            is_part = path.suffix.lower() in _CODE or path.name in launched
+            if is_part or (is_built_in and path.suffix != ".yaml"):
                 copies[path] = folder / path.name
     text = located.text
     paths = [node for place, node in located.nodes.items() if _PATH_FIELDS & set(place[:3:2])]

@@ -12,6 +12,12 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(
 Approval = Annotated[bool | Text, Field(union_mode="left_to_right")]
 """Whether a person must approve, or the key of the role of the one who must."""
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Credits = Annotated[int, Field(ge=0, le=10**9)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+
+CONTRACT_NET = "contract-net"
 
 
 class Section(BaseModel):
@@ -40,6 +46,20 @@ def _as_entries(value: object) -> object:
     return [{"function": entry} if isinstance(entry, str) else entry for entry in entries]
 
 
+class Wanted(Section):
+    """A search in the registry."""
+
+    can: Annotated[str, Field(min_length=1, max_length=500)]
+    tags: Annotated[Texts, Field(max_length=20)] = ()
+    near: tuple[Latitude, Longitude] | None = None
+    within_km: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 50
+    domain: Text | None = None
+
+
+def _as_wanted(value: object) -> object:
+    return {"can": value} if isinstance(value, str) else value
+
+
 class Role(Section):
     name: Annotated[str, Field(min_length=1, max_length=60)]
     title: Text
@@ -56,6 +76,18 @@ class Role(Section):
     options: dict[str, JsonValue] = {}
     timeout: Seconds = 300
     tools: Annotated[tuple[ToolEntry, ...], BeforeValidator(_as_entries)] = ()
+    url: Text | None = None
+    """Of the A2A agent that plays it."""
+    address: Text | None = None
+    """The key that this agent must sign with."""
+    find: Annotated[Wanted | None, BeforeValidator(_as_wanted)] = None
+    headers: dict[str, str] = {}
+    price: Credits = 0
+    """Its bid, unless its code makes one."""
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.url or self.find)
 
 
 class Phase(Section):
@@ -74,6 +106,7 @@ class Phase(Section):
     headline: bool = False
     approval: Approval = False
     follow_ups: Annotated[int, Field(ge=0)] = 0
+    only_follow_ups: bool = False
 
 
 class Decision(Section):
@@ -97,6 +130,19 @@ class ScenarioLimits(Section):
     translations: Count | None = None
 
 
+class Auction(Section):
+    seconds: Annotated[Seconds, Field(le=240)] = 10
+    """For bids to come in."""
+    price_weight: Weight = 1
+    time_weight: Weight = 1
+    reputation_weight: Weight = 1
+    max_price: Credits | None = None
+    review: bool = False
+    """The user accepts or rejects the work before it is paid."""
+    grant: Credits = 0
+    """Issued to the user for each run, if the ledger is the workspace's own."""
+
+
 class Scenario(Section):
     version: Annotated[Literal[1], BeforeValidator(lambda v: 1 if v == "1" else v)] = 1
     name: Text
@@ -113,6 +159,10 @@ class Scenario(Section):
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
     routing: Text = "model"
+    auction: Auction = Auction()
+    launch: Texts = ()
+    """Commands that start agents for each sitting."""
+    signed: bool = False
     grader: Text | None = None
     web_search: Text | None = None
     prompts: dict[str, str] = {}
@@ -129,6 +179,12 @@ class Scenario(Section):
     @property
     def members(self) -> list[Role]:
         return [role for key, role in self.roles.items() if key != self.boss]
+
+    @property
+    def uses_network(self) -> bool:
+        own = self.signed or self.launch or self.routing == CONTRACT_NET
+        has_remote = any(role.is_remote for role in self.roles.values())
+        return bool(own or has_remote or any(team.uses_network for team in self.teams.values()))
 
     def members_of(self, phase: Phase) -> list[Role]:
         return [self.roles[key] for key in phase.members] or self.members

@@ -1,6 +1,8 @@
 """What the graph's nodes do. Each looks in the journal first, so a resumed run repeats nothing."""
 
+from contextlib import nullcontext
 from functools import partial
+from typing import TYPE_CHECKING
 
 from synergy.errors import (
     BadReplyError,
@@ -27,7 +29,11 @@ from synergy.team import (
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
 from synergy.team.office import Office
+from synergy.team.scenario import CONTRACT_NET
 from synergy.tracing import Attributes, span
+
+if TYPE_CHECKING:
+    from synergy.team.contracts import Contracts
 
 _FAILED_TURNS = 3
 
@@ -39,6 +45,11 @@ class Steps:
         self._scenario = office.scenario
         self._bad_replies = 0
         self._fault: SynergyError | None = None
+        self._contracts: Contracts | None = None
+        if office.outside and office.scenario.routing == CONTRACT_NET:
+            from synergy.team import contracts
+
+            self._contracts = contracts.Contracts(office, office.outside)
 
     async def lead(self) -> list[ev.Assigned]:
         """The turns that run next, all at once. None when every phase is closed."""
@@ -93,7 +104,8 @@ class Steps:
             try:
                 if not self._fault:
                     with span(self._office.settings.otlp_endpoint, f"turn {role.name}", about):
-                        said = await self._office.briefed(role, contribute)
+                        async with self._contracts.due(turn) if self._contracts else nullcontext():
+                            said = await self._office.briefed(role, contribute)
                     self._history.record(
                         ev.Replied(turn=turn, contribution=said), f"replied/{turn}"
                     )
@@ -121,6 +133,8 @@ class Steps:
 
     async def conclude(self) -> None:
         history, started = self._history, self._history.started
+        if self._contracts:
+            await self._contracts.appraise()
         if not history.last(ev.Concluded):
             decided = history.last(ev.Decided)
             if not started.is_member:
@@ -129,15 +143,18 @@ class Steps:
         self._office.knowledge.graph.catch_up()
 
     async def _next_turns(self, stage: ev.Stage) -> list[ev.Assigned]:
-        """Messages, disputes, the agenda and unshared evidence, in that order. Then it closes."""
+        """An auction, messages, disputes, the agenda and unshared evidence. Then it closes."""
         history, office = self._history, self._office
+        if self._contracts and (turns := await self._contracts.next_round()):
+            return turns
         if turns := mail.next_round(stage, history, self._scenario):
             return turns
         minds = "beliefs" not in self._scenario.without
         if minds and history.turns(stage) and (turns := await disputes.next_round(stage, office)):
             return turns
         if not history.find(ev.AgendaDone, key := agenda.stage_key("agenda", stage)):
-            if turns := await self._from_agenda(stage):
+            turns = await self._from_agenda(stage)
+            if turns or (self._contracts and self._contracts.under_way):
                 return turns
             self._check_for_replies()
             history.record(ev.AgendaDone(stage=stage), key)
@@ -175,6 +192,9 @@ class Steps:
             return []
         opened = ev.PhaseOpened(stage=stage, deliverable=phase.deliverable)
         history.record(opened, agenda.stage_key("opened", stage))
+        if self._contracts:
+            await self._contracts.put_up(openings[0], stage)
+            return []
         return await self._office.as_boss(
             partial(routing.assign, openings, stage, self._office.staff)
         )

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import io
 import ipaddress
 import json
 import logging
@@ -15,14 +14,11 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 from urllib.parse import quote, unquote, urlsplit
 
-from dotenv import dotenv_values
-
 from synergy.errors import HangError, InputError, SynergyError, ToolError
-from synergy.files import read_text
+from synergy.settings import filled
 from synergy.tools import Tool
 from synergy.tools.results import as_text, clean, one_line
 
@@ -30,7 +26,6 @@ if TYPE_CHECKING:
     import httpx2
     from mcp import ClientSession, types
 
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _LARGEST_EVENT = 64 * 2**20
 _SHORT = 8
 
@@ -123,17 +118,7 @@ class _Address:
             return host.rpartition(".")[2] == "localhost"
 
     def _fill(self, text: str) -> str:
-        def value(match: re.Match[str]) -> str:
-            name, file = match[1], Path(".env")
-            found = os.environ.get(name)
-            if not found and file.is_file():
-                found = dotenv_values(stream=io.StringIO(read_text(file))).get(name)
-            if not found:
-                raise InputError(f"An MCP server needs {name}. Set it in the environment or .env.")
-            self._secrets.add(found.strip())
-            return found.strip()
-
-        return _VARIABLE.sub(value, text)
+        return filled(text, "An MCP server", self._secrets.add)
 
     def _read_url(self) -> None:
         try:

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from synergy.errors import SynergyError
-from synergy.web import comparisons, completions, running, scenarios, watching
+from synergy.web import comparisons, completions, registry, running, scenarios, watching
 from synergy.web.failures import explained, failure
 from synergy.web.guard import Access, Guard
 from synergy.web.service import Service
@@ -31,7 +31,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    for routes in (scenarios, running, watching, comparisons, completions):
+    for routes in (scenarios, running, watching, comparisons, completions, registry):
         app.include_router(routes.router)
 
     @app.post("/api/sign-in", status_code=204, include_in_schema=False)

@@ -37,6 +37,8 @@ class Access:
     names: frozenset[str]
     """Host names that the user allowed."""
     port: int
+    registry_token: str | None = None
+    """Lets others' agents into the registry, and nowhere else."""
 
     def knows(self, host: str) -> bool:
         is_fixed, is_loopback = address_of(host)
@@ -44,7 +46,10 @@ class Access:
 
     def admits(self, request: Request) -> bool:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if not self.token or (scheme.lower() == "bearer" and _same(given.strip(), self.token)):
+        is_registry = request.scope["path"].split("/")[1:2] == ["registry"]
+        tokens = filter(None, [self.token, self.registry_token if is_registry else None])
+        is_bearer = scheme.lower() == "bearer"
+        if not self.token or (is_bearer and any(_same(given.strip(), t) for t in tokens)):
             return True
         return _same(request.cookies.get(self._cookie, ""), self._signed)
 

@@ -5,11 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from weakref import WeakValueDictionary
 
 from fastapi import Depends, Request
 
+from synergy import network
 from synergy.api.background import Background
 from synergy.api.chat import Chat, open_chat
 from synergy.api.following import Follower
@@ -22,6 +23,9 @@ from synergy.settings import Settings
 from synergy.team.loading import built_in, find_scenario
 from synergy.team.located import suggest
 from synergy.web.broadcast import Broadcast
+
+if TYPE_CHECKING:
+    from synergy.network.registry.service import Registry
 
 _FOLLOWED = 8
 _CHATS = 1000
@@ -37,7 +41,17 @@ class Service:
         self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
         self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)
         self._chats: dict[tuple[str, str], Chat] = {}
+        self._registry: Registry | None = None
         self._lock = threading.Lock()
+
+    @property
+    def registry(self) -> "Registry":
+        network.check_installed()
+        from synergy.network.registry.service import Registry
+
+        with self._lock:
+            self._registry = self._registry or Registry(self.settings)
+            return self._registry
 
     def team(self, name: str) -> Team:
         """The name is only ever a key, so a request cannot reach a file of its choice."""

@@ -1,0 +1,42 @@
+"""The user's rating of a contract, with a model's reading of the review."""
+
+from contextlib import aclosing
+
+from synergy.errors import InputError
+from synergy.files import as_typed
+from synergy.journal.deals import Settled
+from synergy.journal.history import History
+from synergy.models.gateway import Gateway
+from synergy.network.keys import key_of
+from synergy.network.protocols import Rate
+from synergy.network.registry.client import RegistryClient
+from synergy.prompts import render
+from synergy.settings import Settings
+
+_LONGEST = 2000
+_READINGS = {"positive": 1.0, "mixed": 0.5, "negative": 0.0}
+
+
+async def rate(
+    history: History, turn: int, stars: int, review: str, settings: Settings
+) -> str | None:
+    """The review is read once, here, so that an auction needs no model."""
+    awards = {settled.award.turn: settled.award for settled in history.all(Settled)}
+    if turn not in awards:
+        known = ", ".join(f"{n} ({award.bid.bidder})" for n, award in awards.items()) or "none"
+        raise InputError(f"Turn {turn} has no settled contract. The turns that have one: {known}.")
+    review = as_typed(review).strip()
+    if type(stars) is not int or not 1 <= stars <= 5 or len(review) > _LONGEST:
+        raise InputError(f"Give 1 to 5 stars, and a review of at most {_LONGEST:,} characters.")
+    key, name = key_of(settings), settings.model or history.model
+    rating = Rate(contract=awards[turn].contract, stars=stars, review=review)
+    async with aclosing(RegistryClient(settings)) as registry:
+        await registry.tell(rating, key)  # It is kept even if the model fails.
+        if not review:
+            return None
+        async with aclosing(Gateway(name, settings, History(""))) as model:
+            asked = render("review", review=review)
+            reading = await model.choose("review", [("user", asked)], list(_READINGS))
+        read = {"reading": _READINGS[reading], "read_by": name.rpartition("/")[2][:100]}
+        await registry.tell(rating.copy(update=read), key)
+    return reading

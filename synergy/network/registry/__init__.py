@@ -1,0 +1,1 @@
+"""The service that the user hosts: directory, domains, mailboxes, ledger and reputation."""

@@ -1,0 +1,196 @@
+"""One role, or a whole team, taking turns for runs in other processes."""
+
+import asyncio
+import logging
+from collections.abc import Hashable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from synergy.desk import Desk
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.knowledge.bearing import held_by, relevant
+from synergy.members import Member
+from synergy.members.minds import is_mind
+from synergy.members.python import PythonMember
+from synergy.members.role import RoleMember
+from synergy.network import protocols as p
+from synergy.network import turns
+from synergy.plugins.guard import Guard
+from synergy.prompts import render, replaced
+from synergy.records import Assignment, Briefing, Contribution, Limits, Source
+from synergy.settings import Settings
+from synergy.team import mail
+from synergy.team.briefer import Briefer
+from synergy.team.casting import cast_alone
+from synergy.team.office import Office
+from synergy.team.parts import Parts
+from synergy.team.planning import plan
+from synergy.team.scenario import Scenario
+from synergy.team.subteam import TeamMember
+
+_CALLERS = 16
+_FACTS = 5
+_INTERVAL = 60
+
+_log = logging.getLogger("synergy.network")
+
+
+class _Code(PythonMember):
+    """One instance serves all callers. One that replaces a hung one is started again."""
+
+    async def _make(self) -> Any:
+        made = await super()._make()
+        if self.has("on_startup"):
+            await self._guard.call(made.on_startup)
+        return made
+
+
+@dataclass
+class _Caller:
+    """What is kept of one run that calls. Callers learn nothing of each other from it."""
+
+    office: Office
+    replies: dict[str, p.Reply] = field(default_factory=dict)
+    state: Any = None
+
+
+class Hosted:
+    def __init__(self, scenario: Scenario, role: str | None, settings: Settings) -> None:
+        self.role, self.key_name, self._scenario = cast_alone(scenario, role)
+        self._settings = settings
+        options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
+        self._started = plan(
+            self._scenario, settings, run="hosted", problem=None, limits=Limits(), **options
+        )
+        self._callers: dict[Hashable, _Caller] = {}
+        self._busy, self._open = asyncio.Lock(), AsyncExitStack()
+        self.code: PythonMember | None = None
+        self.interval: float | None = None
+        if self.role.member:
+            found = Parts(Path(scenario.folder), {}).find(self.role.member, "members")
+            if not is_mind(found):
+                self._open.callback((guard := Guard(self.role.name, self.role.timeout)).close)
+                self.code = _Code(found, self.role.options, guard)
+                self.interval = _interval(found) if self.code.has("on_interval") else None
+
+    async def open(self) -> None:
+        """What is wrong with its documents, tools or model shows now, and not in a turn."""
+        await (await self._office([])).close()
+        if self.code:
+            await self.code.instance()
+
+    async def close(self) -> None:
+        async with self._open:
+            for caller in self._callers.values():
+                await caller.office.close()
+            if self.code:
+                await self.code.call("on_shutdown")
+
+    async def take_turn(self, sender: Hashable, task: p.Task) -> p.Reply:
+        """One at a time. A caller that was cut off and asks again gets the same reply."""
+        async with self._busy:
+            caller = await self._caller((sender, task.run, task.member), task)
+            if task.id not in caller.replies:
+                with replaced(self._scenario.prompts):
+                    caller.replies[task.id] = await self._reply(task, caller)
+            return caller.replies[task.id]
+
+    async def _caller(self, key: Hashable, task: p.Task) -> _Caller:
+        caller = self._callers.pop(key, None) or _Caller(await self._office(task.problem))
+        self._callers[key] = caller
+        if len(self._callers) > _CALLERS:
+            await self._callers.pop(next(iter(self._callers))).office.close()
+        return caller
+
+    async def _office(self, problem: list[str]) -> Office:
+        """The caller's problem takes the place of the scenario's. It is never read as a path."""
+        given = [
+            Source.of("problem", "the problem", s.removeprefix("- "), "hosted") for s in problem
+        ]
+        given += (source for source in self._started.given if source.kind != "problem")
+        title = " ".join(" ".join(problem[:1]).split()[:16])
+        changes = {"title": title, "problem": tuple(problem), "given": tuple(given)}
+        history = History("hosted")
+        history.listeners.append(lambda entry: _log_note(entry.event))
+        history.record(self._started.model_copy(update=changes), "started")
+        office = Office(history, self._settings, {})
+        try:
+            await office.open(load_models=not self.role.member)
+        except BaseException:
+            await office.close()
+            raise
+        return office
+
+    async def _reply(self, task: p.Task, caller: _Caller) -> p.Reply:
+        office, role, history = caller.office, self.role, caller.office.history
+        turn, stage = len(history.assigned) + 1, history.started.stages[0]
+        asked = task.dict(include={"task", "question", "kind"})
+        history.record(ev.Assigned(turn=turn, stage=stage, member=role.name, **asked))
+        desk = office.desk(role, turn)
+        told = [Source.of("quote", "the briefing", text) for text in (*task.facts, *task.private)]
+        told = desk.consult(told)
+
+        async def contribute(briefer: Briefer) -> Contribution:
+            assignment = Assignment(
+                **asked,
+                turn=turn,
+                phase=task.phase,
+                member=task.member,
+                briefing=self._briefing(task, briefer, desk),
+                messages=turns.messages_in(task),
+                state=caller.state,
+            )
+            said = await self._member(office).contribute(assignment, desk)
+            return said if role.member else mail.answered(said, assignment)
+
+        said = await office.briefed(role, contribute)
+        caller.state = caller.state if said.state is None else said.state
+        if not (said.response or said.messages):  # An agent that has only changed its beliefs.
+            said = said.model_copy(update={"response": said.beliefs.own})
+        own = {s.id: s for s in (*history.known_to(role.name), *desk.outlines)}
+        own |= {source.id: source for source in history.awareness.found[turn, role.name]}
+        own = {id: s for id, s in own.items() if s.kind != "problem" and s not in told}
+        # An assumption may draw on a few words of a source that is not meant to leave.
+        claims = desk.check(said.response).claims if own else ()
+        cited = (id for claim in claims if claim.status != "assumed" for id in claim.sources)
+        return turns.as_reply(said, task.id, [own[id] for id in dict.fromkeys(cited) if id in own])
+
+    def _member(self, office: Office) -> Member:
+        role = self.role
+        if role.team:
+            return TeamMember(role)
+        built_in = RoleMember(role.name, role.title, role.focus)
+        return self.code or office.staff.members.get(role.name) or built_in
+
+    def _briefing(self, task: p.Task, briefer: Briefer, desk: Desk) -> Briefing:
+        history, topic = briefer.history, task.question or task.task
+        held = held_by(self.role.name, history)
+        private = [source.text for source in relevant(held, topic, history)] if held else []
+        facts = list(desk.facts([topic]))[:_FACTS] if self._scenario.facts else []
+        whole = briefer.guided and briefer.problem()[_FACTS:]
+        return Briefing(
+            **task.dict(include={"planning", "settled", "withdrawn", "options"}),
+            context=briefer.context(),
+            problem=render("problem", problem=briefer.problem()) if whole else "",
+            facts=tuple(dict.fromkeys([*task.facts, *facts])),
+            private=(*task.private, *private),
+            heard=turns.claims_in(task.heard),
+            disputed=turns.claims_in(task.disputed),
+            evidence_tokens=briefer.tokens // 2,
+        )
+
+
+def _interval(code: object) -> float:
+    seconds = getattr(code, "interval", _INTERVAL)
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise InputError("A member's `interval` must be a number of seconds above 0.")
+    return seconds
+
+
+def _log_note(event: ev.Event) -> None:
+    if isinstance(event, ev.Noted):
+        _log.info("%s", event.text)

@@ -1,0 +1,30 @@
+"""The workspace's signatures at the end of a sitting: on its members' replies, and on the whole."""
+
+from functools import cache, partial
+
+from synergy.journal import events as ev
+from synergy.journal.deals import Sealed, Signed
+from synergy.journal.history import History
+from synergy.journal.store import Journal
+from synergy.network import envelopes, turns
+from synergy.network.keys import key_of
+from synergy.network.protocols import Seal
+from synergy.settings import Settings
+from synergy.team.outside import key_name, run_token
+from synergy.team.scenario import Scenario
+
+
+def sign(history: History, settings: Settings) -> None:
+    if isinstance(history.entries[-1].event, Sealed):
+        return
+    scenario = Scenario.model_validate(history.started.scenario)
+    keys, own = cache(partial(key_of, settings)), key_of(settings)
+    for replied in history.all(ev.Replied):
+        role, key = scenario.role(history.assigned[replied.turn].member), f"signed/{replied.turn}"
+        if not (role.is_remote or history.find(Signed, key)):
+            task = turns.task_id(run_token(history), replied.turn)
+            reply = turns.as_reply(replied.contribution, task)
+            envelope = envelopes.seal(reply, keys(key_name(scenario, role)), own.address)
+            history.record(Signed(turn=replied.turn, envelope=envelope), key)
+    seal = Seal(digest=Journal(settings.home).digests(history.run)[-1])
+    history.record(Sealed(envelope=envelopes.seal(seal, own, own.address)))
