@@ -1,10 +1,13 @@
 import os
 import sys
 import threading
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 import yaml
 from click.testing import CliRunner
+from hosts import OnThread
 from hypothesis import settings
 from neo4j_server import Neo4jServer
 from served import Served
@@ -99,6 +102,38 @@ def serve(server, team_file):
     yield serve
     for served in started:
         served.close()
+
+
+@pytest.fixture
+def closed():
+    """Closes what it is given when the test is over."""
+    with ExitStack() as stack:
+        yield lambda thing: stack.enter_context(closing(thing))
+
+
+@pytest.fixture
+def firm_file(write):
+    """A scenario with one role, `it`. Without fields, a Firm plays it, with these options."""
+
+    def firm_file(name, role=None, code="Firm", **options):
+        member = f"{Path(__file__).with_name('firms.py')}:{code}"
+        role = role or {"member": member, "options": {"name": name} | options}
+        roles = {"boss": {"title": "boss"}, "it": {"name": name, "focus": "Ships freight."} | role}
+        phases = [{"name": "work", "goal": "Work."}]
+        scenario = {"name": name.lower(), "boss": "boss", "roles": roles, "phases": phases}
+        return write(f"{name}.yaml", yaml.safe_dump(scenario))
+
+    return firm_file
+
+
+@pytest.fixture
+def host(server, firm_file, closed):
+    """Serves that role as an agent. `how` has the arguments of OnThread."""
+
+    def host(name, role=None, how=None, **options):
+        return closed(OnThread(firm_file(name, role, **options), "it", **(how or {})))
+
+    return host
 
 
 @pytest.fixture

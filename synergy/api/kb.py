@@ -4,11 +4,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from synergy import network
 from synergy.api.blocking import finish
-from synergy.api.run import Run, create, owned, read_history
+from synergy.api.run import Run, create, owned, read_history, sign
 from synergy.errors import InputError
 from synergy.files import write_text
 from synergy.journal import events as ev
+from synergy.journal.deals import Settled
 from synergy.journal.history import History
 from synergy.journal.store import Journal
 from synergy.knowledge import exchange, hypotheses
@@ -43,6 +45,12 @@ class KnowledgeBase:
                         history.record(ev.Retracted(claim=id, by=USER, reason=reason))
                 finish(_derive_anew(history, knowledge))
                 knowledge.graph.catch_up()
+            if history.last(Settled):
+                network.check_installed()
+                from synergy.api.ratings import appraise_again
+
+                finish(appraise_again(history, self.settings))
+            sign(history, self.settings)
         Run(self.run, self.settings).write_report()
         gone = (history.claims[id] for id in history.withdrawn if id not in before)
         return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]

@@ -1,8 +1,8 @@
-"""The user's rating of a contract, with a model's reading of the review."""
+"""What the user makes of a contract afterwards: ratings, reviews and retractions."""
 
 from contextlib import aclosing
 
-from synergy.errors import InputError
+from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
@@ -12,6 +12,7 @@ from synergy.network.protocols import Rate
 from synergy.network.registry.client import RegistryClient
 from synergy.prompts import render
 from synergy.settings import Settings
+from synergy.team.appraisal import appraise
 
 _LONGEST = 2000
 _READINGS = {"positive": 1.0, "mixed": 0.5, "negative": 0.0}
@@ -40,3 +41,12 @@ async def rate(
         read = {"reading": _READINGS[reading], "read_by": name.rpartition("/")[2][:100]}
         await registry.tell(rating.copy(update=read), key)
     return reading
+
+
+async def appraise_again(history: History, settings: Settings) -> None:
+    """A retraction stands even if the registry cannot be told."""
+    async with aclosing(RegistryClient(settings)) as registry:
+        try:
+            await appraise(history, registry, key_of(settings))
+        except SynergyError as error:
+            history.note(f"The bidders' reputations were not brought up to date. {error}")

@@ -218,7 +218,7 @@ class Run:
                     history.record(self._resumption(history, (), Limits()))
                     await until(is_stopped, work(history, self.settings, self._objects))
             finally:
-                _sign(history, self.settings)
+                sign(history, self.settings)
                 write_report(history, summarise(history, self._folder, live=False))
 
     def _check_answered(self, answer: ev.Answered, history: History) -> None:
@@ -248,13 +248,13 @@ class Run:
         return self.settings.home / "runs" / self.id
 
 
-def _sign(history: History, settings: Settings) -> None:
+def sign(history: History, settings: Settings) -> None:
     scenario = history.started.scenario  # An imported graph has none.
     if scenario.get("roles") and Scenario.model_validate(scenario).uses_network:
         network.check_installed()
-        from synergy.team.signing import sign
+        from synergy.team import signing
 
-        sign(history, settings)
+        signing.sign(history, settings)
 
 
 def open_run(id: str, settings: Settings | None = None) -> Run:

@@ -13,7 +13,6 @@ from typing import Literal
 from synergy.errors import HangError, NoReplyError
 from synergy.journal import deals
 from synergy.journal import events as ev
-from synergy.journal.history import REVISED
 from synergy.journal.pauses import answer_to
 from synergy.knowledge.backlog import open_work
 from synergy.language.figures import ASSUMED
@@ -21,6 +20,7 @@ from synergy.network import protocols as p
 from synergy.records import USER, Pause, Source, content_id
 from synergy.report.deals import duration, standing_of, terms_of
 from synergy.team import agenda
+from synergy.team.appraisal import appraise, claims_of
 from synergy.team.bidding import Bidding
 from synergy.team.loading import NOBODY
 from synergy.team.office import Office
@@ -111,17 +111,7 @@ class Contracts:
             raise HangError(f"{award.bid.bidder} overran the {promised} of its bid.") from None
 
     async def appraise(self) -> None:
-        """Tells the registry what has become of the claims that were paid for."""
-        history = self._history
-        wrong = {id for id, e in history.withdrawn.items() if id == e.claim and e.reason != REVISED}
-        disputes = [ruled.dispute.claims for ruled in history.all(ev.Ruled)]
-        contested = {id for claims in disputes if not wrong.isdisjoint(claims) for id in claims}
-        for award in (settled.award for settled in history.all(deals.Settled) if settled.paid):
-            own = set(self._claims(award))
-            upheld, overturned = len(own & contested - history.withdrawn.keys()), len(own & wrong)
-            if upheld or overturned:
-                said = p.Appraise(contract=award.contract, upheld=upheld, overturned=overturned)
-                await self._outside.registry.tell(said, self._outside.key)
+        await appraise(self._history, self._outside.registry, self._outside.key)
 
     def _approval(self, contract: str, bid: deals.Bid, auction: deals.Auctioned) -> str:
         others = auction.bids[auction.bids.index(bid) + 1 :]
@@ -193,13 +183,9 @@ class Contracts:
         )
         if (answer := answer_to(pause, history)) and answer.approved:
             return True
-        for id in (id for id in self._claims(award) if id not in history.withdrawn):
+        for id in (id for id in claims_of(award, history) if id not in history.withdrawn):
             history.record(ev.Retracted(claim=id, by=USER, reason="the user rejected the work"))
         return False
-
-    def _claims(self, award: deals.Awarded) -> list[str]:
-        done = self._history.find(ev.Contributed, f"turn/{award.turn}")
-        return [claim.id for claim in (*done.claims, done.stance)] if done else []
 
     async def _close(
         self, auction: deals.Auctioned, outcome: Literal["delivered", "refused", "failed"]
