@@ -41,13 +41,15 @@ class InProcess:
     @property
     def url(self):
         while not self._said.endswith(b"}\n"):
-            assert (line := self.process.stdout.readline())
+            line = self.process.stdout.readline()
+            assert line
             self._said += line
         return json.loads(self._said)["url"]
 
     def close(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
 
 def eventually(found, seconds=120):

@@ -17,7 +17,7 @@ from starlette.applications import Starlette
 
 
 class PlainAgent(AgentExecutor):
-    """It says `reply` as a "message", as a "task" that it completes, or as one that has "failed"."""
+    """It says `reply` as a "message", as a completed "task", or as a "failed" one."""
 
     def __init__(self, reply, way="message", delay=0, points_to=None):
         self.reply, self.way, self.delay = reply, way, delay

@@ -167,10 +167,11 @@ def test_a_verdict_waits_in_the_mailbox_of_a_bidder_that_has_left(auction, host,
 
 def test_logistics_drops_the_forged_bid_and_settles_on_delivery(start, server):
     route = {"pick_up_at": "Ely", "deliver_to": "Bath"}
-    server.script = lambda call: route if call.shape == "Route" else None
+    server.script = lambda call: route if "pick_up_at" in str(call.schema) else None
     run = start(REQUEST, scenario="logistics")
     result = approved(run)
-    packing, delivery = result.auctions
+    assert result.status == "finished", result.stop_reason
+    _, delivery = result.auctions
     assert (
         delivery.task
         == "Deliver the fragile parcel from Ely to Bath. It must arrive within 5 hours."

@@ -75,7 +75,9 @@ def test_agents_are_found_by_meaning_tag_protocol_and_place(registry, cli):
     register(ANN, "Vans", description="Delivers parcels by van.", tags=["Courier"], **cambridge)
     register(BO, "Bakery", description="Bakes bread.", protocols=[p.TURNS.digest], **london)
     register(CY, "Law", description="Reviews contracts.", url="https://law.example.net")
-    assert found(can="ship a package") == ["Vans"] and found(can="a lawyer") == ["Law"]
+    assert found(can="ship a package") == ["Vans"] and found(can="check a legal agreement") == [
+        "Law"
+    ]
     assert found(tags=["courier"]) == ["Vans"] and found(tags=["courier", "x' OR 1=1 --"]) == []
     assert found(protocol=p.TURNS.digest) == ["Bakery"]
     assert found(**london) == ["Bakery"] and found(**london, within_km=90) == ["Bakery", "Vans"]
@@ -162,9 +164,9 @@ def test_only_its_owner_collects_or_empties_a_mailbox(registry, monkeypatch):
     waiting = send(p.Collect(), BO, Mail).letters
     assert send(p.Collect(received=list(waiting)), CY, Mail).letters == {}
     assert at_registry(texts) == [(ANN.address, "One."), (ANN.address, "Two.")]
-    send(p.Post(envelope=[*waiting.values()][0]), ANN)
+    send(p.Post(envelope=next(iter(waiting.values()))), ANN)
     with pytest.raises(synergy.InputError, match="posted by its signer"):
-        send(p.Post(envelope=[*waiting.values()][0]), CY)
+        send(p.Post(envelope=next(iter(waiting.values()))), CY)
     assert at_registry(texts) == []
 
 

@@ -19,7 +19,8 @@ def place_of(url: str) -> tuple[str, int]:
         if parts.hostname and is_plain and "@" not in parts.netloc:
             usual = _PORTS[parts.scheme]
             return _named(parts.hostname), parts.port or usual
-    raise InputError(f"{url[:80]!r} is no http:// or https:// address without a login or query.")
+    # It is not shown, since a login or a query may hold a key.
+    raise InputError("An agent's URL starts with http:// or https://, and has no login or query.")
 
 
 def is_allowed(url: str, patterns: Iterable[str]) -> bool:
