@@ -76,21 +76,21 @@ def auction(urls: list[str]) -> dict[str, float]:
 
 def search(url: str) -> dict[str, float]:
     """Agents are stored as a request stores them, without its signature."""
-    with closing(Registry(synergy.Settings.load())) as registry:
-        with registry.database.transaction() as db:
-            for n, words in enumerate(itertools.product(VERBS, KINDS, GOODS, PLACES)):
-                said = Registration(
-                    sequence=1,
-                    seconds=3600,
-                    name=f"Firm {n}",
-                    description="{} {} {} in {}.".format(*words),
-                    url="https://example.org",
-                    protocols=[TURNS.digest],
-                    tags=[words[2]],
-                    latitude=40 + n % 100 / 10,
-                    longitude=n // 100 / 10,
-                )
-                directory.register(db, f"agent{n}", said, directory.vector_for(said), "")
+    registry = Registry(synergy.Settings.load())
+    with closing(registry), registry.database.transaction() as db:
+        for n, words in enumerate(itertools.product(VERBS, KINDS, GOODS, PLACES)):
+            said = Registration(
+                sequence=1,
+                seconds=3600,
+                name=f"Firm {n}",
+                description="{} {} {} in {}.".format(*words),
+                url="https://example.org",
+                protocols=[TURNS.digest],
+                tags=[words[2]],
+                latitude=40 + n % 100 / 10,
+                longitude=n // 100 / 10,
+            )
+            directory.register(db, f"agent{n}", said, directory.vector_for(said), "")
     queries: dict[str, Callable[[int], dict[str, Any]]] = {
         "meaning": lambda n: {"can": f"mend a {GOODS[n % 10]} in {PLACES[n // 10]}"},
         "tag": lambda n: {"tags": GOODS[n % 10]},
