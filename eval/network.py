@@ -16,7 +16,7 @@ import yaml
 from rig import from_tests, stand_in_workspace
 
 import synergy
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.network.protocols import TURNS, Registration
 from synergy.network.registry import directory
 from synergy.network.registry.service import Registry
@@ -47,7 +47,7 @@ def gaps(fields: dict[str, Any], start: set[str], end: str) -> list[float]:
     run, found, since = synergy.build_team(**fields).start(), [], 0.0
     if (result := run.wait()).status != "finished" or any(a.absent for a in result.auctions):
         raise SystemExit(f"The run went wrong. {result.stop_reason}")
-    for entry in Journal(run.settings.home).read(run.id):
+    for entry in open_journal(run.settings).read(run.id):
         if entry.event.type == end:
             found.append(1000 * (entry.at - since))
         since = entry.at if entry.event.type in start else since

@@ -58,7 +58,11 @@ class WaitingError(SynergyError):
 
 
 class StoreError(SynergyError):
-    """A database or the registry cannot be reached or refuses. The run can be resumed."""
+    """A database or the registry cannot be reached, or refuses. The run can be resumed."""
+
+
+class DamagedError(SynergyError):
+    """A run's events cannot be read."""
 
 
 class LimitError(SynergyError):

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import threading
 from pathlib import Path
 
 from synergy.errors import InputError
@@ -51,9 +53,26 @@ def as_typed(text: str) -> str:
         return text.encode(errors="replace").decode()
 
 
+def sqlite_fault(error: Exception, path: Path, if_damaged: str) -> str:
+    """SQLite reports a full disk in several ways, and so the disk itself is asked."""
+    if is_full(path.parent) or "disk is full" in str(error):
+        return f"Cannot write {path}: the disk is full. Free some space, and go on."
+    if re.search("malformed|not a database|no such table|corrupt", str(error)):
+        return f"{path} is damaged ({error}). {if_damaged}"
+    return f"Cannot use {path}: {error}."
+
+
+def is_full(folder: Path) -> bool:
+    return folder.is_dir() and shutil.disk_usage(folder).free < 1_000_000
+
+
 def write_text(path: Path, text: str) -> None:
     """Replace the file whole, so that a kill never leaves half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_text(text, encoding="utf-8", newline="")
-    partial.replace(path)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    try:
+        partial.write_text(text, encoding="utf-8", newline="")
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None

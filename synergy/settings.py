@@ -14,6 +14,8 @@ from platformdirs import user_cache_path
 from synergy.errors import InputError
 from synergy.files import read_text
 
+_POSTGRES = r"postgres(ql)?://([^@/\[\]]*@)?([\w.%-]*|\[[\da-f:]+\])(:\d+)?/[^@/?]+(\?.*)?"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -56,6 +58,15 @@ class Settings:
     """Where an agent that was found by a search may be called."""
     dns: str | None = None
     """The resolver that the registry asks. None means the system's."""
+    database_url: str | None = field(default=None, repr=False)
+    """Of Postgres, for the journal and the workers' queue. None means SQLite, and no workers."""
+    chroma_url: str | None = field(default=None, repr=False)
+    lease: int = 15
+    """Seconds without a heartbeat after which a process has lost its runs."""
+    rate_limit: int | None = None
+    """Calls a minute to each model."""
+    _library: Path | None = field(default=None, repr=False)
+    """On a worker, the folder of the library that came with the job."""
 
     def __post_init__(self) -> None:
         for folder in ("home", "model_dir"):
@@ -95,6 +106,10 @@ class Settings:
             registry_token=_key(env, "SYNERGY_REGISTRY_TOKEN"),
             agent_hosts=tuple(env.get("SYNERGY_AGENT_HOSTS", "").replace(",", " ").split()),
             dns=env.get("SYNERGY_DNS"),
+            database_url=_database_url(env),
+            chroma_url=_url(env, "SYNERGY_CHROMA_URL"),
+            lease=max(_count(env, "SYNERGY_LEASE") or cls.lease, 2),
+            rate_limit=_count(env, "SYNERGY_RATE_LIMIT"),
         )
 
 
@@ -140,6 +155,16 @@ def _url(env: dict[str, str], name: str) -> str | None:
     if name in env and not env[name].startswith(("http://", "https://")):
         raise InputError(f"{name} must start with http:// or https://.")
     return env.get(name)
+
+
+def _database_url(env: dict[str, str]) -> str | None:
+    url = env.get("SYNERGY_DATABASE_URL")
+    if url and not re.fullmatch(_POSTGRES, url):
+        raise InputError(
+            "SYNERGY_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE. "
+            "In a password, write @ as %40 and / as %2F."
+        )
+    return url
 
 
 def _otlp_endpoint(env: dict[str, str]) -> str | None:

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 import yaml
 from click.testing import CliRunner
-from hosts import OnThread
+from hosts import InProcess, OnThread
 from hypothesis import settings
 from neo4j_server import Neo4jServer
 from served import Served
+from servers import Chroma, Postgres
 from standin import StandIn
 
 import synergy
@@ -215,6 +216,40 @@ def neo4j(neo4j_server, monkeypatch):
 def engine(request):
     """Runs the test on each graph engine."""
     return request.getfixturevalue("neo4j") if request.param == "neo4j" else None
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server, monkeypatch):
+    """An empty database, as the journal."""
+    monkeypatch.setenv("SYNERGY_DATABASE_URL", postgres_server.new_database())
+    return postgres_server
+
+
+@pytest.fixture
+def chroma(closed, monkeypatch):
+    (server := closed(Chroma())).start()
+    monkeypatch.setenv("SYNERGY_CHROMA_URL", server.url)
+    return server
+
+
+@pytest.fixture
+def worker(server, postgres, closed, tmp_path_factory):
+    """Starts one in a folder of its own, as on another machine. Its log is there too."""
+
+    def worker(*args, **env):
+        folder = tmp_path_factory.mktemp("worker")
+        log = closed((folder / "log").open("w"))
+        made = closed(InProcess("worker", *args, cwd=folder, env=os.environ | env, stderr=log))
+        made.folder = folder
+        return made
+
+    return worker
 
 
 @pytest.fixture(scope="session")

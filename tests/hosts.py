@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import cached_property
 
 import synergy
 
@@ -32,19 +33,19 @@ class OnThread:
 
 
 class InProcess:
-    """`synergy host` or `synergy serve`. It is ready once `url` has been read."""
+    """`synergy host`, `serve` or `worker`. It is ready once `said` has been read."""
 
-    def __init__(self, *args):
+    def __init__(self, *args, **options):
         command = [sys.executable, "-m", "synergy", *map(str, args), "--json"]
-        self.process, self._said = subprocess.Popen(command, stdout=subprocess.PIPE), b""
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, **options)
+
+    @cached_property
+    def said(self):
+        return json.loads(self.process.stdout.readline())
 
     @property
     def url(self):
-        while not self._said.endswith(b"}\n"):
-            line = self.process.stdout.readline()
-            assert line
-            self._said += line
-        return json.loads(self._said)["url"]
+        return self.said["url"]
 
     def close(self):
         self.process.kill()

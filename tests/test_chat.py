@@ -16,7 +16,7 @@ from synergy.chat.mentions import mentions
 from synergy.chat.reading import read
 from synergy.cli import synergy as command
 from synergy.journal.history import History
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.models.gateway import Gateway
 
 HARBOUR = [
@@ -317,6 +317,6 @@ def test_words_to_a_run_that_is_writing_its_report_are_not_left_unheard(team):
     run.wait()
     chat = synergy.open_chat()
     chat.say("The pier is closed.")
-    with Journal(run.settings.home).lease(run.id):
+    with open_journal(run.settings).lease(run.id):
         going_on = chat.confirm()
     assert "The pier is closed." in [claim.text for claim in going_on.wait().claims]

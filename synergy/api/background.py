@@ -5,7 +5,8 @@ import logging
 import threading
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from synergy.api.run import Run, read_history
+from synergy.api.ownership import read_history
+from synergy.api.run import Run
 from synergy.errors import ConflictError
 
 MOST_AT_ONCE = 100
@@ -20,8 +21,12 @@ class Background:
         if len(self._work) >= MOST_AT_ONCE:
             raise ConflictError(f"{MOST_AT_ONCE} runs are at work. Wait for one, or stop one.")
 
-    def start(self, run: Run) -> Future[None]:
-        """Returns once the run is live, or raises why it cannot be. The future is its end."""
+    def start(self, run: Run) -> None:
+        """Returns once the run is live, here or with the workers, or raises why it cannot be."""
+        if run.settings.database_url:
+            run._check_not_queued()
+            run.submit()
+            return
         self.check_room()
         earlier = [end for end, other in list(self._work.items()) if other.id == run.id]
         if earlier and not read_history(run.id, run.settings).ended:
@@ -47,7 +52,6 @@ class Background:
         wait([begun, ended], return_when=FIRST_COMPLETED)
         if begun.done():
             begun.result()
-        return ended
 
     def close(self) -> None:
         """Stops them all. Each can be resumed."""

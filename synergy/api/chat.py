@@ -7,14 +7,15 @@ from dataclasses import replace
 
 from synergy.api.blocking import finish
 from synergy.api.kb import open_kb
+from synergy.api.ownership import read_history
 from synergy.api.questions import ask
-from synergy.api.run import Run, read_history
+from synergy.api.run import Run
 from synergy.chat.cast import Cast
 from synergy.chat.commands import command
 from synergy.chat.replies import Exchange, Reply
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.models.gateway import Gateway
 from synergy.records import Answer, Limits, Pause
 from synergy.settings import Settings
@@ -57,7 +58,7 @@ class Chat:
         (words, pause), self._change, run = self._change, None, self.run
         if pause and pause.kind == "turn":
             return replace(run, _answer=ev.Answered(**dict(words), pause=pause, approved=True))
-        journal = Journal(run.settings.home)
+        journal = open_journal(run.settings)
         journal.post(run.id, ev.Spoke(**dict(words), id=secrets.token_hex(8)))
         # An owner that is only writing the report will not look at the inbox again.
         is_heard = journal.is_live(run.id) and not read_history(run.id, run.settings).ended

@@ -7,12 +7,13 @@ from typing import Any
 
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
+from synergy.api.items import on_workers
 from synergy.api.run import new_id
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
 from synergy.comparison.suites import Suite, load_suite
-from synergy.comparison.systems import resolve
+from synergy.comparison.systems import BUILT_IN, resolve
 from synergy.errors import InputError
 from synergy.journal.events import Started
 from synergy.journal.history import History
@@ -24,6 +25,7 @@ from synergy.team.loading import load_scenario
 from synergy.team.planning import plan
 
 _MOST_AT_ONCE = 64
+_ON_WORKERS = 32
 
 
 def compare(
@@ -87,7 +89,8 @@ def compare(
         raise InputError("--judge needs at least two systems.")
     model = Gateway(settings.model or "local", settings, History(""))
     if concurrency is None:
-        concurrency = 1 if model.endpoint.is_local else 4
+        is_sent = settings.database_url and chosen.keys() <= BUILT_IN.keys()
+        concurrency = _ON_WORKERS if is_sent else 1 if model.endpoint.is_local else 4
     if not 1 <= concurrency <= _MOST_AT_ONCE:
         raise InputError(f"The concurrency must be from 1 to {_MOST_AT_ONCE}.")
     chose: dict[str, int | str | None] = {
@@ -115,7 +118,12 @@ def compare(
         (settings.home / "comparisons").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write in {settings.home}: {error.strerror}.") from error
-    return finish(run_comparison(work))
+    return finish(_on_workers(work) if settings.database_url else run_comparison(work))
+
+
+async def _on_workers(work: Plan) -> Comparison:
+    async with on_workers(work) as send:
+        return await run_comparison(work, send)
 
 
 def _refuse(meant_for: str, **options: object) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from synergy.errors import NotFoundError
 from synergy.journal.history import History
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.records import ClaimStatus, Record
 from synergy.report.standing import Standing, standing
 from synergy.report.timeline import Moment, moment
@@ -30,7 +30,7 @@ class Follower:
     """It may be used from several threads."""
 
     def __init__(self, id: str, settings: Settings) -> None:
-        self._journal, self._history = Journal(settings.home), History(id)
+        self._journal, self._history = open_journal(settings), History(id)
         self._lock = threading.Lock()
         self._last, self._looked, self._is_live = 0, 0.0, False
         self._moments: list[Moment | None] = []

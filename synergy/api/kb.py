@@ -6,13 +6,14 @@ from pathlib import Path
 
 from synergy import network
 from synergy.api.blocking import finish
-from synergy.api.run import Run, create, owned, read_history, sign
+from synergy.api.ownership import owned, read_history, tidy_up
+from synergy.api.run import create
 from synergy.errors import InputError
 from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.knowledge import exchange, hypotheses
 from synergy.knowledge.graph import ClaimGraph, server_store
 from synergy.knowledge.questions import Knowledge
@@ -37,7 +38,7 @@ class KnowledgeBase:
 
     def retract(self, claim: str, reason: str = "") -> list[ReportedClaim]:
         """Returns all that was withdrawn. Hypotheses and the recommendation are derived anew."""
-        with owned(self.run, self.settings) as history:
+        with owned(self.run, self.settings) as (history, _):
             before, named = set(history.withdrawn), _named(claim, history)
             with closing(Knowledge(history, self.settings)) as knowledge:
                 for id in (found.id for found in named):
@@ -50,8 +51,7 @@ class KnowledgeBase:
                 from synergy.api.ratings import appraise_again
 
                 finish(appraise_again(history, self.settings))
-            sign(history, self.settings)
-        Run(self.run, self.settings).write_report()
+            tidy_up(history, self.settings)
         gone = (history.claims[id] for id in history.withdrawn if id not in before)
         return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]
 
@@ -64,7 +64,7 @@ class KnowledgeBase:
 
     def rebuild(self) -> int:
         """Build the graph again from the journal. Returns the number of claims."""
-        with owned(self.run, self.settings) as history:
+        with owned(self.run, self.settings) as (history, _):
             if store := server_store(history, self.settings):
                 with closing(store.engine):
                     store.clear()
@@ -86,7 +86,7 @@ class KnowledgeBase:
 def open_kb(run: str | None = None, settings: Settings | None = None) -> KnowledgeBase:
     """The latest run's, unless one is named."""
     settings = settings or Settings.load()
-    runs = Journal(settings.home).runs()
+    runs = open_journal(settings).runs()
     if run is None and not runs:
         raise InputError(f"There is no run in {settings.home} yet.")
     if run is not None and run not in runs:

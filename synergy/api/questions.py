@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
-from synergy.api.run import read_history
+from synergy.api.ownership import read_history
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned

@@ -6,57 +6,37 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from synergy import network
+from synergy.api import jobs
 from synergy.api.arguments import many
 from synergy.api.blocking import finish, in_background
-from synergy.concurrency import until
-from synergy.errors import ConflictError, InputError, NotFoundError
+from synergy.api.ownership import folder_of, owned, read_history, resumption, sit, tidy_up
+from synergy.errors import ConflictError, DamagedError, InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.store import Entry, Journal
+from synergy.journal.opening import open_journal
+from synergy.journal.store import Entry
 from synergy.knowledge.graph import server_store
 from synergy.records import Limits
 from synergy.report.deals import Verification
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
 from synergy.retrieval.index import Index
-from synergy.retrieval.shelves import absolute, check_paths
+from synergy.retrieval.shelves import absolute
 from synergy.settings import Settings
 from synergy.team.answers import answered
-from synergy.team.located import Fields
-from synergy.team.parts import Objects, Parts, check_parts
-from synergy.team.planning import changed_limits, checked_models
-from synergy.team.runner import work
-from synergy.team.scenario import Scenario
+from synergy.team.parts import Objects
+from synergy.workers import parcels
+from synergy.workers.queue import shared_database
 
 
 def new_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-
-
-def read_history(id: str, settings: Settings) -> History:
-    entries = Journal(settings.home).read(id) if id.isascii() else []
-    if not entries:
-        raise NotFoundError(f"There is no run {id} in {settings.home}. `synergy runs` lists them.")
-    return History(id, entries)
-
-
-@contextmanager
-def owned(id: str, settings: Settings) -> Iterator[History]:
-    """The run's history under its lease. What is recorded in it is stored."""
-    journal = Journal(settings.home)
-    with journal.lease(id):
-        history = read_history(id, settings)
-        with journal.appending(id) as append:
-            history.listeners.append(append)
-            history.is_stored, history.inbox = True, partial(journal.posted, id)
-            yield history
 
 
 def checked_id(id: str) -> str:
@@ -67,19 +47,17 @@ def checked_id(id: str) -> str:
 
 def uploads_folder(id: str, settings: Settings) -> Path:
     """For files that were sent for this run alone. They are forgotten with it."""
-    return settings.home / "runs" / checked_id(id) / "uploads"
+    return folder_of(checked_id(id), settings) / "uploads"
 
 
 def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":
-    journal, first = (
-        Journal(settings.home),
-        started.model_copy(update={"uid": secrets.token_hex(8)}),
-    )
-    with journal.lease(checked_id(id)):
+    journal = open_journal(settings)
+    first = Entry("started", time.time(), started.model_copy(update={"uid": secrets.token_hex(8)}))
+    with journal.lease(checked_id(id)) as lease:
         # Ids name folders, and some file systems ignore case.
         if id.lower() in map(str.lower, journal.runs()):
             raise ConflictError(f"There is already a run {id}. Resume it, or choose another id.")
-        journal.append(id, Entry("started", time.time(), first), *later)
+        lease.append(first, *later)
     return Run(id, settings)
 
 
@@ -92,6 +70,8 @@ class Run:
     _objects: Objects = field(default_factory=dict, repr=False, compare=False)
     _resumed: ev.Resumed | None = field(default=None, repr=False)
     _answer: ev.Answered | None = field(default=None, repr=False, compare=False)
+    _heard: int | None = field(default=None, repr=False, compare=False)
+    """For a run that is with the workers, how many of its events a stream leaves out."""
 
     def resume(
         self,
@@ -115,8 +95,27 @@ class Run:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         if history.is_finished:
             return Run(self.id, self.settings, self._objects)
-        resumed = self._resumption(history, many(docs), changes)
+        if not (has_reply or docs or changes != Limits()) and self._is_queued:
+            return Run(self.id, self.settings, _heard=len(history.entries))
+        resumed = resumption(history, self.settings, self._objects, many(docs), changes)
         return Run(self.id, self.settings, self._objects, resumed, reply)
+
+    def submit(self) -> "Run":
+        """Leave the work to the workers. To wait for the returned run is only to watch it."""
+        shared_database(self.settings)
+        if self._objects:
+            raise InputError("Workers cannot be given objects. Name the code as MODULE:NAME.")
+        if self._heard is not None and self._is_queued:
+            return self
+        self._check_not_queued()
+        with owned(self.id, self.settings) as (history, lease):
+            if not history.is_finished:
+                jobs.send_documents(
+                    history, self._resumed.docs if self._resumed else (), self.settings
+                )
+            if self._begin(history):
+                jobs.hand_over(self.id, lease, self.settings)
+        return Run(self.id, self.settings, _heard=len(history.entries))
 
     def wait(self) -> RunResult:
         """Work until the run ends. A limit or a failed model shows in the result's status."""
@@ -149,9 +148,11 @@ class Run:
 
     def stop(self) -> bool:
         """Ask whichever process is at work on the run to stop. False if none is."""
-        journal = Journal(self.settings.home)
+        journal = open_journal(self.settings)
         if is_live := journal.is_live(self.id):
             journal.ask_to_stop(self.id)
+            if journal.job(self.id):
+                jobs.take_back(self.id, self.settings)
         return is_live
 
     def events(self) -> list[ev.Event]:
@@ -185,76 +186,76 @@ class Run:
         )
 
     def forget(self) -> None:
-        """Remove the run, its reports and its part of a Neo4j database for good."""
-        with owned(self.id, self.settings) as history:
-            if store := server_store(history, self.settings):
-                with closing(store.engine):
-                    store.clear()
-            if (uploads := uploads_folder(self.id, self.settings)).is_dir():
-                Index(self.settings).purge(absolute(uploads))
+        """Remove the run, its reports and its part of the shared stores for good."""
+        settings = self.settings
+        self._check_not_queued()
+        with open_journal(settings).lease(self.id):
+            with suppress(DamagedError):
+                if store := server_store(read_history(self.id, settings), settings):
+                    with closing(store.engine):
+                        store.clear()
+            if (uploads := uploads_folder(self.id, settings)).is_dir():
+                Index(settings).purge(absolute(uploads))
+            if settings.database_url:
+                parcels.discard(self.id, settings)
             shutil.rmtree(self._folder, ignore_errors=True)
-            Journal(self.settings.home).erase(self.id)
+            open_journal(settings).erase(self.id)
 
     async def _work(
         self, tell: Callable[[ev.Event], object], begun: Callable[[], object] = lambda: None
     ) -> None:
         """`begun` is called once the run is owned and any answer is in the journal."""
-        is_stopped = partial(Journal(self.settings.home).is_asked_to_stop, self.id)
-        with owned(self.id, self.settings) as history:
+        if self._heard is not None or (not self._resumed and not self._answer and self._is_queued):
+            await jobs.follow(self.id, self._heard, self.settings, tell)
+            self.write_report()
+            return
+        self._check_not_queued()
+        with owned(self.id, self.settings) as (history, lease):
             history.listeners.append(lambda entry: tell(entry.event))
             try:
-                is_new = not history.entries[1:]
-                if history.read_inbox() or not history.is_finished:
-                    if self._answer and self._answer.pause != history.awaited:
-                        self._check_answered(self._answer, history)
-                    if self._resumed or not is_new:
-                        history.record(self._resumed or self._resumption(history, (), Limits()))
-                    if self._answer:
-                        history.record(self._answer, self._answer.key)
+                if self._begin(history):
                     begun()
-                    await until(is_stopped, work(history, self.settings, self._objects))
-                # Words that came in as the boss concluded.
-                while history.is_finished and history.read_inbox():
-                    history.record(self._resumption(history, (), Limits()))
-                    await until(is_stopped, work(history, self.settings, self._objects))
+                    await sit(history, lease, self.settings, self._objects)
             finally:
-                sign(history, self.settings)
-                write_report(history, summarise(history, self._folder, live=False))
+                tidy_up(history, self.settings)
+
+    def _begin(self, history: History) -> bool:
+        """Records this handle's changes. False if there is nothing to do."""
+        is_new = all(isinstance(entry.event, ev.Noted) for entry in history.entries[1:])
+        if not history.read_inbox() and history.is_finished:
+            return False
+        if self._answer and self._answer.pause != history.awaited:
+            self._check_answered(self._answer, history)
+        if self._resumed or not is_new:
+            history.record(self._resumed or resumption(history, self.settings, self._objects))
+        if self._answer:
+            history.record(self._answer, self._answer.key)
+        return True
+
+    @property
+    def _is_queued(self) -> bool:
+        """A worker lets go of a run a moment after it has ended."""
+        job = open_journal(self.settings).job(self.id)
+        return bool(job) and not read_history(self.id, self.settings).ended
+
+    def _check_not_queued(self) -> None:
+        if self._is_queued:
+            raise ConflictError(f"Run {self.id} is with the workers. `synergy stop` stops it.")
 
     def _check_answered(self, answer: ev.Answered, history: History) -> None:
         """Waiting on the same handle again is fine. Somebody else's answer must not hide this."""
         if history.find(ev.Answered, answer.key) != answer:
             raise ConflictError(f"Run {self.id} has had another answer to that in the meantime.")
 
-    def _resumption(
-        self, history: History, docs: Sequence[str | Path], changes: Limits
-    ) -> ev.Resumed:
-        scenario = Scenario.model_validate(history.started.scenario)
-        check_parts(scenario, Parts(Path(scenario.folder), self._objects), Fields({}))
-        return ev.Resumed(
-            docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
-            model=checked_models(scenario, self.settings.model or history.model, self.settings),
-            limits=changed_limits(history.limits, changes),
-        )
-
     def _summary(self, history: History) -> RunResult:
         ended = history.ended is not None
         return summarise(
-            history, self._folder, not ended and Journal(self.settings.home).is_live(self.id)
+            history, self._folder, not ended and open_journal(self.settings).is_live(self.id)
         )
 
     @property
     def _folder(self) -> Path:
-        return self.settings.home / "runs" / self.id
-
-
-def sign(history: History, settings: Settings) -> None:
-    scenario = history.started.scenario  # An imported graph has none.
-    if scenario.get("roles") and Scenario.model_validate(scenario).uses_network:
-        network.check_installed()
-        from synergy.team import signing
-
-        signing.sign(history, settings)
+        return folder_of(self.id, self.settings)
 
 
 def open_run(id: str, settings: Settings | None = None) -> Run:
@@ -266,4 +267,4 @@ def open_run(id: str, settings: Settings | None = None) -> Run:
 def list_runs(settings: Settings | None = None) -> list[Run]:
     """The workspace's runs, oldest first."""
     settings = settings or Settings.load()
-    return [Run(id, settings) for id in Journal(settings.home).runs()]
+    return [Run(id, settings) for id in open_journal(settings).runs()]

@@ -7,7 +7,8 @@ from synergy.errors import RefusedError
 from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.store import Entry, Journal
+from synergy.journal.opening import open_journal
+from synergy.journal.store import Entry
 from synergy.language.figures import ASSUMED
 from synergy.network import envelopes, turns
 from synergy.report.deals import Verification
@@ -18,7 +19,7 @@ from synergy.team.outside import run_token
 
 
 def verify(history: History, result: RunResult, settings: Settings) -> Verification:
-    checks, digests = _Checks(), Journal(settings.home).digests(history.run)
+    checks, digests = _Checks(), open_journal(settings).digests(history.run)
     sealer = None
     for entry, digest in zip(history.entries, digests, strict=False):
         if isinstance(entry.event, deals.Sealed):

@@ -6,7 +6,18 @@ import sys
 import click
 
 from synergy import tracing
-from synergy.cli import chat, comparisons, documents, kb, network, questions, runs, scenarios, serve
+from synergy.cli import (
+    chat,
+    comparisons,
+    documents,
+    kb,
+    network,
+    questions,
+    runs,
+    scenarios,
+    serve,
+    workers,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -29,6 +40,7 @@ for _command in (
     *questions.COMMANDS,
     *scenarios.COMMANDS,
     serve.serve,
+    workers.worker,
 ):
     synergy.add_command(_command)
 

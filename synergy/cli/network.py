@@ -1,7 +1,6 @@
 """Commands that host a member, verify a run, and deal with the registry."""
 
 import json
-import logging
 import signal
 import sys
 from contextlib import redirect_stdout, suppress
@@ -11,7 +10,7 @@ import click
 
 import synergy
 from synergy.cli.options import guarded, model_option, print_json
-from synergy.cli.terminal import say
+from synergy.cli.terminal import log_to_terminal, say
 from synergy.network import check_installed
 
 
@@ -192,17 +191,6 @@ def mail(name: str | None, as_json: bool) -> None:
         print_json({"letters": letters})
     elif not letters:
         say("No letters.")
-
-
-class _Terminal(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record), err=True)
-
-
-def log_to_terminal() -> None:
-    log, handler = logging.getLogger("synergy.network"), _Terminal()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    log.handlers, log.level = [handler], logging.INFO
 
 
 COMMANDS = (host, network, verify)

@@ -20,6 +20,9 @@ from synergy.cli.options import (
     problem_options,
 )
 from synergy.cli.terminal import Narrator, say, show_pause, show_result
+from synergy.errors import DamagedError
+
+detach_option = click.option("--detach", is_flag=True, help="Leave it to the workers, and return.")
 
 
 @click.command()
@@ -28,16 +31,19 @@ from synergy.cli.terminal import Narrator, say, show_pause, show_result
 @facts_option
 @limit_options
 @click.option("--id", metavar="ID", help="A name for the run.")
+@detach_option
 @model_option
 @guarded
-def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None:
+def run(scenario: str, model: str | None, detach: bool, as_json: bool, **options: Any) -> None:
     """Run a team. SCENARIO is a built-in name, a folder or a YAML file."""
     with redirect_stdout(sys.stderr):  # A user's code may print.
         team = synergy.load_team(scenario, synergy.Settings.load(model=model))
+    if detach:
+        _check_workers(team.settings)
     started = team.start(**options)
     if options["docs"] and options["problem"] is None:
         say("Note: --docs is added to the scenario's own problem. --problem replaces it.", err=True)
-    _follow(started, as_json)
+    (_detach if detach else _follow)(started, as_json)
 
 
 @click.command()
@@ -47,16 +53,33 @@ def run(scenario: str, model: str | None, as_json: bool, **options: Any) -> None
 @click.option("--refuse", is_flag=True, help="Refuse it, or pass your turn.")
 @docs_option
 @limit_options
+@detach_option
 @model_option
 @guarded
-def resume(id: str, model: str | None, as_json: bool, refuse: bool, **options: Any) -> None:
+def resume(
+    id: str, model: str | None, detach: bool, as_json: bool, refuse: bool, **options: Any
+) -> None:
     """Go on with a run that is stopped, failed or waiting."""
     if refuse and options["approve"]:
         raise synergy.InputError("Give either --approve or --refuse.")
     options["approve"] = False if refuse else options["approve"] or None
     with redirect_stdout(sys.stderr):
         resumed = synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options)
-    _follow(resumed, as_json)
+    if detach:
+        _check_workers(resumed.settings)
+    (_detach if detach else _follow)(resumed, as_json)
+
+
+@click.command()
+@click.argument("id")
+@guarded
+def stop(id: str, as_json: bool) -> None:
+    """Ask a run to stop, wherever it is at work."""
+    was_running = synergy.open_run(id).stop()
+    if as_json:
+        print_json({"id": id, "was_running": was_running})
+    else:
+        say(f"Run {id} is stopping." if was_running else f"Run {id} is not running.")
 
 
 @click.command()
@@ -83,10 +106,17 @@ def show(id: str, as_json: bool) -> None:
 @guarded
 def runs(as_json: bool) -> None:
     """List the runs in the workspace."""
-    results = [run.result() for run in synergy.list_runs()]
+    results, unreadable = [], []
+    for listed in synergy.list_runs():
+        try:
+            results.append(listed.result())
+        except DamagedError as error:
+            unreadable.append(listed.id)
+            say(str(error), err=True)
     if as_json:
         keys = {"id", "title", "status", "stop_reason", "choice", "report", "usage"}
-        print_json({"runs": [result.model_dump(mode="json", include=keys) for result in results]})
+        rows = [result.model_dump(mode="json", include=keys) for result in results]
+        print_json({"runs": rows, "unreadable": unreadable})
         return
     width = max((len(result.id) for result in results), default=0)
     lines = [f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {r.title}" for r in results]
@@ -121,6 +151,20 @@ def forget(target: str, as_json: bool) -> None:
         say(f"{target} is out of the index. The files, and what runs quoted of them, stay.")
 
 
+def _check_workers(settings: synergy.Settings) -> None:
+    from synergy.workers.queue import warn_if_unattended
+
+    warn_if_unattended(settings)
+
+
+def _detach(run: synergy.Run, as_json: bool) -> None:
+    result = run.submit().result()
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+    else:
+        say(f"Run {run.id} is {result.status}. `synergy resume {run.id}` watches it.")
+
+
 def _follow(run: synergy.Run, as_json: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Run {run.id}", err=True, bold=True)
@@ -143,6 +187,9 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
     if result.waiting:
         show_pause(result.waiting, run.id, err=True)
         sys.exit(3)
+    if result.status == "running":
+        say(f"The workers go on. `synergy stop {run.id}` stops it.", err=True)
+        sys.exit(1)
     if result.status != "finished":
         label = "Error" if result.status == "failed" else "Stopped"
         reason = " ".join((result.stop_reason or "").split()).rstrip(".")
@@ -151,4 +198,4 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         sys.exit(1)
 
 
-COMMANDS = (run, resume, show, runs, report, forget)
+COMMANDS = (run, resume, stop, show, runs, report, forget)

@@ -9,9 +9,8 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.network import log_to_terminal
 from synergy.cli.options import guarded, model_option
-from synergy.cli.terminal import say
+from synergy.cli.terminal import log_to_terminal, say
 
 
 @click.command()

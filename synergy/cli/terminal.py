@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import sys
 from typing import TYPE_CHECKING, Any
@@ -151,3 +152,14 @@ def show_result(result: RunResult) -> None:
         f"{usage.calls} calls, {usage.tokens:,} tokens."
     )
     say(f"Report: {result.report}\n        {result.report_html}")
+
+
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record), err=True)
+
+
+def log_to_terminal() -> None:
+    log, handler = logging.getLogger("synergy"), _Terminal()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.handlers, log.level = [handler], logging.INFO

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -12,18 +12,29 @@ from synergy.comparison.attempt import Attempt, Setting, System
 from synergy.comparison.progress import Clock, Progress
 from synergy.comparison.results import Cost, Outcome
 from synergy.comparison.sharing import shared
-from synergy.comparison.systems import TEAMS, baselines
+from synergy.comparison.systems import BUILT_IN, TEAMS, baselines
 from synergy.comparison.systems.voting import within_budget
 from synergy.comparison.tasks import Item
 from synergy.concurrency import together
-from synergy.errors import BadReplyError, ContextOverflowError, ModelError
+from synergy.errors import BadReplyError, ContextOverflowError, ModelError, StoreError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
+from synergy.records import Record
 from synergy.report.result import note
 
 _CAPPED = ("reasoning", "report", "reply")
+
+
+class Job(Record):
+    system: str
+    item: Item
+    budget: int | None = None
+    """The team's tokens, if they are to be matched. 0 if it gave no answer."""
+
+
+Send = Callable[[Job], Awaitable[Outcome]]
 
 
 @dataclass(kw_only=True)
@@ -35,6 +46,8 @@ class Harness:
     concurrency: int
     match_budget: bool
     progress: Progress
+    send: Send | None
+    """Has a job done elsewhere. The user's own systems stay here, with their code."""
     _outcomes: dict[tuple[str, int], asyncio.Future[Outcome]] = field(default_factory=dict)
 
     async def run(self) -> dict[str, list[Outcome]]:
@@ -64,49 +77,52 @@ class Harness:
         return {name: [self._outcomes[name, n].result() for n in places] for name in self.systems}
 
     async def _attempt(self, name: str, place: int, history: History) -> Outcome:
-        item, system = self.items[place], await self._budgeted(name, place, history)
-        attempt = Attempt(
-            task=item.task,
-            setting=self.setting,
-            history=history,
-            model=self.model.on_account(history),
-        )
-        start = time.monotonic()
-        try:
-            reply = await system(attempt)
-        except Exception as error:  # A user's function can raise anything.
-            seconds, found = time.monotonic() - start, await self._failure(error)
-        else:
-            seconds = time.monotonic() - start
-            found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
-            found["status"] = _status(reply.answer, item)
-        found |= shared(item, history) if name in TEAMS else {}
-        calls = history.all(ev.Called)
-        found["largest_prompt"] = max((call.prompt_tokens for call in calls), default=0)
-        for call in calls:
-            if call.cut_short and call.purpose in _CAPPED:
-                history.note(f"The {call.purpose} was cut at its cap on tokens.")
-        notes = dict.fromkeys(filter(None, (note(entry.event) for entry in history.entries)))
-        return Outcome(**cost_of(history, seconds).model_dump(), **found, notes=tuple(notes))
-
-    async def _budgeted(self, name: str, place: int, history: History) -> System:
+        job = Job(system=name, item=self.items[place])
         # The solver's answer does not vary, so more tries would buy it nothing.
-        if not self.match_budget or name in TEAMS or name == "solver":
-            return self.systems[name]
-        team = await self._outcomes["team", place]
-        if team.error:
-            history.note("The team gave no answer, so there was no budget to match.")
-            return self.systems[name]
-        one_try = baselines.one_chain if name == "self-consistency" else self.systems[name]
-        return partial(within_budget, one_try, team.all_tokens)
+        if self.match_budget and name not in TEAMS and name != "solver":
+            team = await self._outcomes["team", place]
+            job = job.model_copy(update={"budget": 0 if team.error else team.all_tokens})
+        if self.send and name in BUILT_IN:
+            return await self.send(job)
+        return await attempt(job, self.systems[name], self.setting, self.model, history)
 
-    async def _failure(self, error: Exception) -> dict[str, Any]:
-        if isinstance(error, BadReplyError):
-            return {"status": "unreadable", "error": str(error)}
-        if isinstance(error, ModelError) and not isinstance(error, ContextOverflowError):
-            await check_server(self.model)
-        kind = "" if isinstance(error, ModelError) else f"{type(error).__name__}: "
-        return {"status": "failed", "error": f"{kind}{error}".encode(errors="replace").decode()}
+
+async def attempt(
+    job: Job, system: System, setting: Setting, model: Gateway, history: History
+) -> Outcome:
+    if job.budget:
+        one_try = baselines.one_chain if job.system == "self-consistency" else system
+        system = partial(within_budget, one_try, job.budget)
+    elif job.budget is not None:
+        history.note("The team gave no answer, so there was no budget to match.")
+    item, own, start = job.item, model.on_account(history), time.monotonic()
+    try:
+        reply = await system(Attempt(task=item.task, setting=setting, history=history, model=own))
+    except StoreError:
+        raise  # An outage says nothing about a system.
+    except Exception as error:  # A user's function can raise anything.
+        seconds, found = time.monotonic() - start, await _failure(error, model)
+    else:
+        seconds = time.monotonic() - start
+        found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
+        found["status"] = _status(reply.answer, item)
+    found |= shared(item, history) if job.system in TEAMS else {}
+    calls = history.all(ev.Called)
+    found["largest_prompt"] = max((call.prompt_tokens for call in calls), default=0)
+    for call in calls:
+        if call.cut_short and call.purpose in _CAPPED:
+            history.note(f"The {call.purpose} was cut at its cap on tokens.")
+    notes = dict.fromkeys(filter(None, (note(entry.event) for entry in history.entries)))
+    return Outcome(**cost_of(history, seconds).model_dump(), **found, notes=tuple(notes))
+
+
+async def _failure(error: Exception, model: Gateway) -> dict[str, Any]:
+    if isinstance(error, BadReplyError):
+        return {"status": "unreadable", "error": str(error)}
+    if isinstance(error, ModelError) and not isinstance(error, ContextOverflowError):
+        await check_server(model)
+    kind = "" if isinstance(error, ModelError) else f"{type(error).__name__}: "
+    return {"status": "failed", "error": f"{kind}{error}".encode(errors="replace").decode()}
 
 
 async def check_server(model: Gateway) -> None:

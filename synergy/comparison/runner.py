@@ -3,30 +3,28 @@
 import asyncio
 import hashlib
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 from synergy.comparison import statistics
 from synergy.comparison.attempt import Setting, System
-from synergy.comparison.brief import brief
-from synergy.comparison.harness import Harness
+from synergy.comparison.harness import Harness, Send
 from synergy.comparison.judging import judge
 from synergy.comparison.output import write_files
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison, ItemResult, JudgedPair, Pair
 from synergy.comparison.scoring import score
+from synergy.comparison.setting import setting_for
 from synergy.comparison.suites import Suite
-from synergy.comparison.systems import TEAMS
+from synergy.comparison.systems import BUILT_IN
 from synergy.comparison.tasks import Item
 from synergy.errors import ModelError
 from synergy.journal.events import Started
-from synergy.models import embedder, judges
 from synergy.models.gateway import Gateway
-from synergy.retrieval.collection import Collection, shared
+from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
 
 
@@ -45,13 +43,13 @@ class Plan:
     progress: Progress
 
 
-async def run_comparison(plan: Plan) -> Comparison:
+async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
     async with AsyncExitStack() as models:
         for model in filter(None, (plan.model, plan.judge)):
             await models.enter_async_context(aclosing(model))
-        # Loading is done first, so that it counts against no system's time.
-        await plan.model.endpoint.connect()
-        suite, setting = await asyncio.to_thread(_prepare, plan)
+        if here := plan.systems.keys() - (BUILT_IN if send else ()):
+            await plan.model.endpoint.connect()
+        suite, setting = await asyncio.to_thread(_prepare, plan, here)
         outcomes = await Harness(
             items=suite.items,
             systems=plan.systems,
@@ -60,6 +58,7 @@ async def run_comparison(plan: Plan) -> Comparison:
             concurrency=plan.concurrency,
             match_budget=plan.match_budget,
             progress=plan.progress,
+            send=send,
         ).run()
         written = {name: row[0] for name, row in outcomes.items() if row[0].status == "written"}
         pairs: tuple[Pair, ...] | tuple[JudgedPair, ...] = ()
@@ -121,25 +120,13 @@ async def run_comparison(plan: Plan) -> Comparison:
     return comparison
 
 
-def _prepare(plan: Plan) -> tuple[Suite, Setting]:
-    subject, settings = plan.subject, plan.settings
-    if isinstance(subject, Started) or plan.systems.keys() & {*TEAMS, "rag", "solver"}:
-        embedder.load()
-    if plan.systems.keys() & TEAMS:
-        import_module("synergy.team.graph")
-        judges.load()
+def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, Setting]:
+    subject = plan.subject
+    first = subject.items[0].task if isinstance(subject, Suite) else subject
+    task, setting, notes = setting_for(first, systems, plan.model, plan.settings)
     if isinstance(subject, Suite):
-        docs = subject.items[0].task.documents
-        collections = shared(settings, docs, library=False)
-        skipped = (note for collection in collections for note in collection.notes)
-        digest = _digest(subject.sha256, collections) if docs else subject.sha256
-        suite = replace(subject, sha256=digest, notes=(*subject.notes, *skipped))
-        return suite, Setting(settings=settings, collections=collections)
-    profile = plan.model.profile
-    # The local model's context must also hold a chain of reasoning and the report.
-    task, setting, notes = brief(
-        subject, settings, profile.briefing_tokens // (2 if profile.guided else 1)
-    )
+        digest = _digest(subject.sha256, setting.collections) if task.documents else subject.sha256
+        return replace(subject, sha256=digest, notes=(*subject.notes, *notes)), setting
     digest = _digest(task.prompt(pooled=True), setting.collections)
     return Suite(subject.title, [Item(subject.title, task)], digest, tuple(notes)), setting
 

@@ -68,6 +68,13 @@ class Resumed(Record):
     limits: Limits
 
 
+class PickedUp(Record):
+    """By a worker, from the queue or from a worker that has died."""
+
+    type: Literal["picked_up"] = "picked_up"
+    worker: str
+
+
 class Ready(Record):
     """Models and indexes are loaded. The clock of the time limit runs from here."""
 
@@ -395,6 +402,8 @@ class Called(Record):
     purpose: str
     prompt_tokens: int
     completion_tokens: int
+    reused_tokens: int = 0
+    """Those of the prompt that the server had in its own cache."""
     seconds: float
     """For a cached call, how long the model took when it was first made."""
     cached: bool = False
@@ -417,7 +426,7 @@ class Ended(Record):
 Event = (
     Started | Resumed | Ready | Hypothesised | Learned | Formalised | Tested | PhaseOpened
     | Assigned | Asked | Searched | Contributed | TurnFailed | PhaseClosed | Decided | Concluded
-    | Disputed | Retracted | Recommended | Called | Noted | Ended
+    | Disputed | Retracted | Recommended | Called | Noted | Ended | PickedUp
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
     | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished

@@ -287,8 +287,8 @@ class History:
     def _keep_time(self, entry: Entry) -> None:
         if isinstance(entry.event, ev.Ready):
             self._clock = entry.at
-        elif self._clock is not None and not isinstance(entry.event, ev.Resumed):
+        elif self._clock is not None and not isinstance(entry.event, ev.Resumed | ev.PickedUp):
             self.seconds += entry.at - self._clock
             self._clock = entry.at
-        if isinstance(entry.event, ev.Resumed | ev.Ended):
+        if isinstance(entry.event, ev.Resumed | ev.PickedUp | ev.Ended):
             self._clock = None

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from synergy.errors import BadRequestError, ContextOverflowError, InputError, ModelError
 from synergy.language.words import estimate_tokens
-from synergy.models import engine, weights
+from synergy.models import engine, pace, weights
 from synergy.prompts import render
 from synergy.records import Record
 from synergy.settings import Settings
@@ -49,6 +49,7 @@ class Completion(Record):
     cut_short: bool
     prompt_tokens: int
     completion_tokens: int
+    reused_tokens: int = 0
     seconds: float = 0
 
 
@@ -105,6 +106,7 @@ class Endpoint:
         pauses = iter(_PAUSES)
         while True:
             chat, asked = await self.connect(), 0.0
+            await pace.wait_for_turn(self.model, self._settings)
             sent = list(self._options(request))  # A call beside this one may drop an option.
             try:
                 return await self._send(chat, request)
@@ -177,6 +179,7 @@ class Endpoint:
             # A server that reports nothing must not slip under the token limit.
             prompt_tokens=(usage and usage["input_tokens"]) or request.prompt_tokens,
             completion_tokens=(usage and usage["output_tokens"]) or estimate_tokens(text),
+            reused_tokens=usage.get("input_token_details", {}).get("cache_read", 0) if usage else 0,
         )
 
     def _options(self, request: Request) -> dict[str, Any]:

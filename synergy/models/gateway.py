@@ -66,7 +66,7 @@ class Gateway:
     def __init__(self, model: str, settings: Settings, history: History) -> None:
         self.endpoint = Endpoint(model, settings)
         self.profile = SMALL if self.endpoint.is_local else LARGE
-        self._cache = ResponseCache(settings.home) if settings.cache else None
+        self._cache = ResponseCache(settings) if settings.cache else None
         self._spans_to = settings.otlp_endpoint
         self.history = history
         self._headroom = 0
@@ -179,6 +179,7 @@ class Gateway:
                 purpose=purpose,
                 prompt_tokens=reply.prompt_tokens,
                 completion_tokens=reply.completion_tokens,
+                reused_tokens=reply.reused_tokens,
                 seconds=reply.seconds,
                 cached=cached is not None,
                 cut_short=reply.cut_short,

@@ -14,6 +14,7 @@ import numpy as np
 from filelock import FileLock
 
 from synergy.errors import SynergyError
+from synergy.files import sqlite_fault
 from synergy.models.encoder import Vector
 from synergy.reading.content import Sheet
 from synergy.retrieval.passages import Passage
@@ -208,9 +209,8 @@ class Catalog:
                 storage.add_functions(db)
                 yield db
         except sqlite3.Error as error:
-            raise SynergyError(
-                f"Cannot use the index ({error}). If it is damaged, delete {self.folder}."
-            ) from error
+            mend = f"Delete {self.folder}, and the index is made again from the files."
+            raise SynergyError(sqlite_fault(error, self.folder / "catalog.sqlite", mend)) from error
 
 
 def _remove(db: sqlite3.Connection, which: str, *values: object) -> None:

@@ -111,7 +111,7 @@ class Collection:
 
 def shared(settings: Settings, docs: Sequence[str], *, library: bool) -> list[Collection]:
     """What everyone may see: the documents given, and those ingested for all."""
-    known = read_library(settings.home)
+    known = read_library(settings._library or settings.home)
     shelves = [*map(known.lent, docs), *(known.shelves(EVERYONE) if library else ())]
     if not shelves:
         return []

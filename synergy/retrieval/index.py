@@ -20,6 +20,7 @@ from synergy.models.encoder import Vector
 from synergy.records import content_id
 from synergy.retrieval.catalog import Catalog, File
 from synergy.retrieval.passages import Passage, cut
+from synergy.retrieval.served import ServedVectors
 from synergy.retrieval.shelves import Shelf, absolute, is_within, printable
 from synergy.retrieval.vectors import Vectors
 from synergy.settings import Settings
@@ -50,7 +51,8 @@ class Index:
         self._home = settings.home
         self._all = settings.home / "index" / _FORMAT
         self.catalog = Catalog(self._all / content_id(self.embeddings.name))
-        self.vectors = Vectors(self.catalog)
+        self._chroma_url = settings.chroma_url
+        self.vectors = self._vectors_of(self.catalog)
 
     def refresh(self, shelves: Sequence[Shelf]) -> Changes:
         changes = Changes()
@@ -91,8 +93,13 @@ class Index:
             for catalog in (Catalog(file.parent) for file in self._all.glob("*/catalog.sqlite")):
                 if found := catalog.purge(path):
                     Vectors(catalog).clear()
+                    if self._chroma_url:
+                        self._vectors_of(catalog).catch_up()
                 most = max(most, found)
         return most
+
+    def _vectors_of(self, catalog: Catalog) -> Vectors | ServedVectors:
+        return ServedVectors(catalog, self._chroma_url) if self._chroma_url else Vectors(catalog)
 
     def _notice_embedder(self) -> list[str]:
         record, name, before = self._all / "embedder", self.embeddings.name, ""
@@ -169,8 +176,10 @@ class Index:
         with self._bar(None, "Indexing", len(new), unit=" passages", disable=quiet) as progress:
             for start in range(0, len(new), _BATCH):
                 keys = new[start : start + _BATCH]
-                vectors = self.embed([passages[key].headed for key in keys])
-                self.catalog.keep_vectors(dict(zip(keys, vectors, strict=True)))
+                known = self.vectors.known(keys)
+                unknown = [key for key in keys if key not in known]
+                vectors = self.embed([passages[key].headed for key in unknown])
+                self.catalog.keep_vectors(known | dict(zip(unknown, vectors, strict=True)))
                 progress.update(len(keys))
         self.catalog.store(shelf.id, files)
 

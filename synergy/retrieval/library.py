@@ -95,6 +95,8 @@ def changing(home: Path) -> Iterator[Library]:
     with FileLock(home / "locks" / ".library"):
         library = read_library(home)
         yield library
-        write_text(
-            home / "library.json", json.dumps({"format": FORMAT, **asdict(library)}, indent=2)
-        )
+        write_library(home, library)
+
+
+def write_library(home: Path, library: Library) -> None:
+    write_text(home / "library.json", json.dumps({"format": FORMAT, **asdict(library)}, indent=2))

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +19,11 @@ from synergy.retrieval.catalog import Catalog
 if TYPE_CHECKING:
     from chromadb import Collection
 
-_BATCH = 1000
+BATCH = 1000
 # A lone passage among many that are alike is easy to miss: a sparse graph has no link to it, and
 # a short walk stops before it. So the graph is dense, and a walk goes on for this many passages.
-_GRAPH: Any = {"space": "cosine", "max_neighbors": 48, "ef_construction": 200}
-_WALK = 10_000
+GRAPH: Any = {"space": "cosine", "max_neighbors": 48, "ef_construction": 200}
+WALK = 10_000
 
 
 @dataclass
@@ -58,13 +59,17 @@ class Vectors:
             for _ in range(2):
                 try:
                     found = self._current().query(
-                        vector, n_results=max(most, _WALK), where=where, include=[]
+                        vector, n_results=max(most, WALK), where=where, include=[]
                     )
                     return [id.split(":")[1] for id in found["ids"][0][:most]]
                 except (ChromaError, ValueError) as error:
                     cause = error
                     self._seal.unlink(missing_ok=True)
         raise SynergyError(f"Cannot use the index ({cause}). Delete {self._folder}.") from cause
+
+    def known(self, keys: Iterable[str]) -> dict[str, Vector]:
+        """It holds none that the catalog lacks."""
+        return {}
 
     def catch_up(self) -> None:
         with self._lock():
@@ -113,7 +118,7 @@ class Vectors:
         settings = chromadb.config.Settings(anonymized_telemetry=False)
         client = chromadb.PersistentClient(self._folder / store, settings)
         collection = client.get_or_create_collection(
-            "passages", configuration={"hnsw": _GRAPH}, embedding_function=None
+            "passages", configuration={"hnsw": GRAPH}, embedding_function=None
         )
         write_text(self._seal, seal)
         _OPENED[self._folder] = _Opened(seal, store, client, collection)
@@ -126,16 +131,16 @@ class Vectors:
     def _update(self, collection: "Collection") -> None:
         stored = {
             id
-            for start in range(0, collection.count(), 10 * _BATCH)
-            for id in collection.get(include=[], offset=start, limit=10 * _BATCH)["ids"]
+            for start in range(0, collection.count(), 10 * BATCH)
+            for id in collection.get(include=[], offset=start, limit=10 * BATCH)["ids"]
         }
         wanted = {f"{shelf}:{key}": (shelf, key) for shelf, key in self._catalog.shelved()}
         gone, new = sorted(stored - wanted.keys()), sorted(wanted.keys() - stored)
-        for start in range(0, len(gone), _BATCH):
-            collection.delete(gone[start : start + _BATCH])
-        for start in range(0, len(new), _BATCH):
-            vectors = self._catalog.vectors(wanted[id][1] for id in new[start : start + _BATCH])
-            if ids := [id for id in new[start : start + _BATCH] if wanted[id][1] in vectors]:
+        for start in range(0, len(gone), BATCH):
+            collection.delete(gone[start : start + BATCH])
+        for start in range(0, len(new), BATCH):
+            vectors = self._catalog.vectors(wanted[id][1] for id in new[start : start + BATCH])
+            if ids := [id for id in new[start : start + BATCH] if wanted[id][1] in vectors]:
                 collection.add(
                     ids,
                     embeddings=np.stack([vectors[wanted[id][1]] for id in ids]),

@@ -14,7 +14,10 @@ from synergy.team.scenario import Role
 
 def own(key: str, role: Role, settings: Settings, *, library: bool) -> list[Collection]:
     """Its documents, those ingested for it, and its notes on method."""
-    shelves = [*role.documents, *(read_library(settings.home).shelves(key) if library else ())]
+    shelves = [
+        *role.documents,
+        *(read_library(settings._library or settings.home).shelves(key) if library else ()),
+    ]
     return [
         *([Collection(settings, shelves, "document", role.name)] if shelves else []),
         *([Collection(settings, role.notes, "note", role.name)] if role.notes else []),

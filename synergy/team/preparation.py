@@ -2,7 +2,7 @@
 
 from synergy.errors import InputError, LogicError
 from synergy.journal import events as ev
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.knowledge import hypotheses
 from synergy.knowledge.given import program_claims
 from synergy.knowledge.memory import remembered
@@ -53,7 +53,7 @@ async def _load_knowledge(office: Office) -> None:
     """The memory, and the user's own facts and rules. A refused .lp file costs only itself."""
     history, knowledge, memory = office.history, office.knowledge, office.scenario.memory
     if memory and not history.find(ev.Learned, "remembered"):
-        history.record(remembered(memory, history, Journal(office.settings.home)), "remembered")
+        history.record(remembered(memory, history, open_journal(office.settings)), "remembered")
     if "logic" in office.scenario.without:
         return
     for program in history.started.programs:

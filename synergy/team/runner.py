@@ -12,14 +12,18 @@ from synergy.team.parts import Objects
 from synergy.tracing import span
 
 
-async def work(history: History, settings: Settings, objects: Objects) -> None:
-    """Whatever happens, the journal says how it ended. Only bugs and cancellation are raised."""
+async def work(
+    history: History, settings: Settings, objects: Objects, passes: tuple[type[Exception], ...]
+) -> None:
+    """The journal says how it ended. Only bugs, cancellation and what `passes` are raised."""
     try:
         if pause := history.awaited:
             raise WaitingError(pause.text)
         name = f"run {history.started.scenario['name']}"
         with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
             await run_team(history, settings, objects)
+    except passes:
+        raise
     except WaitingError as error:
         history.record(ev.Ended(status="waiting", reason=str(error)))
     except LimitError as error:

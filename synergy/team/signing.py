@@ -5,7 +5,7 @@ from functools import cache, partial
 from synergy.journal import events as ev
 from synergy.journal.deals import Sealed, Signed
 from synergy.journal.history import History
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.network import envelopes, turns
 from synergy.network.keys import key_of
 from synergy.network.protocols import Seal
@@ -26,5 +26,5 @@ def sign(history: History, settings: Settings) -> None:
             reply = turns.as_reply(replied.contribution, task)
             envelope = envelopes.seal(reply, keys(key_name(scenario, role)), own.address)
             history.record(Signed(turn=replied.turn, envelope=envelope), key)
-    seal = Seal(digest=Journal(settings.home).digests(history.run)[-1])
+    seal = Seal(digest=open_journal(settings).digests(history.run)[-1])
     history.record(Sealed(envelope=envelopes.seal(seal, own, own.address)))

@@ -18,7 +18,7 @@ from synergy.api.overview import Overview
 from synergy.api.run import open_run
 from synergy.api.team import Team, load_team
 from synergy.errors import InputError, NotFoundError
-from synergy.journal.store import Journal
+from synergy.journal.opening import open_journal
 from synergy.settings import Settings
 from synergy.team.loading import built_in, find_scenario
 from synergy.team.located import suggest
@@ -36,7 +36,7 @@ class Service:
         self.settings = settings
         self.background = Background()
         self.broadcast = Broadcast()
-        self.overview = Overview(Journal(settings.home), self.follower)
+        self.overview = Overview(open_journal(settings), self.follower)
         self.scenarios = _on_offer(scenarios, settings)
         self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
         self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)

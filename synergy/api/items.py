@@ -1,0 +1,127 @@
+"""A comparison's items on the queue: one system's attempt at one item is one job."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
+
+from synergy.comparison.harness import Job, Send, attempt
+from synergy.comparison.results import Outcome
+from synergy.comparison.runner import Plan
+from synergy.comparison.setting import setting_for
+from synergy.comparison.systems import BUILT_IN
+from synergy.errors import StoreError, SynergyError
+from synergy.journal.events import Started
+from synergy.journal.history import History
+from synergy.models.gateway import Gateway
+from synergy.postgres import PATIENCE
+from synergy.records import Record
+from synergy.settings import Settings
+from synergy.workers import parcels, queue
+from synergy.workers.receiving import receive
+
+ITEM = "item"
+_POLL = 0.2
+_STORE_TRIES = 5
+
+_log = logging.getLogger("synergy.worker")
+
+
+class _Order(Record):
+    parcel: str
+    job: Job
+    started: Started | None
+    model: str
+    cache: bool
+    web: bool
+
+
+class _Result(Record):
+    outcome: Outcome | None = None
+    error: str = ""
+
+
+@asynccontextmanager
+async def on_workers(plan: Plan) -> AsyncIterator[Send]:
+    """Leaving it takes what is left off the queue."""
+    settings, subject, parcel = plan.settings, plan.subject, f"comparison {plan.id}"
+    started = subject if isinstance(subject, Started) else None
+    paths = subject.items[0].task.documents if not isinstance(subject, Started) else ()
+    queue.warn_if_unattended(settings)
+    waiting: set[str] = set()
+
+    async def send(job: Job) -> Outcome:
+        order = _Order(
+            parcel=parcel,
+            job=job,
+            started=started,
+            model=plan.model.endpoint.model,
+            cache=bool(settings.cache),
+            web=bool(started),  # A search of the web could find a suite's answers.
+        )
+        id = await asyncio.to_thread(queue.enqueue, ITEM, order.model_dump_json(), settings)
+        waiting.add(id)
+        while not (result := await asyncio.to_thread(_collected, id, settings)):
+            await asyncio.sleep(_POLL)
+        waiting.remove(id)
+        if not result.outcome:
+            raise SynergyError(result.error)
+        return result.outcome
+
+    try:
+        sent = parcels.paths_of(started) if started else paths
+        parcels.send(parcel, sent, settings, library=bool(started))
+        yield send
+    finally:
+        with suppress(StoreError), queue.client(settings) as client:
+            client.delete_workflows(list(waiting))
+            parcels.discard(parcel, settings)
+
+
+def answer(order: str, settings: Settings) -> str:
+    """On a worker. An outage is no system's fault, so it stops the comparison."""
+    tries = 0
+    while True:
+        try:
+            outcome = asyncio.run(_attempt(_Order.model_validate_json(order), settings))
+            return _Result(outcome=outcome).model_dump_json()
+        except Exception as error:
+            is_known = isinstance(error, SynergyError | OSError)
+            _log.warning("An item broke off. %s", error, exc_info=not is_known)
+            if not isinstance(error, StoreError) or (tries := tries + 1) == _STORE_TRIES:
+                return _Result(error=f"A worker could not go on. {error}").model_dump_json()
+            time.sleep(3 * tries)
+
+
+async def _attempt(order: _Order, settings: Settings) -> Outcome:
+    places, settings = receive(order.parcel, settings)
+    order = places.record(order)
+    key = settings.tavily_api_key if order.web else None
+    settings = replace(settings, model=order.model, cache=order.cache, tavily_api_key=key)
+    async with aclosing(Gateway(order.model, settings, History(""))) as model:
+        await model.endpoint.connect()
+        job = order.job
+        setting = setting_for(order.started or job.item.task, {job.system}, model, settings)[1]
+        history = History("", charge_cached=True)
+        return await attempt(job, BUILT_IN[job.system], setting, model, history)
+
+
+def _collected(id: str, settings: Settings) -> _Result | None:
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            with queue.client(settings) as client:
+                found = client.list_workflows(workflow_ids=[id], load_input=False)
+                if found and found[0].status in ("ENQUEUED", "PENDING"):
+                    return None
+                client.delete_workflows([id])
+            break
+        except StoreError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(1)
+    if not found or found[0].status != "SUCCESS":
+        return _Result(error="An item was lost with one worker after another. Run it again.")
+    return _Result.model_validate_json(str(found[0].output))

@@ -1,0 +1,32 @@
+"""What the systems of a comparison share. It is loaded first, so it counts against none's time."""
+
+from collections.abc import Set
+from importlib import import_module
+
+from synergy.comparison.attempt import Setting
+from synergy.comparison.brief import brief
+from synergy.comparison.systems import TEAMS
+from synergy.comparison.tasks import Task
+from synergy.journal.events import Started
+from synergy.models import embedder, judges
+from synergy.models.gateway import Gateway
+from synergy.retrieval.collection import shared
+from synergy.settings import Settings
+
+
+def setting_for(
+    subject: Started | Task, systems: Set[str], model: Gateway, settings: Settings
+) -> tuple[Task, Setting, list[str]]:
+    """Also the task, which for a scenario is made here, and notes."""
+    if isinstance(subject, Started) or systems & {*TEAMS, "rag", "solver"}:
+        embedder.load()
+    if systems & TEAMS:
+        import_module("synergy.team.graph")
+        judges.load()
+    if isinstance(subject, Started):
+        # The local model's context must also hold a chain of reasoning and the report.
+        tokens = model.profile.briefing_tokens // (2 if model.profile.guided else 1)
+        return brief(subject, settings, tokens)
+    collections = shared(settings, subject.documents, library=False)
+    notes = [note for collection in collections for note in collection.notes]
+    return subject, Setting(settings=settings, collections=collections), notes
