@@ -106,6 +106,16 @@ def test_refusing_offers_the_next_bid_and_nobody_ends_the_auction(auction):
     assert sorted(firms.diary()) == ["A lost", "B lost", "C lost"]
 
 
+@pytest.mark.parametrize("approve", [None, True])
+def test_nobody_refuses_the_last_bid_too_and_is_no_fact(auction, approve):
+    run = auction({"Far": firm("Far", price=10)})
+    run.wait()
+    result = run.resume(approve=approve, answer="Nobody. Far is too dear.").wait()
+    assert statuses(result) == {"Far": "rejected"} and "**Refused**" in result.report.read_text()
+    said = [claim.text for claim in result.claims if claim.by == "user"]
+    assert "Far is too dear." in said and "Nobody." not in said
+
+
 def test_rejected_work_is_refunded_and_its_claims_withdrawn(auction):
     run = auction({"Far": firm("Far", price=10)}, review=True)
     run.wait()

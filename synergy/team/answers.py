@@ -19,6 +19,9 @@ def answered(history: History, approve: bool | None, answer: str | None) -> ev.A
     text = "" if answer is None else checked_text(answer)
     label = f"answer {len(history.all(ev.Answered)) + 1}"
     said = stated(text, pause.person, label, history)
+    if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
+        facts = tuple(source for source in said.sources if not pause.chosen(source.text))
+        said, approve = said.model_copy(update={"sources": facts}), False
     return ev.Answered(**dict(said), pause=pause, approved=_approved(pause, approve, text))
 
 

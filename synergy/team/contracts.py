@@ -122,7 +122,7 @@ class Contracts:
             person=USER,
             text=f"Hire {bid.bidder} for {terms_of(bid)}? The task: {auction.task}",
             details="\n".join(filter(None, [bid.note, standing_of(bid), then])),
-            options=(NOBODY,) * bool(others),
+            options=(NOBODY,),
         )
         if not (answer := answer_to(pause, self._history)):
             self._history.note(f"Nobody was there to approve {bid.bidder}'s price.")
