@@ -1,6 +1,9 @@
 import json
+import runpy
 import sqlite3
 from contextlib import closing
+from datetime import datetime
+from pathlib import Path
 
 import firms
 import pytest
@@ -194,6 +197,24 @@ def test_logistics_drops_the_forged_bid_and_settles_on_delivery(start, server):
     absent = {one.bidder: one.reason for one in delivery.absent}
     assert "forged" in absent["Swift & Shady"] and "cannot be there" in absent["Slow Barge"]
     assert (funds(), funds("firms/van")) == ((28, 0), (25, 0)) and run.verify().verified
+
+
+@pytest.mark.parametrize(
+    ("words", "hours"),
+    [
+        ("by noon", 2),
+        ("by 5 PM tomorrow", 31),
+        ("tomorrow by noon", 26),
+        ("on Friday, before 9:30 am", 95.5),
+        ("by 5 PM this Friday", 103),
+        ("by noon on 3 May", None),
+        ("by 5:30 pm next Friday", None),
+    ],
+)
+def test_logistics_reads_a_deadline_with_its_day_or_not_at_all(words, hours):
+    code = runpy.run_path(Path(__file__).parents[1] / "scenarios/logistics/deadlines.py")
+    deadline, monday = code["deadline_in"](f"It must arrive {words}."), datetime(2024, 1, 1, 10)
+    assert (deadline and code["seconds_until"](deadline, monday) / 3600) == hours
 
 
 def test_a_time_of_day_is_no_bare_number():

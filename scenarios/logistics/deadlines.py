@@ -6,9 +6,15 @@ from datetime import datetime, timedelta
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _UNITS = {"minute": 60, "hour": 3600, "day": 86400}
 _DAY = rf"(?:today|tonight|tomorrow|{'|'.join(_DAYS)})"
-_TIME = r"(?:noon|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
+_TIME = r"(?>noon|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
 _SPAN = rf"(?:within|in) (\d{{1,4}}) ({'|'.join(_UNITS)})s?"
-_POINT = rf"(?:by|before) (?:{_TIME}(?: (?:on )?{_DAY})?|{_DAY}(?: (?:at )?{_TIME})?)"
+_BY = "(?:by|before)"
+# A time with a day that is not read here, as in "by noon on 3 May", must not pass for today's.
+_ALONE = r"(?! (?:on|next|the|\d))"
+_POINT = (
+    rf"{_BY} (?:{_TIME}(?: (?:on |this )?{_DAY}|{_ALONE})|{_DAY}(?: (?:at )?{_TIME})?)"
+    rf"|{_DAY},? {_BY} {_TIME}"
+)
 
 
 def deadline_in(text: str) -> str | None:
