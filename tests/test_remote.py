@@ -110,6 +110,12 @@ def test_a_hosted_member_acts_on_startup_a_timer_mail_and_shutdown(host, cli):
     assert done == ["Far starts", f"Far reads Hello. from {own}", "Far stops"]
 
 
+def test_a_letter_that_a_member_cannot_take_is_logged(host, cli, caplog, monkeypatch):
+    monkeypatch.setattr("synergy.api.hosting._MAIL_EVERY", 0.05)
+    cli("network", "send", host("Far").address, "Are you open?")
+    eventually(lambda: "Are you open?" in caplog.text, 30)
+
+
 def test_a_token_guards_a_hosted_agent_and_stays_out_of_the_run(team, host, monkeypatch):
     url = host("Far", how={"token": TOKEN}).url
     with pytest.raises(AgentCardResolutionError, match="401"):

@@ -142,8 +142,10 @@ class Host:
     async def _hear(self, said: Model, sender: str) -> None:
         if (code := self._hosted.code) and isinstance(said, p.Verdict):
             await code.call("on_verdict", said.task, said.won)
-        elif code and isinstance(said, p.Letter):
+        elif code and isinstance(said, p.Letter) and code.has("on_mail"):
             await code.call("on_mail", sender, said.text)
+        elif isinstance(said, p.Letter):  # It came out of the mailbox with the verdicts.
+            _log.warning("No on_mail takes this letter from %s: %s", sender, said.text)
 
     async def _collect(self) -> None:
         async for letter in self._registry.letters(self.key):
