@@ -90,8 +90,9 @@ def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = 
         role.setdefault("name", key.replace("_", " ").title())
         if "url" in role or "find" in role:
             wanted = role.get("find", "")
+            can = wanted.get("can") if isinstance(wanted, dict) else wanted
             role.setdefault("title", key.replace("_", " "))
-            role.setdefault("focus", wanted.get("can", "") if isinstance(wanted, dict) else wanted)
+            role.setdefault("focus", can if isinstance(can, str) else "")
         if isinstance(role.get("member"), str):
             with file.at("roles", key, "member"):
                 role.update(parts.profile(role["member"], key) | role)

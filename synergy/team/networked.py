@@ -7,7 +7,7 @@ from synergy import network
 from synergy.errors import InputError
 from synergy.network.hosts import place_of
 from synergy.team.located import Fields
-from synergy.team.scenario import CONTRACT_NET, Role, Scenario
+from synergy.team.scenario import CONTRACT_NET, Role, Scenario, Wanted
 from synergy.team.secrets import has_secret
 
 _LOCAL = ("member", "team", "kind", "tools", "model", "documents", "notes")
@@ -28,6 +28,19 @@ def check_network(scenario: Scenario, file: Fields) -> None:
             _check_command(command)
     if scenario.uses_network:
         network.check_installed()
+    for key, role in scenario.roles.items():
+        if role.find:
+            _check_wanted(role.find, ("roles", key, "find"), file)
+
+
+def _check_wanted(wanted: Wanted, place: tuple[str, ...], file: Fields) -> None:
+    from synergy.network.registry import domains
+
+    if not wanted.near and wanted.within_km != Wanted.model_fields["within_km"].default:
+        raise file.error((*place, "within_km"), "this goes with 'near: [LAT, LON]'.")
+    if wanted.domain:
+        with file.at(*place, "domain"):
+            domains.checked(wanted.domain)
 
 
 def _problems(role: Role, *, is_boss: bool) -> dict[str, str]:
