@@ -8,7 +8,7 @@ from contextlib import aclosing
 import dns.message
 import dns.rrset
 import pytest
-from hosts import InProcess, eventually
+from hosts import InProcess, OnThread, eventually
 from uagents_core.identity import Identity
 
 import synergy
@@ -186,3 +186,27 @@ def test_a_killed_registry_comes_back_with_all_that_it_knew(closed, monkeypatch,
     assert "Kept." in cli("network", "mail").stdout
     with pytest.raises(synergy.InputError, match="must rise"):
         register(ANN, "Vans", sequence=5)
+
+
+@pytest.mark.parametrize(
+    ("args", "error"),
+    [
+        (("send", f"{ANN.address[:-2]}{ANN.address[:-3:-1]}", "Hello."), "mistyped"),
+        (("credits", "--add", 5, "--to", f"agent1{'q' * 59}"), "mistyped"),
+        (("find", "--protocol", "contract_net"), "one of: turns, contract-net"),
+        (("find", "--within", 5), "goes with --near"),
+    ],
+)
+def test_an_errand_that_would_go_astray_is_refused(cli, args, error):
+    done = cli("network", *args)
+    assert done.exit_code == 2 and error in done.output
+
+
+def test_a_hosted_team_goes_by_the_name_of_its_scenario(server, team_file, closed, cli):
+    team = closed(OnThread(team_file({"members": "ann"}), None))
+    assert team.address in cli("network", "credits", "--as", "team").stdout
+
+
+def test_a_tag_from_an_ascii_terminal_is_found(cli):
+    register(ANN, "Vans", tags=["café"])
+    assert "Vans" in cli("network", "find", "--tag", "caf\udcc3\udca9").stdout

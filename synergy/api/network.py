@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from typing import Any, TypeVar
 
+from bech32 import bech32_decode
+
 from synergy.api.blocking import finish
 from synergy.errors import InputError
 from synergy.files import as_typed
@@ -23,9 +25,11 @@ T = TypeVar("T")
 def find(settings: Settings, **fields: Any) -> tuple[Listing, ...]:
     """`protocol` may be the name of one of Synergy's."""
     digests = {protocol.name: protocol.digest for protocol in p.ALL}
-    named = {"protocol": digests.get(fields["protocol"], fields["protocol"])}
+    protocol = digests.get(fields["protocol"], fields["protocol"])
+    if protocol and not protocol.startswith("proto:"):
+        raise InputError(f"A protocol is a digest, proto:…, or one of: {', '.join(digests)}.")
     try:
-        wanted = Search.model_validate(fields | named)
+        wanted = Search.model_validate(fields | {"protocol": protocol})
     except ValueError as error:
         raise InputError(describe(error)) from error
     return _at_registry(settings, lambda registry: registry.search(wanted))
@@ -71,6 +75,8 @@ def collect(name: str, settings: Settings, show: Callable[[str, str], object]) -
 def _checked(address: str) -> str:
     if not re.fullmatch(ADDRESS, address):
         raise InputError(f"{address[:80]!r} is no address. One is agent1 and 59 more characters.")
+    if not bech32_decode(address)[0]:  # Credits or letters sent there would be out of all reach.
+        raise InputError(f"{address} is mistyped: its checksum is wrong.")
     return address
 
 

@@ -11,6 +11,7 @@ import click
 import synergy
 from synergy.cli.options import guarded, model_option, print_json
 from synergy.cli.terminal import log_to_terminal, say
+from synergy.files import as_typed
 from synergy.network import check_installed
 
 
@@ -24,9 +25,24 @@ def _place(context: click.Context, option: click.Parameter, text: str | None) ->
     raise click.BadParameter("give latitude and longitude in degrees, as in 52.2,0.12.")
 
 
-tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
+def _tags(context: click.Context, option: click.Parameter, tags: tuple[str, ...]) -> Any:
+    return tuple(map(as_typed, tags))
+
+
+def _key_name(context: click.Context, option: click.Parameter, name: str | None) -> Any:
+    """A whole team's key is named as that of a role with no name."""
+    return name and as_typed(name) + "/" * ("/" not in name)
+
+
+tag_option = click.option(
+    "--tag", "tags", multiple=True, callback=_tags, metavar="TAG", help="Repeatable."
+)
 as_option = click.option(
-    "--as", "name", metavar="SCENARIO/ROLE", help="For an agent that this workspace hosts."
+    "--as",
+    "name",
+    callback=_key_name,
+    metavar="SCENARIO[/ROLE]",
+    help="For a team or member that this workspace hosts.",
 )
 
 
@@ -94,7 +110,7 @@ def network() -> None:
 @tag_option
 @click.option("--protocol", default="", metavar="DIGEST", help="Or turns, or contract-net.")
 @click.option("--near", callback=_place, metavar="LAT,LON", help="Around this place.")
-@click.option("--within", "within_km", type=float, default=50, metavar="KM", help="50 by default.")
+@click.option("--within", "within_km", type=float, metavar="KM", help="50 by default.")
 @click.option("--domain", default="", metavar="NAME", help="The agent bound to this domain.")
 @click.option("--limit", type=int, default=10, metavar="N", help="10 by default.")
 @guarded
@@ -104,6 +120,10 @@ def find(near: tuple[float, float] | None, as_json: bool, **fields: Any) -> None
     from synergy.api import network
     from synergy.report.deals import reputation
 
+    if fields["within_km"] is None:
+        del fields["within_km"]
+    elif not near:
+        raise synergy.InputError("--within goes with --near.")
     place = dict(zip(("latitude", "longitude"), near or (), strict=False))
     found = network.find(synergy.Settings.load(), **fields, **place)
     if as_json:
