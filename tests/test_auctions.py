@@ -119,6 +119,13 @@ def test_nobody_refuses_the_last_bid_too_and_is_no_fact(auction, approve):
     assert "Far is too dear." in said and "Nobody." not in said
 
 
+def test_the_boss_decides_knowing_which_task_nobody_did(auction, server):
+    run = auction({"Far": firm("Far", price=10)})
+    run.wait()
+    assert run.resume(approve=False).wait().status == "finished"
+    assert "No bidder did this task: Which port is cheap?" in server.shaped("Decision")[0].text
+
+
 def test_rejected_work_is_refunded_and_its_claims_withdrawn(auction):
     run = auction({"Far": firm("Far", price=10)}, review=True)
     run.wait()

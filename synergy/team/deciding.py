@@ -146,7 +146,10 @@ def _quotes(
             *comparisons(history).values(),
             *fit(digest.by_fact(evidence, history)[:_QUOTES], briefer.tokens // 10),
         ]
-        or [claim.text for _, turn in history.turns() if turn.turn in paid for claim in turn.claims]
+        or [
+            *(claim.text for _, t in history.turns() if t.turn in paid for claim in t.claims),
+            *digest.undone(history),
+        ]
         or nearest(f"{question} {history.started.title}", list(quoted))[:_QUOTES]
         or choose(question, "", (), desk)
     )

@@ -10,6 +10,7 @@ from synergy.knowledge.bearing import Bearing, held_by, relevant
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models.embedder import nearest
 from synergy.records import Claim
+from synergy.team import agenda
 from synergy.team.briefer import Briefer
 
 _RECALLED = 0.35
@@ -108,7 +109,13 @@ def findings(cycle: int, briefer: Briefer, tokens: int) -> list[str]:
         gists = [_gist(turn, briefer) for _, turn in history.turns(stage)]
         texts += [" ".join(claim.text for claim in closed[stage])] if stage in closed else gists
         texts += gists if stage in closed and len(stages) == 1 else []
-    return _shared(texts, tokens)
+    return _shared([*texts, *undone(history)], tokens)
+
+
+def undone(history: History) -> list[str]:
+    """Untold of them, the boss takes tasks that were only planned for done."""
+    tasks = (sentences(auction.task)[:1] for auction in agenda.abandoned(history))
+    return [f"No bidder did this task: {task}" for first in tasks for task in first]
 
 
 def _gist(turn: ev.Contributed, briefer: Briefer) -> str:
