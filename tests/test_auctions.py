@@ -191,12 +191,13 @@ def test_logistics_drops_the_forged_bid_and_settles_on_delivery(start, server):
     run = start(REQUEST, scenario="logistics")
     result = approved(run)
     assert result.status == "finished", result.stop_reason
-    _, delivery = result.auctions
+    _plan, _packing, delivery = result.auctions
     assert (
         delivery.task
         == "Deliver the fragile parcel from Ely to Bath. It must arrive within 5 hours."
     )
     assert statuses(result) == {
+        "Planner": "paid",
         "Box & Straw": "paid",
         "Fen Vans": "paid",
         "Rail Runner": "rejected",
