@@ -189,9 +189,12 @@ def test_logistics_drops_the_forged_bid_and_settles_on_delivery(start, server):
     route = {"pick_up_at": "Ely", "deliver_to": "Bath"}
     server.script = lambda call: route if "pick_up_at" in str(call.schema) else None
     run = start(REQUEST, scenario="logistics")
+    run.wait()
+    refused = run.resume(approve=False).wait()
+    assert "No bid was accepted for the task: Pack" in refused.stop_reason and not refused.decision
     result = approved(run)
     assert result.status == "finished", result.stop_reason
-    _plan, _packing, delivery = result.auctions
+    delivery = result.auctions[-1]
     assert (
         delivery.task
         == "Deliver the fragile parcel from Ely to Bath. It must arrive within 5 hours."

@@ -127,8 +127,9 @@ def test_a_report_is_verified_elsewhere_and_tampering_shows(team, host, cli, tmp
     assert (found["verified"], found["signatures"]) == (True, 3)
     assert found["signers"][0]["address"] == far.address and far.address in report.read_text()
 
-    report.write_text(report.read_text().replace("is cheap", "is dear"))
-    assert run.verify().problems == ("report.md is not what the journal gives.",)
+    for file in (report, report.with_suffix(".html")):
+        file.write_text(file.read_text().replace("is cheap", "is dear"))
+        assert run.verify().problems[-1] == f"{file.name} is not what the journal gives."
     with closing(sqlite3.connect(".synergy/journal.sqlite", isolation_level=None)) as db:
         db.execute("UPDATE events SET body = replace(body, 'Oban is cheap', 'Oban is dear')")
     run.write_report()

@@ -90,6 +90,15 @@ def test_a_hosted_member_keeps_a_state_for_each_run(team, host):
         assert ["number 1" in turns[0].response, "number 2" in turns[1].response] == [True, True]
 
 
+def test_plain_clients_do_not_push_out_the_state_of_a_run(team, host, monkeypatch):
+    monkeypatch.setattr("synergy.team.hosted._CALLERS", 1)
+    url = host("Far", {"member": f"{firms.__file__}:counter"}).url
+    run = team(ASKS | {"approval": True}, ASKS, roles={"Far": {"url": url}})
+    run.wait()
+    assert "number 1" in ask(url, "Go.")
+    assert "number 2" in run.resume(approve=True).wait().turns[-1].response
+
+
 def test_an_agentspeak_agent_is_hosted_and_answers_a_message(team, host, write):
     write("far.asl", '+!quote[source(S)] <- .send(S, tell, fee(450)).\n+!task(T) <- .print("Hi.").')
     far = {"url": host("Far", {"member": "far.asl"}).url}

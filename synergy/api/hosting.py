@@ -32,6 +32,7 @@ REGISTERED_FOR = 90
 _MAIL_EVERY = 10
 _BIND_EVERY = 600
 _LONGEST = 50_000
+_PLAIN = "a plain client"
 
 _log = logging.getLogger("synergy.network")
 
@@ -117,7 +118,7 @@ class Host:
             problem=[s for s in said if not s.endswith("?")] or said,
             planning=False,
         )
-        reply = await self._reply(task, "a plain client")
+        reply = await self._reply(task, _PLAIN)
         if not isinstance(reply, p.Reply):
             raise PluginError(reply.dict()["reason"])
         return "\n".join([reply.response, *(f"Source: {quote.source}" for quote in reply.quotes)])
@@ -127,6 +128,8 @@ class Host:
         try:
             if isinstance(asked, p.Task):
                 _log.info("A turn for %s: %s", sender, cards.one_line(asked.task, 80))
+                if sender == _PLAIN:
+                    return await hosted.answer_once(asked)
                 return await hosted.take_turn(sender, asked)
             if isinstance(asked, p.CallForBids):
                 made = await offer(hosted.code, asked.task, role.price, role.timeout)

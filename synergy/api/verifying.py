@@ -12,7 +12,7 @@ from synergy.journal.store import Entry
 from synergy.language.figures import ASSUMED
 from synergy.network import envelopes, turns
 from synergy.report.deals import Verification
-from synergy.report.document import markdown
+from synergy.report.document import report_files
 from synergy.report.result import RunResult
 from synergy.settings import Settings
 from synergy.team.outside import run_token
@@ -31,8 +31,9 @@ def verify(history: History, result: RunResult, settings: Settings) -> Verificat
     for part in _with_teams(history):
         checks.replies(part)
         checks.bids(part)
-    if result.report.is_file() and result.report.read_bytes() != markdown(history, result).encode():
-        checks.problems.append(f"{result.report.name} is not what the journal gives.")
+    for file, text in report_files(history, result).items():
+        if file.is_file() and file.read_bytes() != text.encode():
+            checks.problems.append(f"{file.name} is not what the journal gives.")
     return Verification(
         id=history.run,
         verified=not checks.problems,

@@ -89,6 +89,11 @@ class Auctioned(Record):
     """Best first."""
     absent: tuple[Absence, ...]
 
+    @property
+    def is_vital(self) -> bool:
+        """A step of a plan, which the later steps build on. It cannot be left out."""
+        return self.required and bool(self.about)
+
 
 class Awarded(Record):
     """The price is in escrow."""

@@ -123,6 +123,11 @@ def _retracted(history: History) -> dict[str, str]:
 
 
 def write_report(history: History, result: RunResult) -> None:
+    for file, text in report_files(history, result).items():
+        write_text(file, text)
+
+
+def report_files(history: History, result: RunResult) -> dict[Path, str]:
     text = markdown(history, result)
     body = (
         MarkdownIt("commonmark", {"html": False})
@@ -134,5 +139,4 @@ def write_report(history: History, result: RunResult) -> None:
     page = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True).get_template(
         "report.html.jinja"
     )
-    write_text(result.report, text)
-    write_text(result.report_html, page.render(title=result.title, body=body))
+    return {result.report: text, result.report_html: page.render(title=result.title, body=body)}

@@ -146,7 +146,7 @@ def abandoned(history: History) -> list[deals.Auctioned]:
     return [
         auction
         for auction in history.all(deals.Auctioned)
-        if outcomes.get(auction.id) == "refused"
+        if (outcomes.get(auction.id) == "refused" and not auction.is_vital)
         or (outcomes.get(auction.id) == "failed" and not auction.required)
     ]
 

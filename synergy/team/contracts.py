@@ -197,6 +197,8 @@ class Contracts:
         await self._bidding.announce(auction, rejected, won=False)
         closed = deals.AuctionClosed(auction=auction.id, outcome=outcome)
         history.record(closed, f"auction/{auction.id}/closed")
+        if outcome == "refused" and auction.is_vital:
+            raise NoReplyError(f"No bid was accepted for the task: {auction.task}")
         if outcome == "refused":
             history.note(f"No bid was accepted for the task: {auction.task}")
         elif outcome == "failed":

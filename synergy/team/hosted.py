@@ -99,6 +99,16 @@ class Hosted:
                     caller.replies[task.id] = await self._reply(task, caller)
             return caller.replies[task.id]
 
+    async def answer_once(self, task: p.Task) -> p.Reply:
+        """For a caller that will not be back, and so must not push out one that will."""
+        async with self._busy:
+            caller = _Caller(await self._office(task.problem))
+            try:
+                with replaced(self._scenario.prompts):
+                    return await self._reply(task, caller)
+            finally:
+                await caller.office.close()
+
     async def _caller(self, key: Hashable, task: p.Task) -> _Caller:
         caller = self._callers.pop(key, None) or _Caller(await self._office(task.problem))
         self._callers[key] = caller

@@ -96,7 +96,8 @@ def _change(db: sqlite3.Connection, found: sqlite3.Row, state: str) -> None:
     """A contract's state says where its price is."""
     payer, id = found["payer"], found["id"]
     holders = {"held": ESCROW, "paid": found["payee"], "lapsed": payer, "refunded": payer}
-    _move(db, holders[found["state"]], holders[state], found["price"], f"contract {id} {state}")
+    memo = f"contract {id} with {found['payee']} {state}"
+    _move(db, holders[found["state"]], holders[state], found["price"], memo)
     db.execute("UPDATE contracts SET state = ? WHERE payer = ? AND id = ?", (state, payer, id))
 
 
