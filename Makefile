@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-local test-neo4j lint constraints
+.PHONY: run test test-browser test-local test-neo4j test-servers lint constraints
 
 run: .venv/installed
 	$(BIN)/synergy run lean-startup $(ARGS)
@@ -14,6 +14,9 @@ test-browser: .venv/installed-dev
 
 test-local: .venv/installed-dev
 	$(BIN)/pytest -m local_model $(ARGS)
+
+test-servers: .venv/installed-dev
+	$(BIN)/pytest -m "servers and not neo4j" -n 2 $(ARGS)
 
 test-neo4j: .venv/installed-dev
 	scripts/neo4j --fetch

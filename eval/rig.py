@@ -27,3 +27,27 @@ def stand_in_workspace() -> Iterator[Any]:
     os.environ.update(OPENAI_BASE_URL=f"{model.url}/v1", SYNERGY_MODEL="openai:stand-in")
     with tempfile.TemporaryDirectory() as folder, chdir(folder), closing(model):
         yield model
+
+
+class Workers:
+    """Each has a folder of its own, with its workspace and its log."""
+
+    def __init__(self, count: int, limit: int) -> None:
+        self._limit, self._kind = limit, from_tests("hosts")["InProcess"]
+        self.all = [self._started() for _ in range(count)]
+
+    def replace(self, place: int) -> None:
+        """After kill -9, the new worker finds the old one's workspace as that left it."""
+        self.all[place].close()
+        self.all[place] = self._started(self.all[place].folder)
+
+    def close(self) -> None:
+        for worker in self.all:
+            worker.close()
+
+    def _started(self, folder: Path | None = None) -> Any:
+        folder = folder or Path(tempfile.mkdtemp(dir="."))
+        with (folder / "log").open("a") as log:
+            worker = self._kind("worker", "--concurrency", self._limit, cwd=folder, stderr=log)
+        worker.folder = folder
+        return worker

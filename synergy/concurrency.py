@@ -1,10 +1,39 @@
 """Several pieces of work at once."""
 
 import asyncio
+import math
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+@cache
+def cores() -> int:
+    """Those that this process can really use. A thread too many slows a model many times over."""
+    import psutil
+
+    physical = psutil.cpu_count(logical=False) or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else physical
+    return max(1, int(min(physical, allowed, _quota(Path("/")))))
+
+
+def _quota(root: Path) -> float:
+    """A container's share of the CPU, by its control group or any above it."""
+    groups, own, found = root / "sys/fs/cgroup", Path(), [math.inf]
+    with suppress(OSError, IndexError):
+        own = Path((root / "proc/self/cgroup").read_text().split("0::/")[1].partition("\n")[0])
+    files = [[groups / group / "cpu.max"] for group in (own, *own.parents)]
+    files.append([groups / "cpu" / f"cpu.cfs_{name}_us" for name in ("quota", "period")])
+    for pair in files:
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join(file.read_text() for file in pair).split())
+            found += [quota / period] * (quota > 0)
+    return min(found)
 
 
 async def together(work: Iterable[Awaitable[T]], most: int) -> list[T]:

@@ -69,6 +69,13 @@ class Postgres(Server):
         query(self.url(), f"CREATE DATABASE {(name := f'test_{secrets.token_hex(4)}')}")
         return self.url(name)
 
+    def dump(self, url):
+        return subprocess.check_output([self._programs / "pg_dump", url])
+
+    def restore(self, url, file):
+        command = [self._programs / "psql", "--set", "ON_ERROR_STOP=1", "--file", file, url]
+        subprocess.check_output(command)
+
     def _run(self, program, *args):
         command = [self._programs / program, "-D", "data", *args]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from synergy.api import items, jobs
 from synergy.errors import StoreError, SynergyError
+from synergy.files import write_text
 from synergy.journal.leases import leases
 from synergy.settings import Settings
 from synergy.workers import queue
@@ -85,6 +86,7 @@ class Worker:
         while True:
             try:
                 self._recover()
+                write_text(self._settings.home / "locks" / ".worker", "")  # For health checks.
                 if time.monotonic() > swept + _SWEEP_EVERY:
                     swept = time.monotonic()
                     self._tidy()

@@ -9,6 +9,7 @@ from synergy import tracing
 from synergy.cli import (
     chat,
     comparisons,
+    doctor,
     documents,
     kb,
     network,
@@ -34,6 +35,7 @@ for _command in (
     *runs.COMMANDS,
     chat.chat,
     comparisons.compare,
+    doctor.doctor,
     documents.ingest,
     kb.kb,
     *network.COMMANDS,

@@ -19,7 +19,7 @@ from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
 from synergy.logic.notation import parse_query, written
 from synergy.logic.proof import contradictions
-from synergy.logic.sandbox import Sandbox
+from synergy.logic.sandbox import POOL
 from synergy.logic.statements import Literal, Query
 from synergy.logic.translate import check_askable, translate_question, translate_statements
 from synergy.logic.vocabulary import Vocabulary
@@ -44,7 +44,7 @@ class Cypher(Shape):
 class Knowledge:
     def __init__(self, history: History, settings: Settings) -> None:
         self.graph = ClaimGraph(history, settings)
-        self.sandbox = Sandbox()
+        self.sandbox = POOL
         self._history, self._settings = history, settings
         self._searched = 0
         self._rulebook = Rulebook(history, self.sandbox)
@@ -53,7 +53,6 @@ class Knowledge:
         self.recall = Recall(history, self.graph)
 
     def close(self) -> None:
-        self.sandbox.close()
         self.graph.close()
 
     def knows_of(self, literal: Literal) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import queue
 import subprocess
 import sys
 import threading
@@ -61,3 +62,22 @@ class Sandbox:
             stderr=subprocess.DEVNULL,
             text=True,
         )
+
+
+class Pool(Sandbox):
+    """A few children for all the runs of a process. They end when it does."""
+
+    def __init__(self, size: int = 4) -> None:
+        self._idle = queue.LifoQueue[Sandbox]()
+        for _ in range(size):
+            self._idle.put(Sandbox())
+
+    def request(self, task: str, program: str) -> dict[str, Any]:
+        sandbox = self._idle.get()
+        try:
+            return sandbox.request(task, program)
+        finally:
+            self._idle.put(sandbox)
+
+
+POOL = Pool()

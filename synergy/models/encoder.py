@@ -9,9 +9,9 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
+from synergy.concurrency import cores
 from synergy.errors import InputError
 from synergy.models import hub
 
@@ -19,7 +19,6 @@ Vector = NDArray[np.float32]
 T = TypeVar("T")
 U = TypeVar("U")
 
-_CORES = min(psutil.cpu_count(logical=False) or 1, 8)
 _LOADING = threading.Lock()
 _HEADS = (("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj"))
 
@@ -92,5 +91,5 @@ _loaded = cache(Encoder)
 
 
 def each(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    with ThreadPoolExecutor(_CORES) as pool:
+    with ThreadPoolExecutor(min(cores(), 8)) as pool:
         return list(pool.map(work, items))

@@ -147,7 +147,7 @@ class Endpoint:
 
         key = self._settings.openai_api_key or "none"
         if self.is_local:
-            file = weights.fetch(self._name or weights.DEFAULT_REPO, self._settings)
+            file = weights.fetch(self._name, self._settings)
             self._url, key = engine.serve(file, self._settings.model_dir)
         loopback = urlsplit(self._url).hostname in ("127.0.0.1", "localhost", "::1")
         return ChatOpenAI(

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from synergy.concurrency import cores
 from synergy.errors import ModelError
 from synergy.records import content_id
 
@@ -63,7 +64,7 @@ def _start(model: Path, key: str) -> str:
     params.n_parallel = _SLOTS
     params.n_ctx = _SLOTS * _CONTEXT_PER_SLOT
     params.n_ubatch = 128
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _cores()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores()
     # Saved prompts take 200 kB a token, and a mapped file would stay beside its repacked copy.
     params.cache_ram_mib = 0
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
@@ -78,9 +79,3 @@ def _start(model: Path, key: str) -> str:
         ) from error
     _servers.append(server)
     return f"{server.listening_address}/v1"
-
-
-def _cores() -> int:
-    physical = psutil.cpu_count(logical=False) or 1
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else physical
-    return min(physical, allowed)

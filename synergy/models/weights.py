@@ -30,19 +30,24 @@ def model_file(name: str) -> Path | None:
     return path.resolve()
 
 
-def fetch(name: str, settings: Settings) -> Path:
+def at_hand(name: str, settings: Settings) -> Path | None:
     """`name` is a file, `OWNER/REPO`, or `OWNER/REPO:PART` to choose among its GGUF files."""
-    if file := model_file(name):
+    if name and (file := model_file(name)):
         return file
-    repo, _, part = name.partition(":")
-    part = part or settings.quant
-    stem = settings.model_dir / _FORMAT / re.sub(r"[^\w.-]", "--", f"{repo}-{part}")
+    stem = _stem(name, settings)[2]
+    converted, pointer = Path(f"{stem}.gguf"), Path(f"{stem}.path")
+    known = Path(pointer.read_text("utf-8")) if pointer.exists() else converted
+    return next((file for file in (converted, known) if file.exists()), None)
+
+
+def fetch(name: str, settings: Settings) -> Path:
+    if file := at_hand(name, settings):
+        return file
+    repo, part, stem = _stem(name, settings)
     converted, pointer = Path(f"{stem}.gguf"), Path(f"{stem}.path")
     with FileLock(f"{stem}.lock"):
-        if converted.exists():
-            return converted
-        if pointer.exists() and (known := Path(pointer.read_text("utf-8"))).exists():
-            return known
+        if file := at_hand(name, settings):
+            return file
         files = hub.list_files(repo)
         if ready := [file for file in files if file.endswith(".gguf") and "mmproj" not in file]:
             downloaded = [hub.download(repo, file) for file in _choose(repo, ready, part)]
@@ -50,6 +55,12 @@ def fetch(name: str, settings: Settings) -> Path:
             return downloaded[0]
         _convert(repo, files, converted, part.upper())
         return converted
+
+
+def _stem(name: str, settings: Settings) -> tuple[str, str, Path]:
+    repo, _, part = (name or DEFAULT_REPO).partition(":")
+    part = part or settings.quant
+    return repo, part, settings.model_dir / _FORMAT / re.sub(r"[^\w.-]", "--", f"{repo}-{part}")
 
 
 def _choose(repo: str, files: list[str], part: str) -> list[str]:

@@ -57,7 +57,7 @@ class Web:
         query = await self._rewritten(question)
         if (cached := self._recall(query)) is not None:
             return cached
-        results = await self._fetched(query)
+        results = await self.fetch(query)
         if results is not None:
             entry = _Cached(day=datetime.date.today(), results=tuple(results))
             for text in (question, query):
@@ -95,7 +95,7 @@ class Web:
             self.notes.append(f"The query went to the web as it was. {error}")
         return " ".join((query or question).split())[:_MAX_QUERY]
 
-    async def _fetched(self, query: str) -> list[Source] | None:
+    async def fetch(self, query: str) -> list[Source] | None:
         from requests import HTTPError
         from tavily import TavilyClient, errors
 

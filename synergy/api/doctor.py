@@ -1,0 +1,177 @@
+"""Whether the model, the stores and the keys work, and how to mend each that does not."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from synergy import network
+from synergy.api.blocking import finish
+from synergy.errors import InputError, SynergyError
+from synergy.files import sqlite_fault
+from synergy.journal.history import History
+from synergy.journal.opening import open_journal
+from synergy.logic.sandbox import Sandbox
+from synergy.models import embeddings, judges, weights
+from synergy.models.endpoint import Request
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import json_object, one_of
+from synergy.records import Record
+from synergy.retrieval.index import Index
+from synergy.retrieval.library import read_library
+from synergy.retrieval.replacements import Replacements
+from synergy.retrieval.web import Web
+from synergy.settings import Settings
+from synergy.workers.queue import client, workers
+
+_LITTLE = 500_000_000
+
+
+class Check(Record):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    """For what is not ok, it says what to do."""
+
+
+class _WarningError(Exception):
+    pass
+
+
+def examine(settings: Settings) -> Iterator[Check]:
+    """Only the services that the settings name are called."""
+    checks: list[tuple[str, object, Callable[[Settings], str]]] = [
+        ("workspace", True, _workspace),
+        ("journal", True, _journal),
+        ("workers", settings.database_url, _workers),
+        ("index", True, _index),
+        ("neo4j", settings.neo4j_uri, _neo4j),
+        ("solver", True, _solver),
+        ("encoders", True, _encoders),
+        ("model", True, _model),
+        ("web search", settings.tavily_api_key, _web),
+        ("registry", settings.registry or settings.seed, _registry),
+    ]
+    for name, _, check in (row for row in checks if row[1]):
+        found = partial(Check, name=name)
+        try:
+            yield found(status="ok", detail=check(settings))
+        except _WarningError as warning:
+            yield found(status="warning", detail=str(warning))
+        except (SynergyError, OSError) as error:
+            yield found(status="failed", detail=str(error))
+
+
+def _workspace(settings: Settings) -> str:
+    home = settings.home
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=home, buffering=0) as file:
+            file.write(b"?")
+    except OSError as error:
+        mend = "Mend that, or set SYNERGY_HOME to another folder."
+        raise InputError(f"Cannot write in {home}: {error.strerror}. {mend}") from error
+    if (free := shutil.disk_usage(home).free) < _LITTLE:
+        raise _WarningError(f"Only {free // 10**6} MB are free at {home}. Free some space.")
+    return f"{home}, with {free / 10**9:.0f} GB free."
+
+
+def _journal(settings: Settings) -> str:
+    journal = open_journal(settings)
+    if not settings.database_url:
+        _check_file(settings.home / "journal.sqlite", "Restore it from a backup.")
+    return f"{len(journal.runs()):,} runs in {journal.where}."
+
+
+def _workers(settings: Settings) -> str:
+    with client(settings) as queue:
+        waiting = len(queue.list_workflows(status="ENQUEUED", load_input=False))
+    if not (alive := workers(settings)):
+        raise _WarningError(f"None is running, and {waiting} jobs wait. Start `synergy worker`.")
+    return f"{len(alive)} running, and {waiting} jobs waiting."
+
+
+def _index(settings: Settings) -> str:
+    index, library = Index(settings), read_library(settings.home)
+    mend = f"Delete {index.catalog.folder}, and the index is made again from the files."
+    _check_file(index.catalog.folder / "catalog.sqlite", mend)
+    index.vectors.catch_up()
+    if gone := [path for path in library.owners if not Path(path).exists()]:
+        raise _WarningError(f"{gone[0]} is gone. Put it back, or `synergy forget` it.")
+    kind = "on the Chroma server" if settings.chroma_url else "embedded"
+    return f"{len(index.catalog.shelved()):,} passages, {kind}."
+
+
+def _neo4j(settings: Settings) -> str:
+    from synergy.knowledge.stores.server import Server
+
+    Server(settings).close()
+    return "It takes the login, and has Synergy's indexes."
+
+
+def _solver(settings: Settings) -> str:
+    with closing(Sandbox()) as sandbox:
+        try:
+            sandbox.request("check", "p.")
+        except SynergyError as error:
+            raise InputError("clingo does not start. Install Synergy again.") from error
+    return "clingo starts."
+
+
+def _encoders(settings: Settings) -> str:
+    embedder = embeddings.chosen(settings)
+    embedder.embed(["a test"])
+    judges.load()
+    return f"{embedder.name} and the two judges load."
+
+
+def _model(settings: Settings) -> str:
+    model = Gateway(settings.model or "local", replace(settings, cache=False), History(""))
+    name = model.endpoint.model
+    if model.endpoint.is_local and not weights.at_hand(name.partition(":")[2], settings):
+        raise _WarningError(f"{name} is not here yet. The first run downloads it.")
+
+    async def call() -> str:
+        schema = one_of("Choice", "answer", ["yes", "no"]).model_json_schema()
+        asked = 'Is the sea wet? Reply in JSON with the "answer".'
+        request = Request(
+            messages=(("user", asked),), max_tokens=500, temperature=0, json_schema=schema
+        )
+        async with aclosing(model):
+            return (await model.endpoint.complete(request)).text
+
+    try:
+        json_object(finish(call()))
+    except ValueError:
+        raise _WarningError(f"{name} gave no JSON when asked. Try a stronger model.") from None
+    return f"{name} answers, in JSON."
+
+
+def _web(settings: Settings) -> str:
+    web = Web(settings, Gateway("local", settings, History("")), Replacements())
+    if finish(web.fetch("weather")) is None:
+        raise InputError(f"{web.notes[-1]} Correct TAVILY_API_KEY, or unset it.")
+    return "Tavily takes the key. That cost one search."
+
+
+def _registry(settings: Settings) -> str:
+    network.check_installed()
+    from synergy.api.network import credits
+
+    found = credits(settings, None, None)
+    return f"It knows you as {found.address}, with {found.balance:,} credits."
+
+
+def _check_file(file: Path, mend: str) -> None:
+    try:
+        if file.exists():
+            with closing(sqlite3.connect(file, timeout=30)) as db:
+                if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("its pages are malformed")
+    except sqlite3.Error as error:
+        raise InputError(sqlite_fault(error, file, mend)) from error

@@ -1,0 +1,15 @@
+import json
+import subprocess
+from pathlib import Path
+
+from conftest import SYNERGY
+
+
+def test_the_command_checks_itself_and_runs_the_whole_cycle(server):
+    def command(*args):
+        return json.loads(subprocess.check_output([*SYNERGY, *args, "--json"]))
+
+    assert command("doctor")["ok"]
+    result = command("run", "lean-startup")
+    assert (result["status"], len(result["phases"])) == ("finished", 4)
+    assert result["choice"] in Path(result["report_html"]).read_text()

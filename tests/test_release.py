@@ -1,0 +1,91 @@
+import json
+import os
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import yaml
+from release.surface import SNAPSHOT, breaks, surface
+
+import synergy
+from synergy.api import jobs, network
+
+RELEASE = Path(__file__).with_name("release")
+
+
+def holds(now, then):
+    """A later version may add keys."""
+    if isinstance(then, dict):
+        return {key: holds(now.get(key), part) for key, part in then.items()}
+    return list(map(holds, now, [*then, *[None] * len(now)])) if isinstance(then, list) else now
+
+
+@pytest.fixture(params=sorted(RELEASE.glob("workspace-*.tar.gz")), ids=lambda file: file.name)
+def kept(request, server, monkeypatch):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(filter="data")
+    monkeypatch.syspath_prepend(RELEASE)
+    return json.loads(Path("expected.json").read_text())
+
+
+def test_no_program_written_against_a_release_breaks():
+    kept, now = set(SNAPSHOT.read_text().splitlines()), surface()
+    assert breaks(kept, now) == []
+    assert now - kept == set(), "If these are to be kept for good: python tests/release/surface.py"
+
+
+def test_the_snapshot_notices_a_loss_and_a_new_need():
+    kept = {"python f", "python f takes a", "python f needs a"}
+    now = {"python f", "python f needs b", "python g", "python g needs c"}
+    assert breaks(kept, now) == ["python f needs b", "python f takes a"]
+
+
+@pytest.mark.parametrize("store", ["embedded", pytest.param("postgres", marks=pytest.mark.servers)])
+def test_kept_runs_open_whole_and_go_on(kept, store, request):
+    if store == "postgres":
+        postgres = request.getfixturevalue("postgres")
+        postgres.restore(os.environ["SYNERGY_DATABASE_URL"], "postgres.sql")
+    for id, then in kept[store].items():
+        assert holds(synergy.open_run(id).result().model_dump(mode="json"), then) == then
+    assert synergy.open_run("stopped").resume(max_turns=9).wait().status == "finished"
+    result = synergy.open_run("waiting").resume(approve=True).wait()
+    assert [call.status for call in result.tool_calls] == ["done"]
+    assert "number 2" in result.turns[3].response and len(result.turns) == 5
+    deal = synergy.open_run("in-escrow")
+    assert deal.resume(approve=True).wait().auctions[0].bids[0].status == "paid"
+    assert deal.verify().verified and network.statement_of("deal/bo", deal.settings).balance == 5
+    if store == "postgres":
+        job = jobs.open_journal(deal.settings).job("queued")
+        jobs.take_up("queued", job, "later", deal.settings)
+        events = synergy.open_run("queued").events()
+        assert events[-1].status == "finished" and "less in winter" in str(events)
+
+
+def test_what_else_was_kept_opens(kept, serve):
+    assert synergy.import_kb("graph.json").cypher("MATCH (c:Claim) RETURN count(c)").rows[0][0] > 3
+    assert [Path(path).name for path in synergy.ingest().library] == ["fees.md"]
+    listed = serve().get("comparisons")
+    assert (len(listed["comparisons"]), listed["unreadable"]) == (1, [])
+    assert synergy.load_team("whole.yaml").scenario.hypotheses
+
+
+def test_a_newer_event_or_registry_is_refused_and_hides_no_other_run(kept, cli):
+    with closing(sqlite3.connect(".synergy/journal.sqlite", isolation_level=None)) as db:
+        db.execute("""INSERT INTO events VALUES (NULL, 'stopped', 'k', 0, '{"type": "later"}')""")
+    assert "Upgrade Synergy" in cli("show", "stopped").stderr
+    listed = json.loads(cli("runs", "--json").stdout)
+    assert (len(listed["runs"]), listed["unreadable"]) == (3, ["stopped"])
+    assert cli("forget", "stopped").exit_code == 0 and len(synergy.list_runs()) == 3
+    with closing(sqlite3.connect(".synergy/registry.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    assert "Upgrade Synergy" in cli("network", "credits").stderr
+
+
+def test_each_service_of_the_stack_has_a_health_check_and_stays_on_loopback():
+    services = yaml.safe_load((RELEASE.parents[1] / "docker-compose.yml").read_text())["services"]
+    assert sorted(services) == ["chroma", "console", "neo4j", "postgres", "worker"]
+    for service in services.values():
+        assert service["healthcheck"]["test"]
+        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ()))
