@@ -20,14 +20,16 @@ from synergy.journal.opening import open_journal
 AT_ONCE, LIMIT, ROUNDS = 100, 4, 2
 
 
-def slow(call: Any) -> None:
+def slow(call: Any, gate: threading.Event | None = None) -> None:
+    if gate:
+        gate.wait()
     time.sleep(1)
 
 
 def held_at_once(model: Any) -> dict[str, float]:
     """`synergy serve` and its children. No call is answered until all runs have been started."""
     gate, peak = threading.Event(), 0
-    model.script = lambda call: gate.wait() and slow(call)
+    model.script = lambda call: slow(call, gate)
     with closing(from_tests("hosts")["InProcess"]("serve", "--port", 0)) as served:
         session, process = requests.Session(), psutil.Process(served.process.pid)
         session.trust_env = False

@@ -11,5 +11,5 @@ def test_the_command_checks_itself_and_runs_the_whole_cycle(server):
 
     assert command("doctor")["ok"]
     result = command("run", "lean-startup")
-    assert (result["status"], len(result["phases"])) == ("finished", 4)
+    assert (result["status"], len(result["phases"])) == ("finished", 5)
     assert result["choice"] in Path(result["report_html"]).read_text()

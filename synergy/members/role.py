@@ -133,7 +133,7 @@ class RoleMember:
                 ("user", prompt),
                 ("assistant", render("factors")),
             ]
-            draft = await desk.model.write("draft", begun, 90)
+            draft = await desk.model.write("draft", begun, 60)
         return choose(assignment.topic, draft, passages, desk, briefing.planning, briefing.options)
 
 

@@ -14,9 +14,9 @@ from synergy.concurrency import cores
 from synergy.errors import ModelError
 from synergy.records import content_id
 
-# One slot keeps the team's shared prefix warm and the other the translation examples.
-_SLOTS = 2
-_CONTEXT_PER_SLOT = 4096
+_CONTEXT = 4096
+# Calls of different kinds take turns, and each finds its prefix here. A token takes 200 kB.
+_SAVED_PROMPTS_MIB = 800
 
 _servers: list[object] = []
 _starting = threading.Lock()
@@ -61,12 +61,11 @@ def _start(model: Path, key: str) -> str:
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = -1
     params.enable_reasoning = 0  # Thinking would use up the short replies.
-    params.n_parallel = _SLOTS
-    params.n_ctx = _SLOTS * _CONTEXT_PER_SLOT
+    params.n_parallel, params.n_ctx = 1, _CONTEXT
+    params.cache_ram_mib = _SAVED_PROMPTS_MIB
     params.n_ubatch = 128
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores()
-    # Saved prompts take 200 kB a token, and a mapped file would stay beside its repacked copy.
-    params.cache_ram_mib = 0
+    # A mapped file would stay in memory beside its repacked copy.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     if not any(device["name"] != "CPU" for device in xllamacpp.get_device_info()):
         # On a CPU, flash attention slows generation by a third.
