@@ -8,7 +8,7 @@ from typing import Any
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
 from synergy.api.items import on_workers
-from synergy.api.run import new_id
+from synergy.api.ownership import new_id
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison

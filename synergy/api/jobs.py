@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from synergy.api.ownership import owned, read_history, resumption, sit, tidy_up
+from synergy.api.ownership import owned, read_history
+from synergy.api.sitting import resumption, sit, tidy_up
 from synergy.errors import ConflictError, InputError, NotFoundError, StoreError, SynergyError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -27,7 +28,6 @@ _log = logging.getLogger("synergy.worker")
 
 
 def send_documents(history: History, more: Sequence[str], settings: Settings) -> None:
-    queue.check_room(settings)
     paths = [*parcels.paths_of(history.started), *history.docs, *more]
     for note in parcels.send(history.run, paths, settings, library=history.started.library):
         history.note(note)

@@ -4,22 +4,17 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from synergy import network
-from synergy.api.blocking import finish
-from synergy.api.ownership import owned, read_history, tidy_up
+from synergy.api.ownership import owned, read_history
 from synergy.api.run import create
 from synergy.errors import InputError
 from synergy.files import write_text
-from synergy.journal import events as ev
-from synergy.journal.deals import Settled
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
-from synergy.knowledge import exchange, hypotheses
+from synergy.knowledge import exchange
 from synergy.knowledge.graph import ClaimGraph, server_store
-from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.stores import allowed
 from synergy.logic.sandbox import Sandbox
-from synergy.records import USER, Claim, Table
+from synergy.records import Claim, Table
 from synergy.report.explanation import Explanation, explain
 from synergy.report.result import ReportedClaim, reported
 from synergy.settings import Settings
@@ -38,20 +33,11 @@ class KnowledgeBase:
 
     def retract(self, claim: str, reason: str = "") -> list[ReportedClaim]:
         """Returns all that was withdrawn. Hypotheses and the recommendation are derived anew."""
+        from synergy.api.retracting import withdraw
+
         with owned(self.run, self.settings) as (history, _):
             before, named = set(history.withdrawn), _named(claim, history)
-            with closing(Knowledge(history, self.settings)) as knowledge:
-                for id in (found.id for found in named):
-                    if id not in history.withdrawn:
-                        history.record(ev.Retracted(claim=id, by=USER, reason=reason))
-                finish(_derive_anew(history, knowledge))
-                knowledge.graph.catch_up()
-            if history.last(Settled):
-                network.check_installed()
-                from synergy.api.ratings import appraise_again
-
-                finish(appraise_again(history, self.settings))
-            tidy_up(history, self.settings)
+            withdraw([found.id for found in named], reason, history, self.settings)
         gone = (history.claims[id] for id in history.withdrawn if id not in before)
         return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]
 
@@ -106,16 +92,6 @@ def import_kb(
     if settings.neo4j_uri:
         imported.rebuild()
     return imported
-
-
-async def _derive_anew(history: History, knowledge: Knowledge) -> None:
-    for earlier in history.tests():
-        tested = await hypotheses.test(earlier.hypothesis, (), history.boss, history, knowledge)
-        if tested != earlier:
-            history.record(tested)
-    if earlier_advice := history.last(ev.Recommended):
-        await hypotheses.recommend(earlier_advice.answer.logic, history, knowledge)
-    await knowledge.find_conflicts()
 
 
 def _named(claim: str, history: History) -> list[Claim]:

@@ -1,32 +1,38 @@
-"""A stored run: read by anyone, and worked on by the one process that has its lease."""
+"""A stored run: read by anyone, and written by the one process that has its lease."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+import secrets
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from synergy import network
-from synergy.concurrency import until
-from synergy.errors import ConflictError, NotFoundError
-from synergy.journal import events as ev
+from synergy.errors import ConflictError, InputError, NotFoundError
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry, Lease
-from synergy.records import Limits
-from synergy.report.document import write_report
-from synergy.report.result import summarise
-from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
-from synergy.team.located import Fields
-from synergy.team.parts import Objects, Parts, check_parts
-from synergy.team.planning import changed_limits, checked_models
-from synergy.team.runner import work
-from synergy.team.scenario import Scenario
 
 Change = Callable[[Entry], Entry]
 
 _TIDYING = 10
 """Seconds that an owner may take over the report of a run that has ended."""
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+def checked_id(id: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", id):
+        raise InputError("A run id has up to 80 letters, digits, dots, dashes and underscores.")
+    return id
+
+
+def uploads_folder(id: str, settings: Settings) -> Path:
+    """For files that were sent for this run alone. They are forgotten with it."""
+    return folder_of(checked_id(id), settings) / "uploads"
 
 
 def folder_of(id: str, settings: Settings) -> Path:
@@ -60,45 +66,3 @@ def owned(
         history.listeners.append(lambda entry: lease.append(write(entry)))
         history.is_stored, history.inbox = True, partial(journal.posted, id)
         yield history, lease
-
-
-def resumption(
-    history: History,
-    settings: Settings,
-    objects: Objects,
-    docs: Sequence[str | Path] = (),
-    changes: Limits | None = None,
-) -> ev.Resumed:
-    """Raises InputError if the run's code or models cannot be used here."""
-    scenario = Scenario.model_validate(history.started.scenario)
-    check_parts(scenario, Parts(Path(scenario.folder), objects), Fields({}))
-    return ev.Resumed(
-        docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
-        model=checked_models(scenario, settings.model or history.model, settings),
-        limits=changed_limits(history.limits, changes or Limits()),
-    )
-
-
-async def sit(
-    history: History,
-    lease: Lease,
-    settings: Settings,
-    objects: Objects,
-    passes: tuple[type[Exception], ...] = (),
-) -> None:
-    """Work until the run ends. An error that `passes` is raised, and does not end it."""
-    await until(lease.is_asked_to_stop, work(history, settings, objects, passes))
-    while history.is_finished and history.read_inbox():  # Words that came as the boss concluded.
-        history.record(resumption(history, settings, objects))
-        await until(lease.is_asked_to_stop, work(history, settings, objects, passes))
-
-
-def tidy_up(history: History, settings: Settings) -> None:
-    """Seals the journal if the run is a signed one, and writes the report."""
-    scenario = history.started.scenario  # An imported graph has none.
-    if scenario.get("roles") and Scenario.model_validate(scenario).uses_network:
-        network.check_installed()
-        from synergy.team.signing import sign
-
-        sign(history, settings)
-    write_report(history, summarise(history, folder_of(history.run, settings), live=False))

@@ -1,53 +1,31 @@
-"""A run: doing its work, following its events, and reading its result."""
+"""A run: doing its work, following its events, and reading its result.
+
+What does the work is imported late, so that commands which only read start at once.
+"""
 
 import asyncio
 import queue
-import re
 import secrets
-import shutil
 import time
-from collections.abc import AsyncGenerator, Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import AsyncGenerator, Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from synergy import network
-from synergy.api import jobs
 from synergy.api.arguments import many
 from synergy.api.blocking import finish, in_background
-from synergy.api.ownership import folder_of, owned, read_history, resumption, sit, tidy_up
-from synergy.errors import ConflictError, DamagedError, InputError
+from synergy.api.ownership import checked_id, folder_of, owned, read_history
+from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
-from synergy.knowledge.graph import server_store
 from synergy.records import Limits
 from synergy.report.deals import Verification
 from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
-from synergy.retrieval.index import Index
-from synergy.retrieval.shelves import absolute
 from synergy.settings import Settings
-from synergy.team.answers import answered
-from synergy.team.parts import Objects
-from synergy.workers import parcels
-from synergy.workers.queue import shared_database
-
-
-def new_id() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-
-
-def checked_id(id: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}", id):
-        raise InputError("A run id has up to 80 letters, digits, dots, dashes and underscores.")
-    return id
-
-
-def uploads_folder(id: str, settings: Settings) -> Path:
-    """For files that were sent for this run alone. They are forgotten with it."""
-    return folder_of(checked_id(id), settings) / "uploads"
 
 
 def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "Run":
@@ -67,7 +45,7 @@ class Run:
 
     id: str
     settings: Settings = field(repr=False)
-    _objects: Objects = field(default_factory=dict, repr=False, compare=False)
+    _objects: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     _resumed: ev.Resumed | None = field(default=None, repr=False)
     _answer: ev.Answered | None = field(default=None, repr=False, compare=False)
     _heard: int | None = field(default=None, repr=False, compare=False)
@@ -87,6 +65,9 @@ class Run:
 
         `approve` and `answer` are for the pause that it is at now, and for no later one.
         """
+        from synergy.api.sitting import resumption
+        from synergy.team.answers import answered
+
         history = read_history(self.id, self.settings)
         has_reply = approve is not None or answer is not None
         reply = answered(history, approve, answer) if has_reply else None
@@ -102,7 +83,10 @@ class Run:
 
     def submit(self) -> "Run":
         """Leave the work to the workers. To wait for the returned run is only to watch it."""
-        shared_database(self.settings)
+        from synergy.api import jobs
+        from synergy.workers.queue import check_room
+
+        check_room(self.settings)
         if self._objects:
             raise InputError("Workers cannot be given objects. Name the code as MODULE:NAME.")
         if self._heard is not None and self._is_queued:
@@ -152,6 +136,8 @@ class Run:
         if is_live := journal.is_live(self.id):
             journal.ask_to_stop(self.id)
             if journal.job(self.id):
+                from synergy.api import jobs
+
                 jobs.take_back(self.id, self.settings)
         return is_live
 
@@ -187,24 +173,18 @@ class Run:
 
     def forget(self) -> None:
         """Remove the run, its reports and its part of the shared stores for good."""
-        settings = self.settings
+        from synergy.api.forgetting import forget
+
         self._check_not_queued()
-        with open_journal(settings).lease(self.id):
-            with suppress(DamagedError):
-                if store := server_store(read_history(self.id, settings), settings):
-                    with closing(store.engine):
-                        store.clear()
-            if (uploads := uploads_folder(self.id, settings)).is_dir():
-                Index(settings).purge(absolute(uploads))
-            if settings.database_url:
-                parcels.discard(self.id, settings)
-            shutil.rmtree(self._folder, ignore_errors=True)
-            open_journal(settings).erase(self.id)
+        forget(self.id, self.settings)
 
     async def _work(
         self, tell: Callable[[ev.Event], object], begun: Callable[[], object] = lambda: None
     ) -> None:
         """`begun` is called once the run is owned and any answer is in the journal."""
+        from synergy.api import jobs
+        from synergy.api.sitting import sit, tidy_up
+
         if self._heard is not None or (not self._resumed and not self._answer and self._is_queued):
             await jobs.follow(self.id, self._heard, self.settings, tell)
             self.write_report()
@@ -221,6 +201,8 @@ class Run:
 
     def _begin(self, history: History) -> bool:
         """Records this handle's changes. False if there is nothing to do."""
+        from synergy.api.sitting import resumption
+
         is_new = all(isinstance(entry.event, ev.Noted) for entry in history.entries[1:])
         if not history.read_inbox() and history.is_finished:
             return False

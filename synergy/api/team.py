@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from synergy.api.arguments import many
-from synergy.api.run import Run, create, new_id, open_run
+from synergy.api.ownership import new_id
+from synergy.api.run import Run, create, open_run
 from synergy.knowledge.given import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits

@@ -1,5 +1,6 @@
 """The `synergy` command: parse, call the API, show."""
 
+import gc
 import os
 import sys
 
@@ -48,6 +49,7 @@ for _command in (
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 50)  # Imports and journals make many objects that stay.
     try:
         synergy(prog_name="synergy")
     except SystemExit as done:

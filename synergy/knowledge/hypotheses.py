@@ -1,17 +1,20 @@
 """Hypotheses and the decision, derived by kb/lean_startup.lp from sourced measurements only."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.history import History
 from synergy.knowledge.given import load_library
 from synergy.knowledge.measurements import BOUNDS, measuring, threshold_of
-from synergy.knowledge.questions import Knowledge
 from synergy.language.figures import ASSUMED
 from synergy.logic.english.tokens import comparison_in
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
 from synergy.records import USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
+
+if TYPE_CHECKING:  # A report words these results, and must not wait for the models to load.
+    from synergy.knowledge.questions import Knowledge
 
 LIBRARY = "lean_startup.lp"
 RESULTS: dict[Verdict | None, str] = {
@@ -33,7 +36,7 @@ async def test(
     sources: Iterable[Source],
     boss: str,
     history: History,
-    knowledge: Knowledge,
+    knowledge: "Knowledge",
 ) -> Tested:
     def claim(text: str, cited: Iterable[str], *logic: Literal, **fields: object) -> Claim:
         stated = {"by": USER, "status": "given", "internal": bool(logic)} | fields
@@ -87,7 +90,7 @@ async def test(
     return tested
 
 
-async def recommend(query: str, history: History, knowledge: Knowledge) -> None:
+async def recommend(query: str, history: History, knowledge: "Knowledge") -> None:
     """Records what the rules recommend, if that has changed."""
     answer = await _derived("What do the rules recommend?", parse_query(query), history, knowledge)
     earlier = history.last(Recommended)
@@ -95,7 +98,7 @@ async def recommend(query: str, history: History, knowledge: Knowledge) -> None:
         history.record(Recommended(answer=answer))
 
 
-async def _derived(question: str, query: Query, history: History, knowledge: Knowledge) -> Answer:
+async def _derived(question: str, query: Query, history: History, knowledge: "Knowledge") -> Answer:
     """What a member says is no measurement, and an earlier run's H1 was another hypothesis."""
     runs = (history.run, "")
     return await knowledge.reasoner.solve(

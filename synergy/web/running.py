@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from synergy.api.run import Run, new_id, open_run, uploads_folder
+from synergy.api.ownership import new_id, uploads_folder
+from synergy.api.run import Run, open_run
 from synergy.chat.replies import Reply
 from synergy.errors import ConflictError, InputError
 from synergy.report.standing import Standing
