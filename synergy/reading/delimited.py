@@ -12,18 +12,18 @@ from synergy.files import read_verbatim
 from synergy.reading.cells import Raw, Row, clean
 from synergy.reading.columns import Origin
 from synergy.reading.content import Document, Section
+from synergy.reading.disk import MOST_BYTES
 from synergy.reading.figures import read_figure
 from synergy.reading.grid import read_grid
 
-MAX_BYTES = 50_000_000
 # In order of preference, since commas are the likeliest to stand inside a cell.
 _DELIMITERS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
 
 
 def read(path: Path) -> Document:
-    text = read_verbatim(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    text = read_verbatim(path, MOST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
     if declared := _DECLARED.match(text):
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from synergy.files import read_verbatim
 from synergy.reading.content import Document, Section
-from synergy.reading.prose import MOST_BYTES, clean
+from synergy.reading.disk import MOST_BYTES
+from synergy.reading.prose import clean
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 

@@ -11,8 +11,8 @@ from synergy.files import read_verbatim
 from synergy.reading.cells import Raw, Row, clean, shown, stored
 from synergy.reading.columns import Origin, make_sheet
 from synergy.reading.content import Document, Section, Sheet
+from synergy.reading.disk import MOST_BYTES
 
-MAX_BYTES = 50_000_000
 _SPACE = re.compile(r"\s*")
 
 Object = dict[str, object]
@@ -21,7 +21,7 @@ Object = dict[str, object]
 def read(path: Path) -> Document:
     found = _Findings(path)
     try:
-        values = list(found.parse(read_verbatim(path, MAX_BYTES)))
+        values = list(found.parse(read_verbatim(path, MOST_BYTES)))
         single = len(values) == 1 and not (
             path.suffix.lower() == ".jsonl" and isinstance(values[0], dict)
         )

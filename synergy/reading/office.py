@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from synergy.errors import InputError
-from synergy.reading.prose import read_bytes
+from synergy.reading.disk import read_bytes
 
 _MOST_UNPACKED = 300_000_000
 # Office wraps a password-protected file in the container of its pre-2007 formats.

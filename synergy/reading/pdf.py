@@ -11,11 +11,12 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from synergy.errors import InputError
 from synergy.reading import pdf_print, pdf_tables
 from synergy.reading.content import Document
+from synergy.reading.disk import read_bytes
 from synergy.reading.hyphens import Joiner
 from synergy.reading.pdf_columns import regions
 from synergy.reading.pdf_margins import strip_margins
 from synergy.reading.pdf_print import MARKER, UNKNOWN, Page, Row, Run
-from synergy.reading.prose import Outline, read_bytes
+from synergy.reading.prose import Outline
 
 _STOP = r"[.!?:。][\"”’)]?[⁰¹²³⁴-⁹]*"
 _FINISHED = re.compile(f"{_STOP}$")

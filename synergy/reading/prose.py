@@ -4,13 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
-from synergy.errors import InputError
 from synergy.reading.content import Section
-
-MOST_BYTES = 50_000_000
 
 # Joiners (U+200C, U+200D) stay, since Persian and Indic spelling needs them.
 _UNSEEN = re.compile(
@@ -21,22 +17,6 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _FIGURE = re.compile(r"[-+−(~<>$€£¥ ]*\d[\d.,' ]*[%)$€£¥kKmMx ]*")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _YEAR = re.compile(r"(19|20)\d\d")
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > MOST_BYTES:
-        raise InputError(
-            f"Cannot read {path}: it is larger than {MOST_BYTES // 10**6} MB. "
-            "Split it into smaller files."
-        )
-    if not data:
-        raise InputError(f"Cannot read {path}: it is empty. Save or download it again.")
-    return data
 
 
 def clean(text: str) -> str:

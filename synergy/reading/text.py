@@ -9,7 +9,8 @@ import yaml
 from synergy.files import read_verbatim
 from synergy.language.markdown import blocks, unwrap
 from synergy.reading.content import Document, Section
-from synergy.reading.prose import MOST_BYTES, clean
+from synergy.reading.disk import MOST_BYTES
+from synergy.reading.prose import clean
 
 # It opens with a key such as "title:". Prose between two rules is not front matter.
 _FRONT_MATTER = re.compile(
