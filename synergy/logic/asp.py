@@ -35,7 +35,7 @@ class Program:
     That keeps every comparison exact.
     """
 
-    def __init__(self, premises: Sequence[Premise], query: Query | None = None) -> None:
+    def __init__(self, premises: Sequence[Premise], query: Query | None) -> None:
         self._query = query
         parts = [(origin, part) for origin, premise in enumerate(premises) for part in premise]
         self._statements = [(n, part) for n, part in parts if isinstance(part, Statement)]

@@ -49,14 +49,14 @@ def key(name: str) -> str:
     if is_variable(name) or re.fullmatch(r"-?[0-9]+", name):
         return name
     # "May" and "Won" are names, so only nouns are looked up here.
-    parts = [_IRREGULAR[p] if p in ("people", "children") else p for p in _parts(name, _ARTICLES)]
+    parts = [_IRREGULAR[p] if p in ("people", "children") else p for p in _parts(name)]
     return "_".join(map(_singular, parts))
 
 
 @lru_cache(maxsize=2**14)
 def predicate_key(predicate: str, arity: int) -> str:
     """A relation's words are cut to their stems. A property's are not: a manager is not managed."""
-    parts = _parts(predicate, _ARTICLES)
+    parts = _parts(predicate)
     # "is charged a fee" is not "charges a fee".
     if parts[0] in _COPULAS and parts[1:] and (arity < 2 or parts[-1] in PREPOSITIONS):
         parts = parts[1:]
@@ -64,10 +64,10 @@ def predicate_key(predicate: str, arity: int) -> str:
     return "_".join(map(stem if arity > 1 else _singular, parts))
 
 
-def _parts(name: str, fillers: frozenset[str]) -> list[str]:
+def _parts(name: str) -> list[str]:
     folded = unicodedata.normalize("NFC", name.casefold()).replace("’", "'")
     first, *rest = re.findall(r"[^\s_-]+", folded) or [folded]
-    return rest if first in fillers and rest else [first, *rest]
+    return rest if first in _ARTICLES and rest else [first, *rest]
 
 
 def _singular(word: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from synergy.logic.asp import BRIDGE, Program, Term
+from synergy.logic.asp import ARITHMETIC, BRIDGE, Program, Term
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import Literal, Premise, Query, Statement
 from synergy.records import Verdict
@@ -114,7 +114,7 @@ class _Derivation:
         return found
 
     def origins(self, goals: Iterable[Term]) -> set[int]:
-        return {self.reasons[lit].origin for lit in self.needed(goals)} - {-1, BRIDGE}
+        return {self.reasons[lit].origin for lit in self.needed(goals)} - {ARITHMETIC, BRIDGE}
 
     def add(self, goals: Iterable[Term]) -> None:
         needed, spell = self.needed(goals) - self.places.keys(), self.worlds.program.literal

@@ -123,7 +123,7 @@ class AspRule:
     text: str
     line: int
     traced: str
-    """The statement with rules that record its steps. ORIGIN stands for its claim's position."""
+    """The statement with rules that record its steps. `asp.ORIGIN` marks its claim's position."""
     signatures: tuple[tuple[str, int], ...]
     constants: tuple[str, ...]
     outline: Statement | None

@@ -10,7 +10,7 @@ from clingo.ast import AST, ASTType, Sign
 
 from synergy.errors import LogicError
 
-_ORIGIN = "__origin__"
+_ORIGIN = "__origin__"  # `asp.ORIGIN`, repeated so that this process need not load the stemmer.
 _IGNORED = (ASTType.ShowSignature, ASTType.ShowTerm, ASTType.Defined, ASTType.Comment)
 _SIMPLE_FACT = re.compile(r"([a-z]\w*)\(((?:[a-z]\w*|[0-9]+)(?:,(?:[a-z]\w*|[0-9]+))*)\)\.")
 

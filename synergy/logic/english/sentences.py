@@ -12,7 +12,7 @@ from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, wi
 from synergy.logic.english.formulas import TRUE, Formula, both, negation, only, renamed
 from synergy.logic.english.predicates import MOST, PRONOUN
 from synergy.logic.english.tokens import POSSESSIVES, PRONOUNS, Word, Words, split, tokens
-from synergy.logic.names import is_variable, key
+from synergy.logic.names import key
 from synergy.logic.notation import parse, written
 from synergy.logic.referring import EARLIER, resolved
 from synergy.logic.statements import Literal, Statement
@@ -214,7 +214,7 @@ def _statements(conditions: Formula, conclusion: Formula, exclusive: bool) -> Re
     certain = tuple(group[0] for group in groups if len(group) == 1)
     found = []
     for case in conditions:
-        bound = {arg for literal in case for arg in literal.args if is_variable(arg)}
+        bound = {name for literal in case for name in literal.variables}
         if any(literal.variables - bound for literal in formulas.literals(conclusion)):
             # "Nobody can sign" binds no variable, so its opposite is ruled out.
             found += [Statement((), case + denied) for denied in negation(conclusion)]
