@@ -22,11 +22,11 @@ def amounts(sentence: Sentence) -> list[Stated]:
             continue
         upper = v.number(sentence.word(start + 2))
         is_range = sentence.word(start + 1) == "to" or sentence.word(start - 1) == "between"
-        end = start + (3 if is_range and upper is not None else 1)
-        sentence.taken.update(range(start, end))
         limits: list[tuple[Op, float]] = []
         if is_range and upper is not None:
             limits = [(">=", value), ("<=", upper)]
+        end = start + (3 if limits else 1)
+        sentence.taken.update(range(start, end))
         unit = sentence.word(end).removesuffix("s")
         unit = unit if sentence.take(rf"({'|'.join(v.UNITS)})s?( old)?", after=end) else ""
         end += bool(unit)
@@ -73,7 +73,7 @@ def _names_row(sentence: Sentence, start: int) -> bool:
 
 def _scale(sentence: Sentence, unit: str, field: Field) -> float:
     """From the question's unit to the column's, which is converted only if its name gives it."""
-    stated = [word.removesuffix("s") for word in v.tokens(field.name)]
+    stated = _singulars(field)
     if unit in ("", "%", "percent", *stated):
         return 1
     for sizes in _SIZES:
@@ -90,5 +90,9 @@ def _scale(sentence: Sentence, unit: str, field: Field) -> float:
 
 
 def _units(field: Field) -> set[str]:
-    said = [word.removesuffix("s") for word in v.tokens(field.name)]
+    said = _singulars(field)
     return set(v.UNITS.intersection(said)) or {_USUAL_UNITS[w] for w in said if w in _USUAL_UNITS}
+
+
+def _singulars(field: Field) -> list[str]:
+    return [word.removesuffix("s") for word in v.tokens(field.name)]

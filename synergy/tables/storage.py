@@ -91,8 +91,9 @@ class Table:
         cell = f"c{query.field.position}" if query.field else "1"
         needed = [cell, *(f"c{c.field.position}" for c in query.outcome if c.values)]
         known = " AND ".join(f"{name} IS NOT NULL" for name in needed)
+        size = 4 if query.yearly else 7
         key = f"c{by.position}" if by else "NULL"
-        key = f"substr({key}, 1, {4 if query.yearly else 7})" if by and by.kind == "date" else key
+        key = f"substr({key}, 1, {size})" if by and by.kind == "date" else key
         figures = _SQL[query.measure].format(cell, known, outcome)
         rows = self.select(
             f"SELECT {key}, count(*), count(*) FILTER (WHERE {known}), {figures} "
@@ -101,7 +102,6 @@ class Table:
             *values,
         )
         # A group's own value says more than the condition that it was one of several.
-        size = 4 if query.yearly else 7
         common = [
             c
             for c in query.where
