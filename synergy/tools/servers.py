@@ -1,25 +1,20 @@
 """The tools of an MCP server, over stdio or streamable HTTP."""
 
 import asyncio
-import base64
-import ipaddress
 import json
 import logging
 import math
 import os
-import re
-import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TextIO
-from urllib.parse import quote, unquote, urlsplit
 
 from synergy.errors import HangError, InputError, SynergyError, ToolError
-from synergy.settings import filled
 from synergy.tools import Tool
+from synergy.tools.address import Address
 from synergy.tools.results import as_text, clean, one_line
 
 if TYPE_CHECKING:
@@ -27,7 +22,6 @@ if TYPE_CHECKING:
     from mcp import ClientSession, types
 
 _LARGEST_EVENT = 64 * 2**20
-_SHORT = 8
 
 # With no handler, the SDK's tracebacks and what they quote would be printed on the terminal.
 for _name in ("mcp", "client"):
@@ -51,7 +45,7 @@ async def server_tools(
 ) -> AsyncIterator[list[Tool]]:
     """`seconds` limits the start, and then each call."""
     check_installed()
-    server = _Server(lambda: _Address(command, url, folder, env, headers), seconds)
+    server = _Server(lambda: Address(command, url, folder, env, headers), seconds)
     try:
         link = await server.link()
         yield [
@@ -68,82 +62,8 @@ async def server_tools(
         await server.close()
 
 
-class _Address:
-    """Where a server is, with the variables filled in, and what of that must not be shown."""
-
-    def __init__(
-        self,
-        command: Sequence[str],
-        url: str,
-        folder: str,
-        env: Mapping[str, str],
-        headers: Mapping[str, str],
-    ) -> None:
-        if bool(command) == bool(url):
-            raise InputError("An MCP server needs either a command or a url.")
-        self._secrets = set[str]()
-        self.folder = folder
-        self.command = [self._fill(word) for word in command]
-        if command and self.command[0] in ("python", "python3"):
-            self.command[0] = sys.executable
-        self.env = {name: self._fill(value) for name, value in env.items()}
-        self.headers = {name: self._fill(value).strip() for name, value in headers.items()}
-        for name, value in self.headers.items():
-            if not (value.isascii() and value.isprintable()):
-                raise InputError(f"The header {name} holds a character that no header can.")
-        self.url = self._fill(url)
-        if url:
-            self._read_url()
-        shown = re.sub(r"(?<=//)[^/]*@|[?#].*", "", url) or " ".join(command[:2])
-        self.name = f"MCP server `{self.quote(shown)}`"
-
-    def hide(self, text: str) -> str:
-        forms = {form for secret in self._secrets for form in _spellings(secret) if form.strip()}
-        # A short value, such as 1, is part of many a figure that has nothing to do with it.
-        patterns = [
-            re.escape(form) if len(form) >= _SHORT else rf"(?<!\w){re.escape(form)}(?!\w)"
-            for form in sorted(forms, key=len, reverse=True)
-        ]
-        return re.sub("|".join(patterns), "***", text) if patterns else text
-
-    def quote(self, text: str) -> str:
-        return one_line(self.hide(clean(text)))
-
-    @property
-    def is_loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host.rpartition(".")[2] == "localhost"
-
-    def _fill(self, text: str) -> str:
-        return filled(text, "An MCP server", self._secrets.add)
-
-    def _read_url(self) -> None:
-        try:
-            parts = urlsplit(self.url)
-            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid:
-            raise InputError("An MCP server's url must be a valid http:// or https:// address.")
-        pairs = parts.query.split("&")
-        values = [pair.partition("=")[2] for pair in pairs] + [parts.username or ""]
-        self._secrets |= {parts.query, *pairs, *(v for v in values if len(v) >= _SHORT)}
-        if login := parts.netloc.rpartition("@")[0]:
-            basic = unquote(f"{parts.username}:{parts.password or ''}").encode()
-            self._secrets |= {login, parts.password or "", base64.b64encode(basic).decode()}
-
-
-def _spellings(secret: str) -> set[str]:
-    """As it is, as a url or JSON would have it, and as `as_text` would."""
-    escaped = {quote(clean(secret), safe=""), unquote(secret), json.dumps(secret)[1:-1]}
-    return {secret, " ".join(secret.split()), " ".join(secret.replace("_", " ").split()), *escaped}
-
-
 class _Server:
-    def __init__(self, address: Callable[[], _Address], seconds: float) -> None:
+    def __init__(self, address: Callable[[], Address], seconds: float) -> None:
         self._address, self._seconds = address, seconds
         self._link: _Link | None = None
         self._is_closed = False
@@ -179,7 +99,7 @@ class _Server:
 class _Link:
     """One connection. A task of its own holds it, as anyio's scopes must end where they began."""
 
-    def __init__(self, address: _Address, seconds: float) -> None:
+    def __init__(self, address: Address, seconds: float) -> None:
         import anyio
 
         self.address, self._seconds = address, seconds
