@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 ATOM = re.compile(r"[a-z][A-Za-z0-9_]*")
+CONSTANTS = {"true": True, "false": False, "null": None}
 _TOKEN = re.compile(
     r"""\s*(?:(?P<string>"(?:[^"\\]|\\.)*")|(?P<number>-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)
     |(?P<name>[A-Za-z_][A-Za-z0-9_]*)|(?P<sign>[~()\[\],]))""",
     re.VERBOSE | re.DOTALL,
 )
-_CONSTANTS = {"true": True, "false": False, "null": None}
 _MAX_DEPTH = 40
 
 
@@ -56,7 +56,7 @@ def written(value: Any) -> str:
         case int() | float() if math.isfinite(value):
             return repr(int(value) if value == int(value) and abs(value) < 2**53 else value)
         case str():
-            is_atom = ATOM.fullmatch(value) and value not in _CONSTANTS
+            is_atom = ATOM.fullmatch(value) and value not in CONSTANTS
             plain = is_atom and not isinstance(value, Quoted)
             return value if plain else json.dumps(value, ensure_ascii=False)
         case dict():
@@ -127,7 +127,7 @@ def _value(rest: list[tuple[str, str]], depth: int) -> Any:
         args = _listed(rest, ")", depth)
     if rest[-1][1] == "[":
         _value(rest, depth + 1)
-    return Term(text, tuple(args), negated) if args or negated else _CONSTANTS.get(text, text)
+    return Term(text, tuple(args), negated) if args or negated else CONSTANTS.get(text, text)
 
 
 def _listed(rest: list[tuple[str, str]], closing: str, depth: int) -> list[Any]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from synergy.api.blocking import finish
 from synergy.journal import events as ev
+from synergy.prompts import render
 from synergy.records import Message, TurnKind
 from synergy.settings import Settings
 from synergy.testing.scripted import ScriptedModel, placeholder
@@ -26,7 +27,7 @@ def check_member(
     turns: list[tuple[TurnKind, str]] = [
         ("task", task),
         ("task", _ODD_TASK),
-        ("share", "Tell us what you know on this that we have not heard."),
+        ("share", render("share")),
         ("dispute", "Your claim is in dispute. Give your evidence."),
         ("message", "Deal with a message from Colleague."),
     ]

@@ -22,6 +22,7 @@ from synergy.bdi.agentspeak.values import (
     brief,
     is_literal,
 )
+from synergy.bdi.mind import SELF
 
 
 class Reader:
@@ -45,7 +46,7 @@ class Reader:
                 token, body = parser.parse_term(next(self.tokens), self.tokens, self.tokens)
             self.expect(".", token)
             place = Place(self.file, first.loc.lineno)
-            return Rule(head.coming_from("self"), self._value(body) if body else TRUE, place)
+            return Rule(head.coming_from(SELF), self._value(body) if body else TRUE, place)
 
     def plan(self, first: Any) -> Plan:
         with self._clause():

@@ -17,9 +17,7 @@ from synergy.bdi.agentspeak.values import (
     substitute,
     variables,
 )
-from synergy.bdi.terms import Quoted, Term, Variable, read, written
-
-_CONSTANTS = {"true": True, "false": False, "null": None}
+from synergy.bdi.terms import CONSTANTS, Quoted, Term, Variable, read, written
 
 
 def to_plain(value: Value) -> Any:
@@ -31,8 +29,8 @@ def to_plain(value: Value) -> Any:
             return Quoted(value)
         case tuple():
             return [to_plain(item) for item in value]
-        case Struct(name, ()) if name in _CONSTANTS:
-            return _CONSTANTS[name]
+        case Struct(name, ()) if name in CONSTANTS:
+            return CONSTANTS[name]
         case Struct() if not is_literal(value):
             return Quoted(show(value))
         case Struct(name, args):
