@@ -66,8 +66,8 @@ class Formaliser:
             notes[_LISTED:] = [f"{left} less related claims were not formalised."]
         return notes
 
-    async def relate_scales(self, literals: Iterable[Literal], model: Gateway) -> bool:
-        """Ask which scales are opposites, as "cheap" and "expensive" are. True if any is new."""
+    async def relate_scales(self, literals: Iterable[Literal], model: Gateway) -> None:
+        """Ask which scales are opposites, as "cheap" and "expensive" are."""
         history, claims = self._history, []
         scales = ordering.scales(list(literals))
         names = sorted(name for scale in scales for name in scale.names.values())
@@ -90,7 +90,6 @@ class Formaliser:
                     )
                 )
             history.record(Learned(claims=tuple(claims)), f"opposite/{name}")
-        return bool(claims)
 
     def _around(self, text: str, viewer: str) -> list[Claim]:
         """Claims that a chain of shared words reaches, nearest first.

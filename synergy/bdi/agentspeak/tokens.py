@@ -16,7 +16,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'"
 class Tokens:
     """Also stands in for the library's log, which would print."""
 
-    def __init__(self, source: str, line: int = 1) -> None:
+    def __init__(self, source: str, line: int) -> None:
         self.source, self.first_line, self.line = source, line, line
         self.chained: set[Any] = set()
         """The place of each `if` that was written `elif` or `else if`."""
