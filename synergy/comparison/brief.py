@@ -12,6 +12,7 @@ from synergy.records import Source
 from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
 from synergy.tables.survey import outline
+from synergy.team.agenda import questions_of
 from synergy.team.documents import own
 from synergy.team.scenario import Scenario
 
@@ -22,8 +23,7 @@ def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Sett
     """The task, what its systems share, and notes. `tokens` is the room for documents."""
     scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
-    agendas = [(p.problem_questions and started.questions) or p.questions for p in phases]
-    questions = tuple(dict.fromkeys(question for agenda in agendas for question in agenda))
+    questions = tuple(dict.fromkeys(q for phase in phases for q in questions_of(phase, started)))
     documents = shared(settings, started.docs, library=started.library)
     collections = documents + [
         collection

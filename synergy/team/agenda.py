@@ -89,7 +89,8 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
     """Turns that can run at once. None when the phase has had all that it may have."""
     phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
     given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
-    agenda, left = [q for q in _agenda(history, phase) if q not in given_up], turns_left(history)
+    agenda = [q for q in questions_of(phase, history.started) if q not in given_up]
+    left = turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
     # A turn that a member's own code has lost counts as had, but answers no question.
     lost = [a for a in faults(history) if a.stage == stage and a.kind == "task"]
@@ -151,13 +152,13 @@ def abandoned(history: History) -> list[deals.Auctioned]:
     ]
 
 
-def _agenda(history: History, phase: Phase) -> tuple[str, ...]:
-    return (phase.problem_questions and history.started.questions) or phase.questions
+def questions_of(phase: Phase, started: ev.Started) -> tuple[str, ...]:
+    return (phase.problem_questions and started.questions) or phase.questions
 
 
 def _required(history: History, scenario: Scenario, phase: Phase) -> int:
     members = len(scenario.members_of(phase))
-    asked = len(_agenda(history, phase)) * (members if phase.everyone_answers else 1)
+    asked = len(questions_of(phase, history.started)) * (members if phase.everyone_answers else 1)
     return max(asked, members if phase.hear_everyone else int(not phase.only_follow_ups))
 
 

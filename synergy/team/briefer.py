@@ -12,6 +12,8 @@ from synergy.models.endpoint import Message
 from synergy.prompts import render
 from synergy.team.scenario import Scenario
 
+_FEW_LINES = 5
+
 
 @dataclass(frozen=True)
 class Briefer:
@@ -26,6 +28,11 @@ class Briefer:
         lines = self.problem()
         opening = [line for line in lines[:2] if not line.startswith("- ")] or lines[:1]
         return render("context", problem=opening if self.guided else lines)
+
+    def whole_problem(self) -> str:
+        """For a small model, whose context has only the opening. Empty if the problem is short."""
+        is_long = self.guided and self.problem()[_FEW_LINES:]
+        return render("problem", problem=self.problem()) if is_long else ""
 
     def opening(self, prompt: str) -> list[Message]:
         return [("system", self.context()), ("user", prompt)]

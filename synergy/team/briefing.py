@@ -9,7 +9,7 @@ from synergy.knowledge.beliefs import rules, state
 from synergy.knowledge.lines import wording
 from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
-from synergy.prompts import quoted, render
+from synergy.prompts import quoted
 from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
 from synergy.team.briefer import Briefer
 
@@ -48,9 +48,7 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     lines = [f"The decision is to {decision.choice}."] if decision else []
     briefing = Briefing(
         context=context,
-        problem=render("problem", problem=briefer.problem())
-        if briefer.guided and briefer.problem()[_FACTS:]
-        else "",
+        problem=briefer.whole_problem(),
         planning=phase.planning and assigned.kind == "task",
         facts=tuple(facts),
         private=tuple(fit(map(_as_shown, private), tokens // 4)),

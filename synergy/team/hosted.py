@@ -20,7 +20,7 @@ from synergy.members.role import RoleMember
 from synergy.network import protocols as p
 from synergy.network import turns
 from synergy.plugins.guard import Guard
-from synergy.prompts import render, replaced
+from synergy.prompts import replaced
 from synergy.records import Assignment, Briefing, Contribution, Limits, Source
 from synergy.settings import Settings
 from synergy.team import mail
@@ -181,11 +181,10 @@ class Hosted:
         held = held_by(self.role.name, history)
         private = [source.text for source in relevant(held, topic, history)] if held else []
         facts = list(desk.facts([topic]))[:_FACTS] if self._scenario.facts else []
-        whole = briefer.guided and briefer.problem()[_FACTS:]
         return Briefing(
             **task.dict(include={"planning", "settled", "withdrawn", "options"}),
             context=briefer.context(),
-            problem=render("problem", problem=briefer.problem()) if whole else "",
+            problem=briefer.whole_problem(),
             facts=tuple(dict.fromkeys([*task.facts, *facts])),
             private=(*task.private, *private),
             heard=turns.claims_in(task.heard),

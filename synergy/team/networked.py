@@ -1,12 +1,12 @@
 """The checks on a scenario's remote roles, auctions and launched agents."""
 
 import re
-import shlex
 
 from synergy import network
 from synergy.errors import InputError
 from synergy.network.hosts import place_of
 from synergy.team.located import Fields
+from synergy.team.parts import command_words
 from synergy.team.scenario import CONTRACT_NET, Role, Scenario, Wanted
 from synergy.team.secrets import has_secret
 
@@ -25,7 +25,8 @@ def check_network(scenario: Scenario, file: Fields) -> None:
         raise file.error(("auction",), f"this needs 'routing: {CONTRACT_NET}'.")
     for number, command in enumerate(scenario.launch):
         with file.at("launch", number):
-            _check_command(command)
+            if has_secret({}, command_words(command)):
+                raise InputError(f"{_NO_KEYS} Let the agent read them from the environment.")
     if scenario.uses_network:
         network.check_installed()
     for key, role in scenario.roles.items():
@@ -58,12 +59,3 @@ def _problems(role: Role, *, is_boss: bool) -> dict[str, str]:
     elif has_secret(role.headers):
         found["headers"] = f"{_NO_KEYS} Write ${{NAME}} for a variable of the environment or .env."
     return found
-
-
-def _check_command(command: str) -> None:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise InputError(f"cannot read the command: {error}.") from error
-    if has_secret({}, words):
-        raise InputError(f"{_NO_KEYS} Let the agent read them from the environment.")

@@ -111,8 +111,12 @@ def address(entry: ToolEntry) -> tuple[list[str], str]:
     first, *rest = entry.mcp
     if first.lower().startswith(("http://", "https://")):
         return [], first
+    return (list(entry.mcp) if rest else command_words(first)), ""
+
+
+def command_words(command: str) -> list[str]:
     try:
-        return (list(entry.mcp) if rest else shlex.split(first)), ""
+        return shlex.split(command)
     except ValueError as error:
         raise InputError(f"cannot read the command: {error}.") from error
 
