@@ -22,10 +22,10 @@ from synergy.report.deals import duration, standing_of, terms_of
 from synergy.team import agenda
 from synergy.team.appraisal import appraise, claims_of
 from synergy.team.bidding import Bidding
-from synergy.team.loading import NOBODY
 from synergy.team.office import Office
 from synergy.team.outside import Outside
 from synergy.team.routing import by_fit
+from synergy.team.scenario import NOBODY
 
 _TO_SETTLE = 60
 """Seconds that escrow outlasts the work, for the run to take the reply in."""

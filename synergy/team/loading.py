@@ -19,6 +19,7 @@ from synergy.team.networked import check_network
 from synergy.team.parts import Objects, Parts, check_parts
 from synergy.team.problem import problem_file, read_problem
 from synergy.team.scenario import (
+    NOBODY,
     Auction,
     Decision,
     Phase,
@@ -31,7 +32,6 @@ from synergy.team.scenario import (
 )
 
 FILE_NAME = "scenario.yaml"
-NOBODY = "nobody"
 
 _FILLED_IN = {"teams", "folder"}
 _SECTIONS: dict[object, type[Section]] = {

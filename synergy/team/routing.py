@@ -15,7 +15,7 @@ from synergy.records import Candidate, Work
 from synergy.team import digest
 from synergy.team.agenda import Opening
 from synergy.team.briefer import Briefer
-from synergy.team.loading import NOBODY
+from synergy.team.scenario import NOBODY
 from synergy.team.staff import Staff
 
 _SHORTLIST = 6

@@ -18,6 +18,8 @@ Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 
 CONTRACT_NET = "contract-net"
+NOBODY = "nobody"
+"""The choice of no member, so no role may have this name."""
 
 
 class Section(BaseModel):
