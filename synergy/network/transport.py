@@ -11,11 +11,11 @@ from synergy.errors import PluginError
 LARGEST_REPLY = 1_000_000
 
 
-def client(headers: dict[str, str] | None = None, most: int = LARGEST_REPLY) -> httpx.AsyncClient:
+def client(headers: dict[str, str], most: int = LARGEST_REPLY) -> httpx.AsyncClient:
     """The caller limits the time, since a timeout on reads lets a trickle go on for ever."""
     return httpx.AsyncClient(
         transport=_Limited(most),
-        headers={**(headers or {}), "accept-encoding": "identity"},
+        headers={**headers, "accept-encoding": "identity"},
         timeout=httpx.Timeout(None, connect=10),
     )
 

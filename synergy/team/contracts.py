@@ -197,10 +197,11 @@ class Contracts:
         await self._bidding.announce(auction, rejected, won=False)
         closed = deals.AuctionClosed(auction=auction.id, outcome=outcome)
         history.record(closed, f"auction/{auction.id}/closed")
-        if outcome == "refused" and auction.is_vital:
-            raise NoReplyError(f"No bid was accepted for the task: {auction.task}")
         if outcome == "refused":
-            history.note(f"No bid was accepted for the task: {auction.task}")
+            text = f"No bid was accepted for the task: {auction.task}"
+            if auction.is_vital:
+                raise NoReplyError(text)
+            history.note(text)
         elif outcome == "failed":
             failures = (history.find(ev.TurnFailed, f"turn/{award.turn}") for award in awards)
             reasons = [failure.reason for failure in failures if failure]

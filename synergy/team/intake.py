@@ -71,9 +71,9 @@ def _act_on(done: ev.Contributed, office: Office) -> None:
 
 def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Contributed:
     """The runtime, not the member, decides what is cited and which figures count as sourced."""
-    desk = office.desk(office.scenario.role(assigned.member), assigned.turn)
+    role = office.scenario.role(assigned.member)
+    desk = office.desk(role, assigned.turn)
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
-    role = office.scenario.role(member)
     is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
     check = partial(_as_assumed, desk) if is_foreign else desk.check
     finding, mark = check(said.response), desk.support().mark

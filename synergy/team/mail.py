@@ -117,15 +117,12 @@ def _name(key: str, scenario: Scenario) -> str:
 
 def _task(messages: list[Message], scenario: Scenario) -> str:
     names = {message.sender: _name(message.sender, scenario) for message in messages}
-    if (
-        all(m.content.startswith(f"{TASK}(") for m in messages)
-        and not scenario.roles[messages[0].to].member
-    ):
-        with suppress(ValueError, IndexError):
-            return " ".join(str(read_term(m.content).args[0]) for m in messages)
     if scenario.roles[messages[0].to].member:
         count = f"{len(messages)} messages" if messages[1:] else "a message"
         return f"Deal with {count} from {', '.join(names.values())}."
+    if all(m.content.startswith(f"{TASK}(") for m in messages):
+        with suppress(ValueError, IndexError):
+            return " ".join(str(read_term(m.content).args[0]) for m in messages)
     lines = (
         f"{names[m.sender]} {_VERBS[m.act].format('you')} {quoted(m.content)}." for m in messages
     )
