@@ -31,8 +31,8 @@ def speech_act(sentence: str) -> Act:
     said = " ".join(words(sentence))
     plain = _COURTESY.sub("", said)
     opener = plain.partition(" ")[0]
-    is_request = bool(re.match(r"(please )?(can|could|would|will) you ", said))
-    is_question = sentence.rstrip().endswith("?") and not is_request
+    is_polite = bool(re.match(r"(please )?(can|could|would|will) you ", said))
+    is_question = sentence.rstrip().endswith("?") and not is_polite
     opens_as_one = opener in _QUESTION_WORDS | AUXILIARIES - {"do", "have", "be", "being"}
     is_question |= opens_as_one and not _STATES.fullmatch(sentence.strip())
     if not (is_question or _WANTS_TO_KNOW.search(plain)):

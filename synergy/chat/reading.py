@@ -34,7 +34,6 @@ def eligible(sentence: str, entries: Sequence[Entry]) -> list[Entry]:
 
 async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Reading | None:
     act, asks_for = speech_act(sentence), is_request(sentence)
-    # A request leans to a goal, and a statement to a belief.
     near = ranked(sentence, eligible(sentence, entries))
     if not near or near[0][0] < THRESHOLD:
         return None
@@ -42,6 +41,7 @@ async def read(sentence: str, entries: Sequence[Entry], model: Gateway) -> Readi
     near = reranked(
         sentence, [(n, e) for n, e in near[:_RIVALS] if n >= THRESHOLD or not e.is_goal]
     )
+    # A request leans to a goal, and a statement to a belief.
     _, entry = max(near, key=lambda p: p[0] + _MOOD * (p[1].is_goal == asks_for))
     # "No rooms are left" may well be fully_booked, so only a denial of the name itself counts.
     after = re.search(r"(?:\bnot|n['’]t|\bno longer|\bnever)((?: \w+){1,3})", sentence, re.I)

@@ -86,7 +86,7 @@ def is_stalled(history: History, stage: ev.Stage) -> bool:
 
 
 def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list[Opening]:
-    """Turns that can run at once. None when the phase has had all that it may have."""
+    """Turns that can run at once. Empty when the phase has had all that it may have."""
     phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
     given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
     agenda = [q for q in questions_of(phase, history.started) if q not in given_up]

@@ -26,17 +26,17 @@ _TAKES_UP = 0.7
 
 
 def by_fit(text: str, candidates: Sequence[Candidate]) -> list[Candidate]:
-    def fit(member: Candidate) -> float:
+    def closeness(member: Candidate) -> float:
         about = (f"{member.title}: {member.focus}", *member.goals)
         return max(similarity(text, line) for line in about)
 
-    return sorted(candidates, key=lambda member: -fit(member))
+    return sorted(candidates, key=lambda member: -closeness(member))
 
 
 async def assign(
     openings: Sequence[Opening], stage: ev.Stage, staff: Staff, briefer: Briefer, desk: Desk
 ) -> list[ev.Assigned]:
-    """Each to a different member. None if the boss closes the phase."""
+    """Each to a different member. Empty if the boss closes the phase."""
     history, phase = desk.history, briefer.scenario.phase(stage.phase)
     backlog, found = open_work(history), list[ev.Assigned]()
     choose = _by_model if briefer.scenario.routing == "model" else _by_policy

@@ -52,7 +52,7 @@ class Steps:
             self._contracts = contracts.Contracts(office, office.outside)
 
     async def lead(self) -> list[ev.Assigned]:
-        """The turns that run next, all at once. None when every phase is closed."""
+        """The turns that run next, all at once. Empty when every phase is closed."""
         history = self._history
         intake.merge(self._office)
         if self._fault:
