@@ -73,7 +73,7 @@ def throughput(model: Any) -> dict[str, float]:
 def start_up(model: Any) -> dict[str, float]:
     """Median seconds of nine, in a workspace with one whole cycle."""
     claim = synergy.load_team("lean-startup").start(id="r").wait().claims[-1].id
-    commands = ["--help", "runs", "show r", "report r", f"kb why {claim}"]
+    commands = ["--help", "runs", "show r", f"kb why {claim}"]
 
     def median(command: list[str]) -> float:
         times = []

@@ -43,7 +43,7 @@ def is_too_deep(value: object, depth: int = 50) -> bool:
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # A command uses few of them.
 
 
 class Stage(Record):

@@ -1,5 +1,8 @@
 import pytest
 
+from synergy.language.figures import figures
+from synergy.logic.english.tokens import comparison_in
+
 CASES = [
     (
         "At least 30% of trial users convert.",
@@ -26,3 +29,26 @@ def test_only_a_measurement_of_the_same_thing_counts(
     docs = [write("notes.md", text)] if in_documents else []
     result = start(problem, docs=docs, hypotheses=[hypothesis], max_tokens=1).wait()
     assert [h.result for h in result.hypotheses] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "op"),
+    [
+        ("Fewer than 5% of customers with at least 3 orders cancel.", "<"),
+        ("At least 5% of customers with fewer than 3 orders cancel.", ">="),
+        ("No more than 5% of customers with 3 or more orders cancel.", "<="),
+    ],
+)
+def test_the_first_comparison_is_the_threshold_s(text, op):
+    assert comparison_in(text)[0] == op
+
+
+def test_a_denied_bound_is_the_other_one_and_every_teen_is_a_figure():
+    text = "No more than 5, not under 6, no fewer than 7, under fourteen, over nineteen."
+    assert [(figure.bound, figure.value) for figure in figures(text)] == [
+        ("under", 5),
+        ("over", 6),
+        ("over", 7),
+        ("under", 14),
+        ("over", 19),
+    ]

@@ -9,6 +9,7 @@ from hosts import InProcess, OnThread, eventually
 from plain_agent import PlainAgent, ask
 
 import synergy
+from synergy.network.launching import _environment
 
 ASKS = {"questions": "Which port is cheap?", "members": "far"}
 THEN = {"members": "ann"}
@@ -187,3 +188,14 @@ def test_a_mistake_in_a_networked_scenario_is_located(team_file, role, fields, e
 def test_what_cannot_be_hosted_is_refused(server, team_file, role, error):
     with pytest.raises(synergy.InputError, match=error):
         OnThread(team_file(THEN, roles={"Robin": {"kind": "human"}}), role)
+
+
+def test_chat_knows_a_remote_role_for_one(team):
+    run = team(THEN, roles={"Far": {"find": "ship freight"}})
+    assert "a remote agent" in synergy.open_chat(run).say("Who is here?").text
+
+
+def test_a_launched_agent_has_the_settings_of_the_run_s_env_file(write):
+    write(".env", "SYNERGY_QUANT=Q8_0\nSYNERGY_TOKEN=only-for-this-server\n")
+    passed = _environment(synergy.Settings.load())
+    assert (passed["SYNERGY_QUANT"], passed["SYNERGY_TOKEN"]) == ("Q8_0", "")

@@ -305,3 +305,16 @@ def test_any_question_is_computed_or_declined(tables, words):
     if found := answers.readings(" ".join(words), tables):
         answer = answers.computed("", found)
         assert Support(answer.sources).mark(answer.answer) == answer.answer
+
+
+def test_a_table_without_such_rows_does_not_hide_the_other_s_verdict(write):
+    write("t/old.csv", "date,price\n2023-01-05,2\n2023-02-05,3\n")
+    folder = write("t/new.csv", "date,price\n2024-01-05,8\n2024-02-05,9\n").parent
+    assert synergy.ask("Is the average price in 2024 over 5?", docs=folder).verdict == "true"
+
+
+@pytest.mark.parametrize("currency", ["euros", "pounds"])
+def test_another_currency_is_not_compared(server, write, currency):
+    file = write("orders.csv", "order,price\n1,$4\n2,$9\n3,$12\n")
+    answer = synergy.ask(f"How many orders have a price over 5 {currency}?", docs=file)
+    assert f"may not be in {currency}" in str(answer) and not answer.sources

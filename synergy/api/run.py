@@ -23,7 +23,6 @@ from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
 from synergy.records import Limits
 from synergy.report.deals import Verification
-from synergy.report.document import write_report
 from synergy.report.result import RunResult, summarise
 from synergy.settings import Settings
 
@@ -149,10 +148,21 @@ class Run:
         return self._summary(read_history(self.id, self.settings))
 
     def write_report(self) -> RunResult:
+        from synergy.report.document import write_report
+
         history = read_history(self.id, self.settings)
         result = self._summary(history)
         write_report(history, result)
         return result
+
+    def _reported(self) -> tuple[RunResult, list[ev.Event]]:
+        """The report is written only if the one here is missing or behind."""
+        history = read_history(self.id, self.settings)
+        result, last = self._summary(history), history.entries[-1].at
+        files = result.report, result.report_html
+        if not (history.ended and all(f.is_file() and f.stat().st_mtime > last for f in files)):
+            result = self.write_report()
+        return result, [entry.event for entry in history.entries]
 
     def verify(self) -> Verification:
         """Check the signatures in the journal, and the report against the journal."""

@@ -99,6 +99,7 @@ class Cast:
             "a person": role.kind,
             "a team": role.team,
             "an agent with beliefs and plans": key in self.minds,
+            "a remote agent": role.is_remote,
             "Python code": role.member,
         }
         return next((kind for kind, holds in kinds.items() if holds), "played by a model")

@@ -87,13 +87,12 @@ def stop(id: str, as_json: bool) -> None:
 @guarded
 def show(id: str, as_json: bool) -> None:
     """Show a run's turns and result."""
-    opened = synergy.open_run(id)
-    result = opened.write_report()
+    result, events = synergy.Run(id, synergy.Settings.load())._reported()
     if as_json:
         print_json(result.model_dump(mode="json"))
         return
     narrator = Narrator(err=False, earlier=[])
-    for event in opened.events():
+    for event in events:
         narrator.tell(event)
     show_result(result)
     if result.waiting:

@@ -10,9 +10,10 @@ ASSUMED = " (assumed)"
 
 _SPELLED = dict(
     zip(
-        """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
-        forty fifty sixty seventy eighty ninety""".split(),
-        [*range(1, 13), 15, *range(20, 100, 10)],
+        """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+        sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+        ninety""".split(),
+        [*range(1, 20), *range(20, 100, 10)],
         strict=True,
     )
 )
@@ -40,9 +41,10 @@ _LABEL = re.compile(
 _CLAUSE_END = re.compile(r"[,;](?=\s)|\s(?:and|but|while|whereas)\s")
 # Writers swap these freely for the people in a study.
 _PEOPLE = terms("users customers homes households homeowners people participants respondents")
+_LESS, _MORE = "(?:fewer|less) than|under|below", "more than|over|above"
 _BOUNDS = {
-    "under": r"\b(?:(?:fewer|less) than|under|below|up to|at most) $",
-    "over": r"\b(?:more than|over|above|at least) $",
+    "under": rf"\b(?:not? (?:{_MORE})|(?<!no )(?<!not )(?:{_LESS})|up to|at most) $",
+    "over": rf"\b(?:not? (?:{_LESS})|{_MORE}|at least) $",
 }
 _CONTRASTS = [
     [terms(sense) for sense in senses]

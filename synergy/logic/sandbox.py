@@ -68,6 +68,7 @@ class Pool(Sandbox):
     """A few children for all the runs of a process. They end when it does."""
 
     def __init__(self, size: int = 4) -> None:
+        super().__init__()
         self._idle = queue.LifoQueue[Sandbox]()
         for _ in range(size):
             self._idle.put(Sandbox())

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import shlex
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from typing import IO
 from synergy.errors import InputError, SynergyError
 from synergy.network.cards import one_line
 from synergy.network.hosts import place_of
-from synergy.settings import Settings
+from synergy.settings import Settings, environment
 
 LAUNCHED = "SYNERGY_LAUNCHED"
 """Tells an agent to stop when its input closes, as it does if the run is killed."""
@@ -83,4 +82,4 @@ def _environment(settings: Settings) -> dict[str, str]:
         "OPENAI_BASE_URL": settings.openai_base_url,
         "OPENAI_API_KEY": settings.openai_api_key,
     }
-    return os.environ | {name: value or "" for name, value in passed.items()} | {LAUNCHED: "1"}
+    return environment() | {name: value or "" for name, value in passed.items()} | {LAUNCHED: "1"}

@@ -72,19 +72,18 @@ class Citations:
         return self._first.get(claim.id, claim.id), f"{claim.status} {wording(claim.text)}"
 
 
+_MARKDOWN = Environment(
+    loader=_FILES, undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True
+)
+_MARKDOWN.filters["key"] = key
+_HTML = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True)
+
+
 def markdown(history: History, result: RunResult) -> str:
-    templates = Environment(
-        loader=_FILES,
-        undefined=StrictUndefined,
-        finalize=escape,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["key"] = key
     agents = [done for _, done in history.turns() if done.is_formal]
     kept = {c.id for done in agents for c in (done.stance, *done.held.values())}
     claims = [claim for claim in history.claims.values() if claim.id not in kept]
-    return templates.get_template("report.md.jinja").render(
+    return _MARKDOWN.get_template("report.md.jinja").render(
         result=result,
         history=history,
         ev=ev,
@@ -136,7 +135,5 @@ def report_files(history: History, result: RunResult) -> dict[Path, str]:
         .render(text)
     )
     body = re.sub(r" ⟨([\d, ]+)⟩", r"<sup>⟨\1⟩</sup>", body)
-    page = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True).get_template(
-        "report.html.jinja"
-    )
+    page = _HTML.get_template("report.html.jinja")
     return {result.report: text, result.report_html: page.render(title=result.title, body=body)}

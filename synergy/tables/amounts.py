@@ -11,6 +11,7 @@ _SIZES = (
     {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800},
     {"month": 1, "year": 12},
 )
+_CURRENCIES = {"dollar": "$", "euro": "€", "pound": "£"}
 _USUAL_UNITS = {"tenure": "month", "age": "year"}
 
 
@@ -81,7 +82,10 @@ def _scale(sentence: Sentence, unit: str, field: Field) -> float:
             return sizes[unit] / sizes[own]
     if unit == "dollar" and field.unit in ("", "$"):
         return 1
-    if _units(field) - {unit} or unit == "dollar":
+    is_foreign = (
+        field.unit in _CURRENCIES.values() and _CURRENCIES.get(unit, field.unit) != field.unit
+    )
+    if _units(field) - {unit} or unit == "dollar" or is_foreign:
         held = f"{written(field.low, field.unit)} to {written(field.high, field.unit)}"
         raise UnclearError(f"{field.name} ({held}) may not be in {unit}s. Give a bare number.")
     if not field.unit:

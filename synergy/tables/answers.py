@@ -18,6 +18,7 @@ from synergy.tables.storage import Table
 
 _MOST_GROUPS = 20
 _MOST_TABLES = 3
+_FIRMEST: tuple[Verdict, ...] = ("conflict", "true", "false", "unknown")
 _CONTRASTS = 3
 _TESTS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
@@ -82,7 +83,8 @@ def computed(question: str, found: Sequence[Reading]) -> Answer:
     if found[1:]:
         tables = ", ".join(reading.table.profile.locator for reading in found)
         notes.append(f"The question fits several tables, which were not added up: {tables}.")
-    verdict = "conflict" if verdicts >= {"true", "false"} else max(verdicts, key=bool, default=None)
+    firmest = next((one for one in _FIRMEST if one in verdicts), None)
+    verdict = "conflict" if verdicts >= {"true", "false"} else firmest
     return _answer(question, sources, verdict, notes, named=bool(found[1:]))
 
 

@@ -19,4 +19,4 @@ def book(port: str) -> str:
     return f"A berth at {port} is booked."
 
 
-watcher = Agent(beliefs={"tide": "high"})
+watcher = Agent("watcher", {"tide": "high"})

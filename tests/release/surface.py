@@ -20,11 +20,21 @@ DOCS = "".join(page.read_text() for page in Path(__file__).parents[2].glob("docs
 WORDS = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`\n]+`", DOCS, re.S))))
 # These come from functions, and are never made by a program.
 HANDLES = {"Run", "Team", "Chat", "KnowledgeBase", "SyncDesk", "AsyncDesk"}
+# These are the runtime's own. The docs use their names for something else.
+RUNTIME = {
+    "synergy.bdi.Agent": "answers catalogue held intentions peers pending receive save".split(),
+    "synergy.bdi.Environment": ["agents"],
+    "synergy.Contribution": ["citations", "holds"],
+    "synergy.Team": ["scenario"],
+}
 
 
 def parameters(name, function):
     yield f"python {name}"
-    listed = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    listed = [
+        p for p in inspect.signature(function).parameters.values() if p.name not in ("self", "link")
+    ]
+    listed = listed[:1] if name.endswith(".spawn") else listed
     for place, p in enumerate(p for p in listed if not p.name.startswith("_")):
         stars = {p.VAR_POSITIONAL: "*", p.VAR_KEYWORD: "**"}.get(p.kind, "")
         at = "" if stars or p.kind == p.KEYWORD_ONLY else f" at {place}"
@@ -43,7 +53,11 @@ def models_in(annotation):
 def fields(start, model, above=(), needs=False):
     """Those that the docs name."""
     for name, field in model.model_fields.items():
-        if name in WORDS and model not in above:
+        if (
+            name in WORDS
+            and model not in above
+            and name not in RUNTIME.get(start.removeprefix("python "), ())
+        ):
             yield f"{start} has {name}"
             if needs and field.is_required():
                 yield f"{start} needs {name}"
@@ -67,7 +81,8 @@ def python(name, thing):
         data = (
             [f.name for f in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
         )
-        for part in {*dir(thing), *data} & WORDS - {*dir(BaseModel)}:
+        data += re.findall(r"self\.(\w+)(?::[^=\n]+)? =", inspect.getsource(thing))
+        for part in {*dir(thing), *data} & WORDS - {*dir(BaseModel), *RUNTIME.get(name, ())}:
             found = getattr(thing, part, None)
             if inspect.isroutine(found):
                 yield from parameters(f"{name}.{part}", found)

@@ -10,6 +10,7 @@ import tarfile
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 import yaml
 
@@ -70,7 +71,8 @@ def main():
     with closing(Postgres()) as postgres:
         os.environ["SYNERGY_DATABASE_URL"] = url = postgres.new_database()
         expected["postgres"] = write_runs()
-        synergy.load_team("whole.yaml").start(docs=["docs"], id="queued").submit()
+        with patch("synergy.workers.parcels.bundled", lambda name: folder / name):
+            synergy.load_team("whole.yaml").start(docs=["docs"], id="queued").submit()
         Path("postgres.sql").write_bytes(postgres.dump(url))
     Path("expected.json").write_text(json.dumps(expected))
 

@@ -117,11 +117,12 @@ def tokens(sentence: str) -> Words:
 
 def comparison_in(text: str) -> tuple[str | None, str]:
     """The first comparison that the text makes with a number, and the text without its words."""
+    found = []
     for op, phrases in COMPARING.items():
         pattern = rf"\b({phrases})\s+(?=[$€£-]?\d)|(?<=[\d%])\s+(?=or)({phrases})\b"
-        if re.search(pattern, text, re.I):
-            return op, re.sub(pattern, " ", text, flags=re.I)
-    return None, text
+        if match := re.search(pattern, text, re.I):
+            found.append((match.start(), op, match.re.sub(" ", text)))
+    return min(found, key=lambda one: one[0])[1:] if found else (None, text)
 
 
 def _words(text: str, opening: bool) -> list[Word]:
