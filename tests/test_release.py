@@ -64,7 +64,10 @@ def test_kept_runs_open_whole_and_go_on(kept, store, request):
 
 
 def test_what_else_was_kept_opens(kept, serve):
-    assert synergy.import_kb("graph.json").cypher("MATCH (c:Claim) RETURN count(c)").rows[0][0] > 3
+    assert (
+        synergy.import_kb("graph.json", "copy").cypher("MATCH (c:Claim) RETURN count(c)").rows[0][0]
+        > 3
+    )
     assert [Path(path).name for path in synergy.ingest().library] == ["fees.md"]
     listed = serve().get("comparisons")
     assert (len(listed["comparisons"]), listed["unreadable"]) == (1, [])

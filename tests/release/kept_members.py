@@ -10,7 +10,7 @@ def counter(assignment, desk):
 
 
 def booker(assignment, desk):
-    return desk.call("book", port="Oban").text
+    return desk.call("book", port="Oban")
 
 
 @synergy.side_effects
