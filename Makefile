@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many commands, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-browser test-local test-neo4j test-servers lint constraints
 

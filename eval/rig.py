@@ -21,7 +21,7 @@ def from_tests(module: str) -> dict[str, Any]:
 def stand_in_workspace() -> Iterator[Any]:
     """This process and its children use a new folder, and no service but the stand-in."""
     for name in list(os.environ):
-        if name.startswith(("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "OTEL_EXPORTER")):
+        if name.startswith(("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "OTEL_", "PYTHONDONT")):
             del os.environ[name]
     model = from_tests("standin")["StandIn"]()
     os.environ.update(OPENAI_BASE_URL=f"{model.url}/v1", SYNERGY_MODEL="openai:stand-in")
