@@ -1,12 +1,13 @@
 """The database at SYNERGY_DATABASE_URL: its tables, and this process's connections to it."""
 
+import re
 import threading
 import time
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from synergy.errors import InputError, StoreError
 
@@ -54,8 +55,11 @@ class Database:
     """
 
     def __init__(self, url: str) -> None:
-        self._url, self._password = url, unquote(urlsplit(url).password or "")
-        self.where = f"Postgres at {urlsplit(url).netloc.rpartition('@')[2] or 'its socket'}"
+        # libpq allows # and ? in a password, where urlsplit would end the host.
+        login, _, host = url.partition("://")[2].partition("/")[0].rpartition("@")
+        typed = [login.partition(":")[2], *re.findall(r"[?&]\w*password=([^&]*)", url)]
+        self._url, self._passwords = url, [*typed, *map(unquote, typed)]
+        self.where = f"Postgres at {host.partition('?')[0] or 'its socket'}"
         self._idle: list[Connection] = []
         self._free = threading.Semaphore(_CONNECTIONS)
         self._was_reached = False
@@ -111,7 +115,8 @@ class Database:
 
     def _explained(self, error: Exception, is_lost: bool) -> str:
         said = (str(error).splitlines() or [""])[0].rpartition("FATAL:")[2].strip().rstrip(".")
-        said = said.replace(self._password, "***") if self._password else said
+        for password in sorted(filter(None, self._passwords), key=len, reverse=True):
+            said = said.replace(password, "***")
         if is_lost and "FATAL:" not in str(error):
             return f"Cannot reach {self.where}. Check that it runs, and SYNERGY_DATABASE_URL."
         return f"{self.where} refused: {said[:200]}."

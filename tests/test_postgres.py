@@ -117,6 +117,10 @@ def test_a_database_that_cannot_be_used_is_explained(postgres, cli, monkeypatch)
         (url.replace(postgres.password, "wrong-word"), "password authentication failed"),
         (f"{url}x", "does not exist"),
         (url.replace(postgres.password, "wrong-word@x"), "write @ as %40"),
+        (url.replace(postgres.password, "wrong-word#x"), "Postgres at 127.0.0.1"),
+        (url.replace(postgres.password, "wrong-word?x"), "Postgres at 127.0.0.1"),
+        (url.replace(postgres.password, "wrong-word%40%zz"), "percent-encoded"),
+        (f"{url}?password=wrong-word%zz", "percent-encoded"),
         (url.replace("postgresql", "mysql"), "must look like"),
         (f"{url}?sslmode=allow", "Cannot reach Postgres at 127.0.0.1"),
     ]:
