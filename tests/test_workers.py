@@ -116,6 +116,30 @@ def test_documents_reach_a_worker_as_the_sender_has_them(
     assert query(os.environ["SYNERGY_DATABASE_URL"], "SELECT * FROM synergy.files") == []
 
 
+def test_a_resume_from_another_workspace_keeps_documents_private(
+    postgres, team, team_file, server, write, tmp_path
+):
+    write("docs/fees.md", "Oban charges $450 a day.")
+    write("docs/deal/secret.md", "Oban charges us only $111 a day.")
+    synergy.ingest("docs/deal", role="bo", scenario=team_file(FEE))
+    run = team(FEE, documents="docs").submit()
+    run.stop()
+    synergy.open_run(run.id, synergy.Settings.load(home=tmp_path / ".other")).resume().submit()
+    work_here(run, tmp_path)
+    ann, bo = (call.text for call in server.responses)
+    assert "450" in ann and "111" not in ann and "111" in bo
+
+
+def test_a_resume_leaves_out_what_was_forgotten_since(postgres, team, server, write, tmp_path):
+    synergy.ingest(write("docs/fees.md", "Oban charges $450 a day.").parent)
+    run = team(FEE).submit()
+    run.stop()
+    synergy.forget_documents("docs")
+    synergy.open_run(run.id).resume().submit()
+    work_here(run, tmp_path)
+    assert run.result().status == "finished" and not any("450" in c.text for c in server.calls)
+
+
 def test_what_a_worker_cannot_do_is_said(postgres, team, build, write, tmp_path, monkeypatch):
     code = write("own/people.py", "def ann(assignment, desk):\n    return 'Oban.'\n")
     runs = {

@@ -43,12 +43,12 @@ def paths_of(started: Started) -> Iterator[str]:
 def send(name: str, paths: Iterable[str], settings: Settings, *, library: bool) -> list[str]:
     """What is not on this machine stays as it was last sent. Returns notes on what was skipped."""
     known, before = read_library(settings.home), manifest(name, settings)
+    if before:
+        known = _joined(before.library, known)
     shelves = {path: known.lent(path) for path in paths}
     shelves |= {path: known.shelf(path) for path in known.owners if library}
     listed, notes = _listed(shelves.values(), settings)
     roots = {root: _digests(files, notes) for root, files in listed.items()}
-    if before and not known.owners:
-        known = before.library
     sent = Manifest(
         roots=(before.roots if before else {}) | roots,
         scenarios=before.scenarios if before else str(bundled("scenarios")),
@@ -78,6 +78,15 @@ def discard(name: str, settings: Settings) -> None:
     database = shared_database(settings)
     database.rows("DELETE FROM synergy.parcels WHERE name = %s", name)
     database.rows(_UNUSED)
+
+
+def _joined(sent: Library, here: Library) -> Library:
+    """A resume may come from another workspace, which does not know what is private."""
+    joined = Library(dict(sent.owners), dict(sent.forgotten))
+    for path in here.forgotten:
+        joined.remove(path)
+    forgotten = {p: owner for p, owner in joined.forgotten.items() if p not in here.owners}
+    return Library(joined.owners | here.owners, forgotten | here.forgotten)
 
 
 def _listed(
