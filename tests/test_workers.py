@@ -140,6 +140,21 @@ def test_a_resume_leaves_out_what_was_forgotten_since(postgres, team, server, wr
     assert run.result().status == "finished" and not any("450" in c.text for c in server.calls)
 
 
+def test_a_forgotten_run_leaves_no_job_to_the_next_of_its_name(postgres, start, team_file):
+    run = start(scenario=team_file(ALL), id="r").submit()
+    with jobs.owned("r", run.settings) as (history, _):  # Its worker died before it let go.
+        history.record(jobs.ev.Ended(status="finished"))
+    run.forget()
+    assert start(scenario=team_file(ALL), id="r").result().status == "stopped"
+
+
+def test_a_run_that_a_worker_cannot_read_does_not_stay_queued(postgres, team, tmp_path):
+    run = team(ALL).submit()
+    later = """INSERT INTO synergy.events VALUES (DEFAULT, %s, 'k', 0, '{"type": "later"}')"""
+    query(os.environ["SYNERGY_DATABASE_URL"], later, run.id)
+    assert not jobs.open_journal(work_here(run, tmp_path)).is_live(run.id)
+
+
 def test_what_a_worker_cannot_do_is_said(postgres, team, build, write, tmp_path, monkeypatch):
     code = write("own/people.py", "def ann(assignment, desk):\n    return 'Oban.'\n")
     runs = {

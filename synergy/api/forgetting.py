@@ -16,7 +16,7 @@ from synergy.workers import parcels
 def forget(id: str, settings: Settings) -> None:
     """The journal goes last, so that this can be done again after a failure."""
     journal = open_journal(settings)
-    with journal.lease(id):
+    with journal.lease(id) as lease:
         with suppress(DamagedError):
             if store := server_store(read_history(id, settings), settings):
                 with closing(store.engine):
@@ -24,6 +24,7 @@ def forget(id: str, settings: Settings) -> None:
         if (uploads := uploads_folder(id, settings)).is_dir():
             Index(settings).purge(absolute(uploads))
         if settings.database_url:
+            lease.queue(None)  # Its worker may have died before it let go.
             parcels.discard(id, settings)
         shutil.rmtree(folder_of(id, settings), ignore_errors=True)
         journal.erase(id)

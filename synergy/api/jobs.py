@@ -9,7 +9,14 @@ from itertools import takewhile
 
 from synergy.api.ownership import owned, read_history
 from synergy.api.sitting import resumption, sit, tidy_up
-from synergy.errors import ConflictError, InputError, NotFoundError, StoreError, SynergyError
+from synergy.errors import (
+    ConflictError,
+    DamagedError,
+    InputError,
+    NotFoundError,
+    StoreError,
+    SynergyError,
+)
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
@@ -126,7 +133,7 @@ def _give_up(id: str, job: str, reason: str, settings: Settings) -> None:
     journal = open_journal(settings)
     with journal.lease(id) as lease:
         if journal.job(id) == job:
-            with suppress(NotFoundError):
+            with suppress(NotFoundError, DamagedError):
                 history = read_history(id, settings)
                 history.listeners.append(lease.append)
                 if not history.ended:
