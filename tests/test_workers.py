@@ -112,7 +112,7 @@ def test_documents_reach_a_worker_as_the_sender_has_them(
     monkeypatch.setattr(receiving, "_SETTLING", -1)
     receiving.sweep(there)
     left = b"".join(f.read_bytes() for f in there.home.glob("[ir][ne][dc]*/**/*") if f.is_file())
-    assert left and b"Oban" not in left
+    assert left and b"Oban" not in left and not list(there.home.glob("runs/*/*"))
     assert query(os.environ["SYNERGY_DATABASE_URL"], "SELECT * FROM synergy.files") == []
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from synergy.api.ownership import owned, read_history
-from synergy.api.sitting import resumption, sit, tidy_up
+from synergy.api.ownership import folder_of, owned, read_history
+from synergy.api.sitting import resumption, seal, sit, tidy_up
 from synergy.errors import (
     ConflictError,
     DamagedError,
@@ -116,7 +116,9 @@ def _work(history: History, lease: Lease, worker: str, settings: Settings) -> No
             history.note(f"{error} The run went on when it was back.")
             time.sleep(_PAUSE * tries)
             raise
-    tidy_up(history, settings)
+    # `forget` cannot reach a worker's disk, so a report is only brought up to date.
+    has_report = folder_of(history.run, settings).is_dir()
+    (tidy_up if has_report else seal)(history, settings)
     _log.info("Run %s has ended: %s.", history.run, history.ended and history.ended.status)
 
 

@@ -53,11 +53,15 @@ async def sit(
 
 
 def tidy_up(history: History, settings: Settings) -> None:
-    """Seals the journal if the run is a signed one, and writes the report."""
+    seal(history, settings)
+    write_report(history, summarise(history, folder_of(history.run, settings), live=False))
+
+
+def seal(history: History, settings: Settings) -> None:
+    """If the run is a signed one."""
     scenario = history.started.scenario  # An imported graph has none.
     if scenario.get("roles") and Scenario.model_validate(scenario).uses_network:
         network.check_installed()
         from synergy.team.signing import sign
 
         sign(history, settings)
-    write_report(history, summarise(history, folder_of(history.run, settings), live=False))
