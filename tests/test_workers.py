@@ -8,7 +8,8 @@ from hosts import eventually
 from servers import query
 
 import synergy
-from synergy.api import jobs
+from synergy.api import items, jobs
+from synergy.comparison.suites import load_suite
 from synergy.workers import parcels, receiving
 
 pytestmark = pytest.mark.servers
@@ -217,6 +218,23 @@ def test_a_comparison_s_items_go_to_the_workers_and_share_a_cache(worker, server
         "lean-startup", phase="build", systems=["team", "direct"], match_budget=True
     )
     assert [system.failed for system in scenario.systems.values()] == [0, 0]
+
+
+def test_a_worker_drops_the_item_of_a_comparison_that_is_over(postgres, server, release):
+    settings = synergy.Settings.load()
+    parcels.send("comparison c", [], settings, library=False)
+
+    def interrupt(call):
+        parcels.discard("comparison c", settings)
+        release.wait(60)
+
+    server.script = interrupt
+    (item,) = load_suite("policies", limit=1, sample=None, seed=0, depth=None).items
+    job = items.Job(system="direct", item=item)
+    order = items._Order(
+        parcel="comparison c", job=job, started=None, model=settings.model, cache=False, web=False
+    )
+    assert "is over" in items.answer(order.model_dump_json(), settings)
 
 
 @pytest.mark.neo4j

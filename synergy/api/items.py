@@ -24,6 +24,7 @@ from synergy.workers.receiving import receive
 
 ITEM = "item"
 _POLL = 0.2
+_LOOK_EVERY = 1
 _STORE_TRIES = 5
 
 _log = logging.getLogger("synergy.worker")
@@ -85,14 +86,29 @@ def answer(order: str, settings: Settings) -> str:
     tries = 0
     while True:
         try:
-            outcome = asyncio.run(_attempt(_Order.model_validate_json(order), settings))
-            return _Result(outcome=outcome).model_dump_json()
+            work = _while_wanted(_Order.model_validate_json(order), settings)
+            return asyncio.run(work).model_dump_json()
         except Exception as error:
             is_known = isinstance(error, SynergyError | OSError)
             _log.warning("An item broke off. %s", error, exc_info=not is_known)
             if not isinstance(error, StoreError) or (tries := tries + 1) == _STORE_TRIES:
                 return _Result(error=f"A worker could not go on. {error}").model_dump_json()
             time.sleep(3 * tries)
+
+
+async def _while_wanted(order: _Order, settings: Settings) -> _Result:
+    """A comparison discards its parcel when it ends, as on Ctrl-C."""
+    task = asyncio.create_task(_attempt(order, settings))
+    while not (await asyncio.wait([task], timeout=_LOOK_EVERY))[0]:
+        with suppress(StoreError):
+            if not await asyncio.to_thread(parcels.exists, order.parcel, settings):
+                task.cancel()
+                await asyncio.wait([task])
+    return (
+        _Result(error="Its comparison is over.")
+        if task.cancelled()
+        else _Result(outcome=task.result())
+    )
 
 
 async def _attempt(order: _Order, settings: Settings) -> Outcome:

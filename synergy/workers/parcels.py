@@ -74,6 +74,11 @@ def manifest(name: str, settings: Settings) -> Manifest | None:
     return Manifest.model_validate_json(rows[0][0]) if rows else None
 
 
+def exists(name: str, settings: Settings) -> bool:
+    query = "SELECT 1 FROM synergy.parcels WHERE name = %s"
+    return bool(shared_database(settings).rows(query, name))
+
+
 def discard(name: str, settings: Settings) -> None:
     database = shared_database(settings)
     database.rows("DELETE FROM synergy.parcels WHERE name = %s", name)
