@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 from platformdirs import user_cache_path
@@ -154,6 +155,10 @@ def _count(env: dict[str, str], name: str) -> int | None:
 def _url(env: dict[str, str], name: str) -> str | None:
     if name in env and not env[name].startswith(("http://", "https://")):
         raise InputError(f"{name} must start with http:// or https://.")
+    try:
+        _ = urlsplit(env.get(name, "")).port
+    except ValueError:  # Its text may quote a part of a password.
+        raise InputError(f"{name} has a host or port that cannot be read.") from None
     return env.get(name)
 
 

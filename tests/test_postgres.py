@@ -131,6 +131,13 @@ def test_a_database_that_cannot_be_used_is_explained(postgres, cli, monkeypatch)
         assert reason in said and postgres.password not in said and "wrong-word" not in said
 
 
+@pytest.mark.parametrize("url", ["http://[", "http://me:word#x@127.0.0.1", "http://127.0.0.1:8o"])
+def test_a_malformed_chroma_url_is_refused_and_not_shown(url, cli, monkeypatch):
+    monkeypatch.setenv("SYNERGY_CHROMA_URL", url)
+    said = cli("runs").stderr
+    assert "SYNERGY_CHROMA_URL has a host or port" in said and "word" not in said
+
+
 @servers
 def test_workspaces_share_vectors_on_a_chroma_server(chroma, write, tmp_path, monkeypatch, cli):
     write("a/fees.md", "Oban charges $450 a day.")
