@@ -252,3 +252,19 @@ def test_the_whole_stack_holds_no_key(worker, neo4j, chroma, postgres, start, se
     files = [*one.folder.rglob("*"), *tmp_path.rglob("*")]
     stored = b"".join(f.read_bytes() for f in files if f.is_file()) + str(run.events()).encode()
     assert not [s for s in (key, postgres.password, neo4j.password) if s.encode() in stored]
+
+
+def test_a_run_that_the_workers_refuse_leaves_its_id_free(postgres, cli, write, monkeypatch):
+    monkeypatch.setattr(parcels, "MOST_BYTES", 5)
+    done = cli("run", "lean-startup", "--docs", write("large.md", "Too much."), "--detach")
+    assert done.exit_code == 2 and synergy.list_runs() == []
+
+
+def test_a_killed_comparison_s_documents_are_discarded(postgres, write):
+    settings, file = synergy.Settings.load(), str(write("fees.md", "Oban is cheap."))
+    names = [f"{parcels.COMPARISON}killed", f"{parcels.COMPARISON}live", "a-run"]
+    with jobs.open_journal(settings).lease(names[1]):
+        for name in names:
+            parcels.send(name, [file], settings, library=False)
+        parcels.discard_abandoned(settings)
+    assert [parcels.exists(name, settings) for name in names] == [False, True, True]

@@ -15,6 +15,7 @@ from synergy.comparison.systems import BUILT_IN
 from synergy.errors import StoreError, SynergyError
 from synergy.journal.events import Started
 from synergy.journal.history import History
+from synergy.journal.leases import leases
 from synergy.models.gateway import Gateway
 from synergy.postgres import PATIENCE
 from synergy.records import Record
@@ -47,7 +48,7 @@ class _Result(Record):
 @asynccontextmanager
 async def on_workers(plan: Plan) -> AsyncIterator[Send]:
     """Leaving it takes what is left off the queue."""
-    settings, subject, parcel = plan.settings, plan.subject, f"comparison {plan.id}"
+    settings, subject, parcel = plan.settings, plan.subject, parcels.COMPARISON + plan.id
     started = subject if isinstance(subject, Started) else None
     paths = subject.items[0].task.documents if not isinstance(subject, Started) else ()
     queue.warn_if_unattended(settings)
@@ -73,8 +74,9 @@ async def on_workers(plan: Plan) -> AsyncIterator[Send]:
 
     try:
         sent = parcels.paths_of(started) if started else paths
-        parcels.send(parcel, sent, settings, library=bool(started))
-        yield send
+        with leases(queue.shared_database(settings)).hold(parcel, settings.lease):
+            parcels.send(parcel, sent, settings, library=bool(started))
+            yield send
     finally:
         with suppress(StoreError), queue.client(settings) as client:
             client.delete_workflows(list(waiting))

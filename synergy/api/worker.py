@@ -8,13 +8,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from synergy.api import items, jobs
 from synergy.errors import StoreError, SynergyError
 from synergy.files import write_text
 from synergy.journal.leases import leases
 from synergy.settings import Settings
-from synergy.workers import queue
+from synergy.workers import parcels, queue
 from synergy.workers.receiving import sweep
 
 USUAL_CONCURRENCY = 4
@@ -107,5 +108,9 @@ class Worker:
     def _tidy(self) -> None:
         with queue.client(self._settings) as client:
             done = client.list_workflows(status="SUCCESS", name=jobs.RUN, limit=1000)
+            yesterday = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+            done += client.list_workflows(completed_before=yesterday, limit=1000)  # Uncollected.
             client.delete_workflows([job.workflow_id for job in done])
+        leases(self._database).drop_lapsed()
+        parcels.discard_abandoned(self._settings)
         sweep(self._settings)

@@ -43,7 +43,13 @@ def run(scenario: str, model: str | None, detach: bool, as_json: bool, **options
     started = team.start(**options)
     if options["docs"] and options["problem"] is None:
         say("Note: --docs is added to the scenario's own problem. --problem replaces it.", err=True)
-    (_detach if detach else _follow)(started, as_json)
+    if not detach:
+        return _follow(started, as_json)
+    try:
+        _detach(started, as_json)
+    except synergy.InputError:
+        started.forget()  # Nothing was done, and its id is free again.
+        raise
 
 
 @click.command()

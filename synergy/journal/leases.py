@@ -66,6 +66,10 @@ class Leases:
         query = f"SELECT name FROM synergy.leases WHERE starts_with(name, %s) AND {IS_HELD}"
         return [name for (name,) in self._database.rows(query, prefix)]
 
+    def drop_lapsed(self) -> None:
+        lapsed = f"job ISNULL AND NOT {IS_HELD} AND seen < now() - interval '1 day'"
+        self._database.rows(f"DELETE FROM synergy.leases WHERE {lapsed}")
+
     def give_up(self) -> None:
         """All of them, for good. Whatever still works under one can write no more."""
         self._is_closed = True

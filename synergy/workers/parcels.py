@@ -8,6 +8,7 @@ from pathlib import Path
 from synergy.errors import InputError
 from synergy.files import bundled
 from synergy.journal.events import Started
+from synergy.journal.leases import IS_HELD
 from synergy.records import Record
 from synergy.retrieval.library import Library, read_library
 from synergy.retrieval.shelves import Shelf
@@ -17,6 +18,8 @@ from synergy.workers.queue import shared_database
 
 MOST_BYTES = 1_000_000_000
 LARGEST = 200_000_000
+COMPARISON = "comparison "
+"""The start of the name of a comparison's parcel, and of the lease that it holds meanwhile."""
 
 _KEEP = """INSERT INTO synergy.parcels VALUES (%s, %s, %s)
 ON CONFLICT (name) DO UPDATE SET manifest = excluded.manifest, files = excluded.files"""
@@ -92,6 +95,14 @@ def _joined(sent: Library, here: Library) -> Library:
         joined.remove(path)
     forgotten = {p: owner for p, owner in joined.forgotten.items() if p not in here.owners}
     return Library(joined.owners | here.owners, forgotten | here.forgotten)
+
+
+def discard_abandoned(settings: Settings) -> None:
+    """Those of comparisons that were killed."""
+    query = f"""SELECT name FROM synergy.parcels WHERE starts_with(name, %s)
+        AND name NOT IN (SELECT name FROM synergy.leases WHERE {IS_HELD})"""
+    for (name,) in shared_database(settings).rows(query, COMPARISON):
+        discard(name, settings)
 
 
 def _listed(
