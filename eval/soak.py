@@ -80,6 +80,8 @@ def problems(run: synergy.Run, seen: list[str], graph: Any) -> list[str]:
     over = [event.turn for event in events if isinstance(event, ev.Contributed | ev.TurnFailed)]
     if result.status != "finished" and not (result.status == "failed" and result.stop_reason):
         found.append("did not end, or did not say why")
+    if "unexpected" in (result.stop_reason or "").lower():
+        found.append("met a bug")
     if digests[: len(seen)] != seen:
         found.append("lost or changed an event")
     if given != list(range(1, len(given) + 1)) or len(set(over)) != len(over):
@@ -89,7 +91,7 @@ def problems(run: synergy.Run, seen: list[str], graph: Any) -> list[str]:
             found.append("lost or doubled a turn")
         query = "MATCH (c:Claim) WHERE c.synergy_run STARTS WITH $run RETURN c.id"
         stored = Counter(id for (id,) in graph.query(query, run=f"{run.id}."))
-        if any(stored[claim.id] != 1 for claim in result.claims if claim.by in MEMBERS):
+        if {stored[claim.id] for claim in result.claims if claim.by in MEMBERS} != {1}:
             found.append("has a claim that is not in Neo4j just once")
     return [f"{run.id} {problem}" for problem in found]
 
@@ -137,6 +139,10 @@ def soak(count: int, seed: int, model: Any, stack: ExitStack) -> dict[str, objec
     texts.append(postgres.dump(url))
     keys = [secret.encode() for secret in (key, postgres.password, graph.password)]
     pickups = [sum(isinstance(event, ev.PickedUp) for event in run.events()) for run in runs]
+    found = [p for run in runs for p in problems(run, seen.get(run.id, []), graph)]
+    found += [f"no fault of {kind}" for kind in ("kill", "stall", *stores) if not done[0][kind]]
+    found += ["no run was taken over"] * (max(pickups) < 2)
+    found += ["over 5% failed"] * (sum(r.status != "finished" for r in results) > count / 20)
     return {
         "seconds": round(seconds),
         "faults": done[0],
@@ -145,7 +151,7 @@ def soak(count: int, seed: int, model: Any, stack: ExitStack) -> dict[str, objec
         "reasons": Counter(result.stop_reason for result in results if result.stop_reason),
         "turns": sum(len(result.turns) for result in results),
         "runs_picked_up_again": sum(n > 1 for n in pickups),
-        "problems": [p for run in runs for p in problems(run, seen.get(run.id, []), graph)],
+        "problems": found,
         "files_with_a_key": sum(any(key in text for key in keys) for text in texts),
         "tracebacks_in_logs": sum(f.read_text().count("Traceback") for f in Path().glob("*/log")),
     }
