@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 from synergy.journal.history import History
 from synergy.knowledge.stores import allowed
-from synergy.knowledge.stores.embedded import Embedded
+from synergy.knowledge.stores.lodging import embedded_store
 from synergy.knowledge.stores.store import Fact, GraphStore
 from synergy.language.words import terms
 from synergy.records import Claim, Table
@@ -50,7 +50,7 @@ class ClaimGraph:
         if self._server and history.is_stored:
             self._server.put(claims, history.sources)
         elif lacking := [c for c in claims if not (self._server and self._server.holds(c))]:
-            self._embedded = self._embedded or GraphStore(Embedded(), "")
+            self._embedded = self._embedded or embedded_store(len(lacking))
             self._embedded.put(lacking, history.sources)
         self._seen = len(history.changes)
 
