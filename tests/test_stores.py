@@ -20,7 +20,7 @@ from synergy.knowledge.rulebook import Rulebook
 from synergy.logic.notation import parse_query
 from synergy.logic.proof import contradictions, prove
 from synergy.logic.statements import Query
-from synergy.records import Claim, Limits
+from synergy.records import Claim, Limits, Source
 
 HOSTILE = 'Kites fly\'}) DETACH DELETE c // "東京" \\u0027'
 
