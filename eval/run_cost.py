@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -25,7 +24,8 @@ def measure_run(name: str, options: list[str], home: Path) -> dict[str, object]:
     seconds = time.monotonic() - start
     run = synergy.open_run(name, synergy.Settings.load(home=home))
     result = run.result()
-    in_model = sum(event.seconds for event in run.events() if event.type == "called")
+    calls = [event for event in run.events() if event.type == "called"]
+    in_model, reused = sum(c.seconds for c in calls), sum(c.reused_tokens for c in calls)
     answered = [answer.route for answer in result.answers if answer.verdict != "unknown"]
     return {
         "status": result.status,
@@ -34,23 +34,11 @@ def measure_run(name: str, options: list[str], home: Path) -> dict[str, object]:
         **result.usage.model_dump(exclude={"cached_calls"}),
         "seconds": round(seconds),
         "share_in_model": round(in_model / seconds, 2),
+        "share_of_prompt_reused": round(reused / result.usage.prompt_tokens, 2),
         "peak_gb": round(resources.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2),
         "answered_by_graph": answered.count("graph"),
         "answered_by_solver": answered.count("solver"),
     }
-
-
-def measure_help() -> dict[str, object]:
-    def median(command: list[str]) -> float:
-        times = []
-        for _ in range(20):
-            start = time.monotonic()
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            times.append(time.monotonic() - start)
-        return statistics.median(times)
-
-    ours, bare = median([COMMAND, "--help"]), median([sys.executable, "-c", "pass"])
-    return {"seconds": round(ours, 3), "times_bare_python": round(ours / bare, 1)}
 
 
 def main() -> None:
@@ -73,7 +61,7 @@ def main() -> None:
             args.handbook,
         ]
     results = json.loads(args.out.read_text()) if args.only and args.out.exists() else {}
-    results |= {"cores": os.cpu_count(), "help": measure_help()}
+    results |= {"cores": os.cpu_count()}
     for name, options in cases.items():
         if args.only not in (None, name):
             continue
