@@ -9,7 +9,7 @@ run: .venv/installed
 	$(BIN)/synergy run lean-startup $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-browser: .venv/installed-dev
 	$(BIN)/pytest -m browser -n 2 $(ARGS)

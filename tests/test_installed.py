@@ -2,7 +2,10 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
 from conftest import SYNERGY
+
+pytestmark = pytest.mark.installed
 
 
 def test_the_command_checks_itself_and_runs_the_whole_cycle(server):

@@ -2,7 +2,6 @@ import json
 import signal
 import sqlite3
 import subprocess
-import threading
 from contextlib import closing
 
 import pytest
@@ -12,15 +11,8 @@ import synergy
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
-def test_a_killed_run_loses_no_turn_and_repeats_none(server, cli, release, how):
-    reached = threading.Event()
-
-    def script(call):
-        if call.is_response and len(server.responses) == 3:
-            reached.set()
-            release.wait()
-
-    server.script = script
+def test_a_killed_run_loses_no_turn_and_repeats_none(server, cli, hang, how):
+    reached = hang(3)
     command = [*SYNERGY, "run", "lean-startup", "--phase", "learn", "--id", "r"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert reached.wait(120)
