@@ -1,5 +1,6 @@
 """Reading the user's text files, writing ours, and finding the data that ships with the package."""
 
+import errno
 import os
 import re
 import shutil
@@ -55,14 +56,25 @@ def as_typed(text: str) -> str:
 
 def sqlite_fault(error: Exception, path: Path, if_damaged: str) -> str:
     """SQLite reports a full disk in several ways, and so the disk itself is asked."""
-    if is_full(path.parent) or "disk is full" in str(error):
-        return f"Cannot write {path}: the disk is full. Free some space, and go on."
+    if _is_full(path.parent) or "disk is full" in str(error):
+        return _no_room(path)
     if re.search("malformed|not a database|no such table|corrupt", str(error)):
         return f"{path} is damaged ({error}). {if_damaged}"
     return f"Cannot use {path}: {error}."
 
 
-def is_full(folder: Path) -> bool:
+def explained(error: Exception) -> str:
+    """Its own message, but for a full disk."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return _no_room(error.filename or "a file")
+    return str(error)
+
+
+def _no_room(path: object) -> str:
+    return f"Cannot write {path}: the disk is full. Free some space."
+
+
+def _is_full(folder: Path) -> bool:
     return folder.is_dir() and shutil.disk_usage(folder).free < 1_000_000
 
 

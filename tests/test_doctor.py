@@ -1,11 +1,14 @@
+import errno
 import json
 import shutil
 import sqlite3
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+from chromadb.errors import InternalError
 from standin import Raw, refusal
 
 import synergy
@@ -84,6 +87,23 @@ def test_sqlite_s_own_full_disk_is_told_as_that(tmp_path):
     with pytest.raises(sqlite3.Error) as raised:
         db.execute("CREATE TABLE t (x)")
     assert "the disk is full. Free some space" in sqlite_fault(raised.value, tmp_path / "small", "")
+
+
+@pytest.mark.parametrize(
+    ("writer", "error"),
+    [
+        ("chromadb.Collection.add", InternalError("(code: 13) database or disk is full")),
+        ("pathlib.Path.write_text", OSError(errno.ENOSPC, "No space left on device")),
+    ],
+)
+def test_every_writer_tells_a_full_disk_as_that(writer, error, cli, write, monkeypatch):
+    fees = write("fees.md", "Oban charges $450 a day.")
+    with monkeypatch.context() as patch:
+        patch.setattr(writer, Mock(side_effect=error))
+        done = cli("ingest", fees)
+    assert done.exit_code == 1 and "the disk is full. Free some space" in done.stderr
+    assert cli("ingest", fees).exit_code == 0
+    assert "$450" in cli("search", "What does Oban charge?").stdout
 
 
 def test_a_damaged_journal_is_named(team, cli):

@@ -10,6 +10,7 @@ import click
 
 from synergy.cli.terminal import say
 from synergy.errors import InputError, SynergyError
+from synergy.files import explained
 
 Command = Callable[..., None]
 
@@ -85,7 +86,7 @@ def _fail(error: BaseException, as_json: bool) -> NoReturn:
     if isinstance(error, KeyboardInterrupt):
         message = "Interrupted."
     elif isinstance(error, SynergyError | OSError):
-        message = " ".join(str(error).splitlines())
+        message = " ".join(explained(error).splitlines())
     else:
         message = f"Unexpected {type(error).__name__}: {error}. --debug shows where."
     say(f"Error: {message}", err=True)

@@ -2,22 +2,24 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from filelock import FileLock
 
 from synergy.errors import SynergyError
-from synergy.files import write_text
+from synergy.files import sqlite_fault, write_text
 from synergy.models.encoder import Vector
 from synergy.retrieval.catalog import Catalog
 
 if TYPE_CHECKING:
     from chromadb import Collection
+
+T = TypeVar("T")
 
 BATCH = 1000
 # A lone passage among many that are alike is easy to miss: a sparse graph has no link to it, and
@@ -52,20 +54,12 @@ class Vectors:
 
     def nearest(self, vector: Vector, shelves: list[str], most: int) -> list[str]:
         """Passage keys, closest first."""
-        from chromadb.errors import ChromaError
-
         where: Any = {"shelf": {"$in": shelves}}
         with self._lock():
-            for _ in range(2):
-                try:
-                    found = self._current().query(
-                        vector, n_results=max(most, WALK), where=where, include=[]
-                    )
-                    return [id.split(":")[1] for id in found["ids"][0][:most]]
-                except (ChromaError, ValueError) as error:
-                    cause = error
-                    self._seal.unlink(missing_ok=True)
-        raise SynergyError(f"Cannot use the index ({cause}). Delete {self._folder}.") from cause
+            found = self._use(
+                lambda it: it.query(vector, n_results=max(most, WALK), where=where, include=[])
+            )
+        return [id.split(":")[1] for id in found["ids"][0][:most]]
 
     def known(self, keys: Iterable[str]) -> dict[str, Vector]:
         """It holds none that the catalog lacks."""
@@ -74,13 +68,25 @@ class Vectors:
     def catch_up(self) -> None:
         with self._lock():
             if not self._is_current():
-                self._current()
+                self._use(lambda it: None)
 
     def clear(self) -> None:
         with self._lock():
             self._close()
             self._seal.unlink(missing_ok=True)
             shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _use(self, work: Callable[["Collection"], T]) -> T:
+        """A copy that fails is made again, once."""
+        from chromadb.errors import ChromaError
+
+        for _ in range(2):
+            try:
+                return work(self._current())
+            except (ChromaError, ValueError) as error:
+                cause = error
+                self._seal.unlink(missing_ok=True)
+        raise SynergyError(sqlite_fault(cause, self._folder, "Delete it.")) from cause
 
     def _lock(self) -> FileLock:
         return FileLock(self._catalog.folder / "chroma.lock")

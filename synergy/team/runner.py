@@ -3,6 +3,7 @@
 import asyncio
 
 from synergy.errors import LimitError, SynergyError, WaitingError
+from synergy.files import explained
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.prompts import replaced
@@ -29,7 +30,7 @@ async def work(
     except LimitError as error:
         history.record(ev.Ended(status="stopped", reason=str(error)))
     except (SynergyError, OSError) as error:
-        history.record(ev.Ended(status="failed", reason=str(error)))
+        history.record(ev.Ended(status="failed", reason=explained(error)))
     except asyncio.CancelledError:
         history.record(ev.Ended(status="stopped", reason="interrupted"))
         raise

@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
+from synergy import files
 from synergy.errors import ConflictError, InputError, ModelError, NotFoundError, SynergyError
 from synergy.files import as_typed
 from synergy.web.uploads import TOO_LARGE
@@ -37,7 +38,7 @@ def explained(error: Exception, home: Path) -> tuple[int, str]:
     if not isinstance(error, SynergyError | OSError):
         return 500, f"Unexpected {type(error).__name__}. The server's log shows where."
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
-    text = str(error)
+    text = files.explained(error)
     for folder in (str(home.resolve()), str(home)):
         text = re.sub(rf"{re.escape(folder)}.runs.[\w.-]+.uploads.\w+.", "", text)
         text = text.replace(folder, "the workspace")
