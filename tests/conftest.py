@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 import threading
 from contextlib import ExitStack, closing
@@ -50,6 +51,16 @@ def server(monkeypatch):
     monkeypatch.setenv("SYNERGY_MODEL", "openai:stand-in")
     yield standin
     standin.close()
+
+
+@pytest.fixture
+def dead_proxy(monkeypatch):
+    """The environment names a proxy that refuses every connection."""
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{unheard.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "example.invalid")
+        yield
 
 
 @pytest.fixture

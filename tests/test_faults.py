@@ -47,6 +47,10 @@ def test_a_passing_fault_retries_that_call_only(start, server, fault):
     assert server.responses[0].body == server.responses[1].body
 
 
+def test_a_model_on_this_machine_is_reached_past_any_proxy(team, dead_proxy):
+    assert team({"members": "ann"}).wait().status == "finished"
+
+
 def test_a_malformed_routing_reply_is_repaired_and_reported(start, server):
     once(server, lambda call: call.shape == "Routing", "Sam should go, I think")
     result = start(phase="measure").wait()

@@ -228,6 +228,11 @@ def hosted(server, monkeypatch):
     return server
 
 
+def test_an_embedder_on_this_machine_is_reached_past_any_proxy(docs, hosted, dead_proxy):
+    synergy.ingest(docs)
+    assert hosted.calls
+
+
 def test_a_change_of_embedder_is_noticed(docs, hosted, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("SYNERGY_EMBEDDER", "local")

@@ -11,9 +11,9 @@ from synergy.language.words import estimate_tokens
 from synergy.models import embedder, encoder
 from synergy.models.encoder import Vector
 from synergy.settings import Settings
+from synergy.urls import OPENAI, is_loopback
 
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_OPENAI = "https://api.openai.com/v1"
 _BATCH = 64
 
 
@@ -66,7 +66,7 @@ class _Hosted:
 
     def __init__(self, model: str, settings: Settings) -> None:
         self._model, self._settings = model, settings
-        self._url = (settings.openai_base_url or _OPENAI).rstrip("/")
+        self._url = (settings.openai_base_url or OPENAI).rstrip("/")
         self.name = f"{model} at {self._url.split('://')[-1].rpartition('@')[2]}"
 
     def tokens(self, text: str) -> int:
@@ -78,7 +78,10 @@ class _Hosted:
         key, vectors = self._settings.openai_api_key or "none", []
         try:
             with openai.OpenAI(
-                base_url=self._url, api_key=key, timeout=self._settings.timeout or 300
+                base_url=self._url,
+                api_key=key,
+                timeout=self._settings.timeout or 300,
+                http_client=openai.DefaultHttpxClient(trust_env=not is_loopback(self._url)),
             ) as client:
                 for start in range(0, len(texts), _BATCH):
                     batch = list(texts[start : start + _BATCH])

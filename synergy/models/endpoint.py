@@ -13,13 +13,13 @@ from synergy.models import engine, pace, weights
 from synergy.prompts import render
 from synergy.records import Record
 from synergy.settings import Settings
+from synergy.urls import OPENAI, is_loopback
 
 if TYPE_CHECKING:
     from langchain_openai import ChatOpenAI
 
 Message = tuple[Literal["system", "user", "assistant"], str]
 
-_OPENAI = "https://api.openai.com/v1"
 _PAUSES = (0.5, 1.0, 3.0)
 _TOO_LONG = re.compile(
     r"context.{0,20}(length|size|window)|too (long|many tokens)|exceeds.{0,40}tokens", re.I
@@ -74,7 +74,7 @@ class Endpoint:
         kind, _, self._name = self.model.partition(":")
         self.is_local = kind == "local"
         self._settings = settings
-        self._url = settings.openai_base_url or _OPENAI
+        self._url = settings.openai_base_url or OPENAI
         # An old CPU reads under ten tokens a second.
         self._timeout = settings.timeout or (1800 if self.is_local else 300)
         self._chat: ChatOpenAI | None = None
@@ -149,7 +149,6 @@ class Endpoint:
         if self.is_local:
             file = weights.fetch(self._name, self._settings)
             self._url, key = engine.serve(file, self._settings.model_dir)
-        loopback = urlsplit(self._url).hostname in ("127.0.0.1", "localhost", "::1")
         return ChatOpenAI(
             model=self._name or "local",
             base_url=self._url,
@@ -157,8 +156,7 @@ class Endpoint:
             timeout=self._timeout,
             max_retries=0,
             use_responses_api=False,
-            # A proxy from the environment must not see what was meant for this machine.
-            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not loopback),
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not is_loopback(self._url)),
         )
 
     async def _send(self, chat: "ChatOpenAI", request: Request) -> Completion:
@@ -184,7 +182,7 @@ class Endpoint:
 
     def _options(self, request: Request) -> dict[str, Any]:
         # Ollama ignores the newer name for the cap, and OpenAI's newer models refuse the older.
-        newer = self._url == _OPENAI or "max_tokens" in self._refused
+        newer = self._url == OPENAI or "max_tokens" in self._refused
         options: dict[str, Any] = {
             "max_completion_tokens" if newer else "max_tokens": request.max_tokens,
             "temperature": request.temperature,

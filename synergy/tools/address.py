@@ -1,7 +1,6 @@
 """Where an MCP server is, and the secrets in that address."""
 
 import base64
-import ipaddress
 import json
 import re
 import sys
@@ -55,14 +54,6 @@ class Address:
 
     def quote(self, text: str) -> str:
         return one_line(self.hide(clean(text)))
-
-    @property
-    def is_loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host.rpartition(".")[2] == "localhost"
 
     def _fill(self, text: str) -> str:
         return filled(text, "An MCP server", self._secrets.add)

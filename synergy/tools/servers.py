@@ -16,6 +16,7 @@ from synergy.errors import HangError, InputError, SynergyError, ToolError
 from synergy.tools import Tool
 from synergy.tools.address import Address
 from synergy.tools.results import as_text, clean, one_line
+from synergy.urls import is_loopback
 
 if TYPE_CHECKING:
     import httpx2
@@ -258,7 +259,7 @@ class _Link:
         http = httpx2.AsyncClient(
             headers=self.address.headers,
             timeout=None,
-            trust_env=not self.address.is_loopback,
+            trust_env=not is_loopback(self.address.url),
             event_hooks={"response": [self._note_status]},
         )
         transport = streamable_http_client(
