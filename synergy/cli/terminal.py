@@ -65,7 +65,7 @@ class Narrator:
             self._say(f"  {event.event.member}: {event.event.contribution.response}", dim=True)
         elif event.type == "assigned":
             self._heading = event.turn
-            self._say(event.question or event.task, label=f"\nTurn {event.turn}, {event.member}:")
+            self._say(event.topic, label=f"\nTurn {event.turn}, {event.member}:")
             if event.question not in (None, event.task):
                 self._say(event.task, label="  Task:")
         elif event.type == "asked":

@@ -167,6 +167,10 @@ class Assigned(Record):
     about: tuple[str, ...] = ()
     """The ids of the backlog's item, the unshared evidence, the disputed claims or the messages."""
 
+    @property
+    def topic(self) -> str:
+        return self.question or self.task
+
 
 class Briefed(Record):
     """The ids of what a briefing held."""

@@ -73,9 +73,7 @@ def standing(history: History, live: bool) -> Standing:
         phases=tuple(dict.fromkeys(stage.phase for stage in started.stages)),
         stage=opened.stage if opened else None,
         turns=len(history.turns()),
-        open_turns=tuple(
-            OpenTurn(turn=a.turn, member=a.member, task=a.question or a.task) for a in unfinished
-        ),
+        open_turns=tuple(OpenTurn(turn=a.turn, member=a.member, task=a.topic) for a in unfinished),
         usage=history.usage,
         limits=history.limits,
         choice=decided.choice if decided else None,

@@ -74,7 +74,7 @@ def _teamwork(event: ev.Event, history: History) -> dict[str, Any] | None:
             return {
                 "kind": "turn",
                 "by": event.member,
-                "title": assigned.question or assigned.task,
+                "title": assigned.topic,
                 "text": list(_tied(event.contribution.response, event.claims)),
                 "reply": _reply(event, history),
             }

@@ -25,7 +25,7 @@ _RECALLED_IF_GUIDED = 0.7
 def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     """The journal records what it holds, as the member has now heard that."""
     history, scenario, tokens = briefer.history, briefer.scenario, briefer.tokens
-    member, topic = assigned.member, assigned.question or assigned.task
+    member, topic = assigned.member, assigned.topic
     phase, context = scenario.phase(assigned.stage.phase), briefer.context()
     options = _options(assigned, briefer)
     near = desk.facts([topic, *options])
@@ -95,7 +95,7 @@ def _private(assigned: ev.Assigned, briefer: Briefer) -> list[Source]:
     if "beliefs" in briefer.scenario.without:
         return []
     held = held_by(assigned.member, history)
-    found = relevant(held, assigned.question or assigned.task, history)
+    found = relevant(held, assigned.topic, history)
     if not briefer.guided and sum(estimate_tokens(s.text) for s in held) <= briefer.tokens // 10:
         found += (source for source in held if source not in found)  # The model can judge.
     return [source for source in found if source.id not in shared]
@@ -123,12 +123,12 @@ def _settled(assigned: ev.Assigned, briefer: Briefer) -> list[Claim]:
         )
         closed = closed[-1:] if carries_on else []
     said = {c.text: c for e in closed for c in e.summary.claims if c.id not in history.withdrawn}
-    nearest = embedder.nearest(assigned.question or assigned.task, list(said))
+    nearest = embedder.nearest(assigned.topic, list(said))
     return _within([said[text] for text in nearest], briefer.tokens // 12)
 
 
 def _recalled(assigned: ev.Assigned, briefer: Briefer, shown: Sequence[str]) -> list[Claim]:
-    history, topic = briefer.history, assigned.question or assigned.task
+    history, topic = briefer.history, assigned.topic
     least = _RECALLED_IF_GUIDED if briefer.guided else _RECALLED
     # What only quotes the problem is no news.
     known = {wording(s) for source in history.known_to("") for s in sentences(source.text)}

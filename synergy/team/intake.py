@@ -172,7 +172,7 @@ def _stance(finding: Finding, claims: tuple[Claim, ...], desk: Desk) -> Claim:
 
 def _replaced(now: Beliefs, assigned: ev.Assigned, desk: Desk) -> str | None:
     for earlier in reversed(state.stances(desk.member, desk.history)):
-        if earlier.topic == (assigned.question or assigned.task) or (earlier.choice and now.choice):
+        if earlier.topic == assigned.topic or (earlier.choice and now.choice):
             is_same = earlier.choice == now.choice and (now.choice or same(earlier.text, now.own))
             return None if is_same else earlier.claim
     return None

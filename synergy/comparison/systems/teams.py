@@ -139,5 +139,5 @@ def _report(history: History) -> Reply:
             summary = prose(closed[opened.stage].summary.claims)
             parts += [f"## {opened.deliverable[0].upper()}{opened.deliverable[1:]}", summary]
         for assigned, done in history.turns(opened.stage):
-            parts += [f"## {assigned.question or assigned.task}", prose(done.claims)]
+            parts += [f"## {assigned.topic}", prose(done.claims)]
     return Reply("\n\n".join(parts), sources=tuple(history.sources[source] for source in cited))

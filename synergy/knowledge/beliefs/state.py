@@ -69,7 +69,7 @@ def stances(member: str, history: History) -> list[Stance]:
     return [
         Stance(
             turn=done.turn,
-            topic=assigned.question or assigned.task,
+            topic=assigned.topic,
             text=done.stance.text,
             claim=done.stance.id,
             grounds=tuple(claim.id for claim in done.claims if claim.status != "assumed"),
