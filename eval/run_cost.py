@@ -65,9 +65,6 @@ def main() -> None:
     for name, options in cases.items():
         if args.only not in (None, name):
             continue
-        results[f"{name}-learn"] = measure_run(
-            f"{name}-learn", [*options, "--phase", "learn"], args.home
-        )
         results[f"{name}-cycle"] = measure_run(f"{name}-cycle", options, args.home)
     args.out.parent.mkdir(parents=True, exist_ok=True)
     args.out.write_text(json.dumps(results, indent=2) + "\n")
