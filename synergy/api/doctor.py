@@ -13,7 +13,7 @@ from typing import Literal
 from synergy import network
 from synergy.api.blocking import finish
 from synergy.errors import InputError, SynergyError
-from synergy.files import sqlite_fault
+from synergy.files import explained, sqlite_fault
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.logic.sandbox import Sandbox
@@ -64,7 +64,7 @@ def examine(settings: Settings) -> Iterator[Check]:
         except _WarningError as warning:
             yield found(status="warning", detail=str(warning))
         except (SynergyError, OSError) as error:
-            yield found(status="failed", detail=str(error))
+            yield found(status="failed", detail=explained(error))
 
 
 def _workspace(settings: Settings) -> str:

@@ -13,6 +13,7 @@ from synergy.comparison.runner import Plan
 from synergy.comparison.setting import setting_for
 from synergy.comparison.systems import BUILT_IN
 from synergy.errors import StoreError, SynergyError
+from synergy.files import explained
 from synergy.journal.events import Started
 from synergy.journal.history import History
 from synergy.journal.leases import leases
@@ -94,7 +95,9 @@ def answer(order: str, settings: Settings) -> str:
             is_known = isinstance(error, SynergyError | OSError)
             _log.warning("An item broke off. %s", error, exc_info=not is_known)
             if not isinstance(error, StoreError) or (tries := tries + 1) == _STORE_TRIES:
-                return _Result(error=f"A worker could not go on. {error}").model_dump_json()
+                return _Result(
+                    error=f"A worker could not go on. {explained(error)}"
+                ).model_dump_json()
             time.sleep(3 * tries)
 
 

@@ -17,6 +17,7 @@ from synergy.errors import (
     StoreError,
     SynergyError,
 )
+from synergy.files import explained
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
@@ -97,7 +98,7 @@ def _try(id: str, job: str, worker: str, settings: Settings) -> None:
     except Exception as error:
         is_known = isinstance(error, SynergyError | OSError)
         _log.error("Run %s broke off. %s", id, error, exc_info=not is_known)
-        _give_up(id, job, f"The worker {worker} could not go on. {error}", settings)
+        _give_up(id, job, f"The worker {worker} could not go on. {explained(error)}", settings)
 
 
 def _work(history: History, lease: Lease, worker: str, settings: Settings) -> None:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 from synergy.api import items, jobs
 from synergy.errors import StoreError, SynergyError
-from synergy.files import write_text
+from synergy.files import explained, write_text
 from synergy.journal.leases import leases
 from synergy.settings import Settings
 from synergy.workers import parcels, queue
@@ -92,7 +92,7 @@ class Worker:
                     swept = time.monotonic()
                     self._tidy()
             except (SynergyError, OSError) as error:
-                _log.warning("%s", error)
+                _log.warning("%s", explained(error))
             time.sleep(_LOOK_EVERY)
 
     def _recover(self) -> None:
