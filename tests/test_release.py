@@ -25,7 +25,8 @@ def holds(now, then):
 @pytest.fixture(params=sorted(RELEASE.glob("workspace-*.tar.gz")), ids=lambda file: file.name)
 def kept(request, server, monkeypatch):
     with tarfile.open(request.param) as archive:
-        archive.extractall(filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # From Python 3.11.4.
+        archive.extractall()
     monkeypatch.syspath_prepend(RELEASE)
     return json.loads(Path("expected.json").read_text())
 

@@ -18,10 +18,14 @@ from synergy.team.scenario import Scenario
 SNAPSHOT = Path(__file__).with_name("api.txt")
 DOCS = "".join(page.read_text() for page in Path(__file__).parents[2].glob("docs/*.md"))
 WORDS = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`\n]+`", DOCS, re.S))))
+EVENTS = "synergy.journal"
 # These come from functions, and are never made by a program.
 HANDLES = {"Run", "Team", "Chat", "KnowledgeBase", "SyncDesk", "AsyncDesk"}
 # These are the runtime's own. The docs use their names for something else.
 RUNTIME = {
+    "scenario file": ["folder", "teams"],
+    "synergy.Assignment.briefing": "actions colleagues context facts planning problem".split(),
+    "synergy.Task": ["facts"],
     "synergy.bdi.Agent": "answers catalogue held intentions peers pending receive save".split(),
     "synergy.bdi.Environment": ["agents"],
     "synergy.Contribution": ["citations", "holds"],
@@ -41,6 +45,9 @@ def parameters(name, function):
         yield f"python {name} takes {stars}{p.name}{at}"
         if p.default is p.empty and not stars:
             yield f"python {name} needs {p.name}"
+    for model in models_in(inspect.signature(function).return_annotation):
+        if model.__name__ not in synergy.__all__ and not model.__module__.startswith(EVENTS):
+            yield from (f"python {name} gives {key}" for key in WORDS & {*model.model_fields})
 
 
 def models_in(annotation):
@@ -52,12 +59,12 @@ def models_in(annotation):
 
 def fields(start, model, above=(), needs=False):
     """Those that the docs name."""
+    named = set() if model in above else WORDS - {*RUNTIME.get(start.removeprefix("python "), ())}
+    if start.startswith("python"):
+        computed = [name for name, part in vars(model).items() if isinstance(part, property)]
+        yield from (f"{start} has {name}" for name in computed if name in named)
     for name, field in model.model_fields.items():
-        if (
-            name in WORDS
-            and model not in above
-            and name not in RUNTIME.get(start.removeprefix("python "), ())
-        ):
+        if name in named:
             yield f"{start} has {name}"
             if needs and field.is_required():
                 yield f"{start} needs {name}"
@@ -68,7 +75,9 @@ def fields(start, model, above=(), needs=False):
 def python(name, thing):
     yield f"python {name}"
     if thing is synergy.Event:
-        yield from (f"event {m.model_fields['type'].default}" for m in models_in(thing))
+        for model in models_in(thing):
+            yield (event := f"event {model.model_fields['type'].default}")
+            yield from (f"{event} has {field}" for field in model.model_fields if field != "type")
     elif not inspect.isclass(thing):
         yield from parameters(name, thing)
     elif issubclass(thing, Exception):
@@ -81,7 +90,8 @@ def python(name, thing):
         data = (
             [f.name for f in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
         )
-        data += re.findall(r"self\.(\w+)(?::[^=\n]+)? =", inspect.getsource(thing))
+        ours = [base for base in thing.__mro__ if base.__module__.startswith("synergy")]
+        data += re.findall(r"self\.(\w+)(?::[^=\n]+)? =", "".join(map(inspect.getsource, ours)))
         for part in {*dir(thing), *data} & WORDS - {*dir(BaseModel), *RUNTIME.get(name, ())}:
             found = getattr(thing, part, None)
             if inspect.isroutine(found):
@@ -139,7 +149,7 @@ def surface():
 def breaks(kept, now):
     """What is gone, and what something old has begun to need. A need may be dropped."""
     gone = [line for line in kept - now if " needs " not in line]
-    old = {re.split(" (?:takes|has|needs) ", line)[0] for line in kept}
+    old = {re.split(" (?:takes|gives|has|needs) ", line)[0] for line in kept}
     return sorted(gone + [n for n in now - kept if " needs " in n and n.split(" needs ")[0] in old])
 
 
