@@ -125,6 +125,19 @@ def test_a_reply_that_repeats_a_colleague_gets_another_try(start, server):
     assert start(phase="learn", max_turns=2).wait().turns[1].response == "Pricing is untested."
 
 
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ('"Setup is weak. Pricing is untested."', "Setup is weak. Pricing is untested."),
+        ("“Setup is weak. Pricing is untested.", "Setup is weak. Pricing is untested."),
+        ('"Setup" is weak, and so is "pricing"', '"Setup" is weak, and so is "pricing"'),
+    ],
+)
+def test_quotation_marks_around_a_whole_reply_are_dropped(start, server, written, kept):
+    server.script = lambda call: written if call.is_response else None
+    assert start(phase="learn", max_turns=1).wait().turns[0].response == kept
+
+
 def test_each_role_searches_its_own_notes(start):
     run = start(phase="learn")
     run.wait()

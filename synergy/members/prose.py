@@ -12,6 +12,7 @@ from synergy.prompts import render
 TOKENS_PER_SENTENCE = 45
 _TRIES = 3
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+[A-Z]?\w*")
+_IN_QUOTES = re.compile(r'\A["“]([^"“”]+)["”]?\Z')  # The cap can cut off the closing mark.
 _ADVICE = re.compile(r"\brecommend|\bconcrete action", re.I)
 
 
@@ -29,6 +30,7 @@ async def compose(
     for attempt in range(_TRIES):
         messages: list[Message] = [*before, ("user", f"{prompt}\n{advice}".strip())]
         text = await desk.model.write(purpose, messages, cap, temperature=0.2 + 0.3 * attempt)
+        text = _IN_QUOTES.sub(r"\1", text)  # A speaker's own words must not look like a source's.
         if text in faults:
             break
         said = sentences(text)
