@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import time
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -226,6 +227,20 @@ def hosted(server, monkeypatch):
     server.script, server.width = script, 64
     monkeypatch.setenv("SYNERGY_EMBEDDER", "openai:vectors")
     return server
+
+
+def test_searches_in_one_process_do_not_say_that_they_wait_for_a_command(docs, hosted, capsys):
+    answer, delays = hosted.script, iter([4])
+
+    def slow_at_first(call):
+        time.sleep(next(delays, 0))
+        return answer(call)
+
+    hosted.script = slow_at_first
+    with ThreadPoolExecutor() as pool:
+        texts = list(pool.map(lambda _: found(REFUNDS, docs=docs), range(2)))
+    assert all("14 days" in text for text in texts)
+    assert "Waiting" not in capsys.readouterr().err
 
 
 def test_an_embedder_on_this_machine_is_reached_past_any_proxy(docs, hosted, dead_proxy):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ from synergy.tables.storage import MAX_COLUMNS
 _FORMAT = "v1"
 _BATCH = 256
 _HASHED_BYTES = 100_000_000
+# By workspace. A process's own runs queue here, so that they do not report each other.
+_WRITERS: dict[Path, threading.Lock] = {}
 
 
 @dataclass
@@ -114,15 +117,16 @@ class Index:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         lock = FileLock(self._home / "locks" / ".index")
-        try:
-            lock.acquire(timeout=3)
-        except Timeout:
-            print("Waiting for another command to finish indexing.", file=sys.stderr)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+        with _WRITERS.setdefault(self._home, threading.Lock()):
+            try:
+                lock.acquire(timeout=3)
+            except Timeout:
+                print("Waiting for another command to finish indexing.", file=sys.stderr)
+                lock.acquire()
+            try:
+                yield
+            finally:
+                lock.release()
 
     def _update(self, shelf: Shelf, stamps: dict[str, str], changes: Changes) -> None:
         known = self.catalog.files(shelf.id)
