@@ -20,6 +20,18 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
+def read_within(path: Path, most: int, if_larger: str = "") -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > most:
+        size = f"{most // 10**6} MB"
+        raise InputError(f"Cannot read {path}: it is larger than {size}. {if_larger}".strip())
+    return data
+
+
 def read_text(path: Path) -> str:
     return "\n".join(read_verbatim(path).splitlines()) + "\n"
 
@@ -28,13 +40,7 @@ def read_verbatim(path: Path, most: int = MAX_BYTES) -> str:
     """The file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    try:
-        with path.open("rb") as file:
-            data = file.read(most + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > most:
-        raise InputError(f"Cannot read {path}: it is larger than {most // 10**6} MB.")
+    data = read_within(path, most)
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
     if text is None or "\0" in text or text.startswith("%PDF-"):
         raise InputError(f"Cannot read {path}: it is not plain text. Save it as UTF-8 text.")

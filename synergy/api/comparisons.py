@@ -87,7 +87,7 @@ def compare(
         raise InputError("--match-budget needs `team` among the systems, to set the budget.")
     if judge is not None and len(chosen) < 2:
         raise InputError("--judge needs at least two systems.")
-    model = Gateway(settings.model or "local", settings, History(""))
+    model = Gateway.outside_a_run(settings)
     if concurrency is None:
         is_sent = settings.database_url and chosen.keys() <= BUILT_IN.keys()
         concurrency = _ON_WORKERS if is_sent else 1 if model.endpoint.is_local else 4

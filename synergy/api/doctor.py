@@ -131,7 +131,7 @@ def _encoders(settings: Settings) -> str:
 
 
 def _model(settings: Settings) -> str:
-    model = Gateway(settings.model or "local", replace(settings, cache=False), History(""))
+    model = Gateway.outside_a_run(replace(settings, cache=False))
     name = model.endpoint.model
     if model.endpoint.is_local and not weights.at_hand(name.partition(":")[2], settings):
         raise _WarningError(f"{name} is not here yet. The first run downloads it.")

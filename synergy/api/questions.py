@@ -83,7 +83,7 @@ def search(
     query = _checked(query)
     if k < 1:
         raise InputError("The number of passages must be at least 1.")
-    model = Gateway(settings.model or "local", settings, History(""))
+    model = Gateway.outside_a_run(settings)
     collections = own(*find_role(role, scenario), settings, library=True) if role else []
     collections[:0] = shared(settings, check_paths(many(docs)), library=True)
     if not (collections or role):

@@ -28,9 +28,7 @@ class Alone:
 
 
 def _model() -> "Gateway":
-    from synergy.journal.history import History
     from synergy.models.gateway import Gateway
     from synergy.settings import Settings
 
-    settings = Settings.load()
-    return Gateway(settings.model or "local", settings, History(""))
+    return Gateway.outside_a_run(Settings.load())

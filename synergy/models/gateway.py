@@ -72,6 +72,11 @@ class Gateway:
         self._headroom = 0
         self._drawn: Counter[str] = Counter()
 
+    @classmethod
+    def outside_a_run(cls, settings: Settings) -> Self:
+        """The model of the settings. No journal records its calls."""
+        return cls(settings.model or "local", settings, History(""))
+
     def on_account(self, history: History) -> Self:
         """The same connection, with its calls recorded in another history."""
         other = copy.copy(self)
