@@ -48,6 +48,29 @@ def test_a_question_for_names_gets_names(ask):
     assert ask("What is completed?").answer.startswith("Login.")
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "What do we know about",
+        "What else do you know of",
+        "What does the team already know about",
+        "What is known about",
+        "What's known on",
+        "What have we learned about",
+        "What did we find out about",
+        "What can you tell me about",
+        "How much do we know about",
+    ],
+)
+def test_asking_what_is_known_lists_claims_and_is_not_put_into_logic(server, write, opening):
+    facts = write("f.txt", "Every refund is audited.")
+    nothing = synergy.ask(f"{opening} churn?", facts=facts)
+    assert (nothing.verdict, nothing.answer) == ("unknown", "The graph holds nothing on this.")
+    found = synergy.ask(f"{opening} refunds?", facts=facts)
+    assert (found.route, found.answer) == ("graph", "Every refund is audited.")
+    assert server.calls == []
+
+
 def test_a_dispute_shows_both_sides_and_spoils_nothing_else(ask):
     answer = ask("Is Login completed?", DENIAL)
     assert (answer.verdict, answer.route) == ("conflict", "solver")

@@ -35,6 +35,12 @@ _RELEVANT = 0.5
 _SHOWN = 4
 _KEY_CLAIMS = 5
 _OPEN = ("who", "which", "what", "why", "how", "when", "where")
+# "What do we know about churn?" asks for the claims on a topic. As logic, it would be about "we".
+_ON_A_TOPIC = re.compile(
+    r"(what|how much)( else)?('s| (is|do|does|did|have|has|can))( (we|you|i|the team))?"
+    r"( already)? (known?|learn(ed|t)?|(find|found) out|tell (me|us)) (about|of|on) (?P<topic>.+)",
+    re.IGNORECASE,
+)
 
 
 class Cypher(Shape):
@@ -68,6 +74,9 @@ class Knowledge:
         if believed := beliefs.answer(question, self._history, self.sandbox, viewer):
             return believed
         query, notes = self._as_logic(question), list[str]()
+        if about := _ON_A_TOPIC.match(question.strip()):
+            rows = await self._rows_about(about["topic"], model, viewer, notes)
+            return self._listing(question, rows, notes)
         rows = [] if query else await self._rows_about(question, model, viewer, notes)
         opener = "".join(words(question)[:1])
         is_open = opener in _OPEN or (opener not in AUXILIARIES and question.rstrip().endswith("?"))
