@@ -138,6 +138,13 @@ Cooks can leave. However, interns cannot leave. Ann is a cook and is an intern. 
 Cooks can leave. There are exceptions. Ann is a cook. | Can Ann leave? | unknown
 Cooks are paid. They are not paid if they are late. Ann is a cook. | Is Ann late? | unknown
 Ann is a cook. However, she is late. | Is Ann late? | true
+So billing needs research. | Does billing need research? | true
+Therefore, Ann is late. | Is Ann late? | true
+As a result, cooks are paid. Ann is a cook. | Is Ann paid? | true
+Moreover cooks are paid. Ann is a cook. | Is Ann paid? | true
+So many cooks are paid. Ann is a cook. | Is Ann paid? | unknown
+So long as Ann is late, Bob is paid. | Is Bob paid? | unknown
+Cooks are paid. So he is a cook. | Who is paid? | unknown
 Cooks supervise interns. They are unpaid. Ann is a cook. | Is Ann unpaid? | unknown
 Ann manages Bob. He is a cook. | Is Ann a cook? | unknown
 Ann bought vans that are red. V1 is a van. V1 is red. | Did Ann buy V1? | unknown

@@ -8,10 +8,16 @@ _PREPOSITION = rf" (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|if|when|unless)\b"
 _COUNT = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten)"
 _ENDS = r"(?:,|$|(?= (?:if|unless|when)\b))"
 _NOUN = r"((?:[a-z-]+ ){0,2}?[a-z-]+)(?=$|,| (?:who|that|with|and)\b)"
+_CONNECTIVE = (
+    r"(?:(?:so|thus|hence)(?! (?:long|far|many|much|few|little)\b)|(?:as a result|in addition)(?=,)"
+    r"|therefore|consequently|accordingly|moreover|furthermore|additionally)"
+)
 
 _REWORDINGS = [
     (r"’", "'"),
     (r" \((?-i:[A-Z]{2,6})\)", ""),
+    # A word that only ties the sentence to the one before is no part of its subject's name.
+    (rf"^{_CONNECTIVE},? (?!(?:he|she|it|they|his|her|its|their|that)\b)", ""),
     (r"^I\b", "we"),
     (r"'re\b", " are"),
     (r"'ve\b", " have"),
