@@ -22,13 +22,22 @@ def holds(now, then):
     return list(map(holds, now, [*then, *[None] * len(now)])) if isinstance(then, list) else now
 
 
-@pytest.fixture(params=sorted(RELEASE.glob("workspace-*.tar.gz")), ids=lambda file: file.name)
-def kept(request, server, monkeypatch):
-    with tarfile.open(request.param) as archive:
+def unpacked(file, monkeypatch):
+    with tarfile.open(file) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # From Python 3.11.4.
         archive.extractall()
     monkeypatch.syspath_prepend(RELEASE)
     return json.loads(Path("expected.json").read_text())
+
+
+@pytest.fixture(params=sorted(RELEASE.glob("workspace-*.tar.gz")), ids=lambda file: file.name)
+def kept(request, server, monkeypatch):
+    return unpacked(request.param, monkeypatch)
+
+
+@pytest.fixture(params=sorted(RELEASE.glob("paused-*.tar.gz")), ids=lambda file: file.name)
+def paused(request, server, monkeypatch):
+    return unpacked(request.param, monkeypatch)
 
 
 def test_no_program_written_against_a_release_breaks():
@@ -62,6 +71,52 @@ def test_kept_runs_open_whole_and_go_on(kept, store, request):
         jobs.take_up("queued", job, "later", deal.settings)
         events = synergy.open_run("queued").events()
         assert events[-1].status == "finished" and "less in winter" in str(events)
+
+
+def test_kept_runs_of_every_kind_open_whole_and_report(paused):
+    for id, then in paused["embedded"].items():
+        result = synergy.open_run(id).write_report()
+        assert holds(result.model_dump(mode="json"), then) == then
+        assert all(turn.response in result.report.read_text() for turn in result.turns)
+
+
+@pytest.mark.parametrize("profile", ["strong", "small"])
+def test_kept_pauses_go_on_with_what_was_shown(paused, server, profile, monkeypatch):
+    server.script = lambda call: {"tool": "no tool"} if call.shape == "ToolChoice" else None
+    monkeypatch.setenv("SYNERGY_PROFILE", profile)
+    shown = {id: then["waiting"] for id, then in paused["embedded"].items()}
+    done = {
+        id: synergy.open_run(id).resume(approve=True).wait()
+        for id in ("at-phase", "at-decision", "at-tool")
+    }
+    done["at-person"] = synergy.open_run("at-person").resume(answer="Fares are low.").wait()
+    assert {result.status for result in done.values()} == {"finished"}
+    assert done["at-phase"].phases[0].summary == shown["at-phase"]["details"]
+    assert done["at-decision"].decision.endswith(shown["at-decision"]["details"])
+    calls = [(call.id, call.status) for call in done["at-tool"].tool_calls]
+    assert calls == [(shown["at-tool"]["call"]["id"], "done")]
+    assert done["at-person"].turns[1].response == "Fares are low."
+
+
+def test_kept_signed_runs_verify_before_and_after_they_change(paused):
+    for id in ("signed", "signed-stopped", "guessed", "paid", "hired"):
+        run = synergy.open_run(id)
+        assert run.verify().problems == ()
+        report = run.result().report
+        report.write_text(report.read_text().replace("ferry", "barge"))
+        assert run.verify().problems == ("report.md is not what the journal gives.",)
+        run.write_report()
+        assert run.verify().problems == ()
+    run = synergy.open_run("signed-stopped")
+    assert run.resume(max_turns=9).wait().status == "finished" and run.verify().verified
+
+
+@pytest.mark.servers
+def test_a_kept_run_that_a_worker_left_waiting_goes_on(paused, postgres):
+    postgres.restore(os.environ["SYNERGY_DATABASE_URL"], "postgres.sql")
+    run, then = synergy.open_run("picked-up"), paused["postgres"]["picked-up"]
+    assert holds(run.result().model_dump(mode="json"), then) == then
+    assert run.resume(approve=True).wait().status == "finished"
 
 
 def test_what_else_was_kept_opens(kept, serve):

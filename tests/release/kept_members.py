@@ -20,3 +20,19 @@ def book(port: str) -> str:
 
 
 watcher = Agent("watcher", {"tide": "high"})
+
+
+def claimer(assignment, desk):
+    if assignment.kind == "dispute":
+        return {"response": "I was wrong.", "withdraws": [assignment.briefing.disputed[0].id]}
+    return "Leith is open."
+
+
+def doubter(assignment, desk):
+    heard = [claim.id for claim in assignment.briefing.heard if claim.by == "Claimer"]
+    heard += [c.stance.id for c in assignment.briefing.colleagues if c.stance]
+    return {"response": "Leith is shut.", "challenges": heard[:1] * (assignment.turn == 2)}
+
+
+def broken(assignment, desk):
+    raise RuntimeError("The line is down.")

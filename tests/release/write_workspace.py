@@ -75,12 +75,15 @@ def main():
             synergy.load_team("whole.yaml").start(docs=["docs"], id="queued").submit()
         Path("postgres.sql").write_bytes(postgres.dump(url))
     Path("expected.json").write_text(json.dumps(expected))
+    keep("workspace")
 
+
+def keep(name):
     def stored(info):
         info.uid, info.gid, info.uname, info.gname = 0, 0, "", ""
         return None if {"index", "locks", "cache"} & {*Path(info.name).parts} else info
 
-    with tarfile.open(HERE / f"workspace-{version('synergy-mas')}.tar.gz", "x:gz") as archive:
+    with tarfile.open(HERE / f"{name}-{version('synergy-mas')}.tar.gz", "x:gz") as archive:
         archive.add(".", filter=stored)
 
 
