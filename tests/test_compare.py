@@ -49,7 +49,7 @@ def test_the_json_holds_the_contract_and_where_it_came_from(cli, server, suite):
 
 
 def test_intervals_and_tests_match_worked_values():
-    assert statistics.interval(15, 20) == pytest.approx((0.5313, 0.8881), abs=1e-4)
+    assert statistics.wilson(15, 20) == pytest.approx((0.5313, 0.8881), abs=1e-4)
     right = {"a": [True] * 6 + [False] * 14, "b": [False] * 20}
     (pair,) = statistics.pairs(right)
     assert (pair.p_value, pair.difference, pair.verdict) == (2 / 2**6, 0.3, "a is better")

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from synergy.comparison.results import NO_DIFFERENCE, Cost, Outcome, Pair, Scores, SystemResult
+from synergy.distributions import heads_at_most, holm, wilson
 
 ALPHA = 0.05
 _Z = 1.959964
@@ -21,7 +22,7 @@ def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) 
         n=n,
         correct=statuses["right"] if graded else None,
         accuracy=statuses["right"] / n if graded else None,
-        ci95=interval(statuses["right"], n) if graded else None,
+        ci95=wilson(statuses["right"], n) if graded else None,
         shared_facts=round(sum(shares) / len(shares), 4) if shares else None,
         unreadable=statuses["unreadable"],
         failed=statuses["failed"],
@@ -33,29 +34,14 @@ def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) 
     )
 
 
-def interval(right: int, n: int) -> tuple[float, float]:
-    """Wilson's, which holds its coverage on few items and near 0% or 100%."""
-    from scipy.stats import binomtest
-
-    low, high = binomtest(right, n).proportion_ci(method="wilson")
-    return float(low), float(high)
-
-
 def pairs(right: Mapping[str, Sequence[bool]]) -> tuple[Pair, ...]:
     """McNemar's exact test on the items where two systems differ, with Holm's correction."""
-    from scipy.stats import binomtest
-
     counts = {}
     for a, b in combinations(right, 2):
         both = Counter(zip(right[a], right[b], strict=True))
         counts[a, b] = both[True, False], both[False, True]
-    raw = {
-        pair: float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
-        for pair, (wins, losses) in counts.items()
-    }
-    adjusted, highest = {}, 0.0
-    for rank, pair in enumerate(sorted(raw, key=raw.__getitem__)):
-        adjusted[pair] = highest = max(highest, min(1.0, raw[pair] * (len(raw) - rank)))
+    raw = {pair: min(1.0, 2 * heads_at_most(min(n), sum(n))) for pair, n in counts.items()}
+    adjusted = dict(zip(raw, holm(list(raw.values())), strict=True))
     return tuple(
         Pair(
             a=a,
@@ -77,9 +63,7 @@ def pairs(right: Mapping[str, Sequence[bool]]) -> tuple[Pair, ...]:
 
 def beats_chance(flips: int, verdicts: int) -> bool:
     """Whether a judge flips less often than a coin would."""
-    from scipy.stats import binomtest
-
-    return verdicts > 0 and bool(binomtest(flips, verdicts, alternative="less").pvalue < ALPHA)
+    return verdicts > 0 and heads_at_most(flips, verdicts) < ALPHA
 
 
 def _difference_interval(wins: int, losses: int, n: int) -> tuple[float, float]:
