@@ -1,5 +1,12 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+PIP := $(BIN)/pip.exe
+else
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip
+endif
 # The tests start many commands, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -32,16 +39,16 @@ lint: .venv/installed-dev
 
 # Writes down the versions in .venv as the tested ones.
 constraints:
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(PIP) freeze --exclude-editable > constraints.txt
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Synergy needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+$(PIP):
+	@$(PYTHON) scripts/check_platform.py
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -c constraints.txt -e .
+.venv/installed: pyproject.toml constraints.txt | $(PIP)
+	$(PIP) install -c constraints.txt -e .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -c constraints.txt -e '.[all,dev]'
+.venv/installed-dev: pyproject.toml constraints.txt | $(PIP)
+	$(PIP) install -c constraints.txt -e '.[all,dev]'
 	@touch $@ .venv/installed
