@@ -12,15 +12,17 @@ from typing import Literal
 
 from synergy import network
 from synergy.api.blocking import finish
-from synergy.errors import InputError, SynergyError
+from synergy.errors import InputError, LogicError, SynergyError
 from synergy.files import explained, sqlite_fault
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
+from synergy.knowledge.stores.embedded import Embedded
 from synergy.logic.sandbox import Sandbox
-from synergy.models import embeddings, judges, weights
+from synergy.models import embeddings, engine, judges, weights
 from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import json_object, one_of
+from synergy.native import load_fault, loading
 from synergy.records import Record
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import read_library
@@ -51,8 +53,11 @@ def examine(settings: Settings) -> Iterator[Check]:
         ("workers", settings.database_url, _workers),
         ("index", True, _index),
         ("neo4j", settings.neo4j_uri, _neo4j),
+        ("graph", True, _graph),
+        ("tables", True, _tables),
         ("solver", True, _solver),
         ("encoders", True, _encoders),
+        ("engine", (settings.model or "local").partition(":")[0] == "local", _engine),
         ("model", True, _model),
         ("web search", settings.tavily_api_key, _web),
         ("registry", settings.registry or settings.seed, _registry),
@@ -65,6 +70,8 @@ def examine(settings: Settings) -> Iterator[Check]:
             yield found(status="warning", detail=str(warning))
         except (SynergyError, OSError) as error:
             yield found(status="failed", detail=explained(error))
+        except ImportError as error:
+            yield found(status="failed", detail=load_fault(error.name or "a library", error))
 
 
 def _workspace(settings: Settings) -> str:
@@ -114,11 +121,24 @@ def _neo4j(settings: Settings) -> str:
     return "It takes the login, and has Synergy's indexes."
 
 
+def _graph(settings: Settings) -> str:
+    Embedded().close()
+    return "ladybug starts."
+
+
+def _tables(settings: Settings) -> str:
+    with loading("duckdb"):
+        import duckdb
+
+    duckdb.connect().close()
+    return "DuckDB starts."
+
+
 def _solver(settings: Settings) -> str:
     with closing(Sandbox()) as sandbox:
         try:
             sandbox.request("check", "p.")
-        except SynergyError as error:
+        except LogicError as error:
             raise InputError("clingo does not start. Install Synergy again.") from error
     return "clingo starts."
 
@@ -128,6 +148,11 @@ def _encoders(settings: Settings) -> str:
     embedder.embed(["a test"])
     judges.load()
     return f"{embedder.name} and the two judges load."
+
+
+def _engine(settings: Settings) -> str:
+    engine.library()
+    return "llama.cpp loads."
 
 
 def _model(settings: Settings) -> str:

@@ -11,6 +11,7 @@ import click
 from synergy.cli.terminal import say
 from synergy.errors import InputError, SynergyError
 from synergy.files import explained
+from synergy.native import load_fault
 
 Command = Callable[..., None]
 
@@ -87,6 +88,8 @@ def _fail(error: BaseException, as_json: bool) -> NoReturn:
         message = "Interrupted."
     elif isinstance(error, SynergyError | OSError):
         message = " ".join(explained(error).splitlines())
+    elif isinstance(error, ImportError):
+        message = load_fault(error.name or "a library", error)
     else:
         message = f"Unexpected {type(error).__name__}: {error}. --debug shows where."
     say(f"Error: {message}", err=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from synergy.errors import LogicError
+from synergy.native import check_in_child
 
 
 class Sandbox:
@@ -36,6 +37,7 @@ class Sandbox:
                 reply = json.loads(child.stdout.readline())
             except (OSError, ValueError):
                 self.close()
+                check_in_child("clingo")
                 raise LogicError(
                     f"The solver crashed or passed its limit of {self._seconds:g} s and "
                     f"{self._megabytes} MB. Look for a rule that makes ever new terms."

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from synergy.concurrency import cores
 from synergy.errors import InputError
 from synergy.models import hub
+from synergy.native import loading
 
 Vector = NDArray[np.float32]
 T = TypeVar("T")
@@ -28,7 +29,8 @@ class Encoder:
 
     def __init__(self, repo: str, window: int) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
+        with loading("onnxruntime"):
+            import onnxruntime
         from safetensors import safe_open
         from tokenizers import Tokenizer
 

@@ -5,13 +5,16 @@ import os
 import secrets
 import threading
 import urllib.request
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 from filelock import FileLock
 
 from synergy.concurrency import cores
 from synergy.errors import ModelError
+from synergy.native import loading
 from synergy.records import content_id
 
 _CONTEXT = 4096
@@ -20,6 +23,12 @@ _SAVED_PROMPTS_MIB = 800
 
 _servers: list[object] = []
 _starting = threading.Lock()
+
+
+def library() -> ModuleType:
+    """llama.cpp's bindings. The error says what to install if they do not load."""
+    with loading("xllamacpp"):
+        return import_module("xllamacpp")
 
 
 def serve(model: Path, folder: Path) -> tuple[str, str]:
@@ -52,8 +61,7 @@ def _running(card: Path) -> tuple[str, str] | None:
 
 
 def _start(model: Path, key: str) -> str:
-    import xllamacpp
-
+    xllamacpp = library()
     params = xllamacpp.CommonParams()
     params.model.path = str(model)
     params.hostnames = ["127.0.0.1"]

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from synergy.errors import InputError, ModelError
 from synergy.files import write_text
-from synergy.models import hub
+from synergy.models import engine, hub
 from synergy.settings import Settings
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -43,6 +43,7 @@ def at_hand(name: str, settings: Settings) -> Path | None:
 def fetch(name: str, settings: Settings) -> Path:
     if file := at_hand(name, settings):
         return file
+    engine.library()  # Gigabytes are not worth fetching for an engine that does not load.
     repo, part, stem = _stem(name, settings)
     converted, pointer = Path(f"{stem}.gguf"), Path(f"{stem}.path")
     with FileLock(f"{stem}.lock"):

@@ -8,6 +8,7 @@ from typing import Any
 from synergy.errors import InputError
 from synergy.files import bundled
 from synergy.knowledge.stores.engine import Batch
+from synergy.native import loading
 from synergy.records import Table
 
 # To MATCH unwound rows, ladybug scans the whole table. So a few go one by one, and many by COPY.
@@ -18,8 +19,9 @@ class Embedded:
     def __init__(self) -> None:
         # Left to itself, ladybug loads this with RTLD_GLOBAL, and llama.cpp, loaded later, then
         # binds to its C++ symbols and aborts the process.
-        import_module("ladybug._lbug")
-        import ladybug
+        with loading("ladybug"):
+            import_module("ladybug._lbug")
+            import ladybug
 
         self._database = ladybug.Database(
             ":memory:", buffer_pool_size=2**31, max_num_threads=1, max_db_size=2**33
