@@ -14,7 +14,8 @@ from synergy.errors import InputError, StoreError
 if TYPE_CHECKING:
     from psycopg import Connection
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same tables, and fewer types and fields of events."""
 PATIENCE = 30
 """Seconds for which a database that has gone away is tried again."""
 

@@ -29,7 +29,7 @@ from synergy.retrieval.library import read_library
 from synergy.retrieval.replacements import Replacements
 from synergy.retrieval.web import Web
 from synergy.settings import Settings
-from synergy.workers.queue import client, workers
+from synergy.workers.queue import client, outdated_workers, workers
 
 _LITTLE = 500_000_000
 
@@ -100,6 +100,8 @@ def _workers(settings: Settings) -> str:
         waiting = len(queue.list_workflows(status="ENQUEUED", load_input=False))
     if not (alive := workers(settings)):
         raise _WarningError(f"None is running, and {waiting} jobs wait. Start `synergy worker`.")
+    if outdated := outdated_workers(settings):
+        raise _WarningError(f"{outdated[0]} is of another version, and takes no new job. Stop it.")
     return f"{len(alive)} running, and {waiting} jobs waiting."
 
 

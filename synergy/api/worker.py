@@ -37,7 +37,10 @@ class Worker:
     def work_forever(self, ready: Callable[[], object]) -> None:
         """On Ctrl-C its runs pass to the other workers at once."""
         held = leases(self._database)
-        with held.hold(queue.WORKER + self.name, self._settings.lease):
+        with (
+            held.hold(queue.CURRENT + self.name, self._settings.lease),
+            held.hold(queue.WORKER + self.name, self._settings.lease),
+        ):
             self._launch()
             try:
                 ready()
@@ -87,6 +90,7 @@ class Worker:
         while True:
             try:
                 self._recover()
+                queue.adopt_older_jobs(self._settings)
                 write_text(self._settings.home / "locks" / ".worker", "")  # For health checks.
                 if time.monotonic() > swept + _SWEEP_EVERY:
                     swept = time.monotonic()

@@ -13,7 +13,8 @@ from synergy.files import sqlite_fault
 from synergy.journal.events import Spoke
 from synergy.journal.store import Entry, Journal, Lease, Row
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same tables, and fewer types and fields of events."""
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -68,6 +69,7 @@ class EmbeddedJournal(Journal):
     def post(self, run: str, spoke: Spoke) -> None:
         with self._connect() as db:
             db.execute("INSERT INTO inbox VALUES (?, ?)", (run, spoke.model_dump_json()))
+            _raise_format(db)
 
     def posted(self, run: str) -> list[Spoke]:
         rows = self._select("SELECT body FROM inbox WHERE run = ? ORDER BY rowid", run)
@@ -128,9 +130,16 @@ class _Lease(Lease):
         rows = [(self._run, e.key, e.at, e.event.model_dump_json()) for e in entries]
         with _explained(self._path), self._db as db:
             db.executemany("INSERT INTO events (run, key, at, body) VALUES (?, ?, ?, ?)", rows)
+            _raise_format(db)
 
     def is_asked_to_stop(self) -> bool:
         return self._stop_sign.exists()
+
+
+def _raise_format(db: sqlite3.Connection) -> None:
+    """In the transaction that adds a row, so that an older Synergy never sees that row."""
+    if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
+        db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 @contextmanager

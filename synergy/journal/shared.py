@@ -7,11 +7,16 @@ from synergy.errors import StoreError
 from synergy.journal.events import Spoke
 from synergy.journal.leases import IS_HELD, Hold, leases
 from synergy.journal.store import Entry, Journal, Lease, Row
-from synergy.postgres import Database
+from synergy.postgres import FORMAT, Database
 
-_APPEND = """
+# In the statement that adds a row, so that an older Synergy which sees the row sees this too.
+_RAISE_FORMAT = f"UPDATE synergy.format SET version = {FORMAT} WHERE version < {FORMAT}"
+_POST = f"WITH raised AS ({_RAISE_FORMAT}) INSERT INTO synergy.inbox (run, body) VALUES (%s, %s)"
+_APPEND = f"""
 WITH held AS (
     UPDATE synergy.leases SET seen = now() WHERE name = %(run)s AND owner = %(owner)s RETURNING 1
+), raised AS (
+    {_RAISE_FORMAT} AND EXISTS (SELECT FROM held)
 ), added AS (
     INSERT INTO synergy.events (run, key, at, body)
     SELECT %(run)s, key, at, body
@@ -51,8 +56,7 @@ class SharedJournal(Journal):
         self._database.rows("UPDATE synergy.leases SET stop = true WHERE name = %s", run)
 
     def post(self, run: str, spoke: Spoke) -> None:
-        query = "INSERT INTO synergy.inbox (run, body) VALUES (%s, %s)"
-        self._database.rows(query, run, spoke.model_dump_json())
+        self._database.rows(_POST, run, spoke.model_dump_json())
 
     def posted(self, run: str) -> list[Spoke]:
         query = "SELECT body FROM synergy.inbox WHERE run = %s ORDER BY seq"

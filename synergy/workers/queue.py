@@ -19,11 +19,17 @@ if TYPE_CHECKING:
 
 NAME = "synergy"
 SCHEMA = "synergy_queue"
-VERSION = "1"
+VERSION = "2"
 """Of the jobs' format. DBOS would otherwise tie each job to one version of the code."""
 WORKER = ".worker "
 """The start of the name of a worker's own lease. No run's id starts so."""
+CURRENT = f".takes {VERSION} "
+"""The same for a second lease, by which a worker says that it takes this version's jobs."""
 MOST_WAITING = 10_000
+
+# DBOS gives a worker only the jobs of its own version, and has no call that changes a job's.
+_ADOPT = f"""UPDATE {SCHEMA}.workflow_status SET application_version = '{VERSION}'
+WHERE queue_name = '{NAME}' AND status = 'ENQUEUED' AND application_version = '1'"""
 
 _opening = threading.Lock()
 
@@ -39,9 +45,21 @@ def workers(settings: Settings) -> list[str]:
     return [n.removeprefix(WORKER) for n in leases(shared_database(settings)).holders(WORKER)]
 
 
+def outdated_workers(settings: Settings) -> list[str]:
+    """Those of `workers` that take no job of this version."""
+    alive, current = workers(settings), leases(shared_database(settings)).holders(CURRENT)
+    return [name for name in alive if CURRENT + name not in current]
+
+
+def adopt_older_jobs(settings: Settings) -> None:
+    """A job that an older worker has in hand stays there, until it is put back on the queue."""
+    shared_database(settings).rows(_ADOPT)
+
+
 def warn_if_unattended(settings: Settings) -> None:
-    if not workers(settings):
-        print("No worker is running. This waits for `synergy worker`.", file=sys.stderr)
+    if not leases(shared_database(settings)).holders(CURRENT):
+        which = "of this version " if workers(settings) else ""
+        print(f"No worker {which}is running. This waits for `synergy worker`.", file=sys.stderr)
 
 
 def check_room(settings: Settings) -> None:
