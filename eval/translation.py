@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from unittest.mock import patch
 
+from langchain_core.messages import HumanMessage, SystemMessage
+
 import synergy
 from synergy.comparison.attempt import Reply
 from synergy.comparison.systems import solver
@@ -50,7 +52,7 @@ async def written_freely(
     try:
         reply = await model.fill(
             "translation",
-            [("system", render("translate", kind="")), ("user", sentence)],
+            [SystemMessage(render("translate", kind="")), HumanMessage(sentence)],
             translate.Translation,
             100,
             check=check,

@@ -5,6 +5,9 @@
 %   at_least(H), above(H), at_most(H) or below(H)
 %   amount(threshold, H, Unit, Rank)
 %   amount(measurement, H, Unit, Rank), for each sourced measurement and never for an assumed one
+%   far_off(H), if that is under half of the threshold or over twice it
+%   borne_out(H) or contradicted(H), if H is on a difference and a finding settles it
+%   vital(H), if the business rests on it
 
 % A measurement meets "at least" if it is no lower than the threshold.
 on_target(H) :- at_least(H), amount(threshold, H, U, T), amount(measurement, H, U, M), M >= T.
@@ -22,15 +25,26 @@ validated(H) :- hypothesis(H), on_target(H), not measured_twice(H).
 % A hypothesis whose measurement is not on target is refuted.
 refuted(H) :- hypothesis(H), amount(threshold, H, U, _), amount(measurement, H, U, _),
     not on_target(H), not measured_twice(H).
+% A hypothesis that a finding bears out is validated.
+validated(H) :- hypothesis(H), borne_out(H).
+% A hypothesis that a finding contradicts is refuted.
+refuted(H) :- hypothesis(H), contradicted(H).
 % A refuted hypothesis is not validated.
 -validated(H) :- refuted(H).
 % A hypothesis that is neither validated nor refuted is untested.
 untested(H) :- hypothesis(H), not validated(H), not refuted(H).
 
-% Persevere if more than half of the hypotheses are validated.
-next_move(persevere) :- #sum { 2, H, v : validated(H); -1, H : hypothesis(H) } > 0.
-% Pivot if more than half of the hypotheses are refuted.
-next_move(pivot) :- #sum { 2, H, r : refuted(H); -1, H : hypothesis(H) } > 0.
-% Test further if neither the validated nor the refuted hypotheses are more than half.
+% Persevere if most of the vital hypotheses are validated, and none is refuted.
+next_move(persevere) :- #sum { 2, H, v : validated(H), vital(H); -1, H : vital(H) } > 0,
+    #count { H : refuted(H), vital(H) } = 0.
+% Pivot if most of the vital hypotheses are refuted.
+next_move(pivot) :- #sum { 2, H, r : refuted(H), vital(H); -1, H : vital(H) } > 0.
+% Persevere if none is vital, most are validated, and none is missed by far.
+next_move(persevere) :- #sum { 2, H, v : validated(H); -1, H : hypothesis(H) } > 0,
+    #count { H : refuted(H), far_off(H); H : vital(H) } = 0.
+% Pivot if none is vital, and most are refuted.
+next_move(pivot) :- #sum { 2, H, r : refuted(H); -1, H : hypothesis(H) } > 0,
+    #count { H : vital(H) } = 0.
+% Test further if the hypotheses speak neither for persevering nor for a pivot.
 next_move(test_further) :- not next_move(persevere), not next_move(pivot),
     #count { H : validated(H); H : refuted(H); H : untested(H) } > 0.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from synergy.errors import InputError, ModelError, SynergyError, ToolError
 
 if TYPE_CHECKING:
+    from synergy.api.analysis import Analysis, analyze
     from synergy.api.chat import Chat, open_chat
     from synergy.api.comparisons import compare
     from synergy.api.documents import Ingested, forget_documents, ingest
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from synergy.tools.functions import side_effects
 
 __all__ = [
+    "Analysis",
     "Answer",
     "Assignment",
     "AsyncDesk",
@@ -46,6 +48,7 @@ __all__ = [
     "Task",
     "Team",
     "ToolError",
+    "analyze",
     "ask",
     "build_team",
     "compare",
@@ -66,6 +69,7 @@ __all__ = [
 
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
+    "api.analysis": ("Analysis", "analyze"),
     "api.chat": ("Chat", "open_chat"),
     "api.comparisons": ("compare",),
     "api.documents": ("Ingested", "forget_documents", "ingest"),

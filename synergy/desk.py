@@ -5,6 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from synergy.analysis.database import Database
+from synergy.analysis.playbook import numbered
+from synergy.citations import checking
 from synergy.errors import ToolError
 from synergy.journal.events import (
     Asked,
@@ -18,6 +21,7 @@ from synergy.journal.events import (
     Weighed,
 )
 from synergy.journal.history import History
+from synergy.journal.studies import Analysed, Judged
 from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
@@ -26,15 +30,17 @@ from synergy.records import (
     Answer,
     Claim,
     Evidence,
-    Finding,
     Part,
+    Prose,
     Source,
     ToolCall,
     content_id,
     is_too_deep,
 )
+from synergy.records.findings import Finding
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
+from synergy.retrieval.discretion import public_words
 from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
 from synergy.tables import answers, survey
@@ -61,10 +67,16 @@ class Desk:
     without: tuple[Part, ...]
     tools: Mapping[str, Tool]
     replacements: Replacements
+    database: Callable[[], Awaitable[Database]]
+    """The tables that the member may see, loaded when they are first wanted."""
 
     @property
     def tables(self) -> list[Table]:
         return [table for c in self.collections if c.kind != "note" for table in c.tables]
+
+    @property
+    def has_tables(self) -> bool:
+        return any(c.table_files for c in self.collections if c.kind != "note")
 
     @property
     def full_name(self) -> str:
@@ -140,6 +152,10 @@ class Desk:
         if not (tool := self.tools.get(name)):
             known = ", ".join(self.tools) or "none"
             raise ToolError(f"{self.member} has no tool {name!r}. Its tools: {known}.")
+        return self.result_of(await self.run(tool, arguments, nth))
+
+    async def run(self, tool: Tool, arguments: dict[str, Any], nth: int = 0) -> ToolFinished:
+        name = tool.name
         try:
             if is_too_deep(arguments):
                 raise ValueError("they are nested too deeply.")
@@ -155,7 +171,7 @@ class Desk:
             arguments=arguments,
             side_effects=tool.side_effects,
         )
-        return self.result_of(await call_once(tool, call, self.history.payer))
+        return await call_once(tool, call, self.history.payer)
 
     def result_of(self, finished: ToolFinished) -> Source:
         if finished.status != "done":
@@ -172,6 +188,21 @@ class Desk:
         drafted = Drafted(turn=self.turn, by=self.member, value=await work())
         return self.history.record(drafted, key).value
 
+    def drafted(self, about: object) -> Any:
+        """What `once` has kept under that name, or None."""
+        drafted = self.history.find(Drafted, self._key("drafted", about))
+        return drafted.value if drafted else None
+
+    def keep(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Each with an id of the run's. One that the run already has keeps its own."""
+        known = {finding.key: finding for finding in self.history.findings.values()}
+        new = {finding.key: finding for finding in findings if finding.key not in known}
+        known |= {f.key: f for f in numbered(new.values(), len(self.history.findings) + 1)}
+        kept = tuple(known[finding.key] for finding in findings)
+        analysed = Analysed(turn=self.turn, by=self.member, findings=kept)
+        self.history.record(analysed, self._key("analysed", [f.key for f in kept]))
+        return list(kept)
+
     def consult(self, sources: Iterable[Source]) -> list[Source]:
         """Put sources on the desk, so that the reply can cite them."""
         if stamped := self._stamped(sources):
@@ -180,18 +211,24 @@ class Desk:
         return list(stamped)
 
     def support(self) -> Support:
+        return Support(self.shown())
+
+    def shown(self) -> list[Source]:
         """What the member may cite: what it was given, has looked up, or has heard cited."""
         history, awareness = self.history, self.history.awareness
         own = (*history.known_to(self.member), *self.outlines)
+        own += tuple(history.sources[finding.key] for finding in history.study.findings)
+        own += (judged.source,) if (judged := history.last(Judged)) and judged.source else ()
         shown = {s.id: s for s in (*own, *awareness.found[self.turn, self.member])}
         for claim in self._heard():
             for source in (history.sources[s] for s in claim.sources if s not in history.withdrawn):
                 if source.kind != "rule" and awareness.may_see(self.member, source):
                     shown[source.id] = source
-        return Support(shown.values())
+        return list(shown.values())
 
-    def check(self, text: str) -> Finding:
-        finding = self.support().check(text, run=self.history.run, by=self.member, turn=self.turn)
+    def check(self, text: str) -> Prose:
+        run = self.history.run
+        finding = checking.check(text, self.shown(), run=run, by=self.member, turn=self.turn)
         derived = {
             claim.text: {"sources": claim.sources, "premises": claim.premises}
             for claim in self._heard()
@@ -205,12 +242,12 @@ class Desk:
             if self.history.withdrawn.keys().isdisjoint(grounds["premises"]):
                 derived |= {step.text: grounds for step in answer.proof if step.premises}
         claims = [
-            claim.model_copy(update={"status": "derived", **derived[claim.text]})
+            claim.model_copy(update={"status": "derived", "unsourced": (), **derived[claim.text]})
             if claim.text in derived
             else claim
             for claim in finding.claims
         ]
-        return Finding(text=finding.text, claims=tuple(claims))
+        return Prose(text=finding.text, claims=tuple(claims))
 
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""
@@ -218,8 +255,9 @@ class Desk:
 
     async def _search(self, query: str, among: Sequence[Collection], *, web: bool) -> Evidence:
         most, title = self.model.profile.passages, self.history.started.title
+        outward = (lambda text: public_words(text, self.history, self.tables)) if web else None
         return await corrective.search(
-            query, among, most, self.model, self.settings, title, web=web, own=self.replacements
+            query, among, most, self.model, self.settings, title, web=outward, own=self.replacements
         )
 
     def _heard(self) -> list[Claim]:

@@ -71,3 +71,7 @@ class LimitError(SynergyError):
 
 class LogicError(SynergyError):
     """A statement is not valid logic, or the solver gave up on a program."""
+
+
+class QueryError(InputError):
+    """SQL or a sum is refused, is wrong, or took too long."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self, cast
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -14,6 +14,8 @@ from platformdirs import user_cache_path
 
 from synergy.errors import InputError
 from synergy.files import read_text
+
+ProfileName = Literal["small", "strong"]
 
 _POSTGRES = r"postgres(ql)?://([^@/\[\]]*@)?([\w.%-]*|\[[\da-f:]+\])(:\d+)?/[^@/?]+(\?.*)?"
 
@@ -25,6 +27,8 @@ class Settings:
     home: Path = Path(".synergy")
     model: str | None = None
     """None means `local` for a new run, and the run's own model for a resumed one."""
+    profile: ProfileName | None = None
+    """None means `small` for a local model, and `strong` for any other."""
     model_dir: Path = field(default_factory=lambda: user_cache_path("synergy"))
     quant: str = "Q4_0"
     cache: bool | None = None
@@ -70,6 +74,8 @@ class Settings:
     """On a worker, the folder of the library that came with the job."""
 
     def __post_init__(self) -> None:
+        if self.profile not in (None, "small", "strong"):
+            raise InputError(f"The profile must be small or strong, not {self.profile!r}.")
         for folder in ("home", "model_dir"):
             object.__setattr__(self, folder, Path(getattr(self, folder)).expanduser().absolute())
 
@@ -78,11 +84,18 @@ class Settings:
         return self.embedder != "multilingual" if self.reranker is None else self.reranker
 
     @classmethod
-    def load(cls, *, home: str | Path | None = None, model: str | None = None) -> Self:
+    def load(
+        cls,
+        *,
+        home: str | Path | None = None,
+        model: str | None = None,
+        profile: str | None = None,
+    ) -> Self:
         env = environment()
         return cls(
             home=Path(home or env.get("SYNERGY_HOME", cls.home)),
             model=model or env.get("SYNERGY_MODEL"),
+            profile=cast(ProfileName, (profile or env.get("SYNERGY_PROFILE", "")).lower() or None),
             model_dir=Path(env.get("SYNERGY_MODEL_DIR", cls().model_dir)),
             quant=_choice(env, "SYNERGY_QUANT", "Q4_0", "Q8_0"),
             cache=_switch(env, "SYNERGY_CACHE"),

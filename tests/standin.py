@@ -15,6 +15,7 @@ PROSE = [
     "Reliability should be watched but is no emergency.",
     "Pricing has not been tested at all.",
 ]
+VARYING = ("Reflection", "Memo", "ExperimentDesign")  # A script gives only some of their fields.
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Call:
 
     @property
     def text(self):
-        return "\n".join(message["content"] for message in self.body.get("messages", []))
+        return "\n".join(message["content"] or "" for message in self.body.get("messages", []))
 
     @property
     def sentences(self):
@@ -60,6 +61,15 @@ class Call:
     def member(self):
         found = re.search(r"You are (.+?)[,.] ", self.text)
         return found[1] if found else None
+
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def results(self):
+        """What its tools have returned so far."""
+        return [m["content"] for m in self.body.get("messages", []) if m["role"] == "tool"]
 
     @property
     def is_response(self):
@@ -76,6 +86,20 @@ def completion(text, prompt_tokens, finish_reason="stop"):
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
         "usage": usage | {"total_tokens": sum(usage.values())},
     }
+
+
+def calling(*calls):
+    """A reply that calls tools. Each is a name and its arguments."""
+    body = completion("", 100, "tool_calls")
+    body["choices"][0]["message"]["tool_calls"] = [
+        {
+            "id": f"call_{n}",
+            "type": "function",
+            "function": {"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)},
+        }
+        for n, (name, a) in enumerate(calls)
+    ]
+    return Raw(body=body)
 
 
 def example(schema, root, name="text"):
@@ -143,9 +167,11 @@ class StandIn:
         elif reply is None and call.shape.startswith("Translation"):
             logic = [self.logic.get(sentence, "") for sentence in call.sentences]
             reply = {"logic": logic if call.shape == "Translations" else logic[0]}
+        elif reply is None and call.shape == "Memo":
+            reply = example(call.schema, call.schema) | {"objection": ""}
         elif reply is None and call.schema:
             reply = example(call.schema, call.schema)
-        elif isinstance(reply, dict) and call.shape == "Reflection":  # Its fields vary by turn.
+        elif isinstance(reply, dict) and call.shape in VARYING:
             reply = example(call.schema, call.schema) | reply
         elif reply is None:
             reply = PROSE[len(self.responses) % len(PROSE)]

@@ -2,12 +2,10 @@
 
 import pytest
 
-from synergy.models import gateway
-
 
 @pytest.fixture(autouse=True)
 def guided(monkeypatch):
-    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
 
 
 def begun(call):

@@ -81,8 +81,7 @@ def test_kept_runs_of_every_kind_open_whole_and_report(paused):
 
 
 @pytest.mark.parametrize("profile", ["strong", "small"])
-def test_kept_pauses_go_on_with_what_was_shown(paused, server, profile, monkeypatch):
-    server.script = lambda call: {"tool": "no tool"} if call.shape == "ToolChoice" else None
+def test_kept_pauses_go_on_with_what_was_shown(paused, profile, monkeypatch):
     monkeypatch.setenv("SYNERGY_PROFILE", profile)
     shown = {id: then["waiting"] for id, then in paused["embedded"].items()}
     done = {

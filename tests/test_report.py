@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from standin import example
 
-from synergy.report.document import escape
+from synergy.report.markup import escape
 
 HOSTILE = "<script>alert(x)</script> ![a](http://e.example/a.png) [b](javascript:c) | *d* \x1b[2J"
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synergy.knowledge.support import Support
-from synergy.language.figures import ASSUMED, figures
+from synergy.language.figures import figures
 from synergy.language.words import estimate_tokens, fit, sentences
-from synergy.records import Source
+from synergy.records import ASSUMED, Source
 
 SOURCES = [
     Source.of(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import synergy
 from synergy.knowledge.support import Support
-from synergy.language.figures import ASSUMED
+from synergy.records import ASSUMED
 from synergy.retrieval.collection import Collection
 from synergy.tables import answers
 

@@ -1,10 +1,13 @@
 version: 1
 
-# The problem and its hypotheses are an example. `--problem` replaces both.
+# The problem, its table and its hypotheses are an example. `--problem` replaces them all.
 problem: problem.md
-hypotheses:
+documents: generated_trial.csv
+experiment: false
+vital:
   - Homes save at least 10% of their energy on average.
   - At least 70% of users use the app every week.
+hypotheses:
   - At least 60% of users use the AI feature.
   - At most 10% of users have device integration problems.
 
@@ -33,6 +36,7 @@ phases:
   - name: build
     goal: Define the smallest product that tests our hypotheses.
     deliverable: MVP scope and its regulatory constraints
+    if_open: true
     planning: true
     parallel: true
     questions:
@@ -42,6 +46,7 @@ phases:
   - name: measure
     goal: Plan how to measure what we do not know yet.
     deliverable: experiment plan and its metrics
+    if_open: true
     planning: true
     with_hypotheses: true
     questions:
@@ -51,8 +56,8 @@ phases:
   - name: learn
     goal: Work out what the evidence tells us.
     deliverable: insights
+    if_open: true
     problem_questions: true
-    hear_everyone: true
     questions: # Used when the problem asks none.
       - What are the top insights from the evidence?
       - Where do users struggle most, and why?
@@ -61,6 +66,7 @@ phases:
   - name: pivot-or-persevere
     goal: Decide whether to change direction.
     deliverable: reasons for the decision
+    if_open: true
     with_hypotheses: true
     decides: true
     questions:
@@ -69,6 +75,7 @@ phases:
   - name: iterate
     goal: Turn the decision into the next cycle's work.
     deliverable: next priorities
+    if_open: true
     questions:
       - Which of the issues that customers face should we fix first?
     follow_ups: 1
@@ -78,7 +85,15 @@ decision:
   options:
     persevere: customers get real value from the product, and its problems can be fixed
     pivot: customers do not get value from the product
-  derived_by: next_move(X) # From kb/lean_startup.lp. The report shows it beside the boss's choice.
+  derived_by: next_move(X) # From kb/lean_startup.lp.
+  verdicts: # In an experiment, the change under test is the course.
+    ship: persevere
+    keep testing: persevere
+    fix the test: persevere
+    keep control: pivot
+    persevere: persevere
+    test further: persevere
+    pivot: pivot
 
 limits:
   turns: 30

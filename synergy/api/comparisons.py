@@ -7,6 +7,7 @@ from typing import Any
 
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
+from synergy.api.drivers import DRIVERS
 from synergy.api.items import on_workers
 from synergy.api.ownership import new_id
 from synergy.comparison.progress import Progress
@@ -108,6 +109,7 @@ def compare(
         model=model,
         judge=None if judge is None else Gateway(judge, settings, History("")),
         settings=settings,
+        drivers=DRIVERS,
         seed=seed,
         options={name: value for name, value in chose.items() if value is not None},
         concurrency=concurrency,

@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from langchain_core.messages import HumanMessage
+
 from synergy import network
 from synergy.api.blocking import finish
 from synergy.errors import InputError, LogicError, SynergyError
@@ -167,7 +169,7 @@ def _model(settings: Settings) -> str:
         schema = one_of("Choice", "answer", ["yes", "no"]).model_json_schema()
         asked = 'Is the sea wet? Reply in JSON with the "answer".'
         request = Request(
-            messages=(("user", asked),), max_tokens=500, temperature=0, json_schema=schema
+            messages=(HumanMessage(asked),), max_tokens=500, temperature=0, json_schema=schema
         )
         async with aclosing(model):
             return (await model.endpoint.complete(request)).text

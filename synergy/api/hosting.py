@@ -11,6 +11,7 @@ from functools import partial
 
 from uagents_core.models import Model
 
+from synergy.api.drivers import DRIVERS
 from synergy.errors import InputError, PluginError, RefusedError, SynergyError
 from synergy.journal.deals import Agent
 from synergy.language.words import sentences
@@ -50,7 +51,7 @@ class Host:
     def __init__(
         self, scenario: Scenario, role: str | None, notice: Notice, settings: Settings
     ) -> None:
-        self._hosted, self._notice = Hosted(scenario, role, settings), notice
+        self._hosted, self._notice = Hosted(scenario, role, settings, DRIVERS), notice
         self._settings, self._sequence = settings, 0
         self.key = key_of(settings, self._hosted.key_name)
         own = self._hosted.role

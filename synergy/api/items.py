@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
+from synergy.api.drivers import DRIVERS
 from synergy.comparison.harness import Job, Send, attempt
 from synergy.comparison.results import Outcome
 from synergy.comparison.runner import Plan
@@ -20,7 +21,7 @@ from synergy.journal.leases import leases
 from synergy.models.gateway import Gateway
 from synergy.postgres import PATIENCE
 from synergy.records import Record
-from synergy.settings import Settings
+from synergy.settings import ProfileName, Settings
 from synergy.workers import parcels, queue
 from synergy.workers.receiving import receive
 
@@ -39,6 +40,7 @@ class _Order(Record):
     model: str
     cache: bool
     web: bool
+    profile: ProfileName | None = None
 
 
 class _Result(Record):
@@ -58,6 +60,7 @@ async def on_workers(plan: Plan) -> AsyncIterator[Send]:
     async def send(job: Job) -> Outcome:
         order = _Order(
             parcel=parcel,
+            profile=plan.model.profile.name,
             job=job,
             started=started,
             model=plan.model.endpoint.model,
@@ -120,11 +123,15 @@ async def _attempt(order: _Order, settings: Settings) -> Outcome:
     places, settings = receive(order.parcel, settings)
     order = places.record(order)
     key = settings.tavily_api_key if order.web else None
-    settings = replace(settings, model=order.model, cache=order.cache, tavily_api_key=key)
+    settings = replace(
+        settings, model=order.model, profile=order.profile, cache=order.cache, tavily_api_key=key
+    )
     async with aclosing(Gateway(order.model, settings, History(""))) as model:
         await model.endpoint.connect()
         job = order.job
-        setting = setting_for(order.started or job.item.task, {job.system}, model, settings)[1]
+        setting = setting_for(
+            order.started or job.item.task, {job.system}, model, settings, DRIVERS
+        )[1]
         history = History("", charge_cached=True)
         return await attempt(job, BUILT_IN[job.system], setting, model, history)
 

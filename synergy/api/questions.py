@@ -5,6 +5,8 @@ from contextlib import aclosing, closing
 from pathlib import Path
 from typing import TypeVar
 
+from langchain_core.messages import HumanMessage
+
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
@@ -119,7 +121,7 @@ async def _answer(
             return computed
         fallback = computed or (known if known and known.verdict is None else None)
         evidence = await corrective.search(
-            question, found, model.profile.passages, model, settings, web=not fallback
+            question, found, model.profile.passages, model, settings, web=None if fallback else str
         )
         if computed:  # A model that is shown a few rows would add them up.
             prose = tuple(passage for passage in evidence.passages if not is_row(passage.source))
@@ -139,7 +141,9 @@ async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:
     text = "No evidence was found."
     if passages:
         prompt = render("answer", question=question, passages=passages)
-        reply = await model.write("answer", [("user", prompt)], 45 * model.profile.reply_sentences)
+        reply = await model.write(
+            "answer", [HumanMessage(prompt)], 45 * model.profile.reply_sentences
+        )
         finding = Support(passages).check(reply, run="", by="", turn=0)
         text = finding.text
         notes += [

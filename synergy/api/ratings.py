@@ -2,6 +2,8 @@
 
 from contextlib import aclosing
 
+from langchain_core.messages import HumanMessage
+
 from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
 from synergy.journal.deals import Settled
@@ -37,7 +39,7 @@ async def rate(
             return None
         async with aclosing(Gateway(name, settings, History(""))) as model:
             asked = render("review", review=review)
-            reading = await model.choose("review", [("user", asked)], list(_READINGS))
+            reading = await model.choose("review", [HumanMessage(asked)], list(_READINGS))
         read = {"reading": _READINGS[reading], "read_by": name.rpartition("/")[2][:100]}
         await registry.tell(rating.copy(update=read), key)
     return reading

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synergy import network
+from synergy.api.drivers import DRIVERS
 from synergy.api.ownership import folder_of
 from synergy.concurrency import until
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Lease
+from synergy.models import profiles
 from synergy.records import Limits
-from synergy.report.document import write_report
+from synergy.report.document import digests, report_files, write_report
 from synergy.report.result import summarise
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
@@ -31,9 +33,11 @@ def resumption(
     """Raises InputError if the run's code or models cannot be used here."""
     scenario = Scenario.model_validate(history.started.scenario)
     check_parts(scenario, Parts(Path(scenario.folder), objects), Fields({}))
+    model = checked_models(scenario, settings.model or history.model, settings)
     return ev.Resumed(
         docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
-        model=checked_models(scenario, settings.model or history.model, settings),
+        model=model,
+        profile=None if model in history.profiles else profiles.chosen(model, settings),
         limits=changed_limits(history.limits, changes or Limits()),
     )
 
@@ -46,10 +50,10 @@ async def sit(
     passes: tuple[type[Exception], ...] = (),
 ) -> None:
     """Work until the run ends. An error that `passes` is raised, and does not end it."""
-    await until(lease.is_asked_to_stop, work(history, settings, objects, passes))
+    await until(lease.is_asked_to_stop, work(history, settings, DRIVERS, objects, passes))
     while history.is_finished and history.read_inbox():  # Words that came as the boss concluded.
         history.record(resumption(history, settings, objects))
-        await until(lease.is_asked_to_stop, work(history, settings, objects, passes))
+        await until(lease.is_asked_to_stop, work(history, settings, DRIVERS, objects, passes))
 
 
 def tidy_up(history: History, settings: Settings) -> None:
@@ -64,4 +68,8 @@ def seal(history: History, settings: Settings) -> None:
         network.check_installed()
         from synergy.team.signing import sign
 
-        sign(history, settings)
+        def report() -> dict[str, str]:
+            result = summarise(history, folder_of(history.run, settings), live=False)
+            return digests(report_files(history, result))
+
+        sign(history, settings, report)

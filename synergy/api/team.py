@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from synergy.api.analysis import check_design, read_design
 from synergy.api.arguments import many
 from synergy.api.ownership import new_id
 from synergy.api.run import Run, create, open_run
@@ -33,6 +34,8 @@ class Team:
         docs: Sequence[str | Path] = (),
         facts: Sequence[str | Path] = (),
         hypotheses: Sequence[str] = (),
+        vital: Sequence[str] = (),
+        experiment: Mapping[str, object] | None = None,
         phase: str | None = None,
         cycles: int = 1,
         max_turns: int | None = None,
@@ -50,10 +53,13 @@ class Team:
             docs=many(docs),
             facts=many(facts),
             hypotheses=many(hypotheses),
+            vital=many(vital),
+            experiment=read_design(experiment or {}),
             phase=phase,
             cycles=cycles,
             limits=Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds),
         )
+        check_design(started, self.settings)
         return Run(create(id, self.settings, started).id, self.settings, self._objects)
 
     def open_run(self, id: str) -> Run:

@@ -1,27 +1,29 @@
 """A stored run checked against its signatures. It needs no key, model or network."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
+from synergy.citations.tags import untagged
 from synergy.errors import RefusedError
 from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
-from synergy.language.figures import ASSUMED
 from synergy.network import envelopes, turns
+from synergy.report import format1
 from synergy.report.deals import Verification
-from synergy.report.document import report_files
+from synergy.report.document import digests, report_files
 from synergy.report.result import RunResult
 from synergy.settings import Settings
 from synergy.team.outside import run_token
 
 
 def verify(history: History, result: RunResult, settings: Settings) -> Verification:
-    checks, digests = _Checks(), open_journal(settings).digests(history.run)
+    checks, stored = _Checks(), open_journal(settings).digests(history.run)
     sealer = None
-    for entry, digest in zip(history.entries, digests, strict=False):
+    for entry, digest in zip(history.entries, stored, strict=False):
         if isinstance(entry.event, deals.Sealed):
             sealer = checks.signed("The seal on the journal", entry.event.envelope, digest=digest)
     if not history.last(deals.Sealed):
@@ -31,9 +33,7 @@ def verify(history: History, result: RunResult, settings: Settings) -> Verificat
     for part in _with_teams(history):
         checks.replies(part)
         checks.bids(part)
-    for file, text in report_files(history, result).items():
-        if file.is_file() and file.read_bytes() != text.encode():
-            checks.problems.append(f"{file.name} is not what the journal gives.")
+    checks.problems += _altered(history, result)
     return Verification(
         id=history.run,
         verified=not checks.problems,
@@ -42,6 +42,17 @@ def verify(history: History, result: RunResult, settings: Settings) -> Verificat
         sealed_by=sealer,
         signers=result.signers,
     )
+
+
+def _altered(history: History, result: RunResult) -> Iterator[str]:
+    """A file must be as it was sealed, or as this version writes it."""
+    fresh, sealed = digests(report_files(history, result)), history.last(deals.Reported)
+    kept = sealed.digests if sealed else digests(format1.report_files(history, result))
+    for name in fresh | kept:
+        if (file := result.report.with_name(name)).is_file():
+            found = hashlib.sha256(file.read_bytes()).hexdigest()
+            if found not in (fresh.get(name), kept.get(name)):
+                yield f"{name} is not what the journal gives."
 
 
 class _Checks:
@@ -91,14 +102,14 @@ class _Checks:
 
 
 def _is_retold(signed: str, done: ev.Contributed) -> bool:
-    """Taking a reply in marks its figures, and adds a sentence for its messages."""
+    """Taking a reply in drops its tags, and adds a sentence for its messages."""
     shown, bare = _bare(done.contribution.response), _bare(signed)
     is_whole = shown.startswith(bare) if done.contribution.messages or not bare else shown == bare
     return is_whole and all(_bare(claim.text) in bare for claim in done.claims)
 
 
 def _bare(text: str) -> str:
-    return "".join(text.replace(ASSUMED, "").split())
+    return "".join(untagged(text).split())
 
 
 def _with_teams(history: History) -> Iterator[History]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.errors import ToolError
 from synergy.records import Answer
 
@@ -14,11 +16,11 @@ if TYPE_CHECKING:
 class Alone:
     async def write(self, prompt: str) -> str:
         async with aclosing(_model()) as model:
-            return await model.write("reply", [("user", prompt)], 300)
+            return await model.write("reply", [HumanMessage(prompt)], 300)
 
     async def choose(self, prompt: str, options: Sequence[str]) -> str:
         async with aclosing(_model()) as model:
-            return await model.choose("choice", [("user", prompt)], options)
+            return await model.choose("choice", [HumanMessage(prompt)], options)
 
     async def ask(self, question: str) -> Answer:
         raise ToolError("Only a member of a team can ask the graph.")

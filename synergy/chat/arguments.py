@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.bdi.wording import name_in_words
 from synergy.chat.filling import Filling
 from synergy.chat.lexicon import Entry
@@ -36,7 +38,9 @@ async def _chosen(
     prompt = render(
         "fill_term", sentence=sentence, about=name_in_words(entry.name), fields=examples
     )
-    reply = await model.fill("term", [("user", prompt)], shape("Term", **fields), 30 * len(fields))
+    reply = await model.fill(
+        "term", [HumanMessage(prompt)], shape("Term", **fields), 30 * len(fields)
+    )
     picks = [(slot, texts[slot].get(getattr(reply, name))) for name, slot in named.items()]
     # One mention fills one place: the one that it is most like.
     ordered = sorted(((s, m) for s, m in picks if m), key=lambda pick: pick[0].likeness(pick[1]))

@@ -8,6 +8,7 @@ import click
 
 from synergy import tracing
 from synergy.cli import (
+    analysis,
     chat,
     comparisons,
     doctor,
@@ -34,6 +35,7 @@ def synergy(debug: bool) -> None:
 
 for _command in (
     *runs.COMMANDS,
+    analysis.analyze,
     chat.chat,
     comparisons.compare,
     doctor.doctor,

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json, problem_options
+from synergy.cli.options import guarded, model_option, print_json, problem_options, profile_option
 from synergy.cli.terminal import say
 
 
@@ -38,13 +38,19 @@ from synergy.cli.terminal import say
 @click.option("--concurrency", type=int, metavar="N", help="Answers in progress at once.")
 @click.option("--no-cache", is_flag=True, help="Make every call anew, and keep none.")
 @model_option
+@profile_option
 @guarded
 def compare(
-    systems: str | None, model: str | None, no_cache: bool, as_json: bool, **options: Any
+    systems: str | None,
+    model: str | None,
+    profile: str | None,
+    no_cache: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Compare the team with single-model baselines, on a scenario or on a suite."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    settings = synergy.Settings.load(model=model)
+    settings = synergy.Settings.load(model=model, profile=profile)
     settings = replace(settings, cache=False) if no_cache else settings
     names = None if systems is None else [n.strip() for n in systems.split(",") if n.strip()]
     try:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json
+from synergy.cli.options import guarded, model_option, print_json, profile_option
 from synergy.cli.terminal import log_to_terminal, say
 from synergy.files import as_typed
 from synergy.network import check_installed
@@ -60,15 +60,23 @@ as_option = click.option(
 @click.option("--location", callback=_place, metavar="LAT,LON", help="Where it works.")
 @click.option("--domain", metavar="NAME", help="A domain to bind to it by a TXT record.")
 @model_option
+@profile_option
 @guarded
-def host(scenario: str, role: str | None, model: str | None, as_json: bool, **options: Any) -> None:
+def host(
+    scenario: str,
+    role: str | None,
+    model: str | None,
+    profile: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Serve a team, or one member, as an A2A agent."""
     check_installed()
     from synergy.api.hosting import Host, Notice
     from synergy.web.agent import AgentServer
 
     log_to_terminal()
-    settings, out = synergy.Settings.load(model=model), sys.stdout
+    settings, out = synergy.Settings.load(model=model, profile=profile), sys.stdout
     notice = Notice(options["tags"], options.pop("location"), options.pop("domain"))
 
     def ready() -> None:

@@ -43,7 +43,7 @@ def problem_options(command: Command) -> Command:
             "hypotheses",
             multiple=True,
             metavar="TEXT",
-            help="With a threshold. Repeatable.",
+            help="With a threshold, or on a difference between the arms. Repeatable.",
         ),
         docs_option,
         click.option(
@@ -52,6 +52,47 @@ def problem_options(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+profile_option = click.option(
+    "--profile",
+    metavar="small|strong",
+    help="What the model can do. By default small for a local one, else strong.",
+)
+_DESIGN = {
+    "by": ("COLUMN", "The column with the arms or groups."),
+    "control": ("VALUE", "The control arm. It says that the arms were randomised."),
+    "metric": ("MEASURE", "A primary measure: COLUMN, COLUMN=VALUE, A/B, median(X) or sum(X)."),
+    "guardrail": ("MEASURE", "A measure that must not get worse."),
+    "lower-is-better": ("MEASURE", "A measure that should go down."),
+    "split": ("SHARES", "The planned split, as 90/10 with the control first, or a=90,b=10."),
+    "margin": ("AMOUNT", "The loss that is acceptable, as 2%, 0.5pt or 3."),
+    "min-gain": ("AMOUNT", "The least gain that matters. By default 2%."),
+    "weight": ("COLUMN", "How often each row came, or how much it counts."),
+    "pre": ("COLUMN", "The measure from before the test, for CUPED."),
+    "unit": ("COLUMN", "The id of what was assigned."),
+    "within": ("COLUMN", "Check the result within these groups only."),
+    "table": ("NAME", "The table, if there are several."),
+}
+_REPEATABLE = ("metric", "guardrail", "lower-is-better", "within")
+
+
+def design_options(command: Command) -> Command:
+    """The command gets them as one dict, `experiment`."""
+
+    @functools.wraps(command)
+    def gathered(**options: Any) -> None:
+        names = [name.replace("-", "_") for name in (*_DESIGN, "totals")]
+        design = {name: options.pop(name) for name in names}
+        command(experiment=design, **options)
+
+    about = "Whether each row is a total, such as a day's counts."
+    made = click.option("--totals/--no-totals", default=None, help=about)(gathered)
+    for name, (value, about) in reversed(_DESIGN.items()):
+        many = name in _REPEATABLE
+        about += " Repeatable." * many
+        made = click.option(f"--{name}", multiple=many, metavar=value, help=about)(made)
+    return made
 
 
 def limit_options(command: Command) -> Command:

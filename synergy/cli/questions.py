@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import docs_option, facts_option, guarded, model_option, print_json
+from synergy.cli.options import (
+    docs_option,
+    facts_option,
+    guarded,
+    model_option,
+    print_json,
+    profile_option,
+)
 from synergy.cli.terminal import say, show_proof
 
 
@@ -15,10 +22,15 @@ from synergy.cli.terminal import say, show_proof
 @facts_option
 @docs_option
 @model_option
+@profile_option
 @guarded
-def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None:
+def ask(
+    question: str, model: str | None, profile: str | None, as_json: bool, **options: Any
+) -> None:
     """Answer a question from the graph, the solver, tables or documents."""
-    answer = synergy.ask(question, settings=synergy.Settings.load(model=model), **options)
+    answer = synergy.ask(
+        question, settings=synergy.Settings.load(model=model, profile=profile), **options
+    )
     if as_json:
         print_json(answer.model_dump(mode="json"))
         return
@@ -43,10 +55,15 @@ def ask(question: str, model: str | None, as_json: bool, **options: Any) -> None
 @click.option("--scenario", metavar="SCENARIO", help="Where the role is, if not built in.")
 @click.option("-k", type=int, default=5, metavar="N", help="How many passages at most.")
 @model_option
+@profile_option
 @guarded
-def search(query: str, model: str | None, as_json: bool, **options: Any) -> None:
+def search(
+    query: str, model: str | None, profile: str | None, as_json: bool, **options: Any
+) -> None:
     """Find and grade passages."""
-    evidence = synergy.search(query, settings=synergy.Settings.load(model=model), **options)
+    evidence = synergy.search(
+        query, settings=synergy.Settings.load(model=model, profile=profile), **options
+    )
     if as_json:
         print_json(evidence.model_dump(mode="json"))
         return

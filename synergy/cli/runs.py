@@ -11,6 +11,7 @@ import click
 
 import synergy
 from synergy.cli.options import (
+    design_options,
     docs_option,
     facts_option,
     guarded,
@@ -18,6 +19,7 @@ from synergy.cli.options import (
     model_option,
     print_json,
     problem_options,
+    profile_option,
 )
 from synergy.cli.terminal import Narrator, say, show_pause, show_result
 from synergy.errors import DamagedError
@@ -28,16 +30,31 @@ detach_option = click.option("--detach", is_flag=True, help="Leave it to the wor
 @click.command()
 @click.argument("scenario")
 @problem_options
+@click.option(
+    "--vital",
+    multiple=True,
+    metavar="TEXT",
+    help="A hypothesis that the business rests on. Repeatable.",
+)
 @facts_option
+@design_options
 @limit_options
 @click.option("--id", metavar="ID", help="A name for the run.")
 @detach_option
 @model_option
+@profile_option
 @guarded
-def run(scenario: str, model: str | None, detach: bool, as_json: bool, **options: Any) -> None:
+def run(
+    scenario: str,
+    model: str | None,
+    profile: str | None,
+    detach: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Run a team. SCENARIO is a built-in name, a folder or a YAML file."""
     with redirect_stdout(sys.stderr):  # A user's code may print.
-        team = synergy.load_team(scenario, synergy.Settings.load(model=model))
+        team = synergy.load_team(scenario, synergy.Settings.load(model=model, profile=profile))
     if detach:
         _check_workers(team.settings)
     started = team.start(**options)
@@ -61,16 +78,30 @@ def run(scenario: str, model: str | None, detach: bool, as_json: bool, **options
 @limit_options
 @detach_option
 @model_option
+@profile_option
 @guarded
 def resume(
-    id: str, model: str | None, detach: bool, as_json: bool, refuse: bool, **options: Any
+    id: str,
+    model: str | None,
+    profile: str | None,
+    detach: bool,
+    as_json: bool,
+    refuse: bool,
+    **options: Any,
 ) -> None:
     """Go on with a run that is stopped, failed or waiting."""
     if refuse and options["approve"]:
         raise synergy.InputError("Give either --approve or --refuse.")
     options["approve"] = False if refuse else options["approve"] or None
     with redirect_stdout(sys.stderr):
-        resumed = synergy.open_run(id, synergy.Settings.load(model=model)).resume(**options)
+        stored = synergy.open_run(id, synergy.Settings.load(model=model, profile=profile))
+        if (
+            profile
+            and (was := stored.result()).profile != profile.lower()
+            and model in (None, was.model)
+        ):
+            raise synergy.InputError(f"Run {id} keeps the {was.profile} profile for {was.model}.")
+        resumed = stored.resume(**options)
     if detach:
         _check_workers(resumed.settings)
     (_detach if detach else _follow)(resumed, as_json)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option
+from synergy.cli.options import guarded, model_option, profile_option
 from synergy.cli.terminal import log_to_terminal, say
 
 
@@ -42,14 +42,15 @@ from synergy.cli.terminal import log_to_terminal, say
     help="A scenario of your own to offer. Repeatable.",
 )
 @model_option
+@profile_option
 @guarded
-def serve(model: str | None, as_json: bool, **options: Any) -> None:
+def serve(model: str | None, profile: str | None, as_json: bool, **options: Any) -> None:
     """Serve the console, the JSON API, OpenAI's chat routes and the registry."""
     from synergy.web.server import Server
 
     log_to_terminal()
     with redirect_stdout(sys.stderr):  # A user's code may print.
-        server = Server(synergy.Settings.load(model=model), **options)
+        server = Server(synergy.Settings.load(model=model, profile=profile), **options)
     if as_json:
         click.echo(json.dumps({"url": server.url}))  # One line, as a script waits for it.
     say(f"The console is at {server.url}. Ctrl-C stops it.", err=as_json)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from synergy import Event, RunResult
     from synergy.journal.events import Contributed
     from synergy.records import Pause, ProofStep
+    from synergy.report.memo import Memo
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -36,7 +37,7 @@ class Narrator:
     def __init__(self, *, err: bool, earlier: list[Event]) -> None:
         self._err = err
         self._tokens = sum(map(_cost, earlier))
-        self._heading = 0
+        self._heading, self._has_verdict = 0, False
 
     def tell(self, event: Event) -> None:
         self._tokens += _cost(event)
@@ -44,7 +45,15 @@ class Narrator:
             from synergy.knowledge.hypotheses import result
 
             self._say(result(event), label=f"Solver on {event.hypothesis.name}:")
-        elif event.type == "recommended":
+        elif event.type == "studied":
+            self._has_verdict = bool(event.study.design or event.study.doubt)
+            found = (f"  {finding.id}. {finding.text}" for finding in event.study.findings)
+            self._say(
+                "\n".join(filter(None, [event.study.reading, event.study.doubt, *found])), dim=True
+            )
+        elif event.type == "judged" and event.verdict:
+            self._say(event.verdict.name, label="The rules' verdict:")
+        elif event.type == "recommended" and not self._has_verdict:
             self._say(", ".join(event.answer.names) or "nothing", label="The rules recommend:")
         elif event.type == "disputed":
             self._say(
@@ -85,7 +94,7 @@ class Narrator:
         elif event.type == "contributed":
             self._reply(event)
         elif event.type == "phase_closed" and event.summary.text:
-            self._say(event.summary.text, label=f"\n{event.by} closes {event.stage.phase}:")
+            self._say(event.summary.marked, label=f"\n{event.by} closes {event.stage.phase}:")
         elif event.type == "turn_failed":
             self._say(f"  Turn {event.turn} failed. {event.reason}", fg="red")
         elif event.type == "noted":
@@ -97,14 +106,16 @@ class Narrator:
                 self._say("".join(f"\n  {line}" for line in deal[1]), label=f"\n{deal[0]}")
 
     def _reply(self, event: Contributed) -> None:
+        from synergy.records import Prose
+
         said = event.contribution
         if event.turn != self._heading:  # Other turns ran beside it.
             self._say("", label=f"\nTurn {event.turn}, {event.member} replies:")
         self._heading = event.turn
-        self._say(said.beliefs.own, label="  My Beliefs:")
+        self._say(event.stance.marked, label="  My Beliefs:")
         for name, view in said.beliefs.colleagues.items():
             self._say(f"    about {name}: {view}", dim=True)
-        self._say(said.response, label="  Response:")
+        self._say(Prose(text=said.response, claims=event.claims).marked, label="  Response:")
         self._say(" ".join(said.future_work) or "None.", label="  Future Work:")
         self._say(f"  {self._tokens:,} tokens so far", dim=True)
 
@@ -139,13 +150,16 @@ def show_pause(pause: Pause, run: str, *, err: bool) -> None:
     say(f"Answer with `synergy resume {run} {how}", err=err)
 
 
+def show_memo(memo: Memo) -> None:
+    """Its Markdown, without the charts and without what only escapes a character."""
+    text = re.sub(r"(?m)^!\[.*\n\n?", "", memo.text)
+    say("")
+    for line in re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text).splitlines():
+        say(line, bold=line.startswith("#"))
+
+
 def show_result(result: RunResult) -> None:
-    if result.decision:
-        say(result.decision, label="\nDecision:")
-    if result.recommendation and result.recommendation.names:
-        say(", ".join(result.recommendation.names), label="The rules recommend:")
-    for number, priority in enumerate(result.priorities, 1):
-        say(f"  {number}. {priority}")
+    show_memo(result.memo)
     usage = result.usage
     say(
         f"\nRun {result.id} {result.status}: {len(result.turns)} turns, "

@@ -3,17 +3,19 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
 from synergy.comparison.answers import read_answer
 from synergy.comparison.tasks import Task
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.models.endpoint import Message
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.team.drivers import Drivers
 
 SAMPLING = 0.7
 
@@ -36,6 +38,7 @@ class Setting:
     """What every system of a comparison shares."""
 
     settings: Settings
+    drivers: Drivers
     started: ev.Started | None = None
     """For a scenario, the run that the team makes."""
     questions: tuple[str, ...] = ()
@@ -68,18 +71,18 @@ class Attempt:
             (120 if self.model.profile.guided else 400) * (len(self.setting.questions) + 2),
         )
 
-    def conversation(self, method: str, prompt: str) -> list[Message]:
+    def conversation(self, method: str, prompt: str) -> list[BaseMessage]:
         """The method comes first, or one system would run faster on another's cached prefix."""
-        return [("system", render(f"compare/{method}", task=self.task)), ("user", prompt)]
+        return [SystemMessage(render(f"compare/{method}", task=self.task)), HumanMessage(prompt)]
 
-    async def conclude(self, conversation: Sequence[Message], shown: str = "") -> Reply:
+    async def conclude(self, conversation: Sequence[BaseMessage], shown: str = "") -> Reply:
         """The answer or the report that ends a conversation. `shown` is the work before it."""
-        *before, (role, last) = conversation
+        *before, last = conversation
         request = render("compare/conclude", task=self.task)
-        messages: list[Message] = (
-            [*before, ("user", f"{last}\n\n{request}")]
-            if role == "user"
-            else [*conversation, ("user", request)]
+        messages: list[BaseMessage] = (
+            [*before, HumanMessage(f"{last.text}\n\n{request}")]
+            if isinstance(last, HumanMessage)
+            else [*conversation, HumanMessage(request)]
         )
         if self.task.open_ended:
             text = await self.model.write("report", messages, self.report_length, self.temperature)

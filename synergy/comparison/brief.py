@@ -14,12 +14,15 @@ from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.agenda import questions_of
 from synergy.team.documents import own
+from synergy.team.drivers import Drivers
 from synergy.team.scenario import Scenario
 
 _NEAREST = 20
 
 
-def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Setting, list[str]]:
+def brief(
+    started: Started, settings: Settings, drivers: Drivers, tokens: int
+) -> tuple[Task, Setting, list[str]]:
     """The task, what its systems share, and notes. `tokens` is the room for documents."""
     scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
@@ -55,6 +58,7 @@ def brief(started: Started, settings: Settings, tokens: int) -> tuple[Task, Sett
     )
     setting = Setting(
         settings=settings,
+        drivers=drivers,
         started=started,
         questions=questions,
         sources=tuple(sources),

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.comparison.answers import same
 from synergy.comparison.attempt import Attempt, Setting, System
 from synergy.comparison.progress import Clock, Progress
@@ -129,7 +131,7 @@ async def check_server(model: Gateway) -> None:
     """An outage says nothing about a system, so it stops the comparison and is not scored."""
     try:
         await model.endpoint.complete(
-            Request(messages=(("user", "Say OK."),), max_tokens=16, temperature=0)
+            Request(messages=(HumanMessage("Say OK."),), max_tokens=16, temperature=0)
         )
     except ModelError as error:
         raise ModelError(f"{error} Run the comparison again to go on.") from error

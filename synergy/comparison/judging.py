@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from itertools import combinations
 from typing import Literal
 
+from langchain_core.messages import HumanMessage
+
 from synergy.comparison.harness import check_server, cost_of
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
@@ -13,10 +15,10 @@ from synergy.comparison.statistics import beats_chance
 from synergy.concurrency import together
 from synergy.errors import ModelError
 from synergy.journal.history import History
-from synergy.language.figures import ASSUMED
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
+from synergy.records import ASSUMED
 
 CRITERIA = {
     "structure": "a clear order, with each point easy to find and made once",
@@ -54,7 +56,7 @@ async def judge(
             meaning=CRITERIA[criterion],
         )
         try:
-            said = await model.fill("verdict", [("user", prompt)], Preference, 150)
+            said = await model.fill("verdict", [HumanMessage(prompt)], Preference, 150)
             winners[first, second, criterion] = first if said.better == "A" else second
         except ModelError as error:
             await check_server(model)

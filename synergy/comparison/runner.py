@@ -26,6 +26,7 @@ from synergy.journal.events import Started
 from synergy.models.gateway import Gateway
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.team.drivers import Drivers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,7 @@ class Plan:
     model: Gateway
     judge: Gateway | None
     settings: Settings
+    drivers: Drivers
     seed: int
     options: dict[str, int | str]
     concurrency: int
@@ -123,7 +125,7 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
 def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, Setting]:
     subject = plan.subject
     first = subject.items[0].task if isinstance(subject, Suite) else subject
-    task, setting, notes = setting_for(first, systems, plan.model, plan.settings)
+    task, setting, notes = setting_for(first, systems, plan.model, plan.settings, plan.drivers)
     if isinstance(subject, Suite):
         digest = _digest(subject.sha256, setting.collections) if task.documents else subject.sha256
         return replace(subject, sha256=digest, notes=(*subject.notes, *notes)), setting

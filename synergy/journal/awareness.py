@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from synergy.journal import events as ev
+from synergy.journal.studies import Analysed
 from synergy.language.figures import figures
 from synergy.language.words import terms
 from synergy.records import Claim, Source
@@ -42,6 +43,8 @@ class Awareness:
                 self.found[event.turn, event.by] += event.evidence.passages
             case ev.Surveyed():
                 self.found[event.turn, event.by] += (s for group in event.contrasts for s in group)
+            case Analysed():
+                self.found[event.turn, event.by] += (f.source("") for f in event.findings)
             case ev.Consulted():
                 self.found[event.turn, event.by] += event.sources
             case ev.Contributed():

@@ -68,6 +68,14 @@ class Signed(Record):
     envelope: str
 
 
+class Reported(Record):
+    """The report as it was written. A later template or chart library may write it otherwise."""
+
+    type: Literal["reported"] = "reported"
+    digests: dict[str, str]
+    """The SHA-256 of each file, by its name."""
+
+
 class Sealed(Record):
     """The workspace's signature on all the events before this one."""
 

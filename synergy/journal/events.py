@@ -4,18 +4,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from synergy.journal import deals
+from synergy.journal import deals, studies
 from synergy.records import (
     Answer,
     Claim,
     Contribution,
     Evidence,
-    Finding,
     Gap,
     Hypothesis,
     Limits,
     Message,
     Pause,
+    Prose,
     Record,
     RunStatus,
     Source,
@@ -26,6 +26,7 @@ from synergy.records import (
     content_id,
 )
 from synergy.records import Stage as Stage
+from synergy.records.findings import Design
 
 
 class Program(Record):
@@ -59,6 +60,13 @@ class Started(Record):
     """For each member that is a team, how its turns start."""
     is_member: bool = False
     """This is such a team. It answers its task, and decides only if a phase says so."""
+    profile: Literal["small", "strong"] | None = None
+    """Of its model. None in format 1, where the model's name decides."""
+    experiment: Design | None = Design()
+    """What the user has said of the design. It overrides what the model reads. With None,
+    the tables hold no experiment."""
+    vital: tuple[str, ...] = ()
+    """The hypotheses that the user says the business rests on."""
 
 
 class Resumed(Record):
@@ -66,6 +74,8 @@ class Resumed(Record):
     docs: tuple[str, ...]
     model: str
     limits: Limits
+    profile: Literal["small", "strong"] | None = None
+    """Only for a model that is new to the run."""
 
 
 class PickedUp(Record):
@@ -125,7 +135,7 @@ class Ruled(Record):
     dispute: Disputed
     by: str
     overruled: str | None = None
-    reason: Finding | None = None
+    reason: Prose | None = None
 
 
 class Retracted(Record):
@@ -362,7 +372,7 @@ class PhaseClosed(Record):
     type: Literal["phase_closed"] = "phase_closed"
     stage: Stage
     by: str
-    summary: Finding
+    summary: Prose
 
 
 class Reviewed(Record):
@@ -379,7 +389,7 @@ class Weighed(Record):
     cycle: int
     option: str
     verdict: Literal["ruled out", "weakened", "favoured", "left"]
-    reason: Finding | None = None
+    reason: Prose | None = None
     proof: Answer | None = None
 
 
@@ -388,16 +398,19 @@ class Decided(Record):
     cycle: int
     by: str
     choice: str
-    reason: Finding
+    reason: Prose
     evidence: tuple[str, ...] = ()
     """The ids of the members' sourced claims that the prompt held."""
+    preferred: str | None = None
+    objection: Prose | None = None
+    """The option that the boss would have chosen in place of the rules' own, and why."""
 
 
 class Concluded(Record):
     type: Literal["concluded"] = "concluded"
     by: str
-    synthesis: Finding
-    priorities: tuple[Finding, ...]
+    synthesis: Prose
+    priorities: tuple[Prose, ...]
 
 
 class Called(Record):
@@ -434,7 +447,8 @@ Event = (
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
     | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
-    | deals.Hired | deals.Signed | deals.Sealed
+    | studies.Studied | studies.Analysed | studies.Judged | studies.AgendaSet | studies.MemoWritten
+    | deals.Reported | deals.Hired | deals.Signed | deals.Sealed
     | deals.Auctioned | deals.Awarded | deals.Settled | deals.AuctionClosed
 )  # fmt: skip
 Nested.model_rebuild()

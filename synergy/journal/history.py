@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from synergy.journal import events as ev
+from synergy.journal import studies
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
 from synergy.records import Claim, ClaimStatus, Limits, Pause, Source, Usage
+from synergy.records.findings import Finding, Study, Verdict
 
 E = TypeVar("E", bound=ev.Event)
 
@@ -54,6 +56,10 @@ class History:
         """For such a team, the outer turns that it works in, and its names there."""
         self.limits = Limits()
         self.model = ""
+        self.profiles: dict[str, Literal["small", "strong"] | None] = {}
+        """For each model that the run has had. None is the model's usual one."""
+        self.findings: dict[str, Finding] = {}
+        """By their short ids, withdrawn or not."""
         self.docs: tuple[str, ...] = ()
         self.seconds = 0.0
         """Time at work, without the loading of models and the pauses before a resume."""
@@ -151,6 +157,25 @@ class History:
         """The latest result for each hypothesis."""
         return list({test.hypothesis.name: test for test in self.all(ev.Tested)}.values())
 
+    @property
+    def study(self) -> Study:
+        """The latest, with the findings that still stand."""
+        study = studied.study if (studied := self.last(studies.Studied)) else Study()
+        standing = tuple(f for f in study.findings if f.key not in self.withdrawn)
+        return study.model_copy(update={"findings": standing})
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return judged.verdict if (judged := self.last(studies.Judged)) else None
+
+    @property
+    def ruling(self) -> str | None:
+        """The verdict on the experiment or, without one, what the rules recommend."""
+        if self.study.design or self.study.doubt:
+            return self.verdict.name if self.verdict else None
+        derived = self.last(ev.Recommended)
+        return derived.answer.names[0] if derived and len(derived.answer.names) == 1 else None
+
     def known_to(self, member: str) -> list[Source]:
         """What was given to all or to this member, and still stands."""
         given = (
@@ -182,15 +207,25 @@ class History:
         match event:
             case ev.Started():
                 self.limits, self.model, self.docs = event.limits, event.model, event.docs
+                self.profiles[event.model] = event.profile
                 stated = [source for source in event.given if source.kind != "hypothesis"]
                 self._learn(map(Claim.given, stated), event.given)
             case ev.Ended():
                 self.ended = event
             case ev.Resumed():
                 self.ended = None
+                self.profiles.setdefault(event.model, event.profile)
                 self.limits, self.model, self.docs = event.limits, event.model, event.docs
             case ev.Learned():
                 self._learn(event.claims, event.sources)
+            case studies.Studied():
+                self._find(event.study.findings)
+            case studies.Analysed():
+                self._find(event.findings)
+            case studies.Judged() if event.claim and event.source:
+                self._learn([event.claim], [event.source])
+            case studies.MemoWritten():
+                self._learn(event.claims)
             case ev.Searched():
                 self._learn((), event.evidence.passages)
             case ev.Asked() if event.answer.route == "table":
@@ -220,6 +255,8 @@ class History:
                     self._turns[stage].append((self.assigned[event.turn], event))
             case ev.PhaseClosed():
                 self._learn(event.summary.claims)
+            case ev.Decided() if event.objection:
+                self._learn((*event.reason.claims, *event.objection.claims))
             case ev.Decided() | ev.Ruled() | ev.Weighed() if event.reason:
                 self._learn(event.reason.claims)
             case ev.Concluded():
@@ -234,6 +271,10 @@ class History:
                 self._retract(event)
             case ev.Called():
                 self._count(event)
+
+    def _find(self, findings: Sequence[Finding]) -> None:
+        self.findings.update((finding.id, finding) for finding in findings)
+        self._learn((f.claim(self.run) for f in findings), (f.source(self.run) for f in findings))
 
     def _learn(self, claims: Iterable[Claim], sources: Iterable[Source] = ()) -> None:
         for claim in claims:

@@ -15,14 +15,15 @@ class Item(Work):
 
 
 def backlog(history: History) -> list[Item]:
-    """An item whose turn failed is open again."""
-    taken, done = _taken(history), {done.turn for done in history.all(ev.Contributed)}
+    """An item whose turn failed, or brought no result, is open again."""
+    taken, done = _taken(history), {d.turn: d.contribution for d in history.all(ev.Contributed)}
     items = []
     for proposal in history.all(ev.Contributed):
         for work in proposal.work:
             state: dict[str, object] = {"status": "open", "turn": None}
-            if by := taken.get(work.id):
-                status = "done" if by.turn in done else "assigned"
+            reply = done.get(by.turn) if (by := taken.get(work.id)) else None
+            if by and (not reply or reply.completes is None or work.id in reply.completes):
+                status = "done" if reply else "assigned"
                 state = {"status": status, "turn": by.turn, "owner": by.member}
             items.append(
                 Item.model_validate(work.model_dump() | state | {"proposed": proposal.turn})
@@ -30,10 +31,14 @@ def backlog(history: History) -> list[Item]:
     return items
 
 
+def proposed_work(history: History) -> list[Work]:
+    return [work for done in history.all(ev.Contributed) for work in done.work]
+
+
 def open_work(history: History) -> list[Work]:
-    """Oldest first."""
+    """What no turn has taken up, oldest first."""
     taken = _taken(history)
-    return [w for done in history.all(ev.Contributed) for w in done.work if w.id not in taken]
+    return [work for work in proposed_work(history) if work.id not in taken]
 
 
 def _taken(history: History) -> dict[str, ev.Assigned]:

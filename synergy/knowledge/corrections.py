@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from synergy.language.figures import ASSUMED, Figure, figures, topic
+from synergy.language.figures import Figure, figures, topic
 from synergy.language.words import is_negated, terms
-from synergy.records import Claim
+from synergy.records import ASSUMED, Claim
 
 _LEAD_IN = re.compile(r"^((correction|no|update)[,:]|(actually|in fact),?) ", re.I)
 _NOW = terms("now actually really only")

@@ -14,9 +14,11 @@ from synergy.records import Claim, Source
 def load_library(name: str, history: History, sandbox: Sandbox) -> None:
     """A file of kb/, unless the run has one of that name."""
     if not history.find(Learned, key := f"rules/{name}"):
-        text = (bundled("kb") / name).read_text("utf-8")
-        library = Program(name=name, text=text, built_in=True)
-        history.record(program_claims(library, history.run, sandbox), key)
+        history.record(program_claims(library(name), history.run, sandbox), key)
+
+
+def library(name: str) -> Program:
+    return Program(name=name, text=(bundled("kb") / name).read_text("utf-8"), built_in=True)
 
 
 def program_claims(program: Program, run: str, sandbox: Sandbox) -> Learned:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.history import History
 from synergy.knowledge.given import load_library
-from synergy.knowledge.measurements import BOUNDS, measuring, threshold_of
-from synergy.language.figures import ASSUMED
+from synergy.knowledge.measurements import BOUNDS, is_too_small, measuring, threshold_of
 from synergy.logic.english.tokens import comparison_in
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
-from synergy.records import USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
+from synergy.records import ASSUMED, USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
+from synergy.records.findings import Finding
 
 if TYPE_CHECKING:  # A report words these results, and must not wait for the models to load.
     from synergy.knowledge.questions import Knowledge
@@ -23,6 +23,7 @@ RESULTS: dict[Verdict | None, str] = {
     "conflict": "disputed",
     "unknown": "untested",
 }
+_MEASURED = ("measurement(", "borne_out(", "contradicted(")
 _OUTCOMES = {
     (False, True): "meets the target",
     (False, False): "misses the target",
@@ -37,7 +38,10 @@ async def test(
     boss: str,
     history: History,
     knowledge: "Knowledge",
+    shown: tuple[Finding, bool | None] | None = None,
 ) -> Tested:
+    """`shown` is the finding on a hypothesis about a difference, and whether it bears that out."""
+
     def claim(text: str, cited: Iterable[str], *logic: Literal, **fields: object) -> Claim:
         stated = {"by": USER, "status": "given", "internal": bool(logic)} | fields
         return Claim.model_validate(
@@ -55,14 +59,25 @@ async def test(
     load_library(LIBRARY, history, knowledge.sandbox)
     name, text = (hypothesis.name.lower(),), hypothesis.text
     op, bare = comparison_in(text.replace(ASSUMED, ""))
-    threshold = threshold_of(text) if op else None
-    stated, measured = [Literal("hypothesis", name)], []
+    threshold = threshold_of(text) if op and not hypothesis.difference else None
+    stated = [Literal("hypothesis", name), *[Literal("vital", name)] * hypothesis.vital]
+    measured, notes = [], list[str]()
+    if shown and shown[1] is None:
+        notes.append(shown[0].text)
+    elif shown:
+        result = Literal("borne_out" if shown[1] else "contradicted", name)
+        measured.append(claim(shown[0].text, [shown[0].key], result))
     if op and threshold:
         bound = Comparison("=", threshold.value, threshold.unit)
         stated += [Literal(BOUNDS[op], name), Literal("threshold", name, comparison=bound)]
-        for source, sentence, figure in measuring(bare, threshold, sources):
+        found = measuring(bare, threshold, sources)
+        thin = {f.value: s for source, s, f in found if is_too_small(f, threshold, s, source)}
+        notes += (f"Too small a sample to settle it: {sentence}" for sentence in thin.values())
+        for source, sentence, figure in (one for one in found if one[2].value not in thin):
             value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
-            measured.append(claim(sentence, [source.id], value))
+            low, high = sorted((figure.value, threshold.value))
+            far = [Literal("far_off", name)] * (high > 2 * low >= 0)
+            measured.append(claim(sentence, [source.id], value, *far))
     given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
     history.record(
@@ -72,11 +87,12 @@ async def test(
     answer = await _derived(question, Query((Literal("validated", name),)), history, knowledge)
     if answer.verdict == "unknown":
         values = Query((Literal("measurement", name),), wants="value")
-        found = await _derived(question, values, history, knowledge)
-        answer = found if found.verdict == "conflict" else answer
-    if not threshold:
-        note = 'It has no threshold such as "at least 40%".'
-        answer = answer.model_copy(update={"notes": (note,)})
+        several = await _derived(question, values, history, knowledge)
+        answer = several if several.verdict == "conflict" else answer
+    if not (threshold or hypothesis.difference):
+        notes.append('It has no threshold such as "at least 40%".')
+    if notes and (answer.verdict == "unknown" or not threshold):
+        answer = answer.model_copy(update={"notes": tuple(notes)})
     tested = Tested(hypothesis=hypothesis, answer=answer)
     if is_measured(tested):
         derived = claim(
@@ -108,13 +124,17 @@ async def _derived(question: str, query: Query, history: History, knowledge: "Kn
 
 def measurements(tested: Tested) -> list[str]:
     proof = tested.answer.proof
-    return [step.text for step in proof if step.claim and step.logic.startswith("measurement(")]
+    return [step.text for step in proof if step.claim and step.logic.startswith(_MEASURED)]
 
 
 def is_measured(tested: Tested) -> bool:
     """A user's own rule can settle a hypothesis without a measurement."""
     has_both = measurements(tested) and threshold_of(tested.hypothesis.text)
-    return tested.answer.verdict in ("true", "false") and bool(has_both)
+    return (
+        tested.answer.verdict in ("true", "false")
+        and bool(has_both)
+        and not tested.hypothesis.difference
+    )
 
 
 def result(tested: Tested) -> str:
@@ -129,5 +149,5 @@ def comparison(tested: Tested) -> str:
     assert threshold is not None
     is_ceiling = comparison_in(tested.hypothesis.text)[0] in ("<", "<=")
     outcome = _OUTCOMES[is_ceiling, tested.answer.verdict == "true"]
-    target = threshold.text + ASSUMED * tested.hypothesis.assumed
-    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {target}."
+    outcome = outcome.replace("the ", "the team's own ") if tested.hypothesis.assumed else outcome
+    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {threshold.text}."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from synergy.distributions import wilson
 from synergy.language.figures import Figure, figures, topic
 from synergy.language.words import is_negated, sentences, stem, terms, words
 from synergy.logic.english.tokens import comparison_in
@@ -11,6 +12,7 @@ from synergy.records import Source
 
 BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 
+_FEWEST = 10
 _NOT_A_MEASUREMENT = re.compile(
     r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|forecasts?|rivals?|competit\w+)\b",
     re.I,
@@ -61,6 +63,24 @@ def measuring(
         and (not figure.spelled or threshold.spelled)
         and (figure.share_of & threshold.share_of or not (figure.share_of and threshold.share_of))
     ]
+
+
+def is_too_small(figure: Figure, threshold: Figure, sentence: str, source: Source) -> bool:
+    """Whether the sample is known, and chance alone could put the figure on the other side."""
+    counts = [f for f in figures(sentence) if not f.unit and f.value == int(f.value) >= 0]
+    share, is_share = float(figure.value) / 100, figure.unit == "%" and 0 <= figure.value <= 100
+    pairs = ((a, b) for a in counts for b in counts if a.end < b.start and 0 < b.value >= a.value)
+    sizes = [b.value for a, b in pairs if abs(float(a.value / b.value) - share) < 0.006]
+    if source.computed and not sizes:  # A mean, whose spread the source does not give.
+        return 0 < source.computed.rows < _FEWEST
+    # As in "75% of the 8 testers".
+    sizes += (
+        c.value for c in counts if re.fullmatch(r" of (\w+ )?", sentence[figure.end : c.start])
+    )
+    if not (is_share and sizes and sizes[0]):
+        return False
+    low, high = wilson(share * float(sizes[0]), float(sizes[0]))
+    return low < threshold.value / 100 < high
 
 
 def _says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
+
+from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
@@ -13,7 +16,7 @@ from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
-from synergy.knowledge.recall import Recall
+from synergy.knowledge.recall import Recall, same
 from synergy.knowledge.rulebook import Rulebook
 from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
@@ -32,6 +35,8 @@ from synergy.settings import Settings
 
 _CANDIDATES = 50
 _RELEVANT = 0.5
+_RIVAL = 0.7
+_GIVEN = 200
 _SHOWN = 4
 _KEY_CLAIMS = 5
 _OPEN = ("who", "which", "what", "why", "how", "when", "where")
@@ -65,7 +70,7 @@ class Knowledge:
         return literal.relation in self._rulebook.vocabulary.predicates
 
     def has_rules(self, viewer: str) -> bool:
-        """In logic already, or among the sentences that it was given."""
+        """The user's own: in logic already, or among the sentences that it was given."""
         given = self._history.known_to(viewer)
         return self._rulebook.has_rules or any(is_general(source.text) for source in given)
 
@@ -116,17 +121,39 @@ class Knowledge:
     async def take_in(
         self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int
     ) -> None:
-        """Put each reply's key claims and what is near them into logic, and look for conflicts."""
-        history, chosen = self._history, []
+        """Put into logic the claims that a rule or a rival claim needs, and look for conflicts."""
+        history, chosen, has_rules = self._history, list[Claim](), self._rulebook.has_rules
         for claims in replies:
-            own = [history.claims[claim.id] for claim in claims if claim.status != "derived"]
+            own = [history.claims[claim.id] for claim in claims if self._is_open(claim)]
+            rivals = {claim: self._rivals(claim) for claim in own}
+            own = [claim for claim in own if has_rules or rivals[claim]]
+            chosen += (rival for claim in own for rival in rivals[claim])
             chosen += sorted(own, key=lambda claim: len(claim.text))[:_KEY_CLAIMS]
-        await self.formaliser.formalise(chosen, model)
+        await self.formaliser.formalise(list(dict.fromkeys(chosen)), model)
         formal = [history.claims[c.id] for c in chosen if history.claims[c.id].logic]
         if formal:
             said = " ".join(claim.text for claim in formal)
             await self.formaliser.formalise_around(said, model, USER, translations)
         await self.find_conflicts()
+
+    def _is_open(self, claim: Claim) -> bool:
+        """Code has not already worked it out, and it is no plan."""
+        cited = (self._history.sources[id] for id in claim.sources)
+        is_computed = claim.kind and any(source.is_computed for source in cited)
+        return claim.status != "derived" and claim.kind != "proposal" and not is_computed
+
+    def _rivals(self, claim: Claim) -> list[Claim]:
+        """What others have said on the very same point, in a way that may not agree."""
+        history, is_quoted = self._history, claim.status == "supported"
+        given = (history.claims[s.id] for s in history.known_to("") if s.id in history.claims)
+        others = [*self.recall.on(claim.text, USER, _RIVAL), *islice(given, _GIVEN)]
+        return [
+            other
+            for other in others
+            if other.by != claim.by and not (is_quoted and other.id in claim.sources)
+            if self._is_open(other) and embedder.similarity(claim.text, other.text) >= _RIVAL
+            if not same(claim.text, other.text)
+        ][:2]
 
     async def find_conflicts(self) -> None:
         """Around each claim that has come into logic since the last search."""
@@ -190,7 +217,7 @@ class Knowledge:
                 raise ValueError("The first column must be a claim's id, as in RETURN c.id.")
 
         prompt = render("cypher", question=question, terms=sorted(terms(question)))
-        await model.fill("cypher", [("user", prompt)], Cypher, 200, check=run)
+        await model.fill("cypher", [HumanMessage(prompt)], Cypher, 200, check=run)
         claims = (history.claims[str(id)] for id in dict.fromkeys(ids))
         shown = (claim for claim in claims if claim.is_open_to(viewer) and not claim.internal)
         return [claim for claim in shown if claim.status != "retracted"]

@@ -1,7 +1,7 @@
 """A query answered from the graph or by the solver, and the search for contradictions."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from synergy.journal.events import Disputed
 from synergy.journal.history import History
@@ -10,6 +10,7 @@ from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.relevance import MAX_FACTS, Relevant
 from synergy.knowledge.rulebook import Rulebook
 from synergy.logic.missing import missing, unify
+from synergy.logic.names import is_variable
 from synergy.logic.proof import Outcome, Step, contradictions, prove
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import AspRule, Literal, Premise, Query, Statement
@@ -118,7 +119,13 @@ class Reasoner:
         found = (history.claims[id] for id in sorted(relevant.claims, key=history.place))
         claims = list(filter(counts, found))
         premises = [self._rulebook.premise(claim.id) for claim in claims]
-        return claims, [*premises, *((link,) for link in relevant.links)]
+        # What a name says of its bearer comes in with the claim that has the name, or not at all.
+        left_out = (
+            self._rulebook.premise(id) for id in relevant.claims if not counts(history.claims[id])
+        )
+        strangers = _subjects(left_out) - _subjects(premises)
+        links = [(link,) for link in relevant.links if not _subjects([(link,)]) & strangers]
+        return claims, [*premises, *links]
 
     async def _dispute(self, claims: Sequence[Claim], premises: Sequence[Premise]) -> None:
         for found in await asyncio.to_thread(contradictions, premises, self._sandbox):
@@ -127,6 +134,12 @@ class Reasoner:
             if ids and not any(claim.audience for claim in blamed):
                 disputed = Disputed(claims=ids, about=wording.subject(found.about, blamed))
                 self._history.record(disputed, disputed.key)
+
+
+def _subjects(premises: Iterable[Premise]) -> set[str]:
+    stated = (part for premise in premises for part in premise if isinstance(part, Statement))
+    names = (name for part in stated for literal in part.literals for name in literal.things[:1])
+    return {name for name in names if not is_variable(name)}
 
 
 def _facts(premise: Premise) -> list[Literal]:

@@ -33,8 +33,10 @@ class Rulebook:
 
     @property
     def has_rules(self) -> bool:
+        """Beside the built-in ones, which no member's words reach."""
         self._catch_up()
-        return bool(self._rules)
+        claims = self._history.claims
+        return any(not claims[id].internal for rules in self._rules.values() for id, _ in rules)
 
     def premise(self, id: str) -> Premise:
         self._catch_up()

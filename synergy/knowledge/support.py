@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from synergy.knowledge.entailment import entails, is_misplaced, is_twisted, overstates
 from synergy.knowledge.lines import Line, covering, lines_of, wording
 from synergy.knowledge.retelling import retells
-from synergy.language.figures import ASSUMED, Figure, figures, topic
+from synergy.language.figures import Figure, figures, topic
 from synergy.language.words import sentences, terms
-from synergy.records import Claim, Finding, Source, content_id
+from synergy.records import ASSUMED, Claim, Prose, Source, content_id
 
 _MOST_CITED = 3
 _ATTRIBUTION = re.compile(r"^(According to|Based on) the (\w+ )?(passages?|evidence|documents?), ")
@@ -33,6 +33,11 @@ def _spaced(text: str) -> str:
     return re.sub(r"[^\S\n]+", " ", text)
 
 
+def _span(figure: Figure, sentence: str) -> tuple[int, int]:
+    """With what hangs on it, as in "9-week"."""
+    return figure.start, figure.end + len(re.findall(r"^(?:-[a-z]+)*", sentence[figure.end :])[0])
+
+
 class Support:
     def __init__(self, sources: Iterable[Source]) -> None:
         self._lines = [line for source in sources for line in lines_of(source)]
@@ -40,16 +45,16 @@ class Support:
         listed = (line.source for line in self._facts if line.source.kind == "fact")
         self._lists = {_spaced(s.text).strip(): s for s in listed if "\n" in s.text.strip()}
 
-    def check(self, text: str, *, run: str, by: str, turn: int) -> Finding:
+    def check(self, text: str, *, run: str, by: str, turn: int) -> Prose:
         """Each sentence becomes a claim: `supported` if sources say as much, else `assumed`."""
-        marked = self.mark(text)
-        claims = []
-        for sentence in dict.fromkeys(self._statements(marked)):
-            plain = sentence.replace(ASSUMED, "")
-            backing = [] if ASSUMED in sentence else self._entailing(plain)
+        text, claims = _spaced(text.replace(ASSUMED, "")), []
+        for sentence in dict.fromkeys(self._statements(text)):
             if listed := self._lists.get(sentence):
-                backing = lines_of(listed)
-            lines = backing or self._drawn_on(plain)
+                backing, unsourced = lines_of(listed), []
+            else:
+                unsourced = self._unsourced(sentence)
+                backing = [] if unsourced else self._entailing(sentence)
+            lines = backing or self._drawn_on(sentence)
             claims.append(
                 Claim(
                     id=content_id(run, by, turn, sentence),
@@ -59,20 +64,10 @@ class Support:
                     turn=turn,
                     status="supported" if backing else "assumed",
                     sources=tuple(dict.fromkeys(line.source.id for line in lines)),
+                    unsourced=tuple(_span(figure, sentence) for figure in unsourced),
                 )
             )
-        return Finding(text=marked, claims=tuple(claims))
-
-    def mark(self, text: str) -> str:
-        """The text with "(assumed)" after every figure that no source gives for that measure."""
-        rest, done = _spaced(text.replace(ASSUMED, "")), ""
-        for sentence in sentences(rest):
-            before, _, rest = rest.partition(sentence)
-            for figure in self._unsourced(sentence)[::-1]:
-                end = figure.end + len(re.findall(r"^(?:-[a-z]+)*", sentence[figure.end :])[0])
-                sentence = sentence[:end] + ASSUMED + sentence[end:]
-            done += before + sentence
-        return done + rest
+        return Prose(text=text, claims=tuple(claims))
 
     def invented(self, text: str) -> list[Figure]:
         """Unsourced figures that are stated as measurements, not proposed as plans or targets."""

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from synergy.language.words import content_words, is_negated, stem, terms
-
-ASSUMED = " (assumed)"
+from synergy.records import ASSUMED
 
 _SPELLED = dict(
     zip(

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
 from synergy.concurrency import together
 from synergy.errors import BadReplyError, LogicError
 from synergy.language.words import words
@@ -18,7 +20,6 @@ from synergy.logic.english.tokens import tokens
 from synergy.logic.notation import parse, parse_query, written
 from synergy.logic.statements import Literal, Query
 from synergy.logic.vocabulary import Vocabulary
-from synergy.models.endpoint import Message
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
@@ -104,7 +105,10 @@ async def translate_question(question: str, model: Gateway, vocabulary: Vocabula
 
 
 async def opposite(word: str, model: Gateway) -> str:
-    messages: list[Message] = [("system", render("opposite")), ("user", word.replace("_", " "))]
+    messages: list[BaseMessage] = [
+        SystemMessage(render("opposite")),
+        HumanMessage(word.replace("_", " ")),
+    ]
     with suppress(BadReplyError):
         return (await model.fill("opposite", messages, Opposite, 20)).opposite
     return ""
@@ -127,14 +131,14 @@ async def _statement(
             fidelity.check_statements(sentence, statements)
         return statements
 
-    earlier: list[Message] = []
+    earlier: list[BaseMessage] = []
     if draft is not None:
         try:
             return read(draft)
         except LogicError as error:
             earlier = [
-                ("assistant", json.dumps({"logic": draft})),
-                ("user", render("repair", problem=error)),
+                AIMessage(json.dumps({"logic": draft})),
+                HumanMessage(render("repair", problem=error)),
             ]
     options = list(map(written, choices().get(sentence, [])))
     return await _translate(sentence, options, read, model, vocabulary, "statement", earlier)
@@ -142,7 +146,10 @@ async def _statement(
 
 async def _drafts(batch: list[str], model: Gateway, vocabulary: Vocabulary) -> dict[str, str]:
     prompt = render("translate_batch", sentences=batch, known=vocabulary.hints(batch))
-    messages: list[Message] = [("system", render("translate", kind="statement")), ("user", prompt)]
+    messages: list[BaseMessage] = [
+        SystemMessage(render("translate", kind="statement")),
+        HumanMessage(prompt),
+    ]
     with suppress(BadReplyError):
         reply = await model.fill("translations", messages, Translations, 150 * len(batch))
         if len(reply.logic) == len(batch):
@@ -157,7 +164,7 @@ async def _translate(
     model: Gateway,
     vocabulary: Vocabulary,
     kind: str,
-    earlier: Sequence[Message] = (),
+    earlier: Sequence[BaseMessage] = (),
 ) -> T:
     # The local engine keeps one prompt warm, so it gets the examples of both kinds.
     system, grammar = render("translate", kind="" if model.endpoint.is_local else kind), None
@@ -181,7 +188,7 @@ async def _translate(
             offer = f" It can be read as: {' or as: '.join(options[:3])}" if options else ""
             raise ValueError(f"{error}{offer}") from error
 
-    messages: list[Message] = [("system", system), ("user", sentence), *earlier]
+    messages: list[BaseMessage] = [SystemMessage(system), HumanMessage(sentence), *earlier]
     try:
         translation = await model.fill(
             "translation", messages, Translation, 200, check=check, grammar=grammar

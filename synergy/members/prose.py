@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+
+from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.knowledge.support import Support
 from synergy.language.words import paragraph, sentences, words
-from synergy.models.endpoint import Message
 from synergy.prompts import render
 
 TOKENS_PER_SENTENCE = 45
@@ -17,20 +19,20 @@ _ADVICE = re.compile(r"\brecommend|\bconcrete action", re.I)
 
 
 async def compose(
-    purpose: str, conversation: Sequence[Message], desk: Desk, *, fresh: bool = False
+    purpose: str, conversation: Sequence[BaseMessage], desk: Desk, *, fresh: bool = False
 ) -> str:
     """The first try that invents no measurement, or else the best of three.
 
     With `fresh`, a try that mostly repeats earlier turns is faulty too.
     """
     support, cap = desk.support(), TOKENS_PER_SENTENCE * (desk.model.profile.reply_sentences + 1)
-    *before, (_, prompt) = conversation
+    *before, prompt = conversation
     faults: dict[str, int] = {}
     advice = ""
     for attempt in range(_TRIES):
-        messages: list[Message] = [*before, ("user", f"{prompt}\n{advice}".strip())]
+        messages: list[BaseMessage] = [*before, HumanMessage(f"{prompt.text}\n{advice}".strip())]
         text = await desk.model.write(purpose, messages, cap, temperature=0.2 + 0.3 * attempt)
-        text = _IN_QUOTES.sub(r"\1", text)  # A speaker's own words must not look like a source's.
+        text = unquoted(text)
         if text in faults:
             break
         said = sentences(text)
@@ -40,7 +42,7 @@ async def compose(
                 sentence for sentence in said if not _invents(sentence, conversation, support, desk)
             ]
             if sound != said and 2 * len(sound) > len(said):
-                left_out = support.mark(" ".join(s for s in said if s not in sound))
+                left_out = desk.check(" ".join(s for s in said if s not in sound)).marked
                 desk.history.note(
                     f"Left out of {desk.member}'s {purpose} as ungrounded: {left_out}"
                 )
@@ -50,15 +52,24 @@ async def compose(
         faults[text] = repeats + sum(_invents(s, conversation, support, desk) for s in said)
         if not faults[text]:
             break
-        invented = support.invented(text)
+        invented = support.invented(untagged(text))
         advice = render(
             "again", invented=invented, originals=support.originals(invented), repeats=repeats
         )
     return min(faults, key=faults.__getitem__)
 
 
+def unquoted(text: str) -> str:
+    """A speaker's own words must not look like a source's."""
+    return _IN_QUOTES.sub(r"\1", text)
+
+
 async def argue(
-    conversation: Sequence[Message], quotes: Sequence[str], desk: Desk, *, recommend: bool = True
+    conversation: Sequence[BaseMessage],
+    quotes: Sequence[str],
+    desk: Desk,
+    *,
+    recommend: bool = True,
 ) -> str:
     """The quotes, what they suggest, and a recommendation.
 
@@ -71,7 +82,7 @@ async def argue(
     for lead, most in ((render("suggests"), 2), (render("recommends"), 1))[: 1 + recommend]:
         tries: dict[str, int] = {}
         for attempt in range(_TRIES):
-            begun: list[Message] = [*conversation, ("assistant", f"{text} {lead}")]
+            begun: list[BaseMessage] = [*conversation, AIMessage(f"{text} {lead}")]
             cap, heat = TOKENS_PER_SENTENCE * (most + 1) - 20, 0.2 + 0.3 * attempt
             rest = await desk.model.write("response", begun, cap, temperature=heat)
             first, *more = sentences(f"{lead} {rest}".splitlines()[0])[:most]
@@ -88,11 +99,14 @@ async def argue(
     return text
 
 
-def _invents(sentence: str, conversation: Sequence[Message], support: Support, desk: Desk) -> bool:
+def _invents(
+    sentence: str, conversation: Sequence[BaseMessage], support: Support, desk: Desk
+) -> bool:
     """A measurement that no source gives or, from a small model, a name that it was not shown."""
-    if support.invented(sentence):
+    is_sound = all(not c.unsourced or c.kind == "proposal" for c in desk.check(sentence).claims)
+    if not is_sound and support.invented(untagged(sentence)):
         return True
     if not desk.model.profile.guided or re.search(r"\([A-Z]{2,}\)", sentence):  # It spells one out.
         return False
-    shown = set(words(" ".join(text for _, text in conversation)))
+    shown = set(words(" ".join(message.text for message in conversation)))
     return not shown.issuperset(map(str.lower, _NAME.findall(sentence)))

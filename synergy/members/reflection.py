@@ -1,15 +1,14 @@
 """The beliefs and Future Work that a model draws from its own response."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
+from langchain_core.messages import AIMessage, HumanMessage
 from pydantic import Field
 
 from synergy.desk import Desk
-from synergy.language.names import has_phrase
-from synergy.language.words import is_negated
+from synergy.knowledge.lines import wording
+from synergy.language.figures import figures
 from synergy.members.prose import TOKENS_PER_SENTENCE
-from synergy.models.endpoint import Message
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Assignment, Beliefs, Contribution
@@ -17,59 +16,51 @@ from synergy.records import Assignment, Beliefs, Contribution
 _NOBODY = "nobody"
 
 
-async def reflect(
-    response: str, conversation: Sequence[Message], assignment: Assignment, desk: Desk
-) -> Contribution:
-    """A small model would give everyone its own view, so it is asked about colleagues apart.
-
-    It also agrees with whatever it is asked, so it cannot challenge or withdraw a claim.
-    """
-    briefing, guided = assignment.briefing, desk.model.profile.guided
-    views = {
-        f"view{number}": Annotated[Text, Field(alias=f"{colleague.name} believes that")]
-        for number, colleague in enumerate(briefing.colleagues)
-    }
-    stances = {c.name: c.stance.id for c in briefing.colleagues if c.stance}
+async def reflect(response: str, plain: str, assignment: Assignment, desk: Desk) -> Contribution:
+    """`plain` is the response without its tags. Only a colleague who has spoken has a view."""
+    briefing = assignment.briefing
+    stances = {c.name: c.stance for c in briefing.colleagues if c.stance}
     disputed = [claim.id for claim in briefing.disputed if claim.by == assignment.member]
     fields: dict[str, Any] = {"main_conclusion": Text, "next_task": Text}
     fields |= {"choice": choice(list(briefing.options))} if briefing.options else {}
-    if guided:  # It would copy a quotation mark, and so end the JSON string.
-        asked: list[Message] = [*conversation, ("assistant", response.replace('"', "'"))]
-    else:
-        fields |= views
-        if disputed:
-            fields["my_claim"] = choice(["stands", "withdrawn"])
-        elif stances and assignment.kind == "task":
-            fields["contradicted"] = choice([_NOBODY, *stances])
-        # The evidence has done its work, and would double the cost of the turn.
-        asked = [("user", render("answered", assignment=assignment)), ("assistant", response)]
-    asked.append(("user", render("reflect", briefing=briefing, fields=fields, nobody=_NOBODY)))
-    cap = 2 * TOKENS_PER_SENTENCE * len(fields)
-    said = (
-        await desk.model.fill("reflection", asked, shape("Reflection", **fields), cap)
-    ).model_dump()
-    if guided and views:
-        prompt = render("colleagues", briefing=briefing)
-        asked = [("system", briefing.context), ("user", prompt)]
-        cap = 2 * TOKENS_PER_SENTENCE * len(views)
-        said |= (
-            await desk.model.fill("beliefs", asked, shape("Colleagues", **views), cap)
-        ).model_dump()
-    if guided and not _names(said["main_conclusion"], said.get("choice", "")):
-        said["choice"] = None  # Its pick is often at odds with what it has just said.
-    opposed = said.get("contradicted", _NOBODY)
+    for number, name in enumerate(stances):
+        fields[f"view{number}"] = Annotated[Text, Field(alias=f"{name} believes that")]
+    fields |= {f"result_{number}": str for number, _ in enumerate(assignment.backlog, 1)}
+    if disputed:
+        fields["my_claim"] = choice(["stands", "withdrawn"])
+    elif stances and assignment.kind == "task":
+        fields["contradicted"] = choice([_NOBODY, *stances])
+    # The evidence has done its work, and would double the cost of the turn.
+    asked = [
+        HumanMessage(render("answered", assignment=assignment)),
+        AIMessage(response),
+        HumanMessage(render("reflect", assignment=assignment, fields=fields, nobody=_NOBODY)),
+    ]
+
+    async def fill() -> Any:
+        wanted, cap = shape("Reflection", **fields), 2 * TOKENS_PER_SENTENCE * len(fields)
+        return (await desk.model.fill("reflection", asked, wanted, cap)).model_dump()
+
+    said = await desk.once(("reflection", response, list(fields)), fill)
+    opposed = stances.get(said.get("contradicted", _NOBODY))
+    quotes = (wording(said[f"result_{n}"]) for n, _ in enumerate(assignment.backlog, 1))
+    results = zip(assignment.backlog, quotes, strict=True)
+    views = {name: _view(said[f"view{n}"], stances[name].text) for n, name in enumerate(stances)}
     return Contribution(
-        beliefs=Beliefs(
-            own=said["main_conclusion"],
-            colleagues={c.name: said[f"view{n}"] for n, c in enumerate(briefing.colleagues)},
-            choice=said.get("choice"),
-        ),
+        beliefs=Beliefs(own=said["main_conclusion"], colleagues=views, choice=said.get("choice")),
         response=response,
         future_work=(said["next_task"],),
-        challenges=(stances[opposed],) if opposed in stances else (),
+        challenges=(opposed.id,) if opposed else (),
         withdraws=tuple(disputed) if said.get("my_claim") == "withdrawn" else (),
+        completes=tuple(
+            work.id
+            for work, quote in results
+            if quote and any(quote in wording(text) for text in (plain, response))
+        ),
     )
 
 
-def _names(conclusion: str, option: str) -> bool:
-    return has_phrase(conclusion, option) and is_negated(conclusion) == is_negated(option)
+def _view(view: str, said: str) -> str:
+    """The colleague's own words, if the view puts a figure in their mouth."""
+    given = figures(said)
+    return view if all(any(map(figure.equals, given)) for figure in figures(view)) else said

@@ -5,12 +5,12 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from synergy.files import as_typed
 from synergy.members.link import Link
-from synergy.models.endpoint import Message
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Solved
 from synergy.tools import Tool
@@ -104,9 +104,9 @@ async def _once(link: Link, work: Callable[[], Awaitable[Any]], *request: object
     return await link.desk.once((request, link.nth(*request)), work)
 
 
-def _messages(prompt: str, system: str) -> list[Message]:
-    opening: list[Message] = [("system", _text(system))] if system else []
-    return [*opening, ("user", _text(prompt))]
+def _messages(prompt: str, system: str) -> list[BaseMessage]:
+    opening: list[BaseMessage] = [SystemMessage(_text(system))] if system else []
+    return [*opening, HumanMessage(_text(prompt))]
 
 
 def _text(value: object) -> str:

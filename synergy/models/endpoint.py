@@ -4,21 +4,24 @@ import asyncio
 import json
 import os
 import re
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall
+from pydantic import Field, JsonValue, field_serializer
 
 from synergy.errors import BadRequestError, ContextOverflowError, InputError, ModelError
 from synergy.language.words import estimate_tokens
 from synergy.models import engine, pace, weights
 from synergy.prompts import render
-from synergy.records import Record
+from synergy.records import Record, is_too_deep
 from synergy.settings import Settings
 from synergy.urls import OPENAI, is_loopback
 
 if TYPE_CHECKING:
     from langchain_openai import ChatOpenAI
 
-Message = tuple[Literal["system", "user", "assistant"], str]
+_ROLES = {"human": "user", "ai": "assistant"}
 
 _PAUSES = (0.5, 1.0, 3.0)
 _TOO_LONG = re.compile(
@@ -30,7 +33,7 @@ _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>|</?SYS>>)|\
 
 
 class Request(Record):
-    messages: tuple[Message, ...]
+    messages: tuple[BaseMessage, ...]
     max_tokens: int
     temperature: float
     json_schema: dict[str, Any] | None = None
@@ -38,10 +41,34 @@ class Request(Record):
     """GBNF for the same JSON as the schema, but tighter. Only the local engine takes it."""
     sample: int = 0
     """How often the same request has been made before."""
+    tools: tuple[dict[str, Any], ...] = Field(default=(), exclude_if=lambda tools: not tools)
+    """Each as a name, a description and the schema of its parameters."""
+    must_answer: bool = Field(default=False, exclude_if=lambda must: not must)
+    """It may call no more of them."""
+
+    @field_serializer("messages")
+    def _as_cached(self, messages: tuple[BaseMessage, ...]) -> tuple[tuple[object, ...], ...]:
+        return tuple(
+            (_ROLES.get(m.type, m.type), m.text, *((c["name"], c["args"]) for c in _calls(m)))
+            for m in messages
+        )
 
     @property
     def prompt_tokens(self) -> int:
-        return sum(estimate_tokens(text) + 4 for _, text in self.messages)
+        beside = [*self.tools, *(call for message in self.messages for call in _calls(message))]
+        said = sum(estimate_tokens(message.text) + 4 for message in self.messages)
+        return said + sum(estimate_tokens(json.dumps(part)) for part in beside)
+
+
+def _calls(message: BaseMessage) -> list[ToolCall]:
+    return message.tool_calls if isinstance(message, AIMessage) else []
+
+
+class WantedCall(Record):
+    id: str
+    name: str
+    arguments: dict[str, JsonValue] | None
+    """None if the model's JSON cannot be read."""
 
 
 class Completion(Record):
@@ -51,6 +78,12 @@ class Completion(Record):
     completion_tokens: int
     reused_tokens: int = 0
     seconds: float = 0
+    calls: tuple[WantedCall, ...] = ()
+
+    @property
+    def message(self) -> AIMessage:
+        calls = [ToolCall(id=c.id, name=c.name, args=c.arguments or {}) for c in self.calls]
+        return AIMessage(self.text, tool_calls=calls)
 
 
 def checked_name(model: str, settings: Settings) -> str:
@@ -162,10 +195,12 @@ class Endpoint:
     async def _send(self, chat: "ChatOpenAI", request: Request) -> Completion:
         from langsmith import tracing_context
 
-        messages = [(role, _CONTROL_TOKEN.sub(r"\g<0> ", text)) for role, text in request.messages]
+        texts = [_CONTROL_TOKEN.sub(r"\g<0> ", message.text) for message in request.messages]
         if request.json_schema and self.schema_in_prompt:
             hint = render("schema", schema=json.dumps(request.json_schema))
-            messages[-1] = (messages[-1][0], f"{messages[-1][1]}\n\n{hint}")
+            texts[-1] += f"\n\n{hint}"
+        pairs = zip(request.messages, texts, strict=True)
+        messages = [message.model_copy(update={"content": text}) for message, text in pairs]
         with tracing_context(enabled=False):
             async with asyncio.timeout(self._timeout):
                 reply = await chat.ainvoke(messages, extra_body=self._options(request))
@@ -178,7 +213,12 @@ class Endpoint:
             prompt_tokens=(usage and usage["input_tokens"]) or request.prompt_tokens,
             completion_tokens=(usage and usage["output_tokens"]) or estimate_tokens(text),
             reused_tokens=usage.get("input_token_details", {}).get("cache_read", 0) if usage else 0,
+            calls=_wanted(reply, len(messages)) if request.tools else (),
         )
+
+    @property
+    def takes_tools(self) -> bool:
+        return "tools" not in self._refused
 
     def _options(self, request: Request) -> dict[str, Any]:
         # Ollama ignores the newer name for the cap, and OpenAI's newer models refuse the older.
@@ -189,6 +229,9 @@ class Endpoint:
         }
         if self.is_local:
             options["seed"] = len(request.messages) + 1000 * request.sample
+        if request.tools and self.takes_tools:
+            options["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+            options |= {"tool_choice": "none"} if request.must_answer else {}
         if request.grammar and self.is_local:
             options["grammar"] = request.grammar
         elif request.json_schema:
@@ -210,6 +253,8 @@ class Endpoint:
             "response_format": "response_format|schema|grammar|structured",
             "temperature": "temperature",
             "max_tokens": "max_tokens",
+            "tools": "support.{0,20}tool|tool.{0,40}(support|requires)",
+            "tool_choice": "tool_choice",
         }
         for option in sent if status in (400, 422, 500, 501) else ():
             if option in patterns and re.search(patterns[option], message, re.I):
@@ -231,3 +276,21 @@ class Endpoint:
     def _where(self) -> str:
         host = urlsplit(self._url).netloc.rpartition("@")[2]
         return "the local model" if self.is_local else f"{self.model} at {host}"
+
+
+def _wanted(reply: AIMessage, place: int) -> tuple[WantedCall, ...]:
+    """Some servers give no ids."""
+    sound = [(call["id"], call["name"], call["args"]) for call in reply.tool_calls]
+    broken = [(call["id"], call["name"], None) for call in reply.invalid_tool_calls]
+    return tuple(
+        WantedCall(id=id or f"call_{place}_{n}", name=name or "", arguments=_storable(arguments))
+        for n, (id, name, arguments) in enumerate([*sound, *broken])
+    )
+
+
+def _storable(arguments: object) -> Any:
+    try:
+        json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()
+    except ValueError:
+        return None
+    return None if is_too_deep(arguments, 40) else arguments

@@ -6,14 +6,16 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from synergy.errors import BadReplyError, ContextOverflowError, LimitError
 from synergy.journal.events import Called
 from synergy.journal.history import History
+from synergy.models import profiles
 from synergy.models.cache import ResponseCache
-from synergy.models.endpoint import Completion, Endpoint, Message, Request
+from synergy.models.endpoint import Completion, Endpoint, Request
 from synergy.models.shapes import Shape, describe, json_object, one_of
 from synergy.prompts import render
 from synergy.records import content_id
@@ -25,47 +27,14 @@ ATTEMPTS = 3
 S = TypeVar("S", bound=Shape)
 
 
-@dataclass(frozen=True)
-class Profile:
-    """How much a model is given and asked for."""
-
-    briefing_tokens: int
-    reply_sentences: int
-    passages: int
-    translations: int
-    """How many claims one question in a run may have put into logic."""
-    batch: int
-    """How many sentences one call translates."""
-    parallel: int
-    """How many such calls, or turns, run at once."""
-    guided: bool
-    """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
-
-
-SMALL = Profile(
-    briefing_tokens=1500,
-    reply_sentences=4,
-    passages=6,
-    translations=3,
-    batch=1,
-    parallel=1,
-    guided=True,
-)
-LARGE = Profile(
-    briefing_tokens=4000,
-    reply_sentences=8,
-    passages=8,
-    translations=8,
-    batch=8,
-    parallel=4,
-    guided=False,
-)
-
-
 class Gateway:
     def __init__(self, model: str, settings: Settings, history: History) -> None:
         self.endpoint = Endpoint(model, settings)
-        self.profile = SMALL if self.endpoint.is_local else LARGE
+        name = self.endpoint.model
+        if history.model:  # A role's own model, or any in a run of format 1, has its usual one.
+            self.profile = profiles.PROFILES[history.profiles.get(name) or profiles.usual(name)]
+        else:
+            self.profile = profiles.PROFILES[profiles.chosen(name, settings)]
         self._cache = ResponseCache(settings) if settings.cache else None
         self._spans_to = settings.otlp_endpoint
         self.history = history
@@ -87,13 +56,17 @@ class Gateway:
         await self.endpoint.close()
 
     async def write(
-        self, purpose: str, messages: Sequence[Message], max_tokens: int, temperature: float = 0.2
+        self,
+        purpose: str,
+        messages: Sequence[BaseMessage],
+        max_tokens: int,
+        temperature: float = 0.2,
     ) -> str:
         """Prose. Small models reason better outside JSON. A sentence cut by the cap is dropped.
 
         If the last message is the assistant's, the local model goes on from it.
         """
-        begun = messages[-1][1] if messages[-1][0] == "assistant" else ""
+        begun = messages[-1].text if isinstance(messages[-1], AIMessage) else ""
         for attempt in range(ATTEMPTS):
             request = Request(
                 messages=tuple(messages),
@@ -101,17 +74,55 @@ class Gateway:
                 temperature=max(temperature, min(1, temperature + 0.3 * attempt)),
             )
             reply = await self._call(purpose, request)
-            text = reply.text.removeprefix(begun).strip()
-            if reply.cut_short and (whole := re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", text, re.S)):
-                text = whole[0]
-            if re.search(r"\w", text):
+            if text := self._whole(reply.text.removeprefix(begun), reply, purpose, begun):
                 return text
         raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")
+
+    async def act(
+        self,
+        purpose: str,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[dict[str, Any]],
+        max_tokens: int,
+        *,
+        must_answer: bool = False,
+    ) -> Completion:
+        """Calls to some of the tools, or else prose."""
+        for attempt in range(ATTEMPTS):
+            request = Request(
+                messages=tuple(messages),
+                max_tokens=max_tokens,
+                temperature=0.2 + 0.3 * attempt,
+                tools=tuple(tools),
+                must_answer=must_answer,
+            )
+            reply = await self._call(purpose, request)
+            if not self.endpoint.takes_tools:
+                self.history.note(
+                    f"{self.endpoint.model} takes no tools, so members answered without them. "
+                    "With --profile small, code calls them."
+                )
+            if reply.calls and not must_answer:
+                return reply
+            if text := self._whole(reply.text, reply, purpose):
+                return reply.model_copy(update={"text": text, "calls": ()})
+        raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")
+
+    def _whole(self, text: str, reply: Completion, purpose: str, begun: str = "") -> str:
+        """Empty if it has no words. Of a reply that was begun for it, only the start is wanted."""
+        if reply.cut_short and (whole := re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", text, re.S)):
+            text = whole[0]
+        if not re.search(r"\w", text):
+            return ""
+        if reply.cut_short and not begun:
+            end = " ".join(text.split()[-8:])
+            self.history.note(f'A {purpose} was cut off at its limit of tokens, after "{end}"')
+        return text.strip()
 
     async def fill(
         self,
         purpose: str,
-        messages: Sequence[Message],
+        messages: Sequence[BaseMessage],
         shape: type[S],
         max_tokens: int,
         *,
@@ -147,14 +158,14 @@ class Gateway:
                         self.history.note(f"A malformed {purpose} reply was repaired: {problem}")
                     return value
             feedback = render("repair", problem=problem)
-            conversation = (*messages, ("assistant", reply.text[:600] or "{}"), ("user", feedback))
+            conversation = (*messages, AIMessage(reply.text[:600] or "{}"), HumanMessage(feedback))
         raise BadReplyError(f"No valid {purpose} reply in {ATTEMPTS} attempts: {problem}")
 
     async def choose(
-        self, purpose: str, messages: Sequence[Message], options: Sequence[str]
+        self, purpose: str, messages: Sequence[BaseMessage], options: Sequence[str]
     ) -> str:
-        *before, (role, prompt) = messages
-        asked = [*before, (role, f"{prompt}\n{render('choose', options=options)}")]
+        *before, prompt = messages
+        asked = [*before, HumanMessage(f"{prompt.text}\n{render('choose', options=options)}")]
         cap = 20 + max(map(len, options))
         reply = await self.fill(purpose, asked, one_of("Choice", "answer", list(options)), cap)
         return str(reply.model_dump()["answer"])
@@ -192,7 +203,7 @@ class Gateway:
         )
         if 256 <= reply.prompt_tokens < request.prompt_tokens / 2:
             raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
-        if reply.cut_short and not reply.text and not self.endpoint.is_local:
+        if reply.cut_short and not (reply.text or reply.calls) and not self.endpoint.is_local:
             self._headroom = 4000  # A reasoning model spent the whole cap on thinking.
         return self._cache.keep(key, reply) if self._cache and not cached else reply
 

@@ -23,17 +23,22 @@ _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
 
 def read(path: Path) -> Document:
     text = read_verbatim(path, MOST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    return parse(text, path)[0]
+
+
+def parse(text: str, path: Path) -> tuple[Document, str]:
+    """With its delimiter."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
     if declared := _DECLARED.match(text):
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
         lines = [line for line in text[:200_000].split("\n")[:200] if line.strip()]
         if _is_prose(lines):
-            return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),))
+            return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),)), ""
         delimiter = _delimiter(lines, "\t" if path.suffix.lower() == ".tsv" else ",")
     origin = Origin(path, place="line", delimiter=delimiter)
     origin.check_size(text.count(delimiter) + text.count("\n"))
-    return read_grid(_rows(text, origin), origin)
+    return read_grid(_rows(text, origin), origin), delimiter
 
 
 def _is_prose(lines: list[str]) -> bool:

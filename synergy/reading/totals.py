@@ -22,6 +22,10 @@ _TAIL = 6
 _GROUP = 1000
 
 
+def may_be_total(label: str) -> bool:
+    return bool(_BARE.fullmatch(label)) or "total" in label.lower()
+
+
 def split_totals(rows: list[Row], typed: set[int], origin: Origin) -> tuple[list[Row], list[Row]]:
     """The data, and its totals. A firm may be called Total, so the word alone is not enough."""
     if not typed or not rows:

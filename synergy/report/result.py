@@ -8,10 +8,13 @@ from synergy.knowledge.backlog import Item, backlog
 from synergy.knowledge.beliefs.state import BeliefState, belief_state
 from synergy.knowledge.hypotheses import RESULTS
 from synergy.knowledge.wording import premise
+from synergy.models.profiles import usual
 from synergy.records import (
+    ASSUMED,
     Answer,
     Beliefs,
     Claim,
+    ClaimKind,
     ClaimStatus,
     Message,
     Pause,
@@ -21,8 +24,11 @@ from synergy.records import (
     TurnKind,
     Usage,
 )
-from synergy.report import deals, minds
+from synergy.records.findings import Design, Finding
+from synergy.report import deals, minds, run_memo
 from synergy.report.calls import ReportedCall, tool_calls
+from synergy.report.markup import Citations
+from synergy.report.memo import Memo, finished
 
 
 class Turn(Record):
@@ -46,6 +52,9 @@ class ReportedClaim(Record):
     run: str
     turn: int
     status: ClaimStatus
+    kind: ClaimKind
+    unsourced: tuple[str, ...]
+    """Its figures that no source gives."""
     logic: str | None
     sources: tuple[Source, ...]
 
@@ -74,6 +83,11 @@ class RunResult(Record):
     status: RunStatus
     stop_reason: str | None
     waiting: Pause | None
+    memo: Memo
+    findings: tuple[Finding, ...]
+    """The playbook's, best first, and then those that members asked for."""
+    design: Design | None
+    """How the tables were read as an experiment."""
     decision: str | None
     """The choice, then the reason for it."""
     choice: str | None
@@ -101,6 +115,7 @@ class RunResult(Record):
     usage: Usage
     seconds: float
     model: str
+    profile: str
     report: Path
     report_html: Path
 
@@ -114,6 +129,9 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         status=status,
         stop_reason=reason,
         waiting=history.awaited,
+        memo=finished(run_memo.draft(history), Citations(history.sources, history)),
+        findings=tuple(f for f in history.findings.values() if f.key not in history.withdrawn),
+        design=history.study.design,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
         recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
@@ -148,14 +166,18 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         usage=history.usage,
         seconds=round(history.seconds, 1),
         model=history.model,
+        profile=history.profiles.get(history.model) or usual(history.model),
         report=folder / "report.md",
         report_html=folder / "report.html",
     )
 
 
 def reported(claim: Claim, history: History) -> ReportedClaim:
+    is_own_view = not history.is_sourced(claim.id) and ASSUMED not in claim.marked
     return ReportedClaim(
         **claim.model_dump(include={"id", "text", "by", "run", "turn", "status"}),
+        kind=claim.kind or ("inference" if is_own_view else "fact"),
+        unsourced=tuple(claim.text[start:end] for start, end in claim.unsourced),
         logic=premise(claim).logic or None,
         sources=tuple(history.sources[source] for source in claim.sources),
     )

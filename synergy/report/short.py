@@ -1,30 +1,21 @@
-"""A run's answer in a few paragraphs of Markdown, with its sources."""
+"""A run's memo as a chat's reply: without its charts, and with its sources."""
 
-from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.report.document import Citations, escape
+from synergy.report import memo, run_memo
+from synergy.report.markup import Citations, escape
 
 _QUOTED = 200
 
 
 def in_short(history: History) -> str:
-    cite, parts = Citations(history), []
-    for assigned, done in history.turns():
-        if assigned.question in history.started.questions and done.claims:
-            parts.append(f"**{escape(assigned.question)}** {escape(cite.prose(done.claims))}")
-    if decided := history.last(ev.Decided):
-        reason = escape(cite.prose(decided.reason.claims))
-        parts.append(f"**Decision: {escape(decided.choice)}.** {reason}")
-    if concluded := history.last(ev.Concluded):
-        parts.append(escape(cite.prose(concluded.synthesis.claims)))
-        listed = enumerate(concluded.priorities, 1)
-        parts.append("\n".join(f"{n}. {escape(cite.prose(p.claims))}" for n, p in listed))
-    cited = enumerate((history.sources[id] for id in cite.order), 1)
-    parts.append(
-        "\n".join(f"- ⟨{n}⟩ {escape(s.cited)}: {escape(_opening(s.text))}" for n, s in cited)
-    )
-    parts.append("† marks an assumption." * any("†" in part for part in parts))
-    return "\n\n".join(filter(None, parts))
+    cite, draft = Citations(history.sources, history), run_memo.draft(history)
+    draft.charts = []
+    text = memo.markdown(draft, cite)
+    cited = [(f.id, f.table, f.query) for f in history.findings.values() if f.id in cite.findings]
+    numbered = enumerate((history.sources[id] for id in cite.order), 1)
+    cited += ((str(n), s.cited, s.query or _opening(s.text)) for n, s in numbered)
+    sources = (f"- ⟨{mark}⟩ {escape(place)}: {escape(said)}" for mark, place, said in cited)
+    return "\n\n".join([text, "\n".join(sources)]).strip()
 
 
 def _opening(text: str) -> str:

@@ -6,8 +6,10 @@ from typing import Any, Literal
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
+from synergy.journal.studies import Judged
 from synergy.knowledge import hypotheses
-from synergy.records import Claim, Finding, Message, ProofStep, Record
+from synergy.records import Claim, Message, ProofStep, Prose, Record
+from synergy.records.findings import Verdict
 from synergy.report import deals
 from synergy.report.result import note
 
@@ -100,7 +102,13 @@ def _logic(event: ev.Event, history: History) -> dict[str, Any] | None:
             said = hypotheses.comparison(event) if hypotheses.is_measured(event) else None
             text = _plain(said or hypothesis.text)
             return {"kind": "solver", "title": title, "text": text, "proof": answer.proof}
-        case ev.Recommended(answer=answer):
+        case Judged(verdict=Verdict() as verdict):
+            return {
+                "kind": "solver",
+                "title": f"The verdict: {verdict.name}",
+                "proof": verdict.proof,
+            }
+        case ev.Recommended(answer=answer) if not history.verdict:
             title = f"The rules recommend: {', '.join(answer.names) or 'nothing'}"
             return {"kind": "solver", "title": title, "proof": answer.proof}
         case ev.Asked(answer=answer) if answer.verdict in ("true", "false") and answer.proof:
@@ -175,7 +183,7 @@ def _reply(done: ev.Contributed, history: History) -> Reply:
     )
 
 
-def _finding(finding: Finding | None) -> list[Words]:
+def _finding(finding: Prose | None) -> list[Words]:
     return list(_tied(finding.text, finding.claims)) if finding else []
 
 
@@ -187,7 +195,7 @@ def _tied(text: str, claims: Sequence[Claim]) -> Iterator[Words]:
         before, found, after = text.partition(wording)
         if found:
             yield from _plain(before)
-            yield Words(text=found, claim=claim.id)
+            yield Words(text=found[:1] + claim.marked[1:], claim=claim.id)
             text = after
         else:
             apart.append(claim)
@@ -201,7 +209,7 @@ def _joined(claims: Sequence[Claim], first: str = "") -> list[Words]:
 
 
 def _words(claim: Claim) -> Words:
-    return Words(text=claim.text, claim=claim.id)
+    return Words(text=claim.marked, claim=claim.id)
 
 
 def _plain(text: str) -> list[Words]:

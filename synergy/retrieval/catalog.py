@@ -184,6 +184,10 @@ class Catalog:
         )
         return [Passage(*row) for row in rows]
 
+    def with_sheets(self, shelf: str) -> set[str]:
+        query = "SELECT path FROM sheets JOIN files ON id = file WHERE shelf = ?"
+        return {os.fsdecode(path) for (path,) in self.select(query, shelf)}
+
     def profiles(self, shelves: Sequence[str]) -> list[Profile]:
         rows = self.select(
             f"SELECT profile FROM sheets JOIN files ON id = file WHERE shelf {_AMONG} "

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 
+from synergy.analysis.files import SUFFIXES, File
 from synergy.language.words import content_words, stem, words
 from synergy.models.encoder import Vector
 from synergy.records import Source, SourceKind
@@ -34,6 +36,7 @@ class Collection:
         self._index = Index(settings)
         self._catalog = self._index.catalog
         self._shelves = [shelf.id for shelf in listed]
+        self._listed = listed
         self._queries: dict[str, Vector] = {}
         self._tables = lru_cache(1)(self._tables_at)
         changes = self._index.refresh(listed)
@@ -50,6 +53,21 @@ class Collection:
         return [
             Table(profile, self._catalog.select, self.audience) for profile in profiles.values()
         ]
+
+    @property
+    def table_files(self) -> list[File]:
+        """With those that were too large to be searched, which DuckDB may still read."""
+        found = []
+        for shelf in self._listed:
+            with_sheets = self._catalog.with_sheets(shelf.id)
+            for path, file in self._catalog.files(shelf.id).items():
+                if path in with_sheets or (file.skipped and Path(path).suffix.lower() in SUFFIXES):
+                    found.append(File(Path(path), shelf.name_of(Path(path)), self.audience))
+        return found
+
+    @property
+    def has_passages(self) -> bool:
+        return bool(self._size)
 
     @property
     def passages(self) -> list[Source]:

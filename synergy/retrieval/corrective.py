@@ -1,7 +1,7 @@
 """Retrieve and grade. Then refine what is good, and go to the web for what is not."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
 from synergy.language.words import terms
@@ -26,10 +26,10 @@ async def search(
     settings: Settings,
     subject: str = "",
     *,
-    web: bool = True,
+    web: Callable[[str], str] | None = str,
     own: Replacements = NONE,
 ) -> Evidence:
-    """`subject` says what "our product" is."""
+    """`subject` says what "our product" is. `web` gives what of a query may leave the machine."""
     grader = Grader(settings, model, own)
     found = [await _from(c, query, most, subject, grader, settings) for c in collections]
     grade = _best(grade for grade, _ in found)
@@ -37,9 +37,9 @@ async def search(
     rows = zip_longest(*(sources for _, sources in found))
     passages = list({p.text: p for row in rows for p in row if p}.values())[:most]
     web_query, notes, has_web = None, [], bool(settings.tavily_api_key or own.web)
-    if grade != "correct" and web and has_web:
+    if grade != "correct" and web and has_web and (outward := web(f"{query} {subject}".strip())):
         searcher = Web(settings, model, own)
-        results = await searcher.search(f"{query} {subject}".strip())
+        results = await searcher.search(outward)
         results = await _sifted(results, query, grader)
         passages = [*passages[: max(most // 2, most - len(results))], *results][:most]
         web_query, notes = searcher.query, searcher.notes

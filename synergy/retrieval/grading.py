@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, cast, get_args
 
+from langchain_core.messages import HumanMessage
+
 from synergy.errors import BadReplyError, PluginError
 from synergy.language.names import has_phrase
 from synergy.language.passages import refers_back
@@ -119,7 +121,7 @@ class Grader:
     async def _judged(self, query: str, passage: Passage) -> Grade | None:
         prompt = render("grade", query=query, passage=passage.headed)
         try:
-            reply = await self._model.fill("grade", [("user", prompt)], Judgement, 20)
+            reply = await self._model.fill("grade", [HumanMessage(prompt)], Judgement, 20)
         except BadReplyError as error:
             self.notes.append(f"The model did not grade {passage.locator}. {error}")
             return None

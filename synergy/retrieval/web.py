@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.errors import ModelError, PluginError
 from synergy.files import write_text
 from synergy.journal.events import Ready, WebRefused, WebSearched
@@ -90,7 +92,9 @@ class Web:
     async def _rewritten(self, question: str) -> str:
         prompt, query = render("web_query", query=question), ""
         try:
-            query = (await self._model.fill("web query", [("user", prompt)], WebQuery, 60)).query
+            query = (
+                await self._model.fill("web query", [HumanMessage(prompt)], WebQuery, 60)
+            ).query
         except ModelError as error:
             self.notes.append(f"The query went to the web as it was. {error}")
         return " ".join((query or question).split())[:_MAX_QUERY]

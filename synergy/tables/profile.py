@@ -11,8 +11,8 @@ from synergy.reading.content import Cell, Column, Sheet
 from synergy.records import Record, content_id
 
 _LISTED = 100
-_YES = ("yes", "true", "y", "ja", "oui", "sí", 1)
-_NO = ("no", "false", "n", "nein", "non", "none", 0)
+YES = ("yes", "true", "y", "ja", "oui", "sí", 1)
+NO = ("no", "false", "n", "nein", "non", "none", 0)
 _KEYS = ("id", "name", "key", "number", "no")
 
 
@@ -63,7 +63,7 @@ def profile(sheet: Sheet, locator: str, stored: str) -> Profile:
 def _field(position: int, column: Column, cells: Sequence[Cell]) -> Field:
     counts = Counter(cell for cell in cells if cell is not None)
     plain = {(v.lower() if isinstance(v, str) else v): v for v in reversed(counts)}
-    yes, no = (next((plain[w] for w in said if w in plain), None) for said in (_YES, _NO))
+    yes, no = (next((plain[w] for w in said if w in plain), None) for said in (YES, NO))
     if column.kind == "number" and (column.unit or plain.keys() != {0, 1}):
         yes = no = None
     is_id = words(spaced(column.name))[-1:] == ["id"]

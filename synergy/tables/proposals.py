@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from langchain_core.messages import HumanMessage
+
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
@@ -35,7 +37,7 @@ async def proposed(question: str, table: Table, model: Gateway) -> Query | None:
     prompt = render("table_query", question=question, table=outline(table).text)
     reply = await model.fill(
         "table query",
-        [("user", prompt)],
+        [HumanMessage(prompt)],
         TableQuery,
         300,
         check=lambda reply: reply.answerable and _checked(reply, question, table),

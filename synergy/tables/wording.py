@@ -65,7 +65,12 @@ def source(table: Table, query: Query, group: Group) -> Source:
         what = [_MEASURES[query.measure], name]
         text = f"The {' '.join(what)} is {figure} among {rows} ({group.rows:,} rows{left_out})."
     locator = f"{table.profile.locator} › {described(query, group.where)}"
-    computed = Computed(figure=figure, what=tuple(what), among=tuple(_needed(group.where)))
+    computed = Computed(
+        figure=figure,
+        what=tuple(what),
+        among=tuple(_needed(group.where)),
+        rows=group.rows * (query.measure in ("mean", "median")),
+    )
     return Source.of("table", locator, text).model_copy(
         update={"computed": computed, "audience": table.audience}
     )

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History, Turn
+from synergy.journal.studies import AgendaSet
 from synergy.team.scenario import CONTRACT_NET, Phase, Role, Scenario
 
 _IDLE_TURNS = 2
@@ -27,9 +29,44 @@ def stage_key(kind: str, stage: ev.Stage) -> str:
     return f"{kind}/{stage.cycle}/{stage.phase}"
 
 
-def current_stage(history: History) -> ev.Stage | None:
+def current_stage(history: History, scenario: Scenario) -> ev.Stage | None:
+    """A phase with stock questions to ask waits for the one that has the brief's own."""
     closed = {event.stage for event in history.all(ev.PhaseClosed)}
-    return next((stage for stage in history.started.stages if stage not in closed), None)
+    left = [stage for stage in history.started.stages if stage not in closed]
+    if left and is_spare(left[0], history, scenario) and _asked(left[0], history, scenario):
+        before = takewhile(lambda stage: is_spare(stage, history, scenario), left)
+        for stage in left[: len(list(before)) + 1]:
+            if stage.cycle == 1 and _has_own(scenario.phase(stage.phase), history.started):
+                return stage
+    return left[0] if left else None
+
+
+def stock_questions(history: History, scenario: Scenario) -> list[str]:
+    """Those that the brief may have made needless. A phase that is run alone keeps its own."""
+    phases = [scenario.phase(s.phase) for s in history.started.stages if s.cycle == 1]
+    if not any(phase.problem_questions for phase in phases):
+        return []
+    return [q for phase in phases if _is_stock(phase, history.started) for q in phase.questions]
+
+
+def is_spare(stage: ev.Stage, history: History, scenario: Scenario) -> bool:
+    """The brief has set the agenda, so this phase asks only what that leaves open."""
+    is_stock = _is_stock(scenario.phase(stage.phase), history.started)
+    return is_stock and stage.cycle == 1 and history.last(AgendaSet) is not None
+
+
+def _is_stock(phase: Phase, started: ev.Started) -> bool:
+    return phase.if_open and not phase.approval and not _has_own(phase, started)
+
+
+def _has_own(phase: Phase, started: ev.Started) -> bool:
+    return phase.problem_questions and bool(started.questions)
+
+
+def _asked(stage: ev.Stage, history: History, scenario: Scenario) -> list[str]:
+    questions = questions_of(scenario.phase(stage.phase), history.started)
+    chosen = history.last(AgendaSet) if is_spare(stage, history, scenario) else None
+    return [question for question in questions if not chosen or question in chosen.open]
 
 
 def unfinished(history: History) -> list[ev.Assigned]:
@@ -69,13 +106,14 @@ def spare_turns(history: History, scenario: Scenario, speakers: Sequence[str] = 
     """How many turns the limit leaves for these, once the agenda has had its own."""
     closed = {event.stage for event in history.all(ev.PhaseClosed)}
     owed = sum(
-        max(_required(history, scenario, scenario.phase(s.phase)) - len(_tasks(history, s)), 0)
+        max(_required(history, scenario, s) - len(_tasks(history, s)), 0)
         for s in history.started.stages
         if s not in closed
     )
     heard = {*speakers, *(a.member for a in (*faults(history), *(a for a, _ in history.turns())))}
     last = scenario.phase(history.started.stages[-1].phase)
     silent = sum(role.name not in heard for role in scenario.members_of(last))
+    silent *= not history.last(AgendaSet)
     return max(turns_left(history) - max(owed, silent), 0)
 
 
@@ -89,7 +127,9 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
     """Turns that can run at once. Empty when the phase has had all that it may have."""
     phase, turns = scenario.phase(stage.phase), _tasks(history, stage)
     given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
-    agenda = [q for q in questions_of(phase, history.started) if q not in given_up]
+    agenda = [q for q in _asked(stage, history, scenario) if q not in given_up]
+    if not agenda and is_spare(stage, history, scenario):
+        return []
     left = turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
     # A turn that a member's own code has lost counts as had, but answers no question.
@@ -110,8 +150,9 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
             return [Opening(question, [role]) for role in unheard[:at_once]]
     answered = {assigned.question for assigned, _ in turns}
     questions = [q for q in agenda if q not in answered and untried(q, members)]
-    # Whoever is always outbid is owed no turn.
-    silent = [r for r in members if not times[r.name] and scenario.routing != CONTRACT_NET]
+    # Whoever is always outbid is owed no turn, and nor is one whom the brief does not need.
+    all_speak = scenario.routing != CONTRACT_NET and not history.last(AgendaSet)
+    silent = [role for role in members if not times[role.name] and all_speak]
     spoken_here = {assigned.member for assigned in had}
     unheard = [role for role in members if role.name not in spoken_here]
     owed = (unheard if phase.hear_everyone else []) or (
@@ -122,7 +163,11 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
         candidates = silent
     elif owed and len(questions) <= len(owed):
         candidates = owed
-    elif (phase.parallel and questions[1:]) or scenario.routing != "model":
+    elif (
+        (phase.parallel and questions[1:])
+        or scenario.routing != "model"
+        or (questions and _has_own(phase, history.started))
+    ):
         candidates = members
     else:
         candidates = [role for role in members if [role.name] != spoken[-1:]] or members
@@ -136,7 +181,7 @@ def next_openings(history: History, scenario: Scenario, stage: ev.Stage) -> list
     if owed or not (turns or given_up or phase.only_follow_ups):
         candidates = [role for role in candidates if role in unheard] or unheard
         return [Opening(None, candidates)] if candidates else []
-    if candidates and len(had) < _required(history, scenario, phase) + phase.follow_ups:
+    if candidates and len(had) < _required(history, scenario, stage) + phase.follow_ups:
         return [Opening(None, candidates, optional=True)]
     return []
 
@@ -156,9 +201,11 @@ def questions_of(phase: Phase, started: ev.Started) -> tuple[str, ...]:
     return (phase.problem_questions and started.questions) or phase.questions
 
 
-def _required(history: History, scenario: Scenario, phase: Phase) -> int:
-    members = len(scenario.members_of(phase))
-    asked = len(questions_of(phase, history.started)) * (members if phase.everyone_answers else 1)
+def _required(history: History, scenario: Scenario, stage: ev.Stage) -> int:
+    members = len(scenario.members_of(phase := scenario.phase(stage.phase)))
+    asked = len(_asked(stage, history, scenario)) * (members if phase.everyone_answers else 1)
+    if not asked and is_spare(stage, history, scenario):
+        return 0
     return max(asked, members if phase.hear_everyone else int(not phase.only_follow_ups))
 
 

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
+from synergy.citations.tags import tags_in
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.studies import Judged
 from synergy.knowledge import hypotheses
 from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.language.words import fit
-from synergy.models.endpoint import Message
+from synergy.models.profiles import Profile
 from synergy.prompts import render
 from synergy.team.scenario import Scenario
 
@@ -21,7 +25,11 @@ class Briefer:
     scenario: Scenario
     knowledge: Knowledge
     tokens: int
-    guided: bool
+    profile: Profile
+
+    @property
+    def guided(self) -> bool:
+        return self.profile.guided
 
     def context(self) -> str:
         """A small model strays to any fact in sight, so it gets only the problem's opening."""
@@ -34,15 +42,33 @@ class Briefer:
         is_long = self.guided and self.problem()[_FEW_LINES:]
         return render("problem", problem=self.problem()) if is_long else ""
 
-    def opening(self, prompt: str) -> list[Message]:
-        return [("system", self.context()), ("user", prompt)]
+    def opening(self, prompt: str) -> list[BaseMessage]:
+        return [SystemMessage(self.context()), HumanMessage(prompt)]
 
-    def problem(self) -> list[str]:
+    def citing(self, prompt: str) -> list[BaseMessage]:
+        """The same, with how to cite, if what the prompt holds has ids."""
+        return self.opening(f"{prompt}\n{render('tags')}" if tags_in(prompt) else prompt)
+
+    def whole(self, prompt: str) -> list[BaseMessage]:
+        """With the problem's title and questions too, and room for a long one."""
+        started = self.history.started
+        lines = dict.fromkeys([started.title, *self.problem(2), *started.questions])
+        return [SystemMessage(render("context", problem=list(lines))), HumanMessage(prompt)]
+
+    def findings(self) -> list[str]:
+        """The verdict, and the playbook's findings after their ids."""
+        study, judged = self.history.study, self.history.last(Judged)
+        lines = [study.doubt, study.reading and f"The test is read as {study.reading}"]
+        lines += [judged.source.text] if judged and judged.source else []
+        lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
+        return fit(filter(None, lines), min(self.profile.finding_tokens, self.tokens // 3))
+
+    def problem(self, share: int = 4) -> list[str]:
         history, lines = self.history, list(self.history.started.problem)
         for retracted in (s.text for s in history.started.given if s.id in history.withdrawn):
             lines = [line.replace(retracted, "").strip() for line in lines]
         lines = [line for line in lines if line.strip("- ")]
-        return fit(lines or history.started.questions, self.tokens // 4)
+        return fit(lines or history.started.questions, self.tokens // share)
 
     def tests(self) -> list[str]:
         lines = list(map(hypotheses.result, self.history.tests()))

@@ -60,6 +60,7 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
         actions=tuple(fit(state.actions(member, history)[::-1], tokens // 50)) if minds else (),
         colleagues=tuple(colleagues),
         disputed=tuple(disputed),
+        findings=tuple(briefer.findings()),
         options=options,
         evidence_tokens=0,
     )
@@ -153,7 +154,6 @@ def _colleagues(
     history, latest = briefer.history, state.latest(briefer.history)
     views = state.views(member, history)
     misread = {g.colleague: views[g.colleague][1].text for g in gaps if g.kind.endswith("_view")}
-    # Of a colleague with no focus who has not spoken, a view would be made up.
     known = (role for role in briefer.scenario.members if role.focus or role.name in latest)
     team = {role.name: role for role in known if role.name != member}
     names = dict.fromkeys([*misread, *(claim.by for claim in heard), *latest, *team])

@@ -15,9 +15,8 @@ from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.pauses import answer_to
 from synergy.knowledge.backlog import open_work
-from synergy.language.figures import ASSUMED
 from synergy.network import protocols as p
-from synergy.records import USER, Pause, Source, content_id
+from synergy.records import ASSUMED, USER, Pause, Source, content_id
 from synergy.report.deals import duration, standing_of, terms_of
 from synergy.team import agenda
 from synergy.team.appraisal import appraise, claims_of

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from langchain_core.messages import AIMessage, HumanMessage
+
 from synergy.concurrency import together
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, LogicError
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
+from synergy.journal.studies import Judged
 from synergy.knowledge import options
 from synergy.knowledge.facts import comparisons
 from synergy.language.names import has_phrase
@@ -16,7 +19,7 @@ from synergy.members.prose import argue, compose
 from synergy.models.embedder import nearest
 from synergy.models.shapes import Text, choice, one_of, shape
 from synergy.prompts import render
-from synergy.records import Answer, Claim
+from synergy.records import Answer, Claim, Prose
 from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
 
@@ -26,6 +29,25 @@ _VERDICTS = {"for": "favoured", "against": "weakened"}
 
 
 async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:
+    """Where the scenario gives the rules' verdict an option, the boss can only object to it."""
+    history = desk.history
+    ruled = briefer.scenario.decision.verdicts.get(history.ruling or "")
+    if not ruled or ruled in refused:
+        return await _chosen(cycle, refused, briefer, desk)
+    if (judged := history.last(Judged)) and judged.claim:  # The boss has its say in the memo.
+        claims = [*(history.claims[id] for id in judged.claim.premises), judged.claim]
+        reason = Prose(text=" ".join(claim.text for claim in claims), claims=tuple(claims))
+        return ev.Decided(cycle=cycle, by=desk.member, choice=ruled, reason=reason)
+    own = await _chosen(cycle, refused, briefer, desk)
+    is_out = history.find(ev.Weighed, f"weighed/{cycle}/{ruled}")
+    if own.choice == ruled or (is_out and is_out.verdict == "ruled out"):
+        return own
+    reason = desk.check(" ".join([*briefer.tests(), f"The rules recommend: {history.ruling}."]))
+    changes = {"choice": ruled, "reason": reason, "preferred": own.choice, "objection": own.reason}
+    return own.model_copy(update=changes)
+
+
+async def _chosen(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:
     """The reason comes first. Asked to choose at once, a small model ignores the evidence."""
     decision, (evidence, left_out) = briefer.scenario.decision, digest.evidence(briefer)
     if left_out:
@@ -41,14 +63,14 @@ async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Des
     unrefused = [option for option in decision.options if option not in refused]
     left = [option for option in left if option in unrefused] or (unrefused if refused else [])
     prompt = render("weigh", findings=findings, checks=checks, decision=decision)
-    conversation = briefer.opening(prompt)
+    conversation = briefer.citing(prompt)
     quotes = _quotes(checks, evidence, briefer, desk) if briefer.guided else []
     if quotes:
         reason = await argue(conversation, quotes, desk, recommend=False)
     else:
         reason = await compose("reason", conversation, desk)
     offered = {option: decision.options[option] for option in left or decision.options}
-    conversation += [("assistant", reason), ("user", render("decide", options=offered))]
+    conversation += [AIMessage(reason), HumanMessage(render("decide", options=offered))]
     wanted = one_of("Decision", "choice", list(offered))
     reply = await desk.model.fill("decision", conversation, wanted, 60)
     return ev.Decided(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from synergy.citations.tags import with_tags
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.bearing import Bearing, held_by, relevant
@@ -83,6 +84,7 @@ def standing(briefer: Briefer) -> list[str]:
     """What the rules recommend, and the disputes that are open."""
     history, derived = briefer.history, briefer.history.last(ev.Recommended)
     lines = [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
+    lines *= not history.verdict
     for conflict in history.conflicts:
         lines.append(f"In dispute: {' / '.join(history.claims[id].text for id in conflict.claims)}")
     return fit(lines, briefer.tokens // 10)
@@ -90,9 +92,11 @@ def standing(briefer: Briefer) -> list[str]:
 
 def responses(stage: ev.Stage, briefer: Briefer) -> list[str]:
     history = briefer.history
-    said = _shared([_gist(turn, briefer) for _, turn in history.turns(stage)], briefer.tokens // 2)
+    said = shared([_gist(turn, briefer) for _, turn in history.turns(stage)], briefer.tokens // 2)
     decided = history.find(ev.Decided, f"decided/{stage.cycle}")
-    if decided and briefer.scenario.phase(stage.phase).decides:
+    if history.verdict:
+        said.append(f"The rules give the verdict: {history.verdict.name}.")
+    elif decided and briefer.scenario.phase(stage.phase).decides:
         said.append(f"The decision is to {decided.choice}.")
     return said
 
@@ -107,9 +111,9 @@ def findings(cycle: int, briefer: Briefer, tokens: int) -> list[str]:
     texts = []
     for stage in stages:
         gists = [_gist(turn, briefer) for _, turn in history.turns(stage)]
-        texts += [" ".join(claim.text for claim in closed[stage])] if stage in closed else gists
+        texts += [with_tags(closed[stage], history.sources)] if stage in closed else gists
         texts += gists if stage in closed and len(stages) == 1 else []
-    return _shared([*texts, *undone(history)], tokens)
+    return shared([*texts, *undone(history)], tokens)
 
 
 def undone(history: History) -> list[str]:
@@ -123,7 +127,7 @@ def _gist(turn: ev.Contributed, briefer: Briefer) -> str:
     claims = _standing(turn.claims, briefer.history)
     claims = [claim for claim in claims if claim.id not in turn.repeats] or claims
     if not briefer.guided:
-        return " ".join(claim.text for claim in claims)
+        return with_tags(claims, briefer.history.sources)
     own = [claim for claim in claims if claim.status == "assumed"] or claims
     return " ".join(fit((claim.text for claim in own), briefer.tokens // 16))
 
@@ -132,7 +136,7 @@ def _standing(claims: tuple[Claim, ...], history: History) -> list[Claim]:
     return [claim for claim in claims if claim.id not in history.withdrawn]
 
 
-def _shared(texts: list[str], tokens: int) -> list[str]:
+def shared(texts: list[str], tokens: int) -> list[str]:
     """The texts cut to an even share each, by whole sentences. Of very many, an even sample."""
     texts = [text for text in dict.fromkeys(texts) if text]
     texts = texts[:: -max(-(-len(texts) * 30 // max(tokens, 30)), 1)][::-1]

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from langchain_core.messages import AIMessage, HumanMessage
+
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
@@ -80,7 +82,7 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
     try:
         reason = await compose("ruling", conversation, desk)
         prompt = render("overrule", numbers=numbers, none=_NONE)
-        conversation += [("assistant", reason), ("user", prompt)]
+        conversation += [AIMessage(reason), HumanMessage(prompt)]
         shape = one_of("Ruling", "wrong", [*numbers, _NONE])
         wrong = (await desk.model.fill("overruling", conversation, shape, 20)).model_dump()["wrong"]
     except BadReplyError as error:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from synergy.journal import events as ev
 from synergy.journal.pauses import answer_to
 from synergy.prompts import render
-from synergy.records import USER, Finding, Pause, content_id
+from synergy.records import USER, Pause, Prose, content_id
 from synergy.team import agenda, deciding
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
@@ -54,9 +54,15 @@ async def decide(cycle: int, office: Office) -> ev.Decided:
         if answer and chosen not in (None, draft.choice):
             said = (history.payer.claims[source.id] for source in answer.sources)
             office.boss_desk().consult(answer.sources)
-            own = Finding(text=answer.text, claims=tuple(said))
+            own = Prose(text=answer.text, claims=tuple(said))
             return draft.model_copy(
-                update={"by": answer.pause.person, "choice": chosen, "reason": own}
+                update={
+                    "by": answer.pause.person,
+                    "choice": chosen,
+                    "reason": own,
+                    "preferred": None,
+                    "objection": None,
+                }
             )
         if not answer or answer.approved:
             return draft

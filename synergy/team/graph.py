@@ -11,7 +11,6 @@ from langsmith import tracing_context
 
 from synergy.members import Member
 from synergy.members.person import PersonMember
-from synergy.members.role import RoleMember
 from synergy.team.office import Office
 from synergy.team.preparation import prepare
 from synergy.team.scenario import Role
@@ -60,7 +59,7 @@ def _built_in(role: Role, office: Office) -> Member:
         return RemoteMember(role, office.outside)
     if role.kind == "human":
         return PersonMember()
-    return TeamMember(role) if role.team else RoleMember(role.name, role.title, role.focus)
+    return TeamMember(role, office.drivers) if role.team else office.played_by_model(role)
 
 
 def _node(step: Callable[..., Awaitable[None]]) -> Any:

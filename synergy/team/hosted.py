@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.errors import InputError
 from synergy.journal import events as ev
@@ -16,7 +17,6 @@ from synergy.knowledge.bearing import held_by, relevant
 from synergy.members import Member
 from synergy.members.minds import is_mind
 from synergy.members.python import PythonMember
-from synergy.members.role import RoleMember
 from synergy.network import protocols as p
 from synergy.network import turns
 from synergy.plugins.guard import Guard
@@ -26,6 +26,7 @@ from synergy.settings import Settings
 from synergy.team import mail
 from synergy.team.briefer import Briefer
 from synergy.team.casting import cast_alone
+from synergy.team.drivers import Drivers
 from synergy.team.office import Office
 from synergy.team.parts import Parts
 from synergy.team.planning import plan
@@ -59,9 +60,11 @@ class _Caller:
 
 
 class Hosted:
-    def __init__(self, scenario: Scenario, role: str | None, settings: Settings) -> None:
+    def __init__(
+        self, scenario: Scenario, role: str | None, settings: Settings, drivers: Drivers
+    ) -> None:
         self.role, self.key_name, self._scenario = cast_alone(scenario, role)
-        self._settings = settings
+        self._settings, self._drivers = settings, drivers
         options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
         self._started = plan(
             self._scenario, settings, run="hosted", problem=None, limits=Limits(), **options
@@ -127,7 +130,7 @@ class Hosted:
         history = History("hosted")
         history.listeners.append(lambda entry: _log_note(entry.event))
         history.record(self._started.model_copy(update=changes), "started")
-        office = Office(history, self._settings, {})
+        office = Office(history, self._settings, self._drivers, {})
         try:
             await office.open(load_models=not self.role.member)
         except BaseException:
@@ -167,13 +170,14 @@ class Hosted:
         # An assumption may draw on a few words of a source that is not meant to leave.
         claims = desk.check(said.response).claims if own else ()
         cited = (id for claim in claims if claim.status != "assumed" for id in claim.sources)
+        said = said.model_copy(update={"response": untagged(said.response)})  # The ids are ours.
         return turns.as_reply(said, task.id, [own[id] for id in dict.fromkeys(cited) if id in own])
 
     def _member(self, office: Office) -> Member:
         role = self.role
         if role.team:
-            return TeamMember(role)
-        built_in = RoleMember(role.name, role.title, role.focus)
+            return TeamMember(role, self._drivers)
+        built_in = office.played_by_model(role)
         return self.code or office.staff.members.get(role.name) or built_in
 
     def _briefing(self, task: p.Task, briefer: Briefer, desk: Desk) -> Briefing:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.journal import deals
 from synergy.journal import events as ev
@@ -10,7 +11,7 @@ from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
 from synergy.language.words import is_negated, paragraph, sentences
 from synergy.models.embedder import similarity
-from synergy.records import Beliefs, Claim, Contribution, Finding, Held, View, Work, content_id
+from synergy.records import Beliefs, Claim, Contribution, Held, Prose, View, Work, content_id
 from synergy.team import agenda, mail
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
@@ -76,13 +77,13 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
     is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
     check = partial(_as_assumed, desk) if is_foreign else desk.check
-    finding, mark = check(said.response), desk.support().mark
+    finding = check(said.response)
     messages = tuple(mail.addressed(said.messages, member, office.scenario, history))
     told = mail.worded(messages, office.scenario)
     response = paragraph(filter(None, [finding.text, *told])) if told else finding.text
     own = said.beliefs.own
     if not sentences(own):
-        own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(said.response)][-1]
+        own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(finding.text)][-1]
     stance, heard = _stance(check(own), finding.claims, desk), history.awareness.heard[member]
     held, dropped = _revised(said.holds or (), desk)
     views = {
@@ -94,17 +95,18 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
     contribution = Contribution(
         beliefs=Beliefs(
             own=stance.text,
-            colleagues={name: mark(view) for name, view in views.items()},
+            colleagues={name: untagged(view) for name, view in views.items()},
             choice=said.beliefs.choice if is_option else None,
         ),
         response=response or _NO_ACTION,
-        future_work=tuple(mark(item) for item in said.future_work if item.strip()),
+        future_work=tuple(untagged(item) for item in said.future_work if item.strip()),
         messages=messages,
         citations=tuple(dict.fromkeys(id for claim in finding.claims for id in claim.sources)),
         challenges=tuple(
             c for c in said.challenges if c in heard and history.claims[c].by != member
         ),
         withdraws=tuple(c for c in said.withdraws if c in heard and history.claims[c].by == member),
+        completes=said.completes if finding.claims else (),
     )
     firsts = {claim.id: recall.first_said(claim) for claim in (*finding.claims, stance)}
     return ev.Contributed(
@@ -149,14 +151,14 @@ def _revised(holds: Sequence[Held], desk: Desk) -> tuple[dict[str, Claim], tuple
     return held, tuple(id for term, id in before.items() if term not in terms)
 
 
-def _as_assumed(desk: Desk, text: str) -> Finding:
+def _as_assumed(desk: Desk, text: str) -> Prose:
     """Nobody has signed a foreign agent's words, so they never count as evidence."""
     finding = desk.check(text)
     claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in finding.claims)
-    return Finding(text=finding.text, claims=tuple(claims))
+    return Prose(text=finding.text, claims=tuple(claims))
 
 
-def _stance(finding: Finding, claims: tuple[Claim, ...], desk: Desk) -> Claim:
+def _stance(finding: Prose, claims: tuple[Claim, ...], desk: Desk) -> Claim:
     """One claim, however many sentences it has."""
     if len(finding.claims) == 1:
         return next((c for c in claims if c.id == finding.claims[0].id), finding.claims[0])
@@ -167,6 +169,12 @@ def _stance(finding: Finding, claims: tuple[Claim, ...], desk: Desk) -> Claim:
         by=desk.member,
         turn=desk.turn,
         status="assumed",
+        unsourced=tuple(
+            (start + at, end + at)
+            for claim in finding.claims
+            if claim.kind != "proposal" and (at := finding.text.find(claim.text)) >= 0
+            for start, end in claim.unsourced
+        ),
     )
 
 

@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from synergy.errors import InputError, LogicError
 from synergy.files import bundled
 from synergy.logic.notation import parse_query
 from synergy.records import USER
+from synergy.records.findings import Design
 from synergy.retrieval.shelves import check_paths
 from synergy.team.facts import Facts, names_a_file
 from synergy.team.located import Fields, LocatedYaml, Place, suggest
@@ -26,7 +27,6 @@ from synergy.team.scenario import (
     Role,
     Scenario,
     ScenarioLimits,
-    Section,
     ToolEntry,
     Wanted,
 )
@@ -34,12 +34,13 @@ from synergy.team.scenario import (
 FILE_NAME = "scenario.yaml"
 
 _FILLED_IN = {"teams", "folder"}
-_SECTIONS: dict[object, type[Section]] = {
+_SECTIONS: dict[object, type[BaseModel]] = {
     "roles": Role,
     "phases": Phase,
     "decision": Decision,
     "limits": ScenarioLimits,
     "auction": Auction,
+    "experiment": Design,
 }
 _EXPECTED = {
     "string_type": "expected text. If it holds a colon, put quotes around it.",
@@ -171,6 +172,10 @@ def _check_names(scenario: Scenario, file: Fields) -> None:
             raise file.error(
                 ("phases", number, "members"), f"no member has the key {key!r}. {hint}"
             )
+    for verdict, option in scenario.decision.verdicts.items():
+        if option not in scenario.decision.options:
+            hint = suggest(option, scenario.decision.options)
+            raise file.error(("decision", "verdicts", verdict), f"{option!r} is no option. {hint}")
     people = [key for key, role in scenario.roles.items() if role.kind == "human"]
     gates: dict[Place, bool | str] = {("decision",): scenario.decision.approval}
     gates |= {("phases", n): phase.approval for n, phase in enumerate(scenario.phases)}

@@ -2,22 +2,28 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from synergy import network
+from synergy.analysis.database import Database
+from synergy.analysis.files import File
 from synergy.desk import Desk
 from synergy.errors import ContextOverflowError
 from synergy.journal.events import Profiled
 from synergy.journal.history import History
 from synergy.knowledge.questions import Knowledge
+from synergy.members import Member
 from synergy.models import embedder, judges
-from synergy.models.gateway import LARGE, Gateway
+from synergy.models.gateway import Gateway
+from synergy.models.profiles import STRONG
 from synergy.records import content_id
 from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.briefer import Briefer
 from synergy.team.documents import own
+from synergy.team.drivers import Driver, Drivers
 from synergy.team.parts import Objects
 from synergy.team.scenario import Role, Scenario
 from synergy.team.staff import Staff
@@ -31,10 +37,12 @@ _SMALLEST_BRIEFING = 100
 
 
 class Office:
-    def __init__(self, history: History, settings: Settings, objects: Objects) -> None:
+    def __init__(
+        self, history: History, settings: Settings, drivers: Drivers, objects: Objects
+    ) -> None:
         self.history = history
         self.scenario = Scenario.model_validate(history.started.scenario)
-        self.settings = settings
+        self.settings, self.drivers = settings, drivers
         self._model_of = {
             role.name: role.model or history.model for role in self.scenario.roles.values()
         }
@@ -50,6 +58,8 @@ class Office:
             for name, gateway in self._gateways.items()
         }
         self._collections: dict[str, list[Collection]] = {}
+        self._databases: dict[tuple[File, ...], Database] = {}
+        self._loading = asyncio.Lock()
         self.staff = Staff(self.scenario, history, objects)
         self.knowledge = Knowledge(history, settings)
         self.outside: Outside | None = None
@@ -80,6 +90,7 @@ class Office:
 
     async def close(self) -> None:
         self.knowledge.close()
+        self._databases.clear()  # Not closed: a query that was cut off may still be on its thread.
         if self.outside:
             await self.outside.close()
         await self.staff.close()
@@ -100,7 +111,34 @@ class Office:
             without=self.scenario.without,
             tools=self.staff.tools[role.name],
             replacements=self.staff.replacements,
+            database=partial(self.database, role),
         )
+
+    @property
+    def driver(self) -> Driver:
+        """The boss's."""
+        return self._driver_of(self.scenario.leader)
+
+    def played_by_model(self, role: Role) -> Member:
+        return self._driver_of(role).member(role.name, role.title, role.focus)
+
+    def _driver_of(self, role: Role) -> Driver:
+        return self.drivers[self._gateways[self._model_of[role.name]].profile.name]
+
+    def table_files(self, role: Role | None) -> tuple[File, ...]:
+        """With no role, those that all may see."""
+        found = self._collections[(role or self.scenario.leader).name]
+        files = (
+            f for c in found if c.kind != "note" and (role or not c.audience) for f in c.table_files
+        )
+        return tuple(dict.fromkeys(files))
+
+    async def database(self, role: Role | None) -> Database:
+        """Roles that see the same tables share one. No other holds a role's private tables."""
+        async with self._loading:
+            if (files := self.table_files(role)) not in self._databases:
+                self._databases[files] = await asyncio.to_thread(Database, files)
+            return self._databases[files]
 
     def boss_desk(self) -> Desk:
         """The boss's words are filed under the turn that they follow."""
@@ -116,15 +154,15 @@ class Office:
     async def briefed(self, role: Role, work: Callable[[Briefer], Awaitable[T]]) -> T:
         """Do the work, with half the briefing each time that the model finds it too long."""
         if role.is_remote:  # Its model is unknown, so it is briefed as a large one is.
-            tokens = self.scenario.limits.briefing_tokens or LARGE.briefing_tokens
-            return await work(Briefer(self.history, self.scenario, self.knowledge, tokens, False))
+            tokens = self.scenario.limits.briefing_tokens or STRONG.briefing_tokens
+            return await work(Briefer(self.history, self.scenario, self.knowledge, tokens, STRONG))
         model = self._model_of[role.name]
-        guided = self._gateways[model].profile.guided
+        profile = self._gateways[model].profile
         while True:
             tokens = self._budgets[model]
             try:
                 return await work(
-                    Briefer(self.history, self.scenario, self.knowledge, tokens, guided)
+                    Briefer(self.history, self.scenario, self.knowledge, tokens, profile)
                 )
             except ContextOverflowError as error:
                 if tokens // 2 < _SMALLEST_BRIEFING:

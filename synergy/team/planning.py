@@ -4,11 +4,14 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from synergy.analysis.design import merged
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.language.words import sentences
+from synergy.models import profiles
 from synergy.models.endpoint import checked_name
 from synergy.records import Limits, Source
+from synergy.records.findings import Design
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 from synergy.team.facts import Facts
@@ -31,6 +34,8 @@ def plan(
     cycles: int,
     limits: Limits,
     facts: Sequence[str | Path] = (),
+    vital: Sequence[str] = (),
+    experiment: Design | None = None,
 ) -> ev.Started:
     if problem is not None:
         scenario = _without_its_problem(scenario)
@@ -38,12 +43,17 @@ def plan(
         raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
     if not 1 <= cycles <= _MAX_CYCLES:
         raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
-    if not all(text.strip() for text in hypotheses):
+    if not all(text.strip() for text in (*vital, *hypotheses)):
         raise InputError("A hypothesis is empty.")
     brief = read_problem(problem)
-    agreed = (
-        tuple(dict.fromkeys(" ".join(text.split()) for text in hypotheses)) or scenario.hypotheses
-    )
+    if not (vital or hypotheses):
+        vital, hypotheses = scenario.vital, scenario.hypotheses
+    vital = tuple(" ".join(text.split()) for text in vital)
+    agreed = tuple(dict.fromkeys(" ".join(text.split()) for text in (*vital, *hypotheses)))
+    if experiment and experiment.given:
+        experiment = merged(scenario.experiment or Design(), experiment)
+    else:  # That the example has no experiment says nothing of the user's own tables.
+        experiment = scenario.experiment or (Design() if docs else None)
     stated = scenario_facts(scenario)
     for file in facts:
         stated.add_file(Path(file).expanduser())
@@ -75,6 +85,9 @@ def plan(
         limits=changed_limits(defaults, limits),
         programs=tuple(stated.programs),
         library=True,
+        profile=profiles.chosen(model, settings),
+        experiment=experiment,
+        vital=vital,
         teams=teams,
     )
 
@@ -89,8 +102,11 @@ def _without_its_problem(scenario: Scenario) -> Scenario:
         for key, role in scenario.roles.items()
     }
     teams = {name: _without_its_problem(team) for name, team in scenario.teams.items()}
+    if scenario.documents:  # The design is that of the tables that are now left out.
+        cleared |= {"experiment": Design()}
     return scenario.model_copy(
-        update=cleared | {"problem": None, "hypotheses": (), "roles": roles, "teams": teams}
+        update=cleared
+        | {"vital": (), "problem": None, "hypotheses": (), "roles": roles, "teams": teams}
     )
 
 

@@ -1,14 +1,17 @@
 """What a run settles before its first turn: its knowledge, its hypotheses and their tests."""
 
+from functools import partial
+
+from synergy.decisions import differences
 from synergy.errors import InputError, LogicError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
+from synergy.journal.studies import AgendaSet
 from synergy.knowledge import hypotheses
 from synergy.knowledge.given import program_claims
 from synergy.knowledge.memory import remembered
-from synergy.language.figures import ASSUMED
-from synergy.records import Source, content_id
-from synergy.team import boss
+from synergy.records import ASSUMED, Hypothesis, Source, content_id
+from synergy.team import agenda, boss, studying
 from synergy.team.office import Office
 
 _GIVEN_AT_ONCE = 200
@@ -17,18 +20,54 @@ _GIVEN_AT_ONCE = 200
 async def prepare(office: Office) -> None:
     history, scenario = office.history, office.scenario
     await _load_knowledge(office)
+    await studying.study(office)
+    await _set_agenda(office)
     agreed = history.last(ev.Hypothesised) or history.record(
-        await office.as_boss(boss.hypothesise), "hypotheses"
+        ev.Hypothesised(hypotheses=tuple(await _hypotheses(office))), "hypotheses"
     )
+    known = [history.docs, [source.id for source in history.told]]
+    known += [[f.key for f in history.study.findings]] * bool(history.findings)
     for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
-        key = f"tested/{hypothesis.name}/{content_id(history.docs, [s.id for s in history.told])}"
-        if not history.find(ev.Tested, key):
-            sources = [*history.known_to(""), *await _bearing_on(hypothesis.text, office)]
-            tested = await hypotheses.test(
-                hypothesis, sources, history.boss, history, office.knowledge
-            )
-            history.record(tested, key)
+        if not history.find(ev.Tested, key := f"tested/{hypothesis.name}/{content_id(*known)}"):
+            history.record(await _tested(hypothesis, office), key)
     await recommend(office)
+
+
+async def _set_agenda(office: Office) -> None:
+    """Only before the first turn, and only for a brief that asks for something of its own."""
+    history, study = office.history, office.history.study
+    has_own = history.started.questions or study.design or study.doubt
+    stock = agenda.stock_questions(history, office.scenario)
+    if has_own and stock and not (history.assigned or history.last(AgendaSet)):
+        found = await office.as_boss(partial(office.driver.reader.open_questions, stock))
+        history.record(AgendaSet(open=tuple(found)), "agenda")
+
+
+async def _hypotheses(office: Office) -> list[Hypothesis]:
+    started, study = office.history.started, office.history.study
+    stated = [Hypothesis(name=f"H{n}", text=t) for n, t in enumerate(started.hypotheses, 1)]
+    if not stated:
+        if study.design or study.doubt:
+            return differences.under_test(study)
+        is_wanted = any(phase.with_hypotheses for phase in office.scenario.phases)
+        return await office.as_boss(boss.hypothesise) if is_wanted else []
+    must_weigh = stated[1:] and office.scenario.decision.derived_by and not started.vital
+    if (study.design or must_weigh) and "logic" not in office.scenario.without:
+        stated = await office.as_boss(partial(office.driver.reader.hypotheses, stated))
+    if started.vital:
+        return [h.model_copy(update={"vital": h.text in started.vital}) for h in stated]
+    return stated
+
+
+async def _tested(hypothesis: Hypothesis, office: Office) -> ev.Tested:
+    history, sources, shown = office.history, list[Source](), None
+    if hypothesis.difference:
+        shown = differences.outcome(hypothesis.difference, history.study)
+    else:
+        sources = [*history.known_to(""), *await _bearing_on(hypothesis.text, office)]
+    return await hypotheses.test(
+        hypothesis, sources, history.boss, history, office.knowledge, shown
+    )
 
 
 async def recommend(office: Office) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from synergy.citations.tags import untagged
 from synergy.concurrency import together
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, PluginError
@@ -52,7 +53,7 @@ async def assign(
                 f"The {phase.name} phase was closed, as {desk.member} set the same task again."
             )
             continue
-        task = desk.support().mark(task) or opening.question or phase.goal
+        task = untagged(task) or opening.question or phase.goal
         if member in (busy := {assigned.member for assigned in found}):
             task = opening.question or task  # The boss's wording was for another member.
             free = [role for role in opening.candidates if role.name not in busy]

@@ -8,13 +8,18 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.prompts import replaced
 from synergy.settings import Settings
+from synergy.team.drivers import Drivers
 from synergy.team.office import Office
 from synergy.team.parts import Objects
 from synergy.tracing import span
 
 
 async def work(
-    history: History, settings: Settings, objects: Objects, passes: tuple[type[Exception], ...]
+    history: History,
+    settings: Settings,
+    drivers: Drivers,
+    objects: Objects,
+    passes: tuple[type[Exception], ...],
 ) -> None:
     """The journal says how it ended. Only bugs, cancellation and what `passes` are raised."""
     try:
@@ -22,7 +27,7 @@ async def work(
             raise WaitingError(pause.text)
         name = f"run {history.started.scenario['name']}"
         with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
-            await run_team(history, settings, objects)
+            await run_team(history, settings, drivers, objects)
     except passes:
         raise
     except WaitingError as error:
@@ -43,11 +48,13 @@ async def work(
         history.record(ev.Ended(status="finished"))
 
 
-async def run_team(history: History, settings: Settings, objects: Objects | None = None) -> None:
+async def run_team(
+    history: History, settings: Settings, drivers: Drivers, objects: Objects | None = None
+) -> None:
     """Raises whatever ends the run early."""
     from synergy.team.graph import run_graph
 
-    office = Office(history, settings, objects or {})
+    office = Office(history, settings, drivers, objects or {})
     try:
         await office.open()
         history.record(ev.Ready())

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from synergy.records import Part
+from synergy.records.findings import Design
 
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0)]
@@ -109,6 +110,8 @@ class Phase(Section):
     approval: Approval = False
     follow_ups: Annotated[int, Field(ge=0)] = 0
     only_follow_ups: bool = False
+    if_open: bool = False
+    """Its questions are stock ones, asked only where a brief with its own leaves them open."""
 
 
 class Decision(Section):
@@ -121,6 +124,8 @@ class Decision(Section):
     """Each choice, and when it applies. A plain list of choices is taken too."""
     derived_by: Text | None = None
     """A question in logic whose answer is the choice that the rules recommend."""
+    verdicts: dict[Text, Text] = {}
+    """The option for each verdict of the rules. The boss then cannot choose another."""
     approval: Approval = False
 
 
@@ -145,6 +150,10 @@ class Auction(Section):
     """Issued to the user for each run, if the ledger is the workspace's own."""
 
 
+def _as_design(value: object) -> object:
+    return None if value is False or str(value).lower() in ("false", "no", "none") else value
+
+
 class Scenario(Section):
     version: Annotated[Literal[1], BeforeValidator(lambda v: 1 if v == "1" else v)] = 1
     name: Text
@@ -158,6 +167,10 @@ class Scenario(Section):
     rules: Texts = ()
     memory: Text | None = None
     hypotheses: Texts = ()
+    vital: Texts = ()
+    """Hypotheses that the business rests on. They come before the others."""
+    experiment: Annotated[Design | None, BeforeValidator(_as_design)] = Design()
+    """What is known of the design. None means that the tables hold no experiment."""
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
     routing: Text = "model"

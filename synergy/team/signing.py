@@ -1,9 +1,10 @@
 """The workspace's signatures at the end of a sitting: on its members' replies, and on the whole."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from synergy.journal import events as ev
-from synergy.journal.deals import Sealed, Signed
+from synergy.journal.deals import Reported, Sealed, Signed
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.network import envelopes, turns
@@ -14,7 +15,8 @@ from synergy.team.outside import key_name, run_token
 from synergy.team.scenario import Scenario
 
 
-def sign(history: History, settings: Settings) -> None:
+def sign(history: History, settings: Settings, report: Callable[[], dict[str, str]]) -> None:
+    """`report` gives the digests of its files, which name the signers."""
     if isinstance(history.entries[-1].event, Sealed):
         return
     scenario = Scenario.model_validate(history.started.scenario)
@@ -26,5 +28,6 @@ def sign(history: History, settings: Settings) -> None:
             reply = turns.as_reply(replied.contribution, task)
             envelope = envelopes.seal(reply, keys(key_name(scenario, role)), own.address)
             history.record(Signed(turn=replied.turn, envelope=envelope), key)
+    history.record(Reported(digests=report()))
     seal = Seal(digest=open_journal(settings).digests(history.run)[-1])
     history.record(Sealed(envelope=envelopes.seal(seal, own, own.address)))

@@ -13,11 +13,12 @@ from synergy.errors import (
     SynergyError,
 )
 from synergy.journal import events as ev
+from synergy.journal.studies import MemoWritten
+from synergy.knowledge.backlog import proposed_work
 from synergy.members import Member
-from synergy.records import Assignment, Contribution, Finding
+from synergy.records import Assignment, Contribution, Prose
 from synergy.team import (
     agenda,
-    boss,
     disputes,
     gates,
     intake,
@@ -61,7 +62,7 @@ class Steps:
         while not (unfinished := agenda.unfinished(history)):
             if history.read_inbox():
                 await preparation.prepare(self._office)
-            if stage := agenda.current_stage(history):
+            if stage := agenda.current_stage(history, self._scenario):
                 turns = await self._next_turns(stage)
             # A person can still write to a member once the phases are over.
             elif not (
@@ -91,6 +92,7 @@ class Steps:
                 kind=assigned.kind,
                 messages=mail.delivered_in(assigned, self._history),
                 state=self._office.staff.state(role.name),
+                backlog=tuple(w for w in proposed_work(self._history) if w.id in assigned.about),
             )
             said = await member.contribute(assignment, desk)
             return said if role.member else mail.answered(said, assignment)
@@ -133,13 +135,16 @@ class Steps:
 
     async def conclude(self) -> None:
         history, started = self._history, self._history.started
+        office, writer = self._office, self._office.driver.writer
         if self._contracts:
             await self._contracts.appraise()
         if not history.last(ev.Concluded):
             decided = history.last(ev.Decided)
             if not started.is_member:
                 decided = await self._decide(started.stages[-1].cycle)
-            history.record(await self._office.as_boss(partial(boss.conclude, decided)), "concluded")
+            history.record(await office.as_boss(partial(writer.conclude, decided)), "concluded")
+        if not (started.is_member or history.last(MemoWritten)):
+            history.record(await office.as_boss(writer.memo), "memo")
         self._office.knowledge.graph.catch_up()
 
     async def _next_turns(self, stage: ev.Stage) -> list[ev.Assigned]:
@@ -174,15 +179,16 @@ class Steps:
     async def _summary(self, stage: ev.Stage) -> ev.PhaseClosed:
         history = self._history
         if any(done.claims for _, done in history.turns(stage)):
-            return await self._office.as_boss(partial(boss.summarise, stage))
-        history.note(f"Nothing was said in the {stage.phase} phase, so it has no summary.")
-        return ev.PhaseClosed(stage=stage, by=history.boss, summary=Finding(text=""))
+            return await self._office.as_boss(partial(self._office.driver.writer.summarise, stage))
+        if not agenda.is_spare(stage, history, self._scenario):
+            history.note(f"Nothing was said in the {stage.phase} phase, so it has no summary.")
+        return ev.PhaseClosed(stage=stage, by=history.boss, summary=Prose(text=""))
 
     async def _from_agenda(self, stage: ev.Stage) -> list[ev.Assigned]:
         history, phase = self._history, self._scenario.phase(stage.phase)
         closed = f"The {phase.name} phase of cycle {stage.cycle} was closed"
         if not (openings := agenda.next_openings(history, self._scenario, stage)):
-            if phase.follow_ups > 1:
+            if phase.follow_ups > 1 and history.turns(stage):
                 history.note(f"{closed} at its limit of turns.")
             return []
         if not openings[0].optional:

@@ -10,6 +10,7 @@ from synergy.journal.store import Entry
 from synergy.language.words import paragraph, sentences
 from synergy.records import Assignment, Beliefs, Contribution
 from synergy.team.agenda import turns_left
+from synergy.team.drivers import Drivers
 from synergy.team.runner import run_team
 from synergy.team.scenario import Role
 
@@ -21,11 +22,12 @@ class TeamMember:
     """Each turn is a run of the team, kept in the outer run's journal and paid from its budget."""
 
     role: Role
+    drivers: Drivers
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         inner = self._history(assignment, desk)
         try:
-            await run_team(inner, desk.settings)
+            await run_team(inner, desk.settings, self.drivers)
         except NoReplyError as error:
             raise PluginError(str(error)) from error
         except LimitError as error:
@@ -53,6 +55,7 @@ class TeamMember:
         started = inner.record(self._started(assignment, outer), "started")
         # The outer run may have been resumed with another model or more documents.
         inner.model = self.role.model or outer.model
+        inner.profiles = outer.profiles
         inner.docs = tuple(dict.fromkeys([*started.docs, *outer.docs]))
         return inner
 

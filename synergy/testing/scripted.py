@@ -61,7 +61,7 @@ class ScriptedModel:
             raise AssertionError(f"{len(self._steps)} of the steps were not used: {self._steps!r}")
 
     def _answer(self, request: dict[str, Any]) -> str | None:
-        prompt = "\n".join(message["content"] for message in request["messages"])
+        prompt = "\n".join(message["content"] or "" for message in request["messages"])
         self.prompts.append(prompt)
         if self._steps and self._steps[0][0] in prompt:
             reply = self._steps.pop(0)[1]
@@ -84,7 +84,9 @@ def _handler(answer: Callable[[dict[str, Any]], str | None]) -> type[BaseHTTPReq
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             text = answer(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-            message = {"role": "assistant", "content": text}
+            message: dict[str, Any] = {"role": "assistant", "content": text}
+            if text and text.startswith('{"tool_calls"'):
+                message |= {"content": None, "tool_calls": _calls(json.loads(text)["tool_calls"])}
             reply: object = {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
             if text is None:
                 reply = {"error": {"message": "The script has no step for this call"}}
@@ -99,6 +101,11 @@ def _handler(answer: Callable[[dict[str, Any]], str | None]) -> type[BaseHTTPReq
             pass
 
     return Handler
+
+
+def _calls(wanted: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    said = ({"name": c["name"], "arguments": json.dumps(c.get("arguments", {}))} for c in wanted)
+    return [{"id": f"call_{n}", "type": "function", "function": f} for n, f in enumerate(said)]
 
 
 def _example(schema: Schema, root: Schema) -> Any:

@@ -8,14 +8,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 from itertools import islice
 from types import SimpleNamespace
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, Protocol, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
 from synergy.errors import HangError, InputError, PluginError, ToolError
 from synergy.models.shapes import describe
-from synergy.plugins.guard import Guard, explained
+from synergy.plugins.guard import explained
 from synergy.tools import Tool
 from synergy.tools.results import as_text, one_line
 
@@ -25,6 +25,12 @@ MOST_ITEMS = 1000
 _Call = Callable[[dict[str, Any]], object]
 
 
+class Caller(Protocol):
+    """Runs a tool's code: a guard, for a user's."""
+
+    async def call(self, function: Callable[..., Any], *args: Any) -> Any: ...
+
+
 def side_effects(function: F) -> F:
     """Marks a tool as one that changes something outside the run."""
     # A bound method and a LangChain tool both refuse setattr.
@@ -32,7 +38,7 @@ def side_effects(function: F) -> F:
     return function
 
 
-def function_tool(function: object, guard: Guard, *, side_effects: bool | None = None) -> Tool:
+def function_tool(function: object, guard: Caller, *, side_effects: bool | None = None) -> Tool:
     langchain = sys.modules.get("langchain_core.tools.base")
     is_langchain = langchain and isinstance(function, langchain.BaseTool)
     name, about, schema, call = (_from_langchain if is_langchain else _from_function)(function)

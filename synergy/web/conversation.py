@@ -9,7 +9,7 @@ from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
 from synergy.language.words import sentences
 from synergy.records import Pause, Usage
-from synergy.report.document import escape
+from synergy.report.markup import escape
 from synergy.report.short import in_short
 from synergy.report.standing import Standing
 from synergy.report.timeline import Moment

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from langchain_core.messages import AIMessage
+
 from synergy.comparison.answers import read_answer
 from synergy.comparison.attempt import SAMPLING, Attempt, Reply
 from synergy.comparison.systems.voting import vote
@@ -30,7 +32,7 @@ async def chain_of_thought(attempt: Attempt, method: str = "cot") -> Reply:
     )
     if not task.open_ended and (answer := read_answer(steps, task.options)):
         return Reply(steps, answer)
-    return await attempt.conclude([*conversation, ("assistant", steps)], shown=steps)
+    return await attempt.conclude([*conversation, AIMessage(steps)], shown=steps)
 
 
 async def one_chain(attempt: Attempt) -> Reply:

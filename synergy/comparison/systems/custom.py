@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
 from synergy.comparison.answers import read_answer
 from synergy.comparison.attempt import Attempt, Reply, System
 from synergy.errors import InputError, SynergyError
-from synergy.models.endpoint import Message
 from synergy.plugins import references
 
 
@@ -41,8 +42,8 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
         ) -> str:
             if not isinstance(prompt, str):
                 raise TypeError(f"model() takes the prompt as text, not {type(prompt).__name__}")
-            opening: list[Message] = [("system", system)] if system else []
-            messages: list[Message] = [*opening, ("user", prompt)]
+            opening: list[BaseMessage] = [SystemMessage(system)] if system else []
+            messages: list[BaseMessage] = [*opening, HumanMessage(prompt)]
             return await attempt.model.write("reply", messages, max_tokens, temperature)
 
         def blocking(*args: Any, **options: Any) -> str:

@@ -39,7 +39,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
         history.note("There are no documents to search, so this is the same system as team.")
     if task.open_ended:
         try:
-            await run_team(history, attempt.setting.settings)
+            await run_team(history, attempt.setting.settings, attempt.setting.drivers)
         except LimitError as error:
             history.note(f"The team was stopped by its {error}.")
         return _report(history)
@@ -52,7 +52,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     settled: list[ev.Event] = []
     history.listeners.append(stop_when_settled)
     with suppress(_SettledError):
-        await run_team(history, attempt.setting.settings)
+        await run_team(history, attempt.setting.settings, attempt.setting.drivers)
     said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
     history.listeners.remove(stop_when_settled)
     last = history.record(settled[0])
@@ -112,6 +112,7 @@ def _started(task: Task, model: Gateway) -> ev.Started:
         docs=task.documents,
         stages=(ev.Stage(phase=phase.name),),
         model=model.endpoint.model,
+        profile=model.profile.name,
         limits=Limits(),
     )
 
@@ -121,7 +122,7 @@ def _report(history: History) -> Reply:
     cited: dict[str, int] = {}
 
     def prose(claims: Iterable[Claim]) -> str:
-        return " ".join(claim.text + marks(claim.sources) for claim in claims)
+        return " ".join(claim.marked + marks(claim.sources) for claim in claims)
 
     def marks(sources: Sequence[str]) -> str:
         numbers = [str(cited.setdefault(source, len(cited) + 1)) for source in sources]

@@ -11,6 +11,8 @@ SourceKind = Literal[
     "problem", "fact", "hypothesis", "document", "note", "table", "web", "rule", "tool", "quote"
 ]
 ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
+ClaimKind = Literal["fact", "inference", "proposal"]
+"""A fact must be backed, an inference rests on facts, and a proposal may bring new figures."""
 Verdict = Literal["true", "false", "unknown", "conflict"]
 Grade = Literal["correct", "ambiguous", "incorrect"]
 RunStatus = Literal["finished", "stopped", "failed", "waiting", "running"]
@@ -25,6 +27,8 @@ ASKING = ("achieve", "askOne", "askAll", "askHow")
 Part = Literal["logic", "rag", "beliefs"]
 """What a team can be made to do without."""
 
+ASSUMED = " (assumed)"
+"""Shown after a figure that no source gives. Runs of format 1 hold it in their text."""
 USER = "user"
 """The author of everything that the team was given."""
 
@@ -59,6 +63,8 @@ class Computed(Record):
     figure: str
     what: tuple[str, ...]
     among: tuple[str, ...]
+    rows: int = Field(default=0, exclude_if=lambda rows: not rows)
+    """How many it was computed on."""
 
 
 class Source(Record):
@@ -77,6 +83,19 @@ class Source(Record):
     date: str = Field(default="", exclude_if=lambda date: not date)
     """For a web result: when it was retrieved and, if that is known, published."""
     computed: Computed | None = Field(default=None, exclude_if=lambda computed: not computed)
+    query: str = Field(default="", exclude_if=lambda query: not query)
+    """The SQL that gives it again."""
+    finding: str = Field(default="", exclude_if=lambda finding: not finding)
+    """The id of the finding that it is."""
+
+    @property
+    def label(self) -> str:
+        """The short id by which a model cites it."""
+        return self.finding or f"S{self.id[:4]}"
+
+    @property
+    def is_computed(self) -> bool:
+        return bool(self.query) or self.kind == "tool"
 
     @property
     def headed(self) -> str:
@@ -111,6 +130,18 @@ class Claim(Record):
     """The ids of the claims that it was derived from."""
     internal: bool = False
     """Made for the solver. It shows in proofs, but is no answer to an open question."""
+    kind: ClaimKind | None = None
+    """None unless its author said, by a citation or a tag."""
+    unsourced: tuple[tuple[int, int], ...] = ()
+    """Where in the text each figure stands that no source gives."""
+
+    @property
+    def marked(self) -> str:
+        """As a reader is shown it."""
+        text = self.text
+        for _, end in () if self.kind == "proposal" else reversed(self.unsourced):
+            text = text[:end] + ASSUMED + text[end:]
+        return text
 
     def is_open_to(self, viewer: str) -> bool:
         """An empty viewer sees everything."""
@@ -132,11 +163,28 @@ class Claim(Record):
         )
 
 
-class Finding(Record):
-    """A model's prose after the check: unsourced figures marked, each sentence a claim."""
+class Prose(Record):
+    """A model's words after the check, with each sentence as a claim."""
 
     text: str
     claims: tuple[Claim, ...] = ()
+
+    @property
+    def marked(self) -> str:
+        text = self.text
+        for claim in self.claims:
+            text = text.replace(claim.text, claim.marked)
+        return text
+
+
+class Difference(Record):
+    """What a hypothesis expects of one comparison."""
+
+    measure: str
+    arm: str
+    expects: Literal["higher", "lower", "not lower", "not higher", "different"]
+    by_at_least: str = ""
+    """Written as a margin is."""
 
 
 class Hypothesis(Record):
@@ -144,6 +192,9 @@ class Hypothesis(Record):
     text: str
     assumed: bool = False
     """The boss proposed it, threshold and all."""
+    vital: bool = False
+    """The business rests on it."""
+    difference: Difference | None = None
 
 
 class Beliefs(Record):
@@ -204,6 +255,8 @@ class Briefing(Record):
     """Its own last conclusion, and its last tasks."""
     colleagues: tuple[Colleague, ...] = ()
     disputed: tuple[Claim, ...] = ()
+    findings: tuple[str, ...] = ()
+    """What the playbook found in the tables, each after its id, and the verdict."""
     options: tuple[str, ...] = ()
     """Those of the decision, if the task is about it."""
     evidence_tokens: int
@@ -215,6 +268,7 @@ class Briefing(Record):
         views = (f"{c.name}: {c.stance.text}" for c in self.colleagues if c.stance)
         parts = {
             "Facts": (*self.facts, *self.tests),
+            "Findings": self.findings,
             "Only you know": self.private,
             "The team has concluded": self.settled,
             "Said before": (*(f"{claim.by}: {claim.text}" for claim in self.heard), *views),
@@ -238,6 +292,8 @@ class Assignment(Record):
     messages: tuple[Message, ...] = ()
     state: JsonValue = None
     """What the member last asked to have kept."""
+    backlog: "tuple[Work, ...]" = ()
+    """The items that the task takes up."""
 
     @property
     def topic(self) -> str:
@@ -270,6 +326,8 @@ class Contribution(Record):
     """Ids of colleagues' claims that cannot be true if the member's own belief is."""
     withdraws: tuple[str, ...] = ()
     """Ids of its own claims."""
+    completes: tuple[str, ...] | None = None
+    """Ids of the backlog's items whose result it holds. None means all that the task took up."""
 
     @field_validator("beliefs", mode="before")
     @classmethod

@@ -1,12 +1,11 @@
 """The computed figures that a member is handed for its task."""
 
-from itertools import chain
-
 from synergy.desk import Desk
 from synergy.records import Answer, Assignment
+from synergy.small.studied import nearest_findings
 
 _FEW = 4
-_CONTRASTS = 6
+_FINDINGS = 2
 
 
 async def computed(
@@ -17,6 +16,10 @@ async def computed(
         [source.text for source in answer.sources] if answer and answer.route == "table" else []
         for answer in (desk.compute(assignment.topic), looked_up)
     )
+    quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
+    found = [finding.text for finding in nearest_findings(assignment.topic, desk.history)]
+    if not asked and (new := [text for text in found if text not in quoted]):
+        return new[:_FINDINGS]
     # The problem's own measure stands in for a question on which nothing else speaks.
     broadly = not (has_prose or assignment.briefing.planning)
     surveyed = [
@@ -24,8 +27,6 @@ async def computed(
     ]
     contrasts = [groups for groups in surveyed if groups[1:]]
     overall = [groups[0] for groups in surveyed if not groups[1:]]
-    quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
     fresh = [groups for groups in contrasts if groups[0] not in quoted] or contrasts
-    if desk.model.profile.guided:  # It would read a lone figure as high or low at random.
-        return (asked or (fresh[0] if fresh else own or overall))[:_FEW]
-    return list(dict.fromkeys([*asked, *own, *overall, *chain(*fresh[:_CONTRASTS])]))
+    # It would read a lone figure as high or low at random.
+    return (asked or (fresh[0] if fresh else own or overall))[:_FEW]

@@ -1,0 +1,1 @@
+"""Tables in DuckDB, and the findings that code makes from them."""

@@ -1,0 +1,132 @@
+"""What a careful analyst does with a table before anyone asks: check it, then compare."""
+
+from collections.abc import Iterable, Sequence
+
+from synergy.analysis import checks, comparing, robustness, segments
+from synergy.analysis.database import Database
+from synergy.analysis.design import Experiment, resolve
+from synergy.analysis.metrics import Metric, read_metric
+from synergy.analysis.schema import Table, listed
+from synergy.analysis.units import Units
+from synergy.errors import InputError
+from synergy.language.words import spaced
+from synergy.records.findings import Design, Finding, Study
+
+_MOST_TABLES = 10
+
+
+def study(db: Database, design: Design, goal: str = "") -> Study:
+    """An experiment if the design names its arms, else what stands out. Raises InputError."""
+    if design.by or design.control:
+        return _experiment(resolve(design, db), db)
+    if extra := design.given.keys() - {"table", "metrics", "names"}:
+        flag = min(extra).replace("_", "-").removesuffix("s")
+        raise InputError(f"--{flag} is for comparing arms. Pass --by or --control with it.")
+    tables = [db.table(design.table)] if design.table else db.whole
+    found: list[Finding] = []
+    for table in _having(design.metrics, tables)[:_MOST_TABLES]:
+        metrics = [read_metric(m, table) for m in design.metrics] or _by_goal(table, goal)
+        found += _stamped(segments.describe(table, db, metrics), table)
+    notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
+    return Study(findings=numbered(_nearest_first(found, goal)), notes=tuple(notes))
+
+
+def study_within(db: Database, design: Design, where: str) -> Study:
+    """Of the rows that meet a SQL condition. Each finding says which those are."""
+    if not where:
+        return study(db, design)
+    if design.by or design.control:
+        found = _experiment(resolve(design, db, where), db).findings
+    else:
+        whole = db.table(design.table) if design.table else _having(design.metrics, db.whole)[0]
+        table = db.within(whole, where)
+        metrics = [read_metric(metric, table) for metric in design.metrics]
+        found = tuple(_stamped(segments.describe(table, db, metrics), table))
+    worded = (f.model_copy(update={"text": f"Only where {where}: {f.text}"}) for f in found)
+    return Study(findings=tuple(worded))
+
+
+def numbered(findings: Iterable[Finding], start: int = 1) -> tuple[Finding, ...]:
+    return tuple(f.model_copy(update={"id": f"F{n}"}) for n, f in enumerate(findings, start))
+
+
+def _experiment(e: Experiment, db: Database) -> Study:
+    units = Units(e, db)
+    comparisons = comparing.compare(units)
+    found = [
+        *(comparing.finding(c, e) for c in comparisons),
+        *checks.split(comparisons, units),
+        *checks.rows_and_units(units),
+        *robustness.reversals(comparisons, units),
+        *robustness.outliers(comparisons, units),
+        *checks.few_events(comparisons, units),
+        *checks.blanks(units),
+        *(comparing.power(comparisons, e) if e.is_randomised else ()),
+    ]
+    findings = numbered(_stamped(sorted(found, key=_rank), e.table))
+    return Study(findings=findings, design=e.design, reading=_reading(e))
+
+
+def _rank(finding: Finding) -> tuple[int, float]:
+    """Faults, what decides, what is wrong, the other measures, and the checks that passed."""
+    if finding.kind == "quality":
+        return {"fault": 0, "warning": 4, "ok": 7}[finding.severity], 0
+    if finding.role == "other":
+        return 5 + (not finding.direction), finding.p or 0
+    return 1 if finding.direction else 2 + (finding.role == "guardrail"), finding.p or 0
+
+
+def _reading(e: Experiment) -> str:
+    def measures(role: str) -> str:
+        return listed(
+            m.name + " (lower is better)" * m.lower_is_better for m in e.metrics if m.role == role
+        )
+
+    design, control = e.design, e.arms[0]
+    if not e.is_randomised:
+        parts = [f"groups in {e.by.name}, each against {control}", "not randomised, so no verdict"]
+    else:
+        several = len(design.metrics) > 1
+        parts = [
+            f"arms in {e.by.name}, with {control} as the control",
+            f"primary measure{'s' * several} {measures('primary')}",
+            "higher is better" * (not design.lower_is_better),
+            f"guardrails {measures('guardrail')}" if design.guardrails else "no guardrail",
+        ]
+    parts += [
+        design.margin and f"a margin of {design.margin}",
+        design.weight and f"rows weighted by {design.weight}",
+        design.pre and f"adjusted for {design.pre} (CUPED)",
+        "rows are totals" * bool(design.totals),
+    ]
+    return f"{e.table.locator}: {'; '.join(filter(None, parts))}."
+
+
+def _having(metrics: Sequence[str], tables: list[Table]) -> list[Table]:
+    """The tables that have these measures. If none has, the first, so that it can say why."""
+    return [t for t in tables if all(t.find(metric) for metric in metrics)] or tables[:1]
+
+
+def _by_goal(table: Table, goal: str) -> list[Metric]:
+    return sorted(segments.measures_of(table), key=lambda m: -_closeness(goal, m.label))
+
+
+def _nearest_first(findings: list[Finding], goal: str) -> list[Finding]:
+    """The groups that differ, those on the goal's measure first. Then the rest."""
+    differing = [finding for finding in findings if finding.direction]
+    near = {finding.label: _closeness(goal, finding.label) for finding in differing}
+    differing.sort(key=lambda finding: near[finding.label] < max(near.values()))
+    return [*differing, *(finding for finding in findings if not finding.direction)]
+
+
+def _closeness(goal: str, label: str) -> float:
+    if not goal:
+        return 0
+    from synergy.models.embedder import similarity
+
+    return similarity(goal, spaced(label))
+
+
+def _stamped(findings: Iterable[Finding], table: Table) -> list[Finding]:
+    about = {"table": table.locator, "digest": table.digest, "audience": table.audience}
+    return [finding.model_copy(update=about) for finding in findings]

@@ -1,0 +1,162 @@
+"""What a loaded table holds, and its columns found by the names that people type."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from synergy.analysis import sql
+from synergy.errors import InputError
+from synergy.language.words import spaced, words
+from synergy.tables.profile import NO, YES
+
+MOST_GROUPS = 12
+_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    """BIGINT, DOUBLE, BOOLEAN, DATE, TIMESTAMP or VARCHAR."""
+    position: int
+    filled: int
+    distinct: int
+    values: tuple[Any, ...]
+    """The commonest first. Empty if there are many."""
+    low: Any
+    high: Any
+    unit: str = ""
+    doubt: str = ""
+    """Why it was left as text."""
+
+    @property
+    def sql(self) -> str:
+        return sql.name(self.name)
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("BIGINT", "DOUBLE")
+
+    @property
+    def is_count(self) -> bool:
+        return self.type == "BIGINT" and not self.unit and self.low >= 0 and not self.is_id
+
+    @property
+    def is_flag(self) -> bool:
+        """It holds yes or no, in any spelling."""
+        said = {_plain(value) for value in self.values}
+        return bool(said) and not self.unit and said <= _YES | _NO
+
+    @property
+    def yes(self) -> Any:
+        """For a flag, the value that means yes."""
+        usual = {"BOOLEAN": True, "BIGINT": 1}.get(self.type, "yes")
+        return next((value for value in self.values if _plain(value) in _YES), usual)
+
+    @property
+    def namesake(self) -> Any:
+        """Of two values, the one that the column is named after, as Returned is in Return."""
+        named = [v for v in self.values if squeezed(v).startswith(squeezed(self.name))]
+        return named[0] if len(named) == 1 and self.distinct == 2 else None
+
+    @property
+    def is_id(self) -> bool:
+        """It names things, so it is counted and never averaged."""
+        if self.type not in ("BIGINT", "VARCHAR") or self.is_flag or self.doubt:
+            return False
+        if words(spaced(self.name))[-1:] == ["id"]:
+            return self.distinct > MOST_GROUPS or self.distinct == self.filled > 4
+        if self.distinct <= MOST_GROUPS:
+            return False
+        if self.type == "VARCHAR":
+            return True
+        is_serial = self.high - self.low + 1 == self.distinct > 0.9 * self.filled
+        return is_serial or (self.position == 0 and self.distinct > 0.5 * self.filled)
+
+    @property
+    def is_measure(self) -> bool:
+        return self.is_flag or (self.is_number and self.filled > 0 and not self.is_id)
+
+    @property
+    def is_grouping(self) -> bool:
+        return 2 <= self.distinct <= MOST_GROUPS and self.type != "DOUBLE" and not self.doubt
+
+    def find(self, typed: str) -> Any:
+        """The value that is meant, or None."""
+        wanted = _plain(typed)
+        same = next((said for said in (_YES, _NO) if self.is_flag and wanted in said), {wanted})
+        found = [value for value in self.values if _plain(value) in same]
+        return (found or [v for v in self.values if squeezed(v) == squeezed(typed)] or [None])[0]
+
+    def value(self, typed: str) -> Any:
+        if (found := self.find(typed)) is None:
+            known = listed(self.values) or f"one of {self.distinct:,}, too many to compare"
+            raise InputError(f"The column {self.name} has no value {typed!r}. It has {known}.")
+        return found
+
+    def outline(self) -> str:
+        if self.doubt:
+            held = f"left as text. {self.doubt}"
+        elif self.values and self.distinct <= MOST_GROUPS:
+            held = ", ".join(sql.literal(value)[:60] for value in self.values)
+        elif self.type == "VARCHAR":
+            held = f"{self.distinct:,} different values"
+        else:
+            held = f"{self.low} to {self.high}{self.unit and f' {self.unit}'}"
+        return f"{self.sql} {self.type} ({held})"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """In SQL."""
+    locator: str
+    """Its file, and its sheet if there are several."""
+    digest: str
+    rows: int
+    columns: tuple[Column, ...]
+    audience: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    """The tables that it stacks. Its first column says which of them a row is from."""
+
+    subquery: str = ""
+    """If it stands for only some of that table's rows."""
+
+    @property
+    def sql(self) -> str:
+        return self.subquery or sql.name(self.name)
+
+    def find(self, typed: str) -> Column | None:
+        exact = [column for column in self.columns if column.name == typed]
+        alike = [column for column in self.columns if squeezed(column.name) == squeezed(typed)]
+        return exact[0] if exact else alike[0] if len(alike) == 1 else None
+
+    def column(self, typed: str) -> Column:
+        if not (found := self.find(typed)):
+            known = listed(column.name for column in self.columns)
+            raise InputError(f"{self.locator} has no column {typed!r}. It has {known}.")
+        return found
+
+    def outline(self) -> str:
+        columns = "; ".join(column.outline() for column in self.columns)
+        return f"{self.sql} ({self.locator}, {self.rows:,} rows): {columns}"
+
+
+def listed(things: Iterable[object], last: str = "and") -> str:
+    said = list(map(str, things))
+    if said[_LISTED:]:
+        said[_LISTED:] = [f"{len(said) - _LISTED} more"]
+    return f" {last} ".join(filter(None, [", ".join(said[:-1]), *said[-1:]]))
+
+
+def squeezed(value: object) -> str:
+    """Without the differences of case and spacing that people make when they type a name."""
+    return re.sub(r"[\s_]+", "", str(value).casefold())
+
+
+def _plain(value: object) -> str:
+    return str(value).strip().casefold()
+
+
+_YES, _NO = set(map(_plain, YES)), set(map(_plain, NO)) - {"none"}

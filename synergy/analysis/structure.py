@@ -1,0 +1,123 @@
+"""What one row of an experiment's table is, told from its values and not from its names."""
+
+import math
+from collections.abc import Sequence
+
+from synergy.analysis.database import Database
+from synergy.analysis.metrics import Metric, of_column
+from synergy.analysis.schema import MOST_GROUPS, Column, Table, listed
+from synergy.errors import InputError
+from synergy.records.findings import Design
+
+_NESTED = 0.9
+_MOST_DAYS = 60
+_MOST_GROUPINGS = 12
+
+
+def unit_column(table: Table, by: Column, db: Database) -> Column | None:
+    """What was assigned to an arm. Its rows stay in one arm, as no measure's values would."""
+    many = [
+        c
+        for c in table.columns
+        if c != by and c.type in ("BIGINT", "VARCHAR") and c.distinct > MOST_GROUPS and not c.doubt
+    ]
+    repeated = (c for c in many if c.distinct < c.filled and (c.is_id or c.position <= 1))
+    if nested := [c for c in repeated if _stays_in_one_arm(c, by, table, db)]:
+        return min(nested, key=lambda column: column.distinct)
+    ids = [c for c in table.columns if c != by and c.is_id and c.distinct >= 0.3 * table.rows]
+    # A day's name, or a row's number on its sheet, comes once in each arm.
+    ids = [c for c in ids if not _is_once_in_each_arm(c, by, table, db)]
+    return min(ids, key=lambda column: column.position, default=None)
+
+
+def _stays_in_one_arm(column: Column, by: Column, table: Table, db: Database) -> bool:
+    ((values, share, each),) = db.rows(
+        f"SELECT count(*), avg((arms = 1)::INT), avg(times) FROM (SELECT count(*) times, "
+        f"count(DISTINCT {by.sql}) arms FROM {table.sql} WHERE {column.sql} NOTNULL "
+        f"GROUP BY {column.sql} HAVING times > 1)"
+    )
+    ((largest,),) = db.rows(
+        f"SELECT max(n) / sum(n) FROM (SELECT count(*) n FROM {table.sql} GROUP BY {by.sql})"
+    )
+    # With a very uneven split, any value's few rows are all in the large arm by chance.
+    is_telling = column.is_id or (values > MOST_GROUPS and largest**each < 0.6)
+    return bool(is_telling and share >= _NESTED)
+
+
+def _is_once_in_each_arm(column: Column, by: Column, table: Table, db: Database) -> bool:
+    ((pairs,),) = db.rows(f"SELECT count(DISTINCT ({column.sql}, {by.sql})) FROM {table.sql}")
+    is_crossed = pairs == table.rows >= 0.9 * column.distinct * by.distinct
+    return is_crossed and (bool(table.parts) or table.rows <= 1000)
+
+
+def count_column(table: Table, db: Database) -> Column | None:
+    """Of a table that lists each combination of its labels once, with how often it came."""
+    labels = [c for c in table.columns if c.is_grouping and (c.is_flag or not c.is_number)]
+    numbers = [c for c in table.columns if c.is_measure and c not in labels]
+    is_crossed = len(labels) > 1 and math.prod(c.distinct for c in labels) == table.rows
+    has_outcome = sum(c.distinct == 2 for c in labels) > 1 or any(c.is_flag for c in labels)
+    if is_crossed and has_outcome and len(numbers) == 1 and numbers[0].is_count:
+        return numbers[0] if _are_keys(labels, table, db) else None
+    return None
+
+
+def rows_are_totals(table: Table, by: Column, db: Database) -> bool:
+    """Each row is the only one for its arm, day or segment, so it cannot be one unit."""
+    labels = [by, *(c for c in table.columns if not c.is_measure and c.distinct < c.filled)]
+    periods = [
+        c
+        for c in table.columns
+        if c.type == "BIGINT" and c.distinct * by.distinct == table.rows == c.filled
+        if c.high - c.low + 1 == c.distinct
+    ]
+    return _are_keys([*labels, *periods], table, db)
+
+
+def _are_keys(columns: Sequence[Column], table: Table, db: Database) -> bool:
+    cells = ", ".join(column.sql for column in columns)
+    ((found,),) = db.rows(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {table.sql})")
+    return bool(found == table.rows)
+
+
+def as_rates(
+    metrics: Sequence[Metric], table: Table, by: Column, db: Database, design: Design
+) -> tuple[list[Metric], bool]:
+    """Each as hits out of trials, if the rows are counts of those. Else as they were."""
+
+    def bounds(column: Column) -> list[Column]:
+        """The counts that it is a part of in every row."""
+        others = [c for c in table.columns if column.is_count and c.is_count and c != column]
+        query = f"SELECT bool_and({column.sql} <= {{}}) FROM {table.sql}"
+        return [c for c in others if db.rows(query.format(c.sql))[0][0]]
+
+    found = {metric: bounds(metric.column) for metric in metrics}
+    parts = [m for m in metrics if m.per in found[m] or (not m.per and found[m])]
+    if not parts or any(m not in parts for m in metrics if design.metrics or m.role != "primary"):
+        if design.totals or table.rows <= by.distinct:
+            raise InputError(
+                f"The rows of {table.locator} are totals, so each measure must be a count out of "
+                "a larger count, as in --metric buyers/visitors. For a mean, give a row per unit."
+            )
+        return list(metrics), False
+    if any(not m.per and found[m][1:] for m in parts):
+        rates = listed((f"{m.column.name}/{c.name}" for m in parts for c in found[m]), "or")
+        raise InputError(
+            f"The rows of {table.locator} are totals. Say what to divide by what: --metric {rates}."
+            " If each row is one unit, pass --no-totals."
+        )
+    return [Metric(m.column, per=m.per or found[m][0], role=m.role) for m in parts], True
+
+
+def lone_outcome(table: Table, taken: set[Column | None]) -> list[Metric]:
+    """Where nothing is a number, the one column that has two values."""
+    pairs = [c for c in table.columns if c.distinct == 2 and c not in taken]
+    return [of_column(pairs[0])] if len(pairs) == 1 else []
+
+
+def groupings(table: Table, taken: set[Column | None]) -> list[Column]:
+    """The columns within whose groups a result is checked."""
+    return [
+        c
+        for c in table.columns
+        if c not in taken and (c.is_grouping or (c.type == "DATE" and 1 < c.distinct <= _MOST_DAYS))
+    ][:_MOST_GROUPINGS]

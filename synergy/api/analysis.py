@@ -1,0 +1,159 @@
+"""Tables analysed by code alone, with no chat model."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from synergy.analysis import playbook
+from synergy.analysis.database import Database
+from synergy.analysis.design import check_named
+from synergy.analysis.files import SUFFIXES, File
+from synergy.analysis.schema import listed
+from synergy.api.ownership import new_id
+from synergy.decisions import verdicts
+from synergy.errors import InputError
+from synergy.files import read_text
+from synergy.journal.events import Program, Started
+from synergy.models.shapes import describe
+from synergy.records import ProofStep, Record, Table
+from synergy.records.findings import Design, Finding, Study, Verdict
+from synergy.report import memo, study_memo
+from synergy.report.document import files_of, write_files
+from synergy.report.markup import MARKDOWN, Citations, Ready
+from synergy.retrieval.library import EVERYONE, read_library
+from synergy.retrieval.shelves import Shelf, check_paths
+from synergy.settings import Settings
+
+Paths = str | Path | Sequence[str | Path]
+_OTHERS = 5
+
+
+class Analysis(Record):
+    verdict: str | None
+    """ship, keep control, keep testing or fix the test. None without an experiment."""
+    arm: str | None
+    """The one to ship."""
+    proof: tuple[ProofStep, ...]
+    design: Design | None
+    findings: tuple[Finding, ...]
+    """Best first."""
+    memo: memo.Memo
+    notes: tuple[str, ...]
+    report: Path
+    report_html: Path
+
+
+def analyze(
+    paths: Paths,
+    *,
+    goal: str = "",
+    rules: str | Path | None = None,
+    settings: Settings | None = None,
+    **design: object,
+) -> Analysis:
+    """Study the tables in these files and folders, and write a report in the workspace.
+
+    `goal` titles the report, and puts the nearest measure first. `rules` is a .lp file in place of
+    kb/experiment.lp. The other keywords are the design, such as `by`, `control` and `metrics`.
+    """
+    settings, wanted = settings or Settings.load(), read_design(design)
+    program = Program(name=Path(rules).name, text=read_text(Path(rules))) if rules else None
+    with opened(paths, settings) as db:
+        study = playbook.study(db, wanted, goal)
+        notes = (*db.skipped, *db.notes, *study.notes)
+        title = goal or listed(table.locator for table in db.whole)
+    verdict = verdicts.derive(study.findings, program)
+    sources = {finding.key: finding.source("") for finding in study.findings}
+    draft = _draft(title, study.model_copy(update={"notes": notes}), verdict)
+    written = memo.finished(draft, cite := Citations(sources))
+    values = {"verdict": verdict, "findings": study.findings, "notes": notes, "withdrawn": ()}
+    text = MARKDOWN.get_template("analysis.md.jinja").render(
+        values, memo=Ready(written.text), cite=cite
+    )
+    folder = settings.home / "analyses" / new_id()
+    write_files(folder, files_of(title, text, draft))
+    return Analysis(
+        verdict=verdict.name if verdict else None,
+        arm=verdict.arm if verdict else None,
+        proof=verdict.proof if verdict else (),
+        design=study.design,
+        findings=study.findings,
+        memo=written,
+        notes=notes,
+        report=folder / "report.md",
+        report_html=folder / "report.html",
+    )
+
+
+def select(paths: Paths, query: str, settings: Settings) -> Table:
+    with opened(paths, settings) as db:
+        return db.select(query)
+
+
+def read_design(fields: Mapping[str, object]) -> Design:
+    """`metric` and `guardrail` are taken too, as the flags have them."""
+    plural = {"metric": "metrics", "guardrail": "guardrails"}
+    given = {plural.get(k, k): value for k, value in fields.items() if value not in (None, ())}
+    if isinstance(given.get("control"), bool):
+        given["control"] = str(given["control"])
+    try:
+        return Design.model_validate(given)
+    except ValidationError as error:
+        raise InputError(f"The design is wrong at {describe(error)}") from error
+
+
+def check_design(started: Started, settings: Settings) -> None:
+    """What a run is told of its experiment must fit its tables, before any work is done."""
+    design = started.experiment
+    if not design or not design.given.keys() - {"names"}:
+        return
+    ingested = [shelf.root for shelf in read_library(settings.home).shelves(EVERYONE)]
+    if not (paths := [*started.docs, *filter(os.path.exists, ingested)]):
+        raise InputError("The design of an experiment needs its table. Give that with --docs.")
+    with closing(Database(_files(paths, settings))) as db:
+        if not db.tables:
+            raise InputError(db.skipped[0] if db.skipped else "There is no table among the files.")
+        check_named(design, db)
+
+
+def _files(roots: Sequence[str], settings: Settings) -> list[File]:
+    shelves = [Shelf(root).apart_from(roots) for root in roots]
+    found = {
+        file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings.home)[0]
+    }
+    return [File(path, name) for path, name in found.items() if path.suffix.lower() in SUFFIXES]
+
+
+@contextmanager
+def opened(paths: Paths, settings: Settings) -> Iterator[Database]:
+    """Raises InputError if there is no table, or if a file that was named cannot be read."""
+    roots = check_paths([paths] if isinstance(paths, str | Path) else paths)
+    with closing(Database(_files(roots, settings))) as db:
+        if db.skipped and (not db.tables or all(Path(root).is_file() for root in roots)):
+            raise InputError(db.skipped[0])
+        if not db.tables:
+            names = listed(Path(root).name for root in roots) or "what was given"
+            raise InputError(
+                f"There is no table with rows in {names}: it is empty, or holds only text. Give a "
+                "CSV, TSV, XLSX or JSON file with a header and rows."
+            )
+        yield db
+
+
+def _draft(title: str, study: Study, verdict: Verdict | None) -> memo.Draft:
+    draft = study_memo.draft(title, study, verdict, {})
+    if verdict:
+        certainty = study_memo.answer("certainty", study, draft)
+        draft.questions.append(memo.Question("Is it real, or noise?", certainty))
+    elif not study.design:
+        rest = [[study_memo.said(f)] for f in study.findings if f.kind != "quality"][
+            1 : _OTHERS + 1
+        ]
+        draft.questions += [memo.Question("What else stands out?", [], rest)] * bool(rest)
+        draft.method = (
+            "These are associations, and show no cause. For an experiment, pass --control."
+        )
+    return draft

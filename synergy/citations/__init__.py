@@ -1,0 +1,1 @@
+"""Claims checked against the sources that they cite."""

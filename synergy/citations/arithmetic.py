@@ -1,0 +1,76 @@
+"""Whether a sentence's figures are those of the results that it cites, or follow from them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from synergy.language.figures import Figure, figures
+from synergy.records import Source
+
+_FEW = 4
+"""Arithmetic on more figures than this gives almost any number."""
+_SCALES = {10**n for n in range(2, 7)}
+"""As in "8 in every 1,000"."""
+_NUMBER = re.compile(
+    r"(?<![\d.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]?\d+)?(\s?%| points?)?"
+)
+
+
+@dataclass(frozen=True)
+class _Given:
+    value: float
+    is_percent: bool
+
+
+def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) -> list[Figure]:
+    """`known` has the figures that name things, such as the 40 of a level or of a column."""
+    given = [number for source in cited for number in _numbers(source.text)]
+    names = {n.value for source in cited for n in _numbers(f"{source.query} {source.source}")}
+    stated = [figure for figure in figures(sentence) if not figure.spelled]
+    quoted = [f for f in stated if any(_is_rounded(f, v) for g in given for v in _forms(g, f))]
+    named = [f for f in stated if any(map(f.equals, known)) or (not f.unit and f.value in names)]
+    operands = [[abs(float(f.value)) for f in quoted]]
+    scales = [f for f in stated if not f.unit and f.value in _SCALES]
+    operands[0] += (float(figure.value) for figure in scales)
+    operands += [[g.value for g in given]] * (len(given) <= _FEW)
+    results = [value for some in operands for value in _one_step(some[: 2 * _FEW])]
+    rest = (figure for figure in stated if figure not in (*quoted, *named, *scales))
+    return [f for f in rest if not any(_is_rounded(f, value) for value in results)]
+
+
+def has_figure_from(expression: str, sources: Iterable[Source]) -> bool:
+    """Whether a sum starts from something that a source gives."""
+    given = [number for source in sources for number in _numbers(source.text)]
+    forms = {round(v, 9) for g in given for v in (g.value, g.value / 100, g.value * 100)}
+    return any(round(number.value, 9) in forms for number in _numbers(expression))
+
+
+def _numbers(text: str) -> Iterator[_Given]:
+    for whole, fraction, power, unit in _NUMBER.findall(text):
+        yield _Given(float(whole.replace(",", "") + fraction + power), bool(unit))
+
+
+def _forms(given: _Given, figure: Figure) -> list[float]:
+    """A query gives a share as 0.19, and a writer says 19%."""
+    if given.is_percent:
+        return [given.value] if figure.unit == "%" else [given.value, given.value / 100]
+    return [given.value, *[given.value * 100] * (given.value <= 1 or figure.unit == "%")]
+
+
+def _one_step(values: Sequence[float]) -> Iterator[float]:
+    yield from (100 - value for value in values if value < 100)
+    for a, b in permutations(values, 2):
+        yield from (a + b, abs(a - b), a * b, a * b / 100)
+        yield from (a / b, 100 * a / b, 100 * abs(a - b) / b) if b else ()
+
+
+def _is_rounded(figure: Figure, value: float) -> bool:
+    """To the digits that the figure shows. 820 may be 820.4 or 823, but 800 is not 849."""
+    shown, said = abs(float(figure.value)), re.sub(r"[^\d.]", "", figure.text)
+    if not said.strip("."):
+        return shown == value
+    scale = shown / float(said) if re.fullmatch(r"\d*\.?\d+", said) and float(said) else 1
+    step = scale * 10 ** -len(said.partition(".")[2])
+    zeros = 0 if "." in said else len(said) - len(said.rstrip("0"))
+    return abs(shown - value) <= max(step / 2, min(step * 10**zeros / 2, 0.03 * value)) * 1.000001

@@ -1,0 +1,1 @@
+"""Verdicts on experiments, and hypotheses tested on findings."""

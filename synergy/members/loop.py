@@ -1,0 +1,108 @@
+"""A model at work with its tools. Each reply and each call is journalled, so none is repeated."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
+
+from synergy.citations.tags import untagged
+from synergy.desk import Desk
+from synergy.errors import ToolError
+from synergy.language.words import fit, sentences
+from synergy.members.prose import unquoted
+from synergy.members.tool_use import call_own
+from synergy.members.toolbox import built_in
+from synergy.models.endpoint import Completion, WantedCall
+from synergy.prompts import render
+
+MOST_STEPS = 8
+MOST_CALLS = 24
+_REPLY_TOKENS = 2000
+
+
+class Loop:
+    def __init__(self, conversation: Sequence[BaseMessage], result_tokens: int, desk: Desk) -> None:
+        self._messages, self._result_tokens, self._desk = list(conversation), result_tokens, desk
+        self._tools = built_in(desk) | dict(desk.tools)
+        self._steps = self._calls = 0
+
+    async def answer(self) -> str:
+        """Its prose, with its tags. It gets one chance to mend what code can see is wrong."""
+        await self._replay_format_1()
+        text = await self._until_prose()
+        if advice := self._advice(text):
+            self._messages.append(HumanMessage(advice))
+            text = await self._until_prose()
+        return text
+
+    async def _until_prose(self) -> str:
+        while True:
+            is_last = self._steps >= MOST_STEPS or self._calls >= MOST_CALLS
+            if is_last and isinstance(self._messages[-1], ToolMessage):
+                self._messages.append(HumanMessage(render("last_step")))
+                self._desk.history.note(
+                    f"{self._desk.member} was stopped after {self._calls} tool calls in turn "
+                    f"{self._desk.turn}, and answered with what there was."
+                )
+            said = await self._desk.once(("reply", self._steps), partial(self._reply, is_last))
+            self._steps += 1
+            if not (reply := Completion.model_validate(said)).calls:
+                self._messages.append(reply.message)
+                return unquoted(reply.text)
+            await self._run(reply)
+
+    async def _reply(self, must_answer: bool) -> Any:
+        tools = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+            for tool in self._tools.values()
+        ]
+        reply = await self._desk.model.act(
+            "response", self._messages, tools, _REPLY_TOKENS, must_answer=must_answer
+        )
+        return reply.model_dump(mode="json")
+
+    async def _run(self, reply: Completion) -> None:
+        self._messages.append(reply.message)
+        for call in reply.calls:
+            try:
+                text = await self._result(call)
+            except ToolError as error:
+                text = f"Error: {error}"
+            lines = text.splitlines()
+            kept = fit(lines, self._result_tokens)
+            more = [f"[{len(lines) - len(kept)} more lines are left out.]"] * (kept != lines)
+            self._messages.append(ToolMessage("\n".join([*kept, *more]), tool_call_id=call.id))
+
+    async def _result(self, call: WantedCall) -> str:
+        if self._calls >= MOST_CALLS:
+            raise ToolError(f"A turn has {MOST_CALLS} calls at most.")
+        self._calls += 1
+        if call.name not in self._tools:
+            raise ToolError(f"There is no such tool. You have: {', '.join(self._tools)}.")
+        if call.arguments is None:
+            raise ToolError("Its arguments are not a JSON object.")
+        if call.name in self._desk.tools:
+            source = await call_own(call.name, call.arguments, self._desk)
+            return f"[{source.label}]\n{source.text}"
+        finished = await self._desk.run(self._tools[call.name], call.arguments)
+        if finished.status != "done":
+            raise ToolError(finished.text)
+        return finished.text
+
+    async def _replay_format_1(self) -> None:
+        """A turn that was begun with one call to a step must first make the calls that it chose."""
+        for step in count():
+            if not (chosen := self._desk.drafted(("tool", step))):
+                return
+            call = WantedCall(id=f"kept_{step}", name=chosen[0], arguments=chosen[1])
+            tokens = {"prompt_tokens": 0, "completion_tokens": 0}
+            await self._run(Completion(text="", cut_short=False, calls=(call,), **tokens))
+
+    def _advice(self, text: str) -> str:
+        desk, said = self._desk, sentences(untagged(text))
+        wrong = [c for c in desk.check(text).claims if c.unsourced and c.kind != "proposal"]
+        repeats = sum(map(desk.already_said, said))
+        is_stale = desk.history.assigned[desk.turn].kind == "task" and 2 * repeats > len(said)
+        return render("mend", wrong=wrong, is_stale=is_stale) if wrong or is_stale else ""

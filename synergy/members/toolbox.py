@@ -1,0 +1,152 @@
+"""The tools that every role has under the strong profile. Each result is a source with an id."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from synergy.analysis import playbook, results
+from synergy.analysis.estimates import units_for_mean, units_for_share
+from synergy.citations.arithmetic import has_figure_from
+from synergy.desk import Desk
+from synergy.errors import InputError, ToolError
+from synergy.prompts import quoted
+from synergy.records import Source
+from synergy.records.findings import Design
+from synergy.tools import Tool
+from synergy.tools.functions import function_tool
+
+_PASSAGES = 6
+_FINDINGS = 14
+
+
+def shown(sources: Iterable[Source]) -> str:
+    return "\n".join(f"[{source.label}] {quoted(source.headed)}" for source in sources)
+
+
+def built_in(desk: Desk) -> dict[str, Tool]:
+    """Only those that have something to work on."""
+    box = _Toolbox(desk)
+    has_documents = any(c.kind == "document" and c.has_passages for c in desk.collections)
+    offered = [
+        *[box.search] * ("rag" not in desk.without),
+        *[box.read] * has_documents,
+        *[box.sql, box.analyze, box.sample_size] * desk.has_tables,
+        box.calculate,
+        *[box.ask] * ("logic" not in desk.without),
+    ]
+    tools = (function_tool(function, _InPlace()) for function in offered)
+    return {tool.name: tool for tool in tools}
+
+
+class _InPlace:
+    """Our own code needs no thread or clock of its own, and must stay on the run's loop."""
+
+    async def call(self, function: Callable[..., Any], *args: Any) -> Any:
+        try:
+            return await function(*args)
+        except InputError as error:
+            raise ToolError(str(error)) from error
+
+
+@dataclass(frozen=True)
+class _Toolbox:
+    """A model reads these docstrings."""
+
+    desk: Desk
+
+    async def search(self, query: str) -> str:
+        """Find passages in the documents and your notes or, if those are poor, on the web."""
+        found = await self.desk.search(query)
+        sent = [f"Sent to the web: {found.web_query}"] * bool(found.web_query)
+        return "\n".join([shown(found.passages), *sent, *found.notes]).strip() or "Nothing found."
+
+    async def read(self, document: str, start: int = 1) -> str:
+        """Read a document by its file name, a few passages at a time, from passage `start`."""
+        own = (c for c in self.desk.collections if c.kind == "document")
+        files: dict[str, list[Source]] = {}
+        for passage in (passage for collection in own for passage in collection.passages):
+            files.setdefault(passage.source.partition(" › ")[0], []).append(passage)
+        named = [name for name in files if document.casefold() in name.casefold()]
+        if len(named := [document] if document in files else named) != 1:
+            raise ToolError(f"Name one of: {', '.join((named or list(files))[:40])}.")
+        whole, first = files[named[0]], max(start, 1) - 1
+        part = self.desk.consult(whole[first : first + _PASSAGES])
+        return f"{shown(part)}\nUp to passage {min(first + _PASSAGES, len(whole))} of {len(whole)}."
+
+    async def sql(self, query: str) -> str:
+        """Run one read-only DuckDB SELECT on the tables. Aggregate, and name the columns."""
+        db = await self.desk.database()
+        text = results.as_text(await asyncio.to_thread(db.select, query))
+        used = db.named_in(query)
+        if not used:
+            raise ToolError(f"That reads none of the tables ({db.listed}). For a sum, calculate.")
+        source = Source.of("table", ", ".join(table.locator for table in used), text)
+        return self._kept(source, query, private=any(table.audience for table in used))
+
+    async def analyze(
+        self,
+        by: str = "",
+        control: str = "",
+        metrics: tuple[str, ...] = (),
+        where: str = "",
+        weight: str = "",
+        pre: str = "",
+        table: str = "",
+    ) -> str:
+        """Compare the groups of the column `by`, with intervals, p-values and checks. Give
+        `control` only if they were randomised. A metric is a column, column=value, a/b,
+        median(column) or sum(column). `where` is a SQL condition on the rows. Without `by`, it
+        finds the groups that stand out."""
+        db, known = await self.desk.database(), self.desk.history.study.design
+        design = Design(
+            by=by, control=control, metrics=metrics, weight=weight, pre=pre, table=table
+        )
+        if known and by == known.by and table in ("", known.table):
+            same = {"table", "split", "unit", "names", "totals"} | {"weight"} - design.given.keys()
+            design = design.model_copy(update=known.model_dump(include=same))
+        study = await asyncio.to_thread(playbook.study_within, db, design, where)
+        # The verdict is on the design that was read before any result was seen.
+        found = (f.model_copy(update={"logic": ()}) for f in study.findings if f.check != "power")
+        kept = self.desk.keep(
+            [f for f in found if f.kind != "quality" or f.severity != "ok"][:_FINDINGS]
+        )
+        return "\n".join(f"[{finding.id}] {finding.text}" for finding in kept) or "Nothing found."
+
+    async def sample_size(self, change: float, share: float = 0, deviation: float = 0) -> str:
+        """The units that each arm needs to detect an absolute `change`. For a rate, give today's
+        `share`, with both from 0 to 1. For a mean, give the standard `deviation`."""
+        if not change or (0 < share < 1 and 0 < share + change < 1) == (deviation > 0):
+            raise ToolError("Give a change, and either a share from 0 to 1 or a deviation.")
+        if deviation:
+            needed, what = units_for_mean(deviation, change), f"a deviation of {deviation:g}"
+        else:
+            needed, what = units_for_share(share, change), f"a share of {share:g}"
+        text = (
+            f"With {what}, detecting a change of {change:g} takes {needed:,} units in each arm, "
+            f"or {2 * needed:,} in two (80% power, 5% two-sided)."
+        )
+        return self._kept(Source.of("tool", "sample size", text))
+
+    async def calculate(self, expression: str) -> str:
+        """Work out arithmetic on figures from your sources: + - * / **, sqrt, log, exp, p_of_z."""
+        value = results.written(results.calculate(expression))
+        if not has_figure_from(expression, self.desk.shown()):
+            return (
+                f"{value}. No source gives any of these figures, so it cannot be cited as a fact."
+            )
+        return self._kept(Source.of("tool", f"calculated: {expression}", value))
+
+    async def ask(self, question: str) -> str:
+        """Ask what the team's record holds, or what follows from the rules, with a proof."""
+        answer = await self.desk.ask(question)
+        tags = ", ".join(source.label for source in answer.sources if source.kind != "rule")
+        return " ".join([quoted(answer.answer), f"[{tags}]" * bool(tags), *answer.notes]).strip()
+
+    def _kept(self, source: Source, query: str = "", *, private: bool = False) -> str:
+        own = (self.desk.member,) * private
+        id = Source.of(source.kind, f"{source.source} {query} {own}", source.text).id
+        (kept,) = self.desk.consult(
+            [source.model_copy(update={"id": id, "query": query, "audience": own})]
+        )
+        return f"[{kept.label}]\n{kept.text}"

@@ -1,0 +1,58 @@
+"""What a model can do. It is a setting, chosen once for each model of a run and stored with it."""
+
+from dataclasses import dataclass
+
+from synergy.settings import ProfileName, Settings
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How much a model is given and asked for."""
+
+    name: ProfileName
+    briefing_tokens: int
+    reply_sentences: int
+    passages: int
+    translations: int
+    """How many claims one question in a run may have put into logic."""
+    finding_tokens: int
+    """Of a briefing, for the playbook's findings. With none, code hands it a few."""
+    batch: int
+    """How many sentences one call translates."""
+    parallel: int
+    """How many such calls, or turns, run at once."""
+    guided: bool
+    """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
+
+
+SMALL = Profile(
+    name="small",
+    briefing_tokens=1500,
+    reply_sentences=4,
+    passages=6,
+    translations=3,
+    finding_tokens=0,
+    batch=1,
+    parallel=1,
+    guided=True,
+)
+STRONG = Profile(
+    name="strong",
+    briefing_tokens=4000,
+    reply_sentences=8,
+    passages=8,
+    translations=8,
+    finding_tokens=1300,
+    batch=8,
+    parallel=4,
+    guided=False,
+)
+PROFILES = {profile.name: profile for profile in (SMALL, STRONG)}
+
+
+def usual(model: str) -> ProfileName:
+    return "small" if model.partition(":")[0] == "local" else "strong"
+
+
+def chosen(model: str, settings: Settings) -> ProfileName:
+    return settings.profile or usual(model)

@@ -1,0 +1,147 @@
+"""What code finds in tables, and the verdict on an experiment. Runs store these."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from synergy.records import Claim, ProofStep, Record, Source, content_id
+
+ANALYSIS = "the analysis"
+"""The author of the claims that findings make."""
+
+FindingKind = Literal[
+    "comparison", "segment", "trend", "association", "funnel", "cohort", "theme", "quality"
+]
+Check = Literal[
+    "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
+    "power",
+]  # fmt: skip
+MetricRole = Literal["primary", "guardrail", "other"]
+Interval = tuple[float, float]
+SHARE = "share"
+"""The unit of a figure from 0 to 1."""
+
+_Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Design(Record):
+    """How to read a table as an experiment. docs/analyze.md explains each field."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    table: str = ""
+    by: str = ""
+    control: str = ""
+    """With one, the arms were randomised. Without, the groups are only compared."""
+    metrics: _Names = ()
+    guardrails: _Names = ()
+    lower_is_better: _Names = ()
+    split: str = ""
+    margin: str = ""
+    min_gain: str = ""
+    weight: str = ""
+    pre: str = ""
+    unit: str = ""
+    within: _Names = ()
+    totals: bool | None = None
+    names: dict[str, str] = Field(default_factory=dict)
+    """What people call each measure and arm."""
+
+    @property
+    def given(self) -> dict[str, object]:
+        return self.model_dump(exclude_defaults=True)
+
+
+class Group(Record):
+    """One bar of a finding's chart."""
+
+    name: str
+    value: float
+    interval: Interval | None = None
+    n: int
+
+
+class Finding(Record):
+    """A result that only code makes, with the query that gives it again."""
+
+    id: str = ""
+    kind: FindingKind
+    text: str
+    measure: str
+    by: str | None = None
+    group: str | None = None
+    direction: Literal["higher", "lower", "rising", "falling"] | None = None
+    """None unless the difference is more than chance would give."""
+    value: float | None = None
+    """In a comparison, the arm minus the control."""
+    interval: Interval | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    n: int
+    query: str
+    unit: str = ""
+    label: str = ""
+    """The measure in words."""
+    relative: float | None = None
+    relative_interval: Interval | None = None
+    groups: tuple[Group, ...] = ()
+    needed: int | None = None
+    """The units in each arm that the next test needs."""
+    role: MetricRole | None = None
+    check: Check | None = None
+    severity: Literal["ok", "warning", "fault"] = "ok"
+    logic: tuple[str, ...] = ()
+    """What it tells the rules, as ASP facts."""
+    undone_by: str = ""
+    """What would change a verdict that rests on it."""
+    table: str = ""
+    digest: str = ""
+    audience: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """The id of its source and of its claim."""
+        return content_id(self.digest, self.query, self.text, self.audience)
+
+    def source(self, run: str) -> Source:
+        return Source(
+            id=self.key,
+            kind="table",
+            source=self.table,
+            text=self.text,
+            run=run,
+            audience=self.audience,
+            query=self.query,
+            finding=self.id,
+        )
+
+    def claim(self, run: str) -> Claim:
+        return Claim.given(self.source(run)).model_copy(
+            update={"by": ANALYSIS, "status": "supported"}
+        )
+
+
+class Verdict(Record):
+    """What the rules make of an experiment's findings."""
+
+    name: str
+    """With the built-in rules: ship, keep control, keep testing or fix the test."""
+    arm: str | None = None
+    """The one to ship."""
+    grounds: tuple[str, ...] = ()
+    """The ids of the findings that the proof uses."""
+    proof: tuple[ProofStep, ...] = ()
+
+
+class Study(Record):
+    """What the playbook made of the tables."""
+
+    findings: tuple[Finding, ...] = ()
+    """Best first."""
+    design: Design | None = None
+    """With the table's own spellings, and what was left to the defaults filled in."""
+    reading: str = ""
+    """The design in words."""
+    doubt: str = ""
+    """Why an experiment got no verdict, and what to pass."""
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,191 @@
+"""A run's memo: what code writes of the study, with the writer's share laid over it."""
+
+from collections.abc import Iterator, Sequence
+
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
+from synergy.knowledge import hypotheses
+from synergy.records import Claim, Prose
+from synergy.report import charts, study_memo
+from synergy.report.memo import Draft, Point, Question, capital, line, shortened
+
+_ROWS = 6
+_UNANSWERED = "The team has not answered this."
+
+
+def draft(history: History) -> Draft:
+    """A run with no writer's share, as it is unfinished or of format 1, gets its replies."""
+    memo, written = frame(history), history.last(MemoWritten)
+    written = written if written and written.verdict == memo.verdict else None
+    answers = {answer.question: answer for answer in written.answers} if written else {}
+    if written:
+        _lay_over(memo, written, history)
+    for question in questions(history):
+        replies = Prose(text="", claims=tuple(_replies(question, history)))
+        own = answers.get(question) or MemoAnswer(question=question, text=replies)
+        memo.questions.append(_answered(own, memo, history))
+    memo.notices += _notices(memo, written, history)
+    _without_repeats(memo)
+    _draw_what_is_cited(memo, history)
+    return shortened(memo)
+
+
+def frame(history: History) -> Draft:
+    """The parts that no model can change."""
+    studied, decided = history.last(Studied), history.last(ev.Decided)
+    study, actions = history.study, studied.actions if studied else {}
+    memo = study_memo.draft(history.started.title, study, history.verdict, actions)
+    if not (history.verdict or study.doubt):
+        memo.verdict = history.ruling or (decided.choice if decided else None)
+        if not study.design:
+            _decision(memo, history)
+    if (concluded := history.last(ev.Concluded)) and _is_current(memo, history):
+        memo.steps = [_shown(p, history) for p in concluded.priorities] or memo.steps
+    return memo
+
+
+def questions(history: History) -> list[str]:
+    """The brief's or, if it has none, those of the phases that the run is for."""
+    phases = history.started.scenario.get("phases", ())
+    listed = {p["name"] for p in phases if p.get("headline")}
+    listed |= {
+        p["name"] for p in phases if p["problem_questions"] and not history.started.questions
+    }
+    tasks = (a for a, _ in history.turns() if a.stage.phase in listed and a.kind == "task")
+    return list(dict.fromkeys([*history.started.questions, *(task.topic for task in tasks)]))
+
+
+def _is_current(memo: Draft, history: History) -> bool:
+    """The verdict has not changed since the boss concluded."""
+    written = history.last(MemoWritten)
+    return not written or written.verdict == memo.verdict
+
+
+def _decision(memo: Draft, history: History) -> None:
+    """Without an experiment. An option that only stands for a verdict does not answer a brief."""
+    decision, decided = history.started.scenario.get("decision", {}), history.last(ev.Decided)
+    tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
+    if tests and (ruling := history.ruling):
+        held = [test for test in tests if test.answer.verdict == "true"]
+        vital = [test for test in tests if test.hypothesis.vital]
+        memo.headline = f"{capital(ruling)}: the evidence bears out {len(held)} of {len(tests)} "
+        memo.headline += "hypotheses" if tests[1:] else "hypothesis"
+        if vital and vital != tests:
+            share = f"{sum(test in held for test in vital)} of the {len(vital)}"
+            memo.headline += f", and {share} that the business rests on"
+        memo.lead = []
+    elif decided and not decision.get("verdicts"):
+        memo.headline = f"{decision['question']} {capital(decided.choice)}"
+        memo.lead = _shown(decided.reason, history)
+    elif history.ruling and not history.study.findings:
+        memo.headline = f"{capital(history.ruling)}: nothing that the business rests on is measured"
+    if tests:
+        memo.table = [[line("Hypothesis"), line("Evidence"), line("Result")]]
+        memo.table += map(_tested, tests[:_ROWS])
+    memo.would_change = [[claim] for claim in _would_change(history)][:3]
+
+
+def _is_settled(test: ev.Tested) -> bool:
+    return test.answer.verdict in ("true", "false")
+
+
+def _tested(test: ev.Tested) -> list[Claim]:
+    cited = (s.id for s in test.answer.sources if s.kind not in ("hypothesis", "rule"))
+    found = [*hypotheses.measurements(test)[:1], *test.answer.notes]
+    return [
+        line(test.hypothesis.text + " (vital)" * test.hypothesis.vital),
+        line(" ".join(found) or "None found.", *cited),
+        line(hypotheses.RESULTS[test.answer.verdict]),
+    ]
+
+
+def _would_change(history: History) -> Iterator[Claim]:
+    tests = sorted(history.tests(), key=lambda test: (not test.hypothesis.vital, _is_settled(test)))
+    for test in (t for t in tests if t.hypothesis.vital or not _is_settled(t)):
+        own = " (the team's own threshold)" * test.hypothesis.assumed
+        way = {"true": "against", "false": "for"}.get(test.answer.verdict or "")
+        lead = f"A new measurement {way}" if way else "A measurement of"
+        yield line(f"{lead} this{own}: {test.hypothesis.text}")
+
+
+def _lay_over(memo: Draft, written: MemoWritten, history: History) -> None:
+    is_fixed = history.verdict or history.study.doubt
+    if written.headline and written.headline.text and not is_fixed:
+        if memo.table and history.ruling and not history.study.design:
+            memo.method = f"The rules' verdict on the hypotheses. {memo.headline}."
+        elif memo.headline.startswith(history.started.scenario["decision"]["question"]):
+            memo.method = f"The decision. {memo.headline}."
+        memo.headline = written.headline.marked.rstrip(".")
+    if written.summary:
+        memo.lead = [*memo.lead * bool(history.study.design), *_shown(written.summary, history)]
+    memo.would_change = [_shown(p, history) for p in written.would_change] or memo.would_change
+    own = [_shown(point, history) for point in written.caveats]
+    cited = {id for point in own for claim in point for id in claim.sources}
+    # Whatever the writer leaves out of what is wrong, code puts back.
+    left = ([c for c in p if not c.sources or cited.isdisjoint(c.sources)] for p in memo.caveats)
+    memo.caveats = [*own, *filter(None, left)]
+
+
+def _answered(answer: MemoAnswer, memo: Draft, history: History) -> Question:
+    """A part of the memo that a question asks for moves under it."""
+    found = Question(answer.question, _shown(answer.text, history))
+    if answer.section == "data":
+        found.points, memo.caveats = memo.caveats, []
+    elif answer.section == "change":
+        found.points, memo.would_change = memo.would_change, []
+    elif answer.section == "steps":
+        found.points, memo.steps, found.is_ordered = memo.steps, [], True
+    elif answer.section and history.verdict and not found.opening:
+        found.opening = study_memo.answer(answer.section, history.study, memo)
+    if not (found.opening or found.points):
+        found.opening = [line(_UNANSWERED)]
+    return found
+
+
+def _replies(question: str, history: History) -> list[Claim]:
+    turns = [done for a, done in history.turns() if a.topic == question and a.kind == "task"]
+    return [claim for done in turns for claim in done.claims]
+
+
+def _shown(prose: Prose, history: History) -> Point:
+    """Without what has been withdrawn since."""
+    return [claim for claim in prose.claims if claim.id not in history.withdrawn]
+
+
+def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iterator[Point]:
+    decided, options = history.last(ev.Decided), history.started.scenario.get("decision", {})
+    if not history.is_finished and history.started.stages:
+        yield [line("This run is not finished. This is what there is so far.")]
+    if written and written.objection and (said := _shown(written.objection, history)):
+        yield [line(f"{written.by} disagrees with the verdict:"), *said]
+    elif decided and decided.objection and _is_current(memo, history):
+        opening = f"{decided.by} disagrees with the rules, and would {decided.preferred}:"
+        yield [line(opening), *_shown(decided.objection, history)]
+    if decided and history.ruling:
+        usual = options.get("verdicts", {}).get(history.ruling, history.ruling)
+        if decided.choice.casefold() != usual.casefold() and not decided.objection:
+            opening = f'On "{options["question"]}", {decided.by} chose: {decided.choice}.'
+            yield [line(opening), *_shown(decided.reason, history)[:3]]
+    if history.withdrawn and not _is_current(memo, history):
+        yield [line("The verdict has changed since the team wrote its answers.")]
+
+
+def _without_repeats(memo: Draft) -> None:
+    """Members quote the same facts. An answer keeps those that are new, if it has any."""
+    seen = {claim.text for claim in memo.lead}
+    for question in memo.questions:
+        new = [claim for claim in question.opening if claim.text not in seen]
+        question.opening = new or question.opening
+        seen.update(claim.text for claim in new)
+
+
+def _draw_what_is_cited(memo: Draft, history: History) -> None:
+    if history.study.design:
+        return
+    points: Sequence[Point] = [memo.lead, *(question.opening for question in memo.questions)]
+    cited = dict.fromkeys(
+        history.sources[id].finding for p in points for c in p for id in c.sources
+    )
+    drawn = (charts.of_finding(history.findings[id]) for id in cited if id)
+    memo.charts = list(filter(None, drawn))[:2] or memo.charts

@@ -1,0 +1,209 @@
+"""The memo that code alone can write, from a study and its verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from synergy.analysis import wording as say
+from synergy.journal.studies import Section
+from synergy.records import Claim
+from synergy.records.findings import Finding, Study, Verdict
+from synergy.report import charts
+from synergy.report.memo import Draft, Point, capital, line
+
+_ROWS = 6
+_CAVEATS = 6
+_CHECKS = {
+    "split": "the split between the arms is off",
+    "overlap": "too many are in more than one arm",
+    "blanks": "the arms differ in what is missing",
+    "reversal": "the arms are not alike",
+}
+_TO_DO = {
+    "split": "Check the assignment logs, to explain the uneven split.",
+    "overlap": "Find out how a unit can get into two arms.",
+    "outliers": "Find out whether the outliers are real or a fault in logging.",
+    "duplicates": "Find out why rows are exported twice.",
+    "reversal": "Read the result group by group, and not overall.",
+}
+
+
+def said(finding: Finding) -> Claim:
+    return line(finding.text, finding.key)
+
+
+def draft(title: str, study: Study, verdict: Verdict | None, actions: Mapping[str, str]) -> Draft:
+    found = Draft(title, title, verdict.name if verdict else None)
+    found.caveats = caveats(study)
+    if study.doubt:
+        found.headline = "No verdict: it is not clear how to read the test"
+        found.notices.append([line(study.doubt)])
+    if study.design and comparisons(study):
+        _compare(found, study, verdict, actions)
+    elif leading := [finding for finding in study.findings if finding.kind != "quality"][:1]:
+        found.charts = list(filter(None, map(charts.of_finding, leading)))
+        if not study.doubt:
+            found.headline, found.lead = _gist(leading[0]), [said(leading[0])]
+    return found
+
+
+def comparisons(study: Study) -> list[Finding]:
+    return [finding for finding in study.findings if finding.kind == "comparison"]
+
+
+def caveats(study: Study) -> list[Point]:
+    """What is wrong and then, in one point, the checks that passed."""
+    checks = [f for f in study.findings if f.kind == "quality" and f.check != "power"]
+    wrong = [[said(finding)] for finding in checks if finding.severity != "ok"][:_CAVEATS]
+    passed = [said(finding) for finding in checks if finding.severity == "ok"][:3]
+    return [*wrong, *([line(note)] for note in study.notes[:3]), *([passed] if passed else [])]
+
+
+def answer(section: Section, study: Study, memo: Draft) -> Point:
+    """For a question that asks for that part: what opens its answer."""
+    if section == "verdict":
+        grounds = (id for claim in memo.lead for id in claim.sources)
+        deciding = [finding for finding in comparisons(study) if finding.logic]
+        is_flat = deciding[1:] and not any(_states(finding, "better") for finding in deciding)
+        none = [line("No measure shows a gain.", *(f.key for f in deciding))] * bool(is_flat)
+        return [line(f"{memo.headline}.", *grounds), *none]
+    if section == "certainty":
+        faults = [f for f in study.findings if f.severity == "fault"]
+        broken = [line("Neither can be said until the test is fixed.", f.key) for f in faults[:1]]
+        return broken or [_certainty(finding) for finding in comparisons(study)[:3]]
+    return []
+
+
+def _compare(
+    memo: Draft, study: Study, verdict: Verdict | None, actions: Mapping[str, str]
+) -> None:
+    compared = comparisons(study)
+    grounds = [f for f in study.findings if verdict and f.id in verdict.grounds]
+    main = _main(compared, grounds, verdict)
+    reversed_ = [f for f in study.findings if f.check == "reversal" and f.groups][:1]
+    memo.lead = [said(main)]
+    memo.lead += (said(f) for f in (grounds or reversed_) if f != main and f.severity != "fault")
+    memo.lead[:0] = (said(f) for f in grounds if f.severity == "fault")
+    memo.caveats = [point for point in memo.caveats if point[0] not in memo.lead]
+    memo.table = _table(compared[:_ROWS])
+    drawn = [charts.of_changes(compared) or charts.of_finding(main)]
+    memo.charts = list(filter(None, [*drawn, *map(charts.of_finding, reversed_)]))
+    memo.method = f"Read as: {study.reading}"
+    if not verdict:
+        turns = (f", but not like for like by {finding.by}" for finding in reversed_)
+        memo.headline = "No verdict. " * bool(study.doubt) + _gist(main) + "".join(turns)
+        return
+    assert study.design
+    memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
+    memo.method = f"Rules derive the verdict, {verdict.name}. {memo.method}"
+    doubts = [*(f for f in grounds if f.kind == "quality" or f.direction or f == main)]
+    doubts += (f for f in study.findings if f.kind == "quality" and f.severity != "ok")
+    changes = {finding.undone_by: finding.key for finding in doubts if finding.undone_by}
+    memo.would_change = [[line(text, key)] for text, key in changes.items()][:3]
+    memo.steps = [[step] for step in _steps(verdict, main, study)]
+
+
+def _main(
+    compared: Sequence[Finding], grounds: Sequence[Finding], verdict: Verdict | None
+) -> Finding:
+    """The comparison that the verdict turns on."""
+    found = [finding for finding in grounds if finding.kind == "comparison"] or list(compared)
+    if verdict and verdict.arm:
+        return next((f for f in (*found, *compared) if f.group == verdict.arm), found[0])
+    if verdict and verdict.name == "keep testing":
+        return min(found, key=lambda finding: _states(finding, "better"))
+    return min(found, key=lambda finding: not _states(finding, "worse"))
+
+
+def _states(finding: Finding, predicate: str) -> bool:
+    return any(fact.startswith(f"{predicate}(") for fact in finding.logic)
+
+
+def _headline(
+    verdict: Verdict,
+    main: Finding,
+    grounds: Sequence[Finding],
+    actions: Mapping[str, str],
+    control: str,
+) -> str:
+    old, new = (group.name for group in main.groups)
+    effect = f"{new} {'raises' if main.direction == 'higher' else 'lowers'} {main.label}"
+    if verdict.name == "fix the test":
+        faults = (_CHECKS[f.check] for f in grounds if f.check in _CHECKS and f.severity == "fault")
+        return f"Fix the test before deciding: {next(faults, 'its result cannot be trusted')}"
+    if verdict.name == "ship":
+        why = effect if _states(main, "better") else f"{main.label} stays within the margin"
+        return f"{capital(actions.get(main.group or '') or f'Ship {new}')}: {why}"
+    if verdict.name == "keep control":
+        why = effect if main.direction else f"{new} brings no gain in {main.label} that matters"
+        return f"{capital(actions.get(control) or f'Keep {old}')}: {why}"
+    if verdict.name != "keep testing":
+        return capital(verdict.name)
+    checks = {finding.check for finding in grounds}
+    if checks & {"few events", "outliers"}:
+        why = "the result hangs on outliers" if "outliers" in checks else "there are too few events"
+    elif main.role == "guardrail" or _states(main, "has_margin"):
+        why = f"harm to {main.label} is not ruled out"
+    else:
+        why = f"no clear effect on {main.label} so far"
+    return f"Keep testing, and do not ship {new} yet: {why}"
+
+
+def _gist(finding: Finding) -> str:
+    if not finding.direction:
+        return f"No clear difference in {finding.label}" if finding.by else "No group stands out"
+    if finding.kind == "comparison":
+        old, new = (group.name for group in finding.groups)
+        return capital(f"{finding.label} is {finding.direction} for {new} than for {old}")
+    return finding.text.partition(": ")[0]
+
+
+def _certainty(finding: Finding) -> Claim:
+    p, subject = finding.p or 0, f"The difference in {finding.label} with {finding.groups[1].name}"
+    if not finding.direction:
+        return line(f"{subject} could be noise ({say.p_value(p)}).", finding.key)
+    odds = (
+        f"about once in {float(f'{1 / p:.2g}'):,.0f}" if p >= 0.0001 else "less than once in 10,000"
+    )
+    return line(
+        f"{subject} is very unlikely to be noise: with no true effect, a gap this large would come "
+        f"{odds} tests ({say.p_value(p)}).".replace("very ", "very " * (p < 0.01)),
+        finding.key,
+    )
+
+
+def _table(compared: Sequence[Finding]) -> list[list[Claim]]:
+    old, new = compared[0].groups
+    several = len({finding.group for finding in compared}) > 1
+    is_even = all(f.groups[0].n == old.n and f.groups[1].n == new.n for f in compared)
+    heads = [capital(group.name) + f" ({group.n:,})" * is_even for group in (old, new)]
+    header = ["Measure", heads[0], "The arm" if several else heads[1], "Change (95% interval)", "p"]
+    rows = [list(map(line, header))]
+    for f in compared:
+        old, new = f.groups
+        span = f" ({say.span(f.interval, f.unit)})" if f.interval else ""
+        cells = [
+            say.level(old.value, f.unit, new.value),
+            say.level(new.value, f.unit, old.value),
+            say.change(f.value or 0, f.unit) + span,
+            say.p_value(f.p or 0).removeprefix("p = ").removeprefix("p "),
+        ]
+        name = (
+            capital(f.label) + f", {new.name}" * several + " (guardrail)" * (f.role == "guardrail")
+        )
+        rows.append([line(name, f.key), *map(line, cells)])
+    return rows
+
+
+def _steps(verdict: Verdict, main: Finding, study: Study) -> Iterator[Claim]:
+    old, new = (group.name for group in main.groups)
+    wrong = {f.check: f for f in study.findings if f.check in _TO_DO and f.severity != "ok"}
+    if verdict.name == "ship":
+        yield line(f"Roll out {new}, and watch {main.label} as you do.", main.key)
+    yield from (line(_TO_DO[str(check)], f.key) for check, f in list(wrong.items())[:2])
+    plan = {
+        "keep control": f"Test another idea against {old}, with {main.label} named in advance.",
+        "keep testing": "Run a larger test, with its size fixed in advance.",
+        "fix the test": "Mend the fault, and run the test again.",
+    }.get(verdict.name)
+    power = next((finding for finding in study.findings if finding.check == "power"), None)
+    if plan:
+        yield line(f"{plan} {power.text}", power.key) if power else line(plan)

@@ -1,0 +1,1 @@
+"""What exists only because a model is small. Only `api` imports it."""

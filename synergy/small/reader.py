@@ -1,0 +1,71 @@
+"""A brief read for a small model. The encoders do most of it."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from synergy.analysis.database import Database
+from synergy.desk import Desk
+from synergy.errors import BadReplyError
+from synergy.language.words import spaced
+from synergy.models.embedder import similarity
+from synergy.models.judges import entailment
+from synergy.records import Difference, Hypothesis
+from synergy.records.findings import Design, Finding
+from synergy.report.study_memo import comparisons
+from synergy.small import design
+from synergy.team.briefer import Briefer
+from synergy.team.drivers import Reading
+
+_VITAL = ("Customers pay for it.", "Users buy or subscribe.", "Customers renew and keep using it.")
+_IS_VITAL = 0.45
+_WORDED = dict(
+    zip(
+        get_args(Difference.model_fields["expects"].annotation),
+        ("increases", "decreases", "does not decrease", "does not increase", "changes"),
+        strict=True,
+    )
+)
+
+
+class SmallReader:
+    async def design(self, given: Design, db: Database, briefer: Briefer, desk: Desk) -> Reading:
+        started = desk.history.started
+        brief = "\n".join(dict.fromkeys([started.title, *started.problem, *started.questions]))
+        try:
+            return await design.read(brief, given, db, desk.model)
+        except BadReplyError as error:
+            return Reading(doubt=f"{desk.member} could not read the design. {error}")
+
+    async def hypotheses(
+        self, stated: Sequence[Hypothesis], briefer: Briefer, desk: Desk
+    ) -> list[Hypothesis]:
+        compared = comparisons(desk.history.study)
+        return [
+            h.model_copy(
+                update={
+                    "vital": max(similarity(h.text, meaning) for meaning in _VITAL) >= _IS_VITAL,
+                    "difference": difference(h.text, compared),
+                }
+            )
+            for h in stated
+        ]
+
+    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
+        """None: it cannot tell what a brief has settled, and its stock answers say little."""
+        return []
+
+
+def difference(text: str, compared: Sequence[Finding]) -> Difference | None:
+    """Only if it says just what one comparison can show, with no size and no other number."""
+    scores = {}
+    for f in compared:
+        arm, measure = spaced(f.groups[1].name), spaced(f.label)
+        if design.numbers(f"{arm} {measure}") != design.numbers(spaced(text)):
+            continue
+        for expects, verb in _WORDED.items():
+            said = f"{arm} {verb} {measure}."
+            if similarity(spaced(text), said) >= 0.6:
+                both_ways = min(entailment(spaced(text), said), entailment(said, spaced(text)))
+                scores[Difference(measure=f.measure, arm=str(f.group), expects=expects)] = both_ways
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= 0.5 else None

@@ -1,0 +1,108 @@
+"""A small model's turn on an experiment. Code words it all, as the model would turn the verdict."""
+
+from synergy.desk import Desk
+from synergy.journal.history import History
+from synergy.journal.studies import Section
+from synergy.language.words import paragraph, sentences, spaced
+from synergy.members.evidence import choose
+from synergy.models.embedder import similarity
+from synergy.records import Assignment, Beliefs, Claim, Contribution
+from synergy.records.findings import Finding
+from synergy.report import run_memo, study_memo
+from synergy.small.reflection import views
+
+# Cosine similarity under MiniLM.
+_ASKS_FOR = 0.4
+_BEARS_ON = 0.45
+_MEANINGS: dict[Section, tuple[str, ...]] = {
+    "verdict": (
+        "Should we ship the change?",
+        "Which version should we go with?",
+        "Did the experiment work?",
+        "What do you recommend?",
+    ),
+    "certainty": (
+        "Is the result statistically significant, or due to chance?",
+        "How sure are we of the effect?",
+        "Is the effect real, or just random variation?",
+        "How large is the difference between the groups?",
+    ),
+    "data": ("Are there problems with the data?", "Can we trust the test and its numbers?"),
+    "change": ("What would change the decision?", "What are the risks if we are wrong?"),
+    "steps": ("What are the next steps?", "Which experiment should we run after this one?"),
+}
+NO_ANSWER = "The findings do not answer this."
+
+
+def is_on_an_experiment(history: History) -> bool:
+    return bool(history.study.design or history.study.doubt)
+
+
+def section_of(question: str, history: History) -> Section | None:
+    """The part of the memo that the question asks for. One like the title asks for the verdict."""
+    meanings = dict(_MEANINGS)
+    meanings["verdict"] += tuple(_own_terms(question, history))
+    near = {s: max(similarity(question, text) for text in said) for s, said in meanings.items()}
+    best = max(near, key=near.__getitem__)
+    return best if near[best] >= _ASKS_FOR else None
+
+
+def _own_terms(question: str, history: History) -> list[str]:
+    arms = (f.groups[1].name for f in study_memo.comparisons(history.study)[:1])
+    title = [history.started.title] * history.started.title.endswith("?")
+    return [
+        *(t for t in title if similarity(question, t) >= 0.6),
+        *(f"Should we adopt {spaced(a)}?" for a in arms),
+    ]
+
+
+def nearest_findings(topic: str, history: History) -> list[Finding]:
+    found = [f for f in history.study.findings if f.kind != "quality"]
+    near = {
+        f.id: similarity(topic, spaced(f"{f.label} by {f.by}" if f.by else f.label)) for f in found
+    }
+    return sorted(
+        (f for f in found if near[f.id] >= _BEARS_ON), key=lambda f: (not f.direction, -near[f.id])
+    )
+
+
+async def on_a_study(assignment: Assignment, desk: Desk) -> Contribution | None:
+    """None if the run has no experiment."""
+    if not is_on_an_experiment(history := desk.history):
+        return None
+    memo, topic = run_memo.frame(history), assignment.topic
+    said = [_tagged(claim, history) for claim in _points(topic, history)]
+    if not said:
+        passages = [p for p in (await desk.search(topic)).passages if p.kind != "note"]
+        said = choose(topic, "", passages, desk) if passages else [NO_ANSWER]
+    steps = [sentences(claim.text)[0] for point in memo.steps for claim in point]
+    return Contribution(
+        response=paragraph(said),
+        beliefs=Beliefs(own=sentences(said[0])[0], colleagues=views(assignment.briefing)),
+        future_work=tuple(steps[(assignment.turn - 1) % len(steps) :][:1]) if steps else (),
+        completes=(),
+    )
+
+
+def _points(topic: str, history: History) -> list[Claim]:
+    memo, section = run_memo.frame(history), section_of(topic, history)
+    lists = {"data": memo.caveats, "change": memo.would_change, "steps": memo.steps}
+    if section in lists:
+        return [claim for point in lists[section] for claim in point]
+    if section == "verdict":
+        return [
+            *study_memo.answer(section, history.study, memo),
+            *(c for p in memo.notices[:1] for c in p),
+            *memo.lead,
+        ]
+    if section and history.study.design:
+        return study_memo.answer(section, history.study, memo)
+    return list(map(study_memo.said, nearest_findings(topic, history)[:3]))
+
+
+def _tagged(claim: Claim, history: History) -> str:
+    """Each of its sentences with the ids of its findings, as any member would cite them."""
+    tags = ", ".join(history.sources[id].label for id in claim.sources)
+    return " ".join(
+        f"{sentence[:-1]} [{tags}]." if tags else sentence for sentence in sentences(claim.text)
+    )

@@ -1,0 +1,80 @@
+"""What the boss writes on a small model. On an experiment, code writes all of it."""
+
+from synergy.desk import Desk
+from synergy.journal import events as ev
+from synergy.journal.studies import MemoAnswer, MemoWritten
+from synergy.knowledge.facts import scored_facts
+from synergy.language.figures import figures
+from synergy.language.words import paragraph, sentences
+from synergy.models.embedder import similarity
+from synergy.records import Prose, content_id
+from synergy.report import run_memo
+from synergy.report.memo import Point
+from synergy.small.studied import is_on_an_experiment, section_of
+from synergy.team import boss
+from synergy.team.briefer import Briefer
+
+# Cosine similarity under MiniLM.
+_BEARS_ON = 0.45
+_SAME_ACTION = 0.6
+_SAME_POINT = 0.8
+
+
+class SmallWriter:
+    async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
+        if not is_on_an_experiment(desk.history):
+            return await boss.summarise(stage, briefer, desk)
+        return ev.PhaseClosed(stage=stage, by=desk.member, summary=_opening(desk))
+
+    async def conclude(
+        self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
+    ) -> ev.Concluded:
+        if is_on_an_experiment(desk.history):
+            steps = tuple(_as_said(step, desk) for step in run_memo.frame(desk.history).steps)
+            return ev.Concluded(by=desk.member, synthesis=_opening(desk), priorities=steps)
+        actions, text = await boss.conclusion(decided, briefer, desk)
+        # It fills the space by rewording what it has said.
+        priorities = tuple(_with_evidence(a, desk) for a in _distinct(actions, _SAME_ACTION))
+        synthesis = desk.check(paragraph(_distinct(sentences(text), _SAME_POINT)))
+        return ev.Concluded(by=desk.member, synthesis=synthesis, priorities=priorities)
+
+    async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten:
+        """A question is answered by the part of the memo that it asks for, or by its member."""
+        history, answers, taken = desk.history, [], set()
+        for question in run_memo.questions(history):
+            section = section_of(question, history)
+            is_written = section in ("verdict", "certainty") and history.verdict
+            is_listed = section == "steps" or (section in ("data", "change") and history.verdict)
+            if is_written or (is_listed and section not in taken):
+                answers.append(MemoAnswer(question=question, section=section))
+                taken.add(section)
+        return MemoWritten(
+            by=desk.member, verdict=run_memo.frame(history).verdict, answers=tuple(answers)
+        )
+
+
+def _opening(desk: Desk) -> Prose:
+    memo = run_memo.frame(desk.history)
+    return _as_said(memo.lead or [claim for point in memo.notices[:1] for claim in point], desk)
+
+
+def _as_said(point: Point, desk: Desk) -> Prose:
+    """Code's own lines, as the boss's claims."""
+    own = {"run": desk.history.run, "by": desk.member, "turn": desk.turn}
+    claims = tuple(c.model_copy(update=own | {"id": content_id(own, c.text)}) for c in point)
+    return Prose(text=" ".join(claim.text for claim in claims), claims=claims)
+
+
+def _distinct(texts: list[str], same: float) -> list[str]:
+    kept: list[str] = []
+    for text in texts:
+        if all(similarity(text, earlier) < same for earlier in kept):
+            kept.append(text)
+    return kept
+
+
+def _with_evidence(action: str, desk: Desk) -> Prose:
+    """The action and, if it quotes no figure itself, the given fact that is closest to it."""
+    near = scored_facts([" ".join(action.split()[:6])], desk.history)  # What it acts on.
+    facts = [f for f in near if near[f] >= _BEARS_ON]
+    return desk.check(" ".join([f"{action.rstrip('.')}.", *([] if figures(action) else facts[:1])]))

@@ -1,0 +1,75 @@
+"""The playbook's work on a run's tables, before anyone is asked anything."""
+
+import asyncio
+from functools import partial
+
+from synergy.analysis import playbook
+from synergy.analysis.database import Database
+from synergy.analysis.design import merged
+from synergy.analysis.schema import squeezed
+from synergy.decisions import verdicts
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.studies import Studied
+from synergy.records import content_id
+from synergy.records.findings import ANALYSIS, Design, Study
+from synergy.team.drivers import Reading
+from synergy.team.office import Office
+
+_PASS = "To get one, pass --by COLUMN, --control VALUE and --metric COLUMN."
+
+
+async def study(office: Office) -> None:
+    """Once for each set of tables. A team that is a member works on what its caller asks."""
+    history = office.history
+    if not history.started.is_member and office.table_files(None):
+        db = await office.database(None)
+        digests = [table.digest for table in db.tables]
+        if not history.find(Studied, key := f"studied/{content_id(digests)}"):
+            studied = await _studied(db, office)
+            _withdraw_earlier(studied.study, history)
+            history.record(studied, key)
+    verdicts.judge(history)
+
+
+async def _studied(db: Database, office: Office) -> Studied:
+    history, reading = office.history, Reading()
+    if (given := history.started.experiment) is not None and db.tables:
+        reading = await office.as_boss(partial(office.driver.reader.design, given, db))
+    design = merged(reading.design, given or Design())
+    doubt = "" if design.by or design.control else reading.doubt
+    try:
+        found = await asyncio.to_thread(playbook.study, db, design, history.started.title)
+    except InputError as error:
+        found, doubt = await asyncio.to_thread(playbook.study, db, Design()), str(error)
+    if moved := [f.measure for f in found.findings if f.direction and f.measure in reading.unsure]:
+        bare = tuple(finding.model_copy(update={"logic": ()}) for finding in found.findings)
+        found = found.model_copy(update={"findings": bare})
+        doubt = (
+            f"It is not clear whether more of {moved[0]} is better. Pass --metric with the measure "
+            "that decides, and --lower-is-better with any that should go down."
+        )
+    elif doubt:
+        doubt += f" {_PASS}"
+    known = {finding.key: finding for finding in history.findings.values()}
+    fresh = [finding for finding in found.findings if finding.key not in known]
+    known |= {f.key: f for f in playbook.numbered(fresh, len(history.findings) + 1)}
+    changes = {
+        "findings": tuple(known[finding.key] for finding in found.findings),
+        "doubt": doubt and f"There is no verdict. {doubt}",
+        "notes": (*db.skipped, *db.notes, *found.notes),
+    }
+    arms = {f.group for f in found.findings if f.group} | {
+        found.design.control if found.design else ""
+    }
+    said = {squeezed(value): action for value, action in reading.actions.items()}
+    actions = {arm: said[squeezed(arm)] for arm in arms if said.get(squeezed(arm))}
+    return Studied(study=found.model_copy(update=changes), actions=actions)
+
+
+def _withdraw_earlier(new: Study, history: History) -> None:
+    kept = {finding.key for finding in new.findings}
+    for finding in (f for f in history.study.findings if f.key not in kept):
+        reason = "the tables changed, and were studied again"
+        history.record(ev.Retracted(claim=finding.key, by=ANALYSIS, reason=reason))
