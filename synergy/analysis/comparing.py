@@ -39,13 +39,15 @@ def shown(difference: Difference, p: float) -> int:
     return 0 if p >= ALPHA else 1 if difference.value > 0 else -1
 
 
-def atom(predicate: str, *terms: object) -> str:
-    """An ASP fact. clingo's parser reads #include even inside a string, so no # gets there."""
-    said = (
-        str(term) if type(term) is int else json.dumps(term, ensure_ascii=False).replace("#", "＃")
-        for term in terms
-    )
+def atom(predicate: str, *terms: str | int) -> str:
+    """An ASP fact."""
+    said = (json.dumps(named(t) if isinstance(t, str) else t, ensure_ascii=False) for t in terms)
     return f"{predicate}({', '.join(said)})."
+
+
+def named(text: str) -> str:
+    """As the rules see it. A program may not hold #include, even inside a string."""
+    return text.replace("#", "＃")
 
 
 def compare(units: Units) -> list[Comparison]:

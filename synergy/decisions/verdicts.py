@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from synergy.analysis.comparing import named
 from synergy.errors import InputError, LogicError
 from synergy.journal.events import Program, Retracted
 from synergy.journal.history import History
@@ -85,8 +86,7 @@ def _proved(predicate: str, premises: Sequence[Premise]) -> Outcome:
 def _winner(findings: Sequence[Finding], premises: Sequence[Premise]) -> str | None:
     """Of the arms that pass, the one that gains most on the leading measure."""
     passing = set(map(key, _proved("winner", premises).names))
-    found = [f for f in findings if f.role == "primary" and key(f.group or "") in passing]
-    leading = [f for f in found if f.measure == found[0].measure]
-    return (
-        max(leading, key=lambda f: (bool(f.direction), abs(f.value or 0))).group if found else None
-    )
+    found = [f for f in findings if f.role == "primary" and key(named(f.group or "")) in passing]
+    gaining = [finding for finding in found if finding.states("better")] or found[:1]
+    leading = (finding for finding in gaining if finding.measure == gaining[0].measure)
+    return max(leading, key=lambda finding: abs(finding.value or 0)).group if found else None

@@ -103,6 +103,9 @@ class Finding(Record):
         """The id of its source and of its claim."""
         return content_id(self.digest, self.query, self.text, self.audience)
 
+    def states(self, predicate: str) -> bool:
+        return any(fact.startswith(f"{predicate}(") for fact in self.logic)
+
     def source(self, run: str) -> Source:
         return Source(
             id=self.key,

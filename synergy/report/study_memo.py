@@ -62,7 +62,7 @@ def answer(section: Section, study: Study, memo: Draft) -> Point:
     if section == "verdict":
         grounds = (id for claim in memo.lead for id in claim.sources)
         deciding = [finding for finding in comparisons(study) if finding.logic]
-        is_flat = deciding[1:] and not any(_states(finding, "better") for finding in deciding)
+        is_flat = deciding[1:] and not any(finding.states("better") for finding in deciding)
         none = [line("No measure shows a gain.", *(f.key for f in deciding))] * bool(is_flat)
         return [line(f"{memo.headline}.", *grounds), *none]
     if section == "certainty":
@@ -109,12 +109,8 @@ def _main(
     if verdict and verdict.arm:
         return next((f for f in (*found, *compared) if f.group == verdict.arm), found[0])
     if verdict and verdict.name == "keep testing":
-        return min(found, key=lambda finding: _states(finding, "better"))
-    return min(found, key=lambda finding: not _states(finding, "worse"))
-
-
-def _states(finding: Finding, predicate: str) -> bool:
-    return any(fact.startswith(f"{predicate}(") for fact in finding.logic)
+        return min(found, key=lambda finding: finding.states("better"))
+    return min(found, key=lambda finding: not finding.states("worse"))
 
 
 def _headline(
@@ -130,7 +126,7 @@ def _headline(
         faults = (_CHECKS[f.check] for f in grounds if f.check in _CHECKS and f.severity == "fault")
         return f"Fix the test before deciding: {next(faults, 'its result cannot be trusted')}"
     if verdict.name == "ship":
-        why = effect if _states(main, "better") else f"{main.label} stays within the margin"
+        why = effect if main.states("better") else f"{main.label} stays within the margin"
         return f"{capital(actions.get(main.group or '') or f'Ship {new}')}: {why}"
     if verdict.name == "keep control":
         why = effect if main.direction else f"{new} brings no gain in {main.label} that matters"
@@ -140,7 +136,7 @@ def _headline(
     checks = {finding.check for finding in grounds}
     if checks & {"few events", "outliers"}:
         why = "the result hangs on outliers" if "outliers" in checks else "there are too few events"
-    elif main.role == "guardrail" or _states(main, "has_margin"):
+    elif main.role == "guardrail" or main.states("has_margin"):
         why = f"harm to {main.label} is not ruled out"
     else:
         why = f"no clear effect on {main.label} so far"
