@@ -121,7 +121,7 @@ def test_the_split_is_checked_against_the_plan():
     assert found.verdict == "fix the test" and "--split" in found.findings[0].text
     assert {analyze(rows, split=s).verdict for s in ("90/10", "new=10%, old=90%")} == {"ship"}
     slightly = analyze(trial(WIN, n={"old": 4000, "new": 4220}))
-    assert slightly.verdict == "ship" and "if all 220 extra" in checked(slightly, "split")[0].text
+    assert slightly.verdict == "ship" and "If all 220 extra" in checked(slightly, "split")[0].text
 
 
 def test_duplicates_and_units_in_two_arms_are_left_out():

@@ -101,7 +101,7 @@ def _at_worst(comparisons: Sequence[Comparison], sizes: Sequence[float], units: 
     levels[larger] = Estimate(share, share * (1 - share) / n, n, is_share=True)
     left = Difference(*levels)
     return (
-        f" At worst, if all {extra:,.0f} extra were false entries, the change in "
+        f" If all {extra:,.0f} extra were false entries that add to the gap, the change in "
         f"{e.called(c.metric)} would be {say.change(left.value, SHARE)} ({say.p_value(left.p)})."
     )
 
@@ -147,7 +147,7 @@ def rows_and_units(units: Units) -> Iterator[Finding]:
             value=unit.distinct,
         )
     elif unit.distinct == unit.filled:
-        text = f"No {unit.name} comes twice."
+        text = f"There are no duplicates of {unit.name}."
         yield quality("duplicates", text, query, table.rows, by=unit.name, value=0, severity="ok")
 
 

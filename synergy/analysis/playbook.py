@@ -36,14 +36,14 @@ def study_within(db: Database, design: Design, where: str) -> Study:
     if not where:
         return study(db, design)
     if design.by or design.control:
-        found = _experiment(resolve(design, db, where), db).findings
+        part = _experiment(resolve(design, db, where), db)
     else:
         whole = db.table(design.table) if design.table else _having(design.metrics, db.whole)[0]
         table = db.within(whole, where)
         metrics = [read_metric(metric, table) for metric in design.metrics]
-        found = tuple(_stamped(segments.describe(table, db, metrics), table))
-    worded = (f.model_copy(update={"text": f"Only where {where}: {f.text}"}) for f in found)
-    return Study(findings=tuple(worded))
+        part = Study(findings=tuple(_stamped(segments.describe(table, db, metrics), table)))
+    worded = (f.model_copy(update={"text": f"Only where {where}: {f.text}"}) for f in part.findings)
+    return part.model_copy(update={"findings": tuple(worded)})
 
 
 def numbered(findings: Iterable[Finding], start: int = 1) -> tuple[Finding, ...]:

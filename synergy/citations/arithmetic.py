@@ -24,17 +24,19 @@ class _Given:
 
 
 def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) -> list[Figure]:
-    """`known` has the figures that name things, such as the 40 of a level or of a column."""
+    """`known` has those of its figures that name things, such as the number of a floor."""
     given = [number for source in cited for number in _numbers(source.text)]
     names = {n.value for source in cited for n in _numbers(f"{source.query} {source.source}")}
     stated = [figure for figure in figures(sentence) if not figure.spelled]
     quoted = [f for f in stated if any(_is_rounded(f, v) for g in given for v in _forms(g, f))]
-    named = [f for f in stated if any(map(f.equals, known)) or (not f.unit and f.value in names)]
+    named = [f for f in stated if f in known or (not f.unit and f.value in names)]
     operands = [[abs(float(f.value)) for f in quoted]]
     scales = [f for f in stated if not f.unit and f.value in _SCALES]
     operands[0] += (float(figure.value) for figure in scales)
     operands += [[g.value for g in given]] * (len(given) <= _FEW)
     results = [value for some in operands for value in _one_step(some[: 2 * _FEW])]
+    odds = [1 / g.value for g in given if 0 < g.value < 0.1 and not g.is_percent]  # Of a p-value.
+    results += odds * all(not figure.unit for figure in stated if figure not in quoted)
     rest = (figure for figure in stated if figure not in (*quoted, *named, *scales))
     return [f for f in rest if not any(_is_rounded(f, value) for value in results)]
 

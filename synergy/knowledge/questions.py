@@ -35,7 +35,7 @@ from synergy.settings import Settings
 
 _CANDIDATES = 50
 _RELEVANT = 0.5
-_RIVAL = 0.7
+_RIVAL = 0.75
 _GIVEN = 200
 _SHOWN = 4
 _KEY_CLAIMS = 5

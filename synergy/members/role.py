@@ -69,9 +69,12 @@ class RoleMember:
 
 
 async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
-    """Where there are rules, a question of the agenda may have a proof."""
-    question = assignment.question
+    """The team's own question may have a proof, and any may once the user has given rules."""
+    question, started = assignment.question, desk.history.started
     if not question or "logic" in desk.without or not desk.knowledge.has_rules(desk.member):
+        return []
+    has_given = started.programs or any(s.kind == "fact" or s.logic for s in started.given)
+    if not has_given and question != started.scenario["decision"]["question"]:
         return []
     answer = await desk.ask(question)
     is_settled = answer.verdict in ("true", "false", "conflict")

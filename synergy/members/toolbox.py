@@ -12,7 +12,7 @@ from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
 from synergy.prompts import quoted
 from synergy.records import Source
-from synergy.records.findings import Design
+from synergy.records.findings import Design, Finding
 from synergy.tools import Tool
 from synergy.tools.functions import function_tool
 
@@ -37,6 +37,14 @@ def built_in(desk: Desk) -> dict[str, Tool]:
     ]
     tools = (function_tool(function, _InPlace()) for function in offered)
     return {tool.name: tool for tool in tools}
+
+
+def _is_wanted(finding: Finding, design: Design | None, is_part: bool) -> bool:
+    """Not the other measures, the checks that pass, or a part's echo of what ails the whole."""
+    if design and finding.measure not in ("count", *design.metrics):
+        return False
+    is_echo = is_part and finding.check == "split" and finding.severity == "warning"
+    return finding.kind != "quality" or (finding.severity != "ok" and not is_echo)
 
 
 class _InPlace:
@@ -106,11 +114,9 @@ class _Toolbox:
             same = {"table", "split", "unit", "names", "totals"} | {"weight"} - design.given.keys()
             design = design.model_copy(update=known.model_dump(include=same))
         study = await asyncio.to_thread(playbook.study_within, db, design, where)
+        found = [f for f in study.findings if _is_wanted(f, study.design, bool(where))]
         # The verdict is on the design that was read before any result was seen.
-        found = (f.model_copy(update={"logic": ()}) for f in study.findings if f.check != "power")
-        kept = self.desk.keep(
-            [f for f in found if f.kind != "quality" or f.severity != "ok"][:_FINDINGS]
-        )
+        kept = self.desk.keep([f.model_copy(update={"logic": ()}) for f in found[:_FINDINGS]])
         return "\n".join(f"[{finding.id}] {finding.text}" for finding in kept) or "Nothing found."
 
     async def sample_size(self, change: float, share: float = 0, deviation: float = 0) -> str:

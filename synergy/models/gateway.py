@@ -158,7 +158,8 @@ class Gateway:
                         self.history.note(f"A malformed {purpose} reply was repaired: {problem}")
                     return value
             feedback = render("repair", problem=problem)
-            conversation = (*messages, AIMessage(reply.text[:600] or "{}"), HumanMessage(feedback))
+            said = reply.text[:600] if malformed else reply.text
+            conversation = (*messages, AIMessage(said or "{}"), HumanMessage(feedback))
         raise BadReplyError(f"No valid {purpose} reply in {ATTEMPTS} attempts: {problem}")
 
     async def choose(

@@ -8,8 +8,10 @@ from synergy.analysis import wording as say
 from synergy.records.findings import SHARE, Finding, Group
 
 _BLUE, _GREY, _INK = "#2f6db5", "#8a94a0", "#20262e"
+_THICK = ".series .line { stroke-width: 3 !important }"
+_RELATIVE = "relative"
 _MOST = 12
-_LONGEST = 44
+_LONGEST = 34
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,16 @@ def of_changes(findings: Sequence[Finding]) -> Chart | None:
         for f in found
     )
     control, arm = (group.name for group in found[0].groups)
-    title = f"Change{f' with {arm}' * (not several)}, against {control} (95% intervals)"
+    title = f"Relative change {f'against {control}' if several else f'with {arm}'} (95% intervals)"
     faint = frozenset(row.name for row, f in zip(rows, found, strict=True) if not f.direction)
-    return Chart(title, rows, SHARE, faint, is_change=True)
+    return Chart(title, rows, _RELATIVE, faint, is_change=True)
 
 
 def svg(chart: Chart, number: int) -> str:
     import pygal
 
-    scale, rows = 100 if chart.unit == SHARE else 1, chart.rows[::-1]
-    unit = "%" if chart.unit == SHARE else chart.unit
+    scale, rows = 100 if chart.unit in (SHARE, _RELATIVE) else 1, chart.rows[::-1]
+    unit = "%" if scale == 100 else chart.unit
     ends = [scale * end for row in rows for end in row.interval or [row.value]]
     ends += [0] * chart.is_change
     pad = 0.08 * (max(ends) - min(ends)) or 1
@@ -72,7 +74,7 @@ def svg(chart: Chart, number: int) -> str:
     plot.y_labels = [{"label": _label(row, chart), "value": y} for y, row in enumerate(rows, 1)]
     for y, row in enumerate(rows, 1):
         reach = [(scale * end, y) for end in row.interval or [row.value]]
-        plot.add("", reach, show_dots=False, stroke_style={"width": 3})
+        plot.add("", reach, show_dots=False)
         plot.add("", [(scale * row.value, y)], dots_size=6)
     if chart.is_change:
         plot.add("", [(0, 0.4), (0, len(rows) + 0.6)], show_dots=False)
@@ -110,13 +112,14 @@ def _plot(pygal: Any, chart: Chart, colours: list[str]) -> Any:
         max_scale=8,
         truncate_label=-1,
         js=[],
+        css=["file://style.css", "file://graph.css", f"inline:{_THICK}"],
     )
 
 
 def _label(row: Group, chart: Chart) -> str:
-    if chart.is_change and chart.unit == SHARE:
-        return f"{_shown(row.name, _LONGEST)}: {say.percent(row.value, '+')}"
-    return f"{_shown(row.name, _LONGEST)}: {say.level(row.value, chart.unit)}"
+    word = say.change if chart.is_change else say.level
+    figure = say.percent(row.value, "+") if chart.unit == _RELATIVE else word(row.value, chart.unit)
+    return f"{_shown(row.name, _LONGEST)}: {figure}"
 
 
 def _shown(text: str, most: int) -> str:

@@ -35,7 +35,9 @@ class Briefer:
         """A small model strays to any fact in sight, so it gets only the problem's opening."""
         lines = self.problem()
         opening = [line for line in lines[:2] if not line.startswith("- ")] or lines[:1]
-        return render("context", problem=opening if self.guided else lines)
+        asked = [q for q in self.history.started.questions if all(q not in line for line in lines)]
+        whole = [*lines, *fit(asked, self.tokens // 20)]
+        return render("context", problem=opening if self.guided else whole)
 
     def whole_problem(self) -> str:
         """For a small model, whose context has only the opening. Empty if the problem is short."""

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from synergy.citations.checking import without_doubt
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
+from synergy.language.figures import figures
 from synergy.language.words import is_negated, paragraph, sentences
 from synergy.models.embedder import similarity
 from synergy.records import Beliefs, Claim, Contribution, Held, Prose, View, Work, content_id
@@ -84,7 +86,10 @@ def _checked(said: Contribution, assigned: ev.Assigned, office: Office) -> ev.Co
     own = said.beliefs.own
     if not sentences(own):
         own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(finding.text)][-1]
-    stance, heard = _stance(check(own), finding.claims, desk), history.awareness.heard[member]
+    stance, heard = (
+        _stance(_restating(check(own), finding), finding.claims, desk),
+        history.awareness.heard[member],
+    )
     held, dropped = _revised(said.holds or (), desk)
     views = {
         office.scenario.roles[key].name: view
@@ -156,6 +161,21 @@ def _as_assumed(desk: Desk, text: str) -> Prose:
     finding = desk.check(text)
     claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in finding.claims)
     return Prose(text=finding.text, claims=tuple(claims))
+
+
+def _restating(belief: Prose, response: Prose) -> Prose:
+    """A belief sums up its response, so a figure that stands there stands here."""
+    sound = [
+        figure
+        for claim in response.claims
+        for figure in figures(claim.text)
+        if claim.kind == "proposal" or all(figure.start != start for start, _ in claim.unsourced)
+    ]
+    claims = (
+        without_doubt(claim, [f for f in figures(claim.text) if any(map(f.equals, sound))])
+        for claim in belief.claims
+    )
+    return Prose(text=belief.text, claims=tuple(claims))
 
 
 def _stance(finding: Prose, claims: tuple[Claim, ...], desk: Desk) -> Claim:
