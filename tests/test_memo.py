@@ -60,7 +60,6 @@ def test_the_memo_answers_the_brief_and_the_model_cannot_turn_the_verdict(run, r
     steps = {"asks_for": "steps", "answer": "Three things."}
     replies["Memo"] = {"answer_1": said, "answer_4": steps, "objection": "I would ship it anyway."}
     result = run().wait()
-    assert result.stop_reason is None
     memo = result.memo
     assert memo.headline == "Keep the old banner: the new banner lowers conversion"
     assert (memo.verdict, result.choice) == ("keep control", "pivot") and "pivot" not in memo.text

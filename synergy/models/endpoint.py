@@ -54,10 +54,13 @@ class Request(Record):
         )
 
     @property
+    def text_tokens(self) -> int:
+        return sum(estimate_tokens(message.text) + 4 for message in self.messages)
+
+    @property
     def prompt_tokens(self) -> int:
         beside = [*self.tools, *(call for message in self.messages for call in _calls(message))]
-        said = sum(estimate_tokens(message.text) + 4 for message in self.messages)
-        return said + sum(estimate_tokens(json.dumps(part)) for part in beside)
+        return self.text_tokens + sum(estimate_tokens(json.dumps(part)) for part in beside)
 
 
 def _calls(message: BaseMessage) -> list[ToolCall]:

@@ -202,7 +202,7 @@ class Gateway:
                 cut_short=reply.cut_short,
             )
         )
-        if 256 <= reply.prompt_tokens < request.prompt_tokens / 2:
+        if 256 <= reply.prompt_tokens < request.text_tokens / 2:  # Not all servers count tools.
             raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
         if reply.cut_short and not (reply.text or reply.calls) and not self.endpoint.is_local:
             self._headroom = 4000  # A reasoning model spent the whole cap on thinking.

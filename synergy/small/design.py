@@ -70,7 +70,11 @@ async def read(brief: str, given: Design, db: Database, model: Gateway) -> Readi
     is_plain = any(_contrast(column) >= 0.9 for _, column in found)
     if not found or not (given.by or given.control or is_plain or _tells_of_a_test(said)):
         return Reading()
-    if not (best := _clear(found, 0.2)):
+    best = _clear(found, 0.2)
+    twins = {
+        (t, c): _like(c.name, said) for t, c in found if best and {*c.values} == {*best[1].values}
+    }
+    if not best or _clear(twins, 0.2) != best:  # Only the brief can tell two such columns apart.
         names = listed(
             dict.fromkeys(c.name for _, c in sorted(found, key=lambda k: -found[k])), "or"
         )
