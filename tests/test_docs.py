@@ -3,9 +3,12 @@ import sys
 from pathlib import Path
 
 import yaml
+from experiments import exact, save
+from standin import calling
 from test_policies import FirstReading
 
 import synergy
+from synergy.files import bundled
 from synergy.prompts import REPLACEABLE
 
 ROOT = Path(__file__).parents[1]
@@ -49,8 +52,8 @@ def test_each_kind_of_member_in_the_docs_takes_its_turns(server, write, monkeypa
 
 
 def test_the_tools_in_the_docs_are_called_and_approved(server, write):
-    names = iter(["stock", "order", "no tool"])
-    server.script = lambda call: {"tool": next(names)} if call.shape == "ToolChoice" else None
+    calls = calling(("stock", {"item": "rope"}), ("order", {"item": "rope", "count": 3}))
+    server.script = lambda call: calls if call.is_response and not call.results else None
     run = next(teams("tools.md", write)).start()
     assert run.wait().waiting.call.tool == "order"
     assert [call.status for call in run.resume(approve=True).wait().tool_calls] == ["done"] * 2
@@ -117,3 +120,15 @@ def test_the_policy_example_is_read_whole(server, write):
     facts = write("policy.md", block("logic.md", "markdown"))
     answers = [synergy.ask(q, facts=facts) for q in ("Is Acme audited?", "Can Acme pay by card?")]
     assert [(a.verdict, a.notes) for a in answers] == [("true", ()), ("false", ())]
+
+
+def test_the_analysis_examples_give_what_they_show(cli, write, capsys):
+    rows = exact({"old": (400, 4000), "new": (520, 4000)})
+    save([{"flow" if k == "arm" else k: v for k, v in row.items()} for row in rows], "checkout.csv")
+    command, *shown = block("analyze.md", "console").splitlines()
+    printed = cli(*command.split()[2:]).stdout
+    assert all(line in printed for line in shown[:-1])
+    exec(block("analyze.md", "python"), {})
+    assert capsys.readouterr().out.startswith("ship With new")
+    rules = (bundled("kb") / "experiment.lp").read_text() + block("analyze.md", "prolog")
+    assert synergy.analyze("checkout.csv", control="old", rules=write("r.lp", rules)).arm == "new"

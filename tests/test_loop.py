@@ -78,26 +78,26 @@ def test_bad_calls_are_answered_with_their_errors(team, server, table):
     calls = [
         ("sql", {"query": "DROP TABLE test"}),
         ("sql", {"query": "SELECT 42"}),
-        ("sql", "{broken"),
         ("sql", {"text": "x"}),
         ("analyze", {"by": "amr"}),
         ("fly", {}),
     ]
     steps(
-        server, calling(*calls, ("calculate", {"expression": "7717 * 1.1"})), "It cannot be said."
+        server,
+        calling(*calls, ("calculate", {"expression": "7717 * 1.1"}), ("sql", "{x")),
+        "It cannot be said.",
     )
     assert team(ASK, documents=table).wait().stop_reason is None
-    *errors, made_up = server.responses[1].results
+    *errors, made_up, broken = server.responses[1].results
     said = (
         "read-only",
         "none of the tables",
-        "not a JSON",
         "Wrong arguments",
         "no column",
         "no such",
     )
     assert all(e.startswith("Error") and s in e for e, s in zip(errors, said, strict=True))
-    assert "cannot be cited" in made_up
+    assert "cannot be cited" in made_up and "not a JSON" in broken
 
 
 def test_a_member_reads_on_in_a_document(team, server, write):
@@ -165,11 +165,9 @@ def test_kill_9_repeats_no_reply_and_no_call(team_file, server, cli, hang, table
 def test_a_web_query_carries_nothing_private(team, server, write, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", "key")
     monkeypatch.setenv("TAVILY_BASE_URL", server.url)
-    steps(
-        server,
-        calling(("search", {"query": "Nightjar layoffs 41.7% bankrupt harbour dues"})),
-        "No.",
-    )
+    search = calling(("search", {"query": "Nightjar layoffs 41.7% bankrupt harbour dues"}))
+    steps(server, calling(("read", {"document": "plan"})), search, "No.")
+    grader = write("grader.py", "def poor(query, passage):\n    return 'incorrect'")
     script = server.script
     server.script = lambda call: (
         Raw(body={"results": []})
@@ -179,7 +177,8 @@ def test_a_web_query_carries_nothing_private(team, server, write, monkeypatch):
         else script(call)
     )
     document = str(write("plan.md", "Project Nightjar brings layoffs, as sales fell 41.7%."))
-    team(ASK, roles={"Ann": {"facts": ["Our rival is bankrupt."]}}, documents=document).wait()
+    roles = {"Ann": {"facts": ["Our rival is bankrupt."]}}
+    team(ASK, roles=roles, documents=document, grader=f"{grader}:poor").wait()
     sent = " ".join(call.body["query"] for call in server.calls if call.path == "/search")
     assert "harbour dues" in sent and not re.search("Nightjar|layoffs|41|bankrupt|120", sent)
 

@@ -1,6 +1,5 @@
 """The memo: its parts, cut to length and written as Markdown."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from synergy.records import Claim, Record, content_id
@@ -85,26 +84,15 @@ def finished(draft: Draft, cite: Citations) -> Memo:
     return Memo(headline=draft.headline, verdict=draft.verdict, questions=tuple(answers), text=text)
 
 
-def shortened(draft: Draft) -> Draft:
+def shortened(draft: Draft, cite: Citations) -> Draft:
     """The longest parts lose their last sentences, which the full record still has."""
-    left = sum(len(text.split()) for text in _texts(draft)) - MOST_WORDS
+    left = len(markdown(draft, cite).split()) - MOST_WORDS
     parts = [draft.lead, *(q.opening for q in draft.questions), *draft.would_change, *draft.steps]
     parts += (point for q in draft.questions if q.is_ordered for point in q.points)
     while left > 0 and (spare := [part for part in parts if part[1:] and part[-1].by]):
-        left -= len(max(spare, key=_length).pop().text.split()) + 1
+        left -= len(max(spare, key=_length).pop().text.split())
     return draft
 
 
 def _length(point: Point) -> int:
     return sum(len(claim.text.split()) for claim in point)
-
-
-def _texts(draft: Draft) -> Iterator[str]:
-    """With a word for each mark, and for the headings."""
-    yield from (draft.title, draft.headline, draft.method, "word " * 20)
-    yield from (f"! {chart.title}" for chart in draft.charts)
-    yield from (f"## {question.text}" for question in draft.questions)
-    yield from (f"| {cell.text}" for row in draft.table for cell in row)
-    points = [draft.lead, *draft.notices, *draft.caveats, *draft.would_change, *draft.steps]
-    points += (point for q in draft.questions for point in (q.opening, *q.points))
-    yield from (claim.text + " mark" * len(claim.sources) for point in points for claim in point)

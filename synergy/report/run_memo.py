@@ -8,6 +8,7 @@ from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
 from synergy.knowledge import hypotheses
 from synergy.records import Claim, Prose
 from synergy.report import charts, study_memo
+from synergy.report.markup import Citations
 from synergy.report.memo import Draft, Point, Question, capital, line, shortened
 
 _ROWS = 6
@@ -28,7 +29,7 @@ def draft(history: History) -> Draft:
     memo.notices += _notices(memo, written, history)
     _without_repeats(memo)
     _draw_what_is_cited(memo, history)
-    return shortened(memo)
+    return shortened(memo, Citations(history.sources, history))
 
 
 def frame(history: History) -> Draft:
