@@ -218,6 +218,8 @@ def test_weights_counts_and_totals_give_what_the_rows_behind_them_give():
         assert (*found.interval, found.p, found.n) == pytest.approx(
             (*wanted.interval, wanted.p, 8100)
         )
+    said = " ".join(f.text for f in analyze(totals, names={"units": "shops"}).findings)
+    assert "100,000 visitors" in said and "visitors in each arm" in said
     rows = trial(WIN, n=500, w=lambda draw, row: 2.5)
     weighted = analyze(rows, weight="w").findings[0]
     assert weighted.n == 1000 and weighted.p == pytest.approx(analyze(rows).findings[0].p, rel=0.2)

@@ -18,6 +18,7 @@ from synergy.members import loop
 from synergy.records import Source
 
 ASK = {"members": "ann", "questions": ["How many bought?"]}
+FALL = "The change may be as large as -4.4 points [%s]."
 SHARE = "SELECT arm, avg(bought) AS share FROM test GROUP BY 1 ORDER BY 1"
 
 
@@ -72,6 +73,14 @@ def test_a_wrong_figure_is_sent_back_once_and_then_marked_only_where_it_is_shown
     assert len(server.responses) == 3 and "61% in" in server.responses[2].text
     assert result.turns[0].response == "Only 61% bought."
     assert "Only 61% (assumed) bought." in result.report.read_text()
+
+
+def test_a_belief_may_restate_a_fall_without_its_sign(team, server, table):
+    steps(server, calling(("analyze", {"by": "arm", "control": "old"})), lambda *ids: FALL % ids[0])
+    respond, belief = server.script, {"main_conclusion": "It fell by 4.4 points at worst."}
+    server.script = lambda call: belief if call.shape == "Reflection" else respond(call)
+    record = team(ASK, documents=table).wait().report.read_text()
+    assert "It fell by 4.4 points at worst." in record
 
 
 def test_bad_calls_are_answered_with_their_errors(team, server, table):

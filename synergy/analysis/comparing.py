@@ -136,7 +136,8 @@ def _text(c: Comparison, e: Experiment) -> str:
     text = f"With {arm}, {measure} {verb} from {was} to {now}: {gap(d, unit)}{relative}."
     if unit != SHARE or c.metric.role == "other":
         return text
-    count, noun = say.about(abs(d.value) * 100_000), e.design.names.get("units", "")
+    count = say.about(abs(d.value) * 100_000)
+    noun = e.base_of(c.metric) or e.design.names.get("units", "")
     more = "more" if c.sign > 0 else "fewer"
     return f"{text} That is about {count} {more} in every 100,000{noun and f' {noun}'}."
 
@@ -214,7 +215,8 @@ def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]
         text=(
             f"This test could detect a change of {say.change(d.detectable, unit, '')} in "
             f"{e.called(c.metric)}. To detect {say.change(wanted, unit, '')}{share}, the next "
-            f"needs about {say.about(needed)} {e.noun} in each arm (80% power, 5% two-sided)."
+            f"needs about {say.about(needed)} {e.base_of(c.metric) or e.noun} in each arm "
+            "(80% power, 5% two-sided)."
         ),
         measure=c.metric.name,
         by=e.by.name,

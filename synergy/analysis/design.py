@@ -70,6 +70,10 @@ class Experiment:
         counted = "cases" if self.weight or self.design.totals else "units" if self.unit else "rows"
         return self.design.names.get("units") or counted
 
+    def base_of(self, metric: Metric) -> str:
+        """What a rate on rows of totals is counted in, which may not be the test's units."""
+        return metric.per.name.lower() if self.design.totals and metric.per else ""
+
     def called(self, thing: object) -> str:
         """An arm or a metric, in words."""
         if isinstance(thing, Metric):

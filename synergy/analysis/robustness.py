@@ -152,8 +152,8 @@ def _mixed(
     verb = "reverses" if whole.value * like.value < 0 else "changes"
     text = (
         f"The result on {e.called(c.metric)} {verb} within groups of {column.name}. Overall, "
-        f"{e.called(c.arm)} is at {say.change(whole.value, unit)}"
-        + f", yet it is {'lower' if whole.value > 0 else 'higher'} in {len(other_way)} of "
+        f"the difference for {e.called(c.arm)} is {say.change(whole.value, unit)}"
+        + f", yet it goes the other way in {len(other_way)} of "
         f"{len(parts)} groups ({listed(sorted(other_way)[:8])})"
         * bool(other_way)
         + f". The two sides have a different mix of {column.name}, and like for like the "
@@ -187,7 +187,7 @@ def _against(column: Column, c: Comparison, parts: dict[str, Difference], units:
     return quality(
         "reversal",
         f"The result on {e.called(c.metric)} reverses where {column.name} is {name}: there, "
-        f"{e.called(c.arm)} is at {gap(part, unit)}.",
+        f"the difference for {e.called(c.arm)} is {gap(part, unit)}.",
         units.query(c.metric, within=column),
         part.arm.n + part.control.n,
         measure=c.metric.name,

@@ -165,14 +165,14 @@ def _as_assumed(desk: Desk, text: str) -> Prose:
 
 def _restating(belief: Prose, response: Prose) -> Prose:
     """A belief sums up its response, so a figure that stands there stands here."""
-    sound = [
-        figure
+    sound = {
+        (abs(figure.value), figure.unit)  # "Fell by 2 points" restates "-2 points".
         for claim in response.claims
         for figure in figures(claim.text)
         if claim.kind == "proposal" or all(figure.start != start for start, _ in claim.unsourced)
-    ]
+    }
     claims = (
-        without_doubt(claim, [f for f in figures(claim.text) if any(map(f.equals, sound))])
+        without_doubt(claim, [f for f in figures(claim.text) if (abs(f.value), f.unit) in sound])
         for claim in belief.claims
     )
     return Prose(text=belief.text, claims=tuple(claims))
