@@ -100,8 +100,9 @@ def test_a_scenario_can_set_the_design(start, team_file):
 )
 def test_a_design_that_cannot_be_read_gets_no_verdict(run, replies, reading):
     replies["ExperimentDesign"] = reading
-    memo = run().wait().memo
+    memo = (result := run().wait()).memo
     assert memo.verdict is None and memo.headline.startswith("No verdict")
+    assert (result.status, result.choice) == ("finished", None)
     assert "--by COLUMN, --control VALUE" in memo.text
 
 

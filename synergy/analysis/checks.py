@@ -46,8 +46,9 @@ def split(comparisons: Sequence[Comparison], units: Units) -> Iterator[Finding]:
     statistic = sum(more**2 / (total * share) for more, share in zip(excess, e.shares, strict=True))
     p, largest = chi_square_tail(statistic, len(sizes) - 1), excess.index(max(excess))
     plan = "/".join(say.number(round(100 * share, 1)) for share in e.shares)
+    base = f" {units.widest.name.lower()}" if e.design.totals else ""
     seen = listed(
-        f"{size:,.0f} with {e.called(arm)}" for arm, size in zip(e.arms, sizes, strict=True)
+        f"{size:,.0f}{base} with {e.called(arm)}" for arm, size in zip(e.arms, sizes, strict=True)
     )
     figures = f"{seen}, against {'a planned' if e.design.split else 'an even'} {plan}"
     if p >= ALPHA:
@@ -63,6 +64,7 @@ def split(comparisons: Sequence[Comparison], units: Units) -> Iterator[Finding]:
             f"The split is too uneven for chance: {figures} ({say.p_value(p)}).",
         )
         text += " If that was the plan, pass --split." * (not e.design.split)
+        text += base and f" If the arm itself changes the{base}, divide by an earlier count."
     yield quality(
         "split",
         text,

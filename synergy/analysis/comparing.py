@@ -152,12 +152,12 @@ def _gains(c: Comparison, e: Experiment) -> tuple[float, float]:
     return (-high, -low) if c.metric.lower_is_better else (low, high)
 
 
-def _facts(c: Comparison, e: Experiment) -> Iterator[str]:
+def _holds(c: Comparison, e: Experiment) -> dict[str, bool]:
     """kb/experiment.lp says what each means."""
-    d, pair, unit = c.difference, (str(c.arm), c.metric.name), e.unit_of(c.metric)
+    d, unit = c.difference, e.unit_of(c.metric)
     way, (low, high) = -1 if c.metric.lower_is_better else 1, _gains(c, e)
     margin = e.margin_on(c.metric)
-    holds = {
+    return {
         c.metric.role: True,
         "better": way * c.sign > 0,
         "worse": way * c.sign < 0,
@@ -166,7 +166,17 @@ def _facts(c: Comparison, e: Experiment) -> Iterator[str]:
         "has_margin": bool(margin),
         "within_margin": bool(margin and low > -margin.of(d.control.value, unit)),
     }
-    yield from (atom(predicate, *pair) for predicate, is_so in holds.items() if is_so)
+
+
+def _is_in_doubt(c: Comparison, e: Experiment) -> bool:
+    holds = _holds(c, e)
+    is_open = not holds["within_margin"] if holds["has_margin"] else holds["leans_worse"]
+    return c.metric.role == "guardrail" and is_open and not holds["worse"]
+
+
+def _facts(c: Comparison, e: Experiment) -> Iterator[str]:
+    d, pair, way = c.difference, (str(c.arm), c.metric.name), -1 if c.metric.lower_is_better else 1
+    yield from (atom(predicate, *pair) for predicate, is_so in _holds(c, e).items() if is_so)
     yield atom("p_value", *pair, round(c.p_adjusted * 10**6))
     if d.relative is not None:
         yield atom("gain", *pair, round(max(min(way * d.relative, 10**4), -(10**4)) * 10**4))
@@ -195,14 +205,16 @@ def _undone_by(c: Comparison, e: Experiment) -> str:
 
 
 def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]:
-    """For the leading primary measure."""
+    """For the leading primary measure or, once that has gained, for a guardrail in doubt."""
     primary = [c for c in comparisons if c.metric.role == "primary"]
     c = min(
         primary,
         key=lambda c: (c.metric.name != primary[0].metric.name and not c.sign, c.p_adjusted),
     )
+    if _holds(c, e)["better"]:
+        c = next((g for g in comparisons if g.arm == c.arm and _is_in_doubt(g, e)), c)
     d, unit = c.difference, e.unit_of(c.metric)
-    wanted = e.min_gain.of(d.control.value, unit)
+    wanted = (e.margin_on(c.metric) or e.min_gain).of(d.control.value, unit)
     if not (wanted and 0 < d.error < math.inf):
         return
     needed = d.units_needed(-wanted if c.metric.lower_is_better else wanted)

@@ -79,11 +79,16 @@ class Units:
             "share" if self.experiment.design.totals or (metric.is_share and is_plain) else "ratio"
         )
 
+    @property
+    def widest(self) -> Column:
+        """For rows of totals, the largest count that a measure is divided by."""
+        return max((m.per for m in self.experiment.metrics if m.per), key=lambda c: c.high)
+
     def sizes(self) -> tuple[list[float], str]:
         """The units in each arm, and the query."""
         e, size = self.experiment, "count(*)"
         if e.design.totals:
-            size = f"sum({max((m.per for m in e.metrics if m.per), key=lambda c: c.high).sql})"
+            size = f"sum({self.widest.sql})"
         elif e.weight and self._has_counts:
             size = f"sum({e.weight.sql})"
         elif self.has_repeats:

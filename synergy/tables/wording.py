@@ -53,12 +53,13 @@ def source(table: Table, query: Query, group: Group) -> Source:
         figure, what = written(group.value, "%", 1), [*what * bool(field), *_needed(query.outcome)]
         parts = f"({written(group.part, unit, 2)} of {written(group.whole, unit, 2)}{left_out})"
         (first, *more), outcome = query.outcome, _whose(query.outcome)
+        plainly = " and ".join(f"{c.field.name} is {_test(c)}" for c in query.outcome)
         if field:
             text = f"Among {rows}, {figure} of the total {name} is from those {outcome} {parts}."
         elif not more and (first.op, first.values) == ("=", (first.field.yes,)):
             text = f"The {first.field.name} rate is {figure} among {rows} {parts}."
         else:
-            text = f"Among {rows}, {figure} are those {outcome} {parts}."
+            text = f"Among {rows}, {plainly} for {figure} {parts}."
     elif group.rows == 1 and query.measure != "distinct" and not group.blank:
         text = f"The {name} is {figure} for the one row {_whose(group.where) or 'that there is'}."
     else:

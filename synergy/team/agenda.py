@@ -55,6 +55,14 @@ def is_spare(stage: ev.Stage, history: History, scenario: Scenario) -> bool:
     return is_stock and stage.cycle == 1 and history.last(AgendaSet) is not None
 
 
+def is_undecidable(history: History, scenario: Scenario) -> bool:
+    """The decision is to follow a verdict, and the brief's comparison has none."""
+    study, decision = history.study, scenario.decision
+    is_wanted = decision.approval or history.started.hypotheses or not history.last(AgendaSet)
+    has_none = bool(study.design or study.doubt) and not history.verdict
+    return has_none and bool(decision.verdicts) and not is_wanted
+
+
 def _is_stock(phase: Phase, started: ev.Started) -> bool:
     return phase.if_open and not phase.approval and not _has_own(phase, started)
 

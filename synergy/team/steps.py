@@ -205,10 +205,12 @@ class Steps:
             partial(routing.assign, openings, stage, self._office.staff)
         )
 
-    async def _decide(self, cycle: int) -> ev.Decided:
+    async def _decide(self, cycle: int) -> ev.Decided | None:
         history, office, key = self._history, self._office, f"decided/{cycle}"
         if decided := history.find(ev.Decided, key):
             return decided
+        if agenda.is_undecidable(history, self._scenario):
+            return None
         await preparation.recommend(office)
         if "beliefs" not in self._scenario.without:
             gaps = tuple(await sharing.gaps(office))
