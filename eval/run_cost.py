@@ -45,8 +45,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path, help="a new workspace, which keeps the reports")
     parser.add_argument("--handbook", help="Sourcegraph's handbook pages, for the second problem")
+    parser.add_argument("--experiment", nargs=2, metavar=("BRIEF", "TABLE"))
     parser.add_argument(
-        "--only", choices=["example", "code-insights"], help="keep the other's figures"
+        "--only",
+        choices=["example", "code-insights", "experiment"],
+        help="keep the others' figures",
     )
     parser.add_argument("--out", type=Path, default=HERE / "results" / "run_cost.json")
     args = parser.parse_args()
@@ -60,6 +63,8 @@ def main() -> None:
             "--docs",
             args.handbook,
         ]
+    if args.experiment:
+        cases["experiment"] = ["--problem", args.experiment[0], "--docs", args.experiment[1]]
     results = json.loads(args.out.read_text()) if args.only and args.out.exists() else {}
     results |= {"cores": os.cpu_count()}
     for name, options in cases.items():

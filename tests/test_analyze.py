@@ -85,7 +85,10 @@ def test_a_guardrail_can_hold_back_a_win(refunds, margin, verdict):
     for n, row in enumerate(rows):
         row["refund"] = "Yes" if n % 4000 < (200 if row["arm"] == "old" else refunds) else "No"
     design = {"guardrails": "refund", "lower_is_better": "refund", "margin": margin}
-    assert analyze(rows, **design).verdict == verdict
+    found = analyze(rows, **design)
+    sized = next(f.measure for f in found.findings if f.check == "power")
+    assert (found.verdict, sized) == (verdict, "refund" if verdict == "keep testing" else "bought")
+    assert ("harms something" in found.memo.text) == (verdict == "ship")
 
 
 def test_the_best_of_several_arms_ships_and_the_p_values_are_corrected():

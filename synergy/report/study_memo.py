@@ -95,6 +95,7 @@ def _compare(
     memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
     memo.method = f"Rules derive the verdict, {verdict.name}. {memo.method}"
     doubts = [*(f for f in grounds if f.kind == "quality" or f.direction or f == main)]
+    doubts = [f for f in doubts if verdict.name == "ship" or not f.states("better")]
     doubts += (f for f in study.findings if f.kind == "quality" and f.severity != "ok")
     changes = {finding.undone_by: finding.key for finding in doubts if finding.undone_by}
     memo.would_change = [[line(text, key)] for text, key in changes.items()][:3]
