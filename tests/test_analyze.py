@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -314,3 +315,10 @@ def test_names_and_values_stay_text():
     page = BeautifulSoup(found.report_html.read_text(), "html.parser")
     assert (found.verdict, found.arm) == ("ship", odd) and odd in page.h1.text and not page.script
     assert all(link["href"].startswith("#") for link in page.find_all("a"))
+
+
+@pytest.mark.parametrize("hits", [462, 474, 489, 497])
+def test_the_odds_in_the_memo_follow_from_the_p_that_it_shows(hits):
+    text = analyze(exact({"old": (400, 4000), "new": (hits, 4000)})).memo.text
+    odds, p = re.search(r"once in ([\d,]+) tests \(.*?p = ([\d.]+)\)", text).groups()
+    assert float(odds.replace(",", "")) == float(f"{1 / float(p):.2g}")

@@ -52,14 +52,14 @@ def named(text: str) -> str:
 
 def compare(units: Units) -> list[Comparison]:
     """Corrected by Holm's method: those that decide for each other, and the rest for all."""
-    found = [c for metric in units.experiment.metrics for c in _on(metric, units)]
+    found = [c for metric in units.experiment.metrics for c in on(metric, units)]
     deciding = sum(c.metric.role != "other" for c in found)
     raw = [c.difference.p for c in found]
     adjusted = [*holm(raw[:deciding]), *holm(raw)[deciding:]]
     return [replace(c, p_adjusted=p) for c, p in zip(found, adjusted, strict=True)]
 
 
-def _on(metric: Metric, units: Units) -> Iterator[Comparison]:
+def on(metric: Metric, units: Units) -> Iterator[Comparison]:
     e, arms, method, slope = units.experiment, units.arms(metric), units.method(metric), 0.0
     levels = [level for arm in arms if (level := estimate(arm.sample, method))]
     if len(levels) < len(arms):
@@ -75,11 +75,11 @@ def _on(metric: Metric, units: Units) -> Iterator[Comparison]:
         yield Comparison(metric, name, (arms[0], arm), Difference(levels[0], level), query)
 
 
-def finding(c: Comparison, e: Experiment) -> Finding:
-    d = c.difference
+def finding(c: Comparison, e: Experiment, label: str = "") -> Finding:
+    d, label = c.difference, label or e.called(c.metric)
     return Finding(
         kind="comparison",
-        text=_text(c, e),
+        text=_text(c, e, label),
         measure=c.metric.name,
         by=e.by.name,
         group=str(c.arm),
@@ -91,7 +91,7 @@ def finding(c: Comparison, e: Experiment) -> Finding:
         n=round(d.arm.n + d.control.n),
         query=c.query,
         unit=e.unit_of(c.metric),
-        label=e.called(c.metric),
+        label=label,
         relative=d.relative,
         relative_interval=d.relative_interval(),
         groups=(group(e.called(e.arms[0]), d.control), group(e.called(c.arm), d.arm)),
@@ -114,8 +114,8 @@ def gap(d: Difference, unit: str) -> str:
     )
 
 
-def _text(c: Comparison, e: Experiment) -> str:
-    d, unit, measure = c.difference, e.unit_of(c.metric), e.called(c.metric)
+def _text(c: Comparison, e: Experiment, measure: str) -> str:
+    d, unit = c.difference, e.unit_of(c.metric)
     control, arm = e.called(e.arms[0]), e.called(c.arm)
     was, now = (
         say.level(a.value, unit, b.value) for a, b in ((d.control, d.arm), (d.arm, d.control))
@@ -217,7 +217,13 @@ def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]
     wanted = (e.margin_on(c.metric) or e.min_gain).of(d.control.value, unit)
     if not (wanted and 0 < d.error < math.inf):
         return
-    needed = d.units_needed(-wanted if c.metric.lower_is_better else wanted)
+    way = -1 if c.metric.lower_is_better else 1
+    needed, seen = d.units_needed(way * wanted), ""
+    if c.sign and abs(d.value) > wanted:
+        size = say.change(abs(d.value), unit, "")
+        seen = (
+            f", or {say.about(d.units_needed(way * abs(d.value)))} for one like this test's {size}"
+        )
     share = (
         f" ({say.percent(wanted / abs(d.control.value))} of its level)" if d.control.value else ""
     )
@@ -226,9 +232,9 @@ def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]
         check="power",
         text=(
             f"This test could detect a change of {say.change(d.detectable, unit, '')} in "
-            f"{e.called(c.metric)}. To detect {say.change(wanted, unit, '')}{share}, the next "
-            f"needs about {say.about(needed)} {e.base_of(c.metric) or e.noun} in each arm "
-            "(80% power, 5% two-sided)."
+            f"{e.called(c.metric)}. The next needs about {say.about(needed)} "
+            f"{e.base_of(c.metric) or e.noun} in each arm to detect a change of "
+            f"{say.change(wanted, unit, '')}{share}{seen} (80% power, 5% two-sided)."
         ),
         measure=c.metric.name,
         by=e.by.name,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from synergy.analysis import checks, comparing, robustness, segments
+from synergy.analysis import checks, comparing, robustness, segments, skew
 from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.metrics import Metric, read_metric
@@ -59,6 +59,7 @@ def _experiment(e: Experiment, db: Database) -> Study:
         *checks.rows_and_units(units),
         *robustness.reversals(comparisons, units),
         *robustness.outliers(comparisons, units),
+        *skew.views(comparisons, units),
         *checks.few_events(comparisons, units),
         *checks.blanks(units),
         *(comparing.power(comparisons, e) if e.is_randomised else ()),
@@ -71,6 +72,8 @@ def _rank(finding: Finding) -> tuple[int, float]:
     """Faults, what decides, what is wrong, the other measures, and the checks that passed."""
     if finding.kind == "quality":
         return {"fault": 0, "warning": 4, "ok": 7}[finding.severity], 0
+    if finding.kind == "segment":
+        return 6, 2
     if finding.role == "other":
         return 5 + (not finding.direction), finding.p or 0
     return 1 if finding.direction else 2 + (finding.role == "guardrail"), finding.p or 0
@@ -82,24 +85,24 @@ def _reading(e: Experiment) -> str:
             m.name + " (lower is better)" * m.lower_is_better for m in e.metrics if m.role == role
         )
 
-    design, control = e.design, e.arms[0]
+    design, control, where = e.design, e.arms[0], f"column {e.by.name} of {e.table.locator}"
     if not e.is_randomised:
-        parts = [f"groups in {e.by.name}, each against {control}", "not randomised, so no verdict"]
+        parts = [f"The groups are in {where}, and each is set against {control}."]
+        parts += ["They were not randomised, so there is no verdict."]
     else:
-        several = len(design.metrics) > 1
-        parts = [
-            f"arms in {e.by.name}, with {control} as the control",
-            f"primary measure{'s' * several} {measures('primary')}",
-            "higher is better" * (not design.lower_is_better),
-            f"guardrails {measures('guardrail')}" if design.guardrails else "no guardrail",
+        way = "" if design.lower_is_better else ", where higher is better"
+        guarded = f"{measures('guardrail')} must not get worse" if design.guardrails else ""
+        parts = [f"The arms are in {where}, with {control} as the control."]
+        parts += [
+            f"The decision rests on {measures('primary')}{way}{guarded and f', and {guarded}'}."
         ]
     parts += [
-        design.margin and f"a margin of {design.margin}",
-        design.weight and f"rows weighted by {design.weight}",
-        design.pre and f"adjusted for {design.pre} (CUPED)",
-        "rows are totals" * bool(design.totals),
+        design.margin and f"A loss of up to {design.margin} is accepted.",
+        design.weight and f"Rows are weighted by {design.weight}.",
+        design.pre and f"Results are adjusted for {design.pre} (CUPED).",
+        "Each row holds totals." * bool(design.totals),
     ]
-    return f"{e.table.locator}: {'; '.join(filter(None, parts))}."
+    return " ".join(filter(None, parts))
 
 
 def _having(metrics: Sequence[str], tables: list[Table]) -> list[Table]:

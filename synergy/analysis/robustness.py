@@ -53,9 +53,8 @@ def _outliers(
     worst = float(extreme[np.abs(extreme - np.median(values)).argmax()])
     pairs = []
     for c in found:
-        samples = [arm.sample for arm in c.samples]
-        whole = _difference(samples, "ratio")
-        rest = _difference([s.where((s.top >= low) & (s.top <= high)) for s in samples], "ratio")
+        whole = _difference([arm.sample for arm in c.samples], "ratio")
+        rest = without_outliers(c, bounds)
         if whole and rest:
             # The same correction as the whole result had.
             times = c.p_adjusted / c.difference.p if 0 < c.p_adjusted < 1 else 1
@@ -96,6 +95,11 @@ def _outliers(
         logic=tuple(atom("hangs_on_outliers", str(c.arm), metric.name) for c in turned),
         undone_by=f"Knowing whether the outliers in {e.called(metric)} are real." * bool(turned),
     )
+
+
+def without_outliers(c: Comparison, bounds: tuple[float, float]) -> Difference | None:
+    (low, high), samples = bounds, (arm.sample for arm in c.samples)
+    return _difference([s.where((s.top >= low) & (s.top <= high)) for s in samples], "ratio")
 
 
 def _whose(value: float, metric: Metric, units: Units) -> str:

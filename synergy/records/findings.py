@@ -88,6 +88,8 @@ class Finding(Record):
     needed: int | None = None
     """The units in each arm that the next test needs."""
     role: MetricRole | None = None
+    view_of: str | None = None
+    """The mean that this shows in another way: as a median, or without outliers."""
     check: Check | None = None
     severity: Literal["ok", "warning", "fault"] = "ok"
     logic: tuple[str, ...] = ()

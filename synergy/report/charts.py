@@ -33,7 +33,7 @@ def of_finding(finding: Finding) -> Chart | None:
     rows, is_change = finding.groups[:_MOST], finding.check == "reversal"
     title = f"{'The difference in ' * is_change}{finding.label}, by {finding.by}"
     faint = {row.name for row in rows if finding.group and row.name != finding.group}
-    faint = {rows[0].name} if finding.kind == "comparison" else faint
+    faint = {rows[0].name} if finding.kind == "comparison" or finding.view_of else faint
     return Chart(f"{title} (95% intervals)", rows, finding.unit, frozenset(faint), is_change)
 
 

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from synergy.journal.history import History
 from synergy.knowledge.lines import wording
+from synergy.language.figures import figures
 from synergy.logic.names import key
 from synergy.records import Claim, Source
 
@@ -63,12 +64,18 @@ class Citations:
         return f" ⟨{', '.join(marks)}⟩" if marks else ""
 
     def plain(self, claims: Sequence[Claim]) -> str:
-        """For the memo: no †, and no source that a sentence only resembles."""
-        return " ".join(
-            f"{c.marked}{_LATER.get(self._claims.get(c.id, c).status, '')}"
-            f"{self.marks(c.sources if c.kind or c.status != 'assumed' else ())}"
-            for c in claims
-        )
+        """For the memo: no †, and one mark for sentences in a row that cite the same."""
+        parts = []
+        for sources, group in groupby(claims, self._leads_to):
+            said = (c.marked + _LATER.get(self._claims.get(c.id, c).status, "") for c in group)
+            parts.append(" ".join(said) + self.marks(sources))
+        return " ".join(parts)
+
+    def _leads_to(self, claim: Claim) -> tuple[str, ...]:
+        """Not what a sentence only resembles, nor the results behind a remark with no figure."""
+        is_remark = claim.kind == "inference" and not figures(claim.text)
+        cited = claim.sources if claim.kind or claim.status != "assumed" else ()
+        return tuple(id for id in cited if not (is_remark and self._sources[id].is_computed))
 
     def prose(self, claims: Sequence[Claim]) -> str:
         for claim in claims:

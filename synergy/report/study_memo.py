@@ -79,27 +79,44 @@ def _compare(
     grounds = [f for f in study.findings if verdict and f.id in verdict.grounds]
     main = _main(compared, grounds, verdict)
     reversed_ = [f for f in study.findings if f.check == "reversal" and f.groups][:1]
-    memo.lead = [said(main)]
-    memo.lead += (said(f) for f in (grounds or reversed_) if f != main and f.severity != "fault")
+    rows = _with_views(compared, study)[:_ROWS]
+    leading = [main, *(f for f in grounds or reversed_ if f != main and f.severity != "fault")]
+    memo.lead = [_plainly(f) if f in rows and f.direction else said(f) for f in leading]
     memo.lead[:0] = (said(f) for f in grounds if f.severity == "fault")
     memo.caveats = [point for point in memo.caveats if point[0] not in memo.lead]
-    memo.table = _table(compared[:_ROWS])
-    drawn = [charts.of_changes(compared) or charts.of_finding(main)]
+    memo.table = _table(rows)
+    means = [f for f in _with_views(compared, study) if f.view_of in (None, f.measure)]
+    drawn = [charts.of_changes(means) or charts.of_finding(main)]
     memo.charts = list(filter(None, [*drawn, *map(charts.of_finding, reversed_)]))
-    memo.method = f"Read as: {study.reading}"
+    memo.method = f"Method. {study.reading}"
     if not verdict:
         turns = (f", but not like for like by {finding.by}" for finding in reversed_)
         memo.headline = "No verdict. " * bool(study.doubt) + _gist(main) + "".join(turns)
         return
     assert study.design
     memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
-    memo.method = f"Rules derive the verdict, {verdict.name}. {memo.method}"
+    memo.method += " Fixed rules give the verdict, and the full record has the proof."
     doubts = [*(f for f in grounds if f.kind == "quality" or f.direction or f == main)]
     doubts = [f for f in doubts if verdict.name == "ship" or not f.states("better")]
     doubts += (f for f in study.findings if f.kind == "quality" and f.severity != "ok")
     changes = {finding.undone_by: finding.key for finding in doubts if finding.undone_by}
     memo.would_change = [[line(text, key)] for text, key in changes.items()][:3]
     memo.steps = [[step] for step in _steps(verdict, main, study)]
+
+
+def _with_views(compared: Sequence[Finding], study: Study) -> list[Finding]:
+    """Outliers stay in a mean only where it decides. Medians come last, as room allows."""
+    views, rows = [f for f in study.findings if f.view_of], []
+    for f in compared:
+        trimmed = [v for v in views if v.view_of == v.measure == f.measure and v.group == f.group]
+        rows += trimmed if trimmed and f.role == "other" else [f, *trimmed]
+    return [*rows, *(view for view in views if view.view_of != view.measure)]
+
+
+def _plainly(finding: Finding) -> Claim:
+    """Without the interval and p, which the table under it has."""
+    figures = f" (95% interval {say.span(finding.interval or (0, 0), finding.unit)}; "
+    return line(finding.text.replace(f"{figures}{say.p_value(finding.p or 0)})", ""), finding.key)
 
 
 def _main(
@@ -157,20 +174,22 @@ def _certainty(finding: Finding) -> Claim:
     p, subject = finding.p or 0, f"The difference in {finding.label} with {finding.groups[1].name}"
     if not finding.direction:
         return line(f"{subject} could be noise ({say.p_value(p)}).", finding.key)
-    odds = (
-        f"about once in {float(f'{1 / p:.2g}'):,.0f}" if p >= 0.0001 else "less than once in 10,000"
-    )
+    span = f"95% interval {say.span(finding.interval, finding.unit)}; " if finding.interval else ""
+    odds, shown = "less than once in 10,000", float(f"{p:.2g}")
+    if p >= 0.0001:  # From p as it is shown, so that a reader's own division agrees.
+        odds = f"about once in {float(f'{1 / shown:.2g}'):,.0f}"
     return line(
         f"{subject} is very unlikely to be noise: with no true effect, a gap this large would come "
-        f"{odds} tests ({say.p_value(p)}).".replace("very ", "very " * (p < 0.01)),
+        f"{odds} tests ({span}{say.p_value(p)}).".replace("very ", "very " * (p < 0.01)),
         finding.key,
     )
 
 
 def _table(compared: Sequence[Finding]) -> list[list[Claim]]:
-    old, new = compared[0].groups
+    old, new = next((f for f in compared if not f.view_of), compared[0]).groups
     several = len({finding.group for finding in compared}) > 1
-    is_even = all(f.groups[0].n == old.n and f.groups[1].n == new.n for f in compared)
+    whole = (f for f in compared if not f.view_of)
+    is_even = all(f.groups[0].n == old.n and f.groups[1].n == new.n for f in whole)
     heads = [capital(group.name) + f" ({group.n:,})" * is_even for group in (old, new)]
     header = ["Measure", heads[0], "The arm" if several else heads[1], "Change (95% interval)", "p"]
     rows = [list(map(line, header))]

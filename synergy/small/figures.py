@@ -2,10 +2,10 @@
 
 from synergy.desk import Desk
 from synergy.records import Answer, Assignment
-from synergy.small.studied import nearest_findings
+from synergy.small.studied import asks_for_insights, nearest_findings
 
 _FEW = 4
-_FINDINGS = 2
+_FINDINGS = 3
 
 
 async def computed(
@@ -18,10 +18,12 @@ async def computed(
     )
     quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
     found = [finding.text for finding in nearest_findings(assignment.topic, desk.history)]
-    if not asked and (new := [text for text in found if text not in quoted]):
-        return new[:_FINDINGS]
     # The problem's own measure stands in for a question on which nothing else speaks.
     broadly = not (has_prose or assignment.briefing.planning)
+    if broadly and not found and asks_for_insights(assignment.topic):
+        found = [finding.text for finding in desk.history.study.findings if finding.direction]
+    if not asked and (new := [text for text in found if text not in quoted] or found):
+        return new[:_FINDINGS]
     surveyed = [
         [s.text for s in found] for found in await desk.survey(assignment.topic, broadly=broadly)
     ]

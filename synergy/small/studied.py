@@ -47,6 +47,10 @@ def section_of(question: str, history: History) -> Section | None:
     return best if near[best] >= _ASKS_FOR else None
 
 
+def asks_for_insights(question: str) -> bool:
+    return similarity(question, "What are the main findings and insights?") >= _ASKS_FOR
+
+
 def _own_terms(question: str, history: History) -> list[str]:
     arms = (f.groups[1].name for f in study_memo.comparisons(history.study)[:1])
     title = [history.started.title] * history.started.title.endswith("?")

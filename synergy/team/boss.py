@@ -29,7 +29,7 @@ class Proposals(Shape):
 
 
 class Priorities(Shape):
-    priorities: Annotated[list[Text], Field(min_length=3, max_length=3)]
+    priorities: Annotated[list[Text], Field(min_length=3, max_length=4)]
 
 
 async def hypothesise(briefer: Briefer, desk: Desk) -> list[Hypothesis]:
@@ -60,14 +60,14 @@ async def summarise(stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseCl
 
 
 async def conclusion(
-    decided: ev.Decided | None, briefer: Briefer, desk: Desk
+    decided: ev.Decided | None, briefer: Briefer, desk: Desk, advice: str = ""
 ) -> tuple[list[str], str]:
     """The priorities and the synthesis. A team that is a member answers its task."""
     started = desk.history.started
     found = await findings(started.stages[-1].cycle, digest.evidence(briefer)[0], briefer, desk)
     choice = desk.history.verdict.name if desk.history.verdict else decided and decided.choice
-    prompt = render("prioritise", findings=found, choice=choice)
-    reply = await desk.model.fill("priorities", briefer.citing(prompt), Priorities, 300)
+    prompt = render("prioritise", findings=found, choice=choice, advice=advice)
+    reply = await desk.model.fill("priorities", briefer.citing(prompt), Priorities, 400)
     prompt = render(
         "synthesise",
         findings=found,

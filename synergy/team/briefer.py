@@ -60,7 +60,7 @@ class Briefer:
     def findings(self) -> list[str]:
         """The verdict, and the playbook's findings after their ids."""
         study, judged = self.history.study, self.history.last(Judged)
-        lines = [study.doubt, study.reading and f"The test is read as {study.reading}"]
+        lines = [study.doubt, study.reading]
         lines += [judged.source.text] if judged and judged.source else []
         lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
         return fit(filter(None, lines), min(self.profile.finding_tokens, self.tokens // 3))

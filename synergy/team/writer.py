@@ -14,7 +14,7 @@ from synergy.language.words import fit
 from synergy.models.shapes import Shape, choice, shape
 from synergy.prompts import render
 from synergy.records import Prose
-from synergy.report import memo, run_memo
+from synergy.report import memo, run_memo, study_memo
 from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
 
@@ -32,7 +32,7 @@ class ModelWriter:
     async def conclude(
         self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
     ) -> ev.Concluded:
-        actions, synthesis = await boss.conclusion(decided, briefer, desk)
+        actions, synthesis = await boss.conclusion(decided, briefer, desk, render("plan_well"))
         priorities = tuple(boss.proposed(action, desk) for action in actions)
         return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
@@ -83,6 +83,9 @@ def _words_left(frame: memo.Draft) -> int:
 def _evidence(briefer: Briefer) -> Iterator[str]:
     history = briefer.history
     yield from briefer.findings()
+    if history.verdict:
+        odds = study_memo.answer("certainty", history.study, memo.Draft("", ""))[:1]
+        yield with_tags(odds, history.sources)
     yield from briefer.tests()
     yield from digest.established(briefer)
     replies = (
