@@ -8,6 +8,7 @@
 %   has_margin(A, M)                 some loss is acceptable, and
 %   within_margin(A, M)              the interval rules out a larger one
 %   too_few(A, M), hangs_on_outliers(A, M)
+%   unsteady(A, M)                   on totals, the answer changes once daily swings are allowed for
 %   broken(Check)                    "split", "overlap", "blanks" or "reversal"
 % For rules of your own there are also p_value(A, M, Millionths), corrected, and
 % gain(A, M, BasisPoints), of the control's level. A and M are strings, as in "sales/visits".
@@ -15,6 +16,8 @@
 
 % A result that rests on a few extreme values settles nothing.
 shaky(A, M) :- hangs_on_outliers(A, M).
+% A result that daily swings could explain settles nothing.
+shaky(A, M) :- unsteady(A, M).
 % A result on too few events settles nothing, unless it is a clear loss.
 shaky(A, M) :- too_few(A, M), not worse(A, M).
 
@@ -32,8 +35,10 @@ gains(A) :- primary(A, M), within_margin(A, M), not shaky(A, M).
 in_doubt(A) :- has_margin(A, M), not within_margin(A, M).
 % A guardrail that leans the wrong way holds an arm back.
 in_doubt(A) :- guardrail(A, M), leans_worse(A, M), not has_margin(A, M).
-% A loss that hangs on outliers holds an arm back until they are explained.
+% A shaky loss holds an arm back until it is explained.
 in_doubt(A) :- worse(A, M), shaky(A, M), not within_margin(A, M).
+% A margin that daily swings could break holds an arm back.
+in_doubt(A) :- has_margin(A, M), unsteady(A, M).
 
 % An arm that gains, with no loss and no doubt, is a winner.
 winner(A) :- gains(A), not loses(A), not in_doubt(A).

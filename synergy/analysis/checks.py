@@ -9,6 +9,7 @@ from synergy.analysis import wording as say
 from synergy.analysis.comparing import Comparison, atom
 from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Estimate
 from synergy.analysis.schema import Column, listed
+from synergy.analysis.sql import literal
 from synergy.analysis.units import Units
 from synergy.distributions import chi_square_tail
 from synergy.records.findings import SHARE, Check, Finding, Group
@@ -178,6 +179,8 @@ def _blanks_in(column: Column, decides: bool, units: Units) -> Finding:
     text = (
         f"{column.name} is blank in {blank:,} of {e.table.rows:,} rows, which are left out of it."
     )
+    if cause := _filled_with(column, units):
+        text, p = f"{column.name} is filled only with {cause.name}, so it compares just those.", 1
     if p < BROKEN:
         shares = (f"{say.percent(b / (b + f))} with {e.called(a)}" for a, (b, f) in counts.items())
         text += f" The arms differ in this: {listed(shares)} ({say.p_value(p)})."
@@ -193,6 +196,19 @@ def _blanks_in(column: Column, decides: bool, units: Units) -> Finding:
         undone_by=f"The missing values of {column.name}. If a blank means 0, write 0."
         * (p < BROKEN),
     )
+
+
+def _filled_with(column: Column, units: Units) -> Column | None:
+    """Such as the purchase, without which there is no order value."""
+    table = units.experiment.table
+    for flag in (c for c in table.columns if c.is_flag and c != column and c.distinct == 2):
+        same = f"({column.sql} IS NOT NULL) = ({flag.sql} = {literal(flag.yes)})"
+        if (
+            flag != units.experiment.by
+            and units.db.rows(f"SELECT bool_and({same}) FROM {table.sql}")[0][0]
+        ):
+            return flag
+    return None
 
 
 def few_events(comparisons: Sequence[Comparison], units: Units) -> Iterator[Finding]:

@@ -8,13 +8,14 @@ from typing import Any
 
 from synergy.analysis import wording as say
 from synergy.analysis.design import Experiment
-from synergy.analysis.estimates import ALPHA, Difference, Estimate, cuped, estimate
+from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Estimate, Sample, cuped, estimate
 from synergy.analysis.metrics import Metric
 from synergy.analysis.units import Arm, Units
 from synergy.distributions import holm
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, Finding, Group
 
+_UNEVEN_ROWS = 0.01
 _LEANING = 0.2
 """A guardrail needs less evidence than a gain does: a one-sided p under 10% holds a launch."""
 
@@ -56,7 +57,30 @@ def compare(units: Units) -> list[Comparison]:
     deciding = sum(c.metric.role != "other" for c in found)
     raw = [c.difference.p for c in found]
     adjusted = [*holm(raw[:deciding]), *holm(raw)[deciding:]]
-    return [replace(c, p_adjusted=p) for c, p in zip(found, adjusted, strict=True)]
+    found = [replace(c, p_adjusted=p) for c, p in zip(found, adjusted, strict=True)]
+    for c in (c for c in found if units.has_repeats and c.metric.role != "other"):
+        _check_per_row(c, units)
+    return found
+
+
+def _check_per_row(c: Comparison, units: Units) -> None:
+    """An arm that adds small orders lowers the mean order and raises what each buyer spends."""
+    metric, unit = c.metric, units.experiment.unit
+    if metric.per or metric.statistic or metric.is_per_row or not unit:
+        return
+    rows = (Sample(a.sample.bottom, a.sample.times, a.sample.times) for a in c.samples)
+    control, arm = (estimate(sample, "ratio") for sample in rows)
+    if not (control and arm) or Difference(control, arm).p >= _UNEVEN_ROWS:
+        return
+    total = next(
+        t.difference for t in on(replace(metric, statistic="sum"), units) if t.arm == c.arm
+    )
+    if shown(total, total.p) != shown(c.difference, c.difference.p):
+        raise InputError(
+            f"The arms differ in rows per {unit.name} ({say.number(control.value)} against "
+            f"{say.number(arm.value)}), so {metric.name} gives one answer per row and another per "
+            f"{unit.name}. Pass --metric 'mean({metric.name})' or --metric 'sum({metric.name})'."
+        )
 
 
 def on(metric: Metric, units: Units) -> Iterator[Comparison]:
@@ -79,7 +103,7 @@ def finding(c: Comparison, e: Experiment, label: str = "") -> Finding:
     d, label = c.difference, label or e.called(c.metric)
     return Finding(
         kind="comparison",
-        text=_text(c, e, label),
+        text=_text(c, e, label) + " That is within the margin." * holds(c, e)["within_margin"],
         measure=c.metric.name,
         by=e.by.name,
         group=str(c.arm),
@@ -90,7 +114,7 @@ def finding(c: Comparison, e: Experiment, label: str = "") -> Finding:
         p_adjusted=c.p_adjusted,
         n=round(d.arm.n + d.control.n),
         query=c.query,
-        unit=e.unit_of(c.metric),
+        unit=c.metric.unit,
         label=label,
         relative=d.relative,
         relative_interval=d.relative_interval(),
@@ -115,7 +139,7 @@ def gap(d: Difference, unit: str) -> str:
 
 
 def _text(c: Comparison, e: Experiment, measure: str) -> str:
-    d, unit = c.difference, e.unit_of(c.metric)
+    d, unit = c.difference, c.metric.unit
     control, arm = e.called(e.arms[0]), e.called(c.arm)
     was, now = (
         say.level(a.value, unit, b.value) for a, b in ((d.control, d.arm), (d.arm, d.control))
@@ -152,9 +176,9 @@ def _gains(c: Comparison, e: Experiment) -> tuple[float, float]:
     return (-high, -low) if c.metric.lower_is_better else (low, high)
 
 
-def _holds(c: Comparison, e: Experiment) -> dict[str, bool]:
+def holds(c: Comparison, e: Experiment) -> dict[str, bool]:
     """kb/experiment.lp says what each means."""
-    d, unit = c.difference, e.unit_of(c.metric)
+    d, unit = c.difference, c.metric.unit
     way, (low, high) = -1 if c.metric.lower_is_better else 1, _gains(c, e)
     margin = e.margin_on(c.metric)
     return {
@@ -169,14 +193,14 @@ def _holds(c: Comparison, e: Experiment) -> dict[str, bool]:
 
 
 def _is_in_doubt(c: Comparison, e: Experiment) -> bool:
-    holds = _holds(c, e)
-    is_open = not holds["within_margin"] if holds["has_margin"] else holds["leans_worse"]
-    return c.metric.role == "guardrail" and is_open and not holds["worse"]
+    facts = holds(c, e)
+    is_open = not facts["within_margin"] if facts["has_margin"] else facts["leans_worse"]
+    return c.metric.role == "guardrail" and is_open and not facts["worse"]
 
 
 def _facts(c: Comparison, e: Experiment) -> Iterator[str]:
     d, pair, way = c.difference, (str(c.arm), c.metric.name), -1 if c.metric.lower_is_better else 1
-    yield from (atom(predicate, *pair) for predicate, is_so in _holds(c, e).items() if is_so)
+    yield from (atom(predicate, *pair) for predicate, is_so in holds(c, e).items() if is_so)
     yield atom("p_value", *pair, round(c.p_adjusted * 10**6))
     if d.relative is not None:
         yield atom("gain", *pair, round(max(min(way * d.relative, 10**4), -(10**4)) * 10**4))
@@ -184,7 +208,7 @@ def _facts(c: Comparison, e: Experiment) -> Iterator[str]:
 
 def _undone_by(c: Comparison, e: Experiment) -> str:
     d, measure, arm = c.difference, e.called(c.metric), e.called(c.arm)
-    unit, gain = e.unit_of(c.metric), c.sign * (-1 if c.metric.lower_is_better else 1)
+    unit, gain = c.metric.unit, c.sign * (-1 if c.metric.lower_is_better else 1)
     if margin := e.margin_on(c.metric):
         size = margin.of(d.control.value, unit)
         if _gains(c, e)[0] <= -size and gain >= 0:
@@ -211,14 +235,14 @@ def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]
         primary,
         key=lambda c: (c.metric.name != primary[0].metric.name and not c.sign, c.p_adjusted),
     )
-    if _holds(c, e)["better"]:
+    if holds(c, e)["better"]:
         c = next((g for g in comparisons if g.arm == c.arm and _is_in_doubt(g, e)), c)
-    d, unit = c.difference, e.unit_of(c.metric)
+    d, unit = c.difference, c.metric.unit
     wanted = (e.margin_on(c.metric) or e.min_gain).of(d.control.value, unit)
     if not (wanted and 0 < d.error < math.inf):
         return
     way = -1 if c.metric.lower_is_better else 1
-    needed, seen = d.units_needed(way * wanted), ""
+    needed, seen = max(d.units_needed(way * wanted), FEWEST), ""
     if c.sign and abs(d.value) > wanted:
         size = say.change(abs(d.value), unit, "")
         seen = (
@@ -234,7 +258,7 @@ def power(comparisons: Sequence[Comparison], e: Experiment) -> Iterator[Finding]
             f"This test could detect a change of {say.change(d.detectable, unit, '')} in "
             f"{e.called(c.metric)}. The next needs about {say.about(needed)} "
             f"{e.base_of(c.metric) or e.noun} in each arm to detect a change of "
-            f"{say.change(wanted, unit, '')}{share}{seen} (80% power, 5% two-sided)."
+            f"{say.change(wanted, unit, '')}{share}{seen}, at 80% power and 5% two-sided."
         ),
         measure=c.metric.name,
         by=e.by.name,

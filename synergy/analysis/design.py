@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,8 +72,10 @@ class Experiment:
         return self.design.names.get("units") or counted
 
     def base_of(self, metric: Metric) -> str:
-        """What a rate on rows of totals is counted in, which may not be the test's units."""
-        return metric.per.name.lower() if self.design.totals and metric.per else ""
+        """What a measure on rows of totals is counted in, which may not be the test's units."""
+        if metric.is_rate and metric.per:
+            return metric.per.name.lower()
+        return "rows" * bool(self.design.totals)
 
     def called(self, thing: object) -> str:
         """An arm or a metric, in words."""
@@ -84,9 +87,6 @@ class Experiment:
     def _name(self, thing: object) -> str:
         names = self.design.names.items()
         return next((name for key, name in names if squeezed(key) == squeezed(thing)), "")
-
-    def unit_of(self, metric: Metric) -> str:
-        return SHARE if self.design.totals else metric.unit
 
     def margin_on(self, metric: Metric) -> Amount | None:
         """It is for the guardrails or, if there are none, for the primary measures."""
@@ -106,7 +106,8 @@ def merged(read: Design, given: Design) -> Design:
         kept[role] = [m for m in getattr(read, role) if squeezed(m) not in named]
     whole = Design.model_validate(kept | given.given | {"names": read.names | given.names})
     used = set(map(squeezed, (*whole.metrics, *whole.guardrails)))
-    lower = given.lower_is_better or tuple(m for m in read.lower_is_better if squeezed(m) in used)
+    used -= set(map(squeezed, (*given.higher_is_better, *given.lower_is_better)))
+    lower = (*given.lower_is_better, *(m for m in read.lower_is_better if squeezed(m) in used))
     return whole.model_copy(update={"lower_is_better": lower})
 
 
@@ -138,6 +139,10 @@ def resolve(design: Design, db: Database, where: str = "") -> Experiment:
         *(c for m in metrics if m.role != "other" for c in m.columns),
     }
     within = [table.column(name) for name in design.within] or structure.groupings(table, taken)
+    for column in (column for column in within if not column.values):
+        raise InputError(
+            f"--within needs a column of groups, and {column.name} has too many values."
+        )
     filled = {
         "table": table.name,
         "by": by.name,
@@ -145,6 +150,7 @@ def resolve(design: Design, db: Database, where: str = "") -> Experiment:
         "metrics": tuple(m.name for m in metrics if m.role == "primary"),
         "guardrails": tuple(m.name for m in metrics if m.role == "guardrail"),
         "lower_is_better": tuple(m.name for m in metrics if m.lower_is_better),
+        "higher_is_better": tuple(m.name for m in metrics if _is_among(m, design.higher_is_better)),
         "weight": weight.name if weight else "",
         "unit": unit.name if unit else "",
         "totals": totals,
@@ -173,7 +179,8 @@ def check_named(design: Design, db: Database) -> None:
         _check_arms(by, table)
         control, tables = by.value(design.control) if design.control else by.values[0], [table]
         _shares(design.split, by, (control, *(value for value in by.values if value != control)))
-    for typed in (*design.metrics, *design.guardrails, *design.lower_is_better):
+    ways = (*design.lower_is_better, *design.higher_is_better)
+    for typed in (*design.metrics, *design.guardrails, *ways):
         read_metric(typed, next((table for table in tables if _has(table, typed)), tables[0]))
     for typed in filter(None, (design.weight, design.pre, design.unit, *design.within)):
         next((table for table in tables if table.find(typed)), tables[0]).column(typed)
@@ -252,7 +259,13 @@ def _metrics(
         primary = structure.lone_outcome(table, taken)
     if not 0 < len(primary) + len(guardrails) <= _MOST_METRICS:
         found = f"{len(primary) or 'no'} columns of numbers, or of yes and no"
-        raise InputError(f"{table.locator} has {found}. Name the measure with --metric.")
+        doubts = "".join(f" {c.name} is left as text. {c.doubt}" for c in table.columns if c.doubt)
+        raise InputError(
+            f"{table.locator} has {found}.{doubts or ' Name the measure with --metric.'}"
+        )
+    for column in (m.column for m in primary if m.column.is_flag and m.column.distinct == 1):
+        if column.filled < table.rows and len(primary) == 1:
+            raise InputError(f"{column.name} has only {column.low} and blanks. Fill in the blanks.")
     named = [replace(m, role="primary") for m in primary]
     named += [replace(m, role="guardrail") for m in guardrails]
     once = {metric.name: metric for metric in named}
@@ -262,16 +275,19 @@ def _metrics(
 
 
 def _with_directions(metrics: list[Metric], design: Design) -> list[Metric]:
-    def is_called(metric: Metric, typed: str) -> bool:
-        return squeezed(typed) in (squeezed(metric.name), squeezed(metric.column.name))
+    for way, named in (("lower", design.lower_is_better), ("higher", design.higher_is_better)):
+        for typed in (t for t in named if not any(_is_among(m, [t]) for m in metrics)):
+            known = listed(metric.name for metric in metrics)
+            raise InputError(f"--{way}-is-better names {typed!r}, but the measures are {known}.")
+    found = [replace(m, lower_is_better=_is_among(m, design.lower_is_better)) for m in metrics]
+    for metric in (m for m in found if m.lower_is_better and _is_among(m, design.higher_is_better)):
+        raise InputError(f"Lower and higher cannot both be better for {metric.name}.")
+    return found
 
-    for typed in (t for t in design.lower_is_better if not any(is_called(m, t) for m in metrics)):
-        known = listed(metric.name for metric in metrics)
-        raise InputError(f"--lower-is-better names {typed!r}, but the measures are {known}.")
-    return [
-        replace(m, lower_is_better=any(is_called(m, typed) for typed in design.lower_is_better))
-        for m in metrics
-    ]
+
+def _is_among(metric: Metric, typed: Sequence[str]) -> bool:
+    names = {metric.name, metric.column.name, f"mean({metric.name})"}
+    return not set(map(squeezed, names)).isdisjoint(map(squeezed, typed))
 
 
 def _shares(split: str, by: Column, arms: tuple[Any, ...]) -> tuple[float, ...]:

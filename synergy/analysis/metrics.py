@@ -1,7 +1,7 @@
 """A measure as users write it: `paid`, `status=won`, `sales/visits`, `median(x)` or `sum(x)`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from synergy.analysis import sql
@@ -20,6 +20,10 @@ class Metric:
     """`median`, or `sum` over a unit's rows."""
     role: MetricRole = "other"
     lower_is_better: bool = False
+    is_rate: bool = False
+    """On rows of totals: hits out of trials."""
+    is_per_row: bool = False
+    """It was written as `mean(x)`."""
 
     @property
     def name(self) -> str:
@@ -44,7 +48,7 @@ class Metric:
 
     @property
     def unit(self) -> str:
-        return SHARE if self.is_share else self.column.unit
+        return SHARE if self.is_share or self.is_rate else self.column.unit
 
     @property
     def sql(self) -> str:
@@ -63,8 +67,9 @@ def read_metric(typed: str, table: Table) -> Metric:
     if column := table.find(typed):
         return of_column(column)
     if called := re.fullmatch(r"(median|sum|mean)\s*\((.+)\)", typed, re.I):
-        inner, statistic = of_column(table.column(called[2].strip())), called[1].lower()
-        return Metric(inner.column, inner.event, statistic=statistic * (statistic != "mean"))
+        inner, how = read_metric(called[2].strip(), table), called[1].lower()
+        if not (inner.per or inner.statistic):
+            return replace(inner, statistic=how * (how != "mean"), is_per_row=how == "mean")
     for mark in re.finditer("[=/]", typed):
         left, right = table.find(typed[: mark.start()]), typed[mark.end() :].strip()
         if left and mark[0] == "=":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from synergy.analysis import checks, comparing, robustness, segments, skew
+from synergy.analysis import checks, comparing, robustness, segments, skew, steadiness
 from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.metrics import Metric, read_metric
@@ -60,6 +60,7 @@ def _experiment(e: Experiment, db: Database) -> Study:
         *robustness.reversals(comparisons, units),
         *robustness.outliers(comparisons, units),
         *skew.views(comparisons, units),
+        *steadiness.unsteady(comparisons, units),
         *checks.few_events(comparisons, units),
         *checks.blanks(units),
         *(comparing.power(comparisons, e) if e.is_randomised else ()),

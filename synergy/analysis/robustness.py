@@ -49,7 +49,7 @@ def _outliers(
     found: Sequence[Comparison], values: Numbers, bounds: tuple[float, float], units: Units
 ) -> Finding:
     e, metric, (low, high) = units.experiment, found[0].metric, bounds
-    unit, extreme = e.unit_of(metric), values[(values < low) | (values > high)]
+    unit, extreme = metric.unit, values[(values < low) | (values > high)]
     worst = float(extreme[np.abs(extreme - np.median(values)).argmax()])
     pairs = []
     for c in found:
@@ -139,7 +139,8 @@ def _within(column: Column, c: Comparison, whole: Difference, units: Units) -> F
         is_fault = is_reversed or not (column.is_flag or column.is_number)
         return _mixed(column, c, whole, like, parts, is_fault, units)
     against = {v: d for v, d in parts.items() if sign * shown(d, d.p * len(parts)) < 0}
-    return _against(column, c, against, units) if against else None
+    is_a_day = units.experiment.design.totals and column.type == "DATE"
+    return _against(column, c, against, units) if against and not is_a_day else None
 
 
 def _mixed(
@@ -151,7 +152,7 @@ def _mixed(
     is_fault: bool,
     units: Units,
 ) -> Finding:
-    e, unit = units.experiment, units.experiment.unit_of(c.metric)
+    e, unit = units.experiment, c.metric.unit
     other_way = [name for name, part in parts.items() if part.value * whole.value < 0]
     verb = "reverses" if whole.value * like.value < 0 else "changes"
     text = (
@@ -179,14 +180,14 @@ def _mixed(
         severity="fault" if is_fault and e.is_randomised else "warning",
         undone_by=(
             f"A test whose arms have the same mix of {column.name}. If the arm itself sets "
-            f"{column.name}, pass --within with the columns that it does not set."
+            f"{column.name}, pass --within {e.by.name}, which checks no groups."
         )
         * e.is_randomised,
     )
 
 
 def _against(column: Column, c: Comparison, parts: dict[str, Difference], units: Units) -> Finding:
-    e, unit = units.experiment, units.experiment.unit_of(c.metric)
+    e, unit = units.experiment, c.metric.unit
     name, part = min(parts.items(), key=lambda pair: pair[1].p)
     return quality(
         "reversal",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from synergy.analysis.database import Database
 from synergy.analysis.metrics import Metric, of_column
@@ -63,14 +64,19 @@ def count_column(table: Table, db: Database) -> Column | None:
 
 def rows_are_totals(table: Table, by: Column, db: Database) -> bool:
     """Each row is the only one for its arm, day or segment, so it cannot be one unit."""
-    labels = [by, *(c for c in table.columns if not c.is_measure and c.distinct < c.filled)]
+    return _are_keys([by, *row_keys(table, by)], table, db)
+
+
+def row_keys(table: Table, by: Column) -> list[Column]:
+    """The labels and periods that tell one arm's rows apart."""
+    labels = [c for c in table.columns if c != by and not c.is_measure and c.distinct < c.filled]
     periods = [
         c
         for c in table.columns
         if c.type == "BIGINT" and c.distinct * by.distinct == table.rows == c.filled
         if c.high - c.low + 1 == c.distinct
     ]
-    return _are_keys([*labels, *periods], table, db)
+    return [*labels, *periods]
 
 
 def _are_keys(columns: Sequence[Column], table: Table, db: Database) -> bool:
@@ -82,30 +88,41 @@ def _are_keys(columns: Sequence[Column], table: Table, db: Database) -> bool:
 def as_rates(
     metrics: Sequence[Metric], table: Table, by: Column, db: Database, design: Design
 ) -> tuple[list[Metric], bool]:
-    """Each as hits out of trials, if the rows are counts of those. Else as they were."""
-
-    def bounds(column: Column) -> list[Column]:
-        """The counts that it is a part of in every row."""
-        others = [c for c in table.columns if column.is_count and c.is_count and c != column]
-        query = f"SELECT bool_and({column.sql} <= {{}}) FROM {table.sql}"
-        return [c for c in others if db.rows(query.format(c.sql))[0][0]]
-
-    found = {metric: bounds(metric.column) for metric in metrics}
-    parts = [m for m in metrics if m.per in found[m] or (not m.per and found[m])]
-    if not parts or any(m not in parts for m in metrics if design.metrics or m.role != "primary"):
-        if design.totals or table.rows <= by.distinct:
-            raise InputError(
-                f"The rows of {table.locator} are totals, so each measure must be a count out of "
-                "a larger count, as in --metric buyers/visitors. For a mean, give a row per unit."
-            )
-        return list(metrics), False
-    if any(not m.per and found[m][1:] for m in parts):
-        rates = listed((f"{m.column.name}/{c.name}" for m in parts for c in found[m]), "or")
+    """Each out of a count, if the rows hold counts of units. Else as they were."""
+    counts = [c for c in table.columns if c.is_count and c not in row_keys(table, by)]
+    query = f"SELECT bool_and({{}} <= {{}}) FROM {table.sql}"
+    bounds = {
+        part: [c for c in counts if c != part and db.rows(query.format(part.sql, c.sql))[0][0]]
+        for part in counts
+    }
+    widest = [c for c in counts if not bounds[c] and any(c in found for found in bounds.values())]
+    has_rows, found = table.rows > by.distinct, []
+    for m in metrics:
+        wholes = bounds.get(m.column, [])
+        if not m.per and wholes[1:]:
+            raise _ambiguous(metrics, bounds, table)
+        per = m.per or next(iter(wholes or widest * (len(widest) == 1)), None)
+        if per and per != m.column and not m.statistic and (per in wholes or has_rows):
+            found += [replace(m, event=None, per=per, is_rate=per in wholes)] * per.is_count
+    named = [m for m in metrics if design.metrics or m.role != "primary"]
+    if found and {m.column for m in named} <= {m.column for m in found}:
+        return found, True
+    if design.totals or not has_rows:
         raise InputError(
-            f"The rows of {table.locator} are totals. Say what to divide by what: --metric {rates}."
-            " If each row is one unit, pass --no-totals."
+            f"The rows of {table.locator} are totals, so each measure must be a count out of "
+            "a larger count, as in --metric buyers/visitors. For a mean, give a row per unit."
         )
-    return [Metric(m.column, per=m.per or found[m][0], role=m.role) for m in parts], True
+    return list(metrics), False
+
+
+def _ambiguous(
+    metrics: Sequence[Metric], bounds: dict[Column, list[Column]], table: Table
+) -> InputError:
+    rates = (f"{m.column.name}/{c.name}" for m in metrics for c in bounds.get(m.column, []))
+    return InputError(
+        f"The rows of {table.locator} are totals. Say what to divide by what: --metric "
+        f"{listed(rates, 'or')}. If each row is one unit, pass --no-totals."
+    )
 
 
 def lone_outcome(table: Table, taken: set[Column | None]) -> list[Metric]:

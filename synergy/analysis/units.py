@@ -75,9 +75,7 @@ class Units:
                 raise InputError(f"{metric.name} needs one row per unit, and whole weights.")
             return "median"
         is_plain = not self.has_repeats and (self._has_counts or not self.experiment.weight)
-        return (
-            "share" if self.experiment.design.totals or (metric.is_share and is_plain) else "ratio"
-        )
+        return "share" if metric.is_rate or (metric.is_share and is_plain) else "ratio"
 
     @property
     def widest(self) -> Column:
@@ -139,7 +137,7 @@ class Units:
             size = "count(*)"
         elif metric.per:
             value = f"sum({times}{cell}) / sum({times}{metric.per.sql})"
-            size = f"sum({metric.per.sql})" if e.design.totals else size
+            size = f"sum({metric.per.sql})" if metric.is_rate else size
         elif metric.statistic == "sum" and self.has_repeats:
             value = f"sum({times}{cell}) / {size}"
         else:

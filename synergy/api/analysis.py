@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from synergy.analysis import playbook
+from synergy.analysis import directions, playbook
 from synergy.analysis.database import Database
 from synergy.analysis.design import check_named
 from synergy.analysis.files import SUFFIXES, File
@@ -65,6 +65,7 @@ def analyze(
         study = playbook.study(db, wanted, goal)
         notes = (*db.skipped, *db.notes, *study.notes)
         title = goal or listed(table.locator for table in db.whole)
+    study = directions.withheld(study, directions.like_harms(study))
     verdict = verdicts.derive(study.findings, program)
     sources = {finding.key: finding.source("") for finding in study.findings}
     draft = _draft(title, study.model_copy(update={"notes": notes}), verdict)

@@ -65,6 +65,7 @@ _DESIGN = {
     "metric": ("MEASURE", "A primary measure: COLUMN, COLUMN=VALUE, A/B, median(X) or sum(X)."),
     "guardrail": ("MEASURE", "A measure that must not get worse."),
     "lower-is-better": ("MEASURE", "A measure that should go down."),
+    "higher-is-better": ("MEASURE", "One that should go up, though it sounds like a harm."),
     "split": ("SHARES", "The planned split, as 90/10 with the control first, or a=90,b=10."),
     "margin": ("AMOUNT", "The loss that is acceptable, as 2%, 0.5pt or 3."),
     "min-gain": ("AMOUNT", "The least gain that matters. By default 2%."),
@@ -74,7 +75,7 @@ _DESIGN = {
     "within": ("COLUMN", "Check the result within these groups only."),
     "table": ("NAME", "The table, if there are several."),
 }
-_REPEATABLE = ("metric", "guardrail", "lower-is-better", "within")
+_REPEATABLE = ("metric", "guardrail", "lower-is-better", "higher-is-better", "within")
 
 
 def design_options(command: Command) -> Command:

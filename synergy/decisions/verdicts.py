@@ -1,14 +1,14 @@
 """The verdict on an experiment, derived from its findings by kb/experiment.lp."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from synergy.analysis.comparing import named
+from synergy.analysis.comparing import atom
 from synergy.errors import InputError, LogicError
 from synergy.journal.events import Program, Retracted
 from synergy.journal.history import History
 from synergy.journal.studies import Judged
 from synergy.knowledge.given import library, program_claims
-from synergy.logic.names import key
 from synergy.logic.programs import PREFIX, read_program
 from synergy.logic.proof import Outcome, prove
 from synergy.logic.sandbox import POOL
@@ -52,12 +52,16 @@ def derive(findings: Sequence[Finding], rules: Program | None = None) -> Verdict
     stated = [(finding, fact) for finding in findings for fact in finding.logic]
     worded = program_claims(rules, "", POOL).claims
     texts = [*(fact for _, fact in stated), *(r.logic[0].removeprefix(PREFIX) for r in worded)]
-    premises: list[Premise] = [(rule,) for rule in read_program("\n".join(texts), POOL)]
-    outcome = _proved("verdict", premises)
+    outcome = _proved("verdict", texts)
     if len(outcome.names) != 1:
         found = ", ".join(outcome.names) or "none"
         raise InputError(f"{rules.name} must derive one verdict(V), and derives {found}.")
     name = outcome.names[0].replace("_", " ")
+    arm = _winner(findings, texts) if name == "ship" else None
+    if arm and len(own := [f for f in findings if not _is_on_another(f, arm)]) < len(findings):
+        with suppress(InputError):  # Its proof should not speak of another arm, if it need not.
+            if (alone := derive(own, rules)) and alone.arm == arm:
+                return alone
     used = list(dict.fromkeys(origin for step in outcome.steps for origin in step.origins))
     grounds = {stated[n][0].id: stated[n][0] for n in used if n < len(stated)}
     applied = [worded[n - len(stated)] for n in dict.fromkeys(used) if n >= len(stated)]
@@ -72,21 +76,28 @@ def derive(findings: Sequence[Finding], rules: Program | None = None) -> Verdict
         ),
     ]
     end = ProofStep(text=f"So the verdict is: {name}.", premises=tuple(range(len(proof))))
-    arm = _winner(findings, premises) if name == "ship" else None
     return Verdict(name=name, arm=arm, grounds=tuple(grounds), proof=(*proof, end))
 
 
-def _proved(predicate: str, premises: Sequence[Premise]) -> Outcome:
+def _is_on_another(finding: Finding, arm: str) -> bool:
+    return finding.kind == "comparison" and finding.group != arm
+
+
+def _proved(predicate: str, texts: Sequence[str]) -> Outcome:
+    premises: list[Premise] = [(rule,) for rule in read_program("\n".join(texts), POOL)]
     try:
         return prove(premises, Query((Literal(predicate, ("X",)),)), POOL)
     except LogicError as error:
         raise InputError(f"The rules gave no verdict. {error}") from error
 
 
-def _winner(findings: Sequence[Finding], premises: Sequence[Premise]) -> str | None:
+def _winner(findings: Sequence[Finding], texts: Sequence[str]) -> str | None:
     """Of the arms that pass, the one that gains most on the leading measure."""
-    passing = set(map(key, _proved("winner", premises).names))
-    found = [f for f in findings if f.role == "primary" and key(named(f.group or "")) in passing]
+    primary = [finding for finding in findings if finding.role == "primary"]
+    # By number, since the solver's answer gives a name in its own spelling.
+    asked = [f"passes({n}) :- {atom('winner', f.group or '')}" for n, f in enumerate(primary)]
+    passing = _proved("passes", [*texts, *asked]).names
+    found = [finding for n, finding in enumerate(primary) if str(n) in passing]
     gaining = [finding for finding in found if finding.states("better")] or found[:1]
     leading = (finding for finding in gaining if finding.measure == gaining[0].measure)
     return max(leading, key=lambda finding: abs(finding.value or 0)).group if found else None

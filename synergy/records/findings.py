@@ -14,7 +14,7 @@ FindingKind = Literal[
 ]
 Check = Literal[
     "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
-    "power",
+    "unsteady", "power",
 ]  # fmt: skip
 MetricRole = Literal["primary", "guardrail", "other"]
 Interval = tuple[float, float]
@@ -36,6 +36,7 @@ class Design(Record):
     metrics: _Names = ()
     guardrails: _Names = ()
     lower_is_better: _Names = ()
+    higher_is_better: _Names = ()
     split: str = ""
     margin: str = ""
     min_gain: str = ""

@@ -12,7 +12,7 @@ from synergy.knowledge import hypotheses
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, memo, minds, run_memo
 from synergy.report.markup import MARKDOWN, Citations, Ready, page
-from synergy.report.result import RunResult
+from synergy.report.result import RunResult, open_findings
 
 
 def record_values(history: History, result: RunResult, cite: Citations) -> dict[str, Any]:
@@ -25,6 +25,7 @@ def record_values(history: History, result: RunResult, cite: Citations) -> dict[
         "ev": ev,
         "cite": cite,
         "hypotheses": hypotheses,
+        "open_findings": open_findings,
         "minds": minds,
         "deals": deals,
         "retracted": _retracted(history),

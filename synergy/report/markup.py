@@ -11,7 +11,6 @@ from markdown_it import MarkdownIt
 
 from synergy.journal.history import History
 from synergy.knowledge.lines import wording
-from synergy.language.figures import figures
 from synergy.logic.names import key
 from synergy.records import Claim, Source
 
@@ -72,10 +71,8 @@ class Citations:
         return " ".join(parts)
 
     def _leads_to(self, claim: Claim) -> tuple[str, ...]:
-        """Not what a sentence only resembles, nor the results behind a remark with no figure."""
-        is_remark = claim.kind == "inference" and not figures(claim.text)
-        cited = claim.sources if claim.kind or claim.status != "assumed" else ()
-        return tuple(id for id in cited if not (is_remark and self._sources[id].is_computed))
+        """Not what a sentence only resembles."""
+        return claim.sources if claim.kind or claim.status != "assumed" else ()
 
     def prose(self, claims: Sequence[Claim]) -> str:
         for claim in claims:

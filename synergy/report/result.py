@@ -120,6 +120,12 @@ class RunResult(Record):
     report_html: Path
 
 
+def open_findings(history: History) -> list[Finding]:
+    """One on a private table is shown only once its holder has cited it."""
+    cited = {id for _, turn in history.turns() for claim in turn.claims for id in claim.sources}
+    return [f for f in history.findings.values() if not f.audience or f.key in cited]
+
+
 def summarise(history: History, folder: Path, live: bool) -> RunResult:
     status, reason = run_status(history, live)
     decided, concluded = history.last(ev.Decided), history.last(ev.Concluded)
@@ -130,7 +136,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         stop_reason=reason,
         waiting=history.awaited,
         memo=finished(run_memo.draft(history), Citations(history.sources, history)),
-        findings=tuple(f for f in history.findings.values() if f.key not in history.withdrawn),
+        findings=tuple(f for f in open_findings(history) if f.key not in history.withdrawn),
         design=history.study.design,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,

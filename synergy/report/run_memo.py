@@ -68,14 +68,8 @@ def _decision(memo: Draft, history: History) -> None:
     decision, decided = history.started.scenario.get("decision", {}), history.last(ev.Decided)
     tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
     if tests and (ruling := history.ruling):
-        held = [test for test in tests if test.answer.verdict == "true"]
-        vital = [test for test in tests if test.hypothesis.vital]
-        memo.headline = f"{capital(ruling)}: the evidence bears out {len(held)} of {len(tests)} "
-        memo.headline += "hypotheses" if tests[1:] else "hypothesis"
-        if vital and vital != tests:
-            share = f"{sum(test in held for test in vital)} of the {len(vital)}"
-            memo.headline += f", and {share} that the business rests on"
-        memo.lead = []
+        memo.headline = f"{capital(ruling)}: {_tally(tests)}"
+        memo.lead = memo.lead * any(finding.direction for finding in history.study.findings)
     elif decided and not decision.get("verdicts"):
         memo.headline = f"{decision['question']} {capital(decided.choice)}"
         memo.lead = _shown(decided.reason, history)
@@ -85,6 +79,23 @@ def _decision(memo: Draft, history: History) -> None:
         memo.table = [[line("Hypothesis"), line("Evidence"), line("Result")]]
         memo.table += map(_tested, tests[:_ROWS])
     memo.would_change = [[claim] for claim in _would_change(history)][:3]
+
+
+def _tally(tests: Sequence[ev.Tested]) -> str:
+    vital = [test.answer.verdict for test in tests if test.hypothesis.vital]
+    rest = [test.answer.verdict for test in tests if not test.hypothesis.vital]
+    if not (vital and rest):
+        held = (vital or rest).count("true")
+        return (
+            f"the evidence bears out {held} of {len(tests)} hypothes{'es' if tests[1:] else 'is'}"
+        )
+    if "false" in vital:
+        return "a hypothesis that the business rests on is refuted"
+    if set(vital) != {"true"}:
+        return "not all that the business rests on is measured"
+    missed = rest.count("false")
+    others = f"{missed} other targets are" if missed > 1 else "one other target is"
+    return "what the business rests on holds up" + f", though {others} missed" * bool(missed)
 
 
 def _is_settled(test: ev.Tested) -> bool:
@@ -124,8 +135,9 @@ def _lay_over(memo: Draft, written: MemoWritten, history: History) -> None:
     own = [_shown(point, history) for point in written.caveats]
     cited = {id for point in own for claim in point for id in claim.sources}
     # Whatever the writer leaves out of what is wrong, code puts back.
-    left = ([c for c in p if not c.sources or cited.isdisjoint(c.sources)] for p in memo.caveats)
-    memo.caveats = [*own, *filter(None, left)]
+    left = ([c for c in p if cited.isdisjoint(c.sources)] for p in memo.caveats)
+    kept = (p for p, was in zip(left, memo.caveats, strict=True) if p == was or p[1:])
+    memo.caveats = [*own, *kept]
 
 
 def _answered(answer: MemoAnswer, memo: Draft, history: History) -> Question:

@@ -54,6 +54,8 @@ def caveats(study: Study) -> list[Point]:
     checks = [f for f in study.findings if f.kind == "quality" and f.check != "power"]
     wrong = [[said(finding)] for finding in checks if finding.severity != "ok"][:_CAVEATS]
     passed = [said(finding) for finding in checks if finding.severity == "ok"][:3]
+    if passed:
+        passed.insert(0, line("The other checks pass." if wrong else "The checks found nothing."))
     return [*wrong, *([line(note)] for note in study.notes[:3]), *([passed] if passed else [])]
 
 
@@ -67,8 +69,11 @@ def answer(section: Section, study: Study, memo: Draft) -> Point:
         return [line(f"{memo.headline}.", *grounds), *none]
     if section == "certainty":
         faults = [f for f in study.findings if f.severity == "fault"]
-        broken = [line("Neither can be said until the test is fixed.", f.key) for f in faults[:1]]
-        return broken or [_certainty(finding) for finding in comparisons(study)[:3]]
+        broken = [line("That cannot be said until the test is fixed.", f.key) for f in faults[:1]]
+        shaky = [f for f in study.findings if f.kind == "quality" and f.logic]
+        doubts = {finding.measure: said(finding) for finding in shaky}
+        lines = (doubts.get(f.measure) or _certainty(f) for f in comparisons(study)[:3])
+        return broken or list(dict.fromkeys(lines))
     return []
 
 
@@ -95,6 +100,10 @@ def _compare(
         return
     assert study.design
     memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
+    also = [f for f in compared if f.measure == main.measure and f != main and f.states("better")]
+    for f in also * (verdict.name == "ship"):
+        text = f"{capital(f.groups[1].name)} gains too. The two are not tested against each other."
+        memo.lead.append(line(text, f.key))
     memo.method += " Fixed rules give the verdict, and the full record has the proof."
     doubts = [*(f for f in grounds if f.kind == "quality" or f.direction or f == main)]
     doubts = [f for f in doubts if verdict.name == "ship" or not f.states("better")]
@@ -152,7 +161,9 @@ def _headline(
     if verdict.name != "keep testing":
         return capital(verdict.name)
     checks = {finding.check for finding in grounds}
-    if checks & {"few events", "outliers"}:
+    if "unsteady" in checks:
+        why = "the result could come from daily swings"
+    elif checks & {"few events", "outliers"}:
         why = "the result hangs on outliers" if "outliers" in checks else "there are too few events"
     elif main.role == "guardrail" or main.states("has_margin"):
         why = f"harm to {main.label} is not ruled out"
@@ -191,7 +202,7 @@ def _table(compared: Sequence[Finding]) -> list[list[Claim]]:
     whole = (f for f in compared if not f.view_of)
     is_even = all(f.groups[0].n == old.n and f.groups[1].n == new.n for f in whole)
     heads = [capital(group.name) + f" ({group.n:,})" * is_even for group in (old, new)]
-    header = ["Measure", heads[0], "The arm" if several else heads[1], "Change (95% interval)", "p"]
+    header = ["Measure", heads[0], "Arm" if several else heads[1], "Change (95% interval)", "p"]
     rows = [list(map(line, header))]
     for f in compared:
         old, new = f.groups
@@ -222,4 +233,6 @@ def _steps(verdict: Verdict, main: Finding, study: Study) -> Iterator[Claim]:
     }.get(verdict.name)
     power = next((finding for finding in study.findings if finding.check == "power"), None)
     if plan:
-        yield line(f"{plan} {power.text}", power.key) if power else line(plan)
+        swings = any(f.check == "unsteady" for f in study.findings)
+        more = " Daily swings call for more than that." * swings
+        yield line(f"{plan} {power.text}{more}", power.key) if power else line(plan)

@@ -15,7 +15,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.analysis import structure
 from synergy.analysis.database import Database
-from synergy.analysis.schema import Column, Table, listed
+from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import BadReplyError
 from synergy.language.figures import figures
 from synergy.language.words import sentences, spaced, terms
@@ -193,8 +193,9 @@ async def _with_measures(
         "lower_is_better": tuple(name for name, way in ways.items() if way),
         "names": design.names | names,
     }
-    unsure = () if given.lower_is_better else tuple(n for n, way in ways.items() if way is None)
-    return Reading(design.model_copy(update=changes), unsure=() if given.metrics else unsure)
+    told = set(map(squeezed, (*given.lower_is_better, *given.metrics)))
+    unsure = tuple(n for n, way in ways.items() if way is None and squeezed(n) not in told)
+    return Reading(design.model_copy(update=changes), unsure=unsure)
 
 
 async def _is_lower_better(name: str, said: Sequence[str], model: Gateway) -> bool | None:

@@ -17,13 +17,15 @@ async def computed(
         for answer in (desk.compute(assignment.topic), looked_up)
     )
     quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
-    found = [finding.text for finding in nearest_findings(assignment.topic, desk.history)]
+    findings, topic = desk.history.study.findings, assignment.topic
+    found = nearest_findings(topic, desk.history)
+    if not found and asks_for_insights(topic):
+        found = [finding for finding in findings if finding.direction]
+    if differing := [finding.text for finding in found if finding.direction]:
+        return [*asked[:_FEW], *differing[: max(_FINDINGS - len(asked), 0)]]
     # The problem's own measure stands in for a question on which nothing else speaks.
-    broadly = not (has_prose or assignment.briefing.planning)
-    if broadly and not found and asks_for_insights(assignment.topic):
-        found = [finding.text for finding in desk.history.study.findings if finding.direction]
-    if not asked and (new := [text for text in found if text not in quoted] or found):
-        return new[:_FINDINGS]
+    is_studied = any(finding.direction for finding in findings)
+    broadly = not (has_prose or is_studied or assignment.briefing.planning)
     surveyed = [
         [s.text for s in found] for found in await desk.survey(assignment.topic, broadly=broadly)
     ]

@@ -29,7 +29,11 @@ _MEANINGS: dict[Section, tuple[str, ...]] = {
     ),
     "data": ("Are there problems with the data?", "Can we trust the test and its numbers?"),
     "change": ("What would change the decision?", "What are the risks if we are wrong?"),
-    "steps": ("What are the next steps?", "Which experiment should we run after this one?"),
+    "steps": (
+        "What are the next steps?",
+        "What should we prioritise?",
+        "Which experiment should we run after this one?",
+    ),
 }
 NO_ANSWER = "The findings do not answer this."
 
@@ -62,12 +66,12 @@ def _own_terms(question: str, history: History) -> list[str]:
 
 def nearest_findings(topic: str, history: History) -> list[Finding]:
     found = [f for f in history.study.findings if f.kind != "quality"]
-    near = {
-        f.id: similarity(topic, spaced(f"{f.label} by {f.by}" if f.by else f.label)) for f in found
-    }
-    return sorted(
-        (f for f in found if near[f.id] >= _BEARS_ON), key=lambda f: (not f.direction, -near[f.id])
-    )
+
+    def nearness(f: Finding) -> float:
+        names = [f"{f.label} by {f.by}", f.label, f.by] if f.by else [f.label]
+        return max(similarity(topic, spaced(name)) for name in names)
+
+    return sorted((f for f in found if nearness(f) >= _BEARS_ON), key=lambda f: not f.direction)
 
 
 async def on_a_study(assignment: Assignment, desk: Desk) -> Contribution | None:

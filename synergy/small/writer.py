@@ -7,7 +7,7 @@ from synergy.knowledge.facts import scored_facts
 from synergy.language.figures import figures
 from synergy.language.words import paragraph, sentences
 from synergy.models.embedder import similarity
-from synergy.records import Prose, content_id
+from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo
 from synergy.report.memo import Point
 from synergy.small.studied import is_on_an_experiment, section_of
@@ -48,9 +48,22 @@ class SmallWriter:
             if is_written or (is_listed and section not in taken):
                 answers.append(MemoAnswer(question=question, section=section))
                 taken.add(section)
+            elif not is_on_an_experiment(history):
+                answers.append(MemoAnswer(question=question, text=_reliable(question, desk)))
         return MemoWritten(
             by=desk.member, verdict=run_memo.frame(history).verdict, answers=tuple(answers)
         )
+
+
+def _reliable(question: str, desk: Desk) -> Prose:
+    """Each reply's evidence and advice. What it infers is often wrong, and stays in the record."""
+    kept: list[Claim] = []
+    for assigned, done in desk.history.turns():
+        if assigned.topic == question and assigned.kind == "task":
+            *before, last = done.claims or [done.stance]
+            facts = [claim for claim in before if claim.status == "supported"]
+            kept += [*(facts or before), last]
+    return Prose(text=" ".join(claim.text for claim in kept), claims=tuple(kept))
 
 
 def _opening(desk: Desk) -> Prose:

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from synergy.analysis import playbook
+from synergy.analysis import directions, playbook
 from synergy.analysis.database import Database
 from synergy.analysis.design import merged
 from synergy.analysis.schema import squeezed
@@ -43,21 +43,13 @@ async def _studied(db: Database, office: Office) -> Studied:
         found = await asyncio.to_thread(playbook.study, db, design, history.started.title)
     except InputError as error:
         found, doubt = await asyncio.to_thread(playbook.study, db, Design()), str(error)
-    if moved := [f.measure for f in found.findings if f.direction and f.measure in reading.unsure]:
-        bare = tuple(finding.model_copy(update={"logic": ()}) for finding in found.findings)
-        found = found.model_copy(update={"findings": bare})
-        doubt = (
-            f"It is not clear whether more of {moved[0]} is better. Pass --metric with the measure "
-            "that decides, and --lower-is-better with any that should go down."
-        )
-    elif doubt:
-        doubt += f" {_PASS}"
+    found = directions.withheld(found, reading.unsure)
     known = {finding.key: finding for finding in history.findings.values()}
     fresh = [finding for finding in found.findings if finding.key not in known]
     known |= {f.key: f for f in playbook.numbered(fresh, len(history.findings) + 1)}
     changes = {
         "findings": tuple(known[finding.key] for finding in found.findings),
-        "doubt": doubt and f"There is no verdict. {doubt}",
+        "doubt": found.doubt or (doubt and f"There is no verdict. {doubt} {_PASS}"),
         "notes": (*db.skipped, *db.notes, *found.notes),
     }
     arms = {f.group for f in found.findings if f.group} | {
