@@ -10,6 +10,7 @@ from experiments import exact, flag, normal, save, trial
 
 import synergy
 from synergy.analysis import playbook
+from synergy.analysis.design import merged
 from synergy.api.analysis import opened
 from synergy.decisions.verdicts import derive
 from synergy.files import bundled
@@ -23,9 +24,8 @@ def analyze(rows, **design):
     found = synergy.analyze(file, **{"by": "arm", "control": "old"} | design)
     with opened(file, synergy.Settings.load()) as db:
         tables = {finding.id: db.select(finding.query) for finding in found.findings}
-    for finding in (
-        f for f in found.findings if f.kind == "comparison"
-    ):  # Its query gives it again.
+    for finding in (f for f in found.findings if f.kind == "comparison" or f.view_of):
+        # Its query gives it again.
         row = next(row for row in tables[finding.id].rows if str(row[0]) == finding.group)
         assert row[-1] == pytest.approx(finding.value, abs=1e-9)
     return found
@@ -322,3 +322,92 @@ def test_the_odds_in_the_memo_follow_from_the_p_that_it_shows(hits):
     text = analyze(exact({"old": (400, 4000), "new": (hits, 4000)})).memo.text
     odds, p = re.search(r"once in ([\d,]+) tests \(.*?p = ([\d.]+)\)", text).groups()
     assert float(odds.replace(",", "")) == float(f"{1 / float(p):.2g}")
+
+
+@pytest.mark.parametrize("names", ["ABC", "abc", ["No 1", "Big Red", "x-2"], [0, 1, 2]])
+def test_the_arm_to_ship_is_the_best_whatever_it_is_called(names):
+    old, good, best = names
+    found = analyze(exact({old: (400, 4000), good: (520, 4000), best: (640, 4000)}), control=old)
+    assert (found.verdict, found.arm) == ("ship", str(best)) and "gains too" in found.memo.text
+    assert "13.0%" not in " ".join(step.text for step in found.proof)
+
+
+def days(visitors, swing=0.0, count=14, seed=0):
+    """Daily totals. `visitors` has each arm's (number a day, chance of an order)."""
+    draw, rows = np.random.default_rng(seed), []
+    for day in range(1, count + 1):
+        for arm, (n, chance) in visitors.items():
+            n = int(draw.poisson(n))
+            orders = int(draw.binomial(n, chance + draw.normal(0, swing)))
+            rows.append({"day": f"2026-03-{day:02}", "arm": arm, "visitors": n, "orders": orders})
+            rows[-1]["takings"] = round(float(draw.normal(40, 10, orders).sum()), 2)
+    return rows
+
+
+@pytest.mark.parametrize("measure", ["takings", "takings/visitors", "orders"])
+def test_money_on_daily_totals_is_per_visitor_and_the_split_counts_visitors(measure):
+    rows = days({"old": (9000, 0.05), "new": (1000, 0.07)})
+    found = analyze(rows, metrics=measure, split="90/10")
+    assert found.verdict == "ship" and found.findings[0].measure.endswith("/visitors")
+    assert analyze(rows, metrics=measure).verdict == "fix the test"
+
+
+def test_daily_swings_are_not_taken_for_an_effect():
+    same = {"old": (30000, 0.6), "new": (30000, 0.6)}
+    found = [analyze(days(same, 0.03, seed=seed), metrics="orders") for seed in range(6)]
+    assert sum(bool(one.findings[0].direction) for one in found) >= 4  # As independent trials.
+    assert sum(one.verdict == "ship" for one in found) == 0
+    assert all(any(f.check == "unsteady" for f in one.findings) for one in found)
+    assert analyze(days(same | {"new": (30000, 0.7)}, 0.03), metrics="orders").verdict == "ship"
+
+
+def test_more_but_smaller_orders_need_a_choice_of_per_row_or_per_buyer():
+    draw = np.random.default_rng(0)
+    rows = [
+        {"user_id": f"{arm}{user}", "arm": arm, "spent": round(draw.normal(mean, 5), 2)}
+        for arm, mean, orders in (("old", 30, 2), ("new", 28, 3))
+        for user in range(300)
+        for _ in range(1 + draw.poisson(orders))
+    ]
+    with pytest.raises(synergy.InputError, match=r"'mean\(spent\)' or --metric 'sum\(spent\)'"):
+        analyze(rows)
+    verdicts = [analyze(rows, metrics=f"{how}(spent)").verdict for how in ("mean", "sum")]
+    assert verdicts == ["keep control", "ship"]
+
+
+def test_a_harm_that_rises_is_not_shipped_for_want_of_a_direction():
+    rows = trial(FLAT, crashed=flag(old=0.02, new=0.1))
+    found = analyze(rows, metrics="crashed")
+    assert found.verdict is None and "--lower-is-better crashed" in found.memo.text
+    ways = ({way: "crashed"} for way in ("lower_is_better", "higher_is_better"))
+    assert [analyze(rows, metrics="crashed", **way).verdict for way in ways] == [
+        "keep control",
+        "ship",
+    ]
+
+
+def test_a_direction_that_is_passed_leaves_the_others_as_they_were_read():
+    read = Design(metrics=("churn", "wait"), lower_is_better=("churn", "wait"))
+    given = Design(guardrails="lag", lower_is_better="lag", higher_is_better="Wait")
+    assert merged(read, given).lower_is_better == ("lag", "churn")
+
+
+def test_a_value_that_only_buyers_have_is_not_missing_data():
+    rows = trial(
+        WIN, basket=lambda draw, row: round(draw.normal(50, 5), 2) if row["bought"] else ""
+    )
+    found = analyze(rows, metrics="bought", guardrails="basket", margin="5%")
+    assert found.verdict == "ship" and "filled only with bought" in found.memo.text
+    with pytest.raises(synergy.InputError, match="column of groups"):
+        analyze(rows, metrics="bought", within="basket")
+
+
+def test_a_mean_with_a_long_tail_is_also_shown_without_outliers_and_as_a_median():
+    rows = trial(WIN, n=1000, visits=lambda draw, row: int(draw.lognormal(2, 1.2)))
+    rows[0]["visits"] = 90000
+    found = analyze(rows, metrics="bought")
+    views = {f.label: f for f in found.findings if f.view_of == "visits"}
+    old, new = ([r["visits"] for r in rows if r["arm"] == arm] for arm in WIN)
+    assert views["visits without outliers"].value == pytest.approx(np.mean(new) - np.mean(old[1:]))
+    assert views["median visits"].value == np.median(new) - np.median(old)
+    assert "| Visits without outliers" in found.memo.text and "| Visits ⟨" not in found.memo.text

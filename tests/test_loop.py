@@ -134,6 +134,15 @@ def test_a_private_table_is_its_holders_alone(team, server, table, write):
     assert all("61000" not in call.text for call in server.calls if call.member != "Ann")
 
 
+@pytest.mark.parametrize("cites", [False, True])
+def test_a_finding_on_a_private_table_is_reported_only_once_it_is_cited(team, server, cites):
+    secret = str(save(exact({"north": (520, 4000), "south": (400, 4000)}), "private.csv"))
+    reply = "They differ by 3 points [%s]." if cites else "I have nothing to add.%.0s"
+    steps(server, calling(("analyze", {"by": "arm"})), lambda id, *rest: reply % id)
+    result = team(ASK, roles={"Ann": {"documents": secret}}).wait()
+    assert ("13.0%" in result.report.read_text(), bool(result.findings)) == (cites, cites)
+
+
 def test_the_loop_is_bounded_and_says_so(team, server, table):
     def script(call):
         if call.is_response and call.body.get("tool_choice") != "none":

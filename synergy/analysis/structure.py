@@ -89,7 +89,8 @@ def as_rates(
     metrics: Sequence[Metric], table: Table, by: Column, db: Database, design: Design
 ) -> tuple[list[Metric], bool]:
     """Each out of a count, if the rows hold counts of units. Else as they were."""
-    counts = [c for c in table.columns if c.is_count and c not in row_keys(table, by)]
+    numbering = [c for c in row_keys(table, by) if c.is_count and c.low <= 1]
+    counts = [c for c in table.columns if c.is_count and c not in numbering]
     query = f"SELECT bool_and({{}} <= {{}}) FROM {table.sql}"
     bounds = {
         part: [c for c in counts if c != part and db.rows(query.format(part.sql, c.sql))[0][0]]

@@ -104,7 +104,7 @@ def _compare(
     for f in also * (verdict.name == "ship"):
         text = f"{capital(f.groups[1].name)} gains too. The two are not tested against each other."
         memo.lead.append(line(text, f.key))
-    memo.method += " Fixed rules give the verdict, and the full record has the proof."
+    memo.method += " Rules, not a model, give the verdict."
     doubts = [*(f for f in grounds if f.kind == "quality" or f.direction or f == main)]
     doubts = [f for f in doubts if verdict.name == "ship" or not f.states("better")]
     doubts += (f for f in study.findings if f.kind == "quality" and f.severity != "ok")
