@@ -27,7 +27,7 @@ def draft(history: History) -> Draft:
         own = answers.get(question) or MemoAnswer(question=question, text=replies)
         memo.questions.append(_answered(own, memo, history))
     memo.notices += _notices(memo, written, history)
-    _without_repeats(memo)
+    _without_repeats(memo, history)
     _draw_what_is_cited(memo, history)
     return shortened(memo, Citations(history.sources, history))
 
@@ -184,13 +184,16 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
         yield [line("The verdict has changed since the team wrote its answers.")]
 
 
-def _without_repeats(memo: Draft) -> None:
-    """Members quote the same facts. An answer keeps those that are new, if it has any."""
+def _without_repeats(memo: Draft, history: History) -> None:
+    """Members quote the same facts. An answer keeps those that are new, and a finding's gist."""
     seen = {claim.text for claim in memo.lead}
+    gists = {
+        f.text: line(f"{study_memo.gist(f)}.", f.key) for f in history.study.findings if f.direction
+    }
     for question in memo.questions:
-        new = [claim for claim in question.opening if claim.text not in seen]
-        question.opening = new or question.opening
-        seen.update(claim.text for claim in new)
+        kept = (gists.get(c.text) if c.text in seen else c for c in question.opening)
+        question.opening = list(filter(None, kept)) or question.opening
+        seen.update(claim.text for claim in question.opening)
 
 
 def _draw_what_is_cited(memo: Draft, history: History) -> None:

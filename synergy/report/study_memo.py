@@ -41,7 +41,7 @@ def draft(title: str, study: Study, verdict: Verdict | None, actions: Mapping[st
     elif leading := [finding for finding in study.findings if finding.kind != "quality"][:1]:
         found.charts = list(filter(None, map(charts.of_finding, leading)))
         if not study.doubt:
-            found.headline, found.lead = _gist(leading[0]), [said(leading[0])]
+            found.headline, found.lead = gist(leading[0]), [said(leading[0])]
     return found
 
 
@@ -96,7 +96,7 @@ def _compare(
     memo.method = f"Method. {study.reading}"
     if not verdict:
         turns = (f", but not like for like by {finding.by}" for finding in reversed_)
-        memo.headline = "No verdict. " * bool(study.doubt) + _gist(main) + "".join(turns)
+        memo.headline = "No verdict. " * bool(study.doubt) + gist(main) + "".join(turns)
         return
     assert study.design
     memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
@@ -172,7 +172,7 @@ def _headline(
     return f"Keep testing, and do not ship {new} yet: {why}"
 
 
-def _gist(finding: Finding) -> str:
+def gist(finding: Finding) -> str:
     if not finding.direction:
         return f"No clear difference in {finding.label}" if finding.by else "No group stands out"
     if finding.kind == "comparison":
