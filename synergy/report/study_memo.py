@@ -11,6 +11,7 @@ from synergy.report.memo import Draft, Point, capital, line
 
 _ROWS = 6
 _CAVEATS = 6
+_NO_CAUSE = "The groups were not randomised, so a gap between them does not show its cause."
 _CHECKS = {
     "split": "the split between the arms is off",
     "overlap": "too many are in more than one arm",
@@ -42,6 +43,8 @@ def draft(title: str, study: Study, verdict: Verdict | None, actions: Mapping[st
         found.charts = list(filter(None, map(charts.of_finding, leading)))
         if not study.doubt:
             found.headline, found.lead = gist(leading[0]), [said(leading[0])]
+        if leading[0].direction and not study.doubt:
+            found.caveats.insert(0, [line(_NO_CAUSE)])
     return found
 
 
@@ -55,7 +58,7 @@ def caveats(study: Study) -> list[Point]:
     wrong = [[said(finding)] for finding in checks if finding.severity != "ok"][:_CAVEATS]
     passed = [said(finding) for finding in checks if finding.severity == "ok"][:3]
     if passed:
-        passed.insert(0, line("The other checks pass." if wrong else "The checks found nothing."))
+        passed.insert(0, line("The other checks pass." if wrong else "The checks find no fault."))
     return [*wrong, *([line(note)] for note in study.notes[:3]), *([passed] if passed else [])]
 
 
