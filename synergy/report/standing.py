@@ -43,6 +43,8 @@ class Standing(Record):
     usage: Usage
     limits: Limits
     choice: str | None
+    verdict: str | None
+    """On an experiment, for which the choice is only the scenario's word."""
     conflicts: int
 
 
@@ -77,6 +79,7 @@ def standing(history: History, live: bool) -> Standing:
         usage=history.usage,
         limits=history.limits,
         choice=decided.choice if decided else None,
+        verdict=history.verdict.name if history.verdict else None,
         conflicts=len(history.conflicts),
     )
 

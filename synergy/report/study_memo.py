@@ -11,7 +11,10 @@ from synergy.report.memo import Draft, Point, capital, line
 
 _ROWS = 6
 _CAVEATS = 6
-_NO_CAUSE = "The groups were not randomised, so a gap between them does not show its cause."
+_NO_CAUSE = (
+    "A gap between groups shows its cause only if they were randomised. If they were, pass --by "
+    "and --control for a verdict."
+)
 _CHECKS = {
     "split": "the split between the arms is off",
     "overlap": "too many are in more than one arm",

@@ -88,7 +88,9 @@ def _teamwork(event: ev.Event, history: History) -> dict[str, Any] | None:
             return {"kind": "summary", "by": event.by, "title": event.stage.phase, "text": said}
         case ev.Decided():
             said = _finding(event.reason)
-            return {"kind": "decision", "by": event.by, "title": event.choice, "text": said}
+            ruled = f" ({history.verdict.name})" if history.verdict else ""
+            title = event.choice + ruled
+            return {"kind": "decision", "by": event.by, "title": title, "text": said}
         case ev.Concluded():
             said, points = _finding(event.synthesis), list(map(_finding, event.priorities))
             return {"kind": "conclusion", "by": event.by, "text": said, "points": points}

@@ -66,7 +66,7 @@ export async function runPage(signal, id) {
     page.claims.update(claims, element);
     document.title = `${run.status === "waiting" ? "Waiting: " : ""}${run.title} · Synergy`;
     if (status.textContent !== run.status) fill(status, badge(run.status));
-    [decision.hidden, decision.textContent] = [!run.choice, `Decision: ${run.choice}`];
+    [decision.hidden, decision.textContent] = [!run.choice, `Decision: ${run.verdict ?? run.choice}`];
     facts.textContent = summary(run);
     fill(phases, run.phases.map((phase) => step(phase, run)));
     updateControls();
