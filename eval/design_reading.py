@@ -37,8 +37,9 @@ def outcome(item: dict[str, Any], reading: Reading) -> str:
         return "declined" if item["by"] or reading.doubt else "right"
     deciding = {*design.metrics, *design.guardrails}
     ways = (set(design.lower_is_better) ^ set(item["lower"])) & deciding - set(reading.unsure)
+    watched = {*deciding, *reading.unsure}
     is_wrong = (design.by, design.control) != (item["by"], item["control"]) or ways
-    if is_wrong or set(item["primary"]) - set(design.metrics) or set(item["guardrails"]) - deciding:
+    if is_wrong or set(item["primary"]) - set(design.metrics) or set(item["guardrails"]) - watched:
         return "wrong"
     return "partly" if reading.unsure else "right"
 

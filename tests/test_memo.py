@@ -197,6 +197,14 @@ def test_a_small_model_gives_no_verdict_where_two_columns_could_be_the_arm(run, 
     assert memo.verdict is None and re.search("(variant|group) or (variant|group)", memo.text)
 
 
+def test_a_small_model_ships_nothing_beside_a_harm_that_it_may_have_missed(run, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    rows = exact({"old": (400, 4000), "new": (520, 4000)})
+    rows = [r | {"latency": (9 if r["arm"] == "new" else 5) + n % 3} for n, r in enumerate(rows)]
+    memo = run(rows, BRIEF.replace("We sell kites.", "Bought or not bought.")).wait().memo
+    assert memo.verdict is None and "--guardrail latency" in memo.text
+
+
 def test_a_profile_cannot_be_changed_on_resume(cli, start):
     start(id="r", max_turns=1).wait()
     assert "keeps the strong profile" in cli("resume", "r", "--profile", "small").stderr

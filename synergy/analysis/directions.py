@@ -40,23 +40,25 @@ def like_harms(study: Study) -> list[str]:
         return max(similarity(spaced(measure.partition("/")[0]), text) for text in meanings)
 
     lower = study.design.lower_is_better if study.design else ()
-    names = (finding.measure for finding in _moved(study) if finding.measure not in lower)
+    names = (f.measure for f in _moved(study) if f.logic and f.measure not in lower)
     return [name for name in names if nearest(name, _HARMS) > nearest(name, _GAINS) + _NEARER]
 
 
 def withheld(study: Study, unsure: Collection[str]) -> Study:
     """With nothing for the rules, if a measure has moved and either way could be the better."""
-    if not (moved := [finding.measure for finding in _moved(study) if finding.measure in unsure]):
+    moved = [finding.measure for finding in _moved(study) if finding.measure in unsure]
+    if not (moved and any(finding.logic for finding in study.findings)):
         return study
     bare = tuple(finding.model_copy(update={"logic": ()}) for finding in study.findings)
     doubt = (
         f"There is no verdict. It is not clear whether more of {moved[0]} is better. Pass "
-        f"--lower-is-better {moved[0]} or --higher-is-better {moved[0]}."
+        f"--lower-is-better {moved[0]} or --higher-is-better {moved[0]}, and --guardrail "
+        f"{moved[0]} if it must not get worse."
     )
     return study.model_copy(update={"findings": bare, "doubt": doubt})
 
 
 def _moved(study: Study) -> list[Finding]:
     said = set(map(squeezed, study.design.higher_is_better if study.design else ()))
-    deciding = (f for f in study.findings if f.kind == "comparison" and f.logic and f.direction)
-    return [finding for finding in deciding if squeezed(finding.measure) not in said]
+    moved = (f for f in study.findings if f.kind == "comparison" and f.direction)
+    return [finding for finding in moved if squeezed(finding.measure) not in said]

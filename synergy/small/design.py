@@ -136,7 +136,8 @@ def _tells_of_a_test(said: Sequence[str]) -> bool:
 async def _control(by: Column, said: Sequence[str], model: Gateway) -> str | None:
     values = list(map(str, by.values))
     entailed = _clear({v: _entailed(f"{spaced(v)} is the control.", said) for v in values}, 0.3)
-    if (named := _clear(_oldness(by), 0.4, 0.2)) and entailed in (None, named):
+    named = _clear(_oldness(by), 0.4, 0.2)
+    if named and (entailed == named or (not entailed and len(named) > 1)):  # A need not be the old.
         return named
     about = sorted(said, key=lambda s: -_like(s, map(spaced, values)))[:4]
     brief, picks = " ".join(s for s in said if s in about), list[str]()
@@ -147,7 +148,7 @@ async def _control(by: Column, said: Sequence[str], model: Gateway) -> str | Non
         asked = examples.on_the_control(brief, order)
         picks.append(await _pick(asked, examples.UNCHANGED, order, model))
     best, votes = Counter([*picks, *[entailed] * 2 * bool(entailed)]).most_common(1)[0]
-    return best if votes >= 3 and entailed in (None, best) else None
+    return best if votes >= 4 and entailed in (None, best) else None
 
 
 async def _pick(asked: list[BaseMessage], lead: str, options: list[str], model: Gateway) -> str:
@@ -186,6 +187,9 @@ async def _with_measures(
     own = [c.name for typed in (*given.metrics, *given.guardrails) if (c := table.find(typed))]
     deciding = own if given.metrics else list(dict.fromkeys([*spoken[:_MOST_MEASURES], *own]))
     ways = {name: await _is_lower_better(name, said, model) for name in deciding}
+    # The brief may forbid a harm in words that are far from its column's name.
+    rest = [name for name in every if name not in deciding and not given.metrics][:_MOST_MEASURES]
+    harms = [name for name in rest if await _is_lower_better(name, said, model) is not False]
     names = {name: await _name(name, said, model) for name in deciding}
     changes = {
         "metrics": (goal,) if goal else tuple(spoken),
@@ -194,7 +198,8 @@ async def _with_measures(
         "names": design.names | names,
     }
     told = set(map(squeezed, (*given.lower_is_better, *given.metrics)))
-    unsure = tuple(n for n, way in ways.items() if way is None and squeezed(n) not in told)
+    open_ = (*(name for name, way in ways.items() if way is None), *harms)
+    unsure = tuple(name for name in open_ if squeezed(name) not in told)
     return Reading(design.model_copy(update=changes), unsure=unsure)
 
 
