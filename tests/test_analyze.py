@@ -184,6 +184,7 @@ def test_a_result_that_reverses_within_groups_is_not_shipped():
     assert found.findings[0].value == pytest.approx(-0.035)
     seen = analyze(rows, control="")
     assert seen.verdict is None and checked(seen, "reversal")[0].by == "device"
+    assert "reverses within groups of device" in analyze(rows, by="", control="").memo.text
 
 
 def test_a_step_on_the_way_to_the_outcome_is_no_reversal():

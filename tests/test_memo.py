@@ -200,9 +200,9 @@ def test_a_small_model_gives_no_verdict_where_two_columns_could_be_the_arm(run, 
 def test_a_small_model_ships_nothing_beside_a_harm_that_it_may_have_missed(run, monkeypatch):
     monkeypatch.setenv("SYNERGY_PROFILE", "small")
     rows = exact({"old": (400, 4000), "new": (520, 4000)})
-    rows = [r | {"latency": (9 if r["arm"] == "new" else 5) + n % 3} for n, r in enumerate(rows)]
-    memo = run(rows, BRIEF.replace("We sell kites.", "Bought or not bought.")).wait().memo
-    assert memo.verdict is None and "--guardrail latency" in memo.text
+    rows = [r | {"crashes": (9 if r["arm"] == "new" else 5) + n % 3} for n, r in enumerate(rows)]
+    memo = run(rows, BRIEF.partition("\n1.")[0]).wait().memo
+    assert memo.verdict is None and "--guardrail crashes" in memo.text
 
 
 def test_a_profile_cannot_be_changed_on_resume(cli, start):

@@ -1,6 +1,8 @@
 """What a careful analyst does with a table before anyone asks: check it, then compare."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
 from synergy.analysis import checks, comparing, robustness, segments, skew, steadiness
 from synergy.analysis.database import Database
@@ -13,6 +15,7 @@ from synergy.language.words import spaced
 from synergy.records.findings import Design, Finding, Study
 
 _MOST_TABLES = 10
+_MOST_TURNED = 3
 
 
 def study(db: Database, design: Design, goal: str = "") -> Study:
@@ -26,7 +29,8 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     found: list[Finding] = []
     for table in _having(design.metrics, tables)[:_MOST_TABLES]:
         metrics = [read_metric(m, table) for m in design.metrics] or _by_goal(table, goal)
-        found += _stamped(segments.describe(table, db, metrics), table)
+        described = segments.describe(table, db, metrics)
+        found += _stamped([*described, *_turned(described, table, db)], table)
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
     return Study(findings=numbered(_nearest_first(found, goal)), notes=tuple(notes))
 
@@ -67,6 +71,20 @@ def _experiment(e: Experiment, db: Database) -> Study:
     ]
     findings = numbered(_stamped(sorted(found, key=_rank), e.table))
     return Study(findings=findings, design=e.design, reading=_reading(e))
+
+
+def _turned(described: Sequence[Finding], table: Table, db: Database) -> Iterator[Finding]:
+    """Of the leading gaps between two groups, those that go the other way like for like."""
+    pairs = [f for f in described if f.direction and f.by and table.column(f.by).distinct == 2]
+    for f in pairs[:_MOST_TURNED]:
+        other = next(group.name for group in f.groups if group.name != f.group)
+        names = {value: f"{f.by} = {value}" for value in (other, str(f.group))}
+        design = Design(table=table.name, by=f.by or "", metrics=(f.measure,), names=names)
+        with suppress(InputError):  # The table may not be one that a comparison can take.
+            units = Units(resolve(design, db), db)
+            c, *_ = comparing.compare(units)
+            found = (r for r in robustness.reversals([c], units) if not r.group)
+            yield from islice((r for r in found if (r.value or 0) * c.difference.value < 0), 1)
 
 
 def _rank(finding: Finding) -> tuple[int, float]:

@@ -154,7 +154,5 @@ def _draft(title: str, study: Study, verdict: Verdict | None) -> memo.Draft:
             1 : _OTHERS + 1
         ]
         draft.questions += [memo.Question("What else stands out?", [], rest)] * bool(rest)
-        draft.method = (
-            "These are associations, and show no cause. For an experiment, pass --control."
-        )
+        draft.method = ()
     return draft

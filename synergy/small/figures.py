@@ -21,7 +21,7 @@ async def computed(
     found = nearest_findings(topic, desk.history)
     if not found and asks_for_insights(topic):
         found = [finding for finding in findings if finding.direction]
-    if differing := [finding.text for finding in found if finding.direction]:
+    if differing := [finding.text for finding in found if finding.direction or finding.check]:
         return [*asked[:_FEW], *differing[: max(_FINDINGS - len(asked), 0)]]
     # The problem's own measure stands in for a question on which nothing else speaks.
     is_studied = any(finding.direction for finding in findings)

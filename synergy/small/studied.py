@@ -65,7 +65,7 @@ def _own_terms(question: str, history: History) -> list[str]:
 
 
 def nearest_findings(topic: str, history: History) -> list[Finding]:
-    found = [f for f in history.study.findings if f.kind != "quality"]
+    found = [f for f in history.study.findings if f.kind != "quality" or f.check == "reversal"]
 
     def nearness(f: Finding) -> float:
         names = [f"{f.label} by {f.by}", f.label, f.by] if f.by else [f.label]
