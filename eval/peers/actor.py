@@ -9,6 +9,7 @@ from cast import MEMBER_MARK, MEMBERS
 from writer import Writer
 
 _AUTOGEN_SELECTS = "select the next role"
+_HANDOFF = "transfer_to_"
 _NAMES = [member.name for member in MEMBERS]
 
 
@@ -23,8 +24,10 @@ class Actor:
         """The fields of the assistant's message."""
         if call.schema:
             return {"content": json.dumps(self._structured(call, call.schema))}
-        if call.tools and len(self.member_replies) < self._turns:
-            return {"content": None, "tool_calls": [self._handoff(call.tools)]}
+        # A member of Synergy is offered tools too. Like a peer's member, it answers without them.
+        handoffs = [tool for tool in call.tools if tool.startswith(_HANDOFF)]
+        if handoffs and len(self.member_replies) < self._turns:
+            return {"content": None, "tool_calls": [self._handoff(handoffs)]}
         text = "\n".join(call.contents)
         if _AUTOGEN_SELECTS in text:
             return {"content": self._next(_NAMES, "speaker")}
