@@ -55,7 +55,7 @@ async def write(
     async def work() -> str:
         return await link.desk.model.write("prompt", asked, int(max_tokens), temperature)
 
-    return str(await _once(link, work, "write", asked))
+    return str(await _once(link, work, "write", _as_kept(asked)))
 
 
 async def choose(link: Link, /, prompt: str, options: Sequence[str], *, system: str = "") -> str:
@@ -67,7 +67,7 @@ async def choose(link: Link, /, prompt: str, options: Sequence[str], *, system: 
     async def work() -> str:
         return await link.desk.model.choose("choice", asked, offered)
 
-    return str(await _once(link, work, "choose", asked, offered))
+    return str(await _once(link, work, "choose", _as_kept(asked), offered))
 
 
 async def fill(
@@ -91,7 +91,7 @@ async def fill(
         )
         return filled(form, reply)
 
-    return shape.model_validate(await _once(link, work, "fill", asked, schema))
+    return shape.model_validate(await _once(link, work, "fill", _as_kept(asked), schema))
 
 
 async def call(link: Link, tool: str, /, **arguments: Any) -> str:
@@ -107,6 +107,11 @@ async def _once(link: Link, work: Callable[[], Awaitable[Any]], *request: object
 def _messages(prompt: str, system: str) -> list[BaseMessage]:
     opening: list[BaseMessage] = [SystemMessage(_text(system))] if system else []
     return [*opening, HumanMessage(_text(prompt))]
+
+
+def _as_kept(messages: Sequence[BaseMessage]) -> list[tuple[str, str]]:
+    """Stored runs hold their answers under a hash of this."""
+    return [("system" if isinstance(m, SystemMessage) else "user", m.text) for m in messages]
 
 
 def _text(value: object) -> str:
