@@ -145,9 +145,9 @@ async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:
             "answer", [HumanMessage(prompt)], 45 * model.profile.reply_sentences
         )
         finding = Support(passages).check(reply, run="", by="", turn=0)
-        text = finding.text
+        text = finding.marked
         notes += [
-            f"No passage says this in so many words: {claim.text}"
+            f"No passage says this in so many words: {claim.marked}"
             for claim in finding.claims
             if claim.status == "assumed"
         ]

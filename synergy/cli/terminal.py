@@ -106,8 +106,6 @@ class Narrator:
                 self._say("".join(f"\n  {line}" for line in deal[1]), label=f"\n{deal[0]}")
 
     def _reply(self, event: Contributed) -> None:
-        from synergy.records import Prose
-
         said = event.contribution
         if event.turn != self._heading:  # Other turns ran beside it.
             self._say("", label=f"\nTurn {event.turn}, {event.member} replies:")
@@ -115,7 +113,7 @@ class Narrator:
         self._say(event.stance.marked, label="  My Beliefs:")
         for name, view in said.beliefs.colleagues.items():
             self._say(f"    about {name}: {view}", dim=True)
-        self._say(Prose(text=said.response, claims=event.claims).marked, label="  Response:")
+        self._say(event.marked, label="  Response:")
         self._say(" ".join(said.future_work) or "None.", label="  Future Work:")
         self._say(f"  {self._tokens:,} tokens so far", dim=True)
 

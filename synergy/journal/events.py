@@ -335,6 +335,11 @@ class Contributed(Record):
     is_formal: bool = False
     """It is such a member, so its words need no translating."""
 
+    @property
+    def marked(self) -> str:
+        """The response, as a reader is shown it."""
+        return Prose(text=self.contribution.response, claims=self.claims).marked
+
 
 class TakenIn(Record):
     """The replies up to this turn are in logic, and their conflicts have been looked for."""
