@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from synergy.errors import (
     BadReplyError,
+    ContextOverflowError,
     LimitError,
     ModelError,
     NoReplyError,
@@ -17,6 +18,7 @@ from synergy.journal.studies import MemoWritten
 from synergy.knowledge.backlog import proposed_work
 from synergy.members import Member
 from synergy.records import Assignment, Contribution, Prose
+from synergy.report import run_memo
 from synergy.team import (
     agenda,
     disputes,
@@ -144,8 +146,17 @@ class Steps:
                 decided = await self._decide(started.stages[-1].cycle)
             history.record(await office.as_boss(partial(writer.conclude, decided)), "concluded")
         if not (started.is_member or history.last(MemoWritten)):
-            history.record(await office.as_boss(writer.memo), "memo")
+            history.record(await self._memo(), "memo")
         self._office.knowledge.graph.catch_up()
+
+    async def _memo(self) -> MemoWritten:
+        """Its prompt is the longest. A model that cannot read it does not cost the run."""
+        history = self._history
+        try:
+            return await self._office.as_boss(self._office.driver.writer.memo)
+        except ContextOverflowError as error:
+            history.note(f"The memo holds the members' own replies. {error}")
+            return MemoWritten(by=history.boss, verdict=run_memo.frame(history).verdict)
 
     async def _next_turns(self, stage: ev.Stage) -> list[ev.Assigned]:
         """An auction, messages, disputes, the agenda and unshared evidence. Then it closes."""
