@@ -6,7 +6,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
-from synergy.language.words import estimate_tokens, fit, paragraph
+from synergy.language.words import AUXILIARIES, estimate_tokens, fit, paragraph, words
 from synergy.members.loop import Loop
 from synergy.members.prose import compose
 from synergy.members.reflection import reflect
@@ -69,12 +69,20 @@ class RoleMember:
 
 
 async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
-    """The team's own question may have a proof, and any may once the user has given rules."""
+    """With rules, the team's own question may have a proof, and any may if the user gave some.
+
+    Without, the user's facts or a memory may still settle a yes or no.
+    """
     question, started = assignment.question, desk.history.started
-    if not question or "logic" in desk.without or not desk.knowledge.has_rules(desk.member):
+    if not question or "logic" in desk.without:
         return []
     has_given = started.programs or any(s.kind == "fact" or s.logic for s in started.given)
-    if not has_given and question != started.scenario["decision"]["question"]:
+    if desk.knowledge.has_rules(desk.member):
+        is_worth_asking = has_given or question == started.scenario["decision"]["question"]
+    else:
+        is_yes_or_no = AUXILIARIES.intersection(words(question)[:1])
+        is_worth_asking = is_yes_or_no and (has_given or started.scenario["memory"])
+    if not is_worth_asking:
         return []
     answer = await desk.ask(question)
     is_settled = answer.verdict in ("true", "false", "conflict")
