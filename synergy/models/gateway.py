@@ -114,7 +114,7 @@ class Gateway:
             text = whole[0]
         if not re.search(r"\w", text):
             return ""
-        if reply.cut_short and not begun:
+        if reply.cut_short and not begun and self.history.model:  # A comparison counts its own.
             end = " ".join(text.split()[-8:])
             self.history.note(f'A {purpose} was cut off at its limit of tokens, after "{end}"')
         return text.strip()
