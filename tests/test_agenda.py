@@ -3,6 +3,7 @@
 import itertools
 import threading
 
+import pytest
 from standin import PROSE, refusal
 
 import synergy
@@ -10,13 +11,21 @@ import synergy
 THREE = {"questions": ["Who rides?", "What does fuel cost?", "When is it windy?"], "parallel": True}
 
 
-def test_future_work_gets_an_owner_and_is_done_once_taken_up(team, server):
+@pytest.mark.parametrize(
+    ("quote", "outcome"),
+    [(PROSE[2], ("done", 2)), ("Diesel is cheap.", ("open", None)), ("", ("open", None))],
+    ids=["in the reply", "not in the reply", "none"],
+)
+def test_future_work_gets_an_owner_and_is_done_once_its_result_is_quoted(
+    team, server, quote, outcome
+):
     proposals = iter(["Get a quote for diesel.", "Get a diesel quote.", "Count the cyclists."])
     tasks = iter(["Look around.", "Get a quote for diesel fuel.", "Say hello."])
 
     def script(call):
         if call.shape == "Reflection":
-            return {"next_task": next(proposals)}
+            result = {"result_1": quote} if "result_1" in call.schema["properties"] else {}
+            return {"next_task": next(proposals)} | result
         if call.shape == "Routing":
             return {"member": call.schema["properties"]["member"]["enum"][0], "task": next(tasks)}
 
@@ -25,10 +34,10 @@ def test_future_work_gets_an_owner_and_is_done_once_taken_up(team, server):
     assert "For Cy: Get a quote for diesel." in server.shaped("Routing")[1].text
     assert "diesel" not in server.shaped("Routing")[2].text
     assert [(item.text, item.status, item.turn) for item in result.backlog] == [
-        ("Get a quote for diesel.", "done", 2),
+        ("Get a quote for diesel.", *outcome),
         ("Count the cyclists.", "open", None),
     ]
-    assert "; done in turn 2;" in result.report.read_text()
+    assert ("; done in turn 2;" in result.report.read_text()) == ("done" in outcome)
 
 
 def test_replies_that_add_no_claim_end_the_phase_and_are_reported_once(team, server):
@@ -112,7 +121,8 @@ def test_turn_1_reaches_turn_60_in_a_prompt_that_has_not_grown(team, server):
     def script(call):
         if call.is_response:
             asked = call.text.rpartition("Question: What is")[2].partition("?")[0][:40]
-            return early if questions[0] in call.text[-250:] else f"Nobody has checked{asked}."
+            is_first = f"Question: {questions[0]}" in call.text
+            return early if is_first else f"Nobody has checked{asked}."
 
     server.script = script
     run = team({"questions": questions}, max_turns=60, without=["logic"])
@@ -130,5 +140,8 @@ def test_a_team_of_30_has_few_profiles_in_any_prompt(team, server):
     result = run.wait()
     assert result.turns[0].member == "Expert26x"
     assert (result.status, len({turn.member for turn in result.turns})) == ("finished", 30)
-    assert max(sum(name in call.text for name in roles) for call in server.calls) <= 6
+    # The memo's writer reads the replies, each after its author's name, but no profile.
+    (memo,) = server.shaped("Memo")
+    assert "Harbour number" not in memo.text
+    assert max(sum(name in c.text for name in roles) for c in server.calls if c is not memo) <= 6
     assert synergy.ask("What does Expert26x believe?", run=run.id).proof

@@ -190,5 +190,6 @@ def test_a_line_of_broken_logic_is_named(write, line):
 
 def test_documents_are_searched_even_if_the_graph_has_a_related_row(start, write):
     why = write("why.md", "Energy savings vary between homes because of heat pumps.")
-    answer = synergy.ask("Why do energy savings vary between homes?", run=start().id, docs=why)
+    run = start("We sell thermostats. Energy savings vary between homes, from 2% to 25%.")
+    answer = synergy.ask("Why do energy savings vary between homes?", run=run.id, docs=why)
     assert (answer.route, answer.sources[0].source) == ("documents", "why.md")

@@ -193,13 +193,14 @@ def test_the_reply_is_the_agents_state_and_its_beliefs_are_claims(build, clerk):
     run = team.start(max_turns=1)
     (turn,) = run.wait().turns
     assert (turn.beliefs.own, turn.response, turn.future_work) == (
-        "Fee (oban): 460 (assumed).",
+        "Fee (oban): 460.",
         "I raised the fee.",
         ("Achieve publish(oban).",),
     )
     result = team.open_run(run.id).resume(max_turns=2).wait()
     fees = [(claim.logic, claim.status) for claim in result.claims if "fee(" in (claim.logic or "")]
     assert fees == [("fee(oban) = 460", "retracted"), ("fee(oban) = 470", "assumed")]
+    assert "Fee (oban): 470 (assumed)." in result.report.read_text()
     assert synergy.ask("fee(oban) > 465", run=run.id).verdict == "true"
     believed = synergy.ask("What does Ann believe about the fee?", run=run.id).answer
     assert believed.startswith("Ann believes (turn 2): Fee (oban): 470.")

@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from standin import refusal
+from standin import calling, refusal
 
 import synergy
-from synergy.models import gateway
 
 CRANE = "The crane at Oban is broken."
 PILOTS = "The pilots at Leith work all night."
@@ -29,11 +28,11 @@ def holder(*facts):
     return {"facts": list(facts)}
 
 
-@pytest.mark.parametrize("profile", ["SMALL", "LARGE"])
+@pytest.mark.parametrize("profile", ["small", "strong"])
 def test_the_boss_draws_out_what_bears_on_the_decision_and_no_more(
     team, server, monkeypatch, profile
 ):
-    monkeypatch.setattr(gateway, "LARGE", getattr(gateway, profile))
+    monkeypatch.setenv("SYNERGY_PROFILE", profile)
     roles = {"Ann": holder(*CHORES, CRANE), "Bo": holder(PILOTS), "Cy": holder(*CHORES)}
     result = team(ROUND, roles=roles).wait()
     (decision,) = server.shaped("Decision")
@@ -55,8 +54,8 @@ def test_a_fact_that_its_holder_keeps_back_reaches_no_prompt_but_its_own(team, s
     def script(call):
         if call.shape == "Sharing":
             return {"leave_out": [1]}
-        if call.shape == "Lookup":
-            return {"question": "What does Ann know about the crane?"}
+        if "ask" in call.tools and not call.results:
+            return calling(("ask", {"question": "What does Ann know about the crane?"}))
         # It draws on the fact's words, but is not what the fact says.
         return "The crane at Oban may well be old." if call.is_response else None
 
@@ -65,7 +64,8 @@ def test_a_fact_that_its_holder_keeps_back_reaches_no_prompt_but_its_own(team, s
     result = run.wait()
     assert {call.member for call in server.calls if CRANE in call.text} == {"Ann"}
     told = [e.answer for e in run.events() if e.type == "asked" and e.by != "Ann"]
-    assert told and not any(CRANE in answer.model_dump_json() for answer in told)
+    assert "What does Ann know about the crane?" in [answer.question for answer in told]
+    assert not any(CRANE in answer.model_dump_json() for answer in told)
     assert [turn.kind for turn in result.turns].count("share") == 1
     assert "What else does Ann know?" in result.open_questions[0]
     assert synergy.ask("Who holds unshared evidence?", run=run.id).names == ("Ann",)
@@ -77,11 +77,11 @@ def test_a_private_document_is_drawn_out_too(team, server, write):
     assert "its ramp is too short" in server.shaped("Decision")[0].text
 
 
-@pytest.mark.parametrize("profile", ["SMALL", "LARGE"])
+@pytest.mark.parametrize("profile", ["small", "strong"])
 def test_a_list_reaches_the_boss_with_each_line_under_its_heading(
     team, server, monkeypatch, profile
 ):
-    monkeypatch.setattr(gateway, "LARGE", getattr(gateway, profile))
+    monkeypatch.setenv("SYNERGY_PROFILE", profile)
     fact = "Oban:\n- Ramp: yes\n- Fuel: no\nLeith:\n- Ramp: yes\n- Fuel: yes"
     run = team(ROUND, roles={"Ann": holder(fact)})
     run.wait()
@@ -118,8 +118,8 @@ def test_the_words_of_a_private_fact_are_no_hint_for_anothers_translation(team, 
     server.logic = {secret: "bribing(oban, macleod)"}
 
     def script(call):
-        if call.shape == "Lookup":
-            return {"question": "Who is Oban bribing?"}
+        if "ask" in call.tools and not call.results:
+            return calling(("ask", {"question": "Who is Oban bribing?"}))
         return {"leave_out": [1]} if call.shape == "Sharing" else None
 
     server.script = script

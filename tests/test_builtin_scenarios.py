@@ -2,6 +2,7 @@ import re
 import sys
 
 import pytest
+from standin import calling
 from test_policies import FirstReading
 
 import synergy
@@ -64,8 +65,8 @@ def test_a_specification_becomes_atomic_requirements(server, scenario):
 
 def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
     def script(call):
-        if call.shape == "ToolChoice" and "check_health(" not in call.text:
-            return {"tool": "check_health" if call.member == "Kim" else "no tool"}
+        if "check_health" in call.tools and call.member == "Kim" and not call.results:
+            return calling(("check_health", {}))
         if call.is_response and call.member == "Kim":
             return " ".join(f"“{s}”" for s in re.findall(r"The \w+ is healthy\.", call.text))
 
@@ -79,7 +80,8 @@ def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
 
 def test_the_examples_tools_stay_out_of_your_own_incident(server):
     synergy.load_team("incident-review").start("Our mail was down for an hour.").wait()
-    assert server.shaped("ToolChoice") == []
+    offered = {tool for call in server.responses for tool in call.tools}
+    assert offered == {"search", "calculate", "ask"}
 
 
 def test_without_the_extras_only_what_needs_them_is_refused(monkeypatch):

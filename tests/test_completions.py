@@ -5,6 +5,7 @@ from standin import refusal
 import synergy
 
 ASKED = [{"role": "user", "content": "We run a ferry. 31% of drivers book online. Which port?"}]
+DECIDED = "Which port should we use? Oban."
 TWO = [{"members": "ann"}, {"members": "bo"}]
 
 
@@ -21,7 +22,8 @@ def test_the_models_are_the_scenarios(serve):
 
 
 def test_a_message_is_a_run_and_its_answer_cites_its_sources(serve, server):
-    server.script = lambda call: "31% of drivers book online." if call.shape == "prose" else None
+    said = {"headline": "Use Oban.", "summary": "31% of drivers book online."}
+    server.script = lambda call: said if call.shape == "Memo" else None
     told = "You are a helpful assistant. Leith is tidal.\n- Answer briefly."
     system = {"role": "system", "content": [{"type": "text", "text": told}]}
     done = client(serve()).chat.completions.create(
@@ -29,7 +31,8 @@ def test_a_message_is_a_run_and_its_answer_cites_its_sources(serve, server):
     )
     result = synergy.list_runs()[0].result()
     text = done.choices[0].message.content
-    assert "**Decision: Oban.** 31% of drivers book online. ⟨1⟩" in text and result.id in text
+    assert text.startswith("# Use Oban\n") and text.startswith(result.memo.text)
+    assert "31% of drivers book online. ⟨1⟩" in text and DECIDED in text and result.id in text
     assert (done.choices[0].finish_reason, done.model) == ("stop", "team")
     assert done.usage.prompt_tokens == result.usage.prompt_tokens > 0
     given = {claim.text for claim in result.claims if claim.by == "user"}
@@ -50,7 +53,7 @@ def test_a_stream_gives_turns_as_they_come_and_then_the_answer(serve, hang, rele
             release.set()
     *said, last = chunks
     assert "Bo, " in thoughts and said[-1].choices[0].finish_reason == "stop"
-    assert "Decision: Oban" in "".join(chunk.choices[0].delta.content or "" for chunk in said)
+    assert DECIDED in "".join(chunk.choices[0].delta.content or "" for chunk in said)
     assert last.usage.total_tokens > 0 and len({chunk.id for chunk in chunks}) == 1
 
 
@@ -66,7 +69,7 @@ def test_later_messages_talk_to_the_same_run(serve):
     assert "Send /approve" in say(ASKED[0]["content"])
     assert "Ann" in say("Who is here?")
     assert "The commands are /approve" in say("/aprove")
-    assert "Decision: Oban" in say("/approve\nThe fee is $9.")
+    assert DECIDED in say("/approve\nThe fee is $9.")
     assert "/confirm" in say("The fee is $12.")
     say("/confirm")
     (run,) = synergy.list_runs()
@@ -88,7 +91,7 @@ def test_a_limit_is_a_cut_answer_and_resume_lifts_it(serve):
     assert choice.finish_reason == "length" and "turn limit" in choice.message.content
     messages = [*ASKED, choice.message, {"role": "user", "content": "/resume"}]
     (choice,) = client(api).chat.completions.create(model="team", messages=messages).choices
-    assert choice.finish_reason == "stop" and "Decision: Oban" in choice.message.content
+    assert choice.finish_reason == "stop" and DECIDED in choice.message.content
 
 
 def test_a_client_that_leaves_stops_its_run(serve, hang):
@@ -131,4 +134,4 @@ def test_an_approval_is_not_spent_on_a_request_that_the_client_has_not_seen(serv
     said = create(model="team", messages=messages).choices[0].message
     assert "phase 2" in said.content and api.wait(run.id)["waiting"] == second
     done = create(model="team", messages=[*messages, said, approve])
-    assert "Decision: Oban" in done.choices[0].message.content
+    assert DECIDED in done.choices[0].message.content

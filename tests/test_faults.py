@@ -95,6 +95,8 @@ def test_a_prompt_that_is_too_long_shrinks_the_briefing(start, server, write, si
     assert result.status == "finished"
     assert any("Briefings were cut" in note for note in result.notes)
     assert "lost the start" not in result.report.read_text()
+    assert "The memo holds the members' own replies." in result.notes[-1]
+    assert [q.answer for q in result.memo.questions] == [t.response for t in result.turns]
 
 
 def test_a_context_too_small_for_anything_fails_with_a_reason(start, server):

@@ -2,6 +2,8 @@
 
 import pytest
 
+import synergy
+
 
 @pytest.fixture(autouse=True)
 def guided(monkeypatch):
@@ -22,7 +24,9 @@ def test_a_reply_quotes_its_evidence_and_the_model_concludes(start, server):
         return " fix setup" if begun(call) else None
 
     server.script = script
-    result = start(phase="learn", max_turns=1).wait()
+    file = synergy.new_scenario("mine", "lean-startup")  # Findings would come before hypotheses.
+    file.write_text(file.read_text().replace("documents: generated_trial.csv\n", ""))
+    result = start(scenario=file, phase="learn", max_turns=1).wait()
     (turn,) = result.turns
     assert turn.task == turn.question
     assert turn.response.startswith("Homes saved 12.3% of their energy on average, which meets")

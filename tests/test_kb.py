@@ -1,6 +1,7 @@
 """Conflicts, the derived decision, retraction, memory and the kb commands, in real runs."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -17,26 +18,37 @@ def first_reply(server, text):
 
 
 @pytest.mark.parametrize(
-    ("hypotheses", "expected", "wording"),
+    ("hypotheses", "expected", "choice", "wording"),
     [
-        ([KEPT], "persevere", "Alex agrees"),
-        ([BROKEN], "pivot", "Alex decided otherwise"),
-        ([KEPT, BROKEN], "test further", "Alex decided otherwise"),
-        ([UNTESTED], "test further", "H1 is untested"),
+        ([KEPT], "persevere", "persevere", "Alex agrees"),
+        ([BROKEN], "pivot", "pivot", "Alex disagrees with the rules, and would persevere"),
+        ([KEPT, BROKEN], "test further", "persevere", "Alex agrees"),
+        ([UNTESTED], "test further", "persevere", "H1 is untested"),
     ],
 )
-def test_the_rules_recommend_with_a_proof_beside_the_boss(start, hypotheses, expected, wording):
+def test_the_rules_decide_with_a_proof_and_the_boss_can_only_object(
+    start, hypotheses, expected, choice, wording
+):
     result = start(PROBLEM, hypotheses=hypotheses, phase="pivot").wait()
-    assert (result.recommendation.names, result.choice) == ((expected,), "persevere")
+    assert (result.recommendation.names, result.choice) == ((expected,), choice)
     report = result.report.read_text()
     assert f"The rules recommend: {expected}." in report and wording in report
     assert f"H1: {hypotheses[0]}" in [step.text for step in result.recommendation.proof]
 
 
-def test_what_a_member_assumes_validates_nothing(start, server):
+def test_without_verdicts_the_rules_recommend_beside_the_boss(start):
+    file = synergy.new_scenario("mine", "lean-startup")
+    file.write_text(re.sub(r"  verdicts:.*\n(    .*\n)+", "", file.read_text()))
+    result = start(PROBLEM, scenario=file, hypotheses=[BROKEN], phase="pivot").wait()
+    assert (result.recommendation.names, result.choice) == (("pivot",), "persevere")
+    assert "The rules recommend: pivot.** Alex decided otherwise" in result.report.read_text()
+
+
+def test_what_a_member_assumes_validates_nothing(start, server, write):
     server.logic = {"H1 is validated.": "validated(h1)"}
     first_reply(server, "H1 is validated.")
-    result = start(PROBLEM, hypotheses=[UNTESTED], phase="pivot").wait()
+    rule = write("rule.txt", "old(X) -> slow(X)")  # With a rule, replies are put into logic.
+    result = start(PROBLEM, hypotheses=[UNTESTED], facts=[rule], phase="pivot").wait()
     assert "validated(h1)" in [claim.logic for claim in result.claims]
     assert (result.hypotheses[0].result, result.recommendation.names) == (
         "untested",
@@ -168,7 +180,7 @@ def test_a_turn_can_cite_a_memory_only_once_an_answer_has_recalled_it(start, ser
     result = start("We sell bells.", scenario=team, id="two").wait()
     statuses = {c.text: c.status for c in result.claims if c.run == "two"}
     assert statuses["The shop is open."] == "supported"
-    assert "Couriers ride 40 km." not in statuses
+    assert statuses["Couriers ride 40 km."] == "assumed"
 
 
 def test_a_memory_holds_a_repeated_claim_once_and_tests_no_later_hypothesis(start, server, write):

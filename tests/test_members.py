@@ -60,7 +60,9 @@ def test_functions_and_classes_take_turns_and_their_words_are_checked(build):
     assert turns["Ann"].beliefs.own == "Oban is sheltered."
     assert [source.text for source in turns["Bo"].citations] == ["The ferry carries 120 cars."]
     assert (turns["Bo"].beliefs.own, turns["Bo"].future_work) == ("It is big.", ("Count.",))
-    assert turns["Cy"].response == "The ferry carries 7 (assumed) vans."
+    assert turns["Cy"].response == "The ferry carries 7 vans."
+    assert {claim.unsourced for claim in result.claims if claim.by == "Cy"} == {("7",)}
+    assert "The ferry carries 7 (assumed) vans." in result.report.read_text()
 
 
 def test_the_desk_reaches_the_model_and_the_solver_on_the_runs_account(build, server):

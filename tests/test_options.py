@@ -3,7 +3,6 @@
 import pytest
 
 import synergy
-from synergy.models import gateway
 
 
 def ruled_out(team, problem, *facts, **fields):
@@ -82,6 +81,6 @@ def test_shared_facts_counts_only_what_a_claim_brought_to_the_boss(server, monke
     systems = ["team", "team-no-beliefs", "direct"]
     found = synergy.compare(suite="decisions", limit=2, systems=systems).systems
     assert [found[name].shared_facts for name in systems] == [1, 0, None]
-    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     guided = synergy.compare(suite="decisions", limit=2, systems=["team"]).systems["team"]
     assert (found["team"].accuracy, guided.accuracy, guided.shared_facts) == (1, 1, 1)

@@ -63,9 +63,12 @@ def test_a_cycle_spans_an_experiment_and_a_correction_withdraws_what_followed(te
     result = run.resume(approve=True, answer=answer, docs=docs).wait()
     assert [h.result for h in result.hypotheses] == ["validated", "refuted", "validated"]
     assert result.phases[0].summary == before.waiting.details
-    old = [c.status for c in result.claims if "31% of" in c.text]
+    old = [c.status for c in result.claims if "31% of" in c.text and c.by != "Bo"]
     assert len(old) > 2 and set(old) == {"retracted"}
-    assert "31%" not in server.responses[-1].text
+    assert [c.unsourced for c in result.claims if "31% of" in c.text and c.by == "Bo"] == [("31%",)]
+    briefed, mended = server.responses[-2:]
+    assert briefed.member == "Bo" and "31%" not in briefed.text
+    assert "No source that these sentences cite gives these figures:\n- 31%" in mended.text
     assert "corrected by user: 52%" in result.report.read_text()
 
 

@@ -106,14 +106,13 @@ def test_a_wrong_prompt_is_refused_before_the_run(build, prompts, message):
 
 def test_each_replaceable_prompt_is_given_the_variables_that_are_promised(monkeypatch, build):
     from synergy import prompts
-    from synergy.models import gateway
 
     own = {
         name: "".join(f"{{{{ {variable} }}}}" for variable in variables) + name
         for name, variables in prompts.REPLACEABLE.items()
     }
-    for profile in (gateway.LARGE, gateway.SMALL):
-        monkeypatch.setattr(gateway, "LARGE", profile)
+    for profile in ("strong", "small"):
+        monkeypatch.setenv("SYNERGY_PROFILE", profile)
         phase = {"questions": "How many cars does the ferry carry?"}
         result = build(phase, ann={}, fields={"prompts": own}).start().wait()
         assert result.status == "finished", result.stop_reason

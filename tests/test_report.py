@@ -11,12 +11,16 @@ from synergy.report.markup import escape
 HOSTILE = "<script>alert(x)</script> ![a](http://e.example/a.png) [b](javascript:c) | *d* \x1b[2J"
 
 
-def test_the_report_opens_with_the_decision_and_cites_its_sources(start, server):
+def test_the_report_opens_with_the_memo_and_cites_its_sources(start, server):
     said = "78% of users use the app every week. Churn is 9% a month."
     server.script = lambda call: said if call.is_response else None
     result = start(phase="learn").wait()
     page = BeautifulSoup(result.report_html.read_text(), "html.parser")
-    assert [h.text for h in page.find_all("h2")][:6] == [
+    headings = [h.text for h in page.find_all("h2")]
+    record = headings.index("The full record")
+    assert page.find("h1").text == result.memo.headline
+    assert headings[:5] == [turn.question for turn in result.turns]
+    assert headings[record + 1 : record + 7] == [
         "Decision: persevere",
         "Evidence",
         "Beliefs",
@@ -26,8 +30,9 @@ def test_the_report_opens_with_the_decision_and_cites_its_sources(start, server)
     ]
     assert page.find("h3").text == "Priorities"
     assert "78% of users use the app every week.⟨2⟩ Churn is 9% (assumed) a month.†" in page.text
-    sources = page.find("h3", string="Sources").find_next("ol").find_all("li")
-    assert sources[1].text.startswith("problem.md:7: “78% of users")
+    sources = page.find("h3", string="Sources").find_next("ul").find_all("li")
+    assert sources[1].text.strip().startswith("⟨2⟩ problem.md:7: “78% of users")
+    assert "⟨2⟩" in page.find(id=page.find("a", string="2")["href"][1:]).text
     assert "Churn is 9%" in page.find("h2", string="Assumptions").find_next("ul").text
 
 
@@ -57,7 +62,8 @@ def test_text_from_users_and_models_stays_text(cli, server):
     for rendered in (html, MarkdownIt("commonmark").enable("table").render(markdown)):
         page = BeautifulSoup(rendered, "html.parser")
         assert not page.find_all(["script", "img", "a", "link", "iframe"])
-        assert len(page.find_all("h1")) == 1 and len(page.find_all("td")) == 4
+        assert len(page.find_all("h1")) == 1
+        assert [len(table.find_all("td")) for table in page.find_all("table")] == [3, 4]
         assert "<script>alert(x)</script>" in page.text
 
 

@@ -62,7 +62,7 @@ def test_a_run_outlives_its_scenario_and_takes_new_documents(start, server, writ
 
 
 def test_closing_the_stream_stops_the_run(start, server, release):
-    server.script = lambda call: release.wait() and None
+    server.script = lambda call: release.wait() and None if call.is_response else None
     run = start()
     with closing(run.stream()) as events:
         next(event for event in events if event.type == "phase_opened")

@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -216,9 +217,11 @@ def test_retrieved_text_stays_inside_its_quotes(write, server, start):
     synergy.ask("When are refunds paid?", docs=file)
     start("We sell lamps. When are refunds paid?", docs=[file], phase="learn", max_turns=1).wait()
     shown = [line for c in server.calls for line in c.text.splitlines() if "every tool" in line]
-    assert len(shown) > 1 and not any("tools" in call.body for call in server.calls)
+    assert len(shown) > 1 and not server.calls[0].tools
+    assert all(call.is_response for call in server.calls if call.tools)
     for line in shown:
-        assert line.startswith("- “") and line.index("”") == len(line) - 1 and "<|" not in line
+        assert re.match(r"- (\[S\w{4}\] )?“", line) and "<|" not in line
+        assert line.index("”") == len(line) - 1
 
 
 def test_a_member_cites_the_web(start, tavily):

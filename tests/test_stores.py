@@ -161,7 +161,7 @@ def test_a_team_run_gives_the_same_graph(engine, start):
     rows = synergy.open_kb().cypher(
         "MATCH (m:Member)-[:ASSERTED]->(c:Claim) RETURN c.id, m.name, c.status"
     )
-    assert result.status == "finished" and result.recommendation.names == ("test further",)
+    assert result.status == "finished" and result.recommendation.names == ("persevere",)
     assert {(c.id, c.by, c.status) for c in result.claims} <= set(rows.rows)
     assert synergy.ask("refuted(X)", run=result.id).names == ("H3", "H4")
 

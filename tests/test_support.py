@@ -19,8 +19,13 @@ SOURCES = [
 ]
 
 
+def marked(support, text):
+    """As a reader is shown it."""
+    return support.check(text, run="r", by="Ann", turn=1).marked
+
+
 @pytest.mark.parametrize(
-    ("sentence", "status", "marked"),
+    ("sentence", "status", "is_marked"),
     [
         ("Flat tyres make up 70% of repair jobs.", "supported", False),
         ("Trips are 30 percent longer in summer.", "supported", False),
@@ -45,9 +50,10 @@ SOURCES = [
         ("Forty percent of riders left.", "assumed", True),
     ],
 )
-def test_a_figure_needs_a_source_for_the_same_measure(sentence, status, marked):
+def test_a_figure_needs_a_source_for_the_same_measure(sentence, status, is_marked):
     (claim,) = Support(SOURCES).check(sentence, run="r", by="Ann", turn=1).claims
-    assert (claim.status, ASSUMED in claim.text) == (status, marked)
+    assert (claim.status, ASSUMED in claim.marked) == (status, is_marked)
+    assert ASSUMED not in claim.text
 
 
 REVIEW = Source.of(
@@ -98,7 +104,7 @@ def test_a_claim_is_supported_only_if_its_source_says_as_much(sentence, status):
 )
 def test_a_figure_is_marked_when_its_source_says_less_or_something_else(source, sentence):
     support = Support([Source.of("document", "a.md", source)])
-    assert ASSUMED in support.mark(sentence) and ASSUMED not in support.mark(source)
+    assert ASSUMED in marked(support, sentence) and ASSUMED not in marked(support, source)
 
 
 @pytest.mark.parametrize(
@@ -136,9 +142,9 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_marking_only_adds_marks_and_only_once(text):
-    marked = Support(SOURCES).mark(text)
-    assert marked.replace(ASSUMED, "").split() == text.split()
-    assert Support(SOURCES).mark(marked) == marked
+    shown = marked(Support(SOURCES), text)
+    assert shown.replace(ASSUMED, "").split() == text.split()
+    assert marked(Support(SOURCES), shown) == shown
 
 
 @given(st.lists(st.text(max_size=200)), st.integers(0, 100))
@@ -148,7 +154,7 @@ def test_fit_keeps_to_its_budget(lines, tokens):
 
 def test_a_time_of_day_is_one_figure():
     support = Support([Source.of("problem", "a", "The shop failed at 14:07.")])
-    said = [support.mark(f"The shop failed at {time}.") for time in ("14:07", "14:08:30")]
+    said = [marked(support, f"The shop failed at {time}.") for time in ("14:07", "14:08:30")]
     assert said == ["The shop failed at 14:07.", "The shop failed at 14:08:30 (assumed)."]
 
 
@@ -164,6 +170,6 @@ def test_a_threshold_cannot_move_to_another_hypothesis():
     texts = ["At least 55% of riders use the map.", "At most 5% of riders have flat tyres."]
     support = Support(Source.of("hypothesis", "h", text) for text in texts)
     moved = "We should fix flat tyres to meet our target of 55% of riders using bikes."
-    assert ASSUMED in support.mark(moved) and support.invented(moved)
+    assert ASSUMED in marked(support, moved) and support.invented(moved)
     both = "Map use misses the 55% target, and flat tyres are over the limit of 5%."
-    assert support.mark(both) == both
+    assert marked(support, both) == both

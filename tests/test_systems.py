@@ -5,7 +5,6 @@ import pytest
 
 import synergy
 from synergy.comparison.systems import BUILT_IN
-from synergy.models import gateway
 
 SPLIT = {
     "id": "SECRET-id",
@@ -83,14 +82,14 @@ def test_a_private_fact_reaches_the_boss_only_if_its_member_says_it(answer, serv
 
 
 def test_a_guided_team_brings_every_share_to_the_decision(answer, server, monkeypatch):
-    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     answer(SPLIT, "team")
     assert all(fact in server.shaped("Decision")[0].text for fact in SPLIT["hidden_information"])
 
 
-@pytest.mark.parametrize("profile", ["SMALL", "LARGE"])
+@pytest.mark.parametrize("profile", ["small", "strong"])
 def test_every_member_and_the_boss_read_the_whole_item(answer, server, monkeypatch, profile):
-    monkeypatch.setattr(gateway, "LARGE", getattr(gateway, profile))
+    monkeypatch.setenv("SYNERGY_PROFILE", profile)
     context = " ".join(f"Invoice {n} was sent by post." for n in range(200))
     question = "Terms are net 30. Is it overdue? Answer yes or no."
     private = {"Ann": ["Acme:\n- Pays late"], "Bo": ["Zeta:\n- Pays late"]}
@@ -170,8 +169,8 @@ def test_each_ablation_removes_its_part_and_no_other(server, system):
     synergy.compare("lean-startup", phase="learn", systems=[system])
     sent = "\n".join(call.text for call in server.calls)
     used = {
-        "logic": ["misses the target" in sent, server.shaped("Lookup")],
-        "rag": ["A method from your notes" in sent],
+        "logic": ["misses the target" in sent, "ask" in server.responses[0].tools],
+        "rag": ["A method from your notes" in sent, "search" in server.responses[0].tools],
         "beliefs": ["believes that" in sent, "Your colleagues" in sent],
     }
     for part, signs in used.items():

@@ -5,6 +5,7 @@ import statistics
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_support import marked
 
 import synergy
 from synergy.knowledge.support import Support
@@ -195,7 +196,7 @@ def test_a_column_is_measured_as_its_kind_needs(write, table, question, figures)
 def test_conditions_cannot_trade_places_in_a_retelling(tables):
     (source,) = computed("Churn rate with over 30 rides and a monthly fee under 20", tables).sources
     swapped = source.text.replace("above", "@").replace("below", "above").replace("@", "below")
-    assert f"% {ASSUMED.strip()}" in Support([source]).mark(swapped)
+    assert f"% {ASSUMED.strip()}" in marked(Support([source]), swapped)
 
 
 def test_blanks_are_left_out_and_counted(tables):
@@ -272,7 +273,7 @@ def test_a_capable_model_may_propose_a_query_that_code_checks(write, server):
 )
 def test_a_computed_figure_holds_only_for_its_own_rows(tables, sentence, is_sourced):
     support = Support(computed("What is the churn rate by tier?", tables).sources)
-    assert (ASSUMED not in support.mark(sentence.format(RATE))) == is_sourced
+    assert (ASSUMED not in marked(support, sentence.format(RATE))) == is_sourced
 
 
 def test_a_run_profiles_the_table_tests_hypotheses_on_it_and_cites_it(write, server, start, engine):
@@ -287,11 +288,24 @@ def test_a_run_profiles_the_table_tests_hypotheses_on_it_and_cites_it(write, ser
     )
     result = run.wait()
     (profiled,) = [event for event in run.events() if event.type == "profiled"]
-    assert profiled.tables[0].text in server.shaped("Lookup")[0].text
+    assert profiled.tables[0].text.startswith("The table riders.csv has 300 members.")
+    assert "The table “riders" in server.responses[0].text and "sql" in server.responses[0].tools
     assert result.hypotheses[0].result == "refuted" and RATE in server.responses[0].text
     assert [c.status for c in result.claims if c.turn == 1][:2] == ["supported", "assumed"]
-    assert "77% (assumed)" in result.turns[0].response
-    assert "share(Churn = Yes) where Tier = Student" in result.report.read_text()
+    report = result.report.read_text()
+    assert result.turns[0].response == said and "77% (assumed)" in report
+    assert "share(Churn = Yes) where Tier = Student" in report
+
+
+def test_a_small_model_sees_the_columns_when_it_words_its_look_up(
+    write, server, start, monkeypatch
+):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    docs = [write("riders.csv", CSV)]
+    run = start("We rent bikes. What drives churn?", docs=docs, phase="learn", max_turns=1)
+    run.wait()
+    (profiled,) = [event for event in run.events() if event.type == "profiled"]
+    assert profiled.tables[0].text in server.shaped("Lookup")[0].text
 
 
 WORDS = """what which how many share rate of by per top 3 average total highest not no or and than
@@ -304,7 +318,7 @@ joined month year blank are who M-007 , at least most ٣ ²""".split()
 def test_any_question_is_computed_or_declined(tables, words):
     if found := answers.readings(" ".join(words), tables):
         answer = answers.computed("", found)
-        assert Support(answer.sources).mark(answer.answer) == answer.answer
+        assert marked(Support(answer.sources), answer.answer) == answer.answer
 
 
 def test_a_table_without_such_rows_does_not_hide_the_other_s_verdict(write):

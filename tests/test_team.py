@@ -2,28 +2,42 @@ import asyncio
 import re
 
 import pytest
-from standin import StandIn
+from standin import StandIn, calling
 
 import synergy
 
-PHASES = ["build", "measure", "learn", "pivot-or-persevere", "iterate"]
+# The brief's own questions come first.
+PHASES = ["learn", "build", "measure", "pivot-or-persevere", "iterate"]
 MEMBERS = {"Sam", "Jamie", "Taylor"}
 OWN_PROBLEM = "We sell bike lights to couriers. 31% of couriers reorder. Why do they stay?"
 
 
-def test_a_whole_cycle_closes_every_phase_and_decides(start):
+def test_a_whole_cycle_closes_every_phase_and_decides(start, server):
+    def script(call):
+        if call.shape == "Agenda":
+            return {"needed": list(range(1, 7))}
+        if "ask" in call.tools and not call.results:
+            return calling(("ask", {"question": "What do we know about support tickets?"}))
+
+    server.script = script
     run = start()
     result = run.wait()
     assert (result.status, result.stop_reason) == ("finished", None)
     assert [phase.phase for phase in result.phases] == PHASES
     assert {turn.member for turn in result.turns if turn.phase == "learn"} == MEMBERS
     assert result.choice == "persevere" and result.priorities and result.synthesis
-    for turn in result.turns:
-        assert set(turn.beliefs.colleagues) == MEMBERS - {turn.member}
+    assert {turn.phase for turn in result.turns} == set(PHASES)
+    for n, turn in enumerate(result.turns):
+        spoken = {earlier.member for earlier in result.turns[:n]}
+        assert set(turn.beliefs.colleagues) == spoken - {turn.member}
         assert turn.beliefs.own and turn.response and turn.future_work
     flow = "".join(e.type[0] for e in run.events() if e.type in ("assigned", "contributed"))
-    assert flow == "aacc" + "ac" * (len(result.turns) - 2)
-    assert {a.route for a in result.answers if a.verdict != "unknown"} == {"graph", "solver"}
+    assert flow == "ac" * 5 + "aacc" + "ac" * (len(result.turns) - 7)
+    assert {a.route for a in result.answers if a.verdict != "unknown"} == {
+        "graph",
+        "solver",
+        "table",
+    }
     assert [h.result for h in result.hypotheses] == ["validated"] * 2 + ["refuted"] * 2
 
 
@@ -42,8 +56,8 @@ def test_the_boss_reads_future_work_and_its_choice_is_followed(start, server):
 
 
 @pytest.mark.parametrize("options", [{"phase": "iterate"}, {"max_turns": 3}])
-def test_everyone_is_heard_before_the_run_ends(start, options):
-    assert {turn.member for turn in start(**options).wait().turns} == MEMBERS
+def test_everyone_is_heard_if_the_brief_sets_no_agenda(start, options):
+    assert {turn.member for turn in start("We sell lights.", **options).wait().turns} == MEMBERS
 
 
 def test_briefings_do_not_grow_with_the_transcript(start, server):
@@ -72,9 +86,9 @@ def test_the_example_does_not_leak_into_the_users_problem(start, server):
     everything = "".join(call.text for call in server.calls) + result.report.read_text()
     assert not re.search(r"12\.3|78%|smart home|energy|gamification|AI feature", everything, re.I)
     assert "Why do they stay?" in [turn.question for turn in result.turns]
-    assert result.hypotheses and all(
-        h.assumed and "40% (assumed)" in h.text for h in result.hypotheses
-    )
+    (hypothesis,) = result.hypotheses
+    assert hypothesis.assumed and hypothesis.text.startswith("At least 40% of")
+    assert f"{hypothesis.text} (the team's own threshold)" in result.report.read_text()
 
 
 def test_the_users_hypotheses_are_tested_against_measurements_only(start, server, write):
@@ -100,12 +114,13 @@ def test_replies_cite_sources_and_invented_figures_are_marked(start, server):
     server.script = lambda call: said if call.is_response else None
     result = start(phase="learn", max_turns=1).wait()
     (turn,) = result.turns
-    assert turn.response == "78% of users use the app every week. Churn is 9% (assumed) a month."
+    transcript = result.report.read_text().partition("## Transcript")[2]
+    assert turn.response == said and "Churn is 9% (assumed) a month." in transcript
     assert [source.source for source in turn.citations] == ["problem.md:7"]
     claims = [claim for claim in result.claims if claim.turn == 1 and claim.text in turn.response]
-    assert [(c.by, c.status) for c in claims] == [
-        (turn.member, "supported"),
-        (turn.member, "assumed"),
+    assert [(c.by, c.status, c.unsourced) for c in claims] == [
+        (turn.member, "supported", ()),
+        (turn.member, "assumed", ("9%",)),
     ]
 
 
@@ -116,7 +131,7 @@ def test_a_misquoted_figure_gets_another_try(start, server):
     server.script = lambda call: next(tries) if call.is_response else None
     (turn,) = start(phase="learn", max_turns=1).wait().turns
     assert turn.response.startswith("15% of users")
-    assert "word for word: Device integration problems make up 65%" in server.responses[1].text
+    assert "- 65% in “65% of users had integration problems.”" in server.responses[1].text
 
 
 def test_a_reply_that_repeats_a_colleague_gets_another_try(start, server):
@@ -177,9 +192,9 @@ def test_the_turn_limit_stops_and_resume_keeps_or_raises_it(start):
 
 
 def test_the_token_limit_is_never_passed(start):
-    result = start(max_tokens=4000).wait()
+    result = start(max_tokens=9000).wait()
     assert result.status == "stopped" and "token limit" in result.stop_reason
-    assert result.turns and result.usage.tokens <= 4000
+    assert result.turns and result.usage.tokens <= 9000
 
 
 def test_the_time_limit_cuts_a_call_that_hangs(start, server, release):

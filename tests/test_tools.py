@@ -12,9 +12,11 @@ import yaml
 from conftest import SYNERGY
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
+from standin import calling
 
 import synergy
-from synergy.models import gateway
+from synergy.journal.opening import open_journal
+from synergy.records import content_id
 
 SERVER = str(Path(__file__).with_name("mcp_server.py"))
 ORDER = {"item": "rope", "count": 3}
@@ -29,13 +31,12 @@ def calls(server, *steps):
     """The model calls these tools in each turn, and then quotes the last result."""
 
     def script(call):
-        done = sum(f"{name}(" in call.text for name, _ in steps)
-        if call.shape == "ToolChoice":
-            return {"tool": steps[done][0] if steps[done:] else "no tool"}
-        if call.shape == "Arguments":
-            return steps[done][1]
-        if call.is_response and "): “" in call.text:
-            return call.text.rpartition("): “")[2].partition("”")[0]
+        left = steps[len(call.results) :]
+        if left and left[0][0] in call.tools:
+            return calling(left[0])
+        if call.results and not call.results[-1].startswith("Error"):
+            tag, _, text = call.results[-1].partition("\n")
+            return f"{text} {tag}"
 
     server.script = script
 
@@ -88,13 +89,13 @@ def test_a_failed_tool_costs_the_evidence_and_the_model_is_told(build, server):
     calls(server, ("fee", {"port": "Ayr"}))
     result = build(ann={"tools": fee}).start().wait()
     assert result.status == "finished" and "KeyError: 'Ayr'" in result.notes[0]
-    assert "KeyError" in server.responses[0].text
+    assert "KeyError" in server.responses[1].results[0]
 
 
 def test_a_small_model_is_handed_the_tool_that_fits_and_never_an_unasked_side_effect(
     build, server, booked, monkeypatch
 ):
-    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     server.script = lambda call: {"port": "Oban"} if call.shape == "Arguments" else None
     phase = {"questions": ["What is the harbour fee at Oban?", "Who likes jazz?"]}
     result = build(phase, ann={"tools": [booked, fee]}).start().wait()
@@ -103,7 +104,7 @@ def test_a_small_model_is_handed_the_tool_that_fits_and_never_an_unasked_side_ef
 
 
 def test_a_small_model_is_handed_the_side_effect_that_its_task_orders(build, booked, monkeypatch):
-    monkeypatch.setattr(gateway, "LARGE", gateway.SMALL)
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     booked.__doc__ = "Hold a place."
     phase = {"questions": ["Which book is about Oban?", "Book Oban for Tuesday."]}
     call = build(phase, ann={"tools": booked}).start().wait().waiting.call
@@ -145,6 +146,10 @@ def test_a_finished_call_is_not_repeated_when_the_turn_is_done_again(build, serv
     assert run.wait().status == run.resume(approve=True).wait().status == "waiting"
     result = run.resume(approve=True).wait()
     assert (booked.made, len(result.turns[0].citations)) == (["Oban", "Ayr"], 2)
+    # The first release kept the answer under this key, and its runs must find it again.
+    key = content_id((("write", [("user", "Name a port.")]), 0))
+    kept = [entry.key for entry in open_journal(run.settings).read(run.id)]
+    assert f"drafted/1/Ann/{key}" in kept
 
 
 def test_parallel_turns_ask_for_one_approval_at_a_time(build, booked):
@@ -181,7 +186,7 @@ def test_a_comparison_refuses_side_effects(server, write):
     file = scenario(write, [{"function": "tools.py:book", "side_effects": True}])
     calls(server, ("book", {"port": "Oban"}))
     synergy.compare(file, systems=["team"])
-    assert "nobody is there to approve" in server.responses[0].text
+    assert "nobody is there to approve" in server.responses[1].results[0]
     assert not Path("booked").exists()
 
 
@@ -236,10 +241,7 @@ def test_an_mcp_server_over_http_and_its_key_stays_out_of_the_journal(server, wr
         process.kill()
         process.wait()
     assert result.turns[0].citations[0].source == 'stock(item="rope")'
-    assert server.shaped("ToolChoice")[0].schema["properties"]["tool"]["enum"] == [
-        "stock",
-        "no tool",
-    ]
+    assert server.responses[0].tools == ["search", "calculate", "ask", "stock"]
     assert not any("s3cret" in event.model_dump_json() for event in run.events())
 
 
