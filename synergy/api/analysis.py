@@ -150,9 +150,7 @@ def _draft(title: str, study: Study, verdict: Verdict | None) -> memo.Draft:
         certainty = study_memo.answer("certainty", study, draft)
         draft.questions.append(memo.Question("Is it real, or noise?", certainty))
     elif not study.design:
-        rest = [[study_memo.said(f)] for f in study.findings if f.kind != "quality"][
-            1 : _OTHERS + 1
-        ]
+        found = [finding for finding in study.findings if finding.kind != "quality"]
+        rest = [[study_memo.said(finding)] for finding in found[1 : _OTHERS + 1]]
         draft.questions += [memo.Question("What else stands out?", [], rest)] * bool(rest)
-        draft.method = ()
     return draft
