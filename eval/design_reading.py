@@ -33,7 +33,7 @@ def table(columns: dict[str, Any], path: Path) -> Database:
 def outcome(item: dict[str, Any], reading: Reading) -> str:
     """`declined` gives no verdict, and `partly` none if a measure that it is unsure of moves."""
     design = reading.design
-    if not design.by:
+    if not design.control:
         return "declined" if item["by"] or reading.doubt else "right"
     deciding = {*design.metrics, *design.guardrails}
     ways = (set(design.lower_is_better) ^ set(item["lower"])) & deciding - set(reading.unsure)

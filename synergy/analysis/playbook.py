@@ -107,7 +107,7 @@ def _reading(e: Experiment) -> str:
     design, control, where = e.design, e.arms[0], f"column {e.by.name} of {e.table.locator}"
     if not e.is_randomised:
         parts = [f"The groups are in {where}, and each is set against {control}."]
-        parts += ["They were not randomised, so there is no verdict."]
+        parts += ["Without a randomised control, there is no verdict."]
     else:
         way = "" if design.lower_is_better else ", where higher is better"
         guarded = f"{measures('guardrail')} must not get worse" if design.guardrails else ""

@@ -86,7 +86,9 @@ async def read(brief: str, given: Design, db: Database, model: Gateway) -> Readi
     if given.by and not (given.control or is_plain or _tells_of_a_test(said)):
         return Reading(design)
     if not (control := given.control or await _control(by, said, model)):
-        return Reading(doubt=f"The control in {by.name} could be {listed(by.values, 'or')}.")
+        return Reading(
+            design, doubt=f"The control in {by.name} could be {listed(by.values, 'or')}."
+        )
     design = design.model_copy(update={"control": control, "split": _split(table, by, said, db)})
     if structure.rows_are_totals(table, by, db):  # It cannot tell what to divide by what.
         return Reading(design)
@@ -135,7 +137,9 @@ def _tells_of_a_test(said: Sequence[str]) -> bool:
 
 async def _control(by: Column, said: Sequence[str], model: Gateway) -> str | None:
     values = list(map(str, by.values))
-    entailed = _clear({v: _entailed(f"{spaced(v)} is the control.", said) for v in values}, 0.3)
+    scores = {v: _entailed(f"{spaced(v)} is the control.", said) for v in values}
+    but_new = {v: scores[v] - _entailed(f"{spaced(v)} is the new one.", said) for v in values}
+    entailed = _clear(scores, 0.3) or _clear(but_new, 0.3)
     named = _clear(_oldness(by), 0.4, 0.2)
     if named and (entailed == named or (not entailed and len(named) > 1)):  # A need not be the old.
         return named

@@ -38,7 +38,7 @@ async def _studied(db: Database, office: Office) -> Studied:
     if (given := history.started.experiment) is not None and db.tables:
         reading = await office.as_boss(partial(office.driver.reader.design, given, db))
     design = merged(reading.design, given or Design())
-    doubt = "" if design.by or design.control else reading.doubt
+    doubt = "" if design.control or (design.by and not reading.design.by) else reading.doubt
     try:
         found = await asyncio.to_thread(playbook.study, db, design, history.started.title)
     except InputError as error:
