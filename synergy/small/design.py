@@ -5,10 +5,11 @@ or where two agree, and otherwise there is a doubt. eval/design_reading.py measu
 """
 
 import json
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from itertools import takewhile
 from typing import TypeVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
@@ -18,7 +19,7 @@ from synergy.analysis.database import Database
 from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import BadReplyError
 from synergy.language.figures import figures
-from synergy.language.words import sentences, spaced, terms
+from synergy.language.words import sentences, spaced, terms, words
 from synergy.models.embedder import similarity
 from synergy.models.gateway import Gateway
 from synergy.models.judges import entailment
@@ -41,6 +42,7 @@ _OLD, _NEW = (
     ("control", "old", "current", "existing", "none", "A"),
     ("treatment", "new", "variant", "B"),
 )
+_USUAL = ("the control", "what we use today", "the existing one", "as usual", "the baseline")
 _GOOD = (
     "purchase",
     "revenue",
@@ -136,13 +138,18 @@ def _tells_of_a_test(said: Sequence[str]) -> bool:
 
 
 async def _control(by: Column, said: Sequence[str], model: Gateway) -> str | None:
+    """By its name, by the words beside it, or by entailment that the model bears out."""
     values = list(map(str, by.values))
     scores = {v: _entailed(f"{spaced(v)} is the control.", said) for v in values}
     but_new = {v: scores[v] - _entailed(f"{spaced(v)} is the new one.", said) for v in values}
     entailed = _clear(scores, 0.3) or _clear(but_new, 0.3)
     named = _clear(_oldness(by), 0.4, 0.2)
-    if named and (entailed == named or (not entailed and len(named) > 1)):  # A need not be the old.
-        return named
+    named = named if named and len(named) > 1 else None  # A need not be the old one.
+    beside = _clear({v: _usualness(v, values, said) for v in values}, 0.2, 0.45)
+    if len({entailed, named, beside} - {None}) != 1:
+        return None
+    if named or beside:
+        return named or beside
     about = sorted(said, key=lambda s: -_like(s, map(spaced, values)))[:4]
     brief, picks = " ".join(s for s in said if s in about), list[str]()
     for order in (values, values[::-1]):  # It favours a place in the list.
@@ -151,8 +158,19 @@ async def _control(by: Column, said: Sequence[str], model: Gateway) -> str | Non
     for order in (values, values[::-1]):
         asked = examples.on_the_control(brief, order)
         picks.append(await _pick(asked, examples.UNCHANGED, order, model))
-    best, votes = Counter([*picks, *[entailed] * 2 * bool(entailed)]).most_common(1)[0]
-    return best if votes >= 4 and entailed in (None, best) else None
+    return entailed if 2 * picks.count(entailed or "") >= len(picks) else None
+
+
+def _usualness(value: str, values: Sequence[str], said: Sequence[str]) -> float:
+    """How far the few words on either side of its name say that it is the usual thing."""
+    near, names = list[str](), [words(spaced(v)) for v in values]
+    name, others = words(spaced(value)), {w for n in names for w in n} - {*words(spaced(value))}
+    for clause in (words(spaced(c)) for sentence in said for c in re.split(r"[;:)]", sentence)):
+        for n in (n for n in range(len(clause)) if clause[n : n + len(name)] == name):
+            sides = clause[:n][::-1][:3], clause[n + len(name) :][:5]
+            before, after = (list(takewhile(lambda w: w not in others, side)) for side in sides)
+            near += [" ".join(before[::-1]), " ".join(after)] * (len(value) > 1)
+    return max((_like(text, _USUAL) for text in near if text), default=0)
 
 
 async def _pick(asked: list[BaseMessage], lead: str, options: list[str], model: Gateway) -> str:
