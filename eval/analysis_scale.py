@@ -15,7 +15,7 @@ _ROWS = """
 SELECT range + 1 AS user_id, if(random() < 0.5, 'old', 'new') AS arm,
     ['phone', 'tablet', 'laptop'][1 + (random() * 2.99)::INT % 3] AS device,
     DATE '2026-01-01' + (random() * 27)::INT AS day,
-    random() < 0.1 AS bought,
+    random() < if(arm = 'new', 0.13, 0.1) AS bought,
     round(-30 * ln(1 - random()), 2) AS spent, (random() * 40)::INT AS visits
 FROM range({})
 """

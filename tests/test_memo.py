@@ -63,11 +63,12 @@ def test_the_memo_answers_the_brief_and_the_model_cannot_turn_the_verdict(run, r
     memo = result.memo
     assert memo.headline == "Keep the old banner: the new banner lowers conversion"
     assert (memo.verdict, result.choice) == ("keep control", "pivot") and "pivot" not in memo.text
-    assert "conversion fell from 13.0% to 10.0%: -3.00 points (95% interval" in memo.text
+    assert "conversion fell from 13.0% to 10.0%: -3.00 points, or -23.1%" in memo.text
+    assert "| -3.00 points (-4.40 to -1.60) |" in memo.text.replace("\\", "")
     assert "> Alex disagrees with the verdict: I would ship it anyway." in memo.text
     assert [q.question for q in memo.questions] == QUESTIONS == [t.question for t in result.turns]
     assert "No: it fell from 13.0% to 10.0%. ⟨F1⟩" in memo.text and "## Next steps" not in memo.text
-    assert "with old as the control; primary measure bought" in memo.text
+    assert "with old as the control. The decision rests on bought" in memo.text
     assert [(h.text, h.result) for h in result.hypotheses] == [
         ("Against the old banner, the new banner raises conversion.", "refuted")
     ]

@@ -144,7 +144,7 @@ class _Toolbox:
         return self._kept(Source.of("tool", f"calculated: {expression}", value))
 
     async def ask(self, question: str) -> str:
-        """Ask what the team's record holds, or what follows from the rules, with a proof."""
+        """Ask what the team's record and memory hold, or what follows from the rules."""
         answer = await self.desk.ask(question)
         tags = ", ".join(source.label for source in answer.sources if source.kind != "rule")
         return " ".join([quoted(answer.answer), f"[{tags}]" * bool(tags), *answer.notes]).strip()
