@@ -12,7 +12,7 @@ import duckdb
 
 SIZES = (10_000, 250_000, 500_000, 1_000_000, 2_000_000)
 _ROWS = """
-SELECT range + 1 AS user_id, if(random() < 0.5, 'old', 'new') AS arm,
+SELECT range + 1 AS user_id, if(hash(range) % 2 = 0, 'old', 'new') AS arm,
     ['phone', 'tablet', 'laptop'][1 + (random() * 2.99)::INT % 3] AS device,
     DATE '2026-01-01' + (random() * 27)::INT AS day,
     random() < if(arm = 'new', 0.13, 0.1) AS bought,
