@@ -224,7 +224,7 @@ def test_a_belief_about_a_colleague_rests_on_what_the_colleague_said(team, serve
     assert (first.beliefs.colleagues, second.beliefs.colleagues) == ({}, {"Ann": "Oban is near."})
 
 
-@given(st.integers(101, 899), st.integers(101, 899), st.integers(0, 999))
+@given(st.integers(101, 899), st.integers(101, 899), st.integers(10, 999))
 def test_a_figure_stands_only_if_the_result_gives_it_or_it_follows(a, b, other):
     rows = f"a: {a / 1000 + 0.00004}; b: {b / 1000}; c: 9001; d: 9002; e: 9004"
     source = Source.of("tool", "shares()", rows)

@@ -54,7 +54,7 @@ def _numbers(text: str) -> Iterator[_Given]:
 
 
 def _forms(given: _Given, figure: Figure) -> list[float]:
-    """A query gives a share as 0.19, and a writer says 19%."""
+    """A query gives 19% as 0.19 or as 19, so a bare 0.19 may also be 0.19%."""
     if given.is_percent:
         return [given.value] if figure.unit == "%" else [given.value, given.value / 100]
     return [given.value, *[given.value * 100] * (given.value <= 1 or figure.unit == "%")]

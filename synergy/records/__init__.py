@@ -280,6 +280,15 @@ class Briefing(Record):
         return "\n\n".join([self.problem or self.context, *lists])
 
 
+class Work(Record):
+    """An item of Future Work."""
+
+    id: str
+    text: str
+    by: str
+    owner: str
+
+
 class Assignment(Record):
     turn: int
     phase: str
@@ -292,7 +301,7 @@ class Assignment(Record):
     messages: tuple[Message, ...] = ()
     state: JsonValue = None
     """What the member last asked to have kept."""
-    backlog: "tuple[Work, ...]" = ()
+    backlog: tuple[Work, ...] = ()
     """The items that the task takes up."""
 
     @property
@@ -414,15 +423,6 @@ class Gap(Record):
     about: tuple[str, ...]
     """Ids of claims. A private fact has the same id as its source."""
     colleague: str = ""
-
-
-class Work(Record):
-    """An item of Future Work."""
-
-    id: str
-    text: str
-    by: str
-    owner: str
 
 
 class ProofStep(Record):
