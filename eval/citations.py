@@ -17,12 +17,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from synergy.knowledge.support import Support
-from synergy.language.figures import figures
-from synergy.language.names import has_phrase, names
-from synergy.language.words import sentences, terms, words
 from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.text.figures import figures
+from synergy.text.names import has_phrase, names
+from synergy.text.words import sentences, terms, words
 
 QUOTES = 200
 OTHER_PASSAGES = 4

@@ -14,7 +14,7 @@ from typing import Any
 
 from synergy.analysis.database import Database
 from synergy.analysis.files import File
-from synergy.models.gateway import Gateway
+from synergy.api.profiles import open_gateway
 from synergy.records.findings import Design
 from synergy.settings import Settings
 from synergy.small.design import read
@@ -45,7 +45,7 @@ def outcome(item: dict[str, Any], reading: Reading) -> str:
 
 
 async def main(file: Path) -> None:
-    model, counts = Gateway.outside_a_run(Settings.load()), Counter[str]()
+    model, counts = open_gateway(None, Settings.load()), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         for item in map(json.loads, file.read_text().splitlines()):
             db = table(item["columns"], Path(folder, "data.csv"))

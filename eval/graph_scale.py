@@ -12,11 +12,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from synergy.api.profiles import open_gateway
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.graph import server_store
 from synergy.knowledge.questions import Knowledge
-from synergy.models.gateway import Gateway
 from synergy.records import Claim, Limits
 from synergy.settings import Settings
 
@@ -72,7 +72,7 @@ async def measure(size: int, settings: Settings) -> dict[str, float]:
     )  # fmt: skip
     history.is_stored = True
     learn(history, RULES | {k: v for n in range(accounts) for k, v in account(n).items()})
-    model = Gateway("local", settings, history)
+    model = open_gateway("local", settings, history)
 
     def asking(question: str, route: str) -> Callable[[], Awaitable[None]]:
         async def work() -> None:

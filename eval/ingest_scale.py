@@ -18,8 +18,8 @@ from pathlib import Path
 from retrieval import Page, Plain, multihop
 
 import synergy
-from synergy.language.words import sentences
 from synergy.models import embedder
+from synergy.text.words import sentences
 
 COMMAND = [sys.executable, "-m", "synergy"]
 # A child would count its parent's memory as its own, so a small process stands between them.

@@ -10,8 +10,8 @@ import random
 from pathlib import Path
 
 from synergy.comparison.suites.formats import read_items
-from synergy.language.names import has_phrase
-from synergy.language.words import sentences, words
+from synergy.text.names import has_phrase
+from synergy.text.words import sentences, words
 
 EACH_KIND = 100
 

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 import synergy
-from synergy.language.words import words
 from synergy.models import embedder, encoder
+from synergy.text.words import words
 
 MOST = 5
 

@@ -12,10 +12,10 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
+from synergy.api.profiles import open_gateway
 from synergy.bdi.terms import Term, Variable, read_term
 from synergy.chat.lexicon import lexicon
 from synergy.chat.reading import read
-from synergy.journal.history import History
 from synergy.models.gateway import Gateway
 from synergy.settings import Settings
 
@@ -76,7 +76,7 @@ async def main() -> None:
     parser.add_argument("--domains", nargs="+")
     options, settings = parser.parse_args(), Settings.load()
     names = options.domains or sorted(path.name for path in options.data.iterdir() if path.is_dir())
-    async with aclosing(Gateway(settings.model or "local", settings, History(""))) as model:
+    async with aclosing(open_gateway(settings.model or "local", settings)) as model:
         await model.endpoint.connect()
         results = {name: await score(options.data / name, model) for name in names}
     results["all"] = [result for domain in results.values() for result in domain]

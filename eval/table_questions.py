@@ -7,10 +7,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from synergy.language.figures import figures
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
 from synergy.tables import answers
+from synergy.text.figures import figures
 
 
 def outcome(question: str, table: Path, expected: float, settings: Settings) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from synergy.analysis.schema import squeezed
-from synergy.language.words import spaced
 from synergy.records.findings import Finding, Study
+from synergy.text.words import spaced
 
 _HARMS = (
     "cancellations and churn",

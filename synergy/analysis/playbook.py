@@ -11,8 +11,8 @@ from synergy.analysis.metrics import Metric, read_metric
 from synergy.analysis.schema import Table, listed
 from synergy.analysis.units import Units
 from synergy.errors import InputError
-from synergy.language.words import spaced
 from synergy.records.findings import Design, Finding, Study
+from synergy.text.words import spaced
 
 _MOST_TABLES = 10
 _MOST_TURNED = 3

@@ -7,8 +7,8 @@ from typing import Any
 
 from synergy.analysis import sql
 from synergy.errors import InputError
-from synergy.language.words import spaced, words
 from synergy.tables.profile import NO, YES
+from synergy.text.words import spaced, words
 
 MOST_GROUPS = 12
 _LISTED = 30

@@ -8,6 +8,7 @@ from dataclasses import replace
 from synergy.api.blocking import finish
 from synergy.api.kb import open_kb
 from synergy.api.ownership import read_history
+from synergy.api.profiles import open_gateway
 from synergy.api.questions import ask
 from synergy.api.run import Run
 from synergy.chat.cast import Cast
@@ -16,7 +17,6 @@ from synergy.chat.replies import Exchange, Reply
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
-from synergy.models.gateway import Gateway
 from synergy.records import Answer, Limits, Pause
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
@@ -37,7 +37,7 @@ class Chat:
         if not history.members:
             raise InputError(f"Run {run.id} was imported, and has no team. Use `synergy ask`.")
         history.limits = Limits()
-        model = Gateway(run.settings.model or history.model, run.settings, history)
+        model = open_gateway(run.settings.model or history.model, run.settings, history)
 
         async def answer(question: str) -> Answer:
             return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)

@@ -7,9 +7,9 @@ from typing import Any
 
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
-from synergy.api.drivers import DRIVERS
 from synergy.api.items import on_workers
 from synergy.api.ownership import new_id
+from synergy.api.profiles import open_gateway
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
@@ -17,8 +17,6 @@ from synergy.comparison.suites import Suite, load_suite
 from synergy.comparison.systems import BUILT_IN, resolve
 from synergy.errors import InputError
 from synergy.journal.events import Started
-from synergy.journal.history import History
-from synergy.models.gateway import Gateway
 from synergy.records import Limits
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
@@ -88,7 +86,7 @@ def compare(
         raise InputError("--match-budget needs `team` among the systems, to set the budget.")
     if judge is not None and len(chosen) < 2:
         raise InputError("--judge needs at least two systems.")
-    model = Gateway.outside_a_run(settings)
+    model = open_gateway(None, settings)
     if concurrency is None:
         is_sent = settings.database_url and chosen.keys() <= BUILT_IN.keys()
         concurrency = _ON_WORKERS if is_sent else 1 if model.endpoint.is_local else 4
@@ -107,9 +105,9 @@ def compare(
         subject=subject,
         systems=chosen,
         model=model,
-        judge=None if judge is None else Gateway(judge, settings, History("")),
+        judge=None if judge is None else open_gateway(judge, settings),
         settings=settings,
-        drivers=DRIVERS,
+        open_gateway=open_gateway,
         seed=seed,
         options={name: value for name, value in chose.items() if value is not None},
         concurrency=concurrency,

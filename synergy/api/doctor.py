@@ -14,9 +14,9 @@ from langchain_core.messages import HumanMessage
 
 from synergy import network
 from synergy.api.blocking import finish
+from synergy.api.profiles import open_gateway
 from synergy.errors import InputError, LogicError, SynergyError
 from synergy.files import explained, sqlite_fault
-from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.knowledge.stores.embedded import Embedded
 from synergy.logic.sandbox import Sandbox
@@ -160,7 +160,7 @@ def _engine(settings: Settings) -> str:
 
 
 def _model(settings: Settings) -> str:
-    model = Gateway.outside_a_run(replace(settings, cache=False))
+    model = Gateway.plain(replace(settings, cache=False))
     name = model.endpoint.model
     if model.endpoint.is_local and not weights.at_hand(name.partition(":")[2], settings):
         raise _WarningError(f"{name} is not here yet. The first run downloads it.")
@@ -182,7 +182,7 @@ def _model(settings: Settings) -> str:
 
 
 def _web(settings: Settings) -> str:
-    web = Web(settings, Gateway("local", settings, History("")), Replacements())
+    web = Web(settings, open_gateway("local", settings), Replacements())
     if finish(web.fetch("weather")) is None:
         raise InputError(f"{web.notes[-1]} Correct TAVILY_API_KEY, or unset it.")
     return "Tavily takes the key. That cost one search."

@@ -11,10 +11,9 @@ from functools import partial
 
 from uagents_core.models import Model
 
-from synergy.api.drivers import DRIVERS
+from synergy.api.profiles import open_gateway
 from synergy.errors import InputError, PluginError, RefusedError, SynergyError
 from synergy.journal.deals import Agent
-from synergy.language.words import sentences
 from synergy.members.offers import offer
 from synergy.network import cards, envelopes
 from synergy.network import protocols as p
@@ -27,6 +26,7 @@ from synergy.settings import Settings
 from synergy.team.bidding import as_answer
 from synergy.team.hosted import Hosted
 from synergy.team.scenario import Scenario
+from synergy.text.words import sentences
 
 REGISTERED_FOR = 90
 """Seconds. It is renewed after a third of that."""
@@ -51,7 +51,7 @@ class Host:
     def __init__(
         self, scenario: Scenario, role: str | None, notice: Notice, settings: Settings
     ) -> None:
-        self._hosted, self._notice = Hosted(scenario, role, settings, DRIVERS), notice
+        self._hosted, self._notice = Hosted(scenario, role, settings, open_gateway), notice
         self._settings, self._sequence = settings, 0
         self.key = key_of(settings, self._hosted.key_name)
         own = self._hosted.role

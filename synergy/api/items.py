@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
-from synergy.api.drivers import DRIVERS
+from synergy.api.profiles import open_gateway
 from synergy.comparison.harness import Job, Send, attempt
 from synergy.comparison.results import Outcome
 from synergy.comparison.runner import Plan
@@ -18,7 +18,6 @@ from synergy.files import explained
 from synergy.journal.events import Started
 from synergy.journal.history import History
 from synergy.journal.leases import leases
-from synergy.models.gateway import Gateway
 from synergy.postgres import PATIENCE
 from synergy.records import Record
 from synergy.settings import ProfileName, Settings
@@ -126,11 +125,11 @@ async def _attempt(order: _Order, settings: Settings) -> Outcome:
     settings = replace(
         settings, model=order.model, profile=order.profile, cache=order.cache, tavily_api_key=key
     )
-    async with aclosing(Gateway(order.model, settings, History(""))) as model:
+    async with aclosing(open_gateway(order.model, settings)) as model:
         await model.endpoint.connect()
         job = order.job
         setting = setting_for(
-            order.started or job.item.task, {job.system}, model, settings, DRIVERS
+            order.started or job.item.task, {job.system}, model, settings, open_gateway
         )[1]
         history = History("", charge_cached=True)
         return await attempt(job, BUILT_IN[job.system], setting, model, history)

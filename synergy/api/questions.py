@@ -10,6 +10,7 @@ from langchain_core.messages import HumanMessage
 from synergy.api.arguments import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
+from synergy.api.profiles import open_gateway
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned
@@ -61,7 +62,7 @@ def ask(
         if believed := beliefs.answer(question, history, sandbox):
             return believed
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
-    model = Gateway(settings.model or history.model or "local", settings, history)
+    model = open_gateway(settings.model or history.model or "local", settings, history)
     found = shared(settings, paths, library=True)
     if not (run or facts or found):
         raise InputError(
@@ -85,7 +86,7 @@ def search(
     query = _checked(query)
     if k < 1:
         raise InputError("The number of passages must be at least 1.")
-    model = Gateway.outside_a_run(settings)
+    model = open_gateway(None, settings)
     collections = own(*find_role(role, scenario), settings, library=True) if role else []
     collections[:0] = shared(settings, check_paths(many(docs)), library=True)
     if not (collections or role):

@@ -4,11 +4,11 @@ from contextlib import aclosing
 
 from langchain_core.messages import HumanMessage
 
+from synergy.api.profiles import open_gateway
 from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
-from synergy.models.gateway import Gateway
 from synergy.network.keys import key_of
 from synergy.network.protocols import Rate
 from synergy.network.registry.client import RegistryClient
@@ -37,7 +37,7 @@ async def rate(
         await registry.tell(rating, key)  # It is kept even if the model fails.
         if not review:
             return None
-        async with aclosing(Gateway(name, settings, History(""))) as model:
+        async with aclosing(open_gateway(name, settings)) as model:
             asked = render("review", review=review)
             reading = await model.choose("review", [HumanMessage(asked)], list(_READINGS))
         read = {"reading": _READINGS[reading], "read_by": name.rpartition("/")[2][:100]}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synergy import network
-from synergy.api.drivers import DRIVERS
 from synergy.api.ownership import folder_of
+from synergy.api.profiles import open_gateway
 from synergy.concurrency import until
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -50,10 +50,10 @@ async def sit(
     passes: tuple[type[Exception], ...] = (),
 ) -> None:
     """Work until the run ends. An error that `passes` is raised, and does not end it."""
-    await until(lease.is_asked_to_stop, work(history, settings, DRIVERS, objects, passes))
+    await until(lease.is_asked_to_stop, work(history, settings, open_gateway, objects, passes))
     while history.is_finished and history.read_inbox():  # Words that came as the boss concluded.
         history.record(resumption(history, settings, objects))
-        await until(lease.is_asked_to_stop, work(history, settings, DRIVERS, objects, passes))
+        await until(lease.is_asked_to_stop, work(history, settings, open_gateway, objects, passes))
 
 
 def tidy_up(history: History, settings: Settings) -> None:

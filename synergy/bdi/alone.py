@@ -33,4 +33,4 @@ def _model() -> "Gateway":
     from synergy.models.gateway import Gateway
     from synergy.settings import Settings
 
-    return Gateway.outside_a_run(Settings.load())
+    return Gateway.plain(Settings.load())

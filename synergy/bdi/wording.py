@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from synergy.bdi.terms import Quoted, Term, Variable, written
-from synergy.language.words import AUXILIARIES, spaced
+from synergy.text.words import AUXILIARIES, spaced
 
 ANYTHING = "anything"
 _PREPOSITIONS = frozenset("above at below by for from in into of on over to under with".split())

@@ -3,9 +3,9 @@
 import re
 from itertools import dropwhile, takewhile
 
-from synergy.language.words import AUXILIARIES, content_words, words
 from synergy.logic.names import ends_in_s
 from synergy.records import Act
+from synergy.text.words import AUXILIARIES, content_words, words
 
 _COURTESY = re.compile(
     r"^((hi|hello|hey|ok|okay|so|now|and|just|please|kindly|sorry|excuse me|by the way|well|also"

@@ -11,9 +11,9 @@ from synergy.chat.lexicon import Entry
 from synergy.chat.mentions import Mention, kind_of
 from synergy.chat.phrases import joined, longest_list, with_verbs
 from synergy.chat.slots import Slot
-from synergy.language.words import stem, terms, words
 from synergy.logic.names import ends_in_s
 from synergy.models.embedder import similarity
+from synergy.text.words import stem, terms, words
 
 _OFFERED = 4
 _FILLERS = terms(

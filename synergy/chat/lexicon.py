@@ -9,7 +9,7 @@ from typing import Any
 from synergy.bdi.mind import Goal
 from synergy.bdi.terms import Term, Variable
 from synergy.bdi.wording import name_in_words
-from synergy.language.words import terms, words
+from synergy.text.words import terms, words
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from synergy.language.figures import figures
-from synergy.language.words import content_words
+from synergy.text.figures import figures
+from synergy.text.words import content_words
 
 Kind = Literal["number", "date", "time", "name", "word"]
 

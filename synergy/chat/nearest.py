@@ -12,9 +12,9 @@ from synergy.chat.filling import Filling
 from synergy.chat.lexicon import Entry
 from synergy.chat.mentions import Kind, mentions
 from synergy.chat.slots import places, slots
-from synergy.language.words import content_words, terms, words
 from synergy.models.embedder import similarity
 from synergy.models.judges import relevance
+from synergy.text.words import content_words, terms, words
 
 _EXAMPLES = 8
 _BY_CASES = 0.25

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from synergy.chat.mentions import Mention, mentions
-from synergy.language.words import AUXILIARIES, content_words, words
+from synergy.text.words import AUXILIARIES, content_words, words
 
 _BEFORE_A_VERB = frozenset(
     "i we you they he she who will would shall should can could must may might please".split()

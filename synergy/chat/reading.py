@@ -10,9 +10,9 @@ from synergy.chat.acts import is_request, speech_act
 from synergy.chat.arguments import arguments
 from synergy.chat.lexicon import Entry
 from synergy.chat.nearest import ranked, reranked
-from synergy.language.words import is_negated, terms
 from synergy.models.gateway import Gateway
 from synergy.records import Act
+from synergy.text.words import is_negated, terms
 
 THRESHOLD = 0.25
 """Below this closeness, the sentence is not understood."""

@@ -14,13 +14,13 @@ from synergy.chat.reasons import why
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.language.words import sentences
 from synergy.members.held import in_words
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Message, Record
 from synergy.report.standing import asker
 from synergy.team.answers import stated
 from synergy.team.mail import TASK
+from synergy.text.words import sentences
 
 _SHOWN = 20
 _WHO = r"who('s| is| are) (here|there|in the team|on the team|you)"

@@ -11,9 +11,9 @@ from synergy.bdi.terms import Quoted, Term, Variable
 from synergy.bdi.wording import name_in_words
 from synergy.chat.lexicon import Entry, leaves
 from synergy.chat.mentions import Kind, Mention, kind_of
-from synergy.language.words import terms, words
 from synergy.logic.names import ends_in_s
 from synergy.models.embedder import similarity
+from synergy.text.words import terms, words
 
 _COUNTED = terms("id number amount price cost quantity count rating total capacity age year")
 

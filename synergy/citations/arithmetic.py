@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from synergy.language.figures import Figure, figures
 from synergy.records import Source
+from synergy.text.figures import Figure, figures
 
 _FEW = 4
 """Arithmetic on more figures than this gives almost any number."""

@@ -8,9 +8,9 @@ from functools import lru_cache
 from synergy.citations.arithmetic import unbacked
 from synergy.citations.tags import Tagged, tags_in, untagged
 from synergy.knowledge.support import Support
-from synergy.language.figures import Figure, figures
-from synergy.language.words import terms
 from synergy.records import Claim, Prose, Source
+from synergy.text.figures import Figure, figures
+from synergy.text.words import terms
 
 
 def check(text: str, shown: Sequence[Source], *, run: str, by: str, turn: int) -> Prose:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from synergy.language.words import sentences
 from synergy.records import ASSUMED, Claim, Source
+from synergy.text.words import sentences
 
 PROPOSAL = "proposal"
 _ONE = rf"F\d+|S[0-9a-f]{{4}}|(?i:{PROPOSAL})"

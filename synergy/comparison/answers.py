@@ -7,8 +7,8 @@ from contextlib import suppress
 from decimal import Decimal
 from string import ascii_lowercase
 
-from synergy.language.figures import figures
-from synergy.language.words import words
+from synergy.text.figures import figures
+from synergy.text.words import words
 
 _MARKER = re.compile(
     r"""(?:^[^\w\n]*|[.!?]\s+|,\s(?=so\s))(?:(?:so|thus|therefore|hence),?\s)?(?:the\s|my\s)?

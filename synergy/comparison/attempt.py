@@ -9,13 +9,12 @@ from synergy.comparison.answers import read_answer
 from synergy.comparison.tasks import Task
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.models.gateway import Gateway
+from synergy.models.gateway import Gateway, OpenGateway
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
-from synergy.team.drivers import Drivers
 
 SAMPLING = 0.7
 
@@ -38,7 +37,7 @@ class Setting:
     """What every system of a comparison shares."""
 
     settings: Settings
-    drivers: Drivers
+    open_gateway: OpenGateway
     started: ev.Started | None = None
     """For a scenario, the run that the team makes."""
     questions: tuple[str, ...] = ()

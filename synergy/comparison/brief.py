@@ -7,6 +7,7 @@ from synergy.comparison.attempt import Setting
 from synergy.comparison.systems.baselines import numbered, within
 from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
+from synergy.models.gateway import OpenGateway
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.retrieval.collection import Collection, shared
@@ -14,14 +15,13 @@ from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.agenda import questions_of
 from synergy.team.documents import own
-from synergy.team.drivers import Drivers
 from synergy.team.scenario import Scenario
 
 _NEAREST = 20
 
 
 def brief(
-    started: Started, settings: Settings, drivers: Drivers, tokens: int
+    started: Started, settings: Settings, open_gateway: OpenGateway, tokens: int
 ) -> tuple[Task, Setting, list[str]]:
     """The task, what its systems share, and notes. `tokens` is the room for documents."""
     scenario = Scenario.model_validate(started.scenario)
@@ -58,7 +58,7 @@ def brief(
     )
     setting = Setting(
         settings=settings,
-        drivers=drivers,
+        open_gateway=open_gateway,
         started=started,
         questions=questions,
         sources=tuple(sources),

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from synergy.comparison.attempt import Setting
 from synergy.comparison.results import Outcome, Scores
 from synergy.knowledge.support import Support
-from synergy.language.figures import figures
-from synergy.language.words import sentences, words
 from synergy.models.embedder import similarity
 from synergy.records import ASSUMED, Source
+from synergy.text.figures import figures
+from synergy.text.words import sentences, words
 
 # Cosine similarity under MiniLM.
 _ON_TOPIC = 0.5

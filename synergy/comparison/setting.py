@@ -9,14 +9,17 @@ from synergy.comparison.systems import TEAMS
 from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
 from synergy.models import embedder, judges
-from synergy.models.gateway import Gateway
+from synergy.models.gateway import Gateway, OpenGateway
 from synergy.retrieval.collection import shared
 from synergy.settings import Settings
-from synergy.team.drivers import Drivers
 
 
 def setting_for(
-    subject: Started | Task, systems: Set[str], model: Gateway, settings: Settings, drivers: Drivers
+    subject: Started | Task,
+    systems: Set[str],
+    model: Gateway,
+    settings: Settings,
+    open_gateway: OpenGateway,
 ) -> tuple[Task, Setting, list[str]]:
     """Also the task, which for a scenario is made here, and notes."""
     if isinstance(subject, Started) or systems & {*TEAMS, "rag", "solver"}:
@@ -27,7 +30,11 @@ def setting_for(
     if isinstance(subject, Started):
         # The local model's context must also hold a chain of reasoning and the report.
         tokens = model.profile.briefing_tokens // (2 if model.profile.guided else 1)
-        return brief(subject, settings, drivers, tokens)
+        return brief(subject, settings, open_gateway, tokens)
     collections = shared(settings, subject.documents, library=False)
     notes = [note for collection in collections for note in collection.notes]
-    return subject, Setting(settings=settings, drivers=drivers, collections=collections), notes
+    return (
+        subject,
+        Setting(settings=settings, open_gateway=open_gateway, collections=collections),
+        notes,
+    )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from synergy.language.lead_ins import with_lead_ins
-from synergy.language.passages import passages
-from synergy.language.words import sentences
 from synergy.prompts import render
 from synergy.records import Record
+from synergy.text.lead_ins import with_lead_ins
+from synergy.text.passages import passages
+from synergy.text.words import sentences
 
 _INSTRUCTION = re.compile(r"(please )?(answer|reply|respond|choose|pick|select|explain)\b", re.I)
 

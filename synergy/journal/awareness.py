@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from synergy.journal import events as ev
 from synergy.journal.studies import Analysed
-from synergy.language.figures import figures
-from synergy.language.words import terms
 from synergy.records import Claim, Source
+from synergy.text.figures import figures
+from synergy.text.words import terms
 
 _WHOLE = 0.8
 

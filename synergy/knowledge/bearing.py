@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from synergy.journal.history import History
-from synergy.language.names import has_phrase
-from synergy.language.words import sentences, terms
 from synergy.models.embedder import embed, similarity, unit
 from synergy.records import Source
+from synergy.text.names import has_phrase
+from synergy.text.words import sentences, terms
 
 # Cosine similarity under MiniLM, and what is added to it.
 _ON_TOPIC = 0.3

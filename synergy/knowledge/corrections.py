@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from synergy.language.figures import Figure, figures, topic
-from synergy.language.words import is_negated, terms
 from synergy.records import ASSUMED, Claim
+from synergy.text.figures import Figure, figures, topic
+from synergy.text.words import is_negated, terms
 
 _LEAD_IN = re.compile(r"^((correction|no|update)[,:]|(actually|in fact),?) ", re.I)
 _NOW = terms("now actually really only")

@@ -7,13 +7,13 @@ from itertools import islice
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.history import History
 from synergy.knowledge.rulebook import Rulebook
-from synergy.language.words import terms
 from synergy.logic import ordering, referring, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
 from synergy.logic.statements import OPPOSITE, Literal
 from synergy.models.gateway import Gateway
 from synergy.records import Claim, content_id
+from synergy.text.words import terms
 
 TRANSLATOR = "the model"
 

@@ -7,9 +7,9 @@ from synergy.journal.history import History
 from synergy.knowledge.stores import allowed
 from synergy.knowledge.stores.lodging import embedded_store
 from synergy.knowledge.stores.store import Fact, GraphStore
-from synergy.language.words import terms
 from synergy.records import Claim, Table
 from synergy.settings import Settings
+from synergy.text.words import terms
 
 MAX_ROWS = 1000
 MAX_SECONDS = 5

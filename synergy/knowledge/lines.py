@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from synergy.language.figures import Figure, figures
-from synergy.language.passages import refers_back
-from synergy.language.words import sentences, terms
 from synergy.records import Source
+from synergy.text.figures import Figure, figures
+from synergy.text.passages import refers_back
+from synergy.text.words import sentences, terms
 
 _MOST = 4
 

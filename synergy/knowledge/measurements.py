@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from synergy.distributions import wilson
-from synergy.language.figures import Figure, figures, topic
-from synergy.language.words import is_negated, sentences, stem, terms, words
 from synergy.logic.english.tokens import comparison_in
 from synergy.records import Source
+from synergy.text.figures import Figure, figures, topic
+from synergy.text.words import is_negated, sentences, stem, terms, words
 
 BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 

@@ -9,13 +9,13 @@ from synergy.journal.history import History
 from synergy.knowledge.given import load_library
 from synergy.knowledge.measurements import BOUNDS, threshold_of
 from synergy.knowledge.questions import Knowledge
-from synergy.language.figures import Figure, figures, topic
-from synergy.language.names import has_phrase
-from synergy.language.words import is_negated, terms, words
 from synergy.logic.english.tokens import comparison_in
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Claim, content_id
+from synergy.text.figures import Figure, figures, topic
+from synergy.text.names import has_phrase
+from synergy.text.words import is_negated, terms, words
 
 LIBRARY = "options.lp"
 

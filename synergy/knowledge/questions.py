@@ -18,7 +18,6 @@ from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
 from synergy.knowledge.rulebook import Rulebook
-from synergy.language.words import AUXILIARIES, terms, words
 from synergy.logic.fidelity import is_general
 from synergy.logic.notation import parse_query, written
 from synergy.logic.proof import contradictions
@@ -32,6 +31,7 @@ from synergy.models.shapes import Shape, Text
 from synergy.prompts import render
 from synergy.records import USER, Answer, Claim, Solved, Verdict
 from synergy.settings import Settings
+from synergy.text.words import AUXILIARIES, terms, words
 
 _CANDIDATES = 50
 _RELEVANT = 0.5

@@ -7,11 +7,11 @@ import numpy as np
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.graph import ClaimGraph
-from synergy.language.figures import figures
-from synergy.language.words import is_negated, terms
 from synergy.models import embedder
 from synergy.models.encoder import Vector
 from synergy.records import Claim
+from synergy.text.figures import figures
+from synergy.text.words import is_negated, terms
 
 # Cosine similarity under MiniLM.
 _SAME = 0.88

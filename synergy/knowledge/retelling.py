@@ -3,9 +3,9 @@
 import re
 
 from synergy.knowledge.lines import Line
-from synergy.language.figures import Figure, figures
-from synergy.language.words import NEGATIONS, spaced, stem, terms, words
 from synergy.records import Computed
+from synergy.text.figures import Figure, figures
+from synergy.text.words import NEGATIONS, spaced, stem, terms, words
 
 _CLAUSE_END = re.compile(
     r";\s|,?\s(?:but|while|whereas|compared (?:to|with)|versus|against)\s|, (?:and|which)\s"

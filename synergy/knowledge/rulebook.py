@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from synergy.journal.history import History
 from synergy.knowledge.stores.store import filed_under
-from synergy.language.words import terms
 from synergy.logic.names import constant_name
 from synergy.logic.programs import PREFIX, read_program, statements_of
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import AspRule, Literal, Premise, Statement
 from synergy.logic.vocabulary import Vocabulary
+from synergy.text.words import terms
 
 Entry = tuple[str, Statement | AspRule]
 """A claim's id, or nothing for what the words themselves say, and one of its rules."""

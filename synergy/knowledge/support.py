@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from synergy.knowledge.entailment import entails, is_misplaced, is_twisted, overstates
 from synergy.knowledge.lines import Line, covering, lines_of, wording
 from synergy.knowledge.retelling import retells
-from synergy.language.figures import Figure, figures, topic
-from synergy.language.words import sentences, terms
 from synergy.records import ASSUMED, Claim, Prose, Source, content_id
+from synergy.text.figures import Figure, figures, topic
+from synergy.text.words import sentences, terms
 
 _MOST_CITED = 3
 _ATTRIBUTION = re.compile(r"^(According to|Based on) the (\w+ )?(passages?|evidence|documents?), ")

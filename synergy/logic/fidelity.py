@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from synergy.errors import LogicError
-from synergy.language.figures import figures
-from synergy.language.words import NEGATIONS, content_words, stem, words
 from synergy.logic.english.tokens import ANYONE, EMPTY_NOUNS, comparison_in
 from synergy.logic.names import is_variable, key
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
+from synergy.text.figures import figures
+from synergy.text.words import NEGATIONS, content_words, stem, words
 
 # What variables, connectives and comparisons stand for.
 _IMPLIED = ANYONE | EMPTY_NOUNS | frozenset(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from synergy.language.words import stem
+from synergy.text.words import stem
 
 _ARTICLES = frozenset({"the", "a", "an"})
 _COPULAS = frozenset({"is", "are", "be"})

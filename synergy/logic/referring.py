@@ -5,18 +5,11 @@ from dataclasses import replace
 from itertools import product
 
 from synergy.errors import LogicError
-from synergy.language.passages import (
-    CONTRAST,
-    SUCH,
-    may_be_exception,
-    passages,
-    refers_back,
-    with_such,
-)
-from synergy.language.words import sentences
 from synergy.logic.names import PREPOSITIONS, ends_in_s, key
 from synergy.logic.notation import parse, written
 from synergy.logic.statements import Statement
+from synergy.text.passages import CONTRAST, SUCH, may_be_exception, passages, refers_back, with_such
+from synergy.text.words import sentences
 
 Said = tuple[Statement, ...]
 

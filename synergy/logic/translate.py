@@ -11,7 +11,6 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from synergy.concurrency import together
 from synergy.errors import BadReplyError, LogicError
-from synergy.language.words import words
 from synergy.logic import fidelity
 from synergy.logic.english import lists, questions, sentences
 from synergy.logic.english.preference import fittest
@@ -23,6 +22,7 @@ from synergy.logic.vocabulary import Vocabulary
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
+from synergy.text.words import words
 
 T = TypeVar("T")
 

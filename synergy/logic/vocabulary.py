@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from synergy.language.words import terms
 from synergy.logic.names import PREPOSITIONS, is_variable, key, predicate_key
 from synergy.logic.statements import Literal, Relation, Statement
+from synergy.text.words import terms
 
 # A former customer is no customer.
 _NOT_QUITE = re.compile(

@@ -7,10 +7,10 @@ from synergy.desk import Desk
 from synergy.journal.events import Assigned
 from synergy.journal.history import History
 from synergy.knowledge.facts import comparisons, scored_facts
-from synergy.language.words import sentences, without_names, words
 from synergy.models.embedder import similarity
 from synergy.prompts import quoted as as_data
 from synergy.records import Source
+from synergy.text.words import sentences, without_names, words
 
 # Cosine similarity under MiniLM.
 _RELATED = 0.25

@@ -7,10 +7,10 @@ from typing import Any
 
 from synergy.bdi.terms import Term, written
 from synergy.errors import LogicError
-from synergy.language.words import fit, spaced
 from synergy.logic import notation
 from synergy.logic.statements import Comparison, Literal
 from synergy.records import Held
+from synergy.text.words import fit, spaced
 
 _NAME = 60
 _TOKENS = 120

@@ -10,12 +10,12 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.errors import ToolError
-from synergy.language.words import fit, sentences
 from synergy.members.prose import unquoted
 from synergy.members.tool_use import call_own
 from synergy.members.toolbox import built_in
 from synergy.models.endpoint import Completion, WantedCall
 from synergy.prompts import render
+from synergy.text.words import fit, sentences
 
 MOST_STEPS = 8
 MOST_CALLS = 24

@@ -9,7 +9,6 @@ from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind
 from synergy.bdi.terms import Quoted, Term, written
 from synergy.desk import Desk
 from synergy.errors import PluginError
-from synergy.language.words import fit, paragraph, sentences, spaced
 from synergy.members.desks import AsyncDesk
 from synergy.members.held import in_words, published
 from synergy.members.link import Link
@@ -17,6 +16,7 @@ from synergy.members.python import storable
 from synergy.models.embedder import similarity
 from synergy.plugins.guard import Guard
 from synergy.records import Assignment, Beliefs, Contribution, Message
+from synergy.text.words import fit, paragraph, sentences, spaced
 
 _ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
 _SHOWN_TOKENS = 100

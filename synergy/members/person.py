@@ -10,8 +10,8 @@ from synergy.desk import Desk
 from synergy.errors import PluginError
 from synergy.journal.events import Answered
 from synergy.journal.pauses import answer_to
-from synergy.language.words import fit, sentences
 from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
+from synergy.text.words import fit, sentences
 
 _TOKENS = 400
 _IN_CHAT = "Reply in chat, starting with @{name}. In a terminal, open it with: synergy chat {run}"

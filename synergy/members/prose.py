@@ -8,8 +8,8 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.knowledge.support import Support
-from synergy.language.words import paragraph, sentences, words
 from synergy.prompts import render
+from synergy.text.words import paragraph, sentences, words
 
 TOKENS_PER_SENTENCE = 45
 _TRIES = 3

@@ -9,7 +9,6 @@ from typing import Any
 
 from synergy.desk import Desk
 from synergy.errors import HangError, InputError, PluginError
-from synergy.language.words import sentences
 from synergy.members.desks import AsyncDesk, SyncDesk
 from synergy.members.link import Link
 from synergy.members.runnables import from_runnable, is_runnable
@@ -17,6 +16,7 @@ from synergy.models.shapes import describe
 from synergy.plugins.guard import Guard, is_async
 from synergy.plugins.references import check_signature
 from synergy.records import Assignment, Contribution, is_too_deep
+from synergy.text.words import sentences
 
 _MOST_PROSE = 50_000
 _MOST_IN_ALL = 2_000_000

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from synergy.desk import Desk
 from synergy.knowledge.lines import wording
-from synergy.language.figures import figures
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Assignment, Beliefs, Contribution
+from synergy.text.figures import figures
 
 _NOBODY = "nobody"
 

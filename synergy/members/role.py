@@ -6,7 +6,6 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
-from synergy.language.words import AUXILIARIES, estimate_tokens, fit, paragraph, words
 from synergy.members.loop import Loop
 from synergy.members.prose import compose
 from synergy.members.reflection import reflect
@@ -14,6 +13,7 @@ from synergy.members.toolbox import shown
 from synergy.models.shapes import Shape
 from synergy.prompts import quoted, render
 from synergy.records import Assignment, Briefing, Contribution
+from synergy.text.words import AUXILIARIES, estimate_tokens, fit, paragraph, words
 
 
 class Sharing(Shape):

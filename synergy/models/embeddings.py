@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from synergy.errors import InputError, ModelError
-from synergy.language.words import estimate_tokens
 from synergy.models import embedder, encoder
 from synergy.models.encoder import Vector
 from synergy.settings import Settings
+from synergy.text.words import estimate_tokens
 from synergy.urls import OPENAI, is_loopback
 
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

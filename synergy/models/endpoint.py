@@ -11,11 +11,11 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from pydantic import Field, JsonValue, field_serializer
 
 from synergy.errors import BadRequestError, ContextOverflowError, InputError, ModelError
-from synergy.language.words import estimate_tokens
 from synergy.models import engine, pace, weights
 from synergy.prompts import render
 from synergy.records import Record, is_too_deep
 from synergy.settings import Settings
+from synergy.text.words import estimate_tokens
 from synergy.urls import OPENAI, is_loopback
 
 if TYPE_CHECKING:

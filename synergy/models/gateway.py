@@ -5,8 +5,8 @@ import copy
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, TypeVar, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
@@ -19,22 +19,31 @@ from synergy.models.endpoint import Completion, Endpoint, Request
 from synergy.models.shapes import Shape, describe, json_object, one_of
 from synergy.prompts import render
 from synergy.records import content_id
-from synergy.settings import Settings
+from synergy.settings import ProfileName, Settings
 from synergy.tracing import Attributes, span
 
 ATTEMPTS = 3
 
 S = TypeVar("S", bound=Shape)
+P = TypeVar("P")
+
+Parts = Mapping[type, object]
+"""What fills each seam, by the seam's protocol."""
+OpenGateway = Callable[[str, Settings, History], "Gateway"]
+"""The factory that `api` hands down. Its gateways come with the parts of their profile."""
 
 
 class Gateway:
-    def __init__(self, model: str, settings: Settings, history: History) -> None:
+    def __init__(
+        self, model: str, settings: Settings, history: History, parts: Mapping[ProfileName, Parts]
+    ) -> None:
         self.endpoint = Endpoint(model, settings)
         name = self.endpoint.model
         if history.model:  # A role's own model, or any in a run of format 1, has its usual one.
             self.profile = profiles.PROFILES[history.profiles.get(name) or profiles.usual(name)]
         else:
             self.profile = profiles.PROFILES[profiles.chosen(name, settings)]
+        self._parts = parts
         self._cache = ResponseCache(settings) if settings.cache else None
         self._spans_to = settings.otlp_endpoint
         self.history = history
@@ -42,9 +51,13 @@ class Gateway:
         self._drawn: Counter[str] = Counter()
 
     @classmethod
-    def outside_a_run(cls, settings: Settings) -> Self:
-        """The model of the settings. No journal records its calls."""
-        return cls(settings.model or "local", settings, History(""))
+    def plain(cls, settings: Settings) -> Self:
+        """The model of the settings, for bare calls: it has no parts, and no journal."""
+        return cls(settings.model or "local", settings, History(""), {})
+
+    def part(self, seam: type[P]) -> P:
+        """What does this step for a model of this profile. `api/profiles.py` lists them."""
+        return cast(P, self._parts[self.profile.name][seam])
 
     def on_account(self, history: History) -> Self:
         """The same connection, with its calls recorded in another history."""

@@ -7,10 +7,10 @@ from pathlib import Path
 import yaml
 
 from synergy.files import read_verbatim
-from synergy.language.markdown import blocks, unwrap
 from synergy.reading.content import Document, Section
 from synergy.reading.disk import MOST_BYTES
 from synergy.reading.prose import clean
+from synergy.text.markdown import blocks, unwrap
 
 # It opens with a key such as "title:". Prose between two rules is not front matter.
 _FRONT_MATTER = re.compile(

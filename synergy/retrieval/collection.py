@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from synergy.analysis.files import SUFFIXES, File
-from synergy.language.words import content_words, stem, words
 from synergy.models.encoder import Vector
 from synergy.records import Source, SourceKind
 from synergy.retrieval.index import Index
@@ -14,6 +13,7 @@ from synergy.retrieval.passages import Passage
 from synergy.retrieval.shelves import Shelf, printable
 from synergy.settings import Settings
 from synergy.tables.storage import Table
+from synergy.text.words import content_words, stem, words
 
 _FUSION = 10
 _RARE = 100

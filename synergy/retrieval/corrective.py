@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
-from synergy.language.words import terms
 from synergy.models.gateway import Gateway
 from synergy.records import Evidence, Grade, Source
 from synergy.retrieval.collection import Collection
@@ -14,6 +13,7 @@ from synergy.retrieval.ranking import ranked
 from synergy.retrieval.replacements import NONE, Replacements
 from synergy.retrieval.web import Web
 from synergy.settings import Settings
+from synergy.text.words import terms
 
 _BEST_FIRST: tuple[Grade, ...] = ("correct", "ambiguous", "incorrect")
 

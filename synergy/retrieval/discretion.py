@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from synergy.journal.history import History
-from synergy.language.words import spaced, terms
 from synergy.tables.storage import Table
+from synergy.text.words import spaced, terms
 
 _PUBLIC = ("web", "note", "rule")
 

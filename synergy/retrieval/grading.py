@@ -7,9 +7,6 @@ from typing import Literal, cast, get_args
 from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, PluginError
-from synergy.language.names import has_phrase
-from synergy.language.passages import refers_back
-from synergy.language.words import paragraph, sentences
 from synergy.models import embedder, embeddings, judges
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
@@ -18,6 +15,9 @@ from synergy.records import Grade
 from synergy.retrieval.passages import Passage
 from synergy.retrieval.replacements import NONE, Replacements
 from synergy.settings import Settings
+from synergy.text.names import has_phrase
+from synergy.text.passages import refers_back
+from synergy.text.words import paragraph, sentences
 
 # The reranker's logits.
 _ANSWERS = 1.5

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from synergy.language.names import has_phrase, names
-from synergy.language.words import content_words, stem, terms, without_names, words
 from synergy.models import judges
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.passages import Passage
+from synergy.text.names import has_phrase, names
+from synergy.text.words import content_words, stem, terms, without_names, words
 
 # Scores are in the reranker's logits. These convert the other signs into them.
 _CLOSENESS = 10

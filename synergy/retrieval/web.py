@@ -13,13 +13,13 @@ from langchain_core.messages import HumanMessage
 from synergy.errors import ModelError, PluginError
 from synergy.files import write_text
 from synergy.journal.events import Ready, WebRefused, WebSearched
-from synergy.language.words import fit
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Record, Source, content_id
 from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
+from synergy.text.words import fit
 
 _MAX_QUERY = 400
 _RESULTS = 8

@@ -18,8 +18,6 @@ from synergy.analysis import structure
 from synergy.analysis.database import Database
 from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import BadReplyError
-from synergy.language.figures import figures
-from synergy.language.words import sentences, spaced, terms, words
 from synergy.models.embedder import similarity
 from synergy.models.gateway import Gateway
 from synergy.models.judges import entailment
@@ -28,6 +26,8 @@ from synergy.prompts import render
 from synergy.records.findings import Design
 from synergy.small import examples
 from synergy.team.drivers import Reading
+from synergy.text.figures import figures
+from synergy.text.words import sentences, spaced, terms, words
 
 T = TypeVar("T")
 

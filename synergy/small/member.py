@@ -6,7 +6,6 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.language.words import AUXILIARIES, fit, words
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
 from synergy.members.role import conversation
@@ -17,6 +16,7 @@ from synergy.small.figures import computed
 from synergy.small.reflection import reflect
 from synergy.small.studied import on_a_study
 from synergy.small.tool_use import nearest_lines, use_tool
+from synergy.text.words import AUXILIARIES, fit, words
 
 _SETTLED = ("true", "false", "conflict")
 

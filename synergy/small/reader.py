@@ -6,7 +6,6 @@ from typing import get_args
 from synergy.analysis.database import Database
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.language.words import spaced
 from synergy.models.embedder import similarity
 from synergy.models.judges import entailment
 from synergy.records import Difference, Hypothesis
@@ -15,6 +14,7 @@ from synergy.report.study_memo import comparisons
 from synergy.small import design
 from synergy.team.briefer import Briefer
 from synergy.team.drivers import Reading
+from synergy.text.words import spaced
 
 _VITAL = ("Customers pay for it.", "Users buy or subscribe.", "Customers renew and keep using it.")
 _IS_VITAL = 0.45

@@ -10,12 +10,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from synergy.desk import Desk
-from synergy.language.names import has_phrase
-from synergy.language.words import is_negated
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Assignment, Beliefs, Briefing, Contribution
+from synergy.text.names import has_phrase
+from synergy.text.words import is_negated
 
 
 async def reflect(

@@ -3,13 +3,13 @@
 from synergy.desk import Desk
 from synergy.journal.history import History
 from synergy.journal.studies import Section
-from synergy.language.words import paragraph, sentences, spaced
 from synergy.members.evidence import choose
 from synergy.models.embedder import similarity
 from synergy.records import Assignment, Beliefs, Claim, Contribution
 from synergy.records.findings import Finding
 from synergy.report import run_memo, study_memo
 from synergy.small.reflection import views
+from synergy.text.words import paragraph, sentences, spaced
 
 # Cosine similarity under MiniLM.
 _ASKS_FOR = 0.4

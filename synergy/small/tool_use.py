@@ -5,12 +5,12 @@ from typing import Any
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, ToolError
-from synergy.language.words import sentences, spaced, words
 from synergy.members.role import conversation
 from synergy.members.tool_use import call_own
 from synergy.models.embedder import nearest, similarity
 from synergy.prompts import quoted, render
 from synergy.records import Assignment, Source
+from synergy.text.words import sentences, spaced, words
 from synergy.tools import Tool
 from synergy.tools.arguments import arguments_shape, check_arguments, filled
 

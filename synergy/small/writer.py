@@ -4,8 +4,6 @@ from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.studies import MemoAnswer, MemoWritten
 from synergy.knowledge.facts import scored_facts
-from synergy.language.figures import figures
-from synergy.language.words import paragraph, sentences
 from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo
@@ -13,6 +11,8 @@ from synergy.report.memo import Point
 from synergy.small.studied import is_on_an_experiment, section_of
 from synergy.team import boss
 from synergy.team.briefer import Briefer
+from synergy.text.figures import figures
+from synergy.text.words import paragraph, sentences
 
 # Cosine similarity under MiniLM.
 _BEARS_ON = 0.45

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from synergy.errors import BadReplyError
-from synergy.language.words import paragraph
 from synergy.models.gateway import Gateway
 from synergy.records import Answer, Source, Verdict
 from synergy.tables import survey, wording
@@ -15,6 +14,7 @@ from synergy.tables.proposals import proposed
 from synergy.tables.query import Group, UnclearError
 from synergy.tables.questions import Reading, read
 from synergy.tables.storage import Table
+from synergy.text.words import paragraph
 
 _MOST_GROUPS = 20
 _MOST_TABLES = 3

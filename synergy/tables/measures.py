@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from synergy.language.words import stem, terms
 from synergy.tables import vocabulary as v
 from synergy.tables.mentions import Mention
 from synergy.tables.profile import Field
 from synergy.tables.query import Measure, Order, UnclearError
 from synergy.tables.sentence import Sentence, Stated
 from synergy.tables.shares import subject
+from synergy.text.words import stem, terms
 
 NONE_NAMED = "Ask for a count, a share, a total, an average, or one of them by a column."
 

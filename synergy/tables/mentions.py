@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from synergy.language.words import stem
 from synergy.tables import vocabulary as v
 from synergy.tables.profile import Field
 from synergy.tables.storage import Table
+from synergy.text.words import stem
 
 _LONGEST = 12
 _PARTED = 4

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal
 
-from synergy.language.words import spaced, words
 from synergy.reading.content import Cell, Column, Sheet
 from synergy.records import Record, content_id
+from synergy.text.words import spaced, words
 
 _LISTED = 100
 YES = ("yes", "true", "y", "ja", "oui", "sí", 1)

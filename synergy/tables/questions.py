@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synergy.language.words import AUXILIARIES, stem
 from synergy.tables import grouping, measures
 from synergy.tables import vocabulary as v
 from synergy.tables.conditions import conditions
@@ -12,6 +11,7 @@ from synergy.tables.query import Op, Query, UnclearError
 from synergy.tables.sentence import Sentence, Stated
 from synergy.tables.shares import outcome
 from synergy.tables.storage import Table
+from synergy.text.words import AUXILIARIES, stem
 
 Bound = tuple[Op, float]
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from synergy.language.words import stem
 from synergy.tables import vocabulary as v
 from synergy.tables.mentions import Mention, mentions
 from synergy.tables.profile import Field
 from synergy.tables.query import Condition, Op
 from synergy.tables.storage import Table
+from synergy.text.words import stem
 
 REACH = 4
 """How many words may part a value from its column, or from a negation."""

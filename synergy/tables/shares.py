@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from synergy.language.words import AUXILIARIES
 from synergy.tables import vocabulary as v
 from synergy.tables.sentence import Sentence, Stated
+from synergy.text.words import AUXILIARIES
 
 _BACK_TO_THE_WHOLE = frozenset("among amongst within when if out across".split())
 _BEFORE_A_THING = {"is", "was", "the", "our", "s", "does", ",", "average", "compare", *v.ORDERS}

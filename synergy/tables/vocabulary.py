@@ -4,8 +4,8 @@ import calendar
 import re
 from unicodedata import normalize
 
-from synergy.language.words import AUXILIARIES, spaced, stem
 from synergy.tables.query import Measure, Op, Order
+from synergy.text.words import AUXILIARIES, spaced, stem
 
 
 def _set(words: str) -> frozenset[str]:

@@ -5,8 +5,8 @@ from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.corrections import corrected, without_lead_in
-from synergy.language.words import sentences
 from synergy.records import USER, Pause, Source
+from synergy.text.words import sentences
 
 _LONGEST = 50_000
 

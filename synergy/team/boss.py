@@ -9,13 +9,13 @@ from pydantic import Field
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
-from synergy.language.words import estimate_tokens, fit
 from synergy.members.prose import compose
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import render
 from synergy.records import Claim, Hypothesis, Prose
 from synergy.team import digest
 from synergy.team.briefer import Briefer
+from synergy.text.words import estimate_tokens, fit
 
 
 class Proposal(Shape):

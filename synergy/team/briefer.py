@@ -11,10 +11,10 @@ from synergy.journal.studies import Judged
 from synergy.knowledge import hypotheses
 from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
-from synergy.language.words import fit
 from synergy.models.profiles import Profile
 from synergy.prompts import render
 from synergy.team.scenario import Scenario
+from synergy.text.words import fit
 
 _FEW_LINES = 5
 

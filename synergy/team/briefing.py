@@ -7,11 +7,11 @@ from synergy.journal import events as ev
 from synergy.knowledge.bearing import held_by, relevant
 from synergy.knowledge.beliefs import rules, state
 from synergy.knowledge.lines import wording
-from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models import embedder
 from synergy.prompts import quoted
 from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
 from synergy.team.briefer import Briefer
+from synergy.text.words import estimate_tokens, fit, sentences
 
 _FACTS = 5
 _HEARD = 8

@@ -12,8 +12,6 @@ from synergy.journal.deals import Settled
 from synergy.journal.studies import Judged
 from synergy.knowledge import options
 from synergy.knowledge.facts import comparisons
-from synergy.language.names import has_phrase
-from synergy.language.words import fit
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
 from synergy.models.embedder import nearest
@@ -22,6 +20,8 @@ from synergy.prompts import render
 from synergy.records import Answer, Claim, Prose
 from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
+from synergy.text.names import has_phrase
+from synergy.text.words import fit
 
 _QUOTES = 3
 _FOUND = ("document", "table", "web", "tool", "quote")

@@ -8,11 +8,11 @@ from synergy.citations.tags import with_tags
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.bearing import Bearing, held_by, relevant
-from synergy.language.words import estimate_tokens, fit, sentences
 from synergy.models.embedder import nearest
 from synergy.records import Claim
 from synergy.team import agenda
 from synergy.team.briefer import Briefer
+from synergy.text.words import estimate_tokens, fit, sentences
 
 _RECALLED = 0.35
 _TOLD = 4

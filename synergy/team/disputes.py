@@ -9,7 +9,6 @@ from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.recall import same
-from synergy.language.words import fit
 from synergy.members.prose import compose
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
@@ -18,6 +17,7 @@ from synergy.records import Claim
 from synergy.team import agenda
 from synergy.team.briefer import Briefer
 from synergy.team.office import Office
+from synergy.text.words import fit
 
 _PER_PHASE = 3
 _NONE = "none"

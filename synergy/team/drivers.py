@@ -1,6 +1,6 @@
 """The seams at which the work differs by a model's profile. `api` hands in a driver for each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -27,7 +27,7 @@ class Reading:
     """The measures of which it is not clear whether more is better."""
 
 
-class Reader(Protocol):
+class BriefReader(Protocol):
     """Reads the brief. It sees no result."""
 
     async def design(self, given: Design, db: Database, briefer: Briefer, desk: Desk) -> Reading:
@@ -52,13 +52,5 @@ class Writer(Protocol):
     async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten: ...
 
 
-@dataclass(frozen=True)
-class Driver:
-    member: Callable[[str, str, str], Member]
-    """From a role's name, title and focus."""
-    reader: Reader
-    writer: Writer
-
-
-Drivers = Mapping[str, Driver]
-"""By the name of the profile."""
+class RolePlayer(Protocol):
+    def __call__(self, name: str, title: str, focus: str) -> Member: ...

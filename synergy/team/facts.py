@@ -8,13 +8,13 @@ from pathlib import Path
 from synergy.errors import InputError, LogicError
 from synergy.files import read_text
 from synergy.journal.events import Program
-from synergy.language.lead_ins import with_lead_ins
-from synergy.language.markdown import blocks, unwrap
-from synergy.language.passages import continued, may_be_exception, passages
-from synergy.language.words import sentences
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.team.problem import locator
+from synergy.text.lead_ins import with_lead_ins
+from synergy.text.markdown import blocks, unwrap
+from synergy.text.passages import continued, may_be_exception, passages
+from synergy.text.words import sentences
 
 _LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
 _FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt)", re.I)

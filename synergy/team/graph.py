@@ -59,7 +59,7 @@ def _built_in(role: Role, office: Office) -> Member:
         return RemoteMember(role, office.outside)
     if role.kind == "human":
         return PersonMember()
-    return TeamMember(role, office.drivers) if role.team else office.played_by_model(role)
+    return TeamMember(role, office.open_gateway) if role.team else office.played_by_model(role)
 
 
 def _node(step: Callable[..., Awaitable[None]]) -> Any:

@@ -17,6 +17,7 @@ from synergy.knowledge.bearing import held_by, relevant
 from synergy.members import Member
 from synergy.members.minds import is_mind
 from synergy.members.python import PythonMember
+from synergy.models.gateway import OpenGateway
 from synergy.network import protocols as p
 from synergy.network import turns
 from synergy.plugins.guard import Guard
@@ -26,7 +27,6 @@ from synergy.settings import Settings
 from synergy.team import mail
 from synergy.team.briefer import Briefer
 from synergy.team.casting import cast_alone
-from synergy.team.drivers import Drivers
 from synergy.team.office import Office
 from synergy.team.parts import Parts
 from synergy.team.planning import plan
@@ -61,10 +61,10 @@ class _Caller:
 
 class Hosted:
     def __init__(
-        self, scenario: Scenario, role: str | None, settings: Settings, drivers: Drivers
+        self, scenario: Scenario, role: str | None, settings: Settings, open_gateway: OpenGateway
     ) -> None:
         self.role, self.key_name, self._scenario = cast_alone(scenario, role)
-        self._settings, self._drivers = settings, drivers
+        self._settings, self._open_gateway = settings, open_gateway
         options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
         self._started = plan(
             self._scenario, settings, run="hosted", problem=None, limits=Limits(), **options
@@ -130,7 +130,7 @@ class Hosted:
         history = History("hosted")
         history.listeners.append(lambda entry: _log_note(entry.event))
         history.record(self._started.model_copy(update=changes), "started")
-        office = Office(history, self._settings, self._drivers, {})
+        office = Office(history, self._settings, self._open_gateway, {})
         try:
             await office.open(load_models=not self.role.member)
         except BaseException:
@@ -176,7 +176,7 @@ class Hosted:
     def _member(self, office: Office) -> Member:
         role = self.role
         if role.team:
-            return TeamMember(role, self._drivers)
+            return TeamMember(role, self._open_gateway)
         built_in = office.played_by_model(role)
         return self.code or office.staff.members.get(role.name) or built_in
 

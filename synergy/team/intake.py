@@ -10,13 +10,13 @@ from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
-from synergy.language.figures import figures
-from synergy.language.words import is_negated, paragraph, sentences
 from synergy.models.embedder import similarity
 from synergy.records import Beliefs, Claim, Contribution, Held, Prose, View, Work, content_id
 from synergy.team import agenda, mail
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
+from synergy.text.figures import figures
+from synergy.text.words import is_negated, paragraph, sentences
 
 # Cosine similarity under MiniLM.
 _RETELLS = 0.5

@@ -9,11 +9,11 @@ from synergy.bdi.mind import EVERYONE
 from synergy.bdi.terms import Quoted, read_term, term
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.language.words import fit
 from synergy.prompts import quoted
 from synergy.records import ASKING, USER, Assignment, Contribution, Message
 from synergy.team import agenda
 from synergy.team.scenario import Scenario
+from synergy.text.words import fit
 
 TASK = "task"
 """The goal that carries a task in words to a member who has no terms."""

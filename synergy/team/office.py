@@ -15,7 +15,7 @@ from synergy.journal.history import History
 from synergy.knowledge.questions import Knowledge
 from synergy.members import Member
 from synergy.models import embedder, judges
-from synergy.models.gateway import Gateway
+from synergy.models.gateway import OpenGateway
 from synergy.models.profiles import STRONG
 from synergy.records import content_id
 from synergy.retrieval.collection import Collection, shared
@@ -23,7 +23,7 @@ from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.briefer import Briefer
 from synergy.team.documents import own
-from synergy.team.drivers import Driver, Drivers
+from synergy.team.drivers import RolePlayer
 from synergy.team.parts import Objects
 from synergy.team.scenario import Role, Scenario
 from synergy.team.staff import Staff
@@ -38,16 +38,16 @@ _SMALLEST_BRIEFING = 100
 
 class Office:
     def __init__(
-        self, history: History, settings: Settings, drivers: Drivers, objects: Objects
+        self, history: History, settings: Settings, open_gateway: OpenGateway, objects: Objects
     ) -> None:
         self.history = history
         self.scenario = Scenario.model_validate(history.started.scenario)
-        self.settings, self.drivers = settings, drivers
+        self.settings, self.open_gateway = settings, open_gateway
         self._model_of = {
             role.name: role.model or history.model for role in self.scenario.roles.values()
         }
         self._gateways = {
-            name: Gateway(name, settings, history) for name in self._model_of.values()
+            name: open_gateway(name, settings, history) for name in self._model_of.values()
         }
         self._budgets = {
             name: self.scenario.limits.briefing_tokens or gateway.profile.briefing_tokens
@@ -114,16 +114,13 @@ class Office:
             database=partial(self.database, role),
         )
 
-    @property
-    def driver(self) -> Driver:
+    def part(self, seam: type[T]) -> T:
         """The boss's."""
-        return self._driver_of(self.scenario.leader)
+        return self._gateways[self._model_of[self.scenario.leader.name]].part(seam)
 
     def played_by_model(self, role: Role) -> Member:
-        return self._driver_of(role).member(role.name, role.title, role.focus)
-
-    def _driver_of(self, role: Role) -> Driver:
-        return self.drivers[self._gateways[self._model_of[role.name]].profile.name]
+        player = self._gateways[self._model_of[role.name]].part(RolePlayer)
+        return player(role.name, role.title, role.focus)
 
     def table_files(self, role: Role | None) -> tuple[File, ...]:
         """With no role, those that all may see."""

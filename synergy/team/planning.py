@@ -7,7 +7,6 @@ from pathlib import Path
 from synergy.analysis.design import merged
 from synergy.errors import InputError
 from synergy.journal import events as ev
-from synergy.language.words import sentences
 from synergy.models import profiles
 from synergy.models.endpoint import checked_name
 from synergy.records import Limits, Source
@@ -18,6 +17,7 @@ from synergy.team.facts import Facts
 from synergy.team.located import suggest
 from synergy.team.problem import read_problem
 from synergy.team.scenario import Scenario
+from synergy.text.words import sentences
 
 _MAX_CYCLES = 1000
 

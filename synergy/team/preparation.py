@@ -12,6 +12,7 @@ from synergy.knowledge.given import program_claims
 from synergy.knowledge.memory import remembered
 from synergy.records import ASSUMED, Hypothesis, Source, content_id
 from synergy.team import agenda, boss, studying
+from synergy.team.drivers import BriefReader
 from synergy.team.office import Office
 
 _GIVEN_AT_ONCE = 200
@@ -39,7 +40,7 @@ async def _set_agenda(office: Office) -> None:
     has_own = history.started.questions or study.design or study.doubt
     stock = agenda.stock_questions(history, office.scenario)
     if has_own and stock and not (history.assigned or history.last(AgendaSet)):
-        found = await office.as_boss(partial(office.driver.reader.open_questions, stock))
+        found = await office.as_boss(partial(office.part(BriefReader).open_questions, stock))
         history.record(AgendaSet(open=tuple(found)), "agenda")
 
 
@@ -53,7 +54,7 @@ async def _hypotheses(office: Office) -> list[Hypothesis]:
         return await office.as_boss(boss.hypothesise) if is_wanted else []
     must_weigh = stated[1:] and office.scenario.decision.derived_by and not started.vital
     if (study.design or must_weigh) and "logic" not in office.scenario.without:
-        stated = await office.as_boss(partial(office.driver.reader.hypotheses, stated))
+        stated = await office.as_boss(partial(office.part(BriefReader).hypotheses, stated))
     if started.vital:
         return [h.model_copy(update={"vital": h.text in started.vital}) for h in stated]
     return stated

@@ -9,7 +9,6 @@ from synergy.analysis.database import Database
 from synergy.analysis.design import Amount, merged, resolve
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, InputError
-from synergy.language.words import fit
 from synergy.models.shapes import Shape, Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Difference, Hypothesis
@@ -17,6 +16,7 @@ from synergy.records.findings import Design
 from synergy.report.study_memo import comparisons
 from synergy.team.briefer import Briefer
 from synergy.team.drivers import Reading
+from synergy.text.words import fit
 
 _NONE, _RANDOMISED, _OBSERVED, _UNCLEAR = "none", "randomised", "not randomised", "unclear"
 _Name = Annotated[str, Field(max_length=80)]

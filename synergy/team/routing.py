@@ -8,7 +8,6 @@ from synergy.desk import Desk
 from synergy.errors import BadReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.knowledge.backlog import open_work
-from synergy.language.words import fit
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
@@ -18,6 +17,7 @@ from synergy.team.agenda import Opening
 from synergy.team.briefer import Briefer
 from synergy.team.scenario import NOBODY
 from synergy.team.staff import Staff
+from synergy.text.words import fit
 
 _SHORTLIST = 6
 _BACKLOG = 4

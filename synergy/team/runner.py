@@ -6,9 +6,9 @@ from synergy.errors import LimitError, SynergyError, WaitingError
 from synergy.files import explained
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.models.gateway import OpenGateway
 from synergy.prompts import replaced
 from synergy.settings import Settings
-from synergy.team.drivers import Drivers
 from synergy.team.office import Office
 from synergy.team.parts import Objects
 from synergy.tracing import span
@@ -17,7 +17,7 @@ from synergy.tracing import span
 async def work(
     history: History,
     settings: Settings,
-    drivers: Drivers,
+    open_gateway: OpenGateway,
     objects: Objects,
     passes: tuple[type[Exception], ...],
 ) -> None:
@@ -27,7 +27,7 @@ async def work(
             raise WaitingError(pause.text)
         name = f"run {history.started.scenario['name']}"
         with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
-            await run_team(history, settings, drivers, objects)
+            await run_team(history, settings, open_gateway, objects)
     except passes:
         raise
     except WaitingError as error:
@@ -49,12 +49,12 @@ async def work(
 
 
 async def run_team(
-    history: History, settings: Settings, drivers: Drivers, objects: Objects | None = None
+    history: History, settings: Settings, open_gateway: OpenGateway, objects: Objects | None = None
 ) -> None:
     """Raises whatever ends the run early."""
     from synergy.team.graph import run_graph
 
-    office = Office(history, settings, drivers, objects or {})
+    office = Office(history, settings, open_gateway, objects or {})
     try:
         await office.open()
         history.record(ev.Ready())

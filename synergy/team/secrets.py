@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from synergy.language.words import spaced
+from synergy.text.words import spaced
 
 _NAME = re.compile(
     r"(\b(token|secret|password|passwd|pass|authorization|cookie|credentials?|apikey)|\w key)$"

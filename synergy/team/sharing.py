@@ -6,11 +6,11 @@ from synergy.journal import events as ev
 from synergy.knowledge.bearing import Bearing, held_by
 from synergy.knowledge.beliefs import rules
 from synergy.knowledge.lines import wording
-from synergy.language.words import sentences
 from synergy.prompts import render
 from synergy.records import Gap, Source
 from synergy.team import agenda
 from synergy.team.office import Office
+from synergy.text.words import sentences
 
 _ROUNDS = 2
 

@@ -31,6 +31,7 @@ from synergy.team import (
 )
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
+from synergy.team.drivers import Writer
 from synergy.team.office import Office
 from synergy.team.scenario import CONTRACT_NET
 from synergy.tracing import Attributes, span
@@ -137,7 +138,7 @@ class Steps:
 
     async def conclude(self) -> None:
         history, started = self._history, self._history.started
-        office, writer = self._office, self._office.driver.writer
+        office, writer = self._office, self._office.part(Writer)
         if self._contracts:
             await self._contracts.appraise()
         if not history.last(ev.Concluded):
@@ -153,7 +154,7 @@ class Steps:
         """Its prompt is the longest. A model that cannot read it does not cost the run."""
         history = self._history
         try:
-            return await self._office.as_boss(self._office.driver.writer.memo)
+            return await self._office.as_boss(self._office.part(Writer).memo)
         except ContextOverflowError as error:
             history.note(f"The memo holds the members' own replies. {error}")
             return MemoWritten(by=history.boss, verdict=run_memo.frame(history).verdict)
@@ -190,7 +191,7 @@ class Steps:
     async def _summary(self, stage: ev.Stage) -> ev.PhaseClosed:
         history = self._history
         if any(done.claims for _, done in history.turns(stage)):
-            return await self._office.as_boss(partial(self._office.driver.writer.summarise, stage))
+            return await self._office.as_boss(partial(self._office.part(Writer).summarise, stage))
         if not agenda.is_spare(stage, history, self._scenario):
             history.note(f"Nothing was said in the {stage.phase} phase, so it has no summary.")
         return ev.PhaseClosed(stage=stage, by=history.boss, summary=Prose(text=""))

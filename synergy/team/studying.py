@@ -14,7 +14,7 @@ from synergy.journal.history import History
 from synergy.journal.studies import Studied
 from synergy.records import content_id
 from synergy.records.findings import ANALYSIS, Design, Study
-from synergy.team.drivers import Reading
+from synergy.team.drivers import BriefReader, Reading
 from synergy.team.office import Office
 
 _PASS = "To get one, pass --by COLUMN, --control VALUE and --metric COLUMN."
@@ -36,7 +36,7 @@ async def study(office: Office) -> None:
 async def _studied(db: Database, office: Office) -> Studied:
     history, reading = office.history, Reading()
     if (given := history.started.experiment) is not None and db.tables:
-        reading = await office.as_boss(partial(office.driver.reader.design, given, db))
+        reading = await office.as_boss(partial(office.part(BriefReader).design, given, db))
     design = merged(reading.design, given or Design())
     doubt = "" if design.control or (design.by and not reading.design.by) else reading.doubt
     try:

@@ -7,12 +7,12 @@ from synergy.errors import BadReplyError, LimitError, NoReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.language.words import paragraph, sentences
+from synergy.models.gateway import OpenGateway
 from synergy.records import Assignment, Beliefs, Contribution
 from synergy.team.agenda import turns_left
-from synergy.team.drivers import Drivers
 from synergy.team.runner import run_team
 from synergy.team.scenario import Role
+from synergy.text.words import paragraph, sentences
 
 _EVIDENCE = 8
 
@@ -22,12 +22,12 @@ class TeamMember:
     """Each turn is a run of the team, kept in the outer run's journal and paid from its budget."""
 
     role: Role
-    drivers: Drivers
+    open_gateway: OpenGateway
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         inner = self._history(assignment, desk)
         try:
-            await run_team(inner, desk.settings, self.drivers)
+            await run_team(inner, desk.settings, self.open_gateway)
         except NoReplyError as error:
             raise PluginError(str(error)) from error
         except LimitError as error:

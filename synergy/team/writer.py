@@ -10,13 +10,13 @@ from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.journal.studies import MemoAnswer, MemoWritten, Section
-from synergy.language.words import fit
 from synergy.models.shapes import Shape, choice, shape
 from synergy.prompts import render
 from synergy.records import Prose
 from synergy.report import memo, run_memo, study_memo
 from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
+from synergy.text.words import fit
 
 _OTHER = "other"
 _MEMO_TOKENS = 2000

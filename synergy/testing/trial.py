@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from synergy.api.blocking import finish
-from synergy.api.drivers import DRIVERS
+from synergy.api.profiles import open_gateway
 from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -136,7 +136,7 @@ async def opened(
     history.is_stored = True  # So that a call with side effects waits for its answer.
     options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
     history.record(plan(scenario, settings, run="trial", problem=None, limits=Limits(), **options))
-    office = Office(history, settings, DRIVERS, objects)
+    office = Office(history, settings, open_gateway, objects)
     try:
         await office.open()
         yield Trial(office)

@@ -7,12 +7,12 @@ from typing import Any
 from synergy.api.following import Follower
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
-from synergy.language.words import sentences
 from synergy.records import Pause, Usage
 from synergy.report.markup import escape
 from synergy.report.short import in_short
 from synergy.report.standing import Standing
 from synergy.report.timeline import Moment
+from synergy.text.words import sentences
 from synergy.web import running
 from synergy.web.service import Service
 

@@ -10,11 +10,11 @@ from synergy.comparison.answers import read_answer
 from synergy.comparison.attempt import SAMPLING, Attempt, Reply
 from synergy.comparison.systems.voting import vote
 from synergy.comparison.tasks import Task
-from synergy.language.words import fit
 from synergy.models import embedder
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.retrieval import corrective
+from synergy.text.words import fit
 
 SAMPLES = 5
 

@@ -10,9 +10,9 @@ from synergy.comparison.tasks import Task, premises, proposition
 from synergy.journal import events as ev
 from synergy.knowledge import hypotheses
 from synergy.knowledge.questions import Knowledge
-from synergy.language.passages import passages
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Hypothesis, Source, Verdict
+from synergy.text.passages import passages
 
 TRANSLATIONS = 200
 _MEANINGS: dict[str, Verdict] = {

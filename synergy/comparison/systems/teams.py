@@ -10,13 +10,13 @@ from synergy.errors import LimitError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.language.words import estimate_tokens
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Claim, Limits, Part, Source
 from synergy.team.planning import private_facts
 from synergy.team.runner import run_team
 from synergy.team.scenario import Decision, Phase, Role, Scenario, ScenarioLimits
+from synergy.text.words import estimate_tokens
 
 _GENERALISTS = {
     "Analyst": "What the given facts and rules establish.",
@@ -39,7 +39,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
         history.note("There are no documents to search, so this is the same system as team.")
     if task.open_ended:
         try:
-            await run_team(history, attempt.setting.settings, attempt.setting.drivers)
+            await run_team(history, attempt.setting.settings, attempt.setting.open_gateway)
         except LimitError as error:
             history.note(f"The team was stopped by its {error}.")
         return _report(history)
@@ -52,7 +52,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     settled: list[ev.Event] = []
     history.listeners.append(stop_when_settled)
     with suppress(_SettledError):
-        await run_team(history, attempt.setting.settings, attempt.setting.drivers)
+        await run_team(history, attempt.setting.settings, attempt.setting.open_gateway)
     said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
     history.listeners.remove(stop_when_settled)
     last = history.record(settled[0])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from synergy.comparison.answers import plain
 from synergy.comparison.attempt import SAMPLING, Attempt, Reply, System
 from synergy.errors import BadReplyError
-from synergy.language.words import terms
+from synergy.text.words import terms
 
 
 async def vote(

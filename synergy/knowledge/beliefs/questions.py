@@ -9,10 +9,10 @@ from synergy.knowledge import wording
 from synergy.knowledge.bearing import held_by, relevant
 from synergy.knowledge.beliefs import rules, state
 from synergy.knowledge.beliefs.forms import Reading, read
-from synergy.language.words import terms
 from synergy.logic.sandbox import Sandbox
 from synergy.models.embedder import similarity
 from synergy.records import Answer, Claim, Gap, Source
+from synergy.text.words import terms
 
 _RELATED = 0.4
 _SHOWN = 5

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from synergy.knowledge.stores.engine import LABELS, Batch, Engine
-from synergy.language.words import terms
 from synergy.logic.programs import statements_of
 from synergy.logic.statements import Literal
 from synergy.records import Claim, Source
+from synergy.text.words import terms
 
 FORMAT = 1
 ORDER = "order"
