@@ -58,17 +58,14 @@ class Attempt:
     @property
     def length(self) -> int:
         """The cap on a chain of reasoning, in tokens."""
-        if self.model.profile.guided:
-            return 700 if self.task.open_ended else 400
-        return 3000
+        profile = self.model.profile
+        return profile.report_tokens if self.task.open_ended else profile.reasoning_tokens
 
     @property
     def report_length(self) -> int:
         """Room for each question, and for the decision and priorities."""
-        return max(
-            self.length,
-            (120 if self.model.profile.guided else 400) * (len(self.setting.questions) + 2),
-        )
+        sections = len(self.setting.questions) + 2
+        return max(self.length, self.model.profile.section_tokens * sections)
 
     def conversation(self, method: str, prompt: str) -> list[BaseMessage]:
         """The method comes first, or one system would run faster on another's cached prefix."""

@@ -28,9 +28,7 @@ def setting_for(
         import_module("synergy.team.graph")
         judges.load()
     if isinstance(subject, Started):
-        # The local model's context must also hold a chain of reasoning and the report.
-        tokens = model.profile.briefing_tokens // (2 if model.profile.guided else 1)
-        return brief(subject, settings, open_gateway, tokens)
+        return brief(subject, settings, open_gateway, model.profile.pasted_tokens)
     collections = shared(settings, subject.documents, library=False)
     notes = [note for collection in collections for note in collection.notes]
     return (

@@ -13,6 +13,8 @@ class Profile:
     briefing_tokens: int
     reply_sentences: int
     passages: int
+    graded_passages: int | None
+    """How many of a search's passages it grades, when it is the grader. None is all."""
     translations: int
     """How many claims one question in a run may have put into logic."""
     finding_tokens: int
@@ -21,6 +23,14 @@ class Profile:
     """How many sentences one call translates."""
     parallel: int
     """How many such calls, or turns, run at once."""
+    pasted_tokens: int
+    """In a comparison, the room for documents in a baseline's prompt."""
+    reasoning_tokens: int
+    """In a comparison, the cap on a baseline's reasoning towards a short answer."""
+    report_tokens: int
+    """The same, towards a report."""
+    section_tokens: int
+    """The room for each question in that report."""
     guided: bool
     """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
@@ -30,10 +40,15 @@ SMALL = Profile(
     briefing_tokens=1500,
     reply_sentences=4,
     passages=6,
+    graded_passages=3,
     translations=3,
     finding_tokens=0,
     batch=1,
     parallel=1,
+    pasted_tokens=750,
+    reasoning_tokens=400,
+    report_tokens=700,
+    section_tokens=120,
     guided=True,
 )
 STRONG = Profile(
@@ -41,10 +56,15 @@ STRONG = Profile(
     briefing_tokens=4000,
     reply_sentences=8,
     passages=8,
+    graded_passages=None,
     translations=8,
     finding_tokens=1300,
     batch=8,
     parallel=4,
+    pasted_tokens=4000,
+    reasoning_tokens=3000,
+    report_tokens=3000,
+    section_tokens=400,
     guided=False,
 )
 PROFILES = {profile.name: profile for profile in (SMALL, STRONG)}

@@ -27,7 +27,6 @@ _NEAR_THE_BEST = 4
 _ON_TOPIC = 0.45
 _RELATED = 0.3
 
-_JUDGED_BY_MODEL = 3
 _NARROWS = re.compile(
     r"\b(except\w*|exclu\w+|exempt|unless|instead|however|only|not apply)\b", re.I
 )
@@ -53,7 +52,7 @@ class Grader:
                 self._model.history.note(f"The built-in grader stood in. {error}")
         grades = self._scored(pairs, _RELATED if broad else _ON_TOPIC)
         if self._settings.grader == "model":
-            most = _JUDGED_BY_MODEL if self._model.profile.guided else len(pairs)
+            most = self._model.profile.graded_passages or len(pairs)
             judged = [
                 await self._judged(*pair) or g
                 for pair, g in zip(pairs[:most], grades, strict=False)
