@@ -16,7 +16,8 @@ from synergy.analysis import sql
 from synergy.analysis.files import File
 from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import InputError, QueryError
-from synergy.reading import cells, content
+from synergy.reading import content
+from synergy.reading.sheets import cells
 from synergy.records import Table as Rows
 from synergy.records import content_id
 

@@ -11,10 +11,10 @@ import duckdb
 from synergy import reading
 from synergy.analysis.sql import literal, name
 from synergy.errors import InputError
-from synergy.reading import cells, delimited
-from synergy.reading.columns import Origin, make_sheet
 from synergy.reading.content import Column, Sheet
-from synergy.reading.totals import may_be_total
+from synergy.reading.sheets import cells, delimited
+from synergy.reading.sheets.columns import Origin, make_sheet
+from synergy.reading.sheets.totals import may_be_total
 
 MOST_BYTES = 500_000_000
 _LARGE = 200_000

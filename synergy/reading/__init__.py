@@ -18,11 +18,11 @@ _READERS = {
     ".pptx": "slides",
     ".html": "html",
     ".htm": "html",
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".xlsx": "workbook",
-    ".json": "nested",
-    ".jsonl": "nested",
+    ".csv": "sheets.delimited",
+    ".tsv": "sheets.delimited",
+    ".xlsx": "sheets.workbook",
+    ".json": "sheets.json_data",
+    ".jsonl": "sheets.json_data",
 }
 SUFFIXES = tuple(_READERS)
 

@@ -11,9 +11,9 @@ from bs4.element import NavigableString, PageElement, PreformattedString
 
 from synergy.errors import InputError
 from synergy.reading.content import Document
-from synergy.reading.disk import read_bytes
 from synergy.reading.html_clutter import content
-from synergy.reading.prose import Outline, Spanning, raised, spread, struck, table_rows
+from synergy.reading.limits import read_bytes
+from synergy.reading.outline import Outline, Spanning, raised, spread, struck, table_rows
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _STRUCK = ("del", "s", "strike")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from synergy.files import read_verbatim
 from synergy.reading.content import Document, Section
-from synergy.reading.disk import MOST_BYTES
-from synergy.reading.prose import clean
+from synergy.reading.limits import MOST_BYTES
+from synergy.reading.outline import clean
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 

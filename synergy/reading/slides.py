@@ -13,8 +13,8 @@ from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
 from synergy.reading.content import Document, Section
-from synergy.reading.office import check_package
-from synergy.reading.prose import Spanning, clean, is_figure, raised, spread, table_rows
+from synergy.reading.limits import check_package
+from synergy.reading.outline import Spanning, clean, is_figure, raised, spread, table_rows
 
 _MARGINS = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 

@@ -8,8 +8,8 @@ import yaml
 
 from synergy.files import read_verbatim
 from synergy.reading.content import Document, Section
-from synergy.reading.disk import MOST_BYTES
-from synergy.reading.prose import clean
+from synergy.reading.limits import MOST_BYTES
+from synergy.reading.outline import clean
 from synergy.text.markdown import blocks, unwrap
 
 # It opens with a key such as "title:". Prose between two rules is not front matter.

@@ -8,8 +8,8 @@ from typing import Any
 from mammoth import documents, docx
 
 from synergy.reading.content import Document
-from synergy.reading.office import check_package
-from synergy.reading.prose import Outline, Spanning, raised, spread, struck, table_rows
+from synergy.reading.limits import check_package
+from synergy.reading.outline import Outline, Spanning, raised, spread, struck, table_rows
 
 _HEADING = re.compile(r"heading ?(\d)?", re.IGNORECASE)
 _CONTENTS = re.compile(r"toc ?(\d|heading)", re.IGNORECASE)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from synergy.errors import InputError
 from synergy.files import read_verbatim
-from synergy.reading.cells import Raw, Row, clean
-from synergy.reading.columns import Origin
 from synergy.reading.content import Document, Section
-from synergy.reading.disk import MOST_BYTES
 from synergy.reading.figures import read_figure
-from synergy.reading.grid import read_grid
+from synergy.reading.limits import MOST_BYTES
+from synergy.reading.sheets.cells import Raw, Row, clean
+from synergy.reading.sheets.columns import Origin
+from synergy.reading.sheets.grid import read_grid
 
 # In order of preference, since commas are the likeliest to stand inside a cell.
 _DELIMITERS = "\t;,|"

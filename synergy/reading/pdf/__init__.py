@@ -9,14 +9,13 @@ from pathlib import Path
 from pdfminer.pdfdocument import PDFEncryptionError
 
 from synergy.errors import InputError
-from synergy.reading import pdf_print, pdf_tables
 from synergy.reading.content import Document
-from synergy.reading.disk import read_bytes
-from synergy.reading.hyphens import Joiner
-from synergy.reading.pdf_columns import regions
-from synergy.reading.pdf_margins import strip_margins
-from synergy.reading.pdf_print import MARKER, UNKNOWN, Page, Row, Run
-from synergy.reading.prose import Outline
+from synergy.reading.limits import read_bytes
+from synergy.reading.outline import Outline
+from synergy.reading.pdf import runs, tables
+from synergy.reading.pdf.hyphens import Joiner
+from synergy.reading.pdf.layout import regions, strip_margins
+from synergy.reading.pdf.runs import MARKER, UNKNOWN, Page, Row, Run
 
 _STOP = r"[.!?:。][\"”’)]?[⁰¹²³⁴-⁹]*"
 _FINISHED = re.compile(f"{_STOP}$")
@@ -73,7 +72,7 @@ def _pages(path: Path) -> list[Page]:
             f"Cannot read {path}: it is damaged, or not a PDF. Save or download it again."
         )
     try:
-        pages = list(pdf_print.pages(data))
+        pages = list(runs.pages(data))
     except PDFEncryptionError as error:
         raise InputError(
             f"Cannot read {path}: it is encrypted. Save a copy without the password."
@@ -136,9 +135,9 @@ def _paragraphs(pages: list[Page], joiner: Joiner) -> list[_Paragraph]:
 def _column(region: list[Row], page: int, spacing: float, joiner: Joiner) -> list[_Paragraph]:
     right = max(row[-1].right for row in region)
     found: list[_Paragraph] = []
-    for part in pdf_tables.parts(region):
+    for part in tables.parts(region):
         if not isinstance(part, Run):
-            found += (_Paragraph([r], page, tabular=True) for r in pdf_tables.lines(part, joiner))
+            found += (_Paragraph([r], page, tabular=True) for r in tables.lines(part, joiner))
         elif found and not found[-1].tabular and _wraps(found[-1], part, spacing):
             found[-1].lines.append(part)
         else:

@@ -16,7 +16,7 @@ from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import stream_value
 
-from synergy.reading.prose import is_figure, raised
+from synergy.reading.outline import is_figure, raised
 
 # pdfminer logs every oddity that it gets past, and Python would print that.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())

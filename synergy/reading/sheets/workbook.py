@@ -15,12 +15,12 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.worksheet.cell_range import CellRange
 
 from synergy.errors import InputError
-from synergy.reading.cells import UNCOMPUTED, Raw, Row, clean, stored
-from synergy.reading.columns import Origin
 from synergy.reading.content import Document
 from synergy.reading.figures import CURRENCY
-from synergy.reading.grid import read_grid
-from synergy.reading.office import check_package
+from synergy.reading.limits import check_package
+from synergy.reading.sheets.cells import UNCOMPUTED, Raw, Row, clean, stored
+from synergy.reading.sheets.columns import Origin
+from synergy.reading.sheets.grid import read_grid
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^]]*\]')
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from synergy.reading.dates import Moment, read_moment
 from synergy.reading.figures import Figure, is_identifier, read_figure, written
+from synergy.reading.sheets.dates import Moment, read_moment
 
 Raw = str | Figure
 """Cleaned text, "" for a blank, or a number that the file itself stores as a number."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from synergy.reading.hyphens import Joiner
-from synergy.reading.pdf_columns import bands
-from synergy.reading.pdf_print import Row, Run
-from synergy.reading.prose import is_figure, table_rows
+from synergy.reading.outline import is_figure, table_rows
+from synergy.reading.pdf.hyphens import Joiner
+from synergy.reading.pdf.layout import bands
+from synergy.reading.pdf.runs import Row, Run
 
 Cell = list[Run]
 """Its lines."""

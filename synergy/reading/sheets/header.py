@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from synergy.reading.cells import Raw, Row, is_label, is_missing, is_value, meaning, shown
-from synergy.reading.dates import Moment
 from synergy.reading.figures import CURRENCY, Figure
+from synergy.reading.sheets.cells import Raw, Row, is_label, is_missing, is_value, meaning, shown
+from synergy.reading.sheets.dates import Moment
 
 SAMPLE = 200
 _LEAD = 30

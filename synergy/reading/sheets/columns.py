@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from synergy.errors import InputError
-from synergy.reading import cells
-from synergy.reading.cells import Raw, Row, quoted, shown
 from synergy.reading.content import Cell, Column, Sheet
-from synergy.reading.dates import Moment
 from synergy.reading.figures import Figure, Mark, is_identifier
+from synergy.reading.sheets import cells
+from synergy.reading.sheets.cells import Raw, Row, quoted, shown
+from synergy.reading.sheets.dates import Moment
 
 MAX_CELLS = 5_000_000
 _DATE_NAME = re.compile(r"(?!.*to[ _-]date)(?:.*[ _.])?date", re.IGNORECASE)

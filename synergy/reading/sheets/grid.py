@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from synergy.errors import InputError
-from synergy.reading.cells import Row, is_label, is_value, shown
-from synergy.reading.columns import Origin, make_sheet
 from synergy.reading.content import Document, Section, Sheet
-from synergy.reading.header import (
+from synergy.reading.sheets.cells import Row, is_label, is_value, shown
+from synergy.reading.sheets.columns import Origin, make_sheet
+from synergy.reading.sheets.header import (
     SAMPLE,
     at,
     grouped,
@@ -19,7 +19,7 @@ from synergy.reading.header import (
     typed_columns,
     units_under,
 )
-from synergy.reading.totals import split_totals
+from synergy.reading.sheets.totals import split_totals
 
 _FOOTNOTE = re.compile(
     r"(?:sources?|notes?|quelle|remarks?) ?(?::|$)"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from synergy.reading.prose import clean
+from synergy.reading.outline import clean
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 # Halves that nearly always belong to a compound, for when the document itself gives no hint.

@@ -1,10 +1,20 @@
-"""What is checked before a Word, PowerPoint or Excel file is unpacked."""
+"""What is checked before a file is parsed: its size and, for Office, its package."""
 
 import zipfile
 from pathlib import Path
 
 from synergy.errors import InputError
-from synergy.reading.disk import read_bytes
+from synergy.files import read_within
+
+MOST_BYTES = 50_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    data = read_within(path, MOST_BYTES, "Split it into smaller files.")
+    if not data:
+        raise InputError(f"Cannot read {path}: it is empty. Save or download it again.")
+    return data
+
 
 _MOST_UNPACKED = 300_000_000
 # Office wraps a password-protected file in the container of its pre-2007 formats.

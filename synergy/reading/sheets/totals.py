@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from synergy.reading.cells import Raw, Row, is_label, meaning, quoted
-from synergy.reading.columns import Origin
 from synergy.reading.figures import Figure, written
+from synergy.reading.sheets.cells import Raw, Row, is_label, meaning, quoted
+from synergy.reading.sheets.columns import Origin
 
 _WORD = (
     r"(?:grand |sub[- ]?)?totals?|sum|summe|gesamt(?:summe)?|zwischensumme|totaal|totale|overall"

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from synergy.errors import InputError
 from synergy.files import read_verbatim
-from synergy.reading.cells import Raw, Row, clean, shown, stored
-from synergy.reading.columns import Origin, make_sheet
 from synergy.reading.content import Document, Section, Sheet
-from synergy.reading.disk import MOST_BYTES
+from synergy.reading.limits import MOST_BYTES
+from synergy.reading.sheets.cells import Raw, Row, clean, shown, stored
+from synergy.reading.sheets.columns import Origin, make_sheet
 
 _SPACE = re.compile(r"\s*")
 
