@@ -21,8 +21,8 @@ from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
 from synergy.text.figures import figures
-from synergy.text.names import has_phrase, names
-from synergy.text.words import sentences, terms, words
+from synergy.text.sentences import sentences
+from synergy.text.words import has_phrase, names, terms, words
 
 QUOTES = 200
 OTHER_PASSAGES = 4

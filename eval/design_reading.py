@@ -12,8 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from synergy.analysis.database import Database
-from synergy.analysis.files import File
+from synergy.analysis.database import Database, File
 from synergy.api.profiles import open_gateway
 from synergy.records.findings import Design
 from synergy.settings import Settings

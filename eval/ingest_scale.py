@@ -19,7 +19,7 @@ from retrieval import Page, Plain, multihop
 
 import synergy
 from synergy.models import embedder
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 COMMAND = [sys.executable, "-m", "synergy"]
 # A child would count its parent's memory as its own, so a small process stands between them.

@@ -10,8 +10,8 @@ import random
 from pathlib import Path
 
 from synergy.comparison.suites.formats import read_items
-from synergy.text.names import has_phrase
-from synergy.text.words import sentences, words
+from synergy.text.sentences import sentences
+from synergy.text.words import has_phrase, words
 
 EACH_KIND = 100
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Literal, Self, cast
 from urllib.parse import urlsplit
@@ -196,3 +197,15 @@ def _key(env: dict[str, str], name: str) -> str | None:
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{name} holds a character that no key has. Paste it again.")
     return key
+
+
+OPENAI = "https://api.openai.com/v1"
+
+
+def is_loopback(url: str) -> bool:
+    """A proxy from the environment must not see text that was meant for this machine."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"

@@ -8,10 +8,10 @@ from typing import Any
 
 from synergy.analysis import wording as say
 from synergy.analysis.design import Experiment
+from synergy.analysis.distributions import holm
 from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Estimate, Sample, cuped, estimate
 from synergy.analysis.metrics import Metric
 from synergy.analysis.units import Arm, Units
-from synergy.distributions import holm
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, Finding, Group
 

@@ -6,20 +6,31 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count, groupby
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from synergy import native
-from synergy.analysis import sql
-from synergy.analysis.files import File
-from synergy.analysis.schema import Column, Table, listed, squeezed
+from synergy import libraries
+from synergy.analysis.schema import Column, Table, identifier, listed, literal, squeezed
 from synergy.errors import InputError, QueryError
 from synergy.reading import content
 from synergy.reading.sheets import cells
 from synergy.records import Table as Rows
 from synergy.records import content_id
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that may hold tables."""
+
+    path: Path
+    name: str
+    """As a citation shows it."""
+    audience: tuple[str, ...] = ()
+
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -42,7 +53,7 @@ _ROW_SOURCES = ("range", "generate_series", "unnest")
 class Database:
     def __init__(self, files: Sequence[File]) -> None:
         """A file that cannot be read costs only itself. `skipped` says why."""
-        with native.loading("duckdb"):
+        with libraries.loading("duckdb"):
             import duckdb
 
         self._db = duckdb.connect(config=_CONFIG)
@@ -57,7 +68,7 @@ class Database:
         self._stack()
         for (stored,) in self.rows("SELECT table_name FROM duckdb_tables()"):
             if all(stored != table.name for table in self.tables):
-                self._db.execute(f"DROP TABLE {sql.name(stored)}")
+                self._db.execute(f"DROP TABLE {identifier(stored)}")
         self._db.execute("SET enable_external_access = false; SET lock_configuration = true")
 
     def close(self) -> None:
@@ -89,7 +100,7 @@ class Database:
             return node
 
         json.loads(
-            self.rows(f"SELECT json_serialize_sql({sql.literal(query)})")[0][0], object_hook=visit
+            self.rows(f"SELECT json_serialize_sql({literal(query)})")[0][0], object_hook=visit
         )
         return [table for table in self.tables if table.name in names]
 
@@ -147,18 +158,18 @@ class Database:
             name = self._free_name(f"{file.path.stem} {sheet}")
             locator = f"{file.name} › sheet {sheet}" if sheet else file.name
             parts = (
-                f"{self._narrowed(column, loaded.stored, locator)} AS {sql.name(column.name)}"
+                f"{self._narrowed(column, loaded.stored, locator)} AS {identifier(column.name)}"
                 for column in loaded.columns
             )
             select = f"SELECT {', '.join(parts)} FROM {loaded.stored}"
-            self._db.execute(f"CREATE TABLE {sql.name(name)} AS {select}")
+            self._db.execute(f"CREATE TABLE {identifier(name)} AS {select}")
             self._db.execute(f"DROP TABLE {loaded.stored}")
-            rows, columns = self._profile(sql.name(name), loaded.columns)
+            rows, columns = self._profile(identifier(name), loaded.columns)
             self.tables.append(Table(name, locator, digest, rows, columns, file.audience))
 
     def _narrowed(self, column: content.Column, stored: str, locator: str) -> str:
         """The SQL that makes whole numbers, days and true or false what they are."""
-        cell = sql.name(column.name)
+        cell = identifier(column.name)
         if column.kind != "text":
             is_whole, type = {
                 "number": (f"{cell} = round({cell}) AND abs({cell}) < 1e15", "BIGINT"),
@@ -176,7 +187,7 @@ class Database:
             return cell
         pairs = listed(f"{other} as {value}" for other, value in merged.items())
         self.notes.append(f'In {locator}, column "{column.name}" is read with {pairs}.')
-        cases = (f"WHEN {sql.literal(a)} THEN {sql.literal(b)}" for a, b in merged.items())
+        cases = (f"WHEN {literal(a)} THEN {literal(b)}" for a, b in merged.items())
         return f"CASE {cell} {' '.join(cases)} ELSE {cell} END"
 
     def _commonest(self, cell: str, table: str) -> tuple[Any, ...]:
@@ -191,7 +202,7 @@ class Database:
     ) -> tuple[int, tuple[Column, ...]]:
         columns = []
         for position, (title, type, *_) in enumerate(self.rows(f"DESCRIBE {table}")):
-            c, known = sql.name(title), next((r for r in read if r.name == title), None)
+            c, known = identifier(title), next((r for r in read if r.name == title), None)
             query = f"SELECT count({c}), count(DISTINCT {c}), min({c}), max({c}) FROM {table}"
             ((filled, distinct, low, high),) = self.rows(query)
             values = self._commonest(c, table) if distinct <= _FEW_VALUES else ()
@@ -222,13 +233,11 @@ class Database:
         for part in parts:
             label = part.name if files[1:] else part.locator.partition(" › sheet ")[2]
             same = (f"{part.column(c.name).sql} AS {c.sql}" for c in first.columns)
-            selects.append(
-                f"SELECT {sql.literal(label)} {title}, {', '.join(same)} FROM {part.sql}"
-            )
+            selects.append(f"SELECT {literal(label)} {title}, {', '.join(same)} FROM {part.sql}")
         name = self._free_name("all files" if files[1:] else PurePath(files[0]).stem)
-        self._db.execute(f"CREATE TABLE {sql.name(name)} AS {' UNION ALL '.join(selects)}")
+        self._db.execute(f"CREATE TABLE {identifier(name)} AS {' UNION ALL '.join(selects)}")
         digest = content_id([part.digest for part in parts])
-        rows, columns = self._profile(sql.name(name), first.columns)
+        rows, columns = self._profile(identifier(name), first.columns)
         names = tuple(part.name for part in parts)
         return Table(name, listed(files), digest, rows, columns, first.audience, names)
 
@@ -259,6 +268,6 @@ def _check(query: str, cursor: "DuckDBPyConnection") -> None:
         return node
 
     kinds = [statement.type for statement in cursor.extract_statements(query)]
-    ((tree,),) = cursor.execute(f"SELECT json_serialize_sql({sql.literal(query)})").fetchall()
+    ((tree,),) = cursor.execute(f"SELECT json_serialize_sql({literal(query)})").fetchall()
     if kinds != [duckdb.StatementType.SELECT] or json.loads(tree, object_hook=visit)["error"]:
         raise QueryError("Give one SELECT statement. The tables are read-only, and have no PIVOT.")

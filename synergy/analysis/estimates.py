@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from synergy.distributions import critical, normal_quantile, two_sided, wilson
+from synergy.analysis.distributions import critical, normal_quantile, two_sided, wilson
 from synergy.records.findings import Interval
 
 ALPHA = 0.05

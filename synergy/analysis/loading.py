@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from synergy import reading
-from synergy.analysis.sql import literal, name
+from synergy.analysis.schema import identifier, literal
 from synergy.errors import InputError
 from synergy.reading.content import Column, Sheet
 from synergy.reading.sheets import cells, delimited
@@ -56,7 +56,7 @@ def load(path: Path, stored: str, db: Connection) -> tuple[list[Loaded], tuple[s
 
 def _from_sheet(sheet: Sheet, stored: str, db: Connection) -> Loaded:
     parts = (
-        f"{_unnested(list(values), _TYPES[column.kind])} AS {name(column.name)}"
+        f"{_unnested(list(values), _TYPES[column.kind])} AS {identifier(column.name)}"
         for column, values in zip(sheet.columns, zip(*sheet.rows, strict=True), strict=True)
     )
     db.execute(f"CREATE OR REPLACE TABLE {stored} AS SELECT {', '.join(parts)}")
@@ -81,7 +81,7 @@ def _plain(path: Path, stored: str, db: Connection) -> Loaded:
             _typed(column, f"c{n}", f"{stored}_raw", Origin(path, delimiter=delimiter), db)
             for n, column in enumerate(sheet.columns)
         ]
-        parts = ", ".join(f"{value} AS {name(column.name)}" for column, value in typed)
+        parts = ", ".join(f"{value} AS {identifier(column.name)}" for column, value in typed)
         filled = " OR ".join(f"c{n} NOTNULL" for n in range(len(typed)))
         db.execute(f"CREATE TABLE {stored} AS SELECT {parts} FROM {stored}_raw WHERE {filled}")
     finally:

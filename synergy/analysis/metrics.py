@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from synergy.analysis import sql
-from synergy.analysis.schema import Column, Table, listed
+from synergy.analysis.schema import Column, Table, listed, literal
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, MetricRole
 
@@ -56,7 +55,7 @@ class Metric:
         cell = self.column.sql
         if self.event is None or (self.column.is_flag and self.event == 1):
             return f"{cell}::INT" if self.column.type == "BOOLEAN" else cell
-        return f"({cell} = {sql.literal(self.event)})::INT"
+        return f"({cell} = {literal(self.event)})::INT"
 
     @property
     def columns(self) -> list[Column]:

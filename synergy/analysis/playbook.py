@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from synergy.analysis import checks, comparing, robustness, segments, skew, steadiness
+from synergy.analysis import checks, comparing, robustness, segments
 from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.metrics import Metric, read_metric
@@ -63,8 +63,8 @@ def _experiment(e: Experiment, db: Database) -> Study:
         *checks.rows_and_units(units),
         *robustness.reversals(comparisons, units),
         *robustness.outliers(comparisons, units),
-        *skew.views(comparisons, units),
-        *steadiness.unsteady(comparisons, units),
+        *robustness.long_tails(comparisons, units),
+        *checks.unsteady(comparisons, units),
         *checks.few_events(comparisons, units),
         *checks.blanks(units),
         *(comparing.power(comparisons, e) if e.is_randomised else ()),

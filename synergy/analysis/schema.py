@@ -1,11 +1,11 @@
-"""What a loaded table holds, and its columns found by the names that people type."""
+"""What a loaded table holds, its columns found by the names that people type, and their SQL."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from synergy.analysis import sql
 from synergy.errors import InputError
 from synergy.tables.profile import NO, YES
 from synergy.text.words import spaced, words
@@ -32,7 +32,7 @@ class Column:
 
     @property
     def sql(self) -> str:
-        return sql.name(self.name)
+        return identifier(self.name)
 
     @property
     def is_number(self) -> bool:
@@ -99,7 +99,7 @@ class Column:
         if self.doubt:
             held = f"left as text. {self.doubt}"
         elif self.values and self.distinct <= MOST_GROUPS:
-            held = ", ".join(sql.literal(value)[:60] for value in self.values)
+            held = ", ".join(literal(value)[:60] for value in self.values)
         elif self.type == "VARCHAR":
             held = f"{self.distinct:,} different values"
         else:
@@ -125,7 +125,7 @@ class Table:
 
     @property
     def sql(self) -> str:
-        return self.subquery or sql.name(self.name)
+        return self.subquery or identifier(self.name)
 
     def find(self, typed: str) -> Column | None:
         exact = [column for column in self.columns if column.name == typed]
@@ -160,3 +160,24 @@ def _plain(value: object) -> str:
 
 
 _YES, _NO = set(map(_plain, YES)), set(map(_plain, NO)) - {"none"}
+
+
+def identifier(text: str) -> str:
+    """A name in SQL. It is quoted only if it must be, since people read these queries."""
+    is_plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text) and text.lower() not in _keywords()
+    return text if is_plain else '"' + text.replace('"', '""') + '"'
+
+
+def literal(value: object) -> str:
+    if isinstance(value, bool | int | float):
+        return repr(value).lower()
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+@cache
+def _keywords() -> frozenset[str]:
+    import duckdb
+
+    with duckdb.connect() as connection:
+        query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category != 'unreserved'"
+        return frozenset(word for (word,) in connection.execute(query).fetchall())

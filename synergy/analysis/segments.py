@@ -12,8 +12,7 @@ from synergy.analysis.database import Database
 from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Method, Sample, estimate
 from synergy.analysis.metrics import Metric, of_column
 from synergy.analysis.robustness import outlier_bounds
-from synergy.analysis.schema import Column, Table, listed
-from synergy.analysis.sql import literal
+from synergy.analysis.schema import Column, Table, listed, literal
 from synergy.analysis.structure import count_column
 from synergy.analysis.units import place
 from synergy.records.findings import Finding

@@ -9,8 +9,7 @@ from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment
 from synergy.analysis.estimates import Method, Sample
 from synergy.analysis.metrics import Metric, of_column
-from synergy.analysis.schema import Column
-from synergy.analysis.sql import literal
+from synergy.analysis.schema import Column, literal
 from synergy.errors import InputError
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from synergy.analysis import directions, playbook
-from synergy.analysis.database import Database
+from synergy.analysis.database import SUFFIXES, Database, File
 from synergy.analysis.design import check_named
-from synergy.analysis.files import SUFFIXES, File
 from synergy.analysis.schema import listed
 from synergy.api.ownership import new_id
 from synergy.decisions import verdicts

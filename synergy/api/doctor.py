@@ -19,12 +19,13 @@ from synergy.errors import InputError, LogicError, SynergyError
 from synergy.files import explained, sqlite_fault
 from synergy.journal.opening import open_journal
 from synergy.knowledge.stores.embedded import Embedded
+from synergy.libraries import load_fault, loading
 from synergy.logic.sandbox import Sandbox
-from synergy.models import embeddings, engine, judges, weights
+from synergy.models import engine, judges, weights
+from synergy.models.embedder import chosen_embedder
 from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import json_object, one_of
-from synergy.native import load_fault, loading
 from synergy.records import Record
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import read_library
@@ -148,7 +149,7 @@ def _solver(settings: Settings) -> str:
 
 
 def _encoders(settings: Settings) -> str:
-    embedder = embeddings.chosen(settings)
+    embedder = chosen_embedder(settings)
     embedder.embed(["a test"])
     judges.load()
     return f"{embedder.name} and the two judges load."

@@ -10,7 +10,7 @@ from synergy.knowledge.graph import server_store
 from synergy.retrieval.index import Index
 from synergy.retrieval.shelves import absolute
 from synergy.settings import Settings
-from synergy.workers import parcels
+from synergy.workers import sending
 
 
 def forget(id: str, settings: Settings) -> None:
@@ -25,6 +25,6 @@ def forget(id: str, settings: Settings) -> None:
             Index(settings).purge(absolute(uploads))
         if settings.database_url:
             lease.queue(None)  # Its worker may have died before it let go.
-            parcels.discard(id, settings)
+            sending.discard(id, settings)
         shutil.rmtree(folder_of(id, settings), ignore_errors=True)
         journal.erase(id)

@@ -26,7 +26,7 @@ from synergy.settings import Settings
 from synergy.team.bidding import as_answer
 from synergy.team.hosted import Hosted
 from synergy.team.scenario import Scenario
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 REGISTERED_FOR = 90
 """Seconds. It is renewed after a third of that."""

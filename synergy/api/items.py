@@ -21,7 +21,7 @@ from synergy.journal.leases import leases
 from synergy.postgres import PATIENCE
 from synergy.records import Record
 from synergy.settings import ProfileName, Settings
-from synergy.workers import parcels, queue
+from synergy.workers import queue, sending
 from synergy.workers.receiving import receive
 
 ITEM = "item"
@@ -50,7 +50,7 @@ class _Result(Record):
 @asynccontextmanager
 async def on_workers(plan: Plan) -> AsyncIterator[Send]:
     """Leaving it takes what is left off the queue."""
-    settings, subject, parcel = plan.settings, plan.subject, parcels.COMPARISON + plan.id
+    settings, subject, parcel = plan.settings, plan.subject, sending.COMPARISON + plan.id
     started = subject if isinstance(subject, Started) else None
     paths = subject.items[0].task.documents if not isinstance(subject, Started) else ()
     queue.warn_if_unattended(settings)
@@ -76,14 +76,14 @@ async def on_workers(plan: Plan) -> AsyncIterator[Send]:
         return result.outcome
 
     try:
-        sent = parcels.paths_of(started) if started else paths
+        sent = sending.paths_of(started) if started else paths
         with leases(queue.shared_database(settings)).hold(parcel, settings.lease):
-            parcels.send(parcel, sent, settings, library=bool(started))
+            sending.send(parcel, sent, settings, library=bool(started))
             yield send
     finally:
         with suppress(StoreError), queue.client(settings) as client:
             client.delete_workflows(list(waiting))
-            parcels.discard(parcel, settings)
+            sending.discard(parcel, settings)
 
 
 def answer(order: str, settings: Settings) -> str:
@@ -108,7 +108,7 @@ async def _while_wanted(order: _Order, settings: Settings) -> _Result:
     task = asyncio.create_task(_attempt(order, settings))
     while not (await asyncio.wait([task], timeout=_LOOK_EVERY))[0]:
         with suppress(StoreError):
-            if not await asyncio.to_thread(parcels.exists, order.parcel, settings):
+            if not await asyncio.to_thread(sending.exists, order.parcel, settings):
                 task.cancel()
                 await asyncio.wait([task])
     return (

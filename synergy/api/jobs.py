@@ -24,7 +24,7 @@ from synergy.journal.opening import open_journal
 from synergy.journal.store import Lease
 from synergy.settings import Settings
 from synergy.team.scenario import CONTRACT_NET, Scenario
-from synergy.workers import parcels, queue
+from synergy.workers import queue, sending
 from synergy.workers.receiving import receive
 
 RUN = "run"
@@ -36,8 +36,8 @@ _log = logging.getLogger("synergy.worker")
 
 
 def send_documents(history: History, more: Sequence[str], settings: Settings) -> None:
-    paths = [*parcels.paths_of(history.started), *history.docs, *more]
-    for note in parcels.send(history.run, paths, settings, library=history.started.library):
+    paths = [*sending.paths_of(history.started), *history.docs, *more]
+    for note in sending.send(history.run, paths, settings, library=history.started.library):
         history.note(note)
 
 

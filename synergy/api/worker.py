@@ -15,7 +15,7 @@ from synergy.errors import StoreError, SynergyError
 from synergy.files import explained, write_text
 from synergy.journal.leases import leases
 from synergy.settings import Settings
-from synergy.workers import parcels, queue
+from synergy.workers import queue, sending
 from synergy.workers.receiving import sweep
 
 USUAL_CONCURRENCY = 4
@@ -116,5 +116,5 @@ class Worker:
             done += client.list_workflows(completed_before=yesterday, limit=1000)  # Uncollected.
             client.delete_workflows([job.workflow_id for job in done])
         leases(self._database).drop_lapsed()
-        parcels.discard_abandoned(self._settings)
+        sending.discard_abandoned(self._settings)
         sweep(self._settings)

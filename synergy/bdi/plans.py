@@ -7,7 +7,7 @@ from typing import Any
 
 from synergy.bdi.mind import Goal, Outline
 from synergy.bdi.wording import name_in_words
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 Step = Callable[..., Any]
 

@@ -20,7 +20,7 @@ from synergy.records import USER, Answer, Message, Record
 from synergy.report.standing import asker
 from synergy.team.answers import stated
 from synergy.team.mail import TASK
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _SHOWN = 20
 _WHO = r"who('s| is| are) (here|there|in the team|on the team|you)"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from synergy.records import ASSUMED, Claim, Source
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 PROPOSAL = "proposal"
 _ONE = rf"F\d+|S[0-9a-f]{{4}}|(?i:{PROPOSAL})"

@@ -7,20 +7,7 @@ import sys
 import click
 
 from synergy import tracing
-from synergy.cli import (
-    analysis,
-    chat,
-    comparisons,
-    doctor,
-    documents,
-    kb,
-    network,
-    questions,
-    runs,
-    scenarios,
-    serve,
-    workers,
-)
+from synergy.cli import chat, comparisons, documents, kb, network, runs, servers, setup
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -35,17 +22,13 @@ def synergy(debug: bool) -> None:
 
 for _command in (
     *runs.COMMANDS,
-    analysis.analyze,
     chat.chat,
     comparisons.compare,
-    doctor.doctor,
-    documents.ingest,
     kb.kb,
     *network.COMMANDS,
-    *questions.COMMANDS,
-    *scenarios.COMMANDS,
-    serve.serve,
-    workers.worker,
+    *documents.COMMANDS,
+    *setup.COMMANDS,
+    *servers.COMMANDS,
 ):
     synergy.add_command(_command)
 

@@ -1,12 +1,20 @@
-"""The command that adds documents."""
+"""Commands on the user's documents and tables: ask, search, analyze and ingest."""
 
 from typing import Any
 
 import click
 
 import synergy
-from synergy.cli.options import guarded, print_json
-from synergy.cli.terminal import say
+from synergy.cli.options import (
+    design_options,
+    docs_option,
+    facts_option,
+    guarded,
+    model_option,
+    print_json,
+    profile_option,
+)
+from synergy.cli.terminal import say, show_memo, show_proof
 
 
 @click.command()
@@ -33,3 +41,99 @@ def ingest(as_json: bool, **options: Any) -> None:
         f"{done.unchanged} unchanged, {len(done.skipped)} skipped. "
         f"Passages: {done.passages:,}. Tables: {done.tables}."
     )
+
+
+@click.command()
+@click.argument("question")
+@click.option("--run", metavar="ID", help="Answer from this run's claims.")
+@facts_option
+@docs_option
+@model_option
+@profile_option
+@guarded
+def ask(
+    question: str, model: str | None, profile: str | None, as_json: bool, **options: Any
+) -> None:
+    """Answer a question from the graph, the solver, tables or documents."""
+    answer = synergy.ask(
+        question, settings=synergy.Settings.load(model=model, profile=profile), **options
+    )
+    if as_json:
+        print_json(answer.model_dump(mode="json"))
+        return
+    say(answer.answer)
+    say(
+        f"\nRoute: {answer.route}" + (f", verdict: {answer.verdict}" if answer.verdict else ""),
+        dim=True,
+    )
+    if answer.logic:
+        say(f"Read as: {answer.logic}", dim=True)
+    show_proof(answer.proof, dim=True)
+    for locator in dict.fromkeys(source.cited for source in answer.sources):
+        say(f"Source: {locator}", dim=True)
+    for note in answer.notes:
+        say(f"Note: {note}", err=True)
+
+
+@click.command()
+@click.argument("query")
+@docs_option
+@click.option("--role", metavar="NAME", help="Search this role's notes and documents too.")
+@click.option("--scenario", metavar="SCENARIO", help="Where the role is, if not built in.")
+@click.option("-k", type=int, default=5, metavar="N", help="How many passages at most.")
+@model_option
+@profile_option
+@guarded
+def search(
+    query: str, model: str | None, profile: str | None, as_json: bool, **options: Any
+) -> None:
+    """Find and grade passages."""
+    evidence = synergy.search(
+        query, settings=synergy.Settings.load(model=model, profile=profile), **options
+    )
+    if as_json:
+        print_json(evidence.model_dump(mode="json"))
+        return
+    say(evidence.grade, label="Grade:")
+    for passage in evidence.passages:
+        say(f"\n{passage.cited}", bold=True)
+        say(passage.text)
+    if evidence.web_query:
+        say(f"Sent to the web: {evidence.web_query}", err=True)
+    for note in evidence.notes:
+        say(f"Note: {note}", err=True)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--goal", default="", metavar="TEXT", help="What you want to know.")
+@design_options
+@click.option("--rules", metavar="FILE", help="A .lp file in place of kb/experiment.lp.")
+@click.option("--sql", metavar="QUERY", help="Only run this SELECT, such as a finding's query.")
+@guarded
+def analyze(
+    paths: tuple[str, ...], sql: str | None, experiment: dict[str, Any], as_json: bool, **more: Any
+) -> None:
+    """Check tables, compare an experiment's arms and write a report, with no chat model."""
+    if sql is not None:
+        return _query(paths, sql, as_json)
+    found = synergy.analyze(paths, **more, **experiment)
+    if as_json:
+        return print_json(found.model_dump(mode="json"))
+    show_memo(found.memo)
+    say(f"\nReport: {found.report}\n        {found.report_html}")
+
+
+def _query(paths: tuple[str, ...], query: str, as_json: bool) -> None:
+    from synergy.analysis.results import as_text, plain
+    from synergy.api.analysis import select
+
+    found = select(paths, query, synergy.Settings.load())
+    if as_json:
+        rows = [list(map(plain, row)) for row in found.rows]
+        print_json({"columns": found.columns, "rows": rows, "cut": found.cut})
+    else:
+        say(as_text(found))
+
+
+COMMANDS = (ask, search, analyze, ingest)

@@ -11,7 +11,7 @@ import click
 from synergy.cli.terminal import say
 from synergy.errors import InputError, SynergyError
 from synergy.files import explained
-from synergy.native import load_fault
+from synergy.libraries import load_fault
 
 Command = Callable[..., None]
 

@@ -10,7 +10,8 @@ from synergy.knowledge.support import Support
 from synergy.models.embedder import similarity
 from synergy.records import ASSUMED, Source
 from synergy.text.figures import figures
-from synergy.text.words import sentences, words
+from synergy.text.sentences import sentences
+from synergy.text.words import words
 
 # Cosine similarity under MiniLM.
 _ON_TOPIC = 0.5

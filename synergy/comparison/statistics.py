@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from synergy.analysis.distributions import heads_at_most, holm, wilson
 from synergy.comparison.results import NO_DIFFERENCE, Cost, Outcome, Pair, Scores, SystemResult
-from synergy.distributions import heads_at_most, holm, wilson
 
 ALPHA = 0.05
 _Z = 1.959964

@@ -9,8 +9,8 @@ import numpy as np
 from synergy.journal.history import History
 from synergy.models.embedder import embed, similarity, unit
 from synergy.records import Source
-from synergy.text.names import has_phrase
-from synergy.text.words import sentences, terms
+from synergy.text.sentences import sentences
+from synergy.text.words import has_phrase, terms
 
 # Cosine similarity under MiniLM, and what is added to it.
 _ON_TOPIC = 0.3

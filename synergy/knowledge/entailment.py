@@ -12,8 +12,7 @@ from itertools import takewhile
 from synergy.knowledge.lines import Line
 from synergy.models import embedder, judges
 from synergy.text.figures import Figure, figures, topic
-from synergy.text.names import names
-from synergy.text.words import content_words, is_negated, stem, terms, words
+from synergy.text.words import content_words, is_negated, names, stem, terms, words
 
 _COVERED = 0.7
 _ENTAILED = 0.6

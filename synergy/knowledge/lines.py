@@ -8,7 +8,8 @@ from functools import lru_cache
 from synergy.records import Source
 from synergy.text.figures import Figure, figures
 from synergy.text.passages import refers_back
-from synergy.text.words import sentences, terms
+from synergy.text.sentences import sentences
+from synergy.text.words import terms
 
 _MOST = 4
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from synergy.distributions import wilson
+from synergy.analysis.distributions import wilson
 from synergy.logic.english.tokens import comparison_in
 from synergy.records import Source
 from synergy.text.figures import Figure, figures, topic
-from synergy.text.words import is_negated, sentences, stem, terms, words
+from synergy.text.sentences import sentences
+from synergy.text.words import is_negated, stem, terms, words
 
 BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 

@@ -14,8 +14,7 @@ from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, S
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Claim, content_id
 from synergy.text.figures import Figure, figures, topic
-from synergy.text.names import has_phrase
-from synergy.text.words import is_negated, terms, words
+from synergy.text.words import has_phrase, is_negated, terms, words
 
 LIBRARY = "options.lp"
 

@@ -8,7 +8,8 @@ from synergy.knowledge.lines import Line, covering, lines_of, wording
 from synergy.knowledge.retelling import retells
 from synergy.records import ASSUMED, Claim, Prose, Source, content_id
 from synergy.text.figures import Figure, figures, topic
-from synergy.text.words import sentences, terms
+from synergy.text.sentences import sentences
+from synergy.text.words import terms
 
 _MOST_CITED = 3
 _ATTRIBUTION = re.compile(r"^(According to|Based on) the (\w+ )?(passages?|evidence|documents?), ")

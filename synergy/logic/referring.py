@@ -9,7 +9,7 @@ from synergy.logic.names import PREPOSITIONS, ends_in_s, key
 from synergy.logic.notation import parse, written
 from synergy.logic.statements import Statement
 from synergy.text.passages import CONTRAST, SUCH, may_be_exception, passages, refers_back, with_such
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 Said = tuple[Statement, ...]
 

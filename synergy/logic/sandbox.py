@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from synergy.errors import LogicError
-from synergy.native import check_in_child
+from synergy.libraries import check_in_child
 
 
 class Sandbox:

@@ -10,7 +10,8 @@ from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.models.embedder import similarity
 from synergy.prompts import quoted as as_data
 from synergy.records import Source
-from synergy.text.words import sentences, without_names, words
+from synergy.text.sentences import sentences
+from synergy.text.words import without_names, words
 
 # Cosine similarity under MiniLM.
 _RELATED = 0.25

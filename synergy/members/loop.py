@@ -15,7 +15,8 @@ from synergy.members.tool_use import call_own
 from synergy.members.toolbox import built_in
 from synergy.models.endpoint import Completion, WantedCall
 from synergy.prompts import render
-from synergy.text.words import fit, sentences
+from synergy.text.sentences import sentences
+from synergy.text.words import fit
 
 MOST_STEPS = 8
 MOST_CALLS = 24

@@ -16,7 +16,8 @@ from synergy.members.python import storable
 from synergy.models.embedder import similarity
 from synergy.plugins.guard import Guard
 from synergy.records import Assignment, Beliefs, Contribution, Message
-from synergy.text.words import fit, paragraph, sentences, spaced
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import fit, spaced
 
 _ASKS_FOR = 0.35  # Cosine similarity under MiniLM.
 _SHOWN_TOKENS = 100

@@ -11,7 +11,8 @@ from synergy.errors import PluginError
 from synergy.journal.events import Answered
 from synergy.journal.pauses import answer_to
 from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
-from synergy.text.words import fit, sentences
+from synergy.text.sentences import sentences
+from synergy.text.words import fit
 
 _TOKENS = 400
 _IN_CHAT = "Reply in chat, starting with @{name}. In a terminal, open it with: synergy chat {run}"

@@ -9,7 +9,8 @@ from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.knowledge.support import Support
 from synergy.prompts import render
-from synergy.text.words import paragraph, sentences, words
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import words
 
 TOKENS_PER_SENTENCE = 45
 _TRIES = 3

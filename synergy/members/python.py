@@ -16,7 +16,7 @@ from synergy.models.shapes import describe
 from synergy.plugins.guard import Guard, is_async
 from synergy.plugins.references import check_signature
 from synergy.records import Assignment, Contribution, is_too_deep
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _MOST_PROSE = 50_000
 _MOST_IN_ALL = 2_000_000

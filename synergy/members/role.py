@@ -13,7 +13,8 @@ from synergy.members.toolbox import shown
 from synergy.models.shapes import Shape
 from synergy.prompts import quoted, render
 from synergy.records import Assignment, Briefing, Contribution
-from synergy.text.words import AUXILIARIES, estimate_tokens, fit, paragraph, words
+from synergy.text.sentences import paragraph
+from synergy.text.words import AUXILIARIES, estimate_tokens, fit, words
 
 
 class Sharing(Shape):

@@ -1,12 +1,17 @@
-"""How close two sentences are in meaning, by MiniLM."""
+"""Sentence vectors: MiniLM for closeness in meaning, and SYNERGY_EMBEDDER for documents."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
+from synergy.errors import InputError, ModelError
 from synergy.models import encoder
 from synergy.models.encoder import Encoder, Vector
+from synergy.settings import OPENAI, Settings, is_loopback
+from synergy.text.words import estimate_tokens
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 256
@@ -32,3 +37,88 @@ def similarity(first: str, second: str) -> float:
 def nearest(query: str, texts: Sequence[str]) -> list[str]:
     """The texts, closest in meaning first."""
     return sorted(texts, key=lambda text: -similarity(query, text))
+
+
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BATCH = 64
+
+
+class Embeddings(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def window(self) -> int: ...
+
+    def tokens(self, text: str) -> int: ...
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]: ...
+
+
+def chosen_embedder(settings: Settings) -> Embeddings:
+    """Nothing is loaded or sent yet."""
+    kind, _, name = settings.embedder.partition(":")
+    if settings.embedder == "local":
+        return _Local(NAME, WINDOW)
+    if settings.embedder == "multilingual":
+        return _Local(_MULTILINGUAL, 128)
+    if kind != "openai" or not name:
+        raise InputError(
+            "SYNERGY_EMBEDDER must be local, multilingual or openai:NAME, "
+            f"not {settings.embedder!r}."
+        )
+    if not settings.openai_base_url and not settings.openai_api_key:
+        raise InputError(
+            f"{settings.embedder} needs OPENAI_API_KEY, or OPENAI_BASE_URL for another server."
+        )
+    return _Hosted(name, settings)
+
+
+@dataclass(frozen=True)
+class _Local:
+    name: str
+    window: int
+
+    def tokens(self, text: str) -> int:
+        return encoder.load(self.name, self.window).tokens(text)
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        model = encoder.load(self.name, self.window)
+        return encoder.each(lambda text: unit(model.states(text).mean(axis=0)), texts)
+
+
+class _Hosted:
+    window = 256
+
+    def __init__(self, model: str, settings: Settings) -> None:
+        self._model, self._settings = model, settings
+        self._url = (settings.openai_base_url or OPENAI).rstrip("/")
+        self.name = f"{model} at {self._url.split('://')[-1].rpartition('@')[2]}"
+
+    def tokens(self, text: str) -> int:
+        return estimate_tokens(text)
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        import openai
+
+        key, vectors = self._settings.openai_api_key or "none", []
+        try:
+            with openai.OpenAI(
+                base_url=self._url,
+                api_key=key,
+                timeout=self._settings.timeout or 300,
+                http_client=openai.DefaultHttpxClient(trust_env=not is_loopback(self._url)),
+            ) as client:
+                for start in range(0, len(texts), _BATCH):
+                    batch = list(texts[start : start + _BATCH])
+                    reply = client.embeddings.create(
+                        model=self._model, input=batch, encoding_format="float"
+                    )
+                    by_index = {item.index: item.embedding for item in reply.data}
+                    vectors += [np.array(by_index[n], np.float32) for n in range(len(batch))]
+            if vectors and not np.isfinite(np.stack(vectors) @ vectors[0]).all():
+                raise ValueError("its vectors are not numbers")
+        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
+            said = " ".join(str(error).replace(key, "***").split())[:160]
+            raise ModelError(f"The embedder {self.name} failed ({said}).") from error
+        return list(map(unit, vectors))

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from synergy.concurrency import cores
 from synergy.errors import InputError
+from synergy.libraries import loading
 from synergy.models import hub
-from synergy.native import loading
 
 Vector = NDArray[np.float32]
 T = TypeVar("T")

@@ -1,22 +1,25 @@
-"""One OpenAI-compatible server: the wire, its quirks, and retries of what may pass."""
+"""One OpenAI-compatible server: the wire, its quirks, the rate limit, and retries."""
 
 import asyncio
 import json
 import os
 import re
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from filelock import FileLock
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from pydantic import Field, JsonValue, field_serializer
 
 from synergy.errors import BadRequestError, ContextOverflowError, InputError, ModelError
-from synergy.models import engine, pace, weights
+from synergy.models import engine, weights
+from synergy.postgres import database
 from synergy.prompts import render
-from synergy.records import Record, is_too_deep
-from synergy.settings import Settings
+from synergy.records import Record, content_id, is_too_deep
+from synergy.settings import OPENAI, Settings, is_loopback
 from synergy.text.words import estimate_tokens
-from synergy.urls import OPENAI, is_loopback
 
 if TYPE_CHECKING:
     from langchain_openai import ChatOpenAI
@@ -142,7 +145,7 @@ class Endpoint:
         pauses = iter(_PAUSES)
         while True:
             chat, asked = await self.connect(), 0.0
-            await pace.wait_for_turn(self.model, self._settings)
+            await wait_for_turn(self.model, self._settings)
             sent = list(self._options(request))  # A call beside this one may drop an option.
             try:
                 return await self._send(chat, request)
@@ -297,3 +300,31 @@ def _storable(arguments: object) -> Any:
     except ValueError:
         return None
     return None if is_too_deep(arguments, 40) else arguments
+
+
+_NOW = "extract(epoch FROM clock_timestamp())::float8"
+_RESERVE = f"""
+INSERT INTO synergy.paces VALUES (%(model)s, {_NOW} + %(gap)s)
+ON CONFLICT (model) DO UPDATE SET free = greatest(paces.free, {_NOW}) + %(gap)s
+RETURNING free - %(gap)s - {_NOW}
+"""
+
+
+async def wait_for_turn(model: str, settings: Settings) -> None:
+    """SYNERGY_RATE_LIMIT: calls are evenly spaced, across all who share the journal."""
+    if settings.rate_limit:
+        gap = 60 / settings.rate_limit
+        await asyncio.sleep(await asyncio.to_thread(_reserve, model, gap, settings))
+
+
+def _reserve(model: str, gap: float, settings: Settings) -> float:
+    """The seconds until the next moment that is free."""
+    if settings.database_url:
+        return float(database(settings.database_url).rows(_RESERVE, model=model, gap=gap)[0][0])
+    file = settings.home / "locks" / f".pace-{content_id(model)}"
+    with FileLock(f"{file}.lock"):
+        free = now = time.time()
+        with suppress(FileNotFoundError, ValueError):
+            free = max(float(file.read_text()), now)
+        file.write_text(str(free + gap))
+    return free - now

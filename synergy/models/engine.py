@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from synergy.concurrency import cores
 from synergy.errors import ModelError
-from synergy.native import loading
+from synergy.libraries import loading
 from synergy.records import content_id
 
 _CONTEXT = 4096

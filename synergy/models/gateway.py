@@ -2,6 +2,8 @@
 
 import asyncio
 import copy
+import hashlib
+import json
 import re
 import time
 from collections import Counter
@@ -9,18 +11,55 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from pydantic import ValidationError
 
 from synergy.errors import BadReplyError, ContextOverflowError, LimitError
+from synergy.files import write_text
 from synergy.journal.events import Called
 from synergy.journal.history import History
 from synergy.models import profiles
-from synergy.models.cache import ResponseCache
 from synergy.models.endpoint import Completion, Endpoint, Request
 from synergy.models.shapes import Shape, describe, json_object, one_of
+from synergy.postgres import database
 from synergy.prompts import render
 from synergy.records import content_id
 from synergy.settings import ProfileName, Settings
 from synergy.tracing import Attributes, span
+
+_CACHE_FORMAT = "v1"
+
+
+class ResponseCache:
+    """Replies by their whole request. It is in Postgres if there is one, for all workers."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._folder = settings.home / "cache" / _CACHE_FORMAT
+        self._database = database(settings.database_url) if settings.database_url else None
+
+    def get(self, request: object) -> Completion | None:
+        try:
+            if not self._database:
+                return Completion.model_validate_json((self._folder / _key(request)).read_bytes())
+            query = "SELECT reply FROM synergy.replies WHERE request = %s"
+            rows = self._database.rows(query, _key(request))
+            return Completion.model_validate_json(rows[0][0]) if rows else None
+        except (OSError, ValidationError):
+            return None
+
+    def keep(self, request: object, completion: Completion) -> Completion:
+        """Of two equal requests made at once the first reply stands, as a repeat will find it."""
+        if self._database:
+            query = "INSERT INTO synergy.replies VALUES (%s, %s) ON CONFLICT DO NOTHING"
+            self._database.rows(query, _key(request), completion.model_dump_json())
+        if earlier := self.get(request):
+            return earlier
+        write_text(self._folder / _key(request), completion.model_dump_json())
+        return completion
+
+
+def _key(request: object) -> str:
+    return hashlib.sha256(json.dumps(request).encode()).hexdigest()
+
 
 ATTEMPTS = 3
 

@@ -11,7 +11,7 @@ from typing import IO
 
 from synergy.errors import InputError, SynergyError
 from synergy.network.cards import one_line
-from synergy.network.hosts import place_of
+from synergy.network.outbound import place_of
 from synergy.settings import Settings, environment
 
 LAUNCHED = "SYNERGY_LAUNCHED"

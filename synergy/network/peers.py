@@ -26,8 +26,8 @@ from uagents_core.models import Model
 
 from synergy.errors import PluginError, RefusedError
 from synergy.journal.deals import Agent
-from synergy.network import cards, envelopes, transport
-from synergy.network.hosts import is_allowed, pattern_for
+from synergy.network import cards, envelopes, outbound
+from synergy.network.outbound import is_allowed, pattern_for
 from synergy.network.protocols import protocol_of
 
 _AT_WORK = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING)
@@ -42,7 +42,7 @@ class Peer:
     def __init__(self, url: str, headers: dict[str, str], allowed: Sequence[str]) -> None:
         self._url = url.removesuffix(_CARD)
         self._allowed = (*allowed, pattern_for(url))
-        self._http = transport.client(headers)
+        self._http = outbound.client(headers)
         self._secrets = [word for value in headers.values() for word in value.split()[-1:]]
 
     async def close(self) -> None:

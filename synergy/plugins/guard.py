@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from synergy.errors import HangError, PluginError, SynergyError
-from synergy.plugins.threads import Outcome, Worker, shared_loop
+from synergy.plugins.threads import Outcome, PluginThread, shared_loop
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -42,7 +42,7 @@ class Guard:
         self._name, self._seconds = name, seconds
         self.interrupts = True
         """Code that is given up on is stopped where it is, and not left to finish."""
-        self._worker: Worker | None = None
+        self._worker: PluginThread | None = None
         self._turn = asyncio.Lock()
         self._clock: asyncio.Timeout | None = None
         self._pauses = 0
@@ -92,7 +92,7 @@ class Guard:
             self._worker = None
 
     async def _in_thread(self, job: Callable[[], Any]) -> Outcome:
-        worker = self._worker = self._worker or Worker()
+        worker = self._worker = self._worker or PluginThread()
         try:
             return await worker.do(job)
         except asyncio.CancelledError:

@@ -17,7 +17,7 @@ _GRACE = 0.5
 _OWNER: ContextVar[object] = ContextVar("owner", default=None)
 
 
-class Worker(threading.Thread):
+class PluginThread(threading.Thread):
     """For plain code."""
 
     def __init__(self) -> None:

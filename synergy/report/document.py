@@ -11,7 +11,7 @@ from synergy.journal.history import REVISED, History
 from synergy.knowledge import hypotheses
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, memo, minds, run_memo
-from synergy.report.markup import MARKDOWN, Citations, Ready, page
+from synergy.report.markup import MARKDOWN, Citations, Ready, escape, page
 from synergy.report.result import RunResult, open_findings
 
 
@@ -85,3 +85,22 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
 
 def digests(files: Mapping[str, str]) -> dict[str, str]:
     return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
+
+
+_QUOTED = 200
+
+
+def in_short(history: History) -> str:
+    """A run's memo as a chat's reply: without its charts, and with its sources."""
+    cite, draft = Citations(history.sources, history), run_memo.draft(history)
+    draft.charts = []
+    text = memo.markdown(draft, cite)
+    cited = [(f.id, f.table, f.query) for f in history.findings.values() if f.id in cite.findings]
+    numbered = enumerate((history.sources[id] for id in cite.order), 1)
+    cited += ((str(n), s.cited, s.query or _opening(s.text)) for n, s in numbered)
+    sources = (f"- ⟨{mark}⟩ {escape(place)}: {escape(said)}" for mark, place, said in cited)
+    return "\n\n".join([text, "\n".join(sources)]).strip()
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= _QUOTED else f"{text[:_QUOTED].rsplit(' ', 1)[0]}…"

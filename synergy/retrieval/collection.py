@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from synergy.analysis.files import SUFFIXES, File
+from synergy.analysis.database import SUFFIXES, File
 from synergy.models.encoder import Vector
 from synergy.records import Source, SourceKind
 from synergy.retrieval.index import Index

@@ -7,7 +7,8 @@ from typing import Literal, cast, get_args
 from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, PluginError
-from synergy.models import embedder, embeddings, judges
+from synergy.models import embedder, judges
+from synergy.models.embedder import chosen_embedder
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
@@ -15,9 +16,9 @@ from synergy.records import Grade
 from synergy.retrieval.passages import Passage
 from synergy.retrieval.replacements import NONE, Replacements
 from synergy.settings import Settings
-from synergy.text.names import has_phrase
 from synergy.text.passages import refers_back
-from synergy.text.words import paragraph, sentences
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import has_phrase
 
 # The reranker's logits.
 _ANSWERS = 1.5
@@ -114,7 +115,7 @@ class Grader:
 
     def _closeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        vectors = dict(zip(texts, embeddings.chosen(self._settings).embed(texts), strict=True))
+        vectors = dict(zip(texts, chosen_embedder(self._settings).embed(texts), strict=True))
         return [float(vectors[query] @ vectors[text]) for query, text in pairs]
 
     async def _judged(self, query: str, passage: Passage) -> Grade | None:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from synergy import reading
 from synergy.errors import InputError, ModelError
 from synergy.files import write_text
-from synergy.models import embeddings
+from synergy.models.embedder import chosen_embedder
 from synergy.models.encoder import Vector
 from synergy.records import content_id
 from synergy.retrieval.catalog import Catalog, File
@@ -50,7 +50,7 @@ class Index:
     def __init__(self, settings: Settings, quiet_for: float = 2) -> None:
         """Progress shows once the work has taken `quiet_for` seconds."""
         self._bar = partial(tqdm, delay=quiet_for, mininterval=0.5, leave=False)
-        self.embeddings = embeddings.chosen(settings)
+        self.embeddings = chosen_embedder(settings)
         self._home = settings.home
         self._all = settings.home / "index" / _FORMAT
         self.catalog = Catalog(self._all / content_id(self.embeddings.name))

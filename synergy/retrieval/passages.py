@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from synergy.models.embeddings import Embeddings
+from synergy.models.embedder import Embeddings
 from synergy.reading.content import Document, Section, Sheet
 from synergy.records import content_id
 from synergy.tables.wording import written
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _MOST_TOKENS = 200
 _SMALL_SHEET = 200

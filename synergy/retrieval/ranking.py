@@ -8,8 +8,7 @@ from statistics import fmean
 from synergy.models import judges
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.passages import Passage
-from synergy.text.names import has_phrase, names
-from synergy.text.words import content_words, stem, terms, without_names, words
+from synergy.text.words import content_words, has_phrase, names, stem, terms, without_names, words
 
 # Scores are in the reranker's logits. These convert the other signs into them.
 _CLOSENESS = 10

@@ -27,7 +27,8 @@ from synergy.records.findings import Design
 from synergy.small import examples
 from synergy.team.drivers import Reading
 from synergy.text.figures import figures
-from synergy.text.words import sentences, spaced, terms, words
+from synergy.text.sentences import sentences
+from synergy.text.words import spaced, terms, words
 
 T = TypeVar("T")
 

@@ -14,8 +14,7 @@ from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Assignment, Beliefs, Briefing, Contribution
-from synergy.text.names import has_phrase
-from synergy.text.words import is_negated
+from synergy.text.words import has_phrase, is_negated
 
 
 async def reflect(

@@ -9,7 +9,8 @@ from synergy.records import Assignment, Beliefs, Claim, Contribution
 from synergy.records.findings import Finding
 from synergy.report import run_memo, study_memo
 from synergy.small.reflection import views
-from synergy.text.words import paragraph, sentences, spaced
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import spaced
 
 # Cosine similarity under MiniLM.
 _ASKS_FOR = 0.4

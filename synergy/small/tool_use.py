@@ -10,7 +10,8 @@ from synergy.members.tool_use import call_own
 from synergy.models.embedder import nearest, similarity
 from synergy.prompts import quoted, render
 from synergy.records import Assignment, Source
-from synergy.text.words import sentences, spaced, words
+from synergy.text.sentences import sentences
+from synergy.text.words import spaced, words
 from synergy.tools import Tool
 from synergy.tools.arguments import arguments_shape, check_arguments, filled
 

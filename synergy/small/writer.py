@@ -12,7 +12,7 @@ from synergy.small.studied import is_on_an_experiment, section_of
 from synergy.team import boss
 from synergy.team.briefer import Briefer
 from synergy.text.figures import figures
-from synergy.text.words import paragraph, sentences
+from synergy.text.sentences import paragraph, sentences
 
 # Cosine similarity under MiniLM.
 _BEARS_ON = 0.45

@@ -14,7 +14,7 @@ from synergy.tables.proposals import proposed
 from synergy.tables.query import Group, UnclearError
 from synergy.tables.questions import Reading, read
 from synergy.tables.storage import Table
-from synergy.text.words import paragraph
+from synergy.text.sentences import paragraph
 
 _MOST_GROUPS = 20
 _MOST_TABLES = 3

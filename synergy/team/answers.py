@@ -6,7 +6,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.corrections import corrected, without_lead_in
 from synergy.records import USER, Pause, Source
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _LONGEST = 50_000
 

@@ -11,7 +11,8 @@ from synergy.models import embedder
 from synergy.prompts import quoted
 from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
 from synergy.team.briefer import Briefer
-from synergy.text.words import estimate_tokens, fit, sentences
+from synergy.text.sentences import sentences
+from synergy.text.words import estimate_tokens, fit
 
 _FACTS = 5
 _HEARD = 8

@@ -20,8 +20,7 @@ from synergy.prompts import render
 from synergy.records import Answer, Claim, Prose
 from synergy.team import boss, digest
 from synergy.team.briefer import Briefer
-from synergy.text.names import has_phrase
-from synergy.text.words import fit
+from synergy.text.words import fit, has_phrase
 
 _QUOTES = 3
 _FOUND = ("document", "table", "web", "tool", "quote")

@@ -12,7 +12,8 @@ from synergy.models.embedder import nearest
 from synergy.records import Claim
 from synergy.team import agenda
 from synergy.team.briefer import Briefer
-from synergy.text.words import estimate_tokens, fit, sentences
+from synergy.text.sentences import sentences
+from synergy.text.words import estimate_tokens, fit
 
 _RECALLED = 0.35
 _TOLD = 4

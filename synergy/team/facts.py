@@ -14,7 +14,7 @@ from synergy.team.problem import locator
 from synergy.text.lead_ins import with_lead_ins
 from synergy.text.markdown import blocks, unwrap
 from synergy.text.passages import continued, may_be_exception, passages
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
 _FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt)", re.I)

@@ -16,7 +16,8 @@ from synergy.team import agenda, mail
 from synergy.team.office import Office
 from synergy.team.routing import by_fit
 from synergy.text.figures import figures
-from synergy.text.words import is_negated, paragraph, sentences
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import is_negated
 
 # Cosine similarity under MiniLM.
 _RETELLS = 0.5

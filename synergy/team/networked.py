@@ -4,7 +4,7 @@ import re
 
 from synergy import network
 from synergy.errors import InputError
-from synergy.network.hosts import place_of
+from synergy.network.outbound import place_of
 from synergy.team.located import Fields
 from synergy.team.parts import command_words
 from synergy.team.scenario import CONTRACT_NET, Role, Scenario, Wanted

@@ -6,8 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from synergy import network
-from synergy.analysis.database import Database
-from synergy.analysis.files import File
+from synergy.analysis.database import Database, File
 from synergy.desk import Desk
 from synergy.errors import ContextOverflowError
 from synergy.journal.events import Profiled

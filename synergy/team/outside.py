@@ -12,10 +12,10 @@ from synergy.concurrency import together
 from synergy.errors import InputError, PluginError
 from synergy.journal.deals import Agent, Hired
 from synergy.journal.history import History
-from synergy.network.hosts import is_allowed, pattern_for
 from synergy.network.keys import key_of
 from synergy.network.launching import launched
 from synergy.network.listings import Search
+from synergy.network.outbound import is_allowed, pattern_for
 from synergy.network.peers import Peer
 from synergy.network.registry.client import RegistryClient
 from synergy.records import content_id

@@ -17,7 +17,7 @@ from synergy.team.facts import Facts
 from synergy.team.located import suggest
 from synergy.team.problem import read_problem
 from synergy.team.scenario import Scenario
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _MAX_CYCLES = 1000
 

@@ -9,7 +9,7 @@ from synergy.errors import InputError
 from synergy.files import as_typed, read_text
 from synergy.records import Source
 from synergy.text.markdown import Block, blocks, unwrap
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _ASKS = re.compile(r"(?:(?:open|our|key) )?(?:questions?|wanted)(?: to answer)?(?::|$)", re.I)
 _BEFORE_ASKING = re.compile(r"(?<=[.!?]) (?=(?:Questions?|Wanted):)")

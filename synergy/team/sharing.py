@@ -10,7 +10,7 @@ from synergy.prompts import render
 from synergy.records import Gap, Source
 from synergy.team import agenda
 from synergy.team.office import Office
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _ROUNDS = 2
 

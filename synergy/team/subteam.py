@@ -12,7 +12,7 @@ from synergy.records import Assignment, Beliefs, Contribution
 from synergy.team.agenda import turns_left
 from synergy.team.runner import run_team
 from synergy.team.scenario import Role
-from synergy.text.words import paragraph, sentences
+from synergy.text.sentences import paragraph, sentences
 
 _EVIDENCE = 8
 

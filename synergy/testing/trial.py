@@ -12,8 +12,7 @@ from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.records import USER, Assignment, Claim, Contribution, Limits, Message, TurnKind
-from synergy.report.calls import ReportedCall, tool_calls
-from synergy.report.result import Turn, reported_turn
+from synergy.report.result import ReportedCall, Turn, reported_turn, tool_calls
 from synergy.settings import Settings
 from synergy.team import intake
 from synergy.team.briefer import Briefer

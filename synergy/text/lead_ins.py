@@ -2,7 +2,7 @@
 
 import re
 
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _ITEM = re.compile(r"(\s*)(?:[-*+•]|\(?(?:\d{1,2}|[a-z])[.)])(?:\s+(.*)|$)")
 _CASES = re.compile(

@@ -2,7 +2,8 @@
 
 import re
 
-from synergy.text.words import sentences, words
+from synergy.text.sentences import sentences
+from synergy.text.words import words
 
 SUCH = re.compile(
     r"^(?P<lead>(?:if |when )?)(?:such (?P<one>an? )?|these )(?P<noun>(?!are\b)[a-z]+)\b", re.I

@@ -1,4 +1,4 @@
-"""Sentences, content words and token estimates."""
+"""The tokeniser, and what is built on it: content words, stems and proper names."""
 
 import re
 import threading
@@ -20,10 +20,6 @@ _FUNCTION_WORDS = AUXILIARIES | NEGATIONS | frozenset(
 )  # fmt: skip
 
 _WORD = re.compile(r"[^\W_]+")
-_LINE_MARK = re.compile(r"^\s*(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|Inc|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|U\.S|U\.K))\.$"
-)
 _STEMMER = snowballstemmer.stemmer("english")
 _STEMMER_LOCK = threading.Lock()
 
@@ -60,26 +56,6 @@ def is_negated(text: str) -> bool:
     return not NEGATIONS.isdisjoint(words(text))
 
 
-def sentences(text: str) -> list[str]:
-    """Each sentence as it stands in the text, without list marks. A line break ends one."""
-    found: list[str] = []
-    for line in text.splitlines():
-        start = len(found)
-        for piece in re.split(
-            r"(?:(?<=[.!?])|(?<=[.!?][\"”)])(?!\s+[a-z]))\s+", _LINE_MARK.sub("", line).strip()
-        ):
-            if len(found) > start and _ABBREVIATION.search(found[-1]):
-                found[-1] += f" {piece}"
-            elif _WORD.search(piece):
-                found.append(piece)
-    return found
-
-
-def paragraph(said: Iterable[str]) -> str:
-    """Sentences joined so that they split the same way again."""
-    return "".join(s + (" " if s[-1] in ".!?" else "\n") for s in said).strip()
-
-
 def without_names(text: str, subject: str) -> str:
     """The text with the subject's name made general, or every passage that names it would match."""
     names = "|".join(re.escape(word) for word in _WORD.findall(subject) if word[0].isupper())
@@ -102,3 +78,27 @@ def fit(lines: Iterable[str], tokens: int) -> list[str]:
         tokens -= estimate_tokens(line)
         kept.append(line)
     return kept
+
+
+_NAME_PART = re.compile(r"[^\W_][\w-]*|\S|\n")
+_JOINERS = frozenset("of the de von van".split())
+
+
+def names(text: str) -> list[str]:
+    """Runs of capitalised words. A sentence's first word counts, unless it is a function word."""
+    found: list[list[str]] = [[]]
+    for word in _NAME_PART.findall(re.sub(r"['’]s\b", " '", text)):
+        goes_on = found[-1] and (word[0].isupper() or word[0].isdigit() or word in _JOINERS)
+        if goes_on or (word[0].isupper() and content_words(word)):
+            found[-1].append(word)
+        elif found[-1]:
+            found.append([])
+    for name in found:
+        while name and name[-1] in _JOINERS:
+            name.pop()
+    return list(dict.fromkeys(" ".join(name) for name in found if name))
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    wanted = " ".join(words(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(words(text))} "

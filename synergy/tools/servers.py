@@ -13,10 +13,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TextIO
 
 from synergy.errors import HangError, InputError, SynergyError, ToolError
+from synergy.settings import is_loopback
 from synergy.tools import Tool
 from synergy.tools.address import Address
 from synergy.tools.results import as_text, clean, one_line
-from synergy.urls import is_loopback
 
 if TYPE_CHECKING:
     import httpx2

@@ -20,10 +20,10 @@ from starlette.applications import Starlette
 from synergy.api.hosting import Host
 from synergy.errors import InputError, SynergyError
 from synergy.network import cards
-from synergy.network.hosts import place_of
 from synergy.network.launching import LAUNCHED
-from synergy.web.guard import Guard
-from synergy.web.sockets import Door
+from synergy.network.outbound import place_of
+from synergy.web.guard import AccessGuard
+from synergy.web.sockets import Listener
 
 _LARGEST = 1_000_000
 
@@ -44,13 +44,13 @@ class AgentServer(uvicorn.Server):
         if not url and host.strip("[]") in ("0.0.0.0", "::"):
             raise InputError("On all addresses, the agent needs --url: where others reach it.")
         name = place_of(url)[0] if url else "localhost"
-        self._agent, self._door = agent, Door(host, port, [name] * (name != "localhost"), token)
+        self._agent, self._door = agent, Listener(host, port, [name] * (name != "localhost"), token)
         self.url = url or self._door.url
         card = cards.card_of(agent.agent(self.url), agent.description, tags)
         handler = DefaultRequestHandler(_Executor(agent), InMemoryTaskStore(), card)
         routes = create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True)
         app = Starlette(routes=[*create_agent_card_routes(card), *routes], max_body_size=_LARGEST)
-        super().__init__(self._door.config(Guard(app, self._door.access)))
+        super().__init__(self._door.config(AccessGuard(app, self._door.access)))
 
     def serve_forever(self, ready: Callable[[], object] = lambda: None) -> None:
         is_launched = bool(os.environ.get(LAUNCHED))

@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse, Response
 from synergy.comparison.results import Comparison, SystemResult
 from synergy.errors import NotFoundError, SynergyError
 from synergy.records import Record
+from synergy.web.run_views import PAGE
 from synergy.web.service import Served, Service
-from synergy.web.watching import PAGE
 
 router = APIRouter(prefix="/api/comparisons")
 

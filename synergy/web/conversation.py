@@ -8,12 +8,12 @@ from synergy.api.following import Follower
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
 from synergy.records import Pause, Usage
+from synergy.report.document import in_short
 from synergy.report.markup import escape
-from synergy.report.short import in_short
 from synergy.report.standing import Standing
 from synergy.report.timeline import Moment
-from synergy.text.words import sentences
-from synergy.web import running
+from synergy.text.sentences import sentences
+from synergy.web import run_control
 from synergy.web.service import Service
 
 _FOOTER = re.compile(r"\(Run ([A-Za-z0-9][\w.-]*), chat (\w+)\)\s*$")
@@ -41,8 +41,8 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     earlier = next((said for role, said in reversed(messages) if role == "assistant"), "")
     if not (found := _FOOTER.search(earlier)):
         told = [_statements(said) for role, said in messages if role in ("system", "developer")]
-        body = running.Start(scenario=scenario, problem="\n\n".join([text, *told]))
-        run = running.start(body, service)
+        body = run_control.Start(scenario=scenario, problem="\n\n".join([text, *told]))
+        run = run_control.start(body, service)
         return Job(service.follower(run.id), service.chat(run.id, None)[0])
     id, follower = found[1], service.follower(found[1])
     name, chat = service.chat(id, found[2])
@@ -54,8 +54,8 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
         return Job(follower, name, reply=f"{lead}\n\n{_request(pause)}")
     if order in _RESUMING:
         raised, seen = _raised_limit(follower.standing), pause.id if pause else None
-        resume = running.Resume(approve=ANSWERS.get(order), answer=rest, pause=seen, **raised)
-        running.resume(id, resume, service)
+        resume = run_control.Resume(approve=ANSWERS.get(order), answer=rest, pause=seen, **raised)
+        run_control.resume(id, resume, service)
     elif order and order != "/confirm":
         return Job(follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm.")
     elif not order:

@@ -69,7 +69,7 @@ class Access:
         return hmac.new((self.token or "").encode(), b"console", hashlib.sha256).hexdigest()
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 

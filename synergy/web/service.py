@@ -1,11 +1,14 @@
 """What the routes share: the scenarios on offer, runs at work, followers and chats."""
 
+import asyncio
 import secrets
 import threading
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from weakref import WeakValueDictionary
 
 from fastapi import Depends, Request
@@ -13,7 +16,7 @@ from fastapi import Depends, Request
 from synergy import network
 from synergy.api.background import Background
 from synergy.api.chat import Chat, open_chat
-from synergy.api.following import Follower
+from synergy.api.following import Follower, Update
 from synergy.api.overview import Overview
 from synergy.api.run import open_run
 from synergy.api.team import Team, load_team
@@ -22,7 +25,59 @@ from synergy.journal.opening import open_journal
 from synergy.settings import Settings
 from synergy.team.loading import built_in, find_scenario
 from synergy.team.located import suggest
-from synergy.web.broadcast import Broadcast
+
+T = TypeVar("T")
+
+_PAUSE = 0.04
+_PAUSE_AT_REST = 0.12
+
+
+class Broadcast:
+    """A run's updates for any number of viewers, who share one reading of the journal."""
+
+    def __init__(self) -> None:
+        self.is_closing = False
+        self._tasks: dict[Hashable, asyncio.Future[Any]] = {}
+
+    async def updates(
+        self, follower: Follower, after: int, patience: float
+    ) -> AsyncGenerator[tuple[Update, str] | None, None]:
+        """Each with its JSON, starting at once. None after `patience` seconds of silence."""
+        seen, due = None, 0.0
+        while not self.is_closing:
+            if follower.standing is not seen:
+                key = follower, after, id(follower.standing)
+                update, text = await self._shared(key, partial(_encoded, follower, after))
+                seen, after, due = update.run, update.position, time.monotonic() + patience
+                yield update, text
+            elif time.monotonic() > due:
+                due = time.monotonic() + patience
+                yield None
+            else:
+                await self._shared(follower, partial(_look, follower))
+
+    async def _shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+        def forget(task: asyncio.Future[T]) -> None:
+            del self._tasks[key]
+            if not task.cancelled():
+                task.exception()  # Its viewers may all have left.
+
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.ensure_future(work())
+            self._tasks[key].add_done_callback(forget)
+        result: T = await asyncio.shield(self._tasks[key])
+        return result
+
+
+async def _look(follower: Follower) -> None:
+    await asyncio.sleep(_PAUSE if follower.standing.status == "running" else _PAUSE_AT_REST)
+    await asyncio.to_thread(follower.catch_up)
+
+
+async def _encoded(follower: Follower, after: int) -> tuple[Update, str]:
+    update = await asyncio.to_thread(follower.update, after)
+    return update, update.model_dump_json()
+
 
 if TYPE_CHECKING:
     from synergy.network.registry.service import Registry

@@ -12,7 +12,7 @@ from synergy.web.guard import Access, address_of
 _SHORTEST_TOKEN = 16
 
 
-class Door:
+class Listener:
     def __init__(
         self,
         host: str,

@@ -41,7 +41,7 @@ class Upload(Body):
 Uploads = Annotated[list[Upload], Field(max_length=MAX_FILES)]
 
 
-class Shelf:
+class UploadFolder:
     def __init__(self, folder: Path) -> None:
         self._folder, self._bytes = folder, 0
         self.made: list[Path] = []
@@ -64,9 +64,9 @@ class Shelf:
 
 
 @contextmanager
-def shelf(folder: Path) -> Iterator[Shelf]:
+def shelf(folder: Path) -> Iterator[UploadFolder]:
     """If the block fails, its files are removed again."""
-    kept = Shelf(folder)
+    kept = UploadFolder(folder)
     try:
         yield kept
     except BaseException:

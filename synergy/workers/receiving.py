@@ -20,8 +20,8 @@ from synergy.retrieval.index import Index
 from synergy.retrieval.library import Library, write_library
 from synergy.retrieval.shelves import absolute
 from synergy.settings import Settings
-from synergy.workers.parcels import Manifest, manifest
 from synergy.workers.queue import shared_database
+from synergy.workers.sending import Manifest, manifest
 
 M = TypeVar("M", bound=BaseModel)
 

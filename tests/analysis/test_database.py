@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synergy.analysis import loading
-from synergy.analysis.database import Database
-from synergy.analysis.files import File
+from synergy.analysis.database import Database, File
 from synergy.analysis.results import calculate
 from synergy.errors import QueryError
 

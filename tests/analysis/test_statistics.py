@@ -8,8 +8,7 @@ from scipy import stats
 from statsmodels.api import OLS, add_constant
 from statsmodels.stats import multitest, power, proportion, weightstats
 
-from synergy import distributions
-from synergy.analysis import estimates, wording
+from synergy.analysis import distributions, estimates, wording
 from synergy.analysis.estimates import Difference, Sample, cuped, estimate
 from synergy.analysis.robustness import outlier_bounds
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from synergy.knowledge.support import Support
 from synergy.records import ASSUMED, Source
 from synergy.text.figures import figures
-from synergy.text.words import estimate_tokens, fit, sentences
+from synergy.text.sentences import sentences
+from synergy.text.words import estimate_tokens, fit
 
 SOURCES = [
     Source.of(

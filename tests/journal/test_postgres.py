@@ -13,7 +13,8 @@ from synergy.errors import ConflictError, StoreError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
-from synergy.models import embeddings, pace
+from synergy.models import endpoint
+from synergy.models.embedder import chosen_embedder
 from synergy.retrieval.served import _client
 
 servers = pytest.mark.servers
@@ -66,7 +67,7 @@ def test_the_rate_limit_spaces_all_callers_evenly(journal, monkeypatch):
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleep(waits.append(seconds) or 0))
 
     async def call():
-        await asyncio.gather(*(pace.wait_for_turn(model, settings) for model in "aaaab"))
+        await asyncio.gather(*(endpoint.wait_for_turn(model, settings) for model in "aaaab"))
 
     asyncio.run(call())
     assert sorted(round(wait / 60) for wait in waits) == [0, 0, 1, 2, 3]
@@ -76,8 +77,8 @@ def test_retries_count_against_the_rate_limit(team, server, monkeypatch):
     from standin import refusal
 
     monkeypatch.setenv("SYNERGY_RATE_LIMIT", "60000")
-    reserved, reserve = [], pace._reserve
-    monkeypatch.setattr(pace, "_reserve", lambda *args: reserved.append(1) or reserve(*args))
+    reserved, reserve = [], endpoint._reserve
+    monkeypatch.setattr(endpoint, "_reserve", lambda *args: reserved.append(1) or reserve(*args))
     server.script = lambda call: refusal(429, "Slow down.") if len(server.calls) == 1 else None
     assert team(ANN).wait().usage.calls + 1 == len(reserved)
 
@@ -145,7 +146,7 @@ def test_workspaces_share_vectors_on_a_chroma_server(chroma, write, tmp_path, mo
     write("b/fees.md", "Oban charges $450 a day.")
     a, b = (synergy.Settings.load(home=tmp_path / f".{name}") for name in "ab")
     synergy.ingest("a", settings=a)
-    embedded, kind = [], type(embeddings.chosen(b))
+    embedded, kind = [], type(chosen_embedder(b))
     embed = kind.embed
     monkeypatch.setattr(kind, "embed", lambda s, texts: embedded.extend(texts) or embed(s, texts))
     synergy.ingest("b", settings=b)

@@ -16,8 +16,8 @@ from synergy.api.hosting import Host
 from synergy.errors import RefusedError
 from synergy.network import cards, envelopes
 from synergy.network import protocols as p
-from synergy.network.hosts import is_allowed
 from synergy.network.keys import key_of
+from synergy.network.outbound import is_allowed
 
 ANN, BO = (Identity.from_seed(name, 0) for name in ("ann", "bo"))
 VERDICT = p.Verdict(auction="a", task="Go.", won=True)

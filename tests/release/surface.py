@@ -111,8 +111,8 @@ def commands(name, found):
 
 
 def routes():
-    from synergy.web.app import create_app
     from synergy.web.guard import Access
+    from synergy.web.server import create_app
 
     app = create_app(None, Access(None, frozenset(), 0, None))
     spec = app.openapi() if hasattr(app, "openapi") else app.app.openapi()

@@ -99,7 +99,7 @@ def main():
     expected = {"embedded": results()}
     with closing(Postgres()) as postgres:
         os.environ["SYNERGY_DATABASE_URL"] = url = postgres.new_database()
-        with patch("synergy.workers.parcels.bundled", lambda name: folder / name):
+        with patch("synergy.workers.sending.bundled", lambda name: folder / name):
             run = synergy.load_team("phase.yaml").start(id="picked-up").submit()
             job = jobs.open_journal(run.settings).job(run.id)
             jobs.take_up(run.id, job, "worker", run.settings)

@@ -71,7 +71,7 @@ def main():
     with closing(Postgres()) as postgres:
         os.environ["SYNERGY_DATABASE_URL"] = url = postgres.new_database()
         expected["postgres"] = write_runs()
-        with patch("synergy.workers.parcels.bundled", lambda name: folder / name):
+        with patch("synergy.workers.sending.bundled", lambda name: folder / name):
             synergy.load_team("whole.yaml").start(docs=["docs"], id="queued").submit()
         Path("postgres.sql").write_bytes(postgres.dump(url))
     Path("expected.json").write_text(json.dumps(expected))

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from standin import Raw, refusal
 
 import synergy
-from synergy.models import embeddings
+from synergy.models.embedder import chosen_embedder
 from synergy.reading.content import Document, Section
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.passages import cut
@@ -283,7 +283,7 @@ LINES = st.lists(WORDS, min_size=1, max_size=150).map(" ".join)
 @settings(max_examples=25)
 @given(st.lists(LINES, min_size=1, max_size=3), LINES)
 def test_passages_fit_the_window_and_lose_no_text(paragraphs, heading):
-    model = embeddings.chosen(synergy.Settings())
+    model = chosen_embedder(synergy.Settings())
     document = Document((Section(tuple(paragraphs), (heading,), "page 2"),))
     passages = list(cut(document, "a.pdf", model))
     assert all(model.tokens(p.headed) + 2 < model.window for p in passages)

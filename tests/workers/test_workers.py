@@ -10,7 +10,7 @@ from servers import query
 import synergy
 from synergy.api import items, jobs
 from synergy.comparison.suites import load_suite
-from synergy.workers import parcels, receiving
+from synergy.workers import receiving, sending
 
 pytestmark = pytest.mark.servers
 
@@ -168,7 +168,7 @@ def test_what_a_worker_cannot_do_is_said(postgres, team, build, write, tmp_path,
         assert run.result().status == "failed" and reason in run.result().stop_reason
     with pytest.raises(synergy.InputError, match="cannot be given objects"):
         build(ann=lambda assignment, desk: "Oban.").start().submit()
-    monkeypatch.setattr(parcels, "MOST_BYTES", 5)
+    monkeypatch.setattr(sending, "MOST_BYTES", 5)
     large = team(ALL, documents=str(write("large.md", "Too much.")))
     with pytest.raises(synergy.InputError, match="The largest is"):
         large.submit()
@@ -222,10 +222,10 @@ def test_a_comparison_s_items_go_to_the_workers_and_share_a_cache(worker, server
 
 def test_a_worker_drops_the_item_of_a_comparison_that_is_over(postgres, server, release):
     settings = synergy.Settings.load()
-    parcels.send("comparison c", [], settings, library=False)
+    sending.send("comparison c", [], settings, library=False)
 
     def interrupt(call):
-        parcels.discard("comparison c", settings)
+        sending.discard("comparison c", settings)
         release.wait(60)
 
     server.script = interrupt
@@ -255,16 +255,16 @@ def test_the_whole_stack_holds_no_key(worker, neo4j, chroma, postgres, start, se
 
 
 def test_a_run_that_the_workers_refuse_leaves_its_id_free(postgres, cli, write, monkeypatch):
-    monkeypatch.setattr(parcels, "MOST_BYTES", 5)
+    monkeypatch.setattr(sending, "MOST_BYTES", 5)
     done = cli("run", "lean-startup", "--docs", write("large.md", "Too much."), "--detach")
     assert done.exit_code == 2 and synergy.list_runs() == []
 
 
 def test_a_killed_comparison_s_documents_are_discarded(postgres, write):
     settings, file = synergy.Settings.load(), str(write("fees.md", "Oban is cheap."))
-    names = [f"{parcels.COMPARISON}killed", f"{parcels.COMPARISON}live", "a-run"]
+    names = [f"{sending.COMPARISON}killed", f"{sending.COMPARISON}live", "a-run"]
     with jobs.open_journal(settings).lease(names[1]):
         for name in names:
-            parcels.send(name, [file], settings, library=False)
-        parcels.discard_abandoned(settings)
-    assert [parcels.exists(name, settings) for name in names] == [False, True, True]
+            sending.send(name, [file], settings, library=False)
+        sending.discard_abandoned(settings)
+    assert [sending.exists(name, settings) for name in names] == [False, True, True]

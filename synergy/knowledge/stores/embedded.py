@@ -8,7 +8,7 @@ from typing import Any
 from synergy.errors import InputError
 from synergy.files import bundled
 from synergy.knowledge.stores.engine import Batch
-from synergy.native import loading
+from synergy.libraries import loading
 from synergy.records import Table
 
 # To MATCH unwound rows, ladybug scans the whole table. So a few go one by one, and many by COPY.

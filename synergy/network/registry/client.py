@@ -11,7 +11,7 @@ from uagents_core.models import Model
 
 from synergy.errors import InputError, PluginError, RefusedError, StoreError
 from synergy.journal.deals import Reputation
-from synergy.network import envelopes, transport
+from synergy.network import envelopes, outbound
 from synergy.network.cards import one_line
 from synergy.network.listings import Listing, Listings, Mail, Reputations, Search
 from synergy.network.protocols import CONTRACT_NET, MAIL, Collect, Post
@@ -35,7 +35,7 @@ class RegistryClient:
         self._settings, self._url = settings, (settings.registry or "").rstrip("/")
         token = settings.registry_token
         headers = {"authorization": f"Bearer {token}"} if token else {}
-        self._http = transport.client(headers, most=10 * transport.LARGEST_REPLY)
+        self._http = outbound.client(headers, most=10 * outbound.LARGEST_REPLY)
         self._address = ""
 
     async def aclose(self) -> None:

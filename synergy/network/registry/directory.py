@@ -12,11 +12,11 @@ import numpy as np
 from synergy.errors import ConflictError, InputError
 from synergy.models.embedder import embed
 from synergy.network.cards import one_line
-from synergy.network.hosts import is_allowed, place_of
 from synergy.network.listings import Listing, Search
+from synergy.network.outbound import is_allowed, place_of
 from synergy.network.protocols import Registration
 from synergy.network.registry import domains
-from synergy.network.registry.reputation import reputation
+from synergy.network.registry.ledger import reputation
 
 # An expired row stays, so that its sequence number cannot be used again.
 SCHEMA = """

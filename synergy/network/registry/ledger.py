@@ -1,11 +1,15 @@
-"""Credits in double entry, and escrow. Each function is one transaction, and safe to repeat."""
+"""Credits in double entry, escrow, and the reputation that settled contracts earn.
+
+Each function is one transaction, and safe to repeat.
+"""
 
 import sqlite3
 import time
 
 from synergy.errors import ConflictError, InputError, NotFoundError
+from synergy.journal.deals import Reputation
 from synergy.network.listings import Entry, Statement
-from synergy.network.protocols import Hold, Issue, Settle
+from synergy.network.protocols import Appraise, Hold, Issue, Rate, Settle
 
 SCHEMA = """
 CREATE TABLE transfers (id INTEGER PRIMARY KEY, key TEXT UNIQUE, at REAL NOT NULL, memo TEXT);
@@ -114,3 +118,32 @@ def _move(
     made = db.execute("INSERT INTO transfers VALUES (NULL, ?, ?, ?)", (key, time.time(), memo))
     rows = (made.lastrowid, source, -amount), (made.lastrowid, target, amount)
     db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
+
+
+_WEIGHT_OF_A_READING = 0.5
+_TOTALS = """
+SELECT total(state = 'paid') AS delivered, total(state = 'refunded') AS failed,
+    total(upheld) AS upheld, total(overturned) AS overturned,
+    count(stars) AS ratings, avg(stars) AS stars,
+    count(reading) AS reviews, avg(reading) AS reviews_by_model
+FROM contracts WHERE payee = ?
+"""
+
+
+def appraise(db: sqlite3.Connection, payer: str, said: Appraise | Rate) -> None:
+    """A second word on a contract replaces the first."""
+    if contract(db, payer, said.contract)["state"] not in ("paid", "refunded"):
+        raise ConflictError(f"Contract {said.contract} is not settled yet.")
+    fields = ", ".join(f"{name} = :{name}" for name in said.__fields__ if name != "contract")
+    query = f"UPDATE contracts SET {fields} WHERE payer = :payer AND id = :contract"
+    db.execute(query, said.dict() | {"payer": payer})
+
+
+def reputation(db: sqlite3.Connection, address: str) -> Reputation:
+    """The score is the share of good outcomes, counted from one good and one bad."""
+    known = Reputation(**db.execute(_TOTALS, (address,)).fetchone())
+    readings = _WEIGHT_OF_A_READING * known.reviews
+    good = known.delivered + known.upheld + known.ratings * ((known.stars or 1) - 1) / 4
+    good += readings * (known.reviews_by_model or 0)
+    outcomes = known.delivered + known.failed + known.upheld + known.overturned + known.ratings
+    return known.model_copy(update={"score": round((1 + good) / (2 + outcomes + readings), 3)})

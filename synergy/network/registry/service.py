@@ -8,7 +8,7 @@ from synergy.network import protocols as p
 from synergy.network.database import Database, Seen
 from synergy.network.keys import key_of
 from synergy.network.listings import Listings, Reputations, Search
-from synergy.network.registry import directory, domains, ledger, mailbox, reputation
+from synergy.network.registry import directory, domains, ledger, mailbox
 from synergy.records import Record
 from synergy.settings import Settings
 
@@ -31,7 +31,7 @@ class Registry:
 
     def reputations(self, addresses: Sequence[str]) -> Reputations:
         with self.database.transaction(writes=False) as db:
-            return Reputations(reputations={a: reputation.reputation(db, a) for a in addresses})
+            return Reputations(reputations={a: ledger.reputation(db, a) for a in addresses})
 
     def receive(self, envelope: str | bytes) -> Record:
         try:
@@ -71,5 +71,5 @@ class Registry:
                 case p.AskStatement():
                     return ledger.statement(db, sender)
                 case p.Appraise() | p.Rate():
-                    reputation.record(db, sender, asked)
+                    ledger.appraise(db, sender, asked)
         return None

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from synergy.reading.figures import Figure, is_identifier, read_figure, written
 from synergy.reading.sheets.dates import Moment, read_moment
+from synergy.text.numbers import CellNumber, is_identifier, read_cell_number, written
 
-Raw = str | Figure
+Raw = str | CellNumber
 """Cleaned text, "" for a blank, or a number that the file itself stores as a number."""
 
 UNCOMPUTED = "#UNCOMPUTED!"
@@ -57,7 +57,7 @@ def stored(number: float, unit: str = "") -> Raw:
         return str(number)
     if not math.isfinite(number):
         return "" if math.isnan(number) else str(number)
-    return Figure(number + 0.0, number + 0.0, unit)
+    return CellNumber(number + 0.0, number + 0.0, unit)
 
 
 def shown(cell: Raw) -> str:
@@ -78,8 +78,8 @@ def is_missing(cell: Raw) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def meaning(cell: Raw) -> Figure | Moment | None:
-    return read_figure(cell) or read_moment(cell) if isinstance(cell, str) else cell
+def meaning(cell: Raw) -> CellNumber | Moment | None:
+    return read_cell_number(cell) or read_moment(cell) if isinstance(cell, str) else cell
 
 
 def is_value(cell: Raw) -> bool:

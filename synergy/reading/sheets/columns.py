@@ -7,10 +7,10 @@ from pathlib import Path
 
 from synergy.errors import InputError
 from synergy.reading.content import Cell, Column, Sheet
-from synergy.reading.figures import Figure, Mark, is_identifier
 from synergy.reading.sheets import cells
 from synergy.reading.sheets.cells import Raw, Row, quoted, shown
 from synergy.reading.sheets.dates import Moment
+from synergy.text.numbers import CellNumber, Mark, is_identifier
 
 MAX_CELLS = 5_000_000
 _DATE_NAME = re.compile(r"(?!.*to[ _-]date)(?:.*[ _.])?date", re.IGNORECASE)
@@ -56,13 +56,13 @@ class _Evidence:
 
     def __init__(self, name: str, column: Sequence[Raw]) -> None:
         self.name, self.cells = name, column
-        self.figures: dict[Raw, Figure] = {}
+        self.figures: dict[Raw, CellNumber] = {}
         self.moments: dict[Raw, Moment] = {}
         self.distinct = dict.fromkeys(column)
         self.present = [cell for cell in self.distinct if not cells.is_missing(cell)]
         for cell in self.present:
             found = cells.meaning(cell)
-            if isinstance(found, Figure):
+            if isinstance(found, CellNumber):
                 self.figures[cell] = found
             elif found:
                 self.moments[cell] = found

@@ -10,11 +10,11 @@ from pathlib import Path
 from synergy.errors import InputError
 from synergy.files import read_verbatim
 from synergy.reading.content import Document, Section
-from synergy.reading.figures import read_figure
 from synergy.reading.limits import MOST_BYTES
 from synergy.reading.sheets.cells import Raw, Row, clean
 from synergy.reading.sheets.columns import Origin
 from synergy.reading.sheets.grid import read_grid
+from synergy.text.numbers import read_cell_number
 
 # In order of preference, since commas are the likeliest to stand inside a cell.
 _DELIMITERS = "\t;,|"
@@ -55,7 +55,7 @@ def _delimiter(lines: list[str], usual: str) -> str:
     """The one that splits the most lines, and splits them alike."""
     # One column of figures such as 1,5 under a name.
     if len(lines) > 1 and not set(lines[0]) & set(_DELIMITERS):
-        figures = [read_figure(line.strip()) for line in lines[1:]]
+        figures = [read_cell_number(line.strip()) for line in lines[1:]]
         if all(figures) and any("," in line for line in lines):
             return ";"
     scores = {}

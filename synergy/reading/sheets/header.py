@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from synergy.reading.figures import CURRENCY, Figure
 from synergy.reading.sheets.cells import Raw, Row, is_label, is_missing, is_value, meaning, shown
 from synergy.reading.sheets.dates import Moment
+from synergy.text.numbers import CURRENCY, CellNumber
 
 SAMPLE = 200
 _LEAD = 30
@@ -130,14 +130,14 @@ def _are_periods(row: Row, below: Sequence[Row], typed: set[int]) -> bool:
         return False
     if all(isinstance(head, Moment) for head in heads):
         return not any(isinstance(value, Moment) for value in under)
-    numbers = [head.point or 0 for head in heads if isinstance(head, Figure) and not head.unit]
+    numbers = [head.point or 0 for head in heads if isinstance(head, CellNumber) and not head.unit]
     if len(numbers) < len(heads):
         return False
     if not row.cells[0] and numbers == list(range(len(row.cells) - 1)):
         return True
     steps = [b - a for a, b in pairwise(numbers)]
     ordered = all(0 < step <= 10 for step in steps) or all(-10 <= step < 0 for step in steps)
-    years = all(isinstance(value, Figure) and _is_year(value.point or 0) for value in under)
+    years = all(isinstance(value, CellNumber) and _is_year(value.point or 0) for value in under)
     return ordered and all(map(_is_year, numbers)) and not years
 
 

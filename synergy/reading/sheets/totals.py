@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from synergy.reading.figures import Figure, written
 from synergy.reading.sheets.cells import Raw, Row, is_label, meaning, quoted
 from synergy.reading.sheets.columns import Origin
+from synergy.text.numbers import CellNumber, written
 
 _WORD = (
     r"(?:grand |sub[- ]?)?totals?|sum|summe|gesamt(?:summe)?|zwischensumme|totaal|totale|overall"
@@ -115,6 +115,6 @@ def _adds_up(
     return matches > 0 and 2 * matches >= len(stated)
 
 
-def _figure(cell: Raw) -> Figure | None:
+def _figure(cell: Raw) -> CellNumber | None:
     found = meaning(cell)
-    return found if isinstance(found, Figure) else None
+    return found if isinstance(found, CellNumber) else None

@@ -16,11 +16,11 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from synergy.errors import InputError
 from synergy.reading.content import Document
-from synergy.reading.figures import CURRENCY
 from synergy.reading.limits import check_package
 from synergy.reading.sheets.cells import UNCOMPUTED, Raw, Row, clean, stored
 from synergy.reading.sheets.columns import Origin
 from synergy.reading.sheets.grid import read_grid
+from synergy.text.numbers import CURRENCY
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^]]*\]')
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")

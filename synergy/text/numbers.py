@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Mark = Literal[".", ","]
 
 
-class Figure(NamedTuple):
+class CellNumber(NamedTuple):
     """None under a decimal mark that cannot have written it."""
 
     point: float | None
@@ -46,7 +46,7 @@ def is_identifier(text: str) -> bool:
     return _IDENTIFIER.fullmatch(text) is not None
 
 
-def read_figure(text: str) -> Figure | None:
+def read_cell_number(text: str) -> CellNumber | None:
     if not text.isascii():
         text = text.translate(_SPELLINGS)
     if len(text) > 60 or is_identifier(text):
@@ -54,13 +54,13 @@ def read_figure(text: str) -> Figure | None:
     parts = _PARTS.fullmatch(text)
     if not parts:
         zero = _ZERO.fullmatch(text)
-        return Figure(0.0, 0.0, zero[1] or zero[2]) if zero else None
+        return CellNumber(0.0, 0.0, zero[1] or zero[2]) if zero else None
     before, prefix, between, digits, after, suffix, end = parts.groups("")
     sign = _SIGNS.get(f"{before}{between}|{after}{end}".replace(" ", ""))
     if sign is None or (prefix and suffix):
         return None
     point, comma = _value(digits, sign), _value(digits.translate(_SWAP), sign)
-    return None if point is None and comma is None else Figure(point, comma, prefix or suffix)
+    return None if point is None and comma is None else CellNumber(point, comma, prefix or suffix)
 
 
 def _value(digits: str, sign: int) -> float | None:
