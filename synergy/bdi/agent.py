@@ -3,25 +3,45 @@
 import copy
 import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from synergy.bdi import speech
-from synergy.bdi.alone import Alone
-from synergy.bdi.beliefs import as_term
-from synergy.bdi.mind import MODEL, PERCEPT, SELF, Goal, Mind, Outline
-from synergy.bdi.plans import Desire, Intention, Plan, Step, goal_of
-from synergy.bdi.revision import Percepts, Revision, newest_wins
-from synergy.bdi.steps import at_once, done
-from synergy.bdi.terms import ATOM, Term, Variable, matches
+from synergy.bdi.mind import MODEL, PERCEPT, Alone, Goal, Mind, Outline
+from synergy.bdi.plans import Desire, Intention, Plan, Step, at_once, done, goal_of
+from synergy.bdi.state import State
+from synergy.bdi.terms import ATOM, Term, Variable, as_belief
 from synergy.errors import InputError, PluginError
 from synergy.records import Act, Message
 
+Percepts = Mapping[str, Any]
+Revision = Callable[["Agent", Percepts, str], Any]
+"""Given an agent, percepts and their source, returns the percepts to accept."""
 F = TypeVar("F", bound=Step)
-
-_FORMAT = 1
 _MOST_CYCLES = 1000
+
+
+def newest_wins(me: "Agent", percepts: Percepts, source: str) -> Percepts:
+    return percepts
+
+
+def oldest_wins(me: "Agent", percepts: Percepts, source: str) -> Percepts:
+    return {key: value for key, value in percepts.items() if key not in me.beliefs}
+
+
+def priority(ranks: Mapping[str, float]) -> Revision:
+    """A belief gives way to a source of at least its own source's rank. Unranked is 0."""
+
+    def revise(me: "Agent", percepts: Percepts, source: str) -> Percepts:
+        rank = ranks.get(source, 0)
+        return {
+            key: value
+            for key, value in percepts.items()
+            if key not in me.beliefs or rank >= ranks.get(me.source(key), 0)
+        }
+
+    return revise
 
 
 class Agent:
@@ -37,7 +57,7 @@ class Agent:
     ) -> None:
         """`deliberate(me, options)` returns the intentions to act on. By default, all."""
         self.name = name
-        self.beliefs: dict[str, Any] = copy.deepcopy(dict(beliefs or {}))
+        self._state = State(copy.deepcopy(dict(beliefs or {})))
         self.intentions: list[Intention] = []
         self.desk: Any = Alone()
         self.peers: Mapping[str, Mind] = {}
@@ -47,12 +67,16 @@ class Agent:
         self._derived: list[Step] = []
         self._desires: list[Desire] = []
         self._plans: list[Plan] = []
-        self._sources: dict[str, tuple[str, Any]] = {}
-        self._adopted: list[Intention] = []
-        self._learned: list[tuple[str, str]] = []
-        """The teacher and the text of each plan that it was told."""
-        self._inbox: list[Message] = []
         self._actions: list[Any] = []
+
+    @property
+    def beliefs(self) -> dict[str, Any]:
+        """What it believes, by key. Its steps may change it."""
+        return self._state.beliefs
+
+    @beliefs.setter
+    def beliefs(self, beliefs: dict[str, Any]) -> None:
+        self._state.beliefs = beliefs
 
     def derived(self, function: F) -> F:
         """A belief, named as the function is, that follows from the others."""
@@ -83,19 +107,18 @@ class Agent:
 
     def achieve(self, goal: str, *args: Any) -> None:
         """Adopt a goal. It is intended until a plan for it has run."""
-        self._adopt(Intention(goal, args, self.name))
+        self._state.adopt(Intention(goal, args, self.name))
 
     async def find_out(self, key: str, question: str, options: Sequence[str] = ()) -> Any:
         """The belief. If it is missing, it is asked of the model and kept."""
         if key not in self.beliefs:
             asked = self.desk.choose(question, options) if options else self.desk.write(question)
-            self._believe({key: await asked}, MODEL)
+            self._state.believe({key: await asked}, MODEL)
         return self.beliefs[key]
 
     def source(self, key: str) -> str:
         """`self`, `percept`, `model`, or the agent that told it."""
-        source, value = self._sources.get(key, (SELF, None))
-        return source if key in self.beliefs and self.beliefs[key] == value else SELF
+        return self._state.source(key)
 
     def cycle(self, percepts: Percepts | None = None) -> list[Any]:
         return at_once(self.acycle(percepts), "acycle()")
@@ -105,13 +128,13 @@ class Agent:
         if percepts:
             await self._consider(percepts, PERCEPT)
         await self._derive()
-        while self._inbox:
-            await speech.hear(self, self._inbox.pop(0))
+        while self._state.inbox:
+            await self._hear(self._state.inbox.pop(0))
             await self._derive()
 
         options = [Intention(d.goal.name) for d in self._desires if await done(d.when(self))]
-        options = [o for o in options if all(replace(a, by="") != o for a in self._adopted)]
-        options += self._adopted
+        options = [o for o in options if all(replace(a, by="") != o for a in self._state.adopted)]
+        options += self._state.adopted
         if self._deliberate:
             options = list(await done(self._deliberate(self, options)))
         self.intentions = options
@@ -126,16 +149,16 @@ class Agent:
     async def settle(self, percepts: Percepts | None = None) -> list[Any]:
         """Cycles until one changes nothing. What an earlier cycle did is not done again."""
         actions: list[Any] = []
-        self._believe(percepts or {}, PERCEPT)
+        self._state.believe(percepts or {}, PERCEPT)
         for _ in range(_MOST_CYCLES):
-            before = self._snapshot()
+            before = self._state.to_json()
             actions += [action for action in await self.acycle() if action not in actions]
-            if self._snapshot() == before:
+            if self._state.to_json() == before:
                 return actions
         raise PluginError(f"Its beliefs and goals still changed after {_MOST_CYCLES:,} cycles.")
 
     def receive(self, message: Message) -> None:
-        self._inbox.append(message)
+        self._state.inbox.append(message)
 
     def catalogue(self) -> list[Goal]:
         """Its desires, and the goals of the plans that have a docstring."""
@@ -157,73 +180,60 @@ class Agent:
         return [p.outline for p in self._plans if is_goal and p.goal and p.goal.name == name]
 
     def answers(self, question: Term) -> list[Term]:
-        return [term for term, _ in self.held() if matches(question, term)]
+        return self._state.answers(question)
 
     def held(self) -> list[tuple[Term, str]]:
-        """A key that starts with _ is the agent's own business."""
-        beliefs = json.loads(self._snapshot())["beliefs"]
-        return [(as_term(k, v), self.source(k)) for k, v in beliefs.items() if k[:1] != "_"]
+        return [(term, self.source(key)) for key, term in self._state.terms().items()]
 
     def pending(self) -> list[str]:
-        intended = {str(Term(i.goal, i.args)): None for i in (*self.intentions, *self._adopted)}
+        intended = {
+            str(Term(i.goal, i.args)): None for i in (*self.intentions, *self._state.adopted)
+        }
         return [f"Achieve {goal}." for goal in intended]
 
     def save(self) -> Any:
-        return json.loads(self._snapshot())
+        return json.loads(self._state.to_json())
 
     def spawn(self, name: str, state: Any = None) -> Self:
         other = copy.copy(self)
-        state = copy.deepcopy(state or self._state())
-        if state.get("format") != _FORMAT or "beliefs" not in state:
-            raise PluginError("Its state is from another kind of member, or a newer Synergy.")
-        other.name, other.beliefs, other.intentions = name, state["beliefs"], []
-        other._sources = {k: (by, other.beliefs[k]) for k, by in state.get("sources", {}).items()}
-        other._adopted = [Intention(g, tuple(args), by) for g, args, by in state.get("goals", ())]
-        other._learned = [(teacher, text) for teacher, text in state.get("learned", ())]
-        other._inbox = [Message(**message) for message in state.get("inbox", ())]
+        other.name, other.intentions = name, []
+        other._state = State.from_dict(state or self._state.to_dict())
         return other
 
-    def _state(self) -> dict[str, Any]:
-        return {
-            "format": _FORMAT,
-            "beliefs": self.beliefs,
-            "sources": {key: self.source(key) for key in self.beliefs},
-            "goals": list(map(astuple, self._adopted)),
-            "learned": self._learned,
-            "inbox": [message.model_dump() for message in self._inbox],
-        }
-
-    def _snapshot(self) -> str:
+    async def _hear(self, message: Message) -> None:
         try:
-            return json.dumps(self._state(), allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise PluginError(
-                f"Its beliefs must be JSON, so that they can be kept: {error}."
-            ) from error
+            told = speech.terms(message.content) if message.act == "tell" else []
+            self._actions += speech.carry_out(message, self._state, self._plans, self.name)
+        except ValueError as error:
+            self._actions.append(
+                f"The {message.act} from {message.sender} was not understood: {error}"
+            )
+            return
+        for term in told:
+            key, value = as_belief(term, self.beliefs)
+            await self._consider({key: value}, message.sender)
+
+    def _learned(self) -> Iterator[Plan]:
+        for name, text in self._state.learned:
+            teacher = self.peers.get(name)
+            yield from speech.taught(
+                text, name, teacher._plans if isinstance(teacher, Agent) else []
+            )
 
     async def _consider(self, percepts: Percepts, source: str) -> None:
-        self._believe(await done(self._revise(self, percepts, source)), source)
-
-    def _believe(self, accepted: Percepts, source: str) -> None:
-        for key, value in accepted.items():
-            own = copy.deepcopy(value) if isinstance(value, list | dict | set) else value
-            self.beliefs[key], self._sources[key] = own, (source, own)
+        self._state.believe(await done(self._revise(self, percepts, source)), source)
 
     async def _derive(self) -> None:
         for function in self._derived:
             self.beliefs[function.__name__] = await done(function(self))
 
-    def _adopt(self, intention: Intention) -> None:
-        if intention not in self._adopted:
-            self._adopted.append(intention)
-
     async def _pursue(self, intention: Intention) -> None:
         args, self.asker = intention.args, intention.by
-        for plan in (*self._plans, *speech.learned(self)):
+        for plan in (*self._plans, *self._learned()):
             fits = plan.goal and (plan.goal.name, plan.goal.arity) == (intention.goal, len(args))
             if fits and (not plan.when or await done(plan.when(self, *args))):
-                if intention in self._adopted:
-                    self._adopted.remove(intention)
+                if intention in self._state.adopted:
+                    self._state.adopted.remove(intention)
                     self.intentions.remove(intention)
                 await self._run(plan, args)
                 break

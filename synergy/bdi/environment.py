@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from synergy.bdi.mind import EVERYONE, Mind
-from synergy.bdi.steps import at_once, done
+from synergy.bdi.plans import at_once, done
 from synergy.concurrency import together
 from synergy.errors import InputError
 from synergy.records import Message

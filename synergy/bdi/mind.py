@@ -1,10 +1,14 @@
-"""What a team or an environment needs of an agent with beliefs and plans, in any language."""
+"""What an agent with beliefs and plans, in any language, offers a team, and what it can reach."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+from langchain_core.messages import HumanMessage
 
 from synergy.bdi.terms import Term
+from synergy.errors import ToolError
 from synergy.records import Answer, Message
 
 SELF, PERCEPT, MODEL = "self", "percept", "model"
@@ -82,3 +86,32 @@ class Mind(Protocol):
 
     def pending(self) -> list[str]:
         """Each intention that is not yet done, in a few words."""
+
+
+if TYPE_CHECKING:
+    from synergy.models.gateway import Gateway
+
+
+class Alone:
+    """The desk of an agent that is in no team: the model of the settings, and nothing else."""
+
+    async def write(self, prompt: str) -> str:
+        async with aclosing(_model()) as model:
+            return await model.write("reply", [HumanMessage(prompt)], 300)
+
+    async def choose(self, prompt: str, options: Sequence[str]) -> str:
+        async with aclosing(_model()) as model:
+            return await model.choose("choice", [HumanMessage(prompt)], options)
+
+    async def ask(self, question: str) -> Answer:
+        raise ToolError("Only a member of a team can ask the graph.")
+
+    async def call(self, tool: str, /, **arguments: Any) -> str:
+        raise ToolError("Only a member of a team has tools.")
+
+
+def _model() -> "Gateway":
+    from synergy.models.gateway import Gateway
+    from synergy.settings import Settings
+
+    return Gateway.plain(Settings.load())

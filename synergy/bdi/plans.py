@@ -1,15 +1,17 @@
-"""What an agent is made of."""
+"""A Python agent's desires, plans and intentions, and how their steps are run, plain or async."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from synergy.bdi.mind import Goal, Outline
 from synergy.bdi.wording import name_in_words
+from synergy.errors import InputError
 from synergy.text.sentences import sentences
 
 Step = Callable[..., Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,20 @@ def goal_of(name: str, function: Step) -> Goal:
     """Its arguments are those after the agent, and its description is the docstring."""
     arity = len(inspect.signature(function).parameters) - 1
     return Goal(name, arity, " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split()))
+
+
+async def done(result: Any) -> Any:
+    return await result if inspect.iscoroutine(result) else result
+
+
+def at_once(work: Coroutine[Any, Any, T], instead: str) -> T:
+    """With no event loop, which would cost more than a plain cycle does."""
+    try:
+        work.send(None)
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+    except RuntimeError as error:
+        if "no running event loop" not in str(error):
+            raise
+    work.close()
+    raise InputError(f"A step has to wait, as for the model. Use `await {instead}`.")

@@ -1,101 +1,84 @@
-"""What a Python agent does with each speech act."""
+"""What each speech act does to a Python agent's state."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from synergy.bdi.beliefs import as_belief, plain
 from synergy.bdi.mind import Goal
 from synergy.bdi.plans import Intention, Plan
-from synergy.bdi.terms import Quoted, Term, Variable, matches, read, read_term, written
+from synergy.bdi.state import State
+from synergy.bdi.terms import (
+    Quoted,
+    Term,
+    Variable,
+    matches,
+    plain,
+    read,
+    read_term,
+    written,
+)
 from synergy.records import Act, Message
-
-if TYPE_CHECKING:
-    from synergy.bdi.agent import Agent
 
 _HEAD = re.compile(
     r"\s*(?:@(?P<label>\w+)\s*)?\+!\s*(?P<goal>[a-z]\w*)(?:\((?P<args>[^:]*?)\))?\s*(?:[:.\[]|<-|$)"
 )
 
 
-async def hear(me: "Agent", message: Message) -> None:
-    try:
-        told = _heard(me, message)
-    except ValueError as error:
-        me._actions.append(f"The {message.act} from {message.sender} was not understood: {error}")
-        return
-    for term in told:
-        key, value = as_belief(term, me.beliefs)
-        await me._consider({key: value}, message.sender)
-
-
-def learned(me: "Agent") -> Iterator[Plan]:
-    """A Python teacher's own plan or else, as a plan cannot change language, asking the teacher."""
-    for teacher, text in me._learned:
-        label, goal = _head(text)
-        plans: list[Plan] = getattr(me.peers.get(teacher), "_plans", [])
-        own = [p for p in plans if p.goal and (_label(p), p.goal.name) == (label, goal.name)]
-        yield from own or [_asking(teacher, goal)]
-
-
-def _heard(me: "Agent", message: Message) -> list[Term]:
-    """Carries it out, but for a `tell`, whose terms are returned for revision."""
+def carry_out(message: Message, state: State, plans: list[Plan], name: str) -> list[Message]:
+    """Returns the answers of the agent with this name. A `tell` is left to its revision."""
     content, sender = message.content, message.sender
     match message.act:
-        case "tell":
-            return _terms(content)
         case "untell":
-            for key, belief in _beliefs(me):
-                is_told = me.source(key) == sender
-                if is_told and any(matches(pattern, belief) for pattern in _terms(content)):
-                    del me.beliefs[key]
+            for key, belief in state.terms().items():
+                is_told = state.source(key) == sender
+                if is_told and any(matches(pattern, belief) for pattern in terms(content)):
+                    del state.beliefs[key]
         case "achieve":
             goal = read_term(content)
-            me._adopt(Intention(goal.name, tuple(plain(goal.args)), sender))
+            state.adopt(Intention(goal.name, tuple(plain(goal.args)), sender))
         case "unachieve":
             goal = read_term(content)
-            me._adopted[:] = [i for i in me._adopted if not matches(goal, Term(i.goal, i.args))]
-        case "askOne" | "askAll":
-            found = me.answers(read_term(content))
-            if message.act == "askOne":
-                _answer(me, message, "tell", found[:1], found[0] if found else False)
-            else:
-                _answer(me, message, "tell", found, found)
+            state.adopted[:] = [i for i in state.adopted if not matches(goal, Term(i.goal, i.args))]
+        case "askOne":
+            found = state.answers(read_term(content))[:1]
+            return _answers(message, "tell", found, found[0] if found else False)
+        case "askAll":
+            found = state.answers(read_term(content))
+            return _answers(message, "tell", found, found)
         case "tellHow":
             _head(content)
-            me._learned += [(sender, content)] * ((sender, content) not in me._learned)
+            state.learned += [(sender, content)] * ((sender, content) not in state.learned)
         case "untellHow":
             names = (content.strip(), content.strip().removeprefix("@"))
-            me._learned[:] = [
+            state.learned[:] = [
                 (teacher, text)
-                for teacher, text in me._learned
+                for teacher, text in state.learned
                 if teacher != sender or not (text.strip() in names or _head(text)[0] in names)
             ]
         case "askHow":
-            wanted = _head(content)[1]
-            plans = (p for p in me._plans if p.goal and p.goal.name == wanted.name)
-            texts = [_offered(plan, me.name) for plan in plans]
-            texts += (text for _, text in me._learned if _head(text)[1].name == wanted.name)
-            _answer(me, message, "tellHow", texts, list(map(Quoted, texts)))
+            wanted = _head(content)[1].name
+            texts = [_offered(p, name) for p in plans if p.goal and p.goal.name == wanted]
+            texts += (text for _, text in state.learned if _head(text)[1].name == wanted)
+            return _answers(message, "tellHow", texts, list(map(Quoted, texts)))
     return []
 
 
-def _answer(me: "Agent", asked: Message, act: Act, each: list[Any], whole: Any) -> None:
-    """An asker that waits gets one answer. Otherwise each match is told."""
-    if asked.thread:
-        me._actions.append(Message(asked.sender, act, written(whole), thread=asked.thread))
-    else:
-        me._actions += (Message(asked.sender, act, str(item)) for item in each)
+def taught(text: str, teacher: str, teachers_plans: list[Plan]) -> list[Plan]:
+    """A Python teacher's own plan or else, as a plan cannot change language, asking the teacher."""
+    label, goal = _head(text)
+    own = [p for p in teachers_plans if p.goal and (_label(p), p.goal.name) == (label, goal.name)]
+    return own or [_asking(teacher, goal)]
 
 
-def _terms(content: str) -> list[Term]:
+def terms(content: str) -> list[Term]:
     value = read(content)
     return [read_term(written(item)) for item in (value if isinstance(value, list) else [value])]
 
 
-def _beliefs(me: "Agent") -> list[tuple[str, Term]]:
-    keys = [key for key in me.beliefs if key[:1] != "_"]
-    return [(key, term) for key, (term, _) in zip(keys, me.held(), strict=True)]
+def _answers(asked: Message, act: Act, each: list[Any], whole: Any) -> list[Message]:
+    """An asker that waits gets one answer. Otherwise each match is told."""
+    if asked.thread:
+        return [Message(asked.sender, act, written(whole), thread=asked.thread)]
+    return [Message(asked.sender, act, str(item)) for item in each]
 
 
 def _head(text: str) -> tuple[str, Goal]:

@@ -470,7 +470,7 @@ def test_include_stays_in_the_programs_folder(write):
 
 
 def test_the_page_lists_what_exists_and_what_is_missing(agent):
-    from synergy.bdi.agentspeak.internal import NAMES
+    from synergy.bdi.agentspeak.actions import NAMES
 
     present, missing = PAGE.split("### Different")[0].split("### Missing")
     assert set(re.findall(r"`((?:math)?\.\w+)", present)) - {".asl"} == set(NAMES)

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import synergy
 from synergy import Message
 from synergy.bdi import Agent, Environment, load_agentspeak, oldest_wins, priority, term
-from synergy.bdi.beliefs import as_belief, as_term
-from synergy.bdi.terms import Term, read, read_term, written
+from synergy.bdi.terms import Term, as_belief, as_term, read, read_term, written
 from synergy.logic.notation import parse
 from synergy.members.held import published
 

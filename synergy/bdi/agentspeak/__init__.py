@@ -16,7 +16,7 @@ def load(file: str | Path, name: str | None = None, *, steps: int = 10_000) -> M
             "pip install 'synergy-mas[agentspeak]'"
         ) from error
     from synergy.bdi.agentspeak.agent import Agent
-    from synergy.bdi.agentspeak.files import read_program
+    from synergy.bdi.agentspeak.syntax import read_program
 
     if steps < 1:
         raise InputError(f"steps must be at least 1, not {steps}.")

@@ -1,38 +1,32 @@
-"""The agent that runs a program: its state and its reasoning cycle."""
+"""The agent that runs a program: its reasoning cycle, and what a team may ask of it."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from random import Random
 from typing import Any, Self
 
-from synergy.bdi.agentspeak import inbox
-from synergy.bdi.agentspeak.actions import public_goal
+from synergy.bdi.agentspeak.actions import catalogue, perform
 from synergy.bdi.agentspeak.executor import Executor
-from synergy.bdi.agentspeak.facts import Facts
-from synergy.bdi.agentspeak.intentions import Frame, Intention
+from synergy.bdi.agentspeak.inbox import take
 from synergy.bdi.agentspeak.outline import outline
-from synergy.bdi.agentspeak.plans import Plans
-from synergy.bdi.agentspeak.program import Place, Plan, Program
+from synergy.bdi.agentspeak.program import Program
+from synergy.bdi.agentspeak.saving import restore, save
 from synergy.bdi.agentspeak.solver import OutOfStepsError, Solver
-from synergy.bdi.agentspeak.state import restore, save
+from synergy.bdi.agentspeak.state import AgentState, Intention
+from synergy.bdi.agentspeak.syntax import read_plans
 from synergy.bdi.agentspeak.values import (
-    Bindings,
     PlanError,
     Struct,
     Value,
     as_literal,
     brief,
+    from_content,
     is_literal,
     text,
-    unify,
+    to_term,
     variables,
 )
-from synergy.bdi.agentspeak.wire import from_content, to_term
-from synergy.bdi.alone import Alone
-from synergy.bdi.beliefs import as_term
-from synergy.bdi.mind import PERCEPT, Goal, Mind, Outline, Reach
-from synergy.bdi.terms import Term
+from synergy.bdi.mind import PERCEPT, Goal, Outline
+from synergy.bdi.terms import Term, as_term
 from synergy.errors import InputError, PluginError
 from synergy.records import Message
 
@@ -45,22 +39,10 @@ def _conditions(context: Value) -> Iterator[Value]:
         yield context
 
 
-class Agent:
+class Agent(AgentState):
     def __init__(self, program: Program, steps: int, name: str = "") -> None:
-        self.program, self.steps, self.name = program, steps, name
-        self.desk: Reach = Alone()
-        self.peers: Mapping[str, Mind] = {}
-        self.facts = Facts()
-        self.plans = Plans(program.plans)
-        self.percepts: dict[str, Struct] = {}
-        self.published: dict[tuple[str, int], Goal] = {}
-        self.inbox: deque[Message] = deque()
-        self.intentions: dict[Intention, None] = {}
-        """In the order of their turns."""
-        self.counts: Counter[str] = Counter()
-        self.actions: list[Any] = []
-        self.solver = Solver(self)
-        self.tried: Plan | None = None
+        super().__init__(program, steps, name, read_plans)
+        self.solver = Solver(self, perform)
         self._running: Intention | None = None
 
     def spawn(self, name: str, state: Any = None) -> Self:
@@ -93,13 +75,7 @@ class Agent:
         return await self.acycle(percepts)
 
     def catalogue(self) -> list[Goal]:
-        goals = {}
-        for call in (step.term for plan in self.program.plans for step in plan.steps):
-            if isinstance(call, Struct) and call.name == ".set_public" and not variables(call):
-                with suppress(PlanError, OutOfStepsError):
-                    goal = public_goal(*(Solver(self).evaluate(arg, {}) for arg in call.args))
-                    goals[goal.name, goal.arity] = goal
-        return list((goals | self.published).values())
+        return catalogue(self)
 
     def lexicon(self) -> list[tuple[Term, bool]]:
         said: list[tuple[Value, bool]] = [(fact, False) for fact in self.facts]
@@ -132,60 +108,11 @@ class Agent:
     def pending(self) -> list[str]:
         return [str(intention) for intention in self.intentions]
 
-    def next(self, series: str) -> int:
-        self.counts[series] += 1
-        return self.counts[series]
-
-    def random(self) -> float:
-        return Random(f"{self.name}/{self.next('random')}").random()
-
-    def post(self, sign: str, event: Struct, origin: Place) -> Intention:
-        intention = Intention([Frame(sign, self.solver.fresh(event), origin)])
-        self.intentions[intention] = None
-        return intention
-
-    def end(self, intention: Intention, result: "Value | None" = None) -> None:
-        if intention in self.intentions:
-            if intention.owed:
-                inbox.reply(self, intention.owed, [] if result is None else [result])
-            del self.intentions[intention]
-
-    def drop_goal(self, goal: Value) -> None:
-        pattern = self.solver.fresh(goal)
-        for intention in list(self.intentions):
-            if any(unify(pattern, one, {}) for one in intention.goals()):
-                self.end(intention)
-
-    def matching(self, pattern: Struct) -> list[tuple[Struct, Bindings]]:
-        """Each fact that fits, with just the annotations that the pattern names, if it has any."""
-        found = []
-        for fact in self.facts.like(pattern):
-            bound: Bindings = {}
-            if unify(pattern, fact, bound):
-                for _ in self.solver.solve(Struct("=", (pattern, fact)), bound):
-                    named = self.solver.evaluate(pattern, bound) if pattern.sources else fact
-                    found.append((as_literal(named), dict(bound)))
-        return found
-
-    def believe(self, belief: Struct, is_initial: bool = False) -> None:
-        if self.facts.add(belief, is_initial):
-            self._changed("+", belief)
-
-    def forget(self, belief: Struct) -> None:
-        if self.facts.remove(belief):
-            self._changed("-", belief)
-
-    def _changed(self, sign: str, belief: Struct) -> None:
-        for intention in self.intentions:
-            intention.until = ""
-        if self.plans.like(sign, belief):
-            self.post(sign, belief, Place(self.program.file))
-
     def _start(self) -> None:
         for sign, clauses in (("+", self.program.beliefs), ("+!", self.program.goals)):
             for written, place in clauses:
                 try:
-                    literal = as_literal(Solver(self).evaluate(written, {}))
+                    literal = as_literal(Solver(self, perform).evaluate(written, {}))
                 except (PlanError, OutOfStepsError, RecursionError) as error:
                     raise InputError(f"{place}: {str(error) or 'this is too large'}.") from None
                 if sign == "+":
@@ -210,11 +137,11 @@ class Agent:
         """One message, then one step of each intention, so that none can starve another."""
         if self.inbox:
             self._running = self.solver.rule = None
-            inbox.take(self, self.inbox.popleft())
+            take(self.solver, self.inbox.popleft())
         for intention in list(self.intentions):
             while intention in self.intentions and intention.is_ready:
                 self._running, self.solver.rule = intention, None
-                await Executor(self, intention).advance()
+                await Executor(self.solver, intention).advance()
                 if intention in self.intentions:
                     # Behind the events that it caused, so their contexts see what it has just done.
                     self.intentions[intention] = self.intentions.pop(intention)

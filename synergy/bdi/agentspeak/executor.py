@@ -1,13 +1,9 @@
 """Taking one step of one intention."""
 
-from typing import TYPE_CHECKING
-
-from synergy.bdi.agentspeak.actions import ask
-from synergy.bdi.agentspeak.intentions import Frame, Intention, Loop
-from synergy.bdi.agentspeak.internal import ASKING
+from synergy.bdi.agentspeak.actions import ASKING, REQUESTS, ask
 from synergy.bdi.agentspeak.program import Step
-from synergy.bdi.agentspeak.requests import REQUESTS
-from synergy.bdi.agentspeak.solver import is_condition
+from synergy.bdi.agentspeak.solver import Solver, is_condition
+from synergy.bdi.agentspeak.state import Frame, Intention, Loop
 from synergy.bdi.agentspeak.values import (
     Bindings,
     PlanError,
@@ -16,24 +12,22 @@ from synergy.bdi.agentspeak.values import (
     Var,
     as_literal,
     brief,
+    from_content,
     is_literal,
     substitute,
+    to_term,
     undo,
     unify,
     variables,
     walk,
 )
-from synergy.bdi.agentspeak.wire import from_content, to_term
 from synergy.bdi.mind import SELF
 from synergy.errors import BadReplyError, ContextOverflowError, ToolError
 
-if TYPE_CHECKING:
-    from synergy.bdi.agentspeak.agent import Agent
-
 
 class Executor:
-    def __init__(self, agent: "Agent", intention: Intention) -> None:
-        self.agent, self.solver, self.intention = agent, agent.solver, intention
+    def __init__(self, solver: Solver, intention: Intention) -> None:
+        self.agent, self.solver, self.intention = solver.agent, solver, intention
         self.frame = intention.frames[-1]
 
     async def advance(self) -> None:
@@ -79,7 +73,7 @@ class Executor:
 
     def _finish(self) -> None:
         frames, goal = self.intention.frames, self.frame.event
-        result = self.solver.fresh(self.solver.evaluate(goal.bare, self.frame.bound))
+        result = self.agent.fresh(self.solver.evaluate(goal.bare, self.frame.bound))
         if len(frames) == 1:
             self.agent.end(self.intention, result)
         else:
@@ -138,7 +132,7 @@ class Executor:
             raise PlanError(f"{self._shown(term)} does not hold", "test_goal_failed")
         written = self._literal(term)
         # The sub-plan has bindings of its own. These copies carry its results back.
-        goal = self.solver.fresh(written)
+        goal = self.agent.fresh(written)
         unify(written, goal, frame.bound)
         called = Frame(f"+{step.kind}", goal, frame.place, is_atomic=frame.is_atomic)
         self.intention.frames.append(called)
@@ -150,7 +144,7 @@ class Executor:
             blanks = tuple(Var(f"_#{at}") for at in range(len(belief.args)))
             sources = tuple(Struct("source", (source,)) for source in belief.sources)
             pattern = belief if sign == "-" else Struct(belief.name, blanks, sources)
-            for old, bound in self.agent.matching(pattern)[:1]:
+            for old, bound in self.solver.matching(pattern)[:1]:
                 self.agent.forget(old)
                 if sign == "-":
                     self.frame.bound |= bound
@@ -170,7 +164,7 @@ class Executor:
                 return True
             case "for":
                 free = variables(self.solver.evaluate(variables(step.term), bound))
-                found = [self.solver.fresh(v) for v in self.solver.gather(free, step.term, bound)]
+                found = [self.agent.fresh(v) for v in self.solver.gather(free, step.term, bound)]
                 loops.append(Loop(len(bound), free, found[::-1]))
                 return True
         loop = loops[-1]
@@ -220,7 +214,7 @@ class Executor:
             intention.questions = ask(self.agent, to, act, content)
             return False
         answers = tuple(
-            self.solver.fresh(from_content(question.answer or ""))
+            self.agent.fresh(from_content(question.answer or ""))
             for question in intention.questions
         )
         intention.questions = []

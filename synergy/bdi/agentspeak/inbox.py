@@ -1,68 +1,52 @@
 """What each speech act does to the agent that receives it."""
 
-from typing import TYPE_CHECKING
-
 from synergy.bdi.agentspeak.actions import QUESTIONS
 from synergy.bdi.agentspeak.program import Place
+from synergy.bdi.agentspeak.solver import Solver
+from synergy.bdi.agentspeak.state import AgentState, sender
 from synergy.bdi.agentspeak.values import (
-    FALSE,
     PlanError,
     Value,
     as_literal,
     brief,
     each,
+    from_content,
     variables,
 )
-from synergy.bdi.agentspeak.wire import from_content, to_content
-from synergy.records import USER, Act, Message
-
-if TYPE_CHECKING:
-    from synergy.bdi.agentspeak.agent import Agent
+from synergy.records import Message
 
 
-def take(agent: "Agent", message: Message) -> None:
+def take(solver: Solver, message: Message) -> None:
+    agent = solver.agent
     try:
         if message.act in QUESTIONS:
-            _question(agent, message)
+            _question(solver, message)
         elif message.thread and message.act in ("tell", "tellHow"):
             _answer(agent, message)
         elif message.act == "tellHow":
-            agent.plans.learn(message.content, _sender(message))
+            agent.plans.learn(message.content, sender(message))
         elif message.act == "untellHow":
-            if not agent.plans.remove(message.content, _sender(message)):
+            if not agent.plans.remove(message.content, sender(message)):
                 raise PlanError(f"it has taught no plan {message.content!r:.80}")
         else:
-            _statement(agent, message)
+            _statement(solver, message)
     except PlanError as error:
-        agent.actions.append(f"The {message.act} from {_sender(message)} was ignored: {error}.")
+        agent.actions.append(f"The {message.act} from {sender(message)} was ignored: {error}.")
         if message.act in QUESTIONS:
-            reply(agent, message, [])
+            agent.reply(message, [])
 
 
-def reply(agent: "Agent", question: Message, found: list[Value]) -> None:
-    """Someone who waits gets exactly one message, whatever was found."""
-    act: Act = "tellHow" if question.act == "askHow" else "tell"
-    if question.thread:
-        contents = [to_content((*found, FALSE)[0] if question.act == "askOne" else tuple(found))]
-    else:
-        contents = [one if isinstance(one, str) else to_content(one) for one in found]
-    agent.actions += [Message(_sender(question), act, c, thread=question.thread) for c in contents]
-
-
-def _sender(message: Message) -> str:
-    return message.sender or USER
-
-
-def _statement(agent: "Agent", message: Message) -> None:
+def _statement(solver: Solver, message: Message) -> None:
+    agent = solver.agent
     said = [as_literal(one) for one in each(from_content(message.content))]
     if message.act == "tell" and (unbound := variables(tuple(said))):
         raise PlanError(f"{brief(unbound[0])} in {message.content!r:.80} has no value")
     for literal in said:
-        signed = literal.coming_from(_sender(message))
+        signed = literal.coming_from(sender(message))
         if message.act == "tell":
             agent.believe(signed)
         elif message.act == "untell":
-            for belief, _ in agent.matching(signed):
+            for belief, _ in solver.matching(signed):
                 agent.forget(belief)
         elif message.act == "achieve":
             agent.post("+!", signed, Place(agent.program.file))
@@ -70,18 +54,19 @@ def _statement(agent: "Agent", message: Message) -> None:
             agent.drop_goal(literal)
 
 
-def _question(agent: "Agent", message: Message) -> None:
+def _question(solver: Solver, message: Message) -> None:
+    agent = solver.agent
     if message.act == "askHow":
-        return reply(agent, message, [*agent.plans.offers(message.content)])
+        return agent.reply(message, [*agent.plans.offers(message.content)])
     query = as_literal(from_content(message.content))
     if message.act == "askAll":
-        return reply(agent, message, [*dict.fromkeys(agent.solver.gather(query, query, {}))])
-    if agent.solver.holds(query, bound := dict[str, Value]()):
-        return reply(agent, message, [agent.solver.evaluate(query, bound)])
-    agent.post("+?", query.coming_from(_sender(message)), Place(agent.program.file)).owed = message
+        return agent.reply(message, [*dict.fromkeys(solver.gather(query, query, {}))])
+    if solver.holds(query, bound := dict[str, Value]()):
+        return agent.reply(message, [solver.evaluate(query, bound)])
+    agent.post("+?", query.coming_from(sender(message)), Place(agent.program.file)).owed = message
 
 
-def _answer(agent: "Agent", message: Message) -> None:
+def _answer(agent: AgentState, message: Message) -> None:
     for intention in agent.intentions:
         for question in intention.questions:
             if question.thread == message.thread and question.answer is None:

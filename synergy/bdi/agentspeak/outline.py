@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from synergy.bdi import wording
 from synergy.bdi.agentspeak.program import Plan, Step
-from synergy.bdi.agentspeak.values import CONS, TRUE, Struct, Value, Var, is_literal, show
-from synergy.bdi.agentspeak.wire import to_plain
+from synergy.bdi.agentspeak.values import CONS, TRUE, Struct, Value, Var, is_literal, show, to_plain
 from synergy.bdi.mind import Outline
 
 _OPERATORS = {

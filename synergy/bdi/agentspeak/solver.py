@@ -1,14 +1,12 @@
 """Answering queries from facts, rules and internal actions, within the limit on steps."""
 
 import operator
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
-from synergy.bdi.agentspeak.actions import ACTIONS
-from synergy.bdi.agentspeak.arithmetic import FUNCTIONS, compute
-from synergy.bdi.agentspeak.internal import GATHERING, objection
-from synergy.bdi.agentspeak.predicates import PREDICATES, Outcome, ordered
+from synergy.bdi.agentspeak.functions import FUNCTIONS, Outcome, compute, ordered
 from synergy.bdi.agentspeak.program import Place
+from synergy.bdi.agentspeak.state import AgentState
 from synergy.bdi.agentspeak.values import (
     CONS,
     FALSE,
@@ -23,17 +21,14 @@ from synergy.bdi.agentspeak.values import (
     brief,
     named,
     rank,
-    substitute,
     undo,
     unify,
-    variables,
     walk,
 )
 
-if TYPE_CHECKING:
-    from synergy.bdi.agentspeak.agent import Agent
-
-T = TypeVar("T", bound=Value)
+GATHERING = {(".findall", 3), (".setof", 3), (".count", 2)}
+Perform: TypeAlias = "Callable[[Solver, Struct, list[Value]], Outcome]"
+"""Carries out an internal action, given its arguments' values."""
 _Todo: TypeAlias = "tuple[Value, _Todo] | None"
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _RELATIONS = {"=", "==", "\\==", "=..", *_ORDER}
@@ -47,8 +42,8 @@ class OutOfStepsError(Exception):
 
 
 class Solver:
-    def __init__(self, agent: "Agent") -> None:
-        self.agent = agent
+    def __init__(self, agent: AgentState, perform: Perform) -> None:
+        self.agent, self._perform = agent, perform
         self.left = float(agent.steps)
         self.rule: Place | None = None
         """The last rule that was applied, to blame if the steps run out."""
@@ -57,11 +52,6 @@ class Solver:
         self.left -= steps
         if self.left < 0:
             raise OutOfStepsError
-
-    def fresh(self, value: T) -> T:
-        """A copy that shares no variable with anything else."""
-        copies = {v: Var(f"{v.shown}#{self.agent.next('copy')}") for v in variables(value)}
-        return cast(T, substitute(value, copies.__getitem__)) if copies else value
 
     def evaluate(self, value: Value, bound: Bindings, depth: int = 0) -> Value:
         """With its variables filled in and its arithmetic done."""
@@ -103,6 +93,17 @@ class Solver:
 
     def gather(self, template: Value, query: Value, bound: Bindings) -> list[Value]:
         return [self.evaluate(template, bound) for _ in self.solve(query, bound)]
+
+    def matching(self, pattern: Struct) -> list[tuple[Struct, Bindings]]:
+        """Each fact that fits, with just the annotations that the pattern names, if it has any."""
+        found = []
+        for fact in self.agent.facts.like(pattern):
+            bound: Bindings = {}
+            if unify(pattern, fact, bound):
+                for _ in self.solve(Struct("=", (pattern, fact)), bound):
+                    named = self.evaluate(pattern, bound) if pattern.sources else fact
+                    found.append((as_literal(named), dict(bound)))
+        return found
 
     def solve(self, query: Value, bound: Bindings) -> Iterator[None]:
         """`bound` holds each solution in turn. It keeps its own stack, for deep recursion."""
@@ -156,7 +157,7 @@ class Solver:
                 yield _annotated(goal, fact, rest)
         for rule in self.agent.program.rules:
             if rule.head.key == goal.key:
-                head, body = self.fresh((rule.head, rule.body))
+                head, body = self.agent.fresh((rule.head, rule.body))
                 if unify(head, goal, bound):
                     self.rule = rule.place
                     self.spend(1)
@@ -165,19 +166,13 @@ class Solver:
     def _outcome(self, call: Struct, bound: Bindings) -> Outcome:
         if call.key in GATHERING:
             template = call.args[0] if call.name != ".count" else TRUE
-            found = [self.fresh(one) for one in self.gather(template, call.args[-2], bound)]
+            found = [self.agent.fresh(one) for one in self.gather(template, call.args[-2], bound)]
             items = ordered(set(found)) if call.name == ".setof" else tuple(found)
             return [(call.args[-1], len(items) if call.name == ".count" else items)]
         args = [self.evaluate(arg, bound) for arg in call.args]
         if call.name in _RELATIONS:
             return _related(call.name, *args)
-        if reason := objection(*call.key, False):
-            raise PlanError(reason)
-        if call.name in ACTIONS:
-            return ACTIONS[call.name](self.agent, *args)
-        if call.name in PREDICATES and call.key not in FUNCTIONS:
-            return PREDICATES[call.name](*args)
-        raise PlanError(f"{brief(call)} is a number, not a condition")
+        return self._perform(self, call, args)
 
 
 def is_condition(step: Struct) -> bool:

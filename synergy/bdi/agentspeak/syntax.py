@@ -1,17 +1,19 @@
-"""From the library's syntax trees to plans and rules."""
+"""Reading a program's text. This is the one module that imports the GPL library, for its parser."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
-from typing import Any
+from itertools import accumulate, count
+from pathlib import Path
+from typing import Any, NoReturn, Self
 
-from agentspeak import parser
+from agentspeak import StringSource, parse_string, parser
+from agentspeak.lexer import TokenType, tokenize
 
-from synergy.bdi.agentspeak.internal import objection
-from synergy.bdi.agentspeak.program import Place, Plan, ProgramError, Rule, Step
-from synergy.bdi.agentspeak.tokens import Tokens
+from synergy.bdi.agentspeak.actions import objection
+from synergy.bdi.agentspeak.program import Place, Plan, Program, ProgramError, Rule, Step
 from synergy.bdi.agentspeak.values import (
     CONS,
     FALSE,
@@ -21,8 +23,91 @@ from synergy.bdi.agentspeak.values import (
     Var,
     brief,
     is_literal,
+    variables,
 )
 from synergy.bdi.mind import SELF
+from synergy.errors import InputError
+from synergy.files import read_text
+
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
+
+
+class Tokens:
+    """The library's tokens, adjusted where its parser would refuse or garble what Jason accepts.
+
+    This also stands in for the library's log, which would print.
+    """
+
+    def __init__(self, source: str, line: int) -> None:
+        self.source, self.first_line, self.line = source, line, line
+        self.chained: set[Any] = set()
+        """The place of each `if` that was written `elif` or `else if`."""
+        self.taken: list[Any] = []
+        self._starts = [0, *accumulate(len(row) + 1 for row in source.split("\n"))]
+        # The lexer widens tabs, after which its columns would not fit the source.
+        found = list(tokenize(StringSource("", source.replace("\t", " ")), self, line))
+        self.rest = self._adjusted(found)[::-1]
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Any:
+        if not self.rest:
+            raise ProgramError(self.line, "unexpected end of the text. Is a full stop missing?")
+        self.taken.append(token := self.rest.pop())
+        self.line = token.loc.lineno
+        return token
+
+    def error(self, message: str, *args: Any, loc: Any, **_: Any) -> NoReturn:
+        reason = message % args
+        if reason == "illegal character '\"'":
+            reason = "a string is not closed on its line"
+        raise ProgramError(loc.lineno, reason)
+
+    def between(self, first: Any, last: Any) -> str:
+        start = self._starts[first.loc.lineno - self.first_line] + first.loc.startcol
+        end = self._starts[last.loc.lineno - self.first_line] + last.loc.endcol
+        return self.source[start:end]
+
+    def _adjusted(self, found: list[Any]) -> list[Any]:
+        kept: list[Any] = []
+        groups: list[tuple[str, list[int]]] = []
+        for token in found:
+            word, before = token.lexeme, kept[-1].lexeme if kept else ""
+            if token.token.string:
+                token = token._replace(lexeme=_in_ascii(self.between(token, token)))
+            elif word in ("begin", "end", "include"):
+                token = token._replace(token=TokenType.functor.value)
+            elif (before, word) in (("}", "elif"), ("else", "if")):
+                del kept[len(kept) - (before == "else") :]
+                self.chained.add(token.loc)
+                token = token._replace(lexeme="if")
+            elif (before, word) == (";", "."):
+                kept.pop()
+            elif word in ("(", "["):
+                groups.append((word, []))
+            elif word in (")", "]") and groups:
+                groups.pop()
+            elif word == "," and groups:
+                groups[-1][1].append(len(kept))
+            elif word == "|" and groups and groups[-1][0] == "[":
+                # The parser reads [A, B|T] only as [A|B|T].
+                for comma in groups[-1][1]:
+                    kept[comma] = kept[comma]._replace(lexeme="|")
+            kept.append(token)
+        return kept
+
+
+def _in_ascii(quoted: str) -> str:
+    """The parser reads a string as Latin-1 with Python's escapes."""
+
+    def unescape(found: re.Match[str]) -> str:
+        code = found[1]
+        return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, found[0])
+
+    units = _ESCAPE.sub(unescape, quoted[1:-1]).encode("utf-16", "surrogatepass")
+    return f'"{units.decode("utf-16", "replace").encode("unicode_escape").decode()}"'
 
 
 class Reader:
@@ -173,3 +258,60 @@ def read_plans(source: str, place: Place) -> list[Plan]:
     while reader.tokens.rest:
         plans.append(reader.plan(next(reader.tokens)))
     return plans
+
+
+def read_program(path: Path) -> Program:
+    """With the files that it includes."""
+    program = Program(path.name)
+    _read(path, read_text(path), Place(path.name), program, [path.parent.resolve() / path.name])
+    return program
+
+
+def _read(path: Path, source: str, place: Place, program: Program, seen: list[Path]) -> None:
+    try:
+        reader = Reader(source, place)
+        while reader.tokens.rest:
+            token = next(reader.tokens)
+            if token.lexeme == "{":
+                _include(reader, path, program, seen)
+            elif token.lexeme in ("@", "+", "-"):
+                program.plans.append(reader.plan(token))
+            elif token.lexeme == "!":
+                goal = reader.rule(next(reader.tokens))
+                if goal.body != TRUE:
+                    raise ProgramError(goal.place.line, "a goal cannot be the head of a rule")
+                program.goals.append((goal.head, goal.place))
+            elif token.token.functor:
+                rule = reader.rule(token)
+                if rule.body != TRUE or variables(rule.head):
+                    program.rules.append(rule)
+                else:
+                    program.beliefs.append((rule.head, rule.place))
+            else:
+                reason = f"expected a belief, rule, goal or plan, got '{token.lexeme}'"
+                raise ProgramError(token.loc.lineno, reason)
+    except ProgramError as error:
+        raise InputError(f"{path}:{error.line}: {error}.") from None
+
+
+def _include(reader: Reader, path: Path, program: Program, seen: list[Path]) -> None:
+    tokens, line, folder = reader.tokens, reader.tokens.line, seen[0].parent
+    if next(tokens).lexeme != "include":
+        raise ProgramError(line, 'the only directive is { include("file.asl") }')
+    reader.expect("(", next(tokens))
+    if not (token := next(tokens)).token.string:
+        raise ProgramError(line, "include takes the name of a file in quotes")
+    reader.expect(")", next(tokens))
+    reader.expect("}", next(tokens))
+    name = parse_string(token.lexeme)
+    try:
+        real = (path.parent / name).resolve()
+        if not real.is_relative_to(folder):
+            raise ProgramError(line, f"{name} is not in or below the program's folder")
+        if real in seen:
+            return
+        source = read_text(path.parent / name)
+    except (InputError, OSError, RuntimeError, ValueError) as error:
+        raise ProgramError(line, str(error)) from None
+    seen.append(real)
+    _read(path.parent / name, source, Place(real.relative_to(folder).as_posix()), program, seen)
