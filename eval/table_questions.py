@@ -9,13 +9,14 @@ from pathlib import Path
 
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
-from synergy.tables import answers
+from synergy.small.tables.reader import WordTableReader
 from synergy.text.figures import figures
 
 
 def outcome(question: str, table: Path, expected: float, settings: Settings) -> str:
-    found = answers.readings(question, Collection(settings, [str(table.resolve())]).tables)
-    sources = answers.computed(question, found).sources
+    tables = Collection(settings, [str(table.resolve())]).tables
+    answer = WordTableReader().answer_by_code(question, tables)
+    sources = answer.sources if answer else ()
     if not sources or not sources[0].computed:
         return "declined"
     given = [float(figure.value) for figure in figures(sources[0].computed.figure)]

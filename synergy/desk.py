@@ -43,7 +43,8 @@ from synergy.retrieval.collection import Collection
 from synergy.retrieval.discretion import public_words
 from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
-from synergy.tables import answers, survey
+from synergy.tables import survey
+from synergy.tables.answers import TableReader
 from synergy.tables.storage import Table
 from synergy.tools import Tool
 from synergy.tools.arguments import check_arguments
@@ -98,7 +99,7 @@ class Desk:
         """Of the tables, or else of the graph and the solver."""
         if asked := self.history.find(Asked, self._key("asked", question)):
             return asked.answer
-        answer = await answers.answer(question, self.tables, self.model)
+        answer = await self.model.part(TableReader).answer(question, self.tables, self.model)
         if not answer or not answer.sources:
             answer = await self.knowledge.ask(question, self.model, self.member, self.translations)
             # A colleague's assumption may draw on a private source that it has not quoted.
@@ -115,16 +116,18 @@ class Desk:
 
     def compute(self, question: str) -> Answer | None:
         """Of the tables alone, and with no call to a model."""
-        found = answers.readings(question, self.tables)
-        return self._answered(answers.computed(question, found)) if found else None
+        answer = self.model.part(TableReader).answer_by_code(question, self.tables)
+        return self._answered(answer) if answer else None
 
-    async def survey(self, topic: str, *, broadly: bool) -> tuple[tuple[Source, ...], ...]:
-        """Groups that differ in what the topic names or, `broadly`, in what the problem does."""
+    async def survey(
+        self, topic: str, find: Callable[[Sequence[Table], str], list[list[Source]]]
+    ) -> tuple[tuple[Source, ...], ...]:
+        """The groups that differ on the topic, as `find` gives them for the tables and problem."""
         started, key = self.history.started, self._key("surveyed", topic, self.history.docs)
         if surveyed := self.history.find(Surveyed, key):
             return surveyed.contrasts
         problem = " ".join([started.title, *started.problem, *started.questions])
-        found = await asyncio.to_thread(survey.across, self.tables, topic, problem, broadly)
+        found = await asyncio.to_thread(find, self.tables, problem)
         contrasts = tuple(map(self._stamped, found))
         if contrasts:
             self.history.record(Surveyed(turn=self.turn, by=self.member, contrasts=contrasts), key)

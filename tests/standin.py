@@ -15,7 +15,8 @@ PROSE = [
     "Reliability should be watched but is no emergency.",
     "Pricing has not been tested at all.",
 ]
-VARYING = ("Reflection", "Memo", "ExperimentDesign")  # A script gives only some of their fields.
+# A script gives only some of their fields.
+VARYING = ("Reflection", "Memo", "ExperimentDesign", "ProposedQuery")
 
 
 @dataclass

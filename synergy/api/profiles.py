@@ -9,7 +9,10 @@ from synergy.models.gateway import Gateway, Parts
 from synergy.settings import Settings
 from synergy.small.member import SmallMember
 from synergy.small.reader import SmallReader
+from synergy.small.tables.reader import WordTableReader
 from synergy.small.writer import SmallWriter
+from synergy.tables.answers import TableReader
+from synergy.tables.proposals import ModelTableReader
 from synergy.team.drivers import BriefReader, RolePlayer, Writer
 from synergy.team.reader import ModelReader
 from synergy.team.writer import ModelWriter
@@ -18,11 +21,13 @@ STRONG: Parts = {
     RolePlayer: RoleMember,
     BriefReader: ModelReader(),
     Writer: ModelWriter(),
+    TableReader: ModelTableReader(shortcut=WordTableReader()),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
     BriefReader: SmallReader(),
     Writer: SmallWriter(),
+    TableReader: WordTableReader(),
 }
 
 

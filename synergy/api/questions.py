@@ -28,7 +28,7 @@ from synergy.retrieval.collection import Collection, shared
 from synergy.retrieval.passages import is_row
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
-from synergy.tables import answers
+from synergy.tables.answers import TableReader
 from synergy.team.documents import find_role, own
 from synergy.team.facts import Facts
 
@@ -109,15 +109,16 @@ async def _answer(
 ) -> Answer:
     async with aclosing(model):
         tables = [table for collection in found for table in collection.tables]
-        if readings := answers.readings(question, tables):
-            return answers.computed(question, readings)
+        reader = model.part(TableReader)
+        if by_code := reader.answer_by_code(question, tables):
+            return by_code
         known = None
         if history.claims or not found:
             with closing(Knowledge(history, settings)) as knowledge:
                 known = await knowledge.ask(question, model, "", _TRANSLATIONS)
             if known.verdict not in (None, "unknown") or not found:
                 return known
-        computed = await answers.answer(question, tables, model)
+        computed = await reader.answer(question, tables, model)
         if computed and computed.sources:
             return computed
         fallback = computed or (known if known and known.verdict is None else None)

@@ -19,7 +19,7 @@ from synergy.models.encoder import Vector
 from synergy.reading.content import Sheet
 from synergy.retrieval.passages import Passage
 from synergy.tables import storage
-from synergy.tables.profile import Profile
+from synergy.tables.profile import TableProfile
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -188,13 +188,13 @@ class Catalog:
         query = "SELECT path FROM sheets JOIN files ON id = file WHERE shelf = ?"
         return {os.fsdecode(path) for (path,) in self.select(query, shelf)}
 
-    def profiles(self, shelves: Sequence[str]) -> list[Profile]:
+    def profiles(self, shelves: Sequence[str]) -> list[TableProfile]:
         rows = self.select(
             f"SELECT profile FROM sheets JOIN files ON id = file WHERE shelf {_AMONG} "
             "ORDER BY path, sheets.rowid",
             json.dumps(shelves),
         )
-        return [Profile.model_validate_json(profile) for (profile,) in rows]
+        return [TableProfile.model_validate_json(profile) for (profile,) in rows]
 
     def select(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         with self._connect() as db:
@@ -221,5 +221,5 @@ def _remove(db: sqlite3.Connection, which: str, *values: object) -> None:
     db.execute("UPDATE revision SET token = ?", (secrets.token_hex(8),))
     sheets = f"SELECT profile FROM sheets JOIN files ON id = file WHERE {which}"
     for (profile,) in db.execute(sheets, values).fetchall():
-        storage.drop(db, Profile.model_validate_json(profile))
+        storage.drop(db, TableProfile.model_validate_json(profile))
     db.execute(f"DELETE FROM files WHERE {which}", values)

@@ -1,8 +1,11 @@
 """The computed figures that a member is handed for its task."""
 
+from functools import partial
+
 from synergy.desk import Desk
 from synergy.records import Answer, Assignment
 from synergy.small.studied import asks_for_insights, nearest_findings
+from synergy.small.tables import reader
 
 _FEW = 4
 _FINDINGS = 3
@@ -26,9 +29,8 @@ async def computed(
     # The problem's own measure stands in for a question on which nothing else speaks.
     is_studied = any(finding.direction for finding in findings)
     broadly = not (has_prose or is_studied or assignment.briefing.planning)
-    surveyed = [
-        [s.text for s in found] for found in await desk.survey(assignment.topic, broadly=broadly)
-    ]
+    compared = await desk.survey(topic, partial(reader.contrasts, topic, broadly))
+    surveyed = [[source.text for source in groups] for groups in compared]
     contrasts = [groups for groups in surveyed if groups[1:]]
     overall = [groups[0] for groups in surveyed if not groups[1:]]
     fresh = [groups for groups in contrasts if groups[0] not in quoted] or contrasts

@@ -35,7 +35,7 @@ class Field(Record):
     """It names the rows: no two are alike."""
 
 
-class Profile(Record):
+class TableProfile(Record):
     locator: str
     title: str
     stored: str
@@ -47,9 +47,9 @@ class Profile(Record):
     fields: tuple[Field, ...]
 
 
-def profile(sheet: Sheet, locator: str, stored: str) -> Profile:
+def profile(sheet: Sheet, locator: str, stored: str) -> TableProfile:
     fields = [_field(n, c, [row[n] for row in sheet.rows]) for n, c in enumerate(sheet.columns)]
-    return Profile(
+    return TableProfile(
         locator=locator,
         title=sheet.title,
         stored=stored,

@@ -1,5 +1,6 @@
 """A typed query on one table, and what it gives."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,6 +11,8 @@ Op = Literal["=", "!=", ">", ">=", "<", "<=", "blank", "filled"]
 Measure = Literal["count", "share", "distinct", "sum", "mean", "median", "min", "max", "nps"]
 Order = Literal["highest", "lowest"]
 
+DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
+"""A year, a month or a day, as a condition has it."""
 _OPPOSITE: dict[Op, Op] = {"=": "!=", ">": "<=", "<": ">=", "blank": "filled"}
 
 

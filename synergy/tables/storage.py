@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from synergy.reading.content import Sheet
-from synergy.tables.profile import Field, Profile, profile
+from synergy.tables.profile import Field, TableProfile, profile
 from synergy.tables.query import Condition, Group, Query
 
 MAX_COLUMNS = 1000
@@ -27,7 +27,7 @@ _SQL = {
 }
 
 
-def save(db: sqlite3.Connection, locator: str, sheet: Sheet) -> Profile:
+def save(db: sqlite3.Connection, locator: str, sheet: Sheet) -> TableProfile:
     found = profile(sheet, locator, f"sheet_{secrets.token_hex(8)}")
     columns = ", ".join(f"c{field.position} COLLATE NOCASE" for field in found.fields)
     db.execute(f"CREATE TABLE {found.stored} ({columns})")
@@ -36,7 +36,7 @@ def save(db: sqlite3.Connection, locator: str, sheet: Sheet) -> Profile:
     return found
 
 
-def drop(db: sqlite3.Connection, profile: Profile) -> None:
+def drop(db: sqlite3.Connection, profile: TableProfile) -> None:
     db.execute(f"DROP TABLE {profile.stored}")
 
 
@@ -58,7 +58,7 @@ class _Aggregate:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    profile: Profile
+    profile: TableProfile
     select: Callable[..., list[tuple[Any, ...]]]
     audience: tuple[str, ...] = ()
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 from synergy.records import Source
 from synergy.tables import wording
-from synergy.tables.mentions import Mention, mentions
 from synergy.tables.profile import Field
 from synergy.tables.query import Condition, Group, Query
 from synergy.tables.storage import Table
@@ -15,7 +13,6 @@ _SHOWN_VALUES = 6
 _MOST_GROUPS = 12
 _MOST_COLUMNS = 40
 _MOST_CONTRASTS = 12
-_MOST_TABLES = 10
 _SMALLEST_GROUP = 0.02
 
 
@@ -30,27 +27,15 @@ def outline(table: Table) -> Source:
     return source.model_copy(update={"audience": table.audience})
 
 
-def across(tables: Sequence[Table], topic: str, problem: str, broadly: bool) -> list[list[Source]]:
-    """The first contrasts of the tables, in turn. `broadly`, the topic need not name a column."""
-    usable = [t for t in tables if broadly or any(m.whole for m in mentions(topic, t))]
-    rows = zip_longest(*(contrasts(table, topic, problem) for table in usable[:_MOST_TABLES]))
-    return [contrast for row in rows for contrast in row if contrast]
-
-
-def contrasts(table: Table, topic: str, problem: str = "") -> list[list[Source]]:
+def contrasts(table: Table, query: Query, columns: Sequence[Field]) -> list[list[Source]]:
     """Column by column, the groups in which the measure is highest and lowest; then the whole.
 
-    The measure is a column that the topic names, or else one that the problem does. The columns
-    are those that the topic names, with all their groups, or else those that tell most.
+    The columns given come with all their groups. With none, those that tell most are taken.
     """
-    named = _clear(mentions(topic, table))
-    query = _measure([*named, *_clear(mentions(problem, table))])
-    if not query:
-        return []
     (overall,) = table.compute(query)
     measured = query.field or query.outcome[0].field
     fields = [f for f in table.profile.fields if f != measured and _can_group(f)]
-    asked = [field for field in fields if any(mention.field == field for mention in named)]
+    asked = [field for field in fields if field in columns]
     found = [_groups(table, query, field, overall) for field in (asked or fields)[:_MOST_COLUMNS]]
     found = sorted((g for g in found if g[1:]), key=lambda groups: -_spread(groups, overall))
     shown = [groups if asked else [groups[0], groups[-1]] for groups in found[:_MOST_CONTRASTS]]
@@ -63,21 +48,6 @@ def _groups(table: Table, query: Query, field: Field, overall: Group) -> list[Gr
         query = replace(query, where=(Condition(field, "=", (field.yes, field.no)),))
     groups = table.compute(replace(query, by=field, order="highest"))
     return [group for group in groups if group.rows >= _SMALLEST_GROUP * overall.rows]
-
-
-def _clear(found: Sequence[Mention]) -> list[Mention]:
-    return [mention for mention in found if not mention.rivals]
-
-
-def _measure(named: Sequence[Mention]) -> Query | None:
-    """An outcome such as churn before an amount. Among outcomes, the one that is named most."""
-    fields = [m.field for m in named if m.whole and not m.values and not m.field.is_key]
-    if flags := [field for field in fields if field.yes is not None]:
-        flag = max(flags, key=lambda field: (flags.count(field), field.position))
-        assert flag.yes is not None
-        return Query("share", outcome=(Condition(flag, "=", (flag.yes,)),))
-    amounts = [field for field in fields if field.kind == "number"]
-    return Query("mean", amounts[0]) if amounts else None
 
 
 def _can_group(field: Field) -> bool:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from synergy.tables import vocabulary as v
-from synergy.tables.mentions import Mention
+from synergy.small.tables import vocabulary as v
+from synergy.small.tables.sentence import Mention, Sentence, Stated
 from synergy.tables.profile import Field
 from synergy.tables.query import Order, UnclearError
-from synergy.tables.sentence import Sentence, Stated
 from synergy.text.words import stem
 
 _PERIODS = ("month", "monthly", "year", "yearly")

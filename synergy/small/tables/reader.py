@@ -1,34 +1,92 @@
 """A question read as a query. Every word must be accounted for, or nothing is computed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from itertools import zip_longest
 
-from synergy.tables import grouping, measures
-from synergy.tables import vocabulary as v
-from synergy.tables.conditions import conditions
+from synergy.models.gateway import Gateway
+from synergy.records import Answer, Source
+from synergy.small.tables import grouping, measures
+from synergy.small.tables import vocabulary as v
+from synergy.small.tables.conditions import conditions
+from synergy.small.tables.measures import outcome
+from synergy.small.tables.sentence import Mention, Sentence, Stated, mentions
+from synergy.tables import answers, survey
+from synergy.tables.answers import TableQuery, TableReader, Threshold
 from synergy.tables.profile import Field
-from synergy.tables.query import Op, Query, UnclearError
-from synergy.tables.sentence import Sentence, Stated
-from synergy.tables.shares import outcome
+from synergy.tables.query import Condition, Query, UnclearError
 from synergy.tables.storage import Table
 from synergy.text.words import AUXILIARIES, stem
 
-Bound = tuple[Op, float]
+_SURVEYED_TABLES = 10
 
 
-@dataclass(frozen=True)
-class Reading:
-    table: Table
-    query: Query
-    bound: Bound | None = None
-    """What a yes-or-no question or a hypothesis compares the result with."""
-    notes: tuple[str, ...] = ()
-    fit: int = 0
-    """How many of the question's words are the table's own."""
+class WordTableReader(TableReader):
+    def answer_by_code(self, question: str, tables: Sequence[Table]) -> Answer | None:
+        """From the table that fits the question best, or from each of those that fit alike."""
+        found = []
+        for table in tables:
+            with suppress(UnclearError):
+                found.append(_read(question, table))
+        best = [asked for asked, fit in found if fit == max(other for _, other in found)]
+        return answers.computed(question, best) if best else None
+
+    async def answer(self, question: str, tables: Sequence[Table], model: Gateway) -> Answer | None:
+        if found := self.answer_by_code(question, tables):
+            return found
+        said = set(v.tokens(question))
+        named = {
+            t: (t.profile.noun in said) + sum(m.end - m.start for m in mentions(question, t))
+            for t in tables
+        }
+        if not any(named.values()):
+            return None
+        table = max(named, key=named.__getitem__)
+        is_open = said & v.ASKING_WHY or ({"which", "who"} & said and "likely" in said)
+        clear = _clear(question, table)
+        if is_open and (query := _measure(clear)):
+            return answers.differences(question, TableQuery(table, query), [m.field for m in clear])
+        if not said & {*v.MEASURES, *v.ORDERS, "much"}:
+            return None
+        try:
+            return answers.computed(question, [_read(question, table)[0]])
+        except UnclearError as error:
+            return answers.declined(question, table, str(error))
 
 
-def read(question: str, table: Table) -> Reading:
-    """Raises UnclearError."""
+def contrasts(
+    topic: str, broadly: bool, tables: Sequence[Table], problem: str
+) -> list[list[Source]]:
+    """The first contrasts of the tables, in turn. `broadly`, the topic need not name a column.
+
+    The measure is a column that the topic names, or else one that the problem does.
+    """
+    usable = [t for t in tables if broadly or any(m.whole for m in mentions(topic, t))]
+    found = []
+    for table in usable[:_SURVEYED_TABLES]:
+        named = _clear(topic, table)
+        if query := _measure([*named, *_clear(problem, table)]):
+            found.append(survey.contrasts(table, query, [mention.field for mention in named]))
+    return [contrast for row in zip_longest(*found) for contrast in row if contrast]
+
+
+def _clear(text: str, table: Table) -> list[Mention]:
+    return [mention for mention in mentions(text, table) if not mention.rivals]
+
+
+def _measure(named: Sequence[Mention]) -> Query | None:
+    """An outcome such as churn before an amount. Among outcomes, the one that is named most."""
+    fields = [m.field for m in named if m.whole and not m.values and not m.field.is_key]
+    if flags := [field for field in fields if field.yes is not None]:
+        flag = max(flags, key=lambda field: (flags.count(field), field.position))
+        assert flag.yes is not None
+        return Query("share", outcome=(Condition(flag, "=", (flag.yes,)),))
+    amounts = [field for field in fields if field.kind == "number"]
+    return Query("mean", amounts[0]) if amounts else None
+
+
+def _read(question: str, table: Table) -> tuple[TableQuery, int]:
+    """With how many of the question's words are the table's own. Raises UnclearError."""
     sentence = Sentence(question, table)
     opening = "".join(sentence.words[:1])
     may_be_claim = not sentence.has("what", "which", "how", "who") or opening in AUXILIARIES
@@ -61,10 +119,10 @@ def read(question: str, table: Table) -> Reading:
         order=order,
         most=most,
     )
-    return Reading(table, query, bound, tuple(sentence.notes), fit)
+    return TableQuery(table, query, bound, tuple(sentence.notes)), fit
 
 
-def _share_bound(sentence: Sentence) -> Bound | None:
+def _share_bound(sentence: Sentence) -> Threshold | None:
     """As in "at least 40% of", or "the rate is under 5%"."""
     has_percents = any(mention.field.unit == "%" for mention in sentence.mentions)
     for n, word in sentence.free():

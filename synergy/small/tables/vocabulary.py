@@ -93,7 +93,6 @@ _SAME = (
     "unit quantity qty",
     "fiber fibre",
 )
-DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
 _REWORDED = {
     r"\$(\d[\d,]*(?:\.\d+)?[km]?)(?! *(?:-|to |and \$))": r"\1 dollars",
     r"(\d|dollars) (?:a|per) month\b": r"\1 monthly",
