@@ -8,6 +8,7 @@ from typing import Any
 from synergy.analysis.database import Database
 from synergy.analysis.playbook import numbered
 from synergy.citations import checking
+from synergy.decisions.facts import scored_facts
 from synergy.errors import ToolError
 from synergy.journal.events import (
     Asked,
@@ -22,7 +23,6 @@ from synergy.journal.events import (
 )
 from synergy.journal.history import History
 from synergy.journal.studies import Analysed, Judged
-from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.support import Support
 from synergy.models.gateway import Gateway

@@ -16,8 +16,8 @@ from synergy.files import as_typed
 from synergy.journal.events import Learned
 from synergy.journal.history import History
 from synergy.knowledge.beliefs import questions as beliefs
-from synergy.knowledge.given import program_claims
 from synergy.knowledge.questions import Knowledge
+from synergy.knowledge.rule_files import program_claims
 from synergy.knowledge.support import Support
 from synergy.logic.sandbox import Sandbox
 from synergy.models.gateway import Gateway

@@ -6,11 +6,10 @@ from contextlib import closing
 from synergy import network
 from synergy.api.blocking import finish
 from synergy.api.sitting import tidy_up
-from synergy.decisions import differences, verdicts
+from synergy.decisions import differences, hypotheses, verdicts
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
-from synergy.knowledge import hypotheses
 from synergy.knowledge.questions import Knowledge
 from synergy.records import USER
 from synergy.settings import Settings

@@ -10,7 +10,7 @@ from synergy.api.analysis import check_design, read_design
 from synergy.api.arguments import many
 from synergy.api.ownership import new_id
 from synergy.api.run import Run, create, open_run
-from synergy.knowledge.given import program_claims
+from synergy.knowledge.rule_files import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits
 from synergy.settings import Settings

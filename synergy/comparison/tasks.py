@@ -7,8 +7,7 @@ from pydantic import Field
 
 from synergy.prompts import render
 from synergy.records import Record
-from synergy.text.lead_ins import with_lead_ins
-from synergy.text.passages import passages
+from synergy.text.passages import passages, with_lead_ins
 from synergy.text.sentences import sentences
 
 _INSTRUCTION = re.compile(r"(please )?(answer|reply|respond|choose|pick|select|explain)\b", re.I)

@@ -8,7 +8,7 @@ from synergy.errors import InputError, LogicError
 from synergy.journal.events import Program, Retracted
 from synergy.journal.history import History
 from synergy.journal.studies import Judged
-from synergy.knowledge.given import library, program_claims
+from synergy.knowledge.rule_files import library, program_claims
 from synergy.logic.programs import PREFIX, read_program
 from synergy.logic.proof import Outcome, prove
 from synergy.logic.sandbox import POOL

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 from synergy.journal.history import History
 from synergy.knowledge.stores import allowed
-from synergy.knowledge.stores.lodging import embedded_store
+from synergy.knowledge.stores.shared import embedded_store
 from synergy.knowledge.stores.store import Fact, GraphStore
 from synergy.records import Claim, Table
 from synergy.settings import Settings

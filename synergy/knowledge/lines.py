@@ -1,13 +1,12 @@
 """A source's sentences, and those that a claim draws on."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from synergy.records import Source
 from synergy.text.figures import Figure, figures
-from synergy.text.passages import refers_back
+from synergy.text.passages import quote_key, refers_back
 from synergy.text.sentences import sentences
 from synergy.text.words import terms
 
@@ -26,11 +25,6 @@ class Line:
     """The sentence that it refers back to, if it does."""
 
 
-def wording(sentence: str) -> str:
-    """The same for a sentence and for a quotation of it."""
-    return " ".join(re.sub(r"[\"“”]", "", sentence).lower().split()).rstrip(".")
-
-
 @lru_cache(maxsize=2000)
 def lines_of(source: Source) -> list[Line]:
     said = sentences(source.text)
@@ -39,7 +33,7 @@ def lines_of(source: Source) -> list[Line]:
         Line(
             source,
             text,
-            wording(text),
+            quote_key(text),
             terms(text),
             figures(text),
             ". ".join(headings),

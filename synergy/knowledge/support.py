@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from synergy.knowledge.entailment import entails, is_misplaced, is_twisted, overstates
-from synergy.knowledge.lines import Line, covering, lines_of, wording
+from synergy.knowledge.lines import Line, covering, lines_of
 from synergy.knowledge.retelling import retells
 from synergy.records import ASSUMED, Claim, Prose, Source, content_id
 from synergy.text.figures import Figure, figures, topic
+from synergy.text.passages import quote_key
 from synergy.text.sentences import sentences
 from synergy.text.words import terms
 
@@ -114,7 +115,7 @@ class Support:
         return [line for line in found if line]
 
     def _quoted(self, sentence: str) -> Line | None:
-        said = wording(sentence)
+        said = quote_key(sentence)
         return next((line for line in self._facts if line.wording == said), None)
 
     def _entailing(self, sentence: str) -> list[Line]:

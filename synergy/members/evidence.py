@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from synergy.decisions.facts import scored_facts
+from synergy.decisions.hypotheses import comparisons
 from synergy.desk import Desk
 from synergy.journal.events import Assigned
 from synergy.journal.history import History
-from synergy.knowledge.facts import comparisons, scored_facts
 from synergy.models.embedder import similarity
 from synergy.prompts import quoted as as_data
 from synergy.records import Source

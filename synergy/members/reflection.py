@@ -6,12 +6,12 @@ from langchain_core.messages import AIMessage, HumanMessage
 from pydantic import Field
 
 from synergy.desk import Desk
-from synergy.knowledge.lines import wording
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Assignment, Beliefs, Contribution
 from synergy.text.figures import figures
+from synergy.text.passages import quote_key
 
 _NOBODY = "nobody"
 
@@ -43,7 +43,7 @@ async def reflect(response: str, plain: str, assignment: Assignment, desk: Desk)
 
     said = await desk.once(("reflection", response, list(fields)), fill)
     opposed = stances.get(said.get("contradicted", _NOBODY))
-    quotes = (wording(said[f"result_{n}"]) for n, _ in enumerate(assignment.backlog, 1))
+    quotes = (quote_key(said[f"result_{n}"]) for n, _ in enumerate(assignment.backlog, 1))
     results = zip(assignment.backlog, quotes, strict=True)
     views = {name: _view(said[f"view{n}"], stances[name].text) for n, name in enumerate(stances)}
     return Contribution(
@@ -55,7 +55,7 @@ async def reflect(response: str, plain: str, assignment: Assignment, desk: Desk)
         completes=tuple(
             work.id
             for work, quote in results
-            if quote and any(quote in wording(text) for text in (plain, response))
+            if quote and any(quote in quote_key(text) for text in (plain, response))
         ),
     )
 

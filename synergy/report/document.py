@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from synergy.decisions import hypotheses
 from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.history import REVISED, History
-from synergy.knowledge import hypotheses
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, memo, minds, run_memo
 from synergy.report.markup import MARKDOWN, Citations, Ready, escape, page

@@ -10,9 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 
 from synergy.journal.history import History
-from synergy.knowledge.lines import wording
 from synergy.logic.names import key
 from synergy.records import Claim, Source
+from synergy.text.passages import quote_key
 
 _FILES = FileSystemLoader(Path(__file__).parent)
 _LATER = {"disputed": " (disputed)", "retracted": " (retracted)"}
@@ -94,7 +94,7 @@ class Citations:
 
     def _points(self, claim: Claim) -> tuple[str, str]:
         """A guess does not stand in for the same words with a source."""
-        return self._first.get(claim.id, claim.id), f"{claim.status} {wording(claim.text)}"
+        return self._first.get(claim.id, claim.id), f"{claim.status} {quote_key(claim.text)}"
 
 
 MARKDOWN = Environment(

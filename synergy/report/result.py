@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
+from synergy.decisions.hypotheses import RESULTS
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.backlog import Item, backlog
 from synergy.knowledge.beliefs.state import BeliefState, belief_state
-from synergy.knowledge.hypotheses import RESULTS
 from synergy.knowledge.wording import premise
 from synergy.models.profiles import usual
 from synergy.records import (

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from synergy.decisions import hypotheses
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
-from synergy.knowledge import hypotheses
 from synergy.records import Claim, Prose
 from synergy.report import charts, study_memo
 from synergy.report.markup import Citations

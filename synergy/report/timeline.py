@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from synergy.decisions import hypotheses
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.journal.studies import Judged
-from synergy.knowledge import hypotheses
 from synergy.records import Claim, Message, ProofStep, Prose, Record
 from synergy.records.findings import Verdict
 from synergy.report import deals

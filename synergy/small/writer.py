@@ -1,9 +1,9 @@
 """What the boss writes on a small model. On an experiment, code writes all of it."""
 
+from synergy.decisions.facts import scored_facts
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.studies import MemoAnswer, MemoWritten
-from synergy.knowledge.facts import scored_facts
 from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo

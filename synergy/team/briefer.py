@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.citations.tags import tags_in
+from synergy.decisions import hypotheses
+from synergy.decisions.facts import scored_facts
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import Judged
-from synergy.knowledge import hypotheses
-from synergy.knowledge.facts import scored_facts
 from synergy.knowledge.questions import Knowledge
 from synergy.models.profiles import Profile
 from synergy.prompts import render

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from synergy.desk import Desk
 from synergy.journal import events as ev
-from synergy.knowledge.bearing import held_by, relevant
 from synergy.knowledge.beliefs import rules, state
-from synergy.knowledge.lines import wording
+from synergy.knowledge.ranking import held_by, relevant
 from synergy.models import embedder
 from synergy.prompts import quoted
 from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
 from synergy.team.briefer import Briefer
+from synergy.text.passages import quote_key
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
 
@@ -133,11 +133,11 @@ def _recalled(assigned: ev.Assigned, briefer: Briefer, shown: Sequence[str]) -> 
     history, topic = briefer.history, assigned.topic
     least = _RECALLED_IF_GUIDED if briefer.guided else _RECALLED
     # What only quotes the problem is no news.
-    known = {wording(s) for source in history.known_to("") for s in sentences(source.text)}
-    known.update(map(wording, shown))
+    known = {quote_key(s) for source in history.known_to("") for s in sentences(source.text)}
+    known.update(map(quote_key, shown))
     gone = state.replaced(history)
     found = briefer.knowledge.recall.on(topic, assigned.member, least)
-    return [c for c in found if c.id not in gone and wording(c.text) not in known][: 2 * _HEARD]
+    return [c for c in found if c.id not in gone and quote_key(c.text) not in known][: 2 * _HEARD]
 
 
 def _heard(recalled: Sequence[Claim], gaps: Sequence[Gap], briefer: Briefer) -> list[Claim]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, HumanMessage
 
 from synergy.concurrency import together
+from synergy.decisions import options
+from synergy.decisions.hypotheses import comparisons
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, LogicError
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.journal.studies import Judged
-from synergy.knowledge import options
-from synergy.knowledge.facts import comparisons
 from synergy.members.evidence import choose
 from synergy.members.prose import argue, compose
 from synergy.models.embedder import nearest

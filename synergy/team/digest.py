@@ -7,7 +7,7 @@ from itertools import groupby
 from synergy.citations.tags import with_tags
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.knowledge.bearing import Bearing, held_by, relevant
+from synergy.knowledge.ranking import EvidenceRanker, held_by, relevant
 from synergy.models.embedder import nearest
 from synergy.records import Claim
 from synergy.team import agenda
@@ -21,16 +21,16 @@ _TOLD = 4
 
 def evidence(briefer: Briefer) -> tuple[list[Claim], list[Claim]]:
     """The sourced claims for the decision, private evidence first, and those that do not fit."""
-    history, bearing = briefer.history, Bearing(briefer.history)
+    history, ranker = briefer.history, EvidenceRanker(briefer.history)
     private = {id for id, s in history.sources.items() if s.audience and s.kind != "note"}
     facts: dict[str, list[Claim]] = defaultdict(list)
     for claim in (claim for _, turn in history.turns() for claim in turn.claims):
         if claim.status == "supported" and not private.isdisjoint(claim.sources):
             facts[history.sources[claim.sources[0]].source].append(claim)
-    ranked = sorted(facts.values(), key=lambda f: -bearing.score("\n".join(c.text for c in f)))
+    ranked = sorted(facts.values(), key=lambda f: -ranker.score("\n".join(c.text for c in f)))
     brought = [claim for said in ranked for claim in said]
     others = []
-    for topic in () if briefer.guided else (briefer.scenario.decision.question, *bearing.options):
+    for topic in () if briefer.guided else (briefer.scenario.decision.question, *ranker.options):
         near = briefer.knowledge.recall.on(topic, history.boss, _RECALLED)
         others += [claim for claim in near if history.is_sourced(claim.id)][:5]
     once: dict[tuple[str, tuple[str, ...]], Claim] = {}

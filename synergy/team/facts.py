@@ -11,9 +11,8 @@ from synergy.journal.events import Program
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.team.problem import locator
-from synergy.text.lead_ins import with_lead_ins
 from synergy.text.markdown import blocks, unwrap
-from synergy.text.passages import continued, may_be_exception, passages
+from synergy.text.passages import continued, may_be_exception, passages, with_lead_ins
 from synergy.text.sentences import sentences
 
 _LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")

@@ -13,7 +13,7 @@ from synergy.desk import Desk
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.knowledge.bearing import held_by, relevant
+from synergy.knowledge.ranking import held_by, relevant
 from synergy.members import Member
 from synergy.members.minds import is_mind
 from synergy.members.python import PythonMember

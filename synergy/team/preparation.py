@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from synergy.decisions import differences
+from synergy.decisions import differences, hypotheses
 from synergy.errors import InputError, LogicError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.journal.studies import AgendaSet
-from synergy.knowledge import hypotheses
-from synergy.knowledge.given import program_claims
 from synergy.knowledge.memory import remembered
+from synergy.knowledge.rule_files import program_claims
 from synergy.records import ASSUMED, Hypothesis, Source, content_id
 from synergy.team import agenda, boss, studying
 from synergy.team.drivers import BriefReader

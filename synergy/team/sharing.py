@@ -3,13 +3,13 @@
 from collections import Counter
 
 from synergy.journal import events as ev
-from synergy.knowledge.bearing import Bearing, held_by
 from synergy.knowledge.beliefs import rules
-from synergy.knowledge.lines import wording
+from synergy.knowledge.ranking import EvidenceRanker, held_by
 from synergy.prompts import render
 from synergy.records import Gap, Source
 from synergy.team import agenda
 from synergy.team.office import Office
+from synergy.text.passages import quote_key
 from synergy.text.sentences import sentences
 
 _ROUNDS = 2
@@ -53,20 +53,20 @@ async def gaps(office: Office) -> list[Gap]:
 async def _evidence(office: Office) -> dict[str, list[Source]]:
     """What each member holds on the decision, in its facts and its own documents."""
     history, found = office.history, {}
-    bearing = Bearing(history)
+    ranker = EvidenceRanker(history)
     # Each query cuts a passage down differently, so its id does not tell whether it is out.
-    said = {wording(claim.text) for _, turn in history.turns() for claim in turn.claims}
-    queries = [office.scenario.decision.question, *history.started.questions, *bearing.options]
+    said = {quote_key(claim.text) for _, turn in history.turns() for claim in turn.claims}
+    queries = [office.scenario.decision.question, *history.started.questions, *ranker.options]
     for role in agenda.able(history, office.scenario.members):
         desk = office.desk(role, 0)
         passages = [p for query in dict.fromkeys(queries) for p in await desk.search_own(query)]
         fresh = [
             p
             for p in dict.fromkeys(passages)
-            if not said.issuperset(map(wording, sentences(p.text)))
+            if not said.issuperset(map(quote_key, sentences(p.text)))
         ]
         found[role.name] = [
-            *bearing.relevant(held_by(role.name, history)),
-            *bearing.relevant(fresh),
+            *ranker.relevant(held_by(role.name, history)),
+            *ranker.relevant(fresh),
         ]
     return found

@@ -6,7 +6,7 @@ from synergy.logic.english import questions, sentences
 from synergy.logic.english.preference import fittest
 from synergy.logic.notation import parse, written
 from synergy.logic.vocabulary import Vocabulary
-from synergy.text.lead_ins import with_lead_ins
+from synergy.text.passages import with_lead_ins
 
 
 class FirstReading:

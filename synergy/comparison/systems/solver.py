@@ -7,8 +7,8 @@ from synergy.comparison.answers import plain, read_answer
 from synergy.comparison.attempt import Attempt, Reply
 from synergy.comparison.systems.baselines import direct
 from synergy.comparison.tasks import Task, premises, proposition
+from synergy.decisions import hypotheses
 from synergy.journal import events as ev
-from synergy.knowledge import hypotheses
 from synergy.knowledge.questions import Knowledge
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Hypothesis, Source, Verdict

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge import wording
-from synergy.knowledge.bearing import held_by, relevant
 from synergy.knowledge.beliefs import rules, state
 from synergy.knowledge.beliefs.forms import Reading, read
+from synergy.knowledge.ranking import held_by, relevant
 from synergy.logic.sandbox import Sandbox
 from synergy.models.embedder import similarity
 from synergy.records import Answer, Claim, Gap, Source

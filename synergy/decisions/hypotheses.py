@@ -1,12 +1,12 @@
 """Hypotheses and the decision, derived by kb/lean_startup.lp from sourced measurements only."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.history import History
-from synergy.knowledge.given import load_library
 from synergy.knowledge.measurements import BOUNDS, is_too_small, measuring, threshold_of
+from synergy.knowledge.rule_files import load_library
 from synergy.logic.english.tokens import comparison_in
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
@@ -151,3 +151,12 @@ def comparison(tested: Tested) -> str:
     outcome = _OUTCOMES[is_ceiling, tested.answer.verdict == "true"]
     outcome = outcome.replace("the ", "the team's own ") if tested.hypothesis.assumed else outcome
     return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {threshold.text}."
+
+
+def comparisons(history: History, verdicts: Sequence[str] = ("true", "false")) -> dict[str, str]:
+    """Each measurement that settled a hypothesis, and the same with how it compared."""
+    return {
+        measurements(test)[0]: comparison(test)
+        for test in history.tests()
+        if test.answer.verdict in verdicts and is_measured(test)
+    }

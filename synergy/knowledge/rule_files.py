@@ -1,4 +1,4 @@
-"""The user's facts and rules as claims: sentences, lines of logic, and .lp files."""
+"""The statements of a .lp file, built in or the user's own, as claims."""
 
 import re
 

@@ -28,7 +28,7 @@ _VERDICTS = terms("yes true false unknown uncertain")
 _NAME = re.compile(r"(?<=[\w,;:] )[A-Z]\w*")
 
 
-class Bearing:
+class EvidenceRanker:
     """The decision's question says little, so the problem and the options speak for it."""
 
     def __init__(self, history: History) -> None:
@@ -77,7 +77,7 @@ def relevant(sources: Sequence[Source], topic: str, history: History) -> list[So
     if not sources:
         return []
     if topic in ("", history.started.scenario["decision"]["question"]):
-        return Bearing(history).relevant(sources)
+        return EvidenceRanker(history).relevant(sources)
     facts = _by_fact(sources)
     score = {key: max(similarity(topic, s.text) for s in said) for key, said in facts.items()}
     best_first = sorted(facts, key=lambda key: -score[key])

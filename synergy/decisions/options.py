@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from synergy.journal.events import Learned
 from synergy.journal.history import History
-from synergy.knowledge.given import load_library
 from synergy.knowledge.measurements import BOUNDS, threshold_of
 from synergy.knowledge.questions import Knowledge
+from synergy.knowledge.rule_files import load_library
 from synergy.logic.english.tokens import comparison_in
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
 from synergy.models.gateway import Gateway

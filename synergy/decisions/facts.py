@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from synergy.decisions.hypotheses import comparisons
 from synergy.journal.history import History
-from synergy.knowledge import hypotheses
 from synergy.models import embedder
 
 
@@ -18,12 +18,3 @@ def scored_facts(topics: Sequence[str], history: History, member: str = "") -> d
     score = {f: max((embedder.similarity(t, f) for t in topics), default=0) for f in given}
     compared = comparisons(history)
     return {compared.get(f, f): score[f] for f in sorted(score, key=lambda f: -score[f])}
-
-
-def comparisons(history: History, verdicts: Sequence[str] = ("true", "false")) -> dict[str, str]:
-    """Each measurement that settled a hypothesis, and the same with how it compared."""
-    return {
-        hypotheses.measurements(test)[0]: hypotheses.comparison(test)
-        for test in history.tests()
-        if test.answer.verdict in verdicts and hypotheses.is_measured(test)
-    }
