@@ -12,6 +12,7 @@ from synergy.analysis.metrics import Metric, of_column, read_metric
 from synergy.analysis.schema import MOST_GROUPS, Column, Table, listed, squeezed
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, Design
+from synergy.text.numbers import read_number
 
 _MIN_GAIN = "2%"
 _MOST_OTHERS = 8
@@ -27,13 +28,14 @@ class Amount:
 
     @classmethod
     def read(cls, typed: str, flag: str) -> "Amount":
-        found = re.fullmatch(r"(\d*\.?\d+) ?(%|pts?|pp|points?|)", typed.lower())
-        if not found or not float(found[1]):
+        bare, in_points = re.subn(r" ?(pts?|pp|points?)$", "", typed.lower())
+        found = read_number(bare)
+        if not (found and 0 < float(found.value) < math.inf) or found.unit not in ("", "%"):
             raise InputError(
                 f"{flag} must be above 0, and like 2% (of the control's level), 0.5pt "
                 f"(percentage points) or 3 (in the measure's unit), not {typed!r}."
             )
-        return cls(float(found[1]), found[2][:1])
+        return cls(float(found.value), "p" if in_points else found.unit)
 
     def of(self, control: float, unit: str) -> float:
         if self.mark == "%":

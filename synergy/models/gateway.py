@@ -4,7 +4,6 @@ import asyncio
 import copy
 import hashlib
 import json
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -24,6 +23,8 @@ from synergy.postgres import database
 from synergy.prompts import render
 from synergy.records import content_id
 from synergy.settings import ProfileName, Settings
+from synergy.text.sentences import without_unfinished
+from synergy.text.words import words
 from synergy.tracing import Attributes, span
 
 _CACHE_FORMAT = "v1"
@@ -162,9 +163,8 @@ class Gateway:
 
     def _whole(self, text: str, reply: Completion, purpose: str, begun: str = "") -> str:
         """Empty if it has no words. Of a reply that was begun for it, only the start is wanted."""
-        if reply.cut_short and (whole := re.match(r".*[^\d\s]\d*[.!?](?=\s|$)", text, re.S)):
-            text = whole[0]
-        if not re.search(r"\w", text):
+        text = without_unfinished(text) if reply.cut_short else text
+        if not words(text):
             return ""
         if reply.cut_short and not begun and self.history.model:  # A comparison counts its own.
             end = " ".join(text.split()[-8:])

@@ -1,1 +1,1 @@
-"""Cheap, exact checks on English text: sentences, words and figures. No model is involved."""
+"""English text without a model: the sentence splitter, the tokeniser and the reader of numbers."""

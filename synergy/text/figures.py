@@ -5,34 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from synergy.records import ASSUMED
+from synergy.text.numbers import Number, numbers
 from synergy.text.words import content_words, is_negated, stem, terms
 
-_SPELLED = dict(
-    zip(
-        """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-        sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
-        ninety""".split(),
-        [*range(1, 20), *range(20, 100, 10)],
-        strict=True,
-    )
-)
-_SCALES = {
-    "k": 10**3,
-    "thousand": 10**3,
-    "m": 10**6,
-    "million": 10**6,
-    "bn": 10**9,
-    "billion": 10**9,
-}
-_FIGURE = re.compile(
-    rf"""(?<![\w.])(?<![A-Za-z]-)(?P<sign>(?<![^\s(])[-−])?(?P<currency>[$€£])?
-    (?P<number>(?>\d\d?(?::[0-5]\d){{1,2}}(?!\d)|\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)
-      |(?:{"|".join(_SPELLED)})\b(?:-(?:{"|".join(list(_SPELLED)[:9])})\b)?)
-    (?!\.\d|st\b|nd\b|rd\b|th\b)
-    (?P<scale>(?:k|m|bn)\b|\s(?:thousand|million|billion)\b)?
-    (?P<unit>\s?%|\s?[ap]m\b|\s(?:percent|per\ cent)\b|x\b|(?-i:[a-z]+|[kMG]Wh?|[KMGT]B))?(?!\w)""",
-    re.VERBOSE | re.IGNORECASE,
-)
 # A number after one of these names something; it measures nothing.
 _LABEL = re.compile(
     r"\b(?:step|phase|option|priority|hypothesis|version|tier|article|iso|iec|ieee|soc|ul)\s$", re.I
@@ -99,61 +74,55 @@ class Figure:
 
 def topic(text: str) -> frozenset[str]:
     """The words that tell one measure from another."""
-    return terms(_FIGURE.sub(" ", text).replace(ASSUMED, "")) - _PEOPLE
+    for number in reversed(_numbers(text)):
+        text = f"{text[: number.start]} {text[number.end :]}"
+    return terms(text.replace(ASSUMED, "")) - _PEOPLE
 
 
 def figures(sentence: str) -> list[Figure]:
-    matches = [m for m in _FIGURE.finditer(sentence) if not _is_label(m)]
+    stated = [number for number in _numbers(sentence) if not _is_label(number, sentence)]
     found = []
-    for index, match in enumerate(matches):
-        unit = (match["unit"] or match["currency"] or "").strip().lower()
-        unit = f"o'clock {unit}".strip() if ":" in match["number"] else unit
-        before = sentence[max(match.start() - 20, 0) : match.start()].lower()
+    for index, number in enumerate(stated):
+        before = sentence[max(number.start - 20, 0) : number.start].lower()
+        rest = sentence[number.end :]
         found.append(
             Figure(
-                value=_value(match),
-                unit="%" if unit in ("percent", "per cent") else unit,
-                text=match[0],
-                start=match.start(),
-                end=match.end(),
-                spelled=match["number"][0].isalpha() and not unit and _value(match) <= 12,
-                about=topic(_clause(sentence, matches, index)),
-                predicate=_predicate(sentence[match.end() :]),
-                denied=is_negated(_share_clause(sentence[match.end() :])),
-                compared_to=_compared_to(sentence[match.end() :]),
+                value=number.value,
+                unit=number.unit,
+                text=number.text,
+                start=number.start,
+                end=number.end,
+                spelled=number.in_words and not number.unit and number.value <= 12,
+                about=topic(_clause(sentence, stated, index)),
+                predicate=_predicate(rest),
+                denied=is_negated(_share_clause(rest)),
+                compared_to=_compared_to(rest),
                 bound=next((name for name, said in _BOUNDS.items() if re.search(said, before)), ""),
                 step="".join(re.findall(r"(?<!up )\b(by|to|from) $", before)),
-                share_of=_share_of(sentence[match.end() :]),
+                share_of=_share_of(rest),
             )
         )
     return found
 
 
-def _is_label(match: re.Match[str]) -> bool:
-    numbers_a_list = re.match(r"\d\) \w", match.string[match.start() :])
-    return bool(numbers_a_list or _LABEL.search(match.string, 0, match.start()))
+def _numbers(text: str) -> list[Number]:
+    """The "zero" of "zero tolerance" measures nothing."""
+    return [number for number in numbers(text) if number.value or not number.in_words]
 
 
-def _value(match: re.Match[str]) -> Decimal:
-    number = match["number"].lower()
-    if number[0].isalpha():
-        value = Decimal(sum(_SPELLED.get(part, 0) for part in number.split("-")))
-    elif ":" in number:
-        value = Decimal(number.replace(":", ".", 1).replace(":", ""))
-    else:
-        value = Decimal(re.sub(r",(?=\d{3}(?!\d))", "", number).replace(",", "."))
-    value *= _SCALES.get((match["scale"] or "").strip().lower(), 1)
-    return -value if match["sign"] else value
+def _is_label(number: Number, sentence: str) -> bool:
+    numbers_a_list = re.match(r"\d\) \w", sentence[number.start :])
+    return bool(numbers_a_list or _LABEL.search(sentence, 0, number.start))
 
 
-def _clause(sentence: str, matches: list[re.Match[str]], index: int) -> str:
+def _clause(sentence: str, stated: list[Number], index: int) -> str:
     """The sentence, cut at the clause breaks that part this figure from its neighbours."""
-    match, start, end = matches[index], 0, len(sentence)
+    number, start, end = stated[index], 0, len(sentence)
     if index > 0:
-        breaks = list(_CLAUSE_END.finditer(sentence, matches[index - 1].end(), match.start()))
+        breaks = list(_CLAUSE_END.finditer(sentence, stated[index - 1].end, number.start))
         start = breaks[0].end() if breaks else 0
-    if index + 1 < len(matches):
-        breaks = list(_CLAUSE_END.finditer(sentence, match.end(), matches[index + 1].start()))
+    if index + 1 < len(stated):
+        breaks = list(_CLAUSE_END.finditer(sentence, number.end, stated[index + 1].start))
         end = breaks[-1].start() if breaks else end
     return sentence[start:end]
 

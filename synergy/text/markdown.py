@@ -7,6 +7,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from synergy.text.sentences import is_finished
+
 # Anything else in angle brackets, such as <name>, is more likely a placeholder than markup.
 _TAG = re.compile(r"<(!--|/?(a|b|i|u|p|br|em|img|div|kbd|span|code|mark|small|strong)\b)", re.I)
 _PARSER = MarkdownIt("commonmark").enable("table")
@@ -99,9 +101,10 @@ def unwrap(text: str) -> str:
     """Join the lines of a wrapped paragraph. Short or unpunctuated lines stay apart."""
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     joined = lines[:1]
+    ends = bool(lines) and (is_finished(lines[-1]) or lines[-1].rstrip('"”)').endswith(":"))
     for before, line in pairwise(lines):
         wrapped = line[0].islower() or len(before) > 60
-        if wrapped and re.search(r"[.!?:][\"”)]?$", lines[-1]) and not line.startswith("•"):
+        if wrapped and ends and not line.startswith("•"):
             joined[-1] += f" {line}"
         else:
             joined.append(line)

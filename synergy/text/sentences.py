@@ -1,32 +1,77 @@
-"""The sentence splitter."""
+"""The sentence splitter.
+
+Code finds the stops, and sentencex says which of them belong to an abbreviation. Left to itself,
+it would not cut after "arm B.", nor anywhere within quotes. docs/evaluation.md has the trial.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from synergy.text.words import _WORD
+from synergy.text.words import WORD
 
-_LINE_MARK = re.compile(r"^\s*(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+")
-
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|Inc|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|U\.S|U\.K))\.$"
-)
+_LINE_MARK = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)?")
+# Marks of citation, such as [3] or [F1, F2], stay with the sentence that they follow.
+_ID = r"(?:[A-Z]?[\da-f]+|(?i:proposal))"
+_END = rf"[.!?](?P<closed>[\"”)])?(?P<cited>(?:[^\S\n]?\[{_ID}(?:[,;–-] ?{_ID})*\])++)?+"
+_BREAK = re.compile(rf"(?P<end>{_END})\s+(?=(?P<next>\S{{1,20}}))")
+_LAST_END = re.compile(rf"{_END}$")
+_NEVER_LAST = re.compile(r"\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|approx|U\.S|U\.K)\.$")
 
 
 def sentences(text: str) -> list[str]:
     """Each sentence as it stands in the text, without list marks. A line break ends one."""
-    found: list[str] = []
-    for line in text.splitlines():
-        start = len(found)
-        for piece in re.split(
-            r"(?:(?<=[.!?])|(?<=[.!?][\"”)])(?!\s+[a-z]))\s+", _LINE_MARK.sub("", line).strip()
-        ):
-            if len(found) > start and _ABBREVIATION.search(found[-1]):
-                found[-1] += f" {piece}"
-            elif _WORD.search(piece):
-                found.append(piece)
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends."""
+    found, offset = [], 0
+    for line in text.splitlines(keepends=True):
+        found += [(offset + a, offset + b) for a, b in _spans(line) if WORD.search(line, a, b)]
+        offset += len(line)
     return found
+
+
+def is_finished(sentence: str) -> bool:
+    """Whether it ends in a full stop, a question mark or an exclamation mark."""
+    return _LAST_END.search(sentence) is not None
+
+
+def without_unfinished(text: str) -> str:
+    """A text that was cut off, up to its last finished sentence. With none, all of it."""
+    for start, end in reversed(sentence_spans(text)):
+        may_go_on = re.search(r"(?:^|\s)\d+\.$", text[start:])  # As "3." of 3.5, or of a list.
+        if is_finished(text[start:end]) and not may_go_on:
+            return text[:end]
+    return text
 
 
 def paragraph(said: Iterable[str]) -> str:
     """Sentences joined so that they split the same way again."""
     return "".join(s + (" " if s[-1] in ".!?" else "\n") for s in said).strip()
+
+
+def _spans(line: str) -> Iterator[tuple[int, int]]:
+    start = next(_LINE_MARK.finditer(line)).end()
+    for stop in _BREAK.finditer(line, start):
+        if not _goes_on(stop):
+            yield start, stop.end("end")
+            start = stop.end()
+    yield start, len(line.rstrip())
+
+
+def _goes_on(stop: re.Match[str]) -> bool:
+    following = stop["next"]
+    if stop["cited"] or stop["closed"]:
+        return not stop["cited"] and following[0].islower()  # "Does it work?" she asked.
+    word = stop.string[max(stop.start() - 20, 0) : stop.start() + 1].split()[-1].lstrip('(["“')
+    if _NEVER_LAST.search(word):
+        return True
+    # sentencex takes "no.", "May." and the "B." of "arm B." for abbreviations wherever they stand.
+    is_numbered = following[0].isdigit() and word.istitle() and word != "May."  # As "Fig. 3".
+    is_within = is_numbered or following[0].islower() or following[0] in ",;"
+    if not (is_within and re.fullmatch(r"[A-Za-z./]+[A-Za-z]\.", word)):
+        return False
+    from sentencex import segment
+
+    return len(segment("en", f"{word} {following}".encode(errors="replace").decode())) == 1

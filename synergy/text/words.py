@@ -4,8 +4,11 @@ import re
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import snowballstemmer
+
+from synergy.text.numbers import Number, numbers
 
 AUXILIARIES = frozenset(
     """is are was were am be been being do does did has have had can could will would shall should
@@ -19,16 +22,45 @@ _FUNCTION_WORDS = AUXILIARIES | NEGATIONS | frozenset(
     while because s t""".split()
 )  # fmt: skip
 
-_WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_]+")
+_NO_WORD = r"(?P<date>\d{4}-\d\d(?:-\d\d)?(?!\d))|(?P<mark>(?<=\w)['’]s\b|[<>!]=|[^\w\s]|_)"
+_TOKEN = re.compile(rf"{_NO_WORD}|(?P<word>{WORD.pattern})")
+_COMPOUND_TOKEN = re.compile(rf"{_NO_WORD}|(?P<word>{WORD.pattern}(?:[-_]+{WORD.pattern})*)")
 _STEMMER = snowballstemmer.stemmer("english")
 _STEMMER_LOCK = threading.Lock()
 
 
+class Token(NamedTuple):
+    kind: str
+    """`word`, `number`, `date` (as 2026-03 or 2026-03-01) or `mark` (one sign, `>=` or `'s`)."""
+    text: str
+    start: int
+    end: int
+    number: Number | None = None
+
+
+def tokens(text: str, *, compounds: bool = False) -> list[Token]:
+    """All of the text but its spaces, as it is written. A number is whole, with its unit.
+
+    With `compounds`, 7-day and gate_30 are each one word.
+    """
+    pattern, found, end = _COMPOUND_TOKEN if compounds else _TOKEN, [], 0
+    numbers_at = {number.start: number for number in numbers(text)}
+    while match := pattern.search(text, end):
+        start, end = match.span()
+        if (number := numbers_at.get(start)) and number.end >= end:
+            found.append(Token("number", number.text, start, end := number.end, number))
+        else:
+            found.append(Token(str(match.lastgroup), match[0], start, end))
+    return found
+
+
 def words(text: str) -> list[str]:
+    """The runs of letters and digits in lower case, with "n't" as "not"."""
     text = re.sub(
         r"\b(?:ca|wo)n['’]t\b", lambda m: "can not" if m[0][0] == "c" else "will not", text.lower()
     )
-    return _WORD.findall(re.sub(r"n['’]t\b", " not", text).replace("cannot", "can not"))
+    return WORD.findall(re.sub(r"n['’]t\b", " not", text).replace("cannot", "can not"))
 
 
 def spaced(text: str) -> str:
@@ -58,7 +90,7 @@ def is_negated(text: str) -> bool:
 
 def without_names(text: str, subject: str) -> str:
     """The text with the subject's name made general, or every passage that names it would match."""
-    names = "|".join(re.escape(word) for word in _WORD.findall(subject) if word[0].isupper())
+    names = "|".join(re.escape(word) for word in WORD.findall(subject) if word[0].isupper())
     return re.sub(rf"(?<= )(?:{names})(?: (?:{names}))*\b", "the product", text) if names else text
 
 
@@ -80,14 +112,13 @@ def fit(lines: Iterable[str], tokens: int) -> list[str]:
     return kept
 
 
-_NAME_PART = re.compile(r"[^\W_][\w-]*|\S|\n")
 _JOINERS = frozenset("of the de von van".split())
 
 
 def names(text: str) -> list[str]:
     """Runs of capitalised words. A sentence's first word counts, unless it is a function word."""
     found: list[list[str]] = [[]]
-    for word in _NAME_PART.findall(re.sub(r"['’]s\b", " '", text)):
+    for word in (token.text for token in tokens(text.replace("\n", " . "), compounds=True)):
         goes_on = found[-1] and (word[0].isupper() or word[0].isdigit() or word in _JOINERS)
         if goes_on or (word[0].isupper() and content_words(word)):
             found[-1].append(word)
