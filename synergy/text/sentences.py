@@ -40,7 +40,8 @@ def is_finished(sentence: str) -> bool:
 def without_unfinished(text: str) -> str:
     """A text that was cut off, up to its last finished sentence. With none, all of it."""
     for start, end in reversed(sentence_spans(text)):
-        may_go_on = re.search(r"(?:^|\s)\d+\.$", text[start:])  # As "3." of 3.5, or of a list.
+        # A last "3." may be the start of 3.5, or of an item in a list.
+        may_go_on = not text[end:].strip() and re.search(r"(?<!\S)\d+\.$", text[start:end])
         if is_finished(text[start:end]) and not may_go_on:
             return text[:end]
     return text
