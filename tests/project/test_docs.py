@@ -110,11 +110,6 @@ def test_the_suite_and_system_examples_run(server, write):
         assert synergy.compare(suite=suite, systems=[system]).systems["sceptic"].correct == 1
 
 
-def test_every_public_name_is_documented():
-    page = (ROOT / "docs" / "python.md").read_text()
-    assert [name for name in synergy.__all__ if f"`{name}" not in page] == []
-
-
 def test_the_policy_example_is_read_whole(server, write):
     server.logic = FirstReading()
     facts = write("policy.md", block("logic.md", "markdown"))

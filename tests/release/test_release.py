@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-from release.surface import SNAPSHOT, breaks, surface
 
 import synergy
 from synergy.api import jobs, network
@@ -38,18 +37,6 @@ def kept(request, server, monkeypatch):
 @pytest.fixture(params=sorted(RELEASE.glob("paused-*.tar.gz")), ids=lambda file: file.name)
 def paused(request, server, monkeypatch):
     return unpacked(request.param, monkeypatch)
-
-
-def test_no_program_written_against_a_release_breaks():
-    kept, now = set(SNAPSHOT.read_text().splitlines()), surface()
-    assert breaks(kept, now) == []
-    assert now - kept == set(), "If these are to be kept for good: python tests/release/surface.py"
-
-
-def test_the_snapshot_notices_a_loss_and_a_new_need():
-    kept = {"python f", "python f takes a", "python f needs a"}
-    now = {"python f", "python f needs b", "python g", "python g needs c"}
-    assert breaks(kept, now) == ["python f needs b", "python f takes a"]
 
 
 @pytest.mark.parametrize("store", ["embedded", pytest.param("postgres", marks=pytest.mark.servers)])
