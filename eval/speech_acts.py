@@ -15,7 +15,7 @@ from typing import Any
 from synergy.api.profiles import open_gateway
 from synergy.bdi.terms import Term, Variable, read_term
 from synergy.chat.lexicon import lexicon
-from synergy.chat.reading import read
+from synergy.chat.reading import SentenceReader, Situation
 from synergy.models.gateway import Gateway
 from synergy.settings import Settings
 
@@ -41,10 +41,11 @@ async def score(folder: Path, model: Gateway) -> list[dict[str, Any]]:
     entries = lexicon((term, False) for term in map(parsed, lines) if term)
     with (folder / "data.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=";"))
+    reader, situation = model.part(SentenceReader), Situation({"agent": entries}, "agent")
     results = []
     for row in rows:
         start = time.monotonic()
-        reading = await read(row["sentence"], entries, model)
+        reading = (await reader.read(row["sentence"], situation, model)).speech_act
         seconds, wanted = time.monotonic() - start, parsed(row["solution"])
         signature = f"{reading.term.name}/{len(reading.term.args)}" if reading else ""
         result = {

@@ -168,6 +168,9 @@ class StandIn:
         elif reply is None and call.shape.startswith("Translation"):
             logic = [self.logic.get(sentence, "") for sentence in call.sentences]
             reply = {"logic": logic if call.shape == "Translations" else logic[0]}
+        elif reply is None and call.shape == "SentenceMeaning":
+            act = "question" if call.text.endswith("?”") else "fact"
+            reply = example(call.schema, call.schema) | {"act": act, "negated": False}
         elif reply is None and call.shape == "Memo":
             reply = example(call.schema, call.schema) | {"objection": ""}
         elif reply is None and call.schema:

@@ -20,6 +20,7 @@ from synergy.journal.opening import open_journal
 from synergy.records import Answer, Limits, Pause
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
+from synergy.team.scenario import Scenario
 
 
 class Chat:
@@ -43,7 +44,9 @@ class Chat:
             return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)
 
         async def work() -> tuple[Reply, ev.Words | None]:
-            exchange = Exchange(history, Cast(history, run._objects), model, answer, self._last)
+            scenario = Scenario.model_validate(history.started.scenario)
+            cast = Cast(scenario, run._objects, history.state_of)
+            exchange = Exchange(history, cast, model, answer, self._last)
             async with aclosing(model):
                 return await exchange.reply(checked_text(text))
 

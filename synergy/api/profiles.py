@@ -3,10 +3,13 @@
 Each layer names a seam as a protocol, and gets its part with `gateway.part(Protocol)`.
 """
 
+from synergy.chat.model_reader import ModelSentenceReader
+from synergy.chat.reading import SentenceReader
 from synergy.journal.history import History
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
 from synergy.settings import Settings
+from synergy.small.chat.reader import WordSentenceReader, set_phrase
 from synergy.small.member import SmallMember
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
@@ -21,12 +24,14 @@ STRONG: Parts = {
     RolePlayer: RoleMember,
     BriefReader: ModelReader(),
     Writer: ModelWriter(),
+    SentenceReader: ModelSentenceReader(shortcut=set_phrase),
     TableReader: ModelTableReader(shortcut=WordTableReader()),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
     BriefReader: SmallReader(),
     Writer: SmallWriter(),
+    SentenceReader: WordSentenceReader(),
     TableReader: WordTableReader(),
 }
 

@@ -1,33 +1,31 @@
 """The members of a stored run, as they are now, and what they can say of themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from synergy.bdi.mind import Mind, Outline
 from synergy.bdi.wording import listed, name_in_words
 from synergy.chat.lexicon import Entry, lexicon
-from synergy.chat.nearest import ranked
-from synergy.chat.reading import eligible
 from synergy.errors import InputError
-from synergy.journal.history import History
 from synergy.members.minds import PERCEPTS, described, is_mind
 from synergy.team.located import suggest
 from synergy.team.parts import Objects, Parts
 from synergy.team.scenario import Role, Scenario
 
-_MEANT = 0.3
-"""The closeness at which a sentence is taken from the team for an agent, or is about a plan."""
-
 
 class Cast:
-    def __init__(self, history: History, objects: Objects) -> None:
-        self.scenario = Scenario.model_validate(history.started.scenario)
+    def __init__(
+        self, scenario: Scenario, objects: Objects, state_of: Callable[[str], Any]
+    ) -> None:
+        """`state_of` gives what an agent last saved, by its name."""
+        self.scenario = scenario
         parts, roles = Parts(Path(self.scenario.folder), objects), self.scenario.roles
         code = {
             key: parts.find(role.member, "members") for key, role in roles.items() if role.member
         }
         self.minds: dict[str, Mind] = {
-            key: found.spawn(key, history.state_of(roles[key].name))
+            key: found.spawn(key, state_of(roles[key].name))
             for key, found in code.items()
             if is_mind(found)
         }
@@ -50,12 +48,6 @@ class Cast:
         own = (pair for pair in mind.lexicon() if pair[0].name not in (*PERCEPTS, "reply"))
         return lexicon(own, mind.catalogue())
 
-    def nearest(self, text: str, preferred: str | None) -> str | None:
-        """Of the agents that have an entry near to the text, the preferred or else the nearest."""
-        best = {key: ranked(text, eligible(text, self.entries(key)))[:1] for key in self.minds}
-        near = {key: found[0][0] for key, found in best.items() if found and found[0][0] >= _MEANT}
-        return preferred if preferred in near else max(near, key=near.__getitem__, default=None)
-
     def who(self) -> str:
         roles = self.scenario.roles.items()
         return "\n".join(f"{r.name}, the {r.title}, is {self._kind(key, r)}." for key, r in roles)
@@ -66,12 +58,10 @@ class Cast:
             for key in ([key] if key else self.scenario.roles)
         )
 
-    def how(self, key: str | None, topic: str) -> str | None:
-        keys = [k for k in self.minds if key in (None, k)]
-        near = [(s, e, k) for k in keys for s, e in ranked(topic, self.entries(k))]
-        for score, entry, owner in sorted(near, key=lambda found: -found[0]):
-            plans = self.minds[owner].plans_for(entry.name, entry.is_goal)
-            if plans and score >= _MEANT:
+    def how(self, entries: Sequence[tuple[str, Entry]]) -> str | None:
+        """The plans for the first of these entries that has any. Each comes with its agent."""
+        for owner, entry in entries:
+            if plans := self.minds[owner].plans_for(entry.name, entry.is_goal):
                 break
         else:
             return None

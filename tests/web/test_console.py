@@ -184,7 +184,8 @@ def test_a_person_takes_a_turn_and_makes_the_decision(page, serve):
     expect(page.locator("[data-kind=turn]")).to_contain_text(["Oban is silted up."])
 
 
-def test_a_person_wins_the_auction_in_the_chat(page, serve):
+def test_a_person_wins_the_auction_in_the_chat(page, serve, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")  # The stand-in cannot read a bid.
     finished(page, serve(), scenario="auction")
     say(page, "Who is here?")
     expect(page.locator("[data-kind=reply]")).to_contain_text("Dealer")

@@ -1,18 +1,21 @@
-"""Which of a sentence's mentions goes in which place of a term, as far as code can tell."""
+"""A term's arguments, taken from a sentence. Code settles what it can, and the model chooses."""
 
 import re
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.bdi.wording import name_in_words
-from synergy.chat.acts import speech_act
-from synergy.chat.lexicon import Entry
-from synergy.chat.mentions import Mention, kind_of
-from synergy.chat.phrases import joined, longest_list, with_verbs
-from synergy.chat.slots import Slot
 from synergy.logic.names import ends_in_s
 from synergy.models.embedder import similarity
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import choice, shape
+from synergy.prompts import render
+from synergy.small.chat.acts import speech_act
+from synergy.small.chat.mentions import Mention, joined, kind_of, longest_list, with_verbs
+from synergy.small.chat.slots import Slot, Template, places, slots
 from synergy.text.words import stem, terms, words
 
 _OFFERED = 4
@@ -27,10 +30,13 @@ _SYNONYM = 0.7
 _IN_STYLE = 0.2
 _POINTED_AT = 0.3
 _CLEAR_LEAD = 0.1
+_UNSAID = "not said"
 
 
 class Filling:
-    def __init__(self, sentence: str, entry: Entry, places: list[Slot]) -> None:
+    """Which of a sentence's mentions goes in which place, as far as code can tell."""
+
+    def __init__(self, sentence: str, entry: Template, places: list[Slot]) -> None:
         self._sentence, self._places = sentence, places
         self._name = name_in_words(entry.name)
         wrappers = (name for place in places for name in place.wrappers)
@@ -212,3 +218,34 @@ def _is_state(value: Any) -> bool:
 def _stems(text: str) -> frozenset[str]:
     said = name_in_words(text)
     return terms(said) | {stem(word) for word in words(said) if word.isdigit()}
+
+
+async def arguments(sentence: str, entry: Template, model: Gateway) -> tuple[Any, ...]:
+    """What the sentence does not give is a variable."""
+    outer = slots(entry)
+    filling = Filling(sentence, entry, places(outer))
+    offers = filling.settle()
+    for slot, mention in (await _chosen(sentence, entry, offers, model)).items():
+        filling.take(slot, mention)
+    return tuple(slot.built(filling.found, sentence) for slot in outer)
+
+
+async def _chosen(
+    sentence: str, entry: Template, offers: dict[Slot, list[Mention]], model: Gateway
+) -> dict[Slot, Mention]:
+    if not offers:
+        return {}
+    named = {f"{s.label or 'value'} {n}".replace(" ", "_"): s for n, s in enumerate(offers, 1)}
+    texts = {s: {sentence[m.start : m.end].strip("\"'“”"): m for m in offers[s]} for s in offers}
+    fields = {name: choice([*texts[slot], _UNSAID]) for name, slot in named.items()}
+    examples = {name: slot.known[:3] for name, slot in named.items()}
+    prompt = render(
+        "small/fill_term", sentence=sentence, about=name_in_words(entry.name), fields=examples
+    )
+    reply = await model.fill(
+        "term", [HumanMessage(prompt)], shape("Term", **fields), 30 * len(fields)
+    )
+    picks = [(slot, texts[slot].get(getattr(reply, name))) for name, slot in named.items()]
+    # One mention fills one place: the one that it is most like.
+    ordered = sorted(((s, m) for s, m in picks if m), key=lambda pick: pick[0].likeness(pick[1]))
+    return {slot: mention for mention, slot in {m: s for s, m in ordered}.items()}

@@ -7,13 +7,12 @@ from statistics import fmean
 
 from synergy.bdi.terms import Term
 from synergy.bdi.wording import name_in_words, value
-from synergy.chat.acts import speech_act
-from synergy.chat.filling import Filling
-from synergy.chat.lexicon import Entry
-from synergy.chat.mentions import Kind, mentions
-from synergy.chat.slots import places, slots
 from synergy.models.embedder import similarity
 from synergy.models.judges import relevance
+from synergy.small.chat.acts import speech_act
+from synergy.small.chat.filling import Filling
+from synergy.small.chat.mentions import Kind, mentions
+from synergy.small.chat.slots import Template, places, slots
 from synergy.text.words import content_words, terms, words
 
 _EXAMPLES = 8
@@ -34,7 +33,7 @@ _ASKED_FOR: dict[str, tuple[Kind, ...]] = {
 }
 
 
-def ranked(sentence: str, entries: Iterable[Entry]) -> list[tuple[float, Entry]]:
+def ranked(sentence: str, entries: Iterable[Template]) -> list[tuple[float, Template]]:
     """Of one name with several arities, the one in most use has the edge."""
     listed = sorted(entries, key=lambda entry: len(entry.examples))
     usual = {entry.name: entry for entry in listed}
@@ -47,7 +46,7 @@ def ranked(sentence: str, entries: Iterable[Entry]) -> list[tuple[float, Entry]]
     is_small_talk = all(len(w) < 2 or w in _SMALL_TALK for w in content_words(sentence))
     is_small_talk &= not any(mention.kind == "number" for mention in mentions(sentence))
 
-    def closeness(entry: Entry) -> float:
+    def closeness(entry: Template) -> float:
         if is_small_talk and entry.vocabulary.isdisjoint([*terms(sentence), *words(sentence)]):
             return 0
         bonus = _shared_words(sentence, entry, rarity) + _fit(sentence, entry)
@@ -57,12 +56,12 @@ def ranked(sentence: str, entries: Iterable[Entry]) -> list[tuple[float, Entry]]
     return sorted(((closeness(entry), entry) for entry in listed), key=lambda pair: -pair[0])
 
 
-def reranked(sentence: str, near: Sequence[tuple[float, Entry]]) -> list[tuple[float, Entry]]:
+def reranked(sentence: str, near: Sequence[tuple[float, Template]]) -> list[tuple[float, Template]]:
     """Each entry is filled from the sentence, and a cross-encoder judges whether that says it."""
     return [(closeness + _as_filled(sentence, entry), entry) for closeness, entry in near]
 
 
-def _as_filled(sentence: str, entry: Entry) -> float:
+def _as_filled(sentence: str, entry: Template) -> float:
     inner = places(slots(entry))
     filling = Filling(sentence, entry, inner)
     empty = len(inner) - len(filling.settle()) - len(filling.found)
@@ -74,7 +73,7 @@ def _as_filled(sentence: str, entry: Entry) -> float:
     return _PER_LOGIT * logit - _LEFT_EMPTY * min(empty, 2) * (speech_act(sentence) == "tell")
 
 
-def _meaning(sentence: str, bare: str, entry: Entry) -> float:
+def _meaning(sentence: str, bare: str, entry: Template) -> float:
     cases = {name_in_words(" ".join(words(_ground(example)))) for example in entry.examples}
     fullest = sorted(cases, key=lambda case: (-len(case), case))[:_EXAMPLES]
     about = [" ".join([name_in_words(entry.name), *entry.labels]).strip(), entry.description]
@@ -93,7 +92,7 @@ def _bare(sentence: str, values: frozenset[str]) -> str:
     return " ".join(bare.split()) if words(bare) else sentence
 
 
-def _shared_words(sentence: str, entry: Entry, rarity: Mapping[str, float]) -> float:
+def _shared_words(sentence: str, entry: Template, rarity: Mapping[str, float]) -> float:
     """A word counts for less, the more entries have it."""
     said = terms(sentence) | set(words(sentence))
     named = sum(rarity[term] for term in entry.name_terms & said) / len(entry.name_terms)
@@ -101,7 +100,7 @@ def _shared_words(sentence: str, entry: Entry, rarity: Mapping[str, float]) -> f
     return _NAME_SAID * named + _VALUE_SAID * min(known, 2)
 
 
-def _fit(sentence: str, entry: Entry) -> float:
+def _fit(sentence: str, entry: Template) -> float:
     """Whether it has places for the kinds of value that the sentence gives or asks for."""
     inner = places(slots(entry))
     room = Counter(place.kind for place in inner)

@@ -2,20 +2,70 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 from synergy.bdi.terms import Quoted, Term, Variable
 from synergy.bdi.wording import name_in_words
 from synergy.chat.lexicon import Entry, leaves
-from synergy.chat.mentions import Kind, Mention, kind_of
 from synergy.logic.names import ends_in_s
 from synergy.models.embedder import similarity
+from synergy.small.chat.mentions import Kind, Mention, kind_of
 from synergy.text.words import terms, words
 
 _COUNTED = terms("id number amount price cost quantity count rating total capacity age year")
+
+
+@dataclass(frozen=True)
+class Template(Entry):
+    """An entry, with what the agent's other entries show of its places."""
+
+    kin: tuple[tuple[str, ...], ...] = ()
+    """For each argument, the texts that places of its sort hold in any entry."""
+    elsewhere: tuple[str, ...] = ()
+    """All the agent's texts, which show the style for a place that has no example."""
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        args = [list(example.args) for example in self.examples]
+        texts = [*self.labels, *(name_in_words(v) for v in leaves(args) if isinstance(v, str))]
+        sorts = (arg.name for example in args for arg in example if isinstance(arg, Term))
+        return self.name_terms | terms(" ".join([*texts, *sorts]))
+
+    @cached_property
+    def name_terms(self) -> frozenset[str]:
+        return terms(name_in_words(self.name)) or frozenset(words(name_in_words(self.name)))
+
+
+def templates(entries: Sequence[Entry]) -> list[Template]:
+    """Two places hold the same sort of thing if they share a label or a text."""
+    everywhere = [place for entry in entries for place in _texts(entry)]
+    every_text = tuple(dict.fromkeys(text for _, texts in everywhere for text in texts))
+
+    def kin(label: str, own: list[str]) -> tuple[str, ...]:
+        return tuple(
+            text
+            for other, theirs in everywhere
+            if (label and label == other) or not set(own).isdisjoint(theirs)
+            for text in theirs
+        )
+
+    return [
+        Template(
+            e.name, e.examples, e.is_goal, e.description, tuple(starmap(kin, _texts(e))), every_text
+        )
+        for e in entries
+    ]
+
+
+def _texts(entry: Entry) -> list[tuple[str, list[str]]]:
+    """Each argument's label, and the texts that it holds."""
+    columns = zip(*(example.args for example in entry.examples), strict=True)
+    texts = ([arg for arg in column if isinstance(arg, str)] for column in columns)
+    return list(zip(entry.labels, texts, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +181,7 @@ class Slot:
         return Term(said[0], (value,)) if said and self in found else value
 
 
-def slots(entry: Entry) -> list[Slot]:
+def slots(entry: Template) -> list[Slot]:
     columns = zip(*(example.args for example in entry.examples), strict=True)
     return [
         Slot(label, column, kin, entry.elsewhere)

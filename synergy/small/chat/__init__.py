@@ -1,0 +1,1 @@
+"""What a person says in chat, read by English grammar and the encoders."""
