@@ -21,7 +21,7 @@ from synergy.records import ProofStep, Record, Table
 from synergy.records.findings import Design, Finding, Study, Verdict
 from synergy.report import memo, study_memo
 from synergy.report.document import files_of, write_files
-from synergy.report.markup import MARKDOWN, Citations, Ready
+from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown
 from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.shelves import Shelf, check_paths
 from synergy.settings import Settings
@@ -71,7 +71,7 @@ def analyze(
     written = memo.finished(draft, cite := Citations(sources))
     values = {"verdict": verdict, "findings": study.findings, "notes": notes, "withdrawn": ()}
     text = MARKDOWN.get_template("analysis.md.jinja").render(
-        values, memo=Ready(written.text), cite=cite
+        values, memo=SafeMarkdown(written.text), cite=cite
     )
     folder = settings.home / "analyses" / new_id()
     write_files(folder, files_of(title, text, draft))

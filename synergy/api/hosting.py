@@ -17,7 +17,7 @@ from synergy.journal.deals import Agent
 from synergy.members.offers import offer
 from synergy.network import cards, envelopes
 from synergy.network import protocols as p
-from synergy.network.database import Seen
+from synergy.network.database import SeenRequests
 from synergy.network.keys import key_of
 from synergy.network.listings import Binding
 from synergy.network.registry import domains
@@ -56,7 +56,7 @@ class Host:
         self.key = key_of(settings, self._hosted.key_name)
         own = self._hosted.role
         self.description = (own.focus or own.title)[:2000]
-        self._registry, self._seen = RegistryClient(settings), Seen(settings.home)
+        self._registry, self._seen = RegistryClient(settings), SeenRequests(settings.home)
         if notice.domain:
             domains.checked(notice.domain)
         try:

@@ -20,9 +20,9 @@ _HELP = 'Ask or tell the team something, or start with @NAME. Try "Who is here?"
 @click.option("--yes", is_flag=True, help="Make each change without asking.")
 @model_option
 @guarded
-def chat(id: str | None, model: str | None, yes: bool, as_json: bool) -> None:
+def chat(id: str | None, settings: synergy.Settings, yes: bool, as_json: bool) -> None:
     """Talk to a run: the latest, unless one is named."""
-    talk, replies = synergy.open_chat(id, synergy.Settings.load(model=model)), []
+    talk, replies = synergy.open_chat(id, settings), []
     shown: set[str] = set()
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         say(f"Run {talk.run.id}. {_HELP}", dim=True)

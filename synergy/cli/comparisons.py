@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json, problem_options, profile_option
+from synergy.cli.options import guarded, model_options, print_json, problem_options
 from synergy.cli.terminal import say
 
 
@@ -37,20 +37,13 @@ from synergy.cli.terminal import say
 @click.option("--match-budget", is_flag=True, help="Give baselines the team's tokens.")
 @click.option("--concurrency", type=int, metavar="N", help="Answers in progress at once.")
 @click.option("--no-cache", is_flag=True, help="Make every call anew, and keep none.")
-@model_option
-@profile_option
+@model_options
 @guarded
 def compare(
-    systems: str | None,
-    model: str | None,
-    profile: str | None,
-    no_cache: bool,
-    as_json: bool,
-    **options: Any,
+    systems: str | None, settings: synergy.Settings, no_cache: bool, as_json: bool, **options: Any
 ) -> None:
     """Compare the team with single-model baselines, on a scenario or on a suite."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    settings = synergy.Settings.load(model=model, profile=profile)
     settings = replace(settings, cache=False) if no_cache else settings
     names = None if systems is None else [n.strip() for n in systems.split(",") if n.strip()]
     try:
@@ -63,7 +56,7 @@ def compare(
         advice = "" if settings.cache is False else " Run the same command to go on."
         raise synergy.SynergyError(f"Interrupted.{advice}") from None
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     else:
         _show(result)
     if all(system.failed == system.n for system in result.systems.values()):

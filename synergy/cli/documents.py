@@ -1,5 +1,7 @@
 """Commands on the user's documents and tables: ask, search, analyze and ingest."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import click
@@ -10,9 +12,8 @@ from synergy.cli.options import (
     docs_option,
     facts_option,
     guarded,
-    model_option,
+    model_options,
     print_json,
-    profile_option,
 )
 from synergy.cli.terminal import say, show_memo, show_proof
 
@@ -31,8 +32,7 @@ def ingest(as_json: bool, **options: Any) -> None:
     for note in done.notes:
         say(f"Note: {note}", err=True)
     if as_json:
-        print_json(done.model_dump(mode="json"))
-        return
+        return print_json(done)
     if not options["paths"]:
         for path, role in done.library.items():
             say(f"{path}  ({role or 'all'})")
@@ -48,19 +48,13 @@ def ingest(as_json: bool, **options: Any) -> None:
 @click.option("--run", metavar="ID", help="Answer from this run's claims.")
 @facts_option
 @docs_option
-@model_option
-@profile_option
+@model_options
 @guarded
-def ask(
-    question: str, model: str | None, profile: str | None, as_json: bool, **options: Any
-) -> None:
+def ask(question: str, settings: synergy.Settings, as_json: bool, **options: Any) -> None:
     """Answer a question from the graph, the solver, tables or documents."""
-    answer = synergy.ask(
-        question, settings=synergy.Settings.load(model=model, profile=profile), **options
-    )
+    answer = synergy.ask(question, settings=settings, **options)
     if as_json:
-        print_json(answer.model_dump(mode="json"))
-        return
+        return print_json(answer)
     say(answer.answer)
     say(
         f"\nRoute: {answer.route}" + (f", verdict: {answer.verdict}" if answer.verdict else ""),
@@ -81,19 +75,13 @@ def ask(
 @click.option("--role", metavar="NAME", help="Search this role's notes and documents too.")
 @click.option("--scenario", metavar="SCENARIO", help="Where the role is, if not built in.")
 @click.option("-k", type=int, default=5, metavar="N", help="How many passages at most.")
-@model_option
-@profile_option
+@model_options
 @guarded
-def search(
-    query: str, model: str | None, profile: str | None, as_json: bool, **options: Any
-) -> None:
+def search(query: str, settings: synergy.Settings, as_json: bool, **options: Any) -> None:
     """Find and grade passages."""
-    evidence = synergy.search(
-        query, settings=synergy.Settings.load(model=model, profile=profile), **options
-    )
+    evidence = synergy.search(query, settings=settings, **options)
     if as_json:
-        print_json(evidence.model_dump(mode="json"))
-        return
+        return print_json(evidence)
     say(evidence.grade, label="Grade:")
     for passage in evidence.passages:
         say(f"\n{passage.cited}", bold=True)
@@ -119,7 +107,7 @@ def analyze(
         return _query(paths, sql, as_json)
     found = synergy.analyze(paths, **more, **experiment)
     if as_json:
-        return print_json(found.model_dump(mode="json"))
+        return print_json(found)
     show_memo(found.memo)
     say(f"\nReport: {found.report}\n        {found.report_html}")
 

@@ -24,8 +24,7 @@ def why(claim: str, run: str | None, as_json: bool) -> None:
     """Show what a claim rests on. CLAIM is its id or some of its words."""
     found = synergy.open_kb(run).why(claim)
     if as_json:
-        print_json(found.model_dump(mode="json"))
-        return
+        return print_json(found)
     say(found.text, bold=True)
     say(f"{found.status}, by {found.by} in turn {found.turn} of run {found.run} (id {found.id})")
     if found.logic:
@@ -49,7 +48,7 @@ def retract(claim: str, reason: str, run: str | None, as_json: bool) -> None:
     """Withdraw a claim and what was derived from it."""
     withdrawn = synergy.open_kb(run).retract(claim, reason)
     if as_json:
-        print_json({"retracted": [claim.model_dump(mode="json") for claim in withdrawn]})
+        print_json({"retracted": withdrawn})
     else:
         lines = [f"Retracted: {claim.text} ({claim.by})" for claim in withdrawn]
         say("\n".join(lines) or "It was retracted already.")
@@ -63,8 +62,7 @@ def cypher(query: str, run: str | None, as_json: bool) -> None:
     """Run one read-only Cypher statement."""
     table = synergy.open_kb(run).cypher(query)
     if as_json:
-        print_json(table.model_dump(mode="json"))
-        return
+        return print_json(table)
     say("\t".join(table.columns), bold=True)
     for row in table.rows:
         cells = (c if isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in row)

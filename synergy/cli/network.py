@@ -1,16 +1,23 @@
 """Commands that host a member, verify a run, and deal with the registry."""
 
-import json
-import signal
+from __future__ import annotations
+
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from typing import Any
 
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json, profile_option
-from synergy.cli.terminal import log_to_terminal, say
+from synergy.cli.options import (
+    guarded,
+    host_option,
+    model_option,
+    model_options,
+    print_json,
+    serving,
+)
+from synergy.cli.terminal import say
 from synergy.files import as_typed
 from synergy.network import check_installed
 
@@ -52,43 +59,29 @@ as_option = click.option(
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="A free one by default."
 )
-@click.option(
-    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs SYNERGY_TOKEN."
-)
+@host_option
 @click.option("--url", metavar="URL", help="Where others reach it, if that is elsewhere.")
 @tag_option
 @click.option("--location", callback=_place, metavar="LAT,LON", help="Where it works.")
 @click.option("--domain", metavar="NAME", help="A domain to bind to it by a TXT record.")
-@model_option
-@profile_option
+@model_options
 @guarded
 def host(
-    scenario: str,
-    role: str | None,
-    model: str | None,
-    profile: str | None,
-    as_json: bool,
-    **options: Any,
+    scenario: str, role: str | None, settings: synergy.Settings, as_json: bool, **options: Any
 ) -> None:
     """Serve a team, or one member, as an A2A agent."""
     check_installed()
     from synergy.api.hosting import Host, Notice
     from synergy.web.agent import AgentServer
 
-    log_to_terminal()
-    settings, out = synergy.Settings.load(model=model, profile=profile), sys.stdout
     notice = Notice(options["tags"], options.pop("location"), options.pop("domain"))
 
-    def ready() -> None:
-        if as_json:  # One line, as a script waits for it.
-            click.echo(json.dumps({"url": server.url, "address": agent.key.address}), out)
-        say(f"{agent.key.address} is at {server.url}. Ctrl-C stops it.", err=True)
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):  # A user's code may print.
+    with serving(as_json) as ready:
         agent = Host(synergy.load_team(scenario, settings).scenario, role, notice, settings)
         server = AgentServer(agent, settings.token, **options)
-        server.serve_forever(ready)
+        place = {"url": server.url, "address": agent.key.address}
+        said = f"{agent.key.address} is at {server.url}. Ctrl-C stops it."
+        server.serve_forever(lambda: ready(place, said))
 
 
 @click.command()
@@ -98,7 +91,7 @@ def verify(id: str, as_json: bool) -> None:
     """Check a run's signatures, and its report against them."""
     found = synergy.open_run(id).verify()
     if as_json:
-        print_json(found.model_dump(mode="json"))
+        print_json(found)
     else:
         for signer in found.signers:
             who = signer.agent or signer.member
@@ -135,8 +128,7 @@ def find(near: tuple[float, float] | None, as_json: bool, **fields: Any) -> None
     place = dict(zip(("latitude", "longitude"), near or (), strict=False))
     found = network.find(synergy.Settings.load(), **fields, **place)
     if as_json:
-        print_json({"agents": [agent.model_dump(mode="json") for agent in found]})
-        return
+        return print_json({"agents": found})
     for agent in found:
         where = [agent.url, agent.domain, agent.km is not None and f"{agent.km:.1f} km away"]
         say(" ".join(agent.description.split()), label=f"{agent.name}:")
@@ -161,8 +153,7 @@ def credits(add: int | None, to: str | None, name: str | None, as_json: bool) ->
     settings = synergy.Settings.load()
     found = network.statement_of(name, settings) if name else network.credits(settings, add, to)
     if as_json:
-        print_json(found.model_dump(mode="json"))
-        return
+        return print_json(found)
     if to:
         say(f"Issued {add:,} to {to}.")
     say(f"{found.address} has {found.balance:,} credits, and {found.in_escrow:,} in escrow.")
@@ -177,9 +168,11 @@ def credits(add: int | None, to: str | None, name: str | None, as_json: bool) ->
 @click.option("--review", default="", metavar="TEXT", help="A model reads how favourable it is.")
 @model_option
 @guarded
-def rate(id: str, turn: int, stars: int, review: str, model: str | None, as_json: bool) -> None:
+def rate(
+    id: str, turn: int, stars: int, review: str, settings: synergy.Settings, as_json: bool
+) -> None:
     """Give the bidder who had a run's TURN from 1 to 5 STARS."""
-    reading = synergy.open_run(id, synergy.Settings.load(model=model)).rate(turn, stars, review)
+    reading = synergy.open_run(id, settings).rate(turn, stars, review)
     if as_json:
         print_json({"stars": stars, "read_by_model": reading})
     else:

@@ -2,13 +2,16 @@
 
 import functools
 import json
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any, NoReturn
 
 import click
 
-from synergy.cli.terminal import say
+import synergy
+from synergy.cli.terminal import log_to_terminal, say
 from synergy.errors import InputError, SynergyError
 from synergy.files import explained
 from synergy.libraries import load_fault
@@ -17,6 +20,9 @@ Command = Callable[..., None]
 
 model_option = click.option(
     "--model", metavar="MODEL", help="local (the default), local:PATH_OR_HUB_NAME or openai:NAME."
+)
+host_option = click.option(
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs SYNERGY_TOKEN."
 )
 docs_option = click.option(
     "--docs",
@@ -106,14 +112,21 @@ def limit_options(command: Command) -> Command:
     return command
 
 
+def model_options(command: Command) -> Command:
+    return model_option(profile_option(command))
+
+
 def guarded(command: Command) -> Command:
-    """Adds --json and --debug."""
+    """Adds --json and --debug. A command with --model gets `settings` in place of its flags."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     @click.option("--debug", is_flag=True, help="Show the traceback of an error.")
     @functools.wraps(command)
     def guard(*, debug: bool, as_json: bool, **options: Any) -> None:
         try:
+            if "model" in options:
+                model, profile = options.pop("model"), options.pop("profile", None)
+                options["settings"] = synergy.Settings.load(model=model, profile=profile)
             command(as_json=as_json, **options)
         except BrokenPipeError:
             sys.exit(1)
@@ -141,4 +154,21 @@ def _fail(error: BaseException, as_json: bool) -> NoReturn:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+    """The value may be a record, or hold some."""
+    click.echo(json.dumps(value, indent=2, default=lambda record: record.model_dump(mode="json")))
+
+
+@contextmanager
+def serving(as_json: bool) -> Iterator[Callable[[dict[str, str], str], None]]:
+    """Around work that Ctrl-C or SIGTERM ends. It gives the function that says it is ready."""
+    out = sys.stdout
+
+    def ready(value: dict[str, str], text: str) -> None:
+        if as_json:  # One line, as a script waits for it.
+            click.echo(json.dumps(value), out)
+        say(text, err=True)
+
+    log_to_terminal()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):  # A user's code may print.
+        yield ready

@@ -16,10 +16,9 @@ from synergy.cli.options import (
     facts_option,
     guarded,
     limit_options,
-    model_option,
+    model_options,
     print_json,
     problem_options,
-    profile_option,
 )
 from synergy.cli.terminal import Narrator, say, show_pause, show_result
 from synergy.errors import DamagedError
@@ -41,20 +40,14 @@ detach_option = click.option("--detach", is_flag=True, help="Leave it to the wor
 @limit_options
 @click.option("--id", metavar="ID", help="A name for the run.")
 @detach_option
-@model_option
-@profile_option
+@model_options
 @guarded
 def run(
-    scenario: str,
-    model: str | None,
-    profile: str | None,
-    detach: bool,
-    as_json: bool,
-    **options: Any,
+    scenario: str, settings: synergy.Settings, detach: bool, as_json: bool, **options: Any
 ) -> None:
     """Run a team. SCENARIO is a built-in name, a folder or a YAML file."""
     with redirect_stdout(sys.stderr):  # A user's code may print.
-        team = synergy.load_team(scenario, synergy.Settings.load(model=model, profile=profile))
+        team = synergy.load_team(scenario, settings)
     if detach:
         _check_workers(team.settings)
     started = team.start(**options)
@@ -77,24 +70,18 @@ def run(
 @docs_option
 @limit_options
 @detach_option
-@model_option
-@profile_option
+@model_options
 @guarded
 def resume(
-    id: str,
-    model: str | None,
-    profile: str | None,
-    detach: bool,
-    as_json: bool,
-    refuse: bool,
-    **options: Any,
+    id: str, settings: synergy.Settings, detach: bool, as_json: bool, refuse: bool, **options: Any
 ) -> None:
     """Go on with a run that is stopped, failed or waiting."""
     if refuse and options["approve"]:
         raise synergy.InputError("Give either --approve or --refuse.")
+    model, profile = map(click.get_current_context().params.get, ("model", "profile"))
     options["approve"] = False if refuse else options["approve"] or None
     with redirect_stdout(sys.stderr):
-        stored = synergy.open_run(id, synergy.Settings.load(model=model, profile=profile))
+        stored = synergy.open_run(id, settings)
         if (
             profile
             and (was := stored.result()).profile != profile.lower()
@@ -126,8 +113,7 @@ def show(id: str, as_json: bool) -> None:
     """Show a run's turns and result."""
     result, events = synergy.Run(id, synergy.Settings.load())._reported()
     if as_json:
-        print_json(result.model_dump(mode="json"))
-        return
+        return print_json(result)
     narrator = Narrator(err=False, earlier=[])
     for event in events:
         narrator.tell(event)
@@ -152,8 +138,7 @@ def runs(as_json: bool) -> None:
     if as_json:
         keys = {"id", "title", "status", "stop_reason", "choice", "report", "usage"}
         rows = [result.model_dump(mode="json", include=keys) for result in results]
-        print_json({"runs": rows, "unreadable": unreadable})
-        return
+        return print_json({"runs": rows, "unreadable": unreadable})
     width = max((len(result.id) for result in results), default=0)
     lines = [f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {r.title}" for r in results]
     say("\n".join(lines) or "No runs yet.")
@@ -196,7 +181,7 @@ def _check_workers(settings: synergy.Settings) -> None:
 def _detach(run: synergy.Run, as_json: bool) -> None:
     result = run.submit().result()
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     else:
         say(f"Run {run.id} is {result.status}. `synergy resume {run.id}` watches it.")
 
@@ -217,7 +202,7 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
             run = run.resume(approve=click.confirm("Approve?", default=None, err=True))
     result = run.result()
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     else:
         show_result(result)
     if result.waiting:

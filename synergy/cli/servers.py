@@ -1,5 +1,7 @@
 """Commands that work until they are stopped: serve and worker."""
 
+from __future__ import annotations
+
 import json
 import signal
 import sys
@@ -9,7 +11,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, profile_option
+from synergy.cli.options import guarded, host_option, model_options, serving
 from synergy.cli.terminal import log_to_terminal, say
 
 
@@ -21,12 +23,7 @@ from synergy.cli.terminal import log_to_terminal, say
     metavar="N",
     help="8765 by default. 0 takes a free one.",
 )
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    metavar="ADDRESS",
-    help="Any but loopback needs SYNERGY_TOKEN.",
-)
+@host_option
 @click.option(
     "--allow-host",
     "allowed_hosts",
@@ -41,16 +38,15 @@ from synergy.cli.terminal import log_to_terminal, say
     metavar="PATH",
     help="A scenario of your own to offer. Repeatable.",
 )
-@model_option
-@profile_option
+@model_options
 @guarded
-def serve(model: str | None, profile: str | None, as_json: bool, **options: Any) -> None:
+def serve(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
     """Serve the console, the JSON API, OpenAI's chat routes and the registry."""
     from synergy.web.server import Server
 
     log_to_terminal()
     with redirect_stdout(sys.stderr):  # A user's code may print.
-        server = Server(synergy.Settings.load(model=model, profile=profile), **options)
+        server = Server(settings, **options)
     if as_json:
         click.echo(json.dumps({"url": server.url}))  # One line, as a script waits for it.
     say(f"The console is at {server.url}. Ctrl-C stops it.", err=as_json)
@@ -71,17 +67,10 @@ def worker(concurrency: int | None, as_json: bool) -> None:
     """Take runs and comparison items from the queue at SYNERGY_DATABASE_URL."""
     from synergy.api.worker import Worker
 
-    log_to_terminal()
-    made, out = Worker(synergy.Settings.load(), concurrency), sys.stdout
-
-    def ready() -> None:
-        if as_json:  # One line, as a script waits for it.
-            click.echo(json.dumps({"worker": made.name}), out)
-        say(f"Worker {made.name} is ready. Ctrl-C hands its runs to the others.", err=True)
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):  # A user's code may print.
-        made.work_forever(ready)
+    with serving(as_json) as ready:
+        made = Worker(synergy.Settings.load(), concurrency)
+        said = f"Worker {made.name} is ready. Ctrl-C hands its runs to the others."
+        made.work_forever(lambda: ready({"worker": made.name}, said))
 
 
 COMMANDS = (serve, worker)

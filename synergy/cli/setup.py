@@ -1,5 +1,7 @@
 """Commands that come before a run: new, check and doctor."""
 
+from __future__ import annotations
+
 import sys
 from contextlib import redirect_stdout
 
@@ -65,17 +67,17 @@ def check(scenario: str, as_json: bool) -> None:
 @click.command()
 @model_option
 @guarded
-def doctor(model: str | None, as_json: bool) -> None:
+def doctor(settings: synergy.Settings, as_json: bool) -> None:
     """Check the model, the stores and the keys, and say how to mend each."""
     from synergy.api.doctor import examine
 
     checks = []
-    for check in examine(synergy.Settings.load(model=model)):
+    for check in examine(settings):
         checks.append(check)
         say(check.detail, label=f"{check.status:7}  {check.name}:", err=as_json)
     is_well = all(check.status != "failed" for check in checks)
     if as_json:
-        print_json({"ok": is_well, "checks": [check.model_dump() for check in checks]})
+        print_json({"ok": is_well, "checks": checks})
     sys.exit(not is_well)
 
 

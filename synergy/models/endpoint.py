@@ -33,6 +33,12 @@ _TOO_LONG = re.compile(
 
 # Servers read <|im_end|> and its like as the end of a turn, even inside a quoted document.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>|</?SYS>>)|\[(?=/?INST\])")
+_NOW = "extract(epoch FROM clock_timestamp())::float8"
+_RESERVE = f"""
+INSERT INTO synergy.paces VALUES (%(model)s, {_NOW} + %(gap)s)
+ON CONFLICT (model) DO UPDATE SET free = greatest(paces.free, {_NOW}) + %(gap)s
+RETURNING free - %(gap)s - {_NOW}
+"""
 
 
 class Request(Record):
@@ -300,14 +306,6 @@ def _storable(arguments: object) -> Any:
     except ValueError:
         return None
     return None if is_too_deep(arguments, 40) else arguments
-
-
-_NOW = "extract(epoch FROM clock_timestamp())::float8"
-_RESERVE = f"""
-INSERT INTO synergy.paces VALUES (%(model)s, {_NOW} + %(gap)s)
-ON CONFLICT (model) DO UPDATE SET free = greatest(paces.free, {_NOW}) + %(gap)s
-RETURNING free - %(gap)s - {_NOW}
-"""
 
 
 async def wait_for_turn(model: str, settings: Settings) -> None:

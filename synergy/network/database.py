@@ -53,7 +53,7 @@ class Database:
             raise StoreError(f"Cannot use {self._path}: {error}.") from error
 
 
-class Seen(Database):
+class SeenRequests(Database):
     """The requests that have been taken, kept until they expire, and so across a restart."""
 
     def __init__(self, home: Path) -> None:

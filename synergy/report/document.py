@@ -10,8 +10,8 @@ from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.history import REVISED, History
 from synergy.records import ASSUMED
-from synergy.report import charts, deals, memo, minds, run_memo
-from synergy.report.markup import MARKDOWN, Citations, Ready, escape, page
+from synergy.report import charts, deals, disputes, memo, run_memo
+from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown, escape, page
 from synergy.report.result import RunResult, open_findings
 
 
@@ -26,7 +26,7 @@ def record_values(history: History, result: RunResult, cite: Citations) -> dict[
         "cite": cite,
         "hypotheses": hypotheses,
         "open_findings": open_findings,
-        "minds": minds,
+        "disputes": disputes,
         "deals": deals,
         "retracted": _retracted(history),
         "agents": agents,
@@ -65,7 +65,9 @@ def write_report(history: History, result: RunResult) -> None:
 def report_files(history: History, result: RunResult) -> dict[str, str]:
     """By name: the Markdown, its charts, and the page."""
     cite, draft = Citations(history.sources, history), run_memo.draft(history)
-    values = record_values(history, result, cite) | {"memo": Ready(memo.markdown(draft, cite))}
+    values = record_values(history, result, cite) | {
+        "memo": SafeMarkdown(memo.markdown(draft, cite))
+    }
     text = MARKDOWN.get_template("report.md.jinja").render(values)
     return files_of(result.title, text, draft)
 

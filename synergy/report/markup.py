@@ -24,19 +24,19 @@ _MARKUP = re.compile(
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Ready(str):
+class SafeMarkdown(str):
     """Markdown that code has made, with all its text escaped."""
 
 
-def _code(text: str) -> Ready:
+def _code(text: str) -> SafeMarkdown:
     line = _CONTROL.sub(" ", text)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    return Ready(f"{fence} {line} {fence}" if fence[1:] else f"`{line}`")
+    return SafeMarkdown(f"{fence} {line} {fence}" if fence[1:] else f"`{line}`")
 
 
 def escape(value: object) -> str:
     """One line in which nothing is Markdown. Every value in a template passes through here."""
-    if isinstance(value, Ready):
+    if isinstance(value, SafeMarkdown):
         return value
     text = " ".join(_CONTROL.sub(" ", str(value)).split())
     return re.sub(r"^(\d+)([.)])(?=\s|$)", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
@@ -105,7 +105,7 @@ HTML = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True)
 
 
 MARKDOWN.filters["code"] = _code
-MARKDOWN.filters["ready"] = lambda text: Ready(text.strip())
+MARKDOWN.filters["ready"] = lambda text: SafeMarkdown(text.strip())
 
 
 def parser() -> MarkdownIt:

@@ -27,20 +27,20 @@ from synergy.records import (
     Usage,
 )
 from synergy.records.findings import Design, Finding
-from synergy.report import deals, minds, run_memo
+from synergy.report import deals, disputes, run_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Memo, finished
 
-Status = Literal["waiting", "approved", "refused", "unfinished", "done", "failed"]
+CallStatus = Literal["waiting", "approved", "refused", "unfinished", "done", "failed"]
 
 
 class ReportedCall(ToolCall):
-    status: Status
+    status: CallStatus
     result: str | None
 
 
 def tool_calls(history: History) -> list[ReportedCall]:
-    found: dict[str, tuple[ToolCall, Status, str | None]] = {}
+    found: dict[str, tuple[ToolCall, CallStatus, str | None]] = {}
     for event in (entry.event for entry in history.entries):
         match event:
             case ev.Paused(pause=Pause(call=ToolCall() as call)):
@@ -119,8 +119,8 @@ class RunResult(Record):
     choice: str | None
     recommendation: Answer | None
     """What the rules recommend, with the proof. Its `names` hold the choice."""
-    options: tuple[minds.CheckedOption, ...]
-    dissent: tuple[minds.Dissent, ...]
+    options: tuple[disputes.CheckedOption, ...]
+    dissent: tuple[disputes.Dissent, ...]
     priorities: tuple[str, ...]
     synthesis: str | None
     hypotheses: tuple[ReportedHypothesis, ...]
@@ -128,7 +128,7 @@ class RunResult(Record):
     turns: tuple[Turn, ...]
     claims: tuple[ReportedClaim, ...]
     conflicts: tuple[ReportedConflict, ...]
-    rulings: tuple[minds.Ruling, ...]
+    rulings: tuple[disputes.Ruling, ...]
     beliefs: dict[str, BeliefState]
     backlog: tuple[Item, ...]
     open_questions: tuple[str, ...]
@@ -167,8 +167,8 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,
         choice=decided.choice if decided else None,
         recommendation=derived.answer if (derived := history.last(ev.Recommended)) else None,
-        options=tuple(minds.options(history)),
-        dissent=tuple(minds.dissent(history)),
+        options=tuple(disputes.options(history)),
+        dissent=tuple(disputes.dissent(history)),
         priorities=tuple(p.text for p in concluded.priorities) if concluded else (),
         synthesis=concluded.synthesis.text if concluded else None,
         hypotheses=tuple(
@@ -184,10 +184,10 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         turns=tuple(reported_turn(assigned, done, history) for assigned, done in history.turns()),
         claims=tuple(reported(c, history) for c in history.claims.values() if not c.internal),
         conflicts=conflicts(history),
-        rulings=tuple(minds.ruling(ruled, history) for ruled in history.all(ev.Ruled)),
+        rulings=tuple(disputes.ruling(ruled, history) for ruled in history.all(ev.Ruled)),
         beliefs={member: belief_state(member, history) for member in history.members},
         backlog=tuple(backlog(history)),
-        open_questions=tuple(minds.open_questions(history)),
+        open_questions=tuple(disputes.open_questions(history)),
         answers=tuple(
             e.event.answer for e in history.entries if isinstance(e.event, ev.Asked | ev.Tested)
         ),

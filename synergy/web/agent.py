@@ -44,13 +44,16 @@ class AgentServer(uvicorn.Server):
         if not url and host.strip("[]") in ("0.0.0.0", "::"):
             raise InputError("On all addresses, the agent needs --url: where others reach it.")
         name = place_of(url)[0] if url else "localhost"
-        self._agent, self._door = agent, Listener(host, port, [name] * (name != "localhost"), token)
-        self.url = url or self._door.url
+        self._agent, self._listener = (
+            agent,
+            Listener(host, port, [name] * (name != "localhost"), token),
+        )
+        self.url = url or self._listener.url
         card = cards.card_of(agent.agent(self.url), agent.description, tags)
         handler = DefaultRequestHandler(_Executor(agent), InMemoryTaskStore(), card)
         routes = create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True)
         app = Starlette(routes=[*create_agent_card_routes(card), *routes], max_body_size=_LARGEST)
-        super().__init__(self._door.config(AccessGuard(app, self._door.access)))
+        super().__init__(self._listener.config(AccessGuard(app, self._listener.access)))
 
     def serve_forever(self, ready: Callable[[], object] = lambda: None) -> None:
         is_launched = bool(os.environ.get(LAUNCHED))
@@ -62,9 +65,9 @@ class AgentServer(uvicorn.Server):
             with self.capture_signals():
                 async with self._agent.open(self.url, withdraws=not is_launched):
                     ready()
-                    await self._serve([self._door.socket])
+                    await self._serve([self._listener.socket])
 
-        with self._door.socket:
+        with self._listener.socket:
             asyncio.run(serve())
 
     def _stop_with_input(self) -> None:

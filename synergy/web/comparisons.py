@@ -9,7 +9,7 @@ from synergy.comparison.results import Comparison, SystemResult
 from synergy.errors import NotFoundError, SynergyError
 from synergy.records import Record
 from synergy.web.run_views import PAGE
-from synergy.web.service import Served, Service
+from synergy.web.service import CurrentService, Service
 
 router = APIRouter(prefix="/api/comparisons")
 
@@ -28,7 +28,7 @@ class Listing(Record):
 
 
 @router.get("")
-def list_comparisons(service: Served) -> Listing:
+def list_comparisons(service: CurrentService) -> Listing:
     """Newest first."""
     found, unreadable = [], []
     for id, file in _files(service).items():
@@ -40,13 +40,13 @@ def list_comparisons(service: Served) -> Listing:
 
 
 @router.get("/{id}")
-def get_comparison(id: str, service: Served) -> Comparison:
+def get_comparison(id: str, service: CurrentService) -> Comparison:
     """What `synergy compare --json` printed."""
     return _read(_file(id, service))
 
 
 @router.get("/{id}/report", response_class=HTMLResponse)
-def get_comparison_report(id: str, service: Served) -> Response:
+def get_comparison_report(id: str, service: CurrentService) -> Response:
     return HTMLResponse(_file(id, service).with_name("report.html").read_bytes(), headers=PAGE)
 
 

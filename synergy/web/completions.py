@@ -19,7 +19,7 @@ from synergy.web import conversation
 from synergy.web.conversation import Job
 from synergy.web.failures import explained, openai_error
 from synergy.web.scenarios import offers
-from synergy.web.service import Served, Service
+from synergy.web.service import CurrentService, Service
 from synergy.web.uploads import Text
 
 router = APIRouter(prefix="/v1")
@@ -56,19 +56,19 @@ class Completion(BaseModel):
 
 
 @router.get("/models")
-def list_models(service: Served) -> dict[str, Any]:
+def list_models(service: CurrentService) -> dict[str, Any]:
     usable = [offer.name for offer in offers(service) if not offer.error]
     return {"object": "list", "data": [_model(name, service) for name in usable]}
 
 
 @router.get("/models/{name:path}")
-def get_model(name: str, service: Served) -> dict[str, Any]:
+def get_model(name: str, service: CurrentService) -> dict[str, Any]:
     service.team(name)
     return _model(name, service)
 
 
 @router.post("/chat/completions")
-async def complete(body: Completion, request: Request, service: Served) -> Response:
+async def complete(body: Completion, request: Request, service: CurrentService) -> Response:
     """The last user message is the problem. A stream gives the turns as `reasoning_content`."""
     messages = [(message.role, _text(message)) for message in body.messages]
     if messages[-1][0] != "user" or not messages[-1][1].strip():

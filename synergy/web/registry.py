@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from synergy.network.listings import Listings, Reputations, Search
 from synergy.records import Record
-from synergy.web.service import Served
+from synergy.web.service import CurrentService
 
 router = APIRouter(prefix="/registry")
 
@@ -23,7 +23,7 @@ class About(Record):
 
 
 @router.get("")
-def get_registry(service: Served) -> About:
+def get_registry(service: CurrentService) -> About:
     address = service.registry.address
     from synergy.network.protocols import ALL
 
@@ -31,19 +31,19 @@ def get_registry(service: Served) -> About:
 
 
 @router.get("/agents")
-def find_agents(wanted: Annotated[Search, Query()], service: Served) -> Listings:
+def find_agents(wanted: Annotated[Search, Query()], service: CurrentService) -> Listings:
     return service.registry.search(wanted)
 
 
 @router.get("/reputations")
 def get_reputations(
-    address: Annotated[list[str], Query(max_length=100)], service: Served
+    address: Annotated[list[str], Query(max_length=100)], service: CurrentService
 ) -> Reputations:
     return service.registry.reputations(address)
 
 
 @router.post("")
-async def send_to_registry(request: Request, service: Served) -> Response:
+async def send_to_registry(request: Request, service: CurrentService) -> Response:
     """The body is an envelope of the registry protocol."""
     if len(envelope := await request.body()) > _LARGEST:
         raise HTTPException(400, f"An envelope has at most {_LARGEST:,} bytes")

@@ -10,7 +10,7 @@ from synergy.api.run import Run, open_run
 from synergy.chat.replies import Reply
 from synergy.errors import ConflictError, InputError
 from synergy.report.standing import Standing
-from synergy.web.service import Served, Service
+from synergy.web.service import CurrentService, Service
 from synergy.web.uploads import DOCUMENTS, FACTS, Body, Text, Upload, Uploads, shelf
 
 router = APIRouter(prefix="/api/runs")
@@ -53,20 +53,20 @@ class Said(Reply):
 
 
 @router.post("", status_code=201)
-def start_run(body: Start, service: Served) -> Standing:
+def start_run(body: Start, service: CurrentService) -> Standing:
     """Checks the input, and returns while the run is at work."""
     return service.follower(start(body, service).id).standing
 
 
 @router.post("/{id}/resume")
-def resume_run(id: str, service: Served, body: Resume | None = None) -> Standing:
+def resume_run(id: str, service: CurrentService, body: Resume | None = None) -> Standing:
     """Goes on with a run that is stopped, failed or waiting."""
     resume(id, body or Resume(), service)
     return service.follower(id).standing
 
 
 @router.post("/{id}/stop", status_code=202)
-def stop_run(id: str, service: Served) -> Standing:
+def stop_run(id: str, service: CurrentService) -> Standing:
     """Asks the run to stop, whichever process is at work on it."""
     follower = service.follower(id)
     if not Run(id, service.settings).stop():
@@ -75,14 +75,14 @@ def stop_run(id: str, service: Served) -> Standing:
 
 
 @router.post("/{id}/chat")
-def say(id: str, body: Say, service: Served) -> Said:
+def say(id: str, body: Say, service: CurrentService) -> Said:
     """Changes nothing. Send `chat` back to go on with the same conversation."""
     name, chat = service.chat(id, body.chat)
     return Said(**dict(chat.say(body.text)), chat=name)
 
 
 @router.post("/{id}/chat/confirm")
-def confirm(id: str, body: Confirm, service: Served) -> Standing:
+def confirm(id: str, body: Confirm, service: CurrentService) -> Standing:
     """Makes the change that the chat's last reply described."""
     if run := service.chat(id, body.chat)[1].confirm():
         service.background.start(run)

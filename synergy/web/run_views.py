@@ -16,7 +16,7 @@ from synergy.report.drawing import Drawing, draw
 from synergy.report.explanation import Explanation, explain
 from synergy.report.result import RunResult
 from synergy.web.failures import explained
-from synergy.web.service import Served
+from synergy.web.service import CurrentService
 
 router = APIRouter(prefix="/api/runs")
 
@@ -26,7 +26,7 @@ After = Annotated[int, Query(ge=0, description="The `position` of the last updat
 
 @router.get("")
 def list_runs(
-    service: Served,
+    service: CurrentService,
     skip: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
 ) -> Listing:
@@ -35,13 +35,13 @@ def list_runs(
 
 
 @router.get("/{id}")
-def get_run(id: str, service: Served) -> RunResult:
+def get_run(id: str, service: CurrentService) -> RunResult:
     """What `synergy show --json` prints."""
     return open_run(id, service.settings).result()
 
 
 @router.get("/{id}/timeline")
-def get_timeline(id: str, service: Served, after: After = 0) -> Update:
+def get_timeline(id: str, service: CurrentService, after: After = 0) -> Update:
     """Where the run stands, and what has happened."""
     return service.follower(id).update(after)
 
@@ -49,7 +49,7 @@ def get_timeline(id: str, service: Served, after: After = 0) -> Update:
 @router.get("/{id}/stream", response_class=StreamingResponse)
 def stream(
     id: str,
-    service: Served,
+    service: CurrentService,
     after: After = 0,
     last_event_id: Annotated[int | None, Header(ge=0)] = None,
 ) -> StreamingResponse:
@@ -71,7 +71,7 @@ def stream(
 
 
 @router.get("/{id}/claims/{claim}")
-def get_claim(id: str, claim: str, service: Served) -> Explanation:
+def get_claim(id: str, claim: str, service: CurrentService) -> Explanation:
     """What `synergy kb why --json` prints."""
     with service.follower(id).history() as history:
         if claim not in history.claims:
@@ -82,7 +82,7 @@ def get_claim(id: str, claim: str, service: Served) -> Explanation:
 @router.get("/{id}/graph")
 def get_graph(
     id: str,
-    service: Served,
+    service: CurrentService,
     words: Annotated[str, Query(max_length=500)] = "",
     around: str | None = None,
     limit: Annotated[int, Query(ge=1, le=5000)] = 100,
@@ -93,7 +93,7 @@ def get_graph(
 
 
 @router.get("/{id}/report", response_class=HTMLResponse)
-def get_report(id: str, service: Served) -> Response:
+def get_report(id: str, service: CurrentService) -> Response:
     """Of the run as it stands."""
     page = open_run(id, service.settings).write_report().report_html
     return HTMLResponse(page.read_bytes(), headers=PAGE)

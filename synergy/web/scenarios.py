@@ -10,7 +10,7 @@ from synergy.report.standing import Person
 from synergy.team.problem import read_problem
 from synergy.web import uploads
 from synergy.web.failures import explained
-from synergy.web.service import Served, Service
+from synergy.web.service import CurrentService, Service
 
 router = APIRouter(prefix="/api")
 
@@ -39,7 +39,7 @@ class Offers(Record):
 
 
 @router.get("/scenarios")
-def list_scenarios(service: Served) -> Offers:
+def list_scenarios(service: CurrentService) -> Offers:
     """The scenarios that the server was started with, and the built-in ones."""
     model = service.settings.model or "local"
     return Offers(

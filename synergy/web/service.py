@@ -26,8 +26,13 @@ from synergy.settings import Settings
 from synergy.team.loading import built_in, find_scenario
 from synergy.team.located import suggest
 
+if TYPE_CHECKING:
+    from synergy.network.registry.service import Registry
+
 T = TypeVar("T")
 
+_FOLLOWED = 8
+_CHATS = 1000
 _PAUSE = 0.04
 _PAUSE_AT_REST = 0.12
 
@@ -77,13 +82,6 @@ async def _look(follower: Follower) -> None:
 async def _encoded(follower: Follower, after: int) -> tuple[Update, str]:
     update = await asyncio.to_thread(follower.update, after)
     return update, update.model_dump_json()
-
-
-if TYPE_CHECKING:
-    from synergy.network.registry.service import Registry
-
-_FOLLOWED = 8
-_CHATS = 1000
 
 
 class Service:
@@ -159,4 +157,4 @@ async def _of(request: Request) -> Service:
     return service
 
 
-Served = Annotated[Service, Depends(_of)]
+CurrentService = Annotated[Service, Depends(_of)]

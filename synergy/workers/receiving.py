@@ -30,14 +30,14 @@ _SETTLING = 5
 
 
 @dataclass(frozen=True)
-class Places:
+class LocalPaths:
     """The journal keeps the sender's paths, so that the run can go on anywhere."""
 
     roots: dict[str, str]
     scenarios: tuple[str, str]
 
-    def reversed(self) -> "Places":
-        return Places({new: old for old, new in self.roots.items()}, self.scenarios[::-1])
+    def reversed(self) -> "LocalPaths":
+        return LocalPaths({new: old for old, new in self.roots.items()}, self.scenarios[::-1])
 
     def entry(self, entry: Entry) -> Entry:
         event = entry.event
@@ -62,7 +62,7 @@ class Places:
         return self.roots.get(value, value) if isinstance(value, str) else value
 
 
-def receive(name: str, settings: Settings) -> tuple[Places, Settings]:
+def receive(name: str, settings: Settings) -> tuple[LocalPaths, Settings]:
     """In these settings, the library is the sender's."""
     own = str(bundled("scenarios"))
     sent = manifest(name, settings) or Manifest(roots={}, scenarios=own, library=Library())
@@ -70,7 +70,7 @@ def receive(name: str, settings: Settings) -> tuple[Places, Settings]:
         roots = {root: _copy(root, files, settings) for root, files in sent.roots.items()}
         owners = {roots[path]: who for path, who in sent.library.owners.items() if path in roots}
         write_library(folder := _folder(settings) / _library_id(sent), Library(owners))
-    return Places(roots, (sent.scenarios, own)), replace(settings, _library=folder)
+    return LocalPaths(roots, (sent.scenarios, own)), replace(settings, _library=folder)
 
 
 def sweep(settings: Settings) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from synergy.errors import RefusedError
 from synergy.network import envelopes
 from synergy.network import protocols as p
-from synergy.network.database import Database, Seen
+from synergy.network.database import Database, SeenRequests
 from synergy.network.keys import key_of
 from synergy.network.listings import Listings, Reputations, Search
 from synergy.network.registry import directory, domains, ledger, mailbox
@@ -19,7 +19,7 @@ class Registry:
         self._resolver = settings.dns
         schema = directory.SCHEMA + domains.SCHEMA + mailbox.SCHEMA + ledger.SCHEMA
         self.database = Database(settings.home / "registry.sqlite", schema)
-        self._seen = Seen(settings.home)
+        self._seen = SeenRequests(settings.home)
 
     def close(self) -> None:
         self.database.close()
