@@ -15,6 +15,8 @@ from synergy.text.words import estimate_tokens
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 256
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BATCH = 64
 
 
 def load() -> Encoder:
@@ -37,10 +39,6 @@ def similarity(first: str, second: str) -> float:
 def nearest(query: str, texts: Sequence[str]) -> list[str]:
     """The texts, closest in meaning first."""
     return sorted(texts, key=lambda text: -similarity(query, text))
-
-
-_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_BATCH = 64
 
 
 class Embeddings(Protocol):

@@ -100,12 +100,8 @@ class Citations:
 MARKDOWN = Environment(
     loader=_FILES, undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True
 )
-MARKDOWN.filters["key"] = key
+MARKDOWN.filters |= {"key": key, "code": _code, "ready": lambda text: SafeMarkdown(text.strip())}
 HTML = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True)
-
-
-MARKDOWN.filters["code"] = _code
-MARKDOWN.filters["ready"] = lambda text: SafeMarkdown(text.strip())
 
 
 def parser() -> MarkdownIt:

@@ -44,10 +44,8 @@ class AgentServer(uvicorn.Server):
         if not url and host.strip("[]") in ("0.0.0.0", "::"):
             raise InputError("On all addresses, the agent needs --url: where others reach it.")
         name = place_of(url)[0] if url else "localhost"
-        self._agent, self._listener = (
-            agent,
-            Listener(host, port, [name] * (name != "localhost"), token),
-        )
+        self._agent = agent
+        self._listener = Listener(host, port, [name] * (name != "localhost"), token)
         self.url = url or self._listener.url
         card = cards.card_of(agent.agent(self.url), agent.description, tags)
         handler = DefaultRequestHandler(_Executor(agent), InMemoryTaskStore(), card)

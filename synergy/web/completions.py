@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field
 from synergy.api.run import Run
 from synergy.errors import InputError, SynergyError
 from synergy.web import conversation
-from synergy.web.conversation import Job
+from synergy.web.conversation import Exchange
 from synergy.web.failures import explained, openai_error
 from synergy.web.scenarios import offers
 from synergy.web.service import CurrentService, Service
@@ -73,24 +73,28 @@ async def complete(body: Completion, request: Request, service: CurrentService) 
     messages = [(message.role, _text(message)) for message in body.messages]
     if messages[-1][0] != "user" or not messages[-1][1].strip():
         raise InputError("The last message must be the user's, and have some text.")
-    job = await run_in_threadpool(conversation.begin, body.model, messages, service)
+    exchange = await run_in_threadpool(conversation.begin, body.model, messages, service)
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time())}
     head |= {"model": body.model}
-    headers = {"x-synergy-run": job.follower.standing.id, "x-accel-buffering": "no"}
+    headers = {"x-synergy-run": exchange.follower.standing.id, "x-accel-buffering": "no"}
     if body.stream:
         counts = bool(body.stream_options and body.stream_options.include_usage)
-        chunks = _chunks(job, head, counts, request, service)
+        chunks = _chunks(exchange, head, counts, request, service)
         return StreamingResponse(chunks, media_type="text/event-stream", headers=headers)
-    async for _ in _progress(job, request, service):
+    async for _ in _progress(exchange, request, service):
         pass
-    text = await run_in_threadpool(conversation.answer, job)
+    text = await run_in_threadpool(conversation.answer, exchange)
     choice = {"index": 0, "message": {"role": "assistant", "content": text}}
-    whole = {"object": "chat.completion", "choices": [choice | _ending(job)], "usage": _usage(job)}
+    whole = {
+        "object": "chat.completion",
+        "choices": [choice | _ending(exchange)],
+        "usage": _usage(exchange),
+    }
     return JSONResponse(head | whole, headers=headers)
 
 
 async def _chunks(
-    job: Job, head: dict[str, object], counts: bool, request: Request, service: Service
+    exchange: Exchange, head: dict[str, object], counts: bool, request: Request, service: Service
 ) -> AsyncIterator[str]:
     head = head | {"object": "chat.completion.chunk"}
 
@@ -99,27 +103,29 @@ async def _chunks(
         return _event(head | {"choices": [choice]})
 
     try:
-        async with aclosing(_progress(job, request, service)) as progress:
+        async with aclosing(_progress(exchange, request, service)) as progress:
             await anext(progress)
             yield chunk({"role": "assistant", "content": ""})
             async for text in progress:
                 yield chunk({"reasoning_content": text}) if text else ":\n\n"
-        yield chunk({"content": await run_in_threadpool(conversation.answer, job)})
+        yield chunk({"content": await run_in_threadpool(conversation.answer, exchange)})
     except SynergyError as error:
         yield _event(openai_error(*explained(error, service.settings.home)))
         return
-    yield chunk({}, **_ending(job))
+    yield chunk({}, **_ending(exchange))
     if counts:
-        yield _event(head | {"choices": [], "usage": _usage(job)})
+        yield _event(head | {"choices": [], "usage": _usage(exchange)})
     yield "data: [DONE]\n\n"
 
 
-async def _progress(job: Job, request: Request, service: Service) -> AsyncGenerator[str, None]:
+async def _progress(
+    exchange: Exchange, request: Request, service: Service
+) -> AsyncGenerator[str, None]:
     """Empty at first, and while nothing happens. If the client leaves, the run is stopped."""
-    run, is_over = Run(job.follower.standing.id, service.settings), job.reply is not None
+    run, is_over = Run(exchange.follower.standing.id, service.settings), exchange.reply is not None
     try:
         yield ""
-        updates = service.broadcast.updates(job.follower, job.position, patience=1)
+        updates = service.broadcast.updates(exchange.follower, exchange.position, patience=1)
         while not is_over and not await request.is_disconnected():
             if (found := await anext(updates, False)) is False:
                 raise SynergyError(f"The server is closing. Run {run.id} can be resumed.")
@@ -139,19 +145,19 @@ def _text(message: Message) -> str:
     return "\n".join(part.text for part in message.content)
 
 
-def _ending(job: Job) -> dict[str, str]:
-    is_cut = job.reply is None and job.follower.standing.status == "stopped"
+def _ending(exchange: Exchange) -> dict[str, str]:
+    is_cut = exchange.reply is None and exchange.follower.standing.status == "stopped"
     return {"finish_reason": "length" if is_cut else "stop"}
 
 
-def _usage(job: Job) -> dict[str, int] | None:
+def _usage(exchange: Exchange) -> dict[str, int] | None:
     """What the team used for this message. A reply from chat is not counted anywhere."""
-    now, before = job.follower.standing.usage, job.usage
+    now, before = exchange.follower.standing.usage, exchange.usage
     used = {
         "prompt_tokens": now.prompt_tokens - before.prompt_tokens,
         "completion_tokens": now.completion_tokens - before.completion_tokens,
     }
-    return None if job.reply else used | {"total_tokens": sum(used.values())}
+    return None if exchange.reply else used | {"total_tokens": sum(used.values())}
 
 
 def _model(name: str, service: Service) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from synergy.web.service import Service
 
 _FOOTER = re.compile(r"\(Run ([A-Za-z0-9][\w.-]*), chat (\w+)\)\s*$")
 _TO_THE_MODEL = re.compile(
-    r"(you\b|your (task|job|role|goal|name|answer|repl|respon)"
+    r"(you\b|your (task|exchange|role|goal|name|answer|repl|respon)"
     r"|(please|always|never|do not|don['’]t|be|act|answer|reply|respond|think) )",
     re.I,
 )
@@ -26,7 +26,9 @@ _RESUMING = (*ANSWERS, "/resume")
 
 
 @dataclass(frozen=True)
-class Job:
+class Exchange:
+    """One message of a chat client, and what it has set off."""
+
     follower: Follower
     chat: str
     position: int = 0
@@ -36,14 +38,14 @@ class Job:
     """If it was answered without the run."""
 
 
-def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> Job:
+def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> Exchange:
     text = messages[-1][1].strip()
     earlier = next((said for role, said in reversed(messages) if role == "assistant"), "")
     if not (found := _FOOTER.search(earlier)):
         told = [_statements(said) for role, said in messages if role in ("system", "developer")]
         body = run_control.Start(scenario=scenario, problem="\n\n".join([text, *told]))
         run = run_control.start(body, service)
-        return Job(service.follower(run.id), service.chat(run.id, None)[0])
+        return Exchange(service.follower(run.id), service.chat(run.id, None)[0])
     id, follower = found[1], service.follower(found[1])
     name, chat = service.chat(id, found[2])
     position, usage = follower.position, follower.standing.usage
@@ -51,23 +53,25 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> J
     pause = follower.standing.waiting
     if order in _RESUMING and pause and not _was_shown(pause, messages):
         lead = "Nothing was answered, as the run has a new request."
-        return Job(follower, name, reply=f"{lead}\n\n{_request(pause)}")
+        return Exchange(follower, name, reply=f"{lead}\n\n{_request(pause)}")
     if order in _RESUMING:
         raised, seen = _raised_limit(follower.standing), pause.id if pause else None
         resume = run_control.Resume(approve=ANSWERS.get(order), answer=rest, pause=seen, **raised)
         run_control.resume(id, resume, service)
     elif order and order != "/confirm":
-        return Job(follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm.")
+        return Exchange(
+            follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm."
+        )
     elif not order:
         reply = chat.say(text)
         lines = [*[f"Read as: {reply.reading}"] * bool(reply.reading), *reply.text.splitlines()]
         lines += ["Nothing has changed yet. Send /confirm to go ahead."] * reply.needs_confirmation
-        return Job(follower, name, reply=_paragraphs(lines))
+        return Exchange(follower, name, reply=_paragraphs(lines))
     elif going_on := chat.confirm():
         service.background.start(going_on)
     else:
-        return Job(follower, name, reply="The run will hear it before its next turn.")
-    return Job(service.follower(id), name, position, usage)
+        return Exchange(follower, name, reply="The run will hear it before its next turn.")
+    return Exchange(service.follower(id), name, position, usage)
 
 
 def _statements(system: str) -> str:
@@ -92,25 +96,25 @@ def progress(moment: Moment) -> str:
     return f"{escape(head)}: {escape(said)}\n\n" if moment.kind != "problem" else ""
 
 
-def answer(job: Job) -> str:
+def answer(exchange: Exchange) -> str:
     """With the line by which the next message finds this run."""
-    run = job.follower.standing
-    return f"{job.reply or _outcome(job)}\n\n(Run {run.id}, chat {job.chat})"
+    run = exchange.follower.standing
+    return f"{exchange.reply or _outcome(exchange)}\n\n(Run {run.id}, chat {exchange.chat})"
 
 
-def _outcome(job: Job) -> str:
-    run = job.follower.standing
+def _outcome(exchange: Exchange) -> str:
+    run = exchange.follower.standing
     if run.status == "failed":
         raise ModelError(f"Run {run.id} failed, and can be resumed: {run.stop_reason}")
     if run.waiting:
         return _request(run.waiting)
-    with job.follower.history() as history:
+    with exchange.follower.history() as history:
         so_far = in_short(history)
     if run.status != "finished":
         how = "Send /resume to go on" + ", with twice that limit" * bool(run.limit_reached)
         stopped = f"The run stopped: {escape(run.stop_reason)}. {how}."
         return f"{stopped}\n\n{so_far}".strip()
-    moments = job.follower.update(job.position).moments
+    moments = exchange.follower.update(exchange.position).moments
     if any(moment.kind == "conclusion" for moment in moments):
         return so_far
     return "".join(map(progress, moments)).strip() or so_far

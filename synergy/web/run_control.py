@@ -11,7 +11,7 @@ from synergy.chat.replies import Reply
 from synergy.errors import ConflictError, InputError
 from synergy.report.standing import Standing
 from synergy.web.service import CurrentService, Service
-from synergy.web.uploads import DOCUMENTS, FACTS, Body, Text, Upload, Uploads, shelf
+from synergy.web.uploads import DOCUMENTS, FACTS, Body, Text, Upload, Uploads, receiving_uploads
 
 router = APIRouter(prefix="/api/runs")
 
@@ -98,7 +98,7 @@ def start(body: Start, service: Service) -> Run:
     service.background.check_room()
     # As a file, the problem cannot be taken for the name of one.
     problem = [Upload(name="problem.md", text=body.problem)] if body.problem else []
-    with shelf(uploads_folder(id, service.settings)) as files:
+    with receiving_uploads(uploads_folder(id, service.settings)) as files:
         run = team.start(
             next(iter(files.keep(problem, FACTS)), None),
             docs=files.keep(body.docs, DOCUMENTS),
@@ -112,7 +112,7 @@ def start(body: Start, service: Service) -> Run:
 
 def resume(id: str, body: Resume, service: Service) -> None:
     run = open_run(id, service.settings)
-    with shelf(uploads_folder(id, service.settings)) as files:
+    with receiving_uploads(uploads_folder(id, service.settings)) as files:
         docs = files.keep(body.docs, DOCUMENTS)
         resumed = run.resume(docs=docs, **body.model_dump(exclude={"docs", "pause"}))
         # Looked at afterwards, so that a change in between cannot slip through.

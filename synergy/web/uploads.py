@@ -64,7 +64,7 @@ class UploadFolder:
 
 
 @contextmanager
-def shelf(folder: Path) -> Iterator[UploadFolder]:
+def receiving_uploads(folder: Path) -> Iterator[UploadFolder]:
     """If the block fails, its files are removed again."""
     kept = UploadFolder(folder)
     try:
