@@ -17,7 +17,7 @@ from synergy.api.profiles import open_gateway
 from synergy.records.findings import Design
 from synergy.settings import Settings
 from synergy.small.design import read
-from synergy.team.drivers import Reading
+from synergy.team.seams import Reading
 
 
 def table(columns: dict[str, Any], path: Path) -> Database:

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from synergy.members.runnables import from_runnable
     from synergy.records import Answer, Assignment, Contribution, Evidence, Message
     from synergy.report.result import RunResult
+    from synergy.scenario.scaffold import new_role, new_scenario
     from synergy.settings import Settings
-    from synergy.team.scaffold import new_role, new_scenario
     from synergy.tools.functions import side_effects
 
 __all__ = [

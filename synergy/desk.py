@@ -92,7 +92,7 @@ class Desk:
     @property
     def can_derive(self) -> bool:
         """Whether a question can bring up more than a briefing does."""
-        has_memory = self.history.started.scenario["memory"]
+        has_memory = self.history.scenario.memory
         return bool(self.tables or has_memory or self.knowledge.has_rules(self.member))
 
     async def ask(self, question: str) -> Answer:

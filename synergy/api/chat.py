@@ -18,9 +18,9 @@ from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.records import Answer, Limits, Pause
+from synergy.records.scenario import Scenario
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
-from synergy.team.scenario import Scenario
 
 
 class Chat:

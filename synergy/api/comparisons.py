@@ -9,7 +9,7 @@ from synergy.api.arguments import many
 from synergy.api.blocking import finish
 from synergy.api.items import on_workers
 from synergy.api.ownership import new_id
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import WIRING, open_gateway
 from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
@@ -19,9 +19,9 @@ from synergy.errors import InputError
 from synergy.journal.events import Started
 from synergy.records import Limits
 from synergy.retrieval.shelves import check_paths
+from synergy.scenario.loading import load_scenario
+from synergy.scenario.start import plan
 from synergy.settings import Settings
-from synergy.team.loading import load_scenario
-from synergy.team.planning import plan
 
 _MOST_AT_ONCE = 64
 _ON_WORKERS = 32
@@ -107,7 +107,7 @@ def compare(
         model=model,
         judge=None if judge is None else open_gateway(judge, settings),
         settings=settings,
-        open_gateway=open_gateway,
+        wiring=WIRING,
         seed=seed,
         options={name: value for name, value in chose.items() if value is not None},
         concurrency=concurrency,

@@ -80,6 +80,6 @@ def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
 
 
 def _key(role: str, scenario: str | Path | None) -> str:
-    from synergy.team.documents import find_role  # Late, as an unchanged folder must be quick.
+    from synergy.scenario.loading import find_role
 
     return EVERYONE if role.lower() == "all" else find_role(role, scenario)[0]

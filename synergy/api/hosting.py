@@ -11,7 +11,7 @@ from functools import partial
 
 from uagents_core.models import Model
 
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import WIRING
 from synergy.errors import InputError, PluginError, RefusedError, SynergyError
 from synergy.journal.deals import Agent
 from synergy.members.offers import offer
@@ -22,10 +22,10 @@ from synergy.network.keys import key_of
 from synergy.network.listings import Binding
 from synergy.network.registry import domains
 from synergy.network.registry.client import RegistryClient
+from synergy.records.scenario import Scenario
+from synergy.remote.bidding import as_answer
+from synergy.remote.hosting import HostedMember
 from synergy.settings import Settings
-from synergy.team.bidding import as_answer
-from synergy.team.hosted import Hosted
-from synergy.team.scenario import Scenario
 from synergy.text.sentences import sentences
 
 REGISTERED_FOR = 90
@@ -51,7 +51,7 @@ class Host:
     def __init__(
         self, scenario: Scenario, role: str | None, notice: Notice, settings: Settings
     ) -> None:
-        self._hosted, self._notice = Hosted(scenario, role, settings, open_gateway), notice
+        self._hosted, self._notice = HostedMember(scenario, role, settings, WIRING), notice
         self._settings, self._sequence = settings, 0
         self.key = key_of(settings, self._hosted.key_name)
         own = self._hosted.role

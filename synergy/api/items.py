@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import WIRING, open_gateway
 from synergy.comparison.harness import Job, Send, attempt
 from synergy.comparison.results import Outcome
 from synergy.comparison.runner import Plan
@@ -129,7 +129,7 @@ async def _attempt(order: _Order, settings: Settings) -> Outcome:
         await model.endpoint.connect()
         job = order.job
         setting = setting_for(
-            order.started or job.item.task, {job.system}, model, settings, open_gateway
+            order.started or job.item.task, {job.system}, model, settings, WIRING
         )[1]
         history = History("", charge_cached=True)
         return await attempt(job, BUILT_IN[job.system], setting, model, history)

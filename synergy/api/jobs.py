@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from synergy.api.ownership import folder_of, owned, read_history
-from synergy.api.sitting import resumption, seal, sit, tidy_up
+from synergy.api.working import resumption, seal, tidy_up, work_on
 from synergy.errors import (
     ConflictError,
     DamagedError,
@@ -22,8 +22,8 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Lease
+from synergy.records.scenario import CONTRACT_NET
 from synergy.settings import Settings
-from synergy.team.scenario import CONTRACT_NET, Scenario
 from synergy.workers import queue, sending
 from synergy.workers.receiving import receive
 
@@ -112,7 +112,7 @@ def _work(history: History, lease: Lease, worker: str, settings: Settings) -> No
         _check(history, settings)
         history.read_inbox()
         try:
-            asyncio.run(sit(history, lease, settings, {}, (StoreError,) * (tries < MOST_TRIES)))
+            asyncio.run(work_on(history, lease, settings, {}, (StoreError,) * (tries < MOST_TRIES)))
         except StoreError as error:
             history.note(f"{error} The run went on when it was back.")
             time.sleep(_PAUSE * tries)
@@ -125,7 +125,7 @@ def _work(history: History, lease: Lease, worker: str, settings: Settings) -> No
 
 def _check(history: History, settings: Settings) -> None:
     resumption(history, settings, {})
-    scenario = Scenario.model_validate(history.started.scenario)
+    scenario = history.scenario
     if scenario.uses_network and not settings.seed:
         raise InputError("To sign, all workers need the same SYNERGY_SEED.")
     if scenario.routing == CONTRACT_NET and not settings.registry:

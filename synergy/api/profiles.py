@@ -3,22 +3,30 @@
 Each layer names a seam as a protocol, and gets its part with `gateway.part(Protocol)`.
 """
 
+from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.journal.history import History
+from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
 from synergy.settings import Settings
+from synergy.small.boss import SmallBoss
+from synergy.small.briefer import SmallBriefer
 from synergy.small.chat.reader import WordSentenceReader, set_phrase
 from synergy.small.member import SmallMember
+from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
 from synergy.small.writer import SmallWriter
 from synergy.tables.answers import TableReader
 from synergy.tables.proposals import ModelTableReader
-from synergy.team.drivers import BriefReader, RolePlayer, Writer
-from synergy.team.reader import ModelReader
-from synergy.team.writer import ModelWriter
+from synergy.team.boss.decision import ModelBoss
+from synergy.team.boss.reader import ModelReader
+from synergy.team.boss.writer import ModelWriter
+from synergy.team.briefer import Briefer
+from synergy.team.context import Wiring
+from synergy.team.seams import Boss, BrieferKind, BriefReader, RolePlayer, Writer
 
 STRONG: Parts = {
     RolePlayer: RoleMember,
@@ -26,6 +34,9 @@ STRONG: Parts = {
     Writer: ModelWriter(),
     SentenceReader: ModelSentenceReader(shortcut=set_phrase),
     TableReader: ModelTableReader(shortcut=WordTableReader()),
+    BrieferKind: Briefer,
+    Boss: ModelBoss(),
+    Proofreader: FigureProofreader(),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
@@ -33,6 +44,9 @@ SMALL: Parts = {
     Writer: SmallWriter(),
     SentenceReader: WordSentenceReader(),
     TableReader: WordTableReader(),
+    BrieferKind: SmallBriefer,
+    Boss: SmallBoss(),
+    Proofreader: SmallProofreader(),
 }
 
 
@@ -40,3 +54,6 @@ def open_gateway(model: str | None, settings: Settings, history: History | None 
     """With no model, that of the settings. With no history, no journal records the calls."""
     name = model or settings.model or "local"
     return Gateway(name, settings, history or History(""), {"strong": STRONG, "small": SMALL})
+
+
+WIRING = Wiring(open_gateway, remote.connect)

@@ -27,10 +27,11 @@ from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection, shared
 from synergy.retrieval.passages import is_row
 from synergy.retrieval.shelves import check_paths
+from synergy.scenario.facts import Facts
+from synergy.scenario.loading import find_role
 from synergy.settings import Settings
 from synergy.tables.answers import TableReader
-from synergy.team.documents import find_role, own
-from synergy.team.facts import Facts
+from synergy.team.roster import role_collections
 
 _TRANSLATIONS = 200
 
@@ -87,7 +88,9 @@ def search(
     if k < 1:
         raise InputError("The number of passages must be at least 1.")
     model = open_gateway(None, settings)
-    collections = own(*find_role(role, scenario), settings, library=True) if role else []
+    collections = (
+        role_collections(*find_role(role, scenario), settings, library=True) if role else []
+    )
     collections[:0] = shared(settings, check_paths(many(docs)), library=True)
     if not (collections or role):
         raise InputError("There is nothing to search. Give --docs or --role, or ingest.")

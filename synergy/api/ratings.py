@@ -13,8 +13,8 @@ from synergy.network.keys import key_of
 from synergy.network.protocols import Rate
 from synergy.network.registry.client import RegistryClient
 from synergy.prompts import render
+from synergy.remote.auctions import appraise
 from synergy.settings import Settings
-from synergy.team.appraisal import appraise
 
 _LONGEST = 2000
 _READINGS = {"positive": 1.0, "mixed": 0.5, "negative": 0.0}

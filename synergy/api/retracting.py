@@ -5,7 +5,7 @@ from contextlib import closing
 
 from synergy import network
 from synergy.api.blocking import finish
-from synergy.api.sitting import tidy_up
+from synergy.api.working import tidy_up
 from synergy.decisions import differences, hypotheses, verdicts
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled

@@ -64,7 +64,7 @@ class Run:
 
         `approve` and `answer` are for the pause that it is at now, and for no later one.
         """
-        from synergy.api.sitting import resumption
+        from synergy.api.working import resumption
         from synergy.team.answers import answered
 
         history = read_history(self.id, self.settings)
@@ -193,7 +193,7 @@ class Run:
     ) -> None:
         """`begun` is called once the run is owned and any answer is in the journal."""
         from synergy.api import jobs
-        from synergy.api.sitting import sit, tidy_up
+        from synergy.api.working import tidy_up, work_on
 
         if self._heard is not None or (not self._resumed and not self._answer and self._is_queued):
             await jobs.follow(self.id, self._heard, self.settings, tell)
@@ -205,13 +205,13 @@ class Run:
             try:
                 if self._begin(history):
                     begun()
-                    await sit(history, lease, self.settings, self._objects)
+                    await work_on(history, lease, self.settings, self._objects)
             finally:
                 tidy_up(history, self.settings)
 
     def _begin(self, history: History) -> bool:
         """Records this handle's changes. False if there is nothing to do."""
-        from synergy.api.sitting import resumption
+        from synergy.api.working import resumption
 
         is_new = all(isinstance(entry.event, ev.Noted) for entry in history.entries[1:])
         if not history.read_inbox() and history.is_finished:

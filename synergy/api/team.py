@@ -13,12 +13,11 @@ from synergy.api.run import Run, create, open_run
 from synergy.knowledge.rule_files import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits
+from synergy.records.scenario import Scenario
+from synergy.scenario.code import Objects
+from synergy.scenario.loading import build_scenario, load_scenario
+from synergy.scenario.start import plan, scenario_facts
 from synergy.settings import Settings
-from synergy.team.building import build_scenario
-from synergy.team.loading import load_scenario
-from synergy.team.parts import Objects
-from synergy.team.planning import plan, scenario_facts
-from synergy.team.scenario import Scenario
 
 
 @dataclass(frozen=True)

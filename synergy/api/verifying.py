@@ -12,12 +12,12 @@ from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
 from synergy.network import envelopes, turns
+from synergy.remote.connections import run_token
 from synergy.report import format1
 from synergy.report.deals import Verification
 from synergy.report.document import digests, report_files
 from synergy.report.result import RunResult
 from synergy.settings import Settings
-from synergy.team.outside import run_token
 
 
 def verify(history: History, result: RunResult, settings: Settings) -> Verification:

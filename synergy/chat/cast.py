@@ -9,9 +9,9 @@ from synergy.bdi.wording import listed, name_in_words
 from synergy.chat.lexicon import Entry, lexicon
 from synergy.errors import InputError
 from synergy.members.minds import PERCEPTS, described, is_mind
-from synergy.team.located import suggest
-from synergy.team.parts import Objects, Parts
-from synergy.team.scenario import Role, Scenario
+from synergy.records.scenario import Role
+from synergy.scenario.code import CodeFinder, Objects
+from synergy.scenario.fields import suggest
 
 
 class Cast:
@@ -20,7 +20,7 @@ class Cast:
     ) -> None:
         """`state_of` gives what an agent last saved, by its name."""
         self.scenario = scenario
-        parts, roles = Parts(Path(self.scenario.folder), objects), self.scenario.roles
+        parts, roles = CodeFinder(Path(self.scenario.folder), objects), self.scenario.roles
         code = {
             key: parts.find(role.member, "members") for key, role in roles.items() if role.member
         }

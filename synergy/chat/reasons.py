@@ -7,7 +7,7 @@ from synergy.journal.history import History
 from synergy.knowledge.beliefs import state
 from synergy.records import Claim
 from synergy.report.explanation import explain
-from synergy.team import mail
+from synergy.team import messages
 
 _SHOWN = 6
 
@@ -34,7 +34,7 @@ def _grounds(claim: Claim, history: History) -> Iterator[str]:
         yield f"  on the evidence: {said.text}"
     for assigned, done in history.turns() if not explained.sources else ():
         if done.is_formal and (done.turn, done.member) == (claim.turn, claim.by):
-            heard = mail.delivered_in(assigned, history)[-_SHOWN:]
+            heard = messages.delivered_in(assigned, history)[-_SHOWN:]
             yield from (f"  after {m.sender}'s message: {m.act} {m.content[:200]}" for m in heard)
             yield from [f"  on the task: {assigned.task}"] * (not heard)
     yield from (f"  {note}" for note in explained.notes if not note.startswith("Not formalised"))

@@ -16,7 +16,7 @@ from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Message, Record
 from synergy.report.standing import asker
 from synergy.team.answers import stated
-from synergy.team.mail import TASK
+from synergy.team.messages import TASK
 
 _SHOWN = 20
 

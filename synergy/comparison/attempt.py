@@ -9,12 +9,13 @@ from synergy.comparison.answers import read_answer
 from synergy.comparison.tasks import Task
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.models.gateway import Gateway, OpenGateway
+from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.team.context import Wiring
 
 SAMPLING = 0.7
 
@@ -37,7 +38,7 @@ class Setting:
     """What every system of a comparison shares."""
 
     settings: Settings
-    open_gateway: OpenGateway
+    wiring: Wiring
     started: ev.Started | None = None
     """For a scenario, the run that the team makes."""
     questions: tuple[str, ...] = ()

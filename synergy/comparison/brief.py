@@ -7,21 +7,21 @@ from synergy.comparison.attempt import Setting
 from synergy.comparison.systems.baselines import numbered, within
 from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
-from synergy.models.gateway import OpenGateway
 from synergy.prompts import render
 from synergy.records import Source
+from synergy.records.scenario import Scenario
 from synergy.retrieval.collection import Collection, shared
 from synergy.settings import Settings
 from synergy.tables.survey import outline
-from synergy.team.agenda import questions_of
-from synergy.team.documents import own
-from synergy.team.scenario import Scenario
+from synergy.team.boss.agenda import questions_of
+from synergy.team.context import Wiring
+from synergy.team.roster import role_collections
 
 _NEAREST = 20
 
 
 def brief(
-    started: Started, settings: Settings, open_gateway: OpenGateway, tokens: int
+    started: Started, settings: Settings, wiring: Wiring, tokens: int
 ) -> tuple[Task, Setting, list[str]]:
     """The task, what its systems share, and notes. `tokens` is the room for documents."""
     scenario = Scenario.model_validate(started.scenario)
@@ -31,7 +31,7 @@ def brief(
     collections = documents + [
         collection
         for key, role in scenario.roles.items()
-        for collection in own(key, role, settings, library=started.library)
+        for collection in role_collections(key, role, settings, library=started.library)
     ]
     notes = [note for collection in collections for note in collection.notes]
     sources = [
@@ -58,7 +58,7 @@ def brief(
     )
     setting = Setting(
         settings=settings,
-        open_gateway=open_gateway,
+        wiring=wiring,
         started=started,
         questions=questions,
         sources=tuple(sources),

@@ -23,9 +23,10 @@ from synergy.comparison.systems import BUILT_IN
 from synergy.comparison.tasks import Item
 from synergy.errors import ModelError
 from synergy.journal.events import Started
-from synergy.models.gateway import Gateway, OpenGateway
+from synergy.models.gateway import Gateway
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.team.context import Wiring
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +37,7 @@ class Plan:
     model: Gateway
     judge: Gateway | None
     settings: Settings
-    open_gateway: OpenGateway
+    wiring: Wiring
     seed: int
     options: dict[str, int | str]
     concurrency: int
@@ -124,7 +125,7 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
 def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, Setting]:
     subject = plan.subject
     first = subject.items[0].task if isinstance(subject, Suite) else subject
-    task, setting, notes = setting_for(first, systems, plan.model, plan.settings, plan.open_gateway)
+    task, setting, notes = setting_for(first, systems, plan.model, plan.settings, plan.wiring)
     if isinstance(subject, Suite):
         digest = _digest(subject.sha256, setting.collections) if task.documents else subject.sha256
         return replace(subject, sha256=digest, notes=(*subject.notes, *notes)), setting

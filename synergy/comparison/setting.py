@@ -9,9 +9,10 @@ from synergy.comparison.systems import TEAMS
 from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
 from synergy.models import embedder, judges
-from synergy.models.gateway import Gateway, OpenGateway
+from synergy.models.gateway import Gateway
 from synergy.retrieval.collection import shared
 from synergy.settings import Settings
+from synergy.team.context import Wiring
 
 
 def setting_for(
@@ -19,7 +20,7 @@ def setting_for(
     systems: Set[str],
     model: Gateway,
     settings: Settings,
-    open_gateway: OpenGateway,
+    wiring: Wiring,
 ) -> tuple[Task, Setting, list[str]]:
     """Also the task, which for a scenario is made here, and notes."""
     if isinstance(subject, Started) or systems & {*TEAMS, "rag", "solver"}:
@@ -28,11 +29,11 @@ def setting_for(
         import_module("synergy.team.graph")
         judges.load()
     if isinstance(subject, Started):
-        return brief(subject, settings, open_gateway, model.profile.pasted_tokens)
+        return brief(subject, settings, wiring, model.profile.pasted_tokens)
     collections = shared(settings, subject.documents, library=False)
     notes = [note for collection in collections for note in collection.notes]
     return (
         subject,
-        Setting(settings=settings, open_gateway=open_gateway, collections=collections),
+        Setting(settings=settings, wiring=wiring, collections=collections),
         notes,
     )

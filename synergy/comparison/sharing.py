@@ -3,7 +3,7 @@
 from synergy.comparison.tasks import Item
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.team.planning import fact_sentences
+from synergy.scenario.start import fact_sentences
 
 
 def shared(item: Item, history: History) -> dict[str, float]:

@@ -11,8 +11,7 @@ from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.errors import ToolError
 from synergy.members.prose import unquoted
-from synergy.members.tool_use import call_own
-from synergy.members.toolbox import built_in
+from synergy.members.toolbox import built_in, call_own
 from synergy.models.endpoint import Completion, WantedCall
 from synergy.prompts import render
 from synergy.text.sentences import sentences

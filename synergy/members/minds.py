@@ -47,8 +47,8 @@ class MindMember:
             return self._minds[self._key].catalogue()
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
-        link, scenario = Link(desk, self._guard), desk.history.started.scenario
-        names = {key: role["name"] for key, role in scenario["roles"].items()}
+        link, scenario = Link(desk, self._guard), desk.history.scenario
+        names = {key: role.name for key, role in scenario.roles.items()}
 
         async def turn(own: AsyncDesk) -> Contribution:
             mind = self._minds[self._key].spawn(self._key, assignment.state)
@@ -64,7 +64,7 @@ class MindMember:
             for message in assignment.messages:
                 mind.receive(_screened(message))
             if assignment.kind == "task" and (goal := _asked_for(assignment.topic, mind)):
-                mind.receive(Message(self._key, "achieve", goal, sender=scenario["boss"]))
+                mind.receive(Message(self._key, "achieve", goal, sender=scenario.boss))
             return _reply(mind, actions + await mind.settle(percepts), assignment, names)
 
         return await link.run(turn, AsyncDesk(link))  # type: ignore[no-any-return]

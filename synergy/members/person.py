@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from synergy.bdi import wording
 from synergy.bdi.terms import Quoted, read_term, term
@@ -11,6 +10,7 @@ from synergy.errors import PluginError
 from synergy.journal.events import Answered
 from synergy.journal.pauses import answer_to
 from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
+from synergy.records.scenario import Role
 from synergy.text.sentences import sentences
 from synergy.text.words import fit
 
@@ -20,14 +20,14 @@ _IN_CHAT = "Reply in chat, starting with @{name}. In a terminal, open it with: s
 
 class PersonMember:
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
-        briefing, roles = assignment.briefing, desk.history.started.scenario["roles"]
-        from_code = [m for m in assignment.messages if roles.get(m.sender, {}).get("member")]
+        briefing, roles = assignment.briefing, desk.history.scenario.roles
+        from_code = [m for m in assignment.messages if m.sender in roles and roles[m.sender].member]
         waiting = {m.sender: m.thread for m in from_code if m.act in ASKING}
         task = " ".join(dict.fromkeys([assignment.topic, assignment.task]))
         if from_code:
             task = " ".join(fit((_heard(m, roles) for m in assignment.messages), _TOKENS))
         if waiting:
-            name = roles[next(iter(waiting))]["name"]
+            name = roles[next(iter(waiting))].name
             if _was_in_plain_words(desk):
                 task += " Your last answer went as plain words, which an agent may not understand."
             task += " " + _IN_CHAT.format(run=desk.history.payer.run, name=name)
@@ -61,10 +61,10 @@ def _was_in_plain_words(desk: Desk) -> bool:
     return any(a.pause.kind == "turn" and a.approved and not a.messages for a in own[-1:])
 
 
-def _heard(message: Message, roles: Mapping[str, Any]) -> str:
+def _heard(message: Message, roles: Mapping[str, Role]) -> str:
     content = message.content
     with suppress(ValueError):
         content = wording.worded(read_term(content), is_goal=message.act.endswith("achieve"))
     verb, _, rest = wording.sending(message.act, "you", content).partition(" ")
-    sender = roles[message.sender]["name"] if message.sender in roles else "The user"
+    sender = roles[message.sender].name if message.sender in roles else "The user"
     return f"{sender} {verb}{'es' if verb.endswith('ch') else 's'} {rest}."

@@ -79,10 +79,10 @@ async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
         return []
     has_given = started.programs or any(s.kind == "fact" or s.logic for s in started.given)
     if desk.knowledge.has_rules(desk.member):
-        is_worth_asking = has_given or question == started.scenario["decision"]["question"]
+        is_worth_asking = has_given or question == desk.history.scenario.decision.question
     else:
         is_yes_or_no = AUXILIARIES.intersection(words(question)[:1])
-        is_worth_asking = is_yes_or_no and (has_given or started.scenario["memory"])
+        is_worth_asking = is_yes_or_no and (has_given or desk.history.scenario.memory)
     if not is_worth_asking:
         return []
     answer = await desk.ask(question)

@@ -10,6 +10,7 @@ from synergy.analysis.estimates import units_for_mean, units_for_share
 from synergy.citations.arithmetic import has_figure_from
 from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
+from synergy.journal.events import ToolFinished
 from synergy.prompts import quoted
 from synergy.records import Source
 from synergy.records.findings import Design, Finding
@@ -156,3 +157,17 @@ class _Toolbox:
             [source.model_copy(update={"id": id, "query": query, "audience": own})]
         )
         return f"[{kept.label}]\n{kept.text}"
+
+
+async def call_own(name: str, arguments: dict[str, Any], desk: Desk) -> Source:
+    """What a person has approved or refused in an earlier turn is not put to them again."""
+    for done in desk.history.payer.all(ToolFinished):
+        is_same = (done.call.member, done.call.tool) == (desk.full_name, name)
+        is_settled = done.call.side_effects and done.status != "failed"
+        if is_same and is_settled and done.call.arguments == arguments:
+            if done.call.turn != desk.turn and not desk.history.path:
+                desk.history.note(
+                    f"{desk.member} wanted {done.call.written} again, and got the earlier outcome."
+                )
+            return desk.result_of(done)
+    return await desk.call(name, arguments)

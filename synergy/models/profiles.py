@@ -17,8 +17,6 @@ class Profile:
     """How many of a search's passages it grades, when it is the grader. None is all."""
     translations: int
     """How many claims one question in a run may have put into logic."""
-    finding_tokens: int
-    """Of a briefing, for the playbook's findings. With none, code hands it a few."""
     batch: int
     """How many sentences one call translates."""
     parallel: int
@@ -42,7 +40,6 @@ SMALL = Profile(
     passages=6,
     graded_passages=3,
     translations=3,
-    finding_tokens=0,
     batch=1,
     parallel=1,
     pasted_tokens=750,
@@ -58,7 +55,6 @@ STRONG = Profile(
     passages=8,
     graded_passages=None,
     translations=8,
-    finding_tokens=1300,
     batch=8,
     parallel=4,
     pasted_tokens=4000,

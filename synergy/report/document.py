@@ -8,7 +8,8 @@ from typing import Any
 from synergy.decisions import hypotheses
 from synergy.files import write_text
 from synergy.journal import events as ev
-from synergy.journal.history import REVISED, History
+from synergy.journal.history import History
+from synergy.journal.views import REVISED
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, disputes, memo, run_memo
 from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown, escape, page
@@ -30,9 +31,7 @@ def record_values(history: History, result: RunResult, cite: Citations) -> dict[
         "deals": deals,
         "retracted": _retracted(history),
         "agents": agents,
-        "headlines": [
-            p["name"] for p in history.started.scenario.get("phases", ()) if p.get("headline")
-        ],
+        "headlines": [p.name for p in history.scenario.phases if p.headline],
         "several_cycles": any(stage.cycle > 1 for stage in history.started.stages),
         "unsourced": [
             c for c in claims if c.status == "assumed" and ASSUMED in c.marked and not c.internal

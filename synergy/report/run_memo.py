@@ -48,11 +48,9 @@ def frame(history: History) -> Draft:
 
 def questions(history: History) -> list[str]:
     """The brief's or, if it has none, those of the phases that the run is for."""
-    phases = history.started.scenario.get("phases", ())
-    listed = {p["name"] for p in phases if p.get("headline")}
-    listed |= {
-        p["name"] for p in phases if p["problem_questions"] and not history.started.questions
-    }
+    phases = history.scenario.phases
+    listed = {p.name for p in phases if p.headline}
+    listed |= {p.name for p in phases if p.problem_questions and not history.started.questions}
     tasks = (a for a, _ in history.turns() if a.stage.phase in listed and a.kind == "task")
     return list(dict.fromkeys([*history.started.questions, *(task.topic for task in tasks)]))
 
@@ -65,13 +63,13 @@ def _is_current(memo: Draft, history: History) -> bool:
 
 def _decision(memo: Draft, history: History) -> None:
     """Without an experiment. An option that only stands for a verdict does not answer a brief."""
-    decision, decided = history.started.scenario.get("decision", {}), history.last(ev.Decided)
+    decision, decided = history.scenario.decision, history.last(ev.Decided)
     tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
     if tests and (ruling := history.ruling):
         memo.headline = f"{capital(ruling)}: {_tally(tests)}"
         memo.lead = memo.lead * any(finding.direction for finding in history.study.findings)
-    elif decided and not decision.get("verdicts"):
-        memo.headline = f"{decision['question']} {capital(decided.choice)}"
+    elif decided and not decision.verdicts:
+        memo.headline = f"{decision.question} {capital(decided.choice)}"
         memo.lead = _shown(decided.reason, history)
     elif history.ruling and not history.study.findings:
         memo.headline = f"{capital(history.ruling)}: nothing that the business rests on is measured"
@@ -126,7 +124,7 @@ def _lay_over(memo: Draft, written: MemoWritten, history: History) -> None:
     if written.headline and written.headline.text and not is_fixed:
         if memo.table and history.ruling and not history.study.design:
             memo.method = f"The rules' verdict on the hypotheses. {memo.headline}."
-        elif memo.headline.startswith(history.started.scenario["decision"]["question"]):
+        elif memo.headline.startswith(history.scenario.decision.question):
             memo.method = f"The decision. {memo.headline}."
         memo.headline = written.headline.marked.rstrip(".")
     if written.summary:
@@ -167,7 +165,7 @@ def _shown(prose: Prose, history: History) -> Point:
 
 
 def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iterator[Point]:
-    decided, options = history.last(ev.Decided), history.started.scenario.get("decision", {})
+    decided, options = history.last(ev.Decided), history.scenario.decision
     if not history.is_finished and history.started.stages:
         yield [line("This run is not finished. This is what there is so far.")]
     if written and written.objection and (said := _shown(written.objection, history)):
@@ -176,9 +174,9 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
         opening = f"{decided.by} disagrees with the rules, and would {decided.preferred}:"
         yield [line(opening), *_shown(decided.objection, history)]
     if decided and history.ruling:
-        usual = options.get("verdicts", {}).get(history.ruling, history.ruling)
+        usual = options.verdicts.get(history.ruling, history.ruling)
         if decided.choice.casefold() != usual.casefold() and not decided.objection:
-            opening = f'On "{options["question"]}", {decided.by} chose: {decided.choice}.'
+            opening = f'On "{options.question}", {decided.by} chose: {decided.choice}.'
             yield [line(opening), *_shown(decided.reason, history)[:3]]
     if history.withdrawn and not _is_current(memo, history):
         yield [line("The verdict has changed since the team wrote its answers.")]

@@ -50,8 +50,8 @@ class Standing(Record):
 
 def standing(history: History, live: bool) -> Standing:
     started, (status, reason) = history.started, run_status(history, live)
-    roles = started.scenario.get("roles", {}).values()
-    people = [Person(name=role["name"], title=role["title"]) for role in roles]
+    roles = history.scenario.roles.values()
+    people = [Person(name=role.name, title=role.title) for role in roles]
     over = {done.turn for done in history.all(ev.Contributed)}
     over |= {failed.turn for failed in history.all(ev.TurnFailed)}
     unfinished = [history.assigned[turn] for turn in sorted(history.assigned.keys() - over)]
@@ -59,7 +59,7 @@ def standing(history: History, live: bool) -> Standing:
     return Standing(
         id=history.run,
         title=started.title,
-        scenario=started.scenario.get("name", ""),
+        scenario=history.scenario.name,
         model=history.model,
         started_at=history.entries[0].at,
         status=status,

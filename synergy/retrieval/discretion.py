@@ -15,7 +15,7 @@ def public_words(query: str, history: History, tables: Sequence[Table]) -> str:
     The title, the agenda's questions and the names of columns are no facts, so their words stay.
     """
     started, runs = history.started, dict.fromkeys([history, history.payer])
-    stock = (question for phase in started.scenario["phases"] for question in phase["questions"])
+    stock = (question for phase in history.scenario.phases for question in phase.questions)
     own = () if started.is_member else started.questions  # A team's task is a model's words.
     columns = (spaced(field.name) for table in tables for field in table.profile.fields)
     public = terms(" ".join([started.title, *own, *stock, *columns]))

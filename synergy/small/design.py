@@ -25,7 +25,7 @@ from synergy.models.shapes import Text, json_object, one_of, shape
 from synergy.prompts import render
 from synergy.records.findings import Design
 from synergy.small import examples
-from synergy.team.drivers import Reading
+from synergy.team.seams import Reading
 from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 from synergy.text.words import spaced, terms, words

@@ -6,13 +6,14 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.members.evidence import choose
-from synergy.members.prose import argue, compose
+from synergy.members.prose import compose
 from synergy.members.role import conversation
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
 from synergy.records import Answer, Assignment, Contribution, Source
+from synergy.small.evidence import choose
 from synergy.small.figures import computed
+from synergy.small.prose import argue
 from synergy.small.reflection import reflect
 from synergy.small.studied import on_a_study
 from synergy.small.tool_use import nearest_lines, use_tool

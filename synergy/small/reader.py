@@ -1,5 +1,6 @@
 """A brief read for a small model. The encoders do most of it."""
 
+import re
 from collections.abc import Sequence
 from typing import get_args
 
@@ -12,8 +13,9 @@ from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design, Finding
 from synergy.report.study_memo import comparisons
 from synergy.small import design
+from synergy.team.boss.reader import Proposal, Proposals, as_hypotheses, proposals
 from synergy.team.briefer import Briefer
-from synergy.team.drivers import Reading
+from synergy.team.seams import BriefReader, Reading
 from synergy.text.words import spaced
 
 _VITAL = ("Customers pay for it.", "Users buy or subscribe.", "Customers renew and keep using it.")
@@ -27,7 +29,7 @@ _WORDED = dict(
 )
 
 
-class SmallReader:
+class SmallReader(BriefReader):
     async def design(self, given: Design, db: Database, briefer: Briefer, desk: Desk) -> Reading:
         started = desk.history.started
         brief = "\n".join(dict.fromkeys([started.title, *started.problem, *started.questions]))
@@ -50,9 +52,24 @@ class SmallReader:
             for h in stated
         ]
 
+    async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
+        return as_hypotheses(map(_trimmed, await proposals(briefer, desk, _is_testable)))
+
     async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
         """None: it cannot tell what a brief has settled, and its stock answers say little."""
         return []
+
+
+def _is_testable(reply: Proposals) -> None:
+    if any(re.search(r"\bdo (this|that|it|so)\W*$", p.will) for p in reply.hypotheses):
+        raise ValueError('"will" must name what these people will do.')
+
+
+def _trimmed(proposal: Proposal) -> Proposal:
+    """It writes the whole sentence into each field."""
+    people = re.sub(r"^.*% of ", "", proposal.of_these_people)
+    action = re.sub(r"^.*\bwill ", "", proposal.will)
+    return proposal.model_copy(update={"of_these_people": people, "will": action})
 
 
 def difference(text: str, compared: Sequence[Finding]) -> Difference | None:

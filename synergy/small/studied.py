@@ -3,11 +3,11 @@
 from synergy.desk import Desk
 from synergy.journal.history import History
 from synergy.journal.studies import Section
-from synergy.members.evidence import choose
 from synergy.models.embedder import similarity
 from synergy.records import Assignment, Beliefs, Claim, Contribution
 from synergy.records.findings import Finding
 from synergy.report import run_memo, study_memo
+from synergy.small.evidence import choose
 from synergy.small.reflection import views
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import spaced

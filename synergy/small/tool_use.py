@@ -6,7 +6,7 @@ from typing import Any
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, ToolError
 from synergy.members.role import conversation
-from synergy.members.tool_use import call_own
+from synergy.members.toolbox import call_own
 from synergy.models.embedder import nearest, similarity
 from synergy.prompts import quoted, render
 from synergy.records import Assignment, Source

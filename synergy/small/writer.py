@@ -9,8 +9,9 @@ from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo
 from synergy.report.memo import Point
 from synergy.small.studied import is_on_an_experiment, section_of
-from synergy.team import boss
+from synergy.team.boss import summaries
 from synergy.team.briefer import Briefer
+from synergy.team.seams import Writer
 from synergy.text.figures import figures
 from synergy.text.sentences import paragraph, sentences
 
@@ -20,10 +21,10 @@ _SAME_ACTION = 0.6
 _SAME_POINT = 0.8
 
 
-class SmallWriter:
+class SmallWriter(Writer):
     async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
         if not is_on_an_experiment(desk.history):
-            return await boss.summarise(stage, briefer, desk)
+            return await summaries.summarise(stage, briefer, desk)
         return ev.PhaseClosed(stage=stage, by=desk.member, summary=_opening(desk))
 
     async def conclude(
@@ -32,7 +33,7 @@ class SmallWriter:
         if is_on_an_experiment(desk.history):
             steps = tuple(_as_said(step, desk) for step in run_memo.frame(desk.history).steps)
             return ev.Concluded(by=desk.member, synthesis=_opening(desk), priorities=steps)
-        actions, text = await boss.conclusion(decided, briefer, desk)
+        actions, text = await summaries.conclusion(decided, briefer, desk)
         # It fills the space by rewording what it has said.
         priorities = tuple(_with_evidence(a, desk) for a in _distinct(actions, _SAME_ACTION))
         synthesis = desk.check(paragraph(_distinct(sentences(text), _SAME_POINT)))

@@ -1,1 +1,1 @@
-"""A scenario, its boss, the briefings, and the LangGraph graph that runs them."""
+"""A run at work. `graph.py` is the loop, and `context.py` what its steps share."""

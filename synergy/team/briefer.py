@@ -1,48 +1,90 @@
-"""The budget of one prompt, and the parts that every prompt of the run shares."""
+"""What a model is shown of the run, within the budget of one prompt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from synergy.citations.tags import tags_in
+from synergy.citations.tags import tags_in, with_tags
 from synergy.decisions import hypotheses
 from synergy.decisions.facts import scored_facts
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import Judged
+from synergy.journal.views import EventLog
+from synergy.knowledge.bearing import held_by
 from synergy.knowledge.questions import Knowledge
-from synergy.models.profiles import Profile
+from synergy.knowledge.ranking import relevant
+from synergy.models.embedder import nearest
 from synergy.prompts import render
-from synergy.team.scenario import Scenario
-from synergy.text.words import fit
+from synergy.records import USER, Claim, Source
+from synergy.records.scenario import Scenario
+from synergy.text.words import estimate_tokens, fit
 
-_FEW_LINES = 5
+# Cosine similarity under MiniLM.
+_RECALLED = 0.35
+_FINDING_TOKENS = 1300
+_TOLD = 4
 
 
 @dataclass(frozen=True)
 class Briefer:
+    """This is the plain one, which shows all that bears on a topic and fits."""
+
     history: History
-    scenario: Scenario
     knowledge: Knowledge
     tokens: int
-    profile: Profile
+
+    recall_from: ClassVar[float] = _RECALLED
+    """How close to its topic a claim must be, for a member to hear it."""
+    most_heard: ClassVar[int] = 8
 
     @property
-    def guided(self) -> bool:
-        return self.profile.guided
+    def scenario(self) -> Scenario:
+        return self.history.scenario
 
     def context(self) -> str:
-        """A small model strays to any fact in sight, so it gets only the problem's opening."""
+        """What opens every prompt."""
         lines = self.problem()
-        opening = [line for line in lines[:2] if not line.startswith("- ")] or lines[:1]
         asked = [q for q in self.history.started.questions if all(q not in line for line in lines)]
-        whole = [*lines, *fit(asked, self.tokens // 20)]
-        return render("context", problem=opening if self.guided else whole)
+        return render("context", problem=[*lines, *fit(asked, self.tokens // 20)])
 
-    def whole_problem(self) -> str:
-        """For a small model, whose context has only the opening. Empty if the problem is short."""
-        is_long = self.guided and self.problem()[_FEW_LINES:]
-        return render("problem", problem=self.problem()) if is_long else ""
+    def rest_of_problem(self) -> str:
+        """Empty if the context holds all of it."""
+        return ""
+
+    def private(self, held: Sequence[Source], topic: str) -> list[Source]:
+        """Of a member's own facts, those on the topic and then, if they are few, the others."""
+        found = relevant(held, topic, self.history)
+        are_few = sum(estimate_tokens(source.text) for source in held) <= self.tokens // 10
+        return found + [source for source in held if are_few and source not in found]
+
+    def withdrawn(self, outdated: Sequence[str]) -> list[Claim]:
+        """The claims to warn a member of. A fact that the user took back is just left out."""
+        claims, withdrawn = self.history.claims, self.history.withdrawn
+        return [claims[id] for id in outdated if claims[withdrawn[id].claim].by != USER]
+
+    def summaries(self, assigned: ev.Assigned) -> list[ev.PhaseClosed]:
+        """Those that a member may draw on in this turn."""
+        return self.history.all(ev.PhaseClosed)
+
+    def stages(self, cycle: int) -> list[ev.Stage]:
+        """Those whose replies the boss decides on."""
+        return [e.stage for e in self.history.all(ev.PhaseOpened) if e.stage.cycle == cycle]
+
+    def gist(self, claims: Sequence[Claim]) -> str:
+        """A reply as the boss sees it."""
+        return with_tags(claims, self.history.sources)
+
+    def evidence_on(self, topic: str) -> list[Claim]:
+        """For the boss: what members have said on it, with sources."""
+        near = self.knowledge.recall.on(topic, self.history.boss, _RECALLED)
+        return [claim for claim in near if self.history.is_sourced(claim.id)][:5]
+
+    def proved(self) -> list[str]:
+        """For the boss: what the solver, the rules and people have established."""
+        return [*self.established(), *self._standing()]
 
     def opening(self, prompt: str) -> list[BaseMessage]:
         return [SystemMessage(self.context()), HumanMessage(prompt)]
@@ -63,7 +105,7 @@ class Briefer:
         lines = [study.doubt, study.reading]
         lines += [judged.source.text] if judged and judged.source else []
         lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
-        return fit(filter(None, lines), min(self.profile.finding_tokens, self.tokens // 3))
+        return fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
 
     def problem(self, share: int = 4) -> list[str]:
         history, lines = self.history, list(self.history.started.problem)
@@ -78,3 +120,51 @@ class Briefer:
             for text in (hypothesis.text for hypothesis in agreed.hypotheses):
                 lines += [f"The hypothesis: {text}", *list(scored_facts([text], self.history))[:1]]
         return fit(lines, self.tokens // 5)
+
+    def established(self) -> list[str]:
+        """For the decision: what the solver and people have said, and what the boss alone knows."""
+        history, question = self.history, self.scenario.decision.question
+        answers = [
+            asked.answer.answer
+            for asked in history.all(ev.Asked)
+            if asked.answer.question == question
+            and asked.answer.verdict
+            and asked.answer.logic
+            and _is_public(asked, history)
+            and history.withdrawn.keys().isdisjoint(step.claim for step in asked.answer.proof)
+        ]
+        own = [source.text for source in relevant(held_by(history.boss, history), "", history)]
+        told = [source.text for source in history.told if source.id not in history.withdrawn]
+        return fit([*answers[-1:], *own, *nearest(question, told)[:_TOLD]], self.tokens // 4)
+
+    def lacking(self) -> list[str]:
+        """What the solver lacked for the latest yes-or-no questions, as work for someone."""
+        history = self.history
+        latest = {asked.answer.question: asked for asked in history.all(ev.Asked)}
+        lines = (
+            f'The solver: To settle "{question}", find out {"; ".join(asked.answer.missing)}.'
+            for question, asked in reversed(latest.items())
+            if asked.answer.missing and "X" not in asked.answer.logic and _is_public(asked, history)
+        )
+        return fit(lines, self.tokens // 20)
+
+    def _standing(self) -> list[str]:
+        """What the rules recommend, and the disputes that are open."""
+        history, derived = self.history, self.history.last(ev.Recommended)
+        lines = (
+            [f"The rules recommend: {name}." for name in derived.answer.names] if derived else []
+        )
+        lines *= not history.verdict
+        for conflict in history.conflicts:
+            lines.append(
+                f"In dispute: {' / '.join(history.claims[id].text for id in conflict.claims)}"
+            )
+        return fit(lines, self.tokens // 10)
+
+
+def _is_public(asked: ev.Asked, history: EventLog) -> bool:
+    """What an unknown lacks cites nothing, and may come from the asker's private rules."""
+    has_secrets = any(asked.by in source.audience for source in history.started.given)
+    if asked.answer.missing and has_secrets and asked.by != history.boss:
+        return False
+    return not any(source.audience for source in asked.answer.sources)

@@ -5,22 +5,20 @@ from collections.abc import Sequence
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.knowledge.beliefs import rules, state
-from synergy.knowledge.ranking import held_by, relevant
+from synergy.knowledge.ranking import held_by
 from synergy.models import embedder
 from synergy.prompts import quoted
-from synergy.records import USER, Briefing, Claim, Colleague, Gap, Source, content_id
+from synergy.records import Briefing, Claim, Colleague, Gap, Source, content_id
 from synergy.team.briefer import Briefer
 from synergy.text.passages import quote_key
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
 
 _FACTS = 5
-_HEARD = 8
+_RECALLED = 16
 _COLLEAGUES = 4
 # Cosine similarity under MiniLM.
 _RELEVANT = 0.25
-_RECALLED = 0.35
-_RECALLED_IF_GUIDED = 0.7
 
 
 def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
@@ -43,13 +41,13 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     colleagues = _colleagues(member, heard, gaps, briefer) if minds else []
     own = state.latest(history).get(member) if minds else None
     outdated = [gap.about[0] for gap in gaps if gap.kind == "outdated"]
-    withdrawn = _withdrawn(outdated, briefer)
+    withdrawn = _within(briefer.withdrawn(outdated), tokens // 20)
 
     decision = history.last(ev.Decided)
     lines = [f"The decision is to {decision.choice}."] if decision else []
     briefing = Briefing(
         context=context,
-        problem=briefer.whole_problem(),
+        problem=briefer.rest_of_problem(),
         planning=phase.planning and assigned.kind == "task",
         facts=tuple(facts),
         private=tuple(fit(map(_as_shown, private), tokens // 4)),
@@ -96,19 +94,8 @@ def _private(assigned: ev.Assigned, briefer: Briefer) -> list[Source]:
         return [history.sources[id] for id in assigned.about]
     if "beliefs" in briefer.scenario.without:
         return []
-    held = held_by(assigned.member, history)
-    found = relevant(held, assigned.topic, history)
-    if not briefer.guided and sum(estimate_tokens(s.text) for s in held) <= briefer.tokens // 10:
-        found += (source for source in held if source not in found)  # The model can judge.
+    found = briefer.private(held_by(assigned.member, history), assigned.topic)
     return [source for source in found if source.id not in shared]
-
-
-def _withdrawn(outdated: Sequence[str], briefer: Briefer) -> list[Claim]:
-    """A small model would take them up again. A fact that the user took back is just left out."""
-    history = briefer.history
-    said = (id for id in outdated if history.claims[history.withdrawn[id].claim].by != USER)
-    claims = [] if briefer.guided else [history.claims[id] for id in said]
-    return _within(claims, briefer.tokens // 20)
 
 
 def _as_shown(source: Source) -> str:
@@ -117,13 +104,7 @@ def _as_shown(source: Source) -> str:
 
 def _settled(assigned: ev.Assigned, briefer: Briefer) -> list[Claim]:
     """The closest of what the boss has summed up."""
-    history, closed = briefer.history, briefer.history.all(ev.PhaseClosed)
-    if briefer.guided:
-        # A small model reads an earlier plan as a result, so it gets one only to carry on from.
-        carries_on = not assigned.question or (
-            closed and closed[-1].stage.cycle < assigned.stage.cycle
-        )
-        closed = closed[-1:] if carries_on else []
+    history, closed = briefer.history, briefer.summaries(assigned)
     said = {c.text: c for e in closed for c in e.summary.claims if c.id not in history.withdrawn}
     nearest = embedder.nearest(assigned.topic, list(said))
     return _within([said[text] for text in nearest], briefer.tokens // 12)
@@ -131,19 +112,18 @@ def _settled(assigned: ev.Assigned, briefer: Briefer) -> list[Claim]:
 
 def _recalled(assigned: ev.Assigned, briefer: Briefer, shown: Sequence[str]) -> list[Claim]:
     history, topic = briefer.history, assigned.topic
-    least = _RECALLED_IF_GUIDED if briefer.guided else _RECALLED
     # What only quotes the problem is no news.
     known = {quote_key(s) for source in history.known_to("") for s in sentences(source.text)}
     known.update(map(quote_key, shown))
     gone = state.replaced(history)
-    found = briefer.knowledge.recall.on(topic, assigned.member, least)
-    return [c for c in found if c.id not in gone and quote_key(c.text) not in known][: 2 * _HEARD]
+    found = briefer.knowledge.recall.on(topic, assigned.member, briefer.recall_from)
+    return [c for c in found if c.id not in gone and quote_key(c.text) not in known][:_RECALLED]
 
 
 def _heard(recalled: Sequence[Claim], gaps: Sequence[Gap], briefer: Briefer) -> list[Claim]:
     """The closest, since a model remembers nothing, and then what the member has not yet heard."""
     unheard = {gap.about[0] for gap in gaps if gap.kind == "unheard"}
-    most = 2 if briefer.guided else _HEARD
+    most = briefer.most_heard
     rest = sorted(recalled[most // 2 :], key=lambda claim: claim.id not in unheard)
     return _within([*recalled[: most // 2], *rest][:most], briefer.tokens // 12)
 

@@ -1,71 +1,227 @@
-"""The LangGraph graph: the boss sends out turns, and control returns to it after them."""
+"""A run as a LangGraph graph. `route` reads the journal, and sends the run to the step that is due.
 
+Each step looks in the journal before it works, so a resumed run starts at `plan` like a new one,
+and repeats nothing. That is why the graph needs no checkpointer.
+"""
+
+import asyncio
 import sys
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Send
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command, Send
 from langsmith import tracing_context
 
+from synergy.errors import LimitError
+from synergy.journal import events as ev
+from synergy.journal.history import History
 from synergy.members import Member
 from synergy.members.person import PersonMember
-from synergy.team.office import Office
-from synergy.team.preparation import prepare
-from synergy.team.scenario import Role
-from synergy.team.steps import Steps
+from synergy.prompts import replaced
+from synergy.records.scenario import Role
+from synergy.scenario.code import Objects
+from synergy.settings import Settings
+from synergy.team import checking, messages, planning
+from synergy.team.boss import agenda, approval, closing, decision, disputes, routing, sharing
+from synergy.team.context import RunContext, Wiring
 from synergy.team.subteam import TeamMember
+from synergy.team.turn import take_turn
+
+PLAN, ROUTE, TURN, CHECK, DISPUTE = "plan", "route", "member turn", "check", "dispute"
+AUCTION, DECIDE, APPROVAL = "auction", "decide", "approval"
+SUMMARISE, MEMO = "summarise the phase", "write the memo"
+
+Run = Runtime[RunContext]
+Next = Command[str]
 
 
-class State(TypedDict):
-    """Only the turns to run. The journal holds the rest, so no checkpointer is needed."""
+@dataclass
+class State:
+    """Only what one step hands to the next. The journal holds the rest."""
 
-    turns: list[int]
-
-
-async def run_graph(office: Office) -> None:
-    steps, assigned = Steps(office), office.history.assigned
-    nodes = {role.name: f"member-{number}" for number, role in enumerate(office.scenario.members)}
-
-    async def boss(state: State) -> State:
-        return {"turns": [turn.turn for turn in await steps.lead()]}
-
-    async def send(state: State) -> list[Send] | str:
-        sent = [Send(nodes[assigned[turn].member], {"turns": [turn]}) for turn in state["turns"]]
-        return sent or "conclude"
-
-    graph = StateGraph(State)
-    graph.add_node("prepare", _node(partial(prepare, office)))
-    graph.add_node("boss", boss)
-    graph.add_node("conclude", _node(steps.conclude))
-    for role in office.scenario.members:
-        member = office.staff.members.get(role.name) or _built_in(role, office)
-        graph.add_node(nodes[role.name], _node(partial(steps.take_turn, member)))
-        graph.add_edge(nodes[role.name], "boss")
-    graph.add_edge(START, "prepare")
-    graph.add_edge("prepare", "boss")
-    graph.add_conditional_edges("boss", send, [*nodes.values(), "conclude"])
-    graph.add_edge("conclude", END)
-    with tracing_context(enabled=False):
-        # The run's own limits end it with a reason; LangGraph's would end it without one.
-        await graph.compile().ainvoke({"turns": []}, {"recursion_limit": sys.maxsize})
+    stage: ev.Stage
+    turn: int = 0
+    draft: approval.Draft | None = None
+    refused: tuple[str, ...] = ()
+    """The options that a person has refused for the decision in hand."""
 
 
-def _built_in(role: Role, office: Office) -> Member:
-    if role.is_remote and office.outside:
-        from synergy.team.remote import RemoteMember
+async def plan(state: State, runtime: Run) -> None:
+    await planning.plan(runtime.context)
 
-        return RemoteMember(role, office.outside)
+
+async def route(state: State, runtime: Run) -> Next:
+    """The first of these that is due."""
+    run, history = runtime.context, runtime.context.history
+    if agenda.unfinished(history):
+        return _start_turns((), history)
+    if history.read_inbox():
+        return Command(goto=PLAN)
+    is_over = not (current := agenda.current_stage(history))
+    stage = current or history.started.stages[-1]
+    go = partial(Command[str], update={"stage": stage, "refused": ()})
+    if not is_over and run.auctions and run.auctions.under_way:
+        return go(goto=AUCTION)
+    if turns := messages.next_round(stage, history):  # A person can write even after the phases.
+        return _start_turns(turns, history)
+    if is_over:
+        is_open = not (history.started.is_member or history.last(ev.Concluded))
+        return go(goto=DECIDE if is_open and decision.is_due(stage, history) else MEMO)
+    if disputes.are_due(stage, history):
+        return go(goto=DISPUTE)
+    if turns := await routing.next_round(stage, run):
+        return _start_turns(turns, history)
+    if run.auctions and run.auctions.under_way:
+        return go(goto=AUCTION)
+    if turns := await sharing.next_round(stage, run):
+        return _start_turns(turns, history)
+    decides = run.scenario.phase(stage.phase).decides and decision.is_due(stage, history)
+    return go(goto=DECIDE if decides else SUMMARISE)
+
+
+async def member_turn(state: State, runtime: Run) -> None:
+    """Turns that were given out together run at once."""
+    run, assigned = runtime.context, runtime.context.history.assigned[state.turn]
+    await take_turn(member_for(run.scenario.role(assigned.member), run), assigned, run)
+
+
+async def check(state: State, runtime: Run) -> None:
+    """A fault that ends the run is raised only now, so that the turns beside it are not lost."""
+    run = runtime.context
+    checking.check_replies(run)
+    if run.fault:
+        raise run.fault
+    await checking.take_in(run)
+    disputes.enforce(run.history)
+
+
+async def dispute(state: State, runtime: Run) -> None:
+    _give_out(await disputes.next_round(state.stage, runtime.context), runtime.context.history)
+
+
+async def auction(state: State, runtime: Run) -> None:
+    if auctions := runtime.context.auctions:
+        _give_out(await auctions.next_round(), runtime.context.history)
+
+
+async def decide(state: State, runtime: Run) -> Next:
+    run, cycle = runtime.context, state.stage.cycle
+    await planning.recommend(run)
+    await sharing.review(cycle, run)
+    propose = partial(run.as_boss, partial(decision.decide, cycle, state.refused))
+    if run.scenario.decision.approval:
+        draft = await approval.draft_decision(cycle, state.refused, propose, run.history)
+        return Command(goto=APPROVAL, update={"draft": draft})
+    run.history.record(await propose(), f"decided/{cycle}")
+    return Command(goto=ROUTE)
+
+
+async def summarise(state: State, runtime: Run) -> Next:
+    run, write = runtime.context, partial(closing.summarise, state.stage, runtime.context)
+    if run.scenario.phase(state.stage.phase).approval:
+        draft = await approval.draft_summary(state.stage, write, run.history)
+        return Command(goto=APPROVAL, update={"draft": draft})
+    run.history.record(await write(), agenda.stage_key("closed", state.stage))
+    return Command(goto=ROUTE)
+
+
+async def approve(state: State, runtime: Run) -> Next:
+    """Raises WaitingError, which pauses the run, until the person has answered."""
+    assert state.draft
+    run, id, drafted = runtime.context, state.draft.id, state.draft.event
+    if isinstance(drafted, ev.PhaseClosed):
+        _give_out(approval.settle_summary(id, drafted, run), run.history)
+    elif not approval.settle_decision(id, drafted, run):
+        return Command(goto=DECIDE, update={"refused": (*state.refused, drafted.choice)})
+    return Command(goto=ROUTE)
+
+
+async def write_memo(state: State, runtime: Run) -> None:
+    await closing.write_memo(runtime.context)
+
+
+@cache
+def graph() -> CompiledStateGraph[Any, RunContext, Any, Any]:
+    """The picture in docs/architecture.md is drawn from this."""
+    steps = StateGraph(State, context_schema=RunContext)
+    steps.add_node(PLAN, plan)
+    steps.add_node(CHECK, check)
+    steps.add_node(
+        ROUTE,
+        route,
+        destinations={
+            TURN: "a task or a message",
+            DISPUTE: "claims conflict",
+            AUCTION: "bids are in",
+            DECIDE: "all are heard",
+            SUMMARISE: "the phase is done",
+            MEMO: "all phases are done",
+            PLAN: "a person has spoken",
+        },
+    )
+    steps.add_node(TURN, member_turn)
+    steps.add_node(DISPUTE, dispute)
+    steps.add_node(AUCTION, auction)
+    steps.add_node(DECIDE, decide, destinations=(APPROVAL, ROUTE))
+    steps.add_node(SUMMARISE, summarise, destinations=(APPROVAL, ROUTE))
+    steps.add_node(APPROVAL, approve, destinations={DECIDE: "refused", ROUTE: "settled"})
+    steps.add_node(MEMO, write_memo)
+    steps.add_edge(START, PLAN)
+    steps.add_edge(PLAN, CHECK)  # A resumed run may hold replies that are not yet checked.
+    steps.add_edge(TURN, CHECK)
+    for step in (CHECK, DISPUTE, AUCTION):
+        steps.add_edge(step, ROUTE)
+    steps.add_edge(MEMO, END)
+    return steps.compile()
+
+
+async def run_team(
+    history: History, settings: Settings, wiring: Wiring, objects: Objects | None = None
+) -> None:
+    """Raises whatever ends the run early."""
+    run, limit = RunContext(history, settings, wiring, objects or {}), history.limits.seconds
+    try:
+        await run.open()
+        history.record(ev.Ready())
+        try:
+            async with asyncio.timeout(None if limit is None else limit - history.seconds):
+                with replaced(run.scenario.prompts), tracing_context(enabled=False):
+                    # The run's own limits end it with a reason; LangGraph's would give none.
+                    start = State(history.started.stages[0])
+                    await graph().ainvoke(start, {"recursion_limit": sys.maxsize}, context=run)
+        except TimeoutError:
+            raise LimitError(f"time limit: {limit:g} s used") from None
+    finally:
+        await run.close()
+
+
+def member_for(role: Role, run: RunContext) -> Member:
+    """Every kind of member is chosen here."""
+    if own := run.roster.members.get(role.name):  # The user's code, or an agent with plans.
+        return own
+    if role.is_remote and run.remote:
+        return run.remote.member(role)
     if role.kind == "human":
         return PersonMember()
-    return TeamMember(role, office.open_gateway) if role.team else office.played_by_model(role)
+    if role.team:
+        return TeamMember(role, partial(run_team, settings=run.settings, wiring=run.wiring))
+    return run.played_by_model(role)
 
 
-def _node(step: Callable[..., Awaitable[None]]) -> Any:
-    """A member's step gets its turn."""
+def _give_out(turns: Sequence[ev.Assigned], history: History) -> None:
+    for assigned in turns:
+        history.record(assigned, f"assigned/{assigned.turn}")
 
-    async def node(state: State) -> None:
-        await step(*state["turns"])
 
-    return node
+def _start_turns(new: Sequence[ev.Assigned], history: History) -> Next:
+    """These and any others that wait for a reply, as far as the limit on turns allows."""
+    _give_out(new, history)
+    agenda.check_turn_limit(history)
+    allowed = agenda.unfinished(history)[: agenda.turns_left(history)]
+    waiting = (a for a in allowed if not history.find(ev.Replied, f"replied/{a.turn}"))
+    return Command(goto=[Send(TURN, State(a.stage, a.turn)) for a in waiting])

@@ -1,194 +1,105 @@
-"""A scenario and the user's options, checked and turned into the first event of a run."""
+"""What a run settles before its first turn: its knowledge, its hypotheses and their tests."""
 
-import math
-from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
-from synergy.analysis.design import merged
-from synergy.errors import InputError
+from synergy.decisions import differences, hypotheses
+from synergy.errors import InputError, LogicError
 from synergy.journal import events as ev
-from synergy.models import profiles
-from synergy.models.endpoint import checked_name
-from synergy.records import Limits, Source
-from synergy.records.findings import Design
-from synergy.retrieval.shelves import check_paths
-from synergy.settings import Settings
-from synergy.team.facts import Facts
-from synergy.team.located import suggest
-from synergy.team.problem import read_problem
-from synergy.team.scenario import Scenario
-from synergy.text.sentences import sentences
+from synergy.journal.opening import open_journal
+from synergy.journal.studies import AgendaSet
+from synergy.knowledge.memory import remembered
+from synergy.knowledge.rule_files import program_claims
+from synergy.records import ASSUMED, Hypothesis, Source, content_id
+from synergy.team import studying
+from synergy.team.boss import agenda
+from synergy.team.context import RunContext
+from synergy.team.seams import BriefReader
 
-_MAX_CYCLES = 1000
+_GIVEN_AT_ONCE = 200
 
 
-def plan(
-    scenario: Scenario,
-    settings: Settings,
-    *,
-    run: str,
-    problem: str | Path | None,
-    docs: Sequence[str | Path],
-    hypotheses: Sequence[str],
-    phase: str | None,
-    cycles: int,
-    limits: Limits,
-    facts: Sequence[str | Path] = (),
-    vital: Sequence[str] = (),
-    experiment: Design | None = None,
-) -> ev.Started:
-    if problem is not None:
-        scenario = _without_its_problem(scenario)
-    elif (problem := scenario.problem) is None:
-        raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
-    if not 1 <= cycles <= _MAX_CYCLES:
-        raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
-    if not all(text.strip() for text in (*vital, *hypotheses)):
-        raise InputError("A hypothesis is empty.")
-    brief = read_problem(problem)
-    if not (vital or hypotheses):
-        vital, hypotheses = scenario.vital, scenario.hypotheses
-    vital = tuple(" ".join(text.split()) for text in vital)
-    agreed = tuple(dict.fromkeys(" ".join(text.split()) for text in (*vital, *hypotheses)))
-    if experiment and experiment.given:
-        experiment = merged(scenario.experiment or Design(), experiment)
-    else:  # That the example has no experiment says nothing of the user's own tables.
-        experiment = scenario.experiment or (Design() if docs else None)
-    stated = scenario_facts(scenario)
-    for file in facts:
-        stated.add_file(Path(file).expanduser())
-    model = checked_models(scenario, settings.model or "local", settings)
-    teams = _teams(scenario, run, model)
-    given = [
-        *brief.facts,
-        *stated.sources,
-        *private_facts(scenario),
-        *_held_by(teams),
-        *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
-    ]
-    own = scenario.limits
-    defaults = Limits(turns=own.turns * cycles, tokens=own.tokens, seconds=own.seconds)
-    return ev.Started(
-        scenario=scenario.model_dump(mode="json"),
-        title=brief.title,
-        problem=brief.lines,
-        questions=brief.questions,
-        given=tuple(source.model_copy(update={"run": run}) for source in given),
-        hypotheses=agreed,
-        docs=tuple(dict.fromkeys(scenario.documents + check_paths(docs))),
-        stages=tuple(
-            ev.Stage(phase=name, cycle=cycle)
-            for cycle in range(1, cycles + 1)
-            for name in _phases(scenario, phase)
-        ),
-        model=model,
-        limits=changed_limits(defaults, limits),
-        programs=tuple(stated.programs),
-        library=True,
-        profile=profiles.chosen(model, settings),
-        experiment=experiment,
-        vital=vital,
-        teams=teams,
+async def plan(run: RunContext) -> None:
+    history, scenario = run.history, run.scenario
+    await _load_knowledge(run)
+    await studying.study(run)
+    await _set_agenda(run)
+    agreed = history.last(ev.Hypothesised) or history.record(
+        ev.Hypothesised(hypotheses=tuple(await _hypotheses(run))), "hypotheses"
     )
+    known = [history.docs, [source.id for source in history.told]]
+    known += [[f.key for f in history.study.findings]] * bool(history.findings)
+    for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
+        if not history.find(ev.Tested, key := f"tested/{hypothesis.name}/{content_id(*known)}"):
+            history.record(await _tested(hypothesis, run), key)
+    await recommend(run)
 
 
-def _without_its_problem(scenario: Scenario) -> Scenario:
-    """All of these are about the scenario's own problem, and must not leak into the user's."""
-    cleared: dict[str, object] = {"facts": (), "documents": ()}
-    roles = {
-        key: role.model_copy(
-            update=cleared | {"tools": tuple(t for t in role.tools if not t.example)}
-        )
-        for key, role in scenario.roles.items()
-    }
-    teams = {name: _without_its_problem(team) for name, team in scenario.teams.items()}
-    if scenario.documents:  # The design is that of the tables that are now left out.
-        cleared |= {"experiment": Design()}
-    return scenario.model_copy(
-        update=cleared
-        | {"vital": (), "problem": None, "hypotheses": (), "roles": roles, "teams": teams}
-    )
+async def _set_agenda(run: RunContext) -> None:
+    """Only before the first turn, and only for a brief that asks for something of its own."""
+    history, study = run.history, run.history.study
+    has_own = history.started.questions or study.design or study.doubt
+    stock = agenda.stock_questions(history)
+    if has_own and stock and not (history.assigned or history.last(AgendaSet)):
+        found = await run.as_boss(partial(run.part(BriefReader).open_questions, stock))
+        history.record(AgendaSet(open=tuple(found)), "agenda")
 
 
-def _teams(scenario: Scenario, run: str, model: str) -> dict[str, ev.Started]:
-    """What each team that is a member brings of its own. A turn adds the problem and the task."""
-    found = {}
-    for name, team in scenario.teams.items():
-        stated, inner = scenario_facts(team), _teams(team, run, model)
-        given = [*stated.sources, *private_facts(team), *_held_by(inner)]
-        found[name] = ev.Started(
-            scenario=team.model_dump(mode="json"),
-            title="",
-            problem=(),
-            questions=(),
-            given=tuple(source.model_copy(update={"run": run}) for source in given),
-            hypotheses=(),
-            docs=team.documents,
-            stages=tuple(ev.Stage(phase=phase.name) for phase in team.phases),
-            model=model,
-            limits=Limits(turns=team.limits.turns),
-            programs=tuple(stated.programs),
-            teams=inner,
-            is_member=True,
-        )
-    return found
-
-
-def _held_by(teams: dict[str, ev.Started]) -> list[Source]:
-    """Seen from outside, all that a team knows is one member's private facts."""
-    return [
-        source.model_copy(update={"audience": (name,)})
-        for name, team in teams.items()
-        for source in team.given
-    ]
-
-
-def scenario_facts(scenario: Scenario) -> Facts:
-    stated = Facts()
-    stated.add_entries(scenario.facts, "the scenario's facts")
-    stated.add_entries(scenario.rules, "the scenario's rules")
+async def _hypotheses(run: RunContext) -> list[Hypothesis]:
+    started, study = run.history.started, run.history.study
+    stated = [Hypothesis(name=f"H{n}", text=t) for n, t in enumerate(started.hypotheses, 1)]
+    if not stated:
+        if study.design or study.doubt:
+            return differences.under_test(study)
+        is_wanted = any(phase.with_hypotheses for phase in run.scenario.phases)
+        return await run.as_boss(run.part(BriefReader).propose_hypotheses) if is_wanted else []
+    must_weigh = stated[1:] and run.scenario.decision.derived_by and not started.vital
+    if (study.design or must_weigh) and "logic" not in run.scenario.without:
+        stated = await run.as_boss(partial(run.part(BriefReader).hypotheses, stated))
+    if started.vital:
+        return [h.model_copy(update={"vital": h.text in started.vital}) for h in stated]
     return stated
 
 
-def private_facts(scenario: Scenario) -> list[Source]:
-    return [
-        Source.of("fact", f"{role.name}'s fact {number}", sentence).model_copy(
-            update={"audience": (role.name,)}
-        )
-        for role in scenario.roles.values()
-        for number, text in enumerate(role.facts, 1)
-        for sentence in fact_sentences(text)
-    ]
+async def _tested(hypothesis: Hypothesis, run: RunContext) -> ev.Tested:
+    history, sources, shown = run.history, list[Source](), None
+    if hypothesis.difference:
+        shown = differences.outcome(hypothesis.difference, history.study)
+    else:
+        sources = [*history.known_to(""), *await _bearing_on(hypothesis.text, run)]
+    return await hypotheses.test(hypothesis, sources, history.boss, history, run.knowledge, shown)
 
 
-def fact_sentences(fact: str) -> list[str]:
-    """The lines of a list mean nothing without the line that heads it, so they stay whole."""
-    return [fact] if "\n" in fact else sentences(fact)
+async def recommend(run: RunContext) -> None:
+    if (query := run.scenario.decision.derived_by) and "logic" not in run.scenario.without:
+        try:
+            await hypotheses.recommend(query, run.history, run.knowledge)
+        except LogicError as error:
+            run.history.note(f"The rules gave no recommendation. {error}")
 
 
-def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:
-    for role in scenario.roles.values():
-        checked_name(role.model or model, settings)
-    for name, team in scenario.teams.items():
-        checked_models(team, scenario.role(name).model or model, settings)
-    return checked_name(model, settings)
+async def _bearing_on(hypothesis: str, run: RunContext) -> list[Source]:
+    """The passages on it, and the figure that a table gives for it."""
+    desk = run.boss_desk()
+    if not any(collection.kind == "document" for collection in desk.collections):
+        return []
+    answer = desk.compute(hypothesis.replace(ASSUMED, ""))
+    figures = answer.sources if answer and answer.verdict not in (None, "unknown") else ()
+    return [*figures, *(await desk.search(hypothesis)).passages]
 
 
-def changed_limits(limits: Limits, changes: Limits) -> Limits:
-    given = changes.model_dump(exclude_none=True)
-    for name, value in given.items():
-        if not 0 < value < math.inf:
-            raise InputError(f"The limit on {name} must be above 0.")
-    return limits.model_copy(update=given)
-
-
-def _phases(scenario: Scenario, wanted: str | None) -> list[str]:
-    names = [phase.name for phase in scenario.phases]
-    if wanted is None:
-        return names
-    typed = wanted.lower().replace(" ", "-").replace("_", "-")
-    matching = [n for n in names if n.lower() == wanted.lower()]
-    matching = matching or [n for n in names if n.lower().replace(" ", "-").startswith(typed)]
-    if len(matching) != 1:
-        raise InputError(f"{scenario.name} has no phase {wanted!r}. {suggest(wanted, names)}")
-    return matching
+async def _load_knowledge(run: RunContext) -> None:
+    """The memory, and the user's own facts and rules. A refused .lp file costs only itself."""
+    history, knowledge, memory = run.history, run.knowledge, run.scenario.memory
+    if memory and not history.find(ev.Learned, "remembered"):
+        history.record(remembered(memory, history, open_journal(run.settings)), "remembered")
+    if "logic" in run.scenario.without:
+        return
+    for program in history.started.programs:
+        if not history.find(ev.Learned, key := f"rules/{program.name}"):
+            try:
+                history.record(program_claims(program, history.run, knowledge.sandbox), key)
+            except InputError as error:
+                history.note(f"The rules were left out. {error}")
+    facts = [history.claims[s.id] for s in history.known_to("") if s.kind == "fact"]
+    await knowledge.formaliser.formalise(facts[:_GIVEN_AT_ONCE], run.boss_desk().model)
+    await knowledge.find_conflicts()

@@ -14,29 +14,29 @@ from synergy.journal.history import History
 from synergy.journal.studies import Studied
 from synergy.records import content_id
 from synergy.records.findings import ANALYSIS, Design, Study
-from synergy.team.drivers import BriefReader, Reading
-from synergy.team.office import Office
+from synergy.team.context import RunContext
+from synergy.team.seams import BriefReader, Reading
 
 _PASS = "To get one, pass --by COLUMN, --control VALUE and --metric COLUMN."
 
 
-async def study(office: Office) -> None:
+async def study(run: RunContext) -> None:
     """Once for each set of tables. A team that is a member works on what its caller asks."""
-    history = office.history
-    if not history.started.is_member and office.table_files(None):
-        db = await office.database(None)
+    history = run.history
+    if not history.started.is_member and run.table_files(None):
+        db = await run.database(None)
         digests = [table.digest for table in db.tables]
         if not history.find(Studied, key := f"studied/{content_id(digests)}"):
-            studied = await _studied(db, office)
+            studied = await _studied(db, run)
             _withdraw_earlier(studied.study, history)
             history.record(studied, key)
     verdicts.judge(history)
 
 
-async def _studied(db: Database, office: Office) -> Studied:
-    history, reading = office.history, Reading()
+async def _studied(db: Database, run: RunContext) -> Studied:
+    history, reading = run.history, Reading()
     if (given := history.started.experiment) is not None and db.tables:
-        reading = await office.as_boss(partial(office.part(BriefReader).design, given, db))
+        reading = await run.as_boss(partial(run.part(BriefReader).design, given, db))
     design = merged(reading.design, given or Design())
     doubt = "" if design.control or (design.by and not reading.design.by) else reading.doubt
     try:

@@ -1,5 +1,6 @@
 """A whole team as one member of another."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from synergy.desk import Desk
@@ -7,11 +8,9 @@ from synergy.errors import BadReplyError, LimitError, NoReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.models.gateway import OpenGateway
 from synergy.records import Assignment, Beliefs, Contribution
-from synergy.team.agenda import turns_left
-from synergy.team.runner import run_team
-from synergy.team.scenario import Role
+from synergy.records.scenario import Role
+from synergy.team.boss.agenda import turns_left
 from synergy.text.sentences import paragraph, sentences
 
 _EVIDENCE = 8
@@ -22,12 +21,12 @@ class TeamMember:
     """Each turn is a run of the team, kept in the outer run's journal and paid from its budget."""
 
     role: Role
-    open_gateway: OpenGateway
+    run_team: Callable[[History], Awaitable[None]]
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         inner = self._history(assignment, desk)
         try:
-            await run_team(inner, desk.settings, self.open_gateway)
+            await self.run_team(inner)
         except NoReplyError as error:
             raise PluginError(str(error)) from error
         except LimitError as error:
@@ -67,7 +66,7 @@ class TeamMember:
             scenario["phases"] = [phases[0] | {"problem_questions": True}, *phases[1:]]
         if not any(phase["decides"] for phase in phases):
             scenario["decision"] = scenario["decision"] | {"question": topic, "derived_by": None}
-        scenario["without"] = [*scenario["without"], *outer.started.scenario["without"]]
+        scenario["without"] = [*scenario["without"], *outer.scenario.without]
         given = {
             source.id: source.model_copy(update={"audience": ()})
             for source in outer.known_to(self.role.name)

@@ -34,11 +34,11 @@ def check_member(
 
     async def work(settings: Settings) -> None:
         async with opened(member, problem, role, settings) as trial:
-            history, staff = trial.office.history, trial.office.staff
+            history, roster = trial.run.history, trial.run.roster
             for kind, text in turns:
                 about = (history.turns()[0][1].stance.id,) if kind == "dispute" else ()
                 assigned = trial.assign(text, kind, about)
-                given = [_TOLD] * (kind == "message"), staff.state(assigned.member), False
+                given = [_TOLD] * (kind == "message"), roster.state(assigned.member), False
                 said = await trial.reply(assigned, *given)
                 asked = history.all(ev.Paused)
                 await trial.reply(assigned, *given)

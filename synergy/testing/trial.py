@@ -7,19 +7,19 @@ from typing import Any
 from pydantic import JsonValue
 
 from synergy.api.blocking import finish
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import WIRING
 from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.records import USER, Assignment, Claim, Contribution, Limits, Message, TurnKind
 from synergy.report.result import ReportedCall, Turn, reported_turn, tool_calls
+from synergy.scenario.loading import build_scenario
+from synergy.scenario.start import plan
 from synergy.settings import Settings
-from synergy.team import intake
+from synergy.team import checking
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
-from synergy.team.building import build_scenario
-from synergy.team.office import Office
-from synergy.team.planning import plan
+from synergy.team.context import RunContext
 from synergy.testing.scripted import ScriptedModel
 
 PROBLEM = "We are planning next year's work."
@@ -48,7 +48,7 @@ def take_turn(
         async with opened(member, problem, role, settings) as trial:
             assigned = trial.assign(task, "message" if messages else "task")
             said = await trial.reply(assigned, messages, state, approve)
-            done, history = trial.take_in(assigned, said), trial.office.history
+            done, history = trial.take_in(assigned, said), trial.run.history
             turn = reported_turn(assigned, done, history).model_copy(
                 update={"messages": said.messages}
             )
@@ -64,11 +64,11 @@ def take_turn(
 
 
 class Trial:
-    def __init__(self, office: Office) -> None:
-        self.office, self._role = office, office.scenario.roles["member"]
+    def __init__(self, run: RunContext) -> None:
+        self.run, self._role = run, run.scenario.roles["member"]
 
     def assign(self, task: str, kind: TurnKind, about: tuple[str, ...] = ()) -> ev.Assigned:
-        history = self.office.history
+        history = self.run.history
         assigned = ev.Assigned(
             turn=len(history.assigned) + 1,
             stage=history.started.stages[0],
@@ -84,7 +84,7 @@ class Trial:
         self, assigned: ev.Assigned, messages: Sequence[Message], state: JsonValue, approve: bool
     ) -> Contribution:
         """After each answer to a request, the turn starts again, as it does on a resume."""
-        office, desk = self.office, self.office.desk(self._role, assigned.turn)
+        run, desk = self.run, self.run.desk(self._role, assigned.turn)
         sent = tuple(m.model_copy(update={"sender": m.sender or "colleague"}) for m in messages)
 
         async def contribute(briefer: Briefer) -> Contribution:
@@ -97,24 +97,24 @@ class Trial:
                 state=state,
             )
             own = assignment.model_copy(deep=True)
-            return await office.staff.members[self._role.name].contribute(own, desk)
+            return await run.roster.members[self._role.name].contribute(own, desk)
 
         while True:
             try:
-                return await office.briefed(self._role, contribute)
+                return await run.briefed(self._role, contribute)
             except PluginError as error:
                 raise AssertionError(f"The {assigned.kind} turn failed. {error}") from error
             except WaitingError:
-                assert office.history.awaited
-                answer = ev.Answered(by=USER, pause=office.history.awaited, approved=approve)
-                office.history.record(answer, answer.key)
+                assert run.history.awaited
+                answer = ev.Answered(by=USER, pause=run.history.awaited, approved=approve)
+                run.history.record(answer, answer.key)
 
     def take_in(self, assigned: ev.Assigned, said: Contribution) -> ev.Contributed:
-        history = self.office.history
+        history = self.run.history
         history.record(
             ev.Replied(turn=assigned.turn, contribution=said), f"replied/{assigned.turn}"
         )
-        intake.merge(self.office)
+        checking.check_replies(self.run)
         return history.turns()[-1][1]
 
 
@@ -135,9 +135,9 @@ async def opened(
     history.is_stored = True  # So that a call with side effects waits for its answer.
     options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
     history.record(plan(scenario, settings, run="trial", problem=None, limits=Limits(), **options))
-    office = Office(history, settings, open_gateway, objects)
+    run = RunContext(history, settings, WIRING, objects)
     try:
-        await office.open()
-        yield Trial(office)
+        await run.open()
+        yield Trial(run)
     finally:
-        await office.close()
+        await run.close()

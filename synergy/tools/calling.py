@@ -5,8 +5,8 @@ from typing import Literal
 
 from synergy.errors import HangError, PluginError, ToolError
 from synergy.journal import events as ev
-from synergy.journal.history import History
 from synergy.journal.pauses import answer_to
+from synergy.journal.views import Account
 from synergy.records import USER, Pause, ToolCall
 from synergy.tools import Tool
 
@@ -15,29 +15,29 @@ _REPEAT = "It has made the same call before."
 _UNUSED = 2
 
 
-async def call_once(tool: Tool, call: ToolCall, history: History) -> ev.ToolFinished:
+async def call_once(tool: Tool, call: ToolCall, account: Account) -> ev.ToolFinished:
     """The outcome that the journal holds, or else a new one."""
 
     def finish(status: Literal["done", "failed", "refused"], text: str) -> ev.ToolFinished:
-        return history.record(ev.ToolFinished(call=call, status=status, text=text), key)
+        return account.record(ev.ToolFinished(call=call, status=status, text=text), key)
 
-    if finished := history.find(ev.ToolFinished, key := f"finished/{call.id}"):
+    if finished := account.find(ev.ToolFinished, key := f"finished/{call.id}"):
         return finished
     for attempt in count(1):
-        if history.find(ev.ToolStarted, started := f"calling/{call.id}/{attempt}"):
+        if account.find(ev.ToolStarted, started := f"calling/{call.id}/{attempt}"):
             continue
-        made = (e.call for e in history.all(ev.ToolFinished) if e.status == "done")
+        made = (e.call for e in account.all(ev.ToolFinished) if e.status == "done")
         is_repeat = any(is_same(call, earlier) for earlier in made)
         call = call.model_copy(update={"attempt": attempt, "is_repeat": is_repeat})
-        if call.side_effects and (refusal := _refusal(call, history)):
+        if call.side_effects and (refusal := _refusal(call, account)):
             return finish("refused", f"{refusal} {_UNKNOWN * (attempt > 1)}".strip())
-        history.record(ev.ToolStarted(call=call), started)
+        account.record(ev.ToolStarted(call=call), started)
         try:
             return finish("done", await tool.run(call.arguments))
         except (HangError, ToolError) as error:
             if isinstance(error, ToolError) or not call.side_effects:
                 return finish("failed", str(error))
-            history.note(f"{call.member}'s call {call.written} was cut off. {error}")
+            account.note(f"{call.member}'s call {call.written} was cut off. {error}")
     raise AssertionError
 
 
@@ -45,21 +45,21 @@ def is_same(call: ToolCall, other: ToolCall) -> bool:
     return (call.member, call.tool, call.arguments) == (other.member, other.tool, other.arguments)
 
 
-def _refusal(call: ToolCall, history: History) -> str | None:
+def _refusal(call: ToolCall, account: Account) -> str | None:
     warning = f" {_UNKNOWN}" if call.attempt > 1 else f" {_REPEAT}" * call.is_repeat
     text = f"{call.member} intends to call {call.written}.{warning}"
     pause = Pause(id=f"{call.id}/{call.attempt}", kind="tool", person=USER, text=text, call=call)
     unused = {
         other.id
-        for other in (answered.pause.call for answered in history.all(ev.Answered))
+        for other in (answered.pause.call for answered in account.all(ev.Answered))
         if other and (other.turn, other.member) == (call.turn, call.member)
-        if not history.find(ev.ToolFinished, f"finished/{other.id}")
+        if not account.find(ev.ToolFinished, f"finished/{other.id}")
     }
     if call.id not in unused and len(unused) >= _UNUSED:
         raise PluginError(
             "It asks for a new approval each time that its turn starts again, and makes none of "
             f"the calls. The arguments of {call.tool} must stay the same."
         )
-    if not (answer := answer_to(pause, history)):
+    if not (answer := answer_to(pause, account)):
         return "It has side effects, and nobody is there to approve it."
     return None if answer.approved else f"The user refused it. {answer.text}".strip()

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from synergy.errors import SynergyError
 from synergy.records import Record
 from synergy.report.standing import Person
-from synergy.team.problem import read_problem
+from synergy.scenario.problem import read_problem
 from synergy.web import uploads
 from synergy.web.failures import explained
 from synergy.web.service import CurrentService, Service

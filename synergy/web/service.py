@@ -22,9 +22,9 @@ from synergy.api.run import open_run
 from synergy.api.team import Team, load_team
 from synergy.errors import InputError, NotFoundError
 from synergy.journal.opening import open_journal
+from synergy.scenario.fields import suggest
+from synergy.scenario.loading import built_in, find_scenario
 from synergy.settings import Settings
-from synergy.team.loading import built_in, find_scenario
-from synergy.team.located import suggest
 
 if TYPE_CHECKING:
     from synergy.network.registry.service import Registry

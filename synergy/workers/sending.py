@@ -10,10 +10,10 @@ from synergy.files import bundled
 from synergy.journal.events import Started
 from synergy.journal.leases import IS_HELD
 from synergy.records import Record
+from synergy.records.scenario import Scenario
 from synergy.retrieval.library import Library, read_library
 from synergy.retrieval.shelves import Shelf
 from synergy.settings import Settings
-from synergy.team.scenario import Scenario
 from synergy.workers.queue import shared_database
 
 MOST_BYTES = 1_000_000_000

@@ -19,7 +19,7 @@ import synergy.bdi
 import synergy.testing
 from synergy.cli import synergy as command
 from synergy.prompts import REPLACEABLE
-from synergy.team.scenario import Scenario
+from synergy.records.scenario import Scenario
 
 ROOT = Path(__file__).parents[2]
 SNAPSHOT = Path(__file__).with_name("api.txt")

@@ -92,7 +92,7 @@ def test_a_hosted_member_keeps_a_state_for_each_run(team, host):
 
 
 def test_plain_clients_do_not_push_out_the_state_of_a_run(team, host, monkeypatch):
-    monkeypatch.setattr("synergy.team.hosted._CALLERS", 1)
+    monkeypatch.setattr("synergy.remote.hosting._CALLERS", 1)
     url = host("Far", {"member": f"{firms.__file__}:counter"}).url
     run = team(ASKS | {"approval": True}, ASKS, roles={"Far": {"url": url}})
     run.wait()

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import synergy
-from synergy.team.problem import read_problem
+from synergy.scenario.problem import read_problem
 
 GOOD = """\
 problem: We sell crêpes. Should we deliver?

@@ -10,7 +10,7 @@ from synergy.comparison.suites import decisions, policies
 from synergy.comparison.suites.formats import read_items
 from synergy.comparison.tasks import Item
 from synergy.errors import InputError
-from synergy.team.located import suggest
+from synergy.scenario.fields import suggest
 
 GENERATORS = ("policies", "decisions")
 _GENERATED = 20

@@ -7,7 +7,7 @@ from typing import Any
 from synergy.comparison.attempt import System
 from synergy.comparison.systems import baselines, custom, solver, teams, tree
 from synergy.errors import InputError
-from synergy.team.located import suggest
+from synergy.scenario.fields import suggest
 
 BUILT_IN: dict[str, System] = {
     "direct": baselines.direct,

@@ -13,9 +13,9 @@ from synergy.journal.store import Entry
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Claim, Limits, Part, Source
-from synergy.team.planning import private_facts
-from synergy.team.runner import run_team
-from synergy.team.scenario import Decision, Phase, Role, Scenario, ScenarioLimits
+from synergy.records.scenario import Decision, Phase, Role, Scenario, ScenarioLimits
+from synergy.scenario.start import private_facts
+from synergy.team.graph import run_team
 from synergy.text.words import estimate_tokens
 
 _GENERALISTS = {
@@ -39,7 +39,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
         history.note("There are no documents to search, so this is the same system as team.")
     if task.open_ended:
         try:
-            await run_team(history, attempt.setting.settings, attempt.setting.open_gateway)
+            await run_team(history, attempt.setting.settings, attempt.setting.wiring)
         except LimitError as error:
             history.note(f"The team was stopped by its {error}.")
         return _report(history)
@@ -52,7 +52,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     settled: list[ev.Event] = []
     history.listeners.append(stop_when_settled)
     with suppress(_SettledError):
-        await run_team(history, attempt.setting.settings, attempt.setting.open_gateway)
+        await run_team(history, attempt.setting.settings, attempt.setting.wiring)
     said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
     history.listeners.remove(stop_when_settled)
     last = history.record(settled[0])

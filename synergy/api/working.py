@@ -1,0 +1,112 @@
+"""One process's work on a run that it owns, from the resumption to the report."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from synergy import network
+from synergy.api.ownership import folder_of
+from synergy.api.profiles import WIRING
+from synergy.concurrency import until
+from synergy.errors import LimitError, SynergyError, WaitingError
+from synergy.files import explained
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.store import Lease
+from synergy.models import profiles
+from synergy.records import Limits
+from synergy.report.document import digests, report_files, write_report
+from synergy.report.result import summarise
+from synergy.retrieval.shelves import check_paths
+from synergy.scenario.checks import check_code
+from synergy.scenario.code import CodeFinder, Objects
+from synergy.scenario.fields import Fields
+from synergy.scenario.start import changed_limits, checked_models
+from synergy.settings import Settings
+from synergy.tracing import span
+
+
+def resumption(
+    history: History,
+    settings: Settings,
+    objects: Objects,
+    docs: Sequence[str | Path] = (),
+    changes: Limits | None = None,
+) -> ev.Resumed:
+    """Raises InputError if the run's code or models cannot be used here."""
+    scenario = history.scenario
+    check_code(scenario, CodeFinder(Path(scenario.folder), objects), Fields({}))
+    model = checked_models(scenario, settings.model or history.model, settings)
+    return ev.Resumed(
+        docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
+        model=model,
+        profile=None if model in history.profiles else profiles.chosen(model, settings),
+        limits=changed_limits(history.limits, changes or Limits()),
+    )
+
+
+async def work_on(
+    history: History,
+    lease: Lease,
+    settings: Settings,
+    objects: Objects,
+    passes: tuple[type[Exception], ...] = (),
+) -> None:
+    """Work until the run ends. An error that `passes` is raised, and does not end it."""
+    await until(lease.is_asked_to_stop, _work(history, settings, objects, passes))
+    while history.is_finished and history.read_inbox():  # Words that came as the boss concluded.
+        history.record(resumption(history, settings, objects))
+        await until(lease.is_asked_to_stop, _work(history, settings, objects, passes))
+
+
+async def _work(
+    history: History,
+    settings: Settings,
+    objects: Objects,
+    passes: tuple[type[Exception], ...],
+) -> None:
+    """The journal says how it ended. Only bugs, cancellation and what `passes` are raised."""
+    from synergy.team.graph import run_team  # LangGraph takes a while to load.
+
+    try:
+        if pause := history.awaited:
+            raise WaitingError(pause.text)
+        name = f"run {history.scenario.name}"
+        with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
+            await run_team(history, settings, WIRING, objects)
+    except passes:
+        raise
+    except WaitingError as error:
+        history.record(ev.Ended(status="waiting", reason=str(error)))
+    except LimitError as error:
+        history.record(ev.Ended(status="stopped", reason=str(error)))
+    except (SynergyError, OSError) as error:
+        history.record(ev.Ended(status="failed", reason=explained(error)))
+    except asyncio.CancelledError:
+        history.record(ev.Ended(status="stopped", reason="interrupted"))
+        raise
+    except Exception as error:
+        history.record(
+            ev.Ended(status="failed", reason=f"unexpected {type(error).__name__}: {error}")
+        )
+        raise
+    else:
+        history.record(ev.Ended(status="finished"))
+
+
+def tidy_up(history: History, settings: Settings) -> None:
+    seal(history, settings)
+    write_report(history, summarise(history, folder_of(history.run, settings), live=False))
+
+
+def seal(history: History, settings: Settings) -> None:
+    """If the run is a signed one."""
+    if history.scenario.uses_network:
+        network.check_installed()
+        from synergy.remote.signing import sign
+
+        def report() -> dict[str, str]:
+            result = summarise(history, folder_of(history.run, settings), live=False)
+            return digests(report_files(history, result))
+
+        sign(history, settings, report)

@@ -1,0 +1,194 @@
+"""A scenario and the user's options, checked and turned into the first event of a run."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from synergy.analysis.design import merged
+from synergy.errors import InputError
+from synergy.journal import events as ev
+from synergy.models import profiles
+from synergy.models.endpoint import checked_name
+from synergy.records import Limits, Source
+from synergy.records.findings import Design
+from synergy.records.scenario import Scenario
+from synergy.retrieval.shelves import check_paths
+from synergy.scenario.facts import Facts
+from synergy.scenario.fields import suggest
+from synergy.scenario.problem import read_problem
+from synergy.settings import Settings
+from synergy.text.words import sentences
+
+_MAX_CYCLES = 1000
+
+
+def plan(
+    scenario: Scenario,
+    settings: Settings,
+    *,
+    run: str,
+    problem: str | Path | None,
+    docs: Sequence[str | Path],
+    hypotheses: Sequence[str],
+    phase: str | None,
+    cycles: int,
+    limits: Limits,
+    facts: Sequence[str | Path] = (),
+    vital: Sequence[str] = (),
+    experiment: Design | None = None,
+) -> ev.Started:
+    if problem is not None:
+        scenario = _without_its_problem(scenario)
+    elif (problem := scenario.problem) is None:
+        raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
+    if not 1 <= cycles <= _MAX_CYCLES:
+        raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
+    if not all(text.strip() for text in (*vital, *hypotheses)):
+        raise InputError("A hypothesis is empty.")
+    brief = read_problem(problem)
+    if not (vital or hypotheses):
+        vital, hypotheses = scenario.vital, scenario.hypotheses
+    vital = tuple(" ".join(text.split()) for text in vital)
+    agreed = tuple(dict.fromkeys(" ".join(text.split()) for text in (*vital, *hypotheses)))
+    if experiment and experiment.given:
+        experiment = merged(scenario.experiment or Design(), experiment)
+    else:  # That the example has no experiment says nothing of the user's own tables.
+        experiment = scenario.experiment or (Design() if docs else None)
+    stated = scenario_facts(scenario)
+    for file in facts:
+        stated.add_file(Path(file).expanduser())
+    model = checked_models(scenario, settings.model or "local", settings)
+    teams = _teams(scenario, run, model)
+    given = [
+        *brief.facts,
+        *stated.sources,
+        *private_facts(scenario),
+        *_held_by(teams),
+        *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
+    ]
+    own = scenario.limits
+    defaults = Limits(turns=own.turns * cycles, tokens=own.tokens, seconds=own.seconds)
+    return ev.Started(
+        scenario=scenario.model_dump(mode="json"),
+        title=brief.title,
+        problem=brief.lines,
+        questions=brief.questions,
+        given=tuple(source.model_copy(update={"run": run}) for source in given),
+        hypotheses=agreed,
+        docs=tuple(dict.fromkeys(scenario.documents + check_paths(docs))),
+        stages=tuple(
+            ev.Stage(phase=name, cycle=cycle)
+            for cycle in range(1, cycles + 1)
+            for name in _phases(scenario, phase)
+        ),
+        model=model,
+        limits=changed_limits(defaults, limits),
+        programs=tuple(stated.programs),
+        library=True,
+        profile=profiles.chosen(model, settings),
+        experiment=experiment,
+        vital=vital,
+        teams=teams,
+    )
+
+
+def _without_its_problem(scenario: Scenario) -> Scenario:
+    """All of these are about the scenario's own problem, and must not leak into the user's."""
+    cleared: dict[str, object] = {"facts": (), "documents": ()}
+    roles = {
+        key: role.model_copy(
+            update=cleared | {"tools": tuple(t for t in role.tools if not t.example)}
+        )
+        for key, role in scenario.roles.items()
+    }
+    teams = {name: _without_its_problem(team) for name, team in scenario.teams.items()}
+    if scenario.documents:  # The design is that of the tables that are now left out.
+        cleared |= {"experiment": Design()}
+    return scenario.model_copy(
+        update=cleared
+        | {"vital": (), "problem": None, "hypotheses": (), "roles": roles, "teams": teams}
+    )
+
+
+def _teams(scenario: Scenario, run: str, model: str) -> dict[str, ev.Started]:
+    """What each team that is a member brings of its own. A turn adds the problem and the task."""
+    found = {}
+    for name, team in scenario.teams.items():
+        stated, inner = scenario_facts(team), _teams(team, run, model)
+        given = [*stated.sources, *private_facts(team), *_held_by(inner)]
+        found[name] = ev.Started(
+            scenario=team.model_dump(mode="json"),
+            title="",
+            problem=(),
+            questions=(),
+            given=tuple(source.model_copy(update={"run": run}) for source in given),
+            hypotheses=(),
+            docs=team.documents,
+            stages=tuple(ev.Stage(phase=phase.name) for phase in team.phases),
+            model=model,
+            limits=Limits(turns=team.limits.turns),
+            programs=tuple(stated.programs),
+            teams=inner,
+            is_member=True,
+        )
+    return found
+
+
+def _held_by(teams: dict[str, ev.Started]) -> list[Source]:
+    """Seen from outside, all that a team knows is one member's private facts."""
+    return [
+        source.model_copy(update={"audience": (name,)})
+        for name, team in teams.items()
+        for source in team.given
+    ]
+
+
+def scenario_facts(scenario: Scenario) -> Facts:
+    stated = Facts()
+    stated.add_entries(scenario.facts, "the scenario's facts")
+    stated.add_entries(scenario.rules, "the scenario's rules")
+    return stated
+
+
+def private_facts(scenario: Scenario) -> list[Source]:
+    return [
+        Source.of("fact", f"{role.name}'s fact {number}", sentence).model_copy(
+            update={"audience": (role.name,)}
+        )
+        for role in scenario.roles.values()
+        for number, text in enumerate(role.facts, 1)
+        for sentence in fact_sentences(text)
+    ]
+
+
+def fact_sentences(fact: str) -> list[str]:
+    """The lines of a list mean nothing without the line that heads it, so they stay whole."""
+    return [fact] if "\n" in fact else sentences(fact)
+
+
+def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:
+    for role in scenario.roles.values():
+        checked_name(role.model or model, settings)
+    for name, team in scenario.teams.items():
+        checked_models(team, scenario.role(name).model or model, settings)
+    return checked_name(model, settings)
+
+
+def changed_limits(limits: Limits, changes: Limits) -> Limits:
+    given = changes.model_dump(exclude_none=True)
+    for name, value in given.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"The limit on {name} must be above 0.")
+    return limits.model_copy(update=given)
+
+
+def _phases(scenario: Scenario, wanted: str | None) -> list[str]:
+    names = [phase.name for phase in scenario.phases]
+    if wanted is None:
+        return names
+    typed = wanted.lower().replace(" ", "-").replace("_", "-")
+    matching = [n for n in names if n.lower() == wanted.lower()]
+    matching = matching or [n for n in names if n.lower().replace(" ", "-").startswith(typed)]
+    if len(matching) != 1:
+        raise InputError(f"{scenario.name} has no phase {wanted!r}. {suggest(wanted, names)}")
+    return matching

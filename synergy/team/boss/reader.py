@@ -1,0 +1,187 @@
+"""A strong model reads the brief: the design, the hypotheses, and what is left open."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from synergy.analysis.database import Database
+from synergy.analysis.design import Amount, merged, resolve
+from synergy.desk import Desk
+from synergy.errors import BadReplyError, InputError
+from synergy.models.shapes import Shape, Text, choice, shape
+from synergy.prompts import render
+from synergy.records import Difference, Hypothesis
+from synergy.records.findings import Design
+from synergy.report.study_memo import comparisons
+from synergy.team.briefer import Briefer
+from synergy.team.seams import BriefReader, Reading
+from synergy.text.words import fit
+
+_NONE, _RANDOMISED, _OBSERVED, _UNCLEAR = "none", "randomised", "not randomised", "unclear"
+_Name = Annotated[str, Field(max_length=80)]
+
+
+class Arm(Shape):
+    value: str
+    name: _Name
+    action: _Name
+
+
+class Measure(Shape):
+    measure: Text
+    name: _Name
+    role: choice(["primary", "guardrail", "other"])  # type: ignore[valid-type]
+    better: choice(["higher", "lower"])  # type: ignore[valid-type]
+
+
+class Proposal(Shape):
+    at_least_percent: Annotated[int, Field(ge=1, le=99)]
+    of_these_people: Text
+    will: Text
+
+
+class Proposals(Shape):
+    hypotheses: Annotated[list[Proposal], Field(min_length=2, max_length=3)]
+
+
+class ModelReader(BriefReader):
+    async def design(self, given: Design, db: Database, briefer: Briefer, desk: Desk) -> Reading:
+        columns = list(dict.fromkeys(c.name for t in db.whole for c in t.columns if c.is_grouping))
+        if not columns:
+            return Reading()
+        wanted = shape(
+            "ExperimentDesign",
+            comparison=choice([_NONE, _RANDOMISED, _OBSERVED, _UNCLEAR]),
+            doubt=str,
+            table=choice([table.name for table in db.whole]),
+            by=choice(columns),
+            control=str,
+            arms=list[Arm],
+            units=_Name,
+            measures=list[Measure],
+            **dict.fromkeys(["split", "margin", "min_gain", "weight", "pre"], str),
+        )
+
+        def check(reply: Shape) -> None:
+            try:
+                if (read := _reading(reply.model_dump())).design.by:
+                    resolve(merged(read.design, given), db)
+            except InputError as error:
+                raise ValueError(str(error)) from error
+
+        outlines = fit((table.outline() for table in db.whole), briefer.tokens // 2)
+        prompt = render("design", tables=outlines, given=given.given)
+        try:
+            reply = await desk.model.fill("design", briefer.whole(prompt), wanted, 900, check=check)
+        except BadReplyError as error:
+            return Reading(doubt=f"{desk.member} could not read the design. {error}")
+        return _reading(reply.model_dump())
+
+    async def hypotheses(
+        self, stated: Sequence[Hypothesis], briefer: Briefer, desk: Desk
+    ) -> list[Hypothesis]:
+        compared, names = comparisons(desk.history.study), [h.name for h in stated]
+        fields: dict[str, Any] = {"vital": list[choice(names)]}  # type: ignore[misc]
+        if compared:
+            one = shape(
+                "Difference",
+                hypothesis=choice(names),
+                measure=choice(list(dict.fromkeys(f.measure for f in compared))),
+                arm=choice(list(dict.fromkeys(str(f.group) for f in compared))),
+                expects=Difference.model_fields["expects"].annotation,
+                by_at_least=str,
+            )
+            fields["differences"] = list[one]  # type: ignore[valid-type]
+        prompt = render("read_hypotheses", hypotheses=stated, study=desk.history.study)
+        wanted = shape("HypothesesRead", **fields)
+        try:
+            reply = await desk.model.fill(
+                "hypotheses", briefer.whole(prompt), wanted, 100 * len(names), check=_has_amounts
+            )
+        except BadReplyError as error:
+            desk.history.note(f"{desk.member} could not read the hypotheses. {error}")
+            return list(stated)
+        said = reply.model_dump()
+        expected = {d["hypothesis"]: Difference(**d) for d in said.get("differences", ())}
+        return [
+            h.model_copy(
+                update={"vital": h.name in said["vital"], "difference": expected.get(h.name)}
+            )
+            for h in stated
+        ]
+
+    async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
+        return as_hypotheses(await proposals(briefer, desk))
+
+    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
+        started = desk.history.started
+        prompt = render("agenda", boss=briefer.scenario.leader, own=started.questions, stock=stock)
+        wanted = shape("Agenda", needed=list[int])
+        try:
+            reply = await desk.model.fill("agenda", briefer.whole(prompt), wanted, 100)
+        except BadReplyError as error:
+            desk.history.note(f"Only the brief's own questions were asked. {error}")
+            return []
+        return [q for number, q in enumerate(stock, 1) if number in reply.model_dump()["needed"]]
+
+
+async def proposals(
+    briefer: Briefer, desk: Desk, check: Callable[[Proposals], object] | None = None
+) -> list[Proposal]:
+    evidence = await desk.search(desk.history.started.title)
+    passages = fit((p.text for p in evidence.passages if p.kind != "note"), briefer.tokens // 6)
+    prompt = render("hypothesise", boss=briefer.scenario.leader, passages=passages, count="two")
+    try:
+        opening = briefer.opening(prompt)
+        reply = await desk.model.fill("hypotheses", opening, Proposals, 250, check=check)
+    except BadReplyError as error:
+        desk.history.note(f"{desk.member} proposed no hypotheses. {error}")
+        return []
+    return reply.hypotheses
+
+
+def as_hypotheses(proposed: Iterable[Proposal]) -> list[Hypothesis]:
+    texts = dict.fromkeys(map(_worded, proposed))
+    return [Hypothesis(name=f"H{n}", text=text, assumed=True) for n, text in enumerate(texts, 1)]
+
+
+def _worded(proposal: Proposal) -> str:
+    parts = proposal.of_these_people, proposal.will.removeprefix("will ").rstrip(".")
+    people, action = (t[0].lower() + t[1:] if t[:2].istitle() else t for t in parts)
+    return f"At least {proposal.at_least_percent}% of {people} will {action}."
+
+
+def _reading(said: dict[str, Any]) -> Reading:
+    if said["comparison"] == _UNCLEAR:
+        return Reading(doubt=said["doubt"] or "The brief does not say which column holds the arms.")
+    if said["comparison"] == _NONE:
+        return Reading()
+    is_randomised, measures = said["comparison"] == _RANDOMISED, said["measures"]
+    if is_randomised and not said["control"]:
+        raise ValueError('"control" must be the value that marks the control arm.')
+    names = {arm["value"]: arm["name"] for arm in said["arms"]}
+    names |= {measure["measure"]: measure["name"] for measure in measures}
+    design = Design(
+        **{
+            key: said[key]
+            for key in ("table", "by", "split", "margin", "min_gain", "weight", "pre")
+        },
+        control=said["control"] * is_randomised,
+        metrics=tuple(m["measure"] for m in measures if m["role"] == "primary"),
+        guardrails=tuple(m["measure"] for m in measures if m["role"] == "guardrail"),
+        lower_is_better=tuple(
+            m["measure"] for m in measures if m["better"] == "lower" and m["role"] != "other"
+        ),
+        names={key: name for key, name in (names | {"units": said["units"]}).items() if name},
+    )
+    return Reading(design, {arm["value"]: arm["action"].rstrip(".") for arm in said["arms"]})
+
+
+def _has_amounts(reply: Shape) -> None:
+    try:
+        for difference in reply.model_dump().get("differences", ()):
+            if difference["by_at_least"]:
+                Amount.read(difference["by_at_least"], '"by_at_least"')
+    except InputError as error:
+        raise ValueError(str(error)) from error

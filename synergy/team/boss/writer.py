@@ -1,0 +1,128 @@
+"""A strong model writes the summaries, the priorities and its share of the memo."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, get_args
+
+from pydantic import Field
+
+from synergy.citations.tags import with_tags
+from synergy.desk import Desk
+from synergy.errors import BadReplyError
+from synergy.journal import events as ev
+from synergy.journal.studies import MemoAnswer, MemoWritten, Section
+from synergy.models.shapes import Shape, choice, shape
+from synergy.prompts import render
+from synergy.records import Prose
+from synergy.report import memo, run_memo, study_memo
+from synergy.team.boss import digest, summaries
+from synergy.team.briefer import Briefer
+from synergy.team.seams import Writer
+from synergy.text.words import fit
+
+_OTHER = "other"
+_MEMO_TOKENS = 2000
+_LEAST_WORDS = 200
+_SECTIONS = [section for section in get_args(Section) if section not in ("verdict", "certainty")]
+_Points = Annotated[list[str], Field(max_length=5)]
+
+
+class ModelWriter(Writer):
+    async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
+        return await summaries.summarise(stage, briefer, desk)
+
+    async def conclude(
+        self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
+    ) -> ev.Concluded:
+        actions, synthesis = await summaries.conclusion(decided, briefer, desk, render("plan_well"))
+        priorities = tuple(summaries.proposed(action, desk) for action in actions)
+        return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
+
+    async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten:
+        """It is told once of a figure that no source gives, or of too many words."""
+        history, frame = desk.history, run_memo.frame(desk.history)
+        questions, words = run_memo.questions(history), _words_left(frame)
+        answer = shape("MemoAnswer", asks_for=choice([_OTHER, *_SECTIONS]), answer=str)
+        fields: dict[str, Any] = {} if history.verdict or history.study.doubt else {"headline": str}
+        fields |= {"summary": str, **{f"answer_{n}": answer for n, _ in enumerate(questions, 1)}}
+        fields |= {"data_problems": _Points, "would_change": _Points}
+        fields |= {"objection": str} if history.ruling else {}
+        prompt = render(
+            "memo",
+            boss=briefer.scenario.leader,
+            evidence=list(_evidence(briefer)),
+            frame=frame,
+            steps=[with_tags(step, history.sources) for step in frame.steps],
+            decided=None if history.ruling or history.study.design else history.last(ev.Decided),
+            ruling=history.ruling,
+            questions=questions,
+            fields=fields,
+            words=words,
+        )
+        tries: list[MemoWritten] = []
+
+        def check(reply: Shape) -> None:
+            tries.append(_written(reply.model_dump(), questions, frame, desk))
+            if not tries[1:] and (faults := _faults(tries[0], words)):
+                raise ValueError(faults)
+
+        wanted = shape("Memo", **fields)
+        try:
+            await desk.model.fill("memo", briefer.whole(prompt), wanted, _MEMO_TOKENS, check=check)
+        except BadReplyError as error:
+            if not tries:
+                history.note(f"The memo holds the members' own replies. {error}")
+        return tries[-1] if tries else MemoWritten(by=desk.member, verdict=frame.verdict)
+
+
+def _words_left(frame: memo.Draft) -> int:
+    """Code's own caveats and what would change the decision give way to the writer's."""
+    points = [frame.lead, *frame.notices, *frame.table, *frame.steps]
+    fixed = sum(len(claim.text.split()) + 1 for point in points for claim in point)
+    return max((memo.MOST_WORDS - 150 - fixed) // 10 * 10, _LEAST_WORDS)
+
+
+def _evidence(briefer: Briefer) -> Iterator[str]:
+    history = briefer.history
+    yield from briefer.findings()
+    if history.verdict:
+        odds = study_memo.answer("certainty", history.study, memo.Draft("", ""))[:1]
+        yield with_tags(odds, history.sources)
+    yield from briefer.tests()
+    yield from briefer.established()
+    replies = (
+        f"{done.member}, on {assigned.topic}: {with_tags(claims, history.sources)}"
+        for assigned, done in history.turns()
+        if (claims := [claim for claim in done.claims if claim.id not in history.withdrawn])
+    )
+    yield from fit(digest.shared(list(replies), briefer.tokens), briefer.tokens)
+
+
+def _written(
+    said: dict[str, Any], questions: list[str], frame: memo.Draft, desk: Desk
+) -> MemoWritten:
+    def checked(text: str | None) -> Prose | None:
+        return prose if text and (prose := desk.check(text)).claims else None
+
+    answers, taken = [], {_OTHER}
+    for number, question in enumerate(questions, 1):
+        section, text = (said[f"answer_{number}"][key] for key in ("asks_for", "answer"))
+        section = None if section in taken else section
+        answers.append(MemoAnswer(question=question, text=desk.check(text), section=section))
+        taken.add(section or _OTHER)
+    return MemoWritten(
+        by=desk.member,
+        verdict=frame.verdict,
+        headline=checked(said.get("headline")),
+        summary=checked(said["summary"]),
+        answers=tuple(answers),
+        caveats=tuple(filter(None, map(checked, said["data_problems"]))),
+        would_change=tuple(summaries.proposed(text, desk) for text in said["would_change"] if text),
+        objection=checked(said.get("objection")),
+    )
+
+
+def _faults(written: MemoWritten, words: int) -> str:
+    wrong = [claim for claim in written.claims if claim.unsourced and claim.kind != "proposal"]
+    used = sum(len(claim.text.split()) for claim in written.claims)
+    long = f" It has {used} words, and may have {words}." * (used > 1.15 * words)
+    return (render("mend", wrong=wrong, is_stale=False) * bool(wrong) + long).strip()
