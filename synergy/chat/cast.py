@@ -9,7 +9,7 @@ from synergy.bdi.wording import listed, name_in_words
 from synergy.chat.lexicon import Entry, lexicon
 from synergy.errors import InputError
 from synergy.members.minds import PERCEPTS, described, is_mind
-from synergy.records.scenario import Role
+from synergy.records.scenario import Role, Scenario
 from synergy.scenario.code import CodeFinder, Objects
 from synergy.scenario.fields import suggest
 

@@ -17,7 +17,7 @@ from synergy.scenario.facts import Facts
 from synergy.scenario.fields import suggest
 from synergy.scenario.problem import read_problem
 from synergy.settings import Settings
-from synergy.text.words import sentences
+from synergy.text.sentences import sentences
 
 _MAX_CYCLES = 1000
 

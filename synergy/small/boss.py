@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
+from synergy.decisions.hypotheses import comparisons
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
-from synergy.knowledge.facts import comparisons
 from synergy.members.prose import compose
 from synergy.models.embedder import nearest
 from synergy.records import Prose

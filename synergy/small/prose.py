@@ -8,8 +8,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 from synergy.desk import Desk
 from synergy.members.prose import TOKENS_PER_SENTENCE, TRIES, Proofreader, invents_a_figure
 from synergy.prompts import render
-from synergy.text.sentences import paragraph
-from synergy.text.words import sentences, words
+from synergy.text.sentences import paragraph, sentences
+from synergy.text.words import words
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+[A-Z]?\w*")
 _ADVICE = re.compile(r"\brecommend|\bconcrete action", re.I)

@@ -13,9 +13,8 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import Judged
 from synergy.journal.views import EventLog
-from synergy.knowledge.bearing import held_by
 from synergy.knowledge.questions import Knowledge
-from synergy.knowledge.ranking import relevant
+from synergy.knowledge.ranking import held_by, relevant
 from synergy.models.embedder import nearest
 from synergy.prompts import render
 from synergy.records import USER, Claim, Source
