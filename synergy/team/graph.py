@@ -6,7 +6,7 @@ and repeats nothing. That is why the graph needs no checkpointer.
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -64,7 +64,7 @@ async def route(state: State, runtime: Run) -> Next:
         return Command(goto=PLAN)
     is_over = not (current := agenda.current_stage(history))
     stage = current or history.started.stages[-1]
-    go = partial(Command[str], update={"stage": stage, "refused": ()})
+    go: Callable[..., Next] = partial(Command, update={"stage": stage, "refused": ()})
     if not is_over and run.auctions and run.auctions.under_way:
         return go(goto=AUCTION)
     if turns := messages.next_round(stage, history):  # A person can write even after the phases.
