@@ -6,7 +6,7 @@ Each layer names a seam as a protocol, and gets its part with `gateway.part(Prot
 from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
-from synergy.journal.history import History
+from synergy.journal.views import Account
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
@@ -50,10 +50,10 @@ SMALL: Parts = {
 }
 
 
-def open_gateway(model: str | None, settings: Settings, history: History | None = None) -> Gateway:
-    """With no model, that of the settings. With no history, no journal records the calls."""
+def open_gateway(model: str | None, settings: Settings, account: Account | None = None) -> Gateway:
+    """With no model, that of the settings. With no account, no journal records the calls."""
     name = model or settings.model or "local"
-    return Gateway(name, settings, history or History(""), {"strong": STRONG, "small": SMALL})
+    return Gateway(name, settings, account or Account(""), {"strong": STRONG, "small": SMALL})
 
 
 WIRING = Wiring(open_gateway, remote.connect)

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from synergy.errors import BadReplyError, ContextOverflowError, LimitError
 from synergy.files import write_text
 from synergy.journal.events import Called
-from synergy.journal.history import History
+from synergy.journal.views import Account
 from synergy.models import profiles
 from synergy.models.endpoint import Completion, Endpoint, Request
 from synergy.models.shapes import Shape, describe, json_object, one_of
@@ -69,40 +69,40 @@ P = TypeVar("P")
 
 Parts = Mapping[type, object]
 """What fills each seam, by the seam's protocol."""
-OpenGateway = Callable[[str, Settings, History], "Gateway"]
+OpenGateway = Callable[[str, Settings, Account], "Gateway"]
 """The factory that `api` hands down. Its gateways come with the parts of their profile."""
 
 
 class Gateway:
     def __init__(
-        self, model: str, settings: Settings, history: History, parts: Mapping[ProfileName, Parts]
+        self, model: str, settings: Settings, account: Account, parts: Mapping[ProfileName, Parts]
     ) -> None:
         self.endpoint = Endpoint(model, settings)
         name = self.endpoint.model
-        if history.model:  # A role's own model, or any in a run of format 1, has its usual one.
-            self.profile = profiles.PROFILES[history.profiles.get(name) or profiles.usual(name)]
+        if account.model:  # A role's own model, or any in a run of format 1, has its usual one.
+            self.profile = profiles.PROFILES[account.profiles.get(name) or profiles.usual(name)]
         else:
             self.profile = profiles.PROFILES[profiles.chosen(name, settings)]
         self._parts = parts
         self._cache = ResponseCache(settings) if settings.cache else None
         self._spans_to = settings.otlp_endpoint
-        self.history = history
+        self.account = account
         self._headroom = 0
         self._drawn: Counter[str] = Counter()
 
     @classmethod
     def plain(cls, settings: Settings) -> Self:
         """The model of the settings, for bare calls: it has no parts, and no journal."""
-        return cls(settings.model or "local", settings, History(""), {})
+        return cls(settings.model or "local", settings, Account(""), {})
 
     def part(self, seam: type[P]) -> P:
         """What does this step for a model of this profile. `api/profiles.py` lists them."""
         return cast(P, self._parts[self.profile.name][seam])
 
-    def on_account(self, history: History) -> Self:
-        """The same connection, with its calls recorded in another history."""
+    def on_account(self, account: Account) -> Self:
+        """The same connection, with its calls recorded on another account."""
         other = copy.copy(self)
-        other.history, other._drawn = history, Counter()
+        other.account, other._drawn = account, Counter()
         return other
 
     async def aclose(self) -> None:
@@ -151,7 +151,7 @@ class Gateway:
             )
             reply = await self._call(purpose, request)
             if not self.endpoint.takes_tools:
-                self.history.note(
+                self.account.note(
                     f"{self.endpoint.model} takes no tools, so members answered without them. "
                     "With --profile small, code calls them."
                 )
@@ -166,9 +166,9 @@ class Gateway:
         text = without_unfinished(text) if reply.cut_short else text
         if not words(text):
             return ""
-        if reply.cut_short and not begun and self.history.model:  # A comparison counts its own.
+        if reply.cut_short and not begun and self.account.model:  # A comparison counts its own.
             end = " ".join(text.split()[-8:])
-            self.history.note(f'A {purpose} was cut off at its limit of tokens, after "{end}"')
+            self.account.note(f'A {purpose} was cut off at its limit of tokens, after "{end}"')
         return text.strip()
 
     async def fill(
@@ -207,7 +207,7 @@ class Gateway:
                     problem = describe(error)
                 else:
                     if malformed:
-                        self.history.note(f"A malformed {purpose} reply was repaired: {problem}")
+                        self.account.note(f"A malformed {purpose} reply was repaired: {problem}")
                     return value
             feedback = render("repair", problem=problem)
             said = reply.text[:600] if malformed else reply.text
@@ -242,7 +242,7 @@ class Gateway:
             reply = cached or await self._within_limit(request)
             about["gen_ai.usage.input_tokens"] = reply.prompt_tokens
             about["gen_ai.usage.output_tokens"] = reply.completion_tokens
-        self.history.record(
+        self.account.record(
             Called(
                 model=self.endpoint.model,
                 purpose=purpose,
@@ -268,7 +268,7 @@ class Gateway:
 
     async def _within_limit(self, request: Request) -> Completion:
         """Calls under way count at their most, so this one may have to wait for them."""
-        payer, most = self.history.payer, request.prompt_tokens + request.max_tokens
+        payer, most = self.account.payer, request.prompt_tokens + request.max_tokens
         limit = payer.limits.tokens
         while limit is not None and payer.charged_tokens + payer.reserved_tokens + most > limit:
             if not payer.reserved_tokens:

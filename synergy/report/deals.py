@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from synergy.journal import deals
-from synergy.journal.history import History
+from synergy.journal.views import TurnLog
 from synergy.records import Record
 
 
@@ -49,7 +49,7 @@ class Verification(Record):
     signers: tuple[Signer, ...]
 
 
-def auctions(history: History) -> list[ReportedAuction]:
+def auctions(history: TurnLog) -> list[ReportedAuction]:
     outcomes = {closed.auction: closed.outcome for closed in history.all(deals.AuctionClosed)}
     awards = {award.bid.envelope: award for award in history.all(deals.Awarded)}
     paid = {settled.award.contract: settled.paid for settled in history.all(deals.Settled)}
@@ -72,7 +72,7 @@ def auctions(history: History) -> list[ReportedAuction]:
     ]
 
 
-def signers(history: History) -> list[Signer]:
+def signers(history: TurnLog) -> list[Signer]:
     found = []
     for _, done in history.turns():
         signed = history.find(deals.Signed, f"signed/{done.turn}")

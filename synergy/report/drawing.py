@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal
 
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.logic.programs import statements_of
 from synergy.records import Claim, ClaimStatus, Record
 
@@ -32,7 +32,7 @@ class Drawing(Record):
     """How many there are to draw, before the limit."""
 
 
-def draw(history: History, words: str, around: str | None, most: int) -> Drawing:
+def draw(history: ClaimLog, words: str, around: str | None, most: int) -> Drawing:
     """The claims with all these words, or those next to a node. Disputed ones come first."""
     claims = history.claims
     premises = {id for claim in claims.values() for id in claim.premises}
@@ -68,7 +68,7 @@ def draw(history: History, words: str, around: str | None, most: int) -> Drawing
     )
 
 
-def _links(claim: Claim, history: History) -> Iterator[tuple[Edge, Node | None]]:
+def _links(claim: Claim, history: ClaimLog) -> Iterator[tuple[Edge, Node | None]]:
     """Each edge, with its other end unless that is a claim."""
     member = Node(id=f"member:{claim.by}", kind="member", text=claim.by)
     yield Edge(kind="asserted", tail=member.id, head=claim.id), member

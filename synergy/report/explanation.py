@@ -1,7 +1,7 @@
 """Why a claim has its status."""
 
 from synergy.journal import events as ev
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.wording import premise
 from synergy.records import Claim, ProofStep
 from synergy.report.result import ReportedClaim, ReportedConflict, conflicts, reported
@@ -16,7 +16,7 @@ class Explanation(ReportedClaim):
     notes: tuple[str, ...]
 
 
-def explain(claim: Claim, history: History) -> Explanation:
+def explain(claim: Claim, history: ClaimLog) -> Explanation:
     notes = []
     if (done := history.find(ev.Formalised, f"logic/{claim.id}")) and done.reason:
         notes.append(f"Not formalised: {done.reason}")
@@ -35,7 +35,7 @@ def explain(claim: Claim, history: History) -> Explanation:
     )
 
 
-def _proof(claim: Claim, history: History) -> tuple[ProofStep, ...]:
+def _proof(claim: Claim, history: ClaimLog) -> tuple[ProofStep, ...]:
     """The solver's steps if the journal has them, or else the bare premises."""
     for event in (entry.event for entry in history.entries):
         steps = event.answer.proof if isinstance(event, ev.Asked | ev.Tested) else ()

@@ -6,6 +6,7 @@ from typing import Literal
 from synergy.decisions.hypotheses import RESULTS
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import ClaimLog, EventLog
 from synergy.knowledge.backlog import Item, backlog
 from synergy.knowledge.beliefs.state import BeliefState, belief_state
 from synergy.knowledge.wording import premise
@@ -39,7 +40,7 @@ class ReportedCall(ToolCall):
     result: str | None
 
 
-def tool_calls(history: History) -> list[ReportedCall]:
+def tool_calls(history: EventLog) -> list[ReportedCall]:
     found: dict[str, tuple[ToolCall, CallStatus, str | None]] = {}
     for event in (entry.event for entry in history.entries):
         match event:
@@ -204,7 +205,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
     )
 
 
-def reported(claim: Claim, history: History) -> ReportedClaim:
+def reported(claim: Claim, history: ClaimLog) -> ReportedClaim:
     is_own_view = not history.is_sourced(claim.id) and ASSUMED not in claim.marked
     return ReportedClaim(
         **claim.model_dump(include={"id", "text", "by", "run", "turn", "status"}),
@@ -215,7 +216,7 @@ def reported(claim: Claim, history: History) -> ReportedClaim:
     )
 
 
-def conflicts(history: History) -> tuple[ReportedConflict, ...]:
+def conflicts(history: ClaimLog) -> tuple[ReportedConflict, ...]:
     return tuple(
         ReportedConflict(
             about=conflict.about,

@@ -50,7 +50,7 @@ class Grader:
                 return [_as_grade(await self._own(query, p.headed)) for query, p in pairs]
             except PluginError as error:
                 self._own = None
-                self._model.history.note(f"The built-in grader stood in. {error}")
+                self._model.account.note(f"The built-in grader stood in. {error}")
         grades = self._scored(pairs, _RELATED if broad else _ON_TOPIC)
         if self._settings.grader == "model":
             most = self._model.profile.graded_passages or len(pairs)

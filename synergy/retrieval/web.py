@@ -42,7 +42,7 @@ class Web:
     """One search. Whatever goes wrong with Tavily ends up in `notes`."""
 
     def __init__(self, settings: Settings, model: Gateway, own: Replacements) -> None:
-        self._settings, self._model, self._history = settings, model, model.history
+        self._settings, self._model, self._history = settings, model, model.account
         self._own = own.web
         self.query: str | None = None
         """What left the machine, if anything did."""
