@@ -1,129 +1,194 @@
+"""Every example in the README and the docs is run, or checked where it needs a server.
+
+A page with no test of its own here is followed all the same, by the last test.
+"""
+
 import re
 import sys
-from pathlib import Path
 
-import yaml
-from experiments import exact, save
+import openpyxl
+import pytest
+from experiments import save
 from logic.test_policies import FirstReading
+from project.doc_reader import PAGES, Reader, examples
+from sample_files import lines, placed_pdf
 from standin import calling
 
 import synergy
 from synergy.files import bundled
 from synergy.prompts import REPLACEABLE
 
-ROOT = Path(__file__).parents[2]
+TESTED = set()
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+def follows(page):
+    TESTED.add(page)
+    return pytest.mark.parametrize("page", [page], indirect=True)
 
 
-def block(page, language):
-    return blocks(page, language)[0]
-
-
-def teams(page, write):
-    """Saves the page's files, and yields a team for each of its YAML blocks."""
-    for text in (*blocks(page, "python"), *blocks(page, "asl")):
-        if named := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
-            write(named[1], text)
-    for fields in map(yaml.safe_load, blocks(page, "yaml")):
-        base = {
-            "problem": "We sell lamps. 31% of buyers reorder.",
-            "boss": "lead",
-            "phases": [{"name": "review", "goal": "Review it.", "hear_everyone": True}],
-        }
-        roles = {"lead": {"title": "lead"}} | fields.get("roles", {"clerk": {"title": "clerk"}})
-        yield synergy.load_team(
-            write("team.yaml", yaml.safe_dump(base | fields | {"roles": roles}))
-        )
-
-
-def test_each_kind_of_member_in_the_docs_takes_its_turns(server, write, monkeypatch):
+@pytest.fixture
+def page(request, cli, write, serve, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    results = [team.start().wait() for team in teams("members.md", write)]
-    assert [(result.status, result.notes) for result in results] == [("finished", ())] * 6
-    said = {turn.member: turn for result in results for turn in result.turns}
+    yield (reader := Reader(request.param, cli, write, serve))
+    assert reader.unread == []
+
+
+@follows("README.md")
+def test_the_readme(page, server, build):
+    page.follow()
+    assert "# Ship new" in page.printed
+    (turn,) = build(auditor=page.names["auditor"]).start().wait().turns
+    assert "50" in turn.response
+
+
+@follows("members.md")
+def test_each_kind_of_member_takes_its_turns(page, server):
+    page.follow()
+    assert [result.status for result in page.results] == ["finished"] * 6
+    said = {turn.member: turn for result in page.results for turn in result.turns}
     assert said["Auditor"].citations[0].text == "31% of buyers reorder."
     assert said["Critic"].response == "Nobody has asked the customers who left."
     assert said["Seller"].response == "The lamp is on its way to the buyer."
     assert server.responses[-1].text.startswith("Write in British English.")
-    exec(blocks("members.md", "python")[-1], {})
-
-
-def test_the_tools_in_the_docs_are_called_and_approved(server, write):
-    calls = calling(("stock", {"item": "rope"}), ("order", {"item": "rope", "count": 3}))
-    server.script = lambda call: calls if call.is_response and not call.results else None
-    run = next(teams("tools.md", write)).start()
-    assert run.wait().waiting.call.tool == "order"
-    assert [call.status for call in run.resume(approve=True).wait().tool_calls] == ["done"] * 2
-
-
-def test_the_people_in_the_docs_are_waited_for(server, write):
-    run = next(teams("people.md", write)).start()
-    assert run.wait().waiting.person == "Robin"
-    assert run.resume(answer="Margins are thin.").wait().waiting.kind == "phase"
-    assert run.resume(approve=True).wait().waiting.kind == "decision"
-
-
-def test_the_bdi_example_runs():
-    exec(block("bdi.md", "python"), names := {})
-    assert names["room"].state["temperature"] == 20
-
-
-def test_a_team_is_built_in_python(server, capsys):
-    exec(blocks("python.md", "python")[1], {"__name__": "__main__"})
-    assert capsys.readouterr().out.startswith("go ahead: ")
 
 
 def test_the_members_page_lists_the_prompts_and_their_variables():
-    page = (ROOT / "docs" / "members.md").read_text()
-    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", page.partition("| Prompt |")[2], re.M)
+    table = PAGES["members.md"].read_text(encoding="utf-8").partition("| Prompt |")[2]
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", table, re.M)
     listed = {name: tuple(re.findall(r"\w+", variables)) for name, variables in rows}
     assert {name: listed[name] for name in REPLACEABLE} == REPLACEABLE
 
 
-def test_the_python_example_runs(server, capsys):
-    exec(block("python.md", "python"), {})
-    printed = capsys.readouterr().out
-    assert "finished persevere" in printed and "31% of couriers reorder." in printed
+@follows("tools.md")
+def test_tools_are_called_approved_and_refused(page, server):
+    orders = [("order", {"item": item, "count": 3}) for item in ("rope", "tar")]
+    calls = calling(("stock", {"item": "rope"}), *orders)
+    server.script = lambda call: calls if call.is_response and not call.results else None
+    page.follow()
+    assert page.results[0].waiting.call.tool == "order"
+    result = synergy.list_runs()[0].result()
+    assert [call.status for call in result.tool_calls] == ["done", "done", "refused"]
 
 
-def test_the_logic_example_solves(write):
-    facts = write("f.txt", block("logic.md", "text"))
-    assert [synergy.ask(q, facts=facts).verdict for q in ("completed(login)", "small(acme)")] == [
-        "true",
-        "false",
-    ]
+@follows("people.md")
+def test_people_are_waited_for(page):
+    pauses = []
+    page.before_each = lambda _: pauses.append(synergy.list_runs()[0].result().waiting)
+    page.follow()
+    assert [pause.kind for pause in pauses] == ["turn", "phase", "decision"]
+    assert pauses[0].person == "Robin"
 
 
-def test_the_asp_example_solves(write):
-    facts = write("f.lp", block("logic.md", "prolog"))
-    assert synergy.ask("completed(feature_x)", facts=facts).verdict == "true"
+@follows("python.md")
+def test_a_team_is_loaded_and_built_in_python(page):
+    page.follow()
+    assert "finished persevere" in page.printed and "31% of couriers reorder." in page.printed
+    assert page.printed.splitlines()[-1].startswith("go ahead: ")
 
 
-def test_the_suite_and_system_examples_run(server, write):
+@follows("logic.md")
+def test_facts_policies_and_programs_are_solved(page, server, write):
+    def answers(file, language, *questions):
+        facts = write(file, page.take(language))
+        return [synergy.ask(question, facts=facts) for question in questions]
+
+    logic = answers("f.txt", "text", "completed(login)", "small(acme)")
+    assert [answer.verdict for answer in logic] == ["true", "false"]
+    assert answers("f.lp", "prolog", "completed(feature_x)")[0].verdict == "true"
+    server.logic = FirstReading()
+    policy = answers("policy.md", "markdown", "Is Acme audited?", "Can Acme pay by card?")
+    assert [(a.verdict, a.notes) for a in policy] == [("true", ()), ("false", ())]
+    page.follow()
+
+
+@follows("compare.md")
+def test_suites_and_a_system_of_ones_own_are_compared(page, server, write):
+    suites = [write(f"s.{kind}", page.take(kind)) for kind in ("jsonl", "csv")]
+    system = f"{write('mine.py', page.take('python'))}:sceptic"
+    page.follow()
     server.script = lambda call: "Answer: Leith"
-    system = f"{write('mine.py', block('compare.md', 'python'))}:sceptic"
-    for kind in ("jsonl", "csv"):
-        suite = write(f"s.{kind}", block("compare.md", kind))
+    for suite in suites:
         assert synergy.compare(suite=suite, systems=[system]).systems["sceptic"].correct == 1
 
 
-def test_the_policy_example_is_read_whole(server, write):
-    server.logic = FirstReading()
-    facts = write("policy.md", block("logic.md", "markdown"))
-    answers = [synergy.ask(q, facts=facts) for q in ("Is Acme audited?", "Can Acme pay by card?")]
-    assert [(a.verdict, a.notes) for a in answers] == [("true", ()), ("false", ())]
-
-
-def test_the_analysis_examples_give_what_they_show(cli, write, capsys):
-    rows = exact({"old": (400, 4000), "new": (520, 4000)})
-    save([{"flow" if k == "arm" else k: v for k, v in row.items()} for row in rows], "checkout.csv")
-    command, *shown = block("analyze.md", "console").splitlines()
-    printed = cli(*command.split()[2:]).stdout
-    assert all(line in printed for line in shown[:-1])
-    exec(block("analyze.md", "python"), {})
-    assert capsys.readouterr().out.startswith("ship With new")
-    rules = (bundled("kb") / "experiment.lp").read_text() + block("analyze.md", "prolog")
+@follows("analyze.md")
+def test_the_analysis_gives_what_is_shown(page, write):
+    rules = (bundled("kb") / "experiment.lp").read_text() + page.take("prolog")
+    page.follow()
+    assert "\nship With new" in page.printed
     assert synergy.analyze("checkout.csv", control="old", rules=write("r.lp", rules)).arm == "new"
+
+
+@follows("tables.md")
+def test_a_question_on_a_table_gives_what_is_shown(page, write):
+    counts = {("Month-to-month", "Yes"): 1655, ("Month-to-month", "No"): 2220}
+    counts |= {("One year", "Yes"): 166, ("One year", "No"): 1307}
+    cells = [cell for cell, count in counts.items() for _ in range(count)]
+    rows = [{"customerID": n, "Contract": a, "Churn": b} for n, (a, b) in enumerate(cells)]
+    save(rows, write("telco_churn/Telco-Customer-Churn.csv", ""))
+    page.follow()
+
+
+@follows("documents.md")
+def test_documents_are_ingested_searched_and_forgotten(page, write):
+    placed_pdf(write("research/old-survey.pdf", ""), lines("Churn is highest in January."))
+    book = openpyxl.Workbook()
+    for row in (("plan", "price"), ("Team", 40)):
+        book.active.append(row)
+    book.save("pricing.xlsx")
+    page.follow()
+    assert "Refunds take 9 days." in page.printed
+    assert "January" not in str(synergy.search("When is churn highest?").passages)
+
+
+@follows("knowledge.md")
+def test_a_claim_is_proved_explained_and_retracted(page, server, start):
+    start(phase="learn", max_turns=1).wait()
+    server.logic = FirstReading()
+    page.follow()
+    claims = synergy.list_runs()[0].result().claims
+    assert "retracted" in [c.status for c in claims if c.text.startswith("78% of users")]
+
+
+@follows("graph.md")
+def test_the_graph_is_queried(page, team):
+    team({"members": "ann"}).wait()
+    page.follow()
+    assert "Ann" in page.printed
+
+
+@follows("teamwork.md")
+def test_a_team_is_a_member(page, team_file, write):
+    write("research/scenario.yaml", team_file({"members": "ann"}).read_text())
+    page.scenario_file = "company/scenario.yaml"
+    page.follow()
+    assert [turn.member for turn in page.results[0].turns] == ["Research"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "error"),
+    [
+        ("sh", "synergy worker --no-such-flag", "No such option"),
+        ("sh", "synergy kb explain it", "No such command"),
+        ("sh", "synergy show missing", "synergy show missing"),
+        ("sh", "pip install 'synergy-mas[nothing]'", "nothing"),
+        ("sh", "export SYNERGY_NOTHING=1", "SYNERGY_NOTHING"),
+        ("sh", "frobnicate it", "nothing checks"),
+        ("console", "$ synergy runs\nNever printed", "Never printed"),
+        ("yaml", "routeing: model", "routeing"),
+        ("python", "import synergy\nsynergy.nothing()", "nothing"),
+        ("ruby", "puts 1", "nothing checks"),
+        ("", "synergy runs", "nothing checks"),
+    ],
+)
+def test_a_wrong_or_unknown_example_fails(language, text, error, cli, write, monkeypatch):
+    monkeypatch.setitem(PAGES, "new.md", write("new.md", f"```{language}\n{text}\n```\n"))
+    with pytest.raises(Exception, match=error):
+        Reader("new.md", cli, write, None).follow()
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p not in TESTED and examples(p)], indirect=True
+)
+def test_the_other_pages(page):
+    page.follow()
