@@ -85,7 +85,7 @@ _HOMES = {
     "records": ("Answer", "Assignment", "Contribution", "Evidence", "Message"),
     "report.result": ("RunResult",),
     "settings": ("Settings",),
-    "team.scaffold": ("new_role", "new_scenario"),
+    "scenario.scaffold": ("new_role", "new_scenario"),
     "tools.functions": ("side_effects",),
 }
 

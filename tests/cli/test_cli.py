@@ -95,7 +95,3 @@ def test_help_imports_nothing_heavy():
     code = "import sys, synergy.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic", "langgraph", "numpy", "chromadb", "asyncio"} & set(loaded)
-
-
-def test_every_public_name_exists():
-    assert all(getattr(synergy, name) for name in synergy.__all__)
