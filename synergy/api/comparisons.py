@@ -20,7 +20,7 @@ from synergy.journal.events import Started
 from synergy.records import Limits
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.loading import load_scenario
-from synergy.scenario.start import plan
+from synergy.scenario.start import first_event
 from synergy.settings import Settings
 
 _MOST_AT_ONCE = 64
@@ -58,7 +58,7 @@ def compare(
         loaded = load_scenario(scenario)
         # A role's own model would make this a comparison of models.
         roles = {key: role.model_copy(update={"model": None}) for key, role in loaded.roles.items()}
-        subject = plan(
+        subject = first_event(
             loaded.model_copy(update={"roles": roles}),
             settings,
             run="",

@@ -14,7 +14,6 @@ from uagents_core.models import Model
 from synergy.api.profiles import WIRING
 from synergy.errors import InputError, PluginError, RefusedError, SynergyError
 from synergy.journal.deals import Agent
-from synergy.members.offers import offer
 from synergy.network import cards, envelopes
 from synergy.network import protocols as p
 from synergy.network.database import SeenRequests
@@ -23,7 +22,7 @@ from synergy.network.listings import Binding
 from synergy.network.registry import domains
 from synergy.network.registry.client import RegistryClient
 from synergy.records.scenario import Scenario
-from synergy.remote.bidding import as_answer
+from synergy.remote.bidding import as_answer, offer
 from synergy.remote.hosting import HostedMember
 from synergy.settings import Settings
 from synergy.text.sentences import sentences

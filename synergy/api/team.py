@@ -16,7 +16,7 @@ from synergy.records import Limits
 from synergy.records.scenario import Scenario
 from synergy.scenario.code import Objects
 from synergy.scenario.loading import build_scenario, load_scenario
-from synergy.scenario.start import plan, scenario_facts
+from synergy.scenario.start import first_event, scenario_facts
 from synergy.settings import Settings
 
 
@@ -44,7 +44,7 @@ class Team:
     ) -> Run:
         """Check the input and open a run. The work happens when it is streamed or waited for."""
         id = new_id() if id is None else id
-        started = plan(
+        started = first_event(
             self.scenario,
             self.settings,
             run=id,

@@ -11,7 +11,7 @@ from synergy.chat.reasons import why
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.members.held import in_words
+from synergy.members.minds import in_words
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Message, Record
 from synergy.report.standing import asker

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar, cast
 
+from synergy.errors import WaitingError
 from synergy.journal import events as ev
 from synergy.journal import studies
 from synergy.journal.awareness import Awareness
@@ -108,7 +109,7 @@ class Account(EventLog):
         """A comparison charges cached calls too, so that a repeat stops where the first run did."""
         self.reserved_tokens = 0
         """The most that the calls under way can cost."""
-        self.payer: Self = self
+        self.payer = cast(Self, self)
         """The run whose limit on tokens holds: for a team that is a member, the outermost."""
         self.path: tuple[tuple[int, str], ...] = ()
         """For such a team, the outer turns that it works in, and its names there."""
@@ -120,6 +121,16 @@ class Account(EventLog):
         return (
             paused.pause if paused and f"answered/{paused.pause.id}" not in self._by_key else None
         )
+
+    def answer_to(self, pause: Pause) -> ev.Answered | None:
+        """Raises WaitingError until a person has answered, maybe days later in another process.
+
+        None if the run is not stored, and so cannot wait.
+        """
+        run = self.payer
+        if (answered := run.find(ev.Answered, f"answered/{pause.id}")) or not run.is_stored:
+            return answered
+        raise WaitingError((run.awaited or run.record(ev.Paused(pause=pause)).pause).text)
 
     def add(self, entry: Entry) -> None:
         super().add(entry)

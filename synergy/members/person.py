@@ -8,7 +8,6 @@ from synergy.bdi.terms import Quoted, read_term, term
 from synergy.desk import Desk
 from synergy.errors import PluginError
 from synergy.journal.events import Answered
-from synergy.journal.pauses import answer_to
 from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
 from synergy.records.scenario import Role
 from synergy.text.sentences import sentences
@@ -39,7 +38,7 @@ class PersonMember:
             details=briefing.model_copy(update={"context": "", "problem": ""}).text.strip(),
             options=briefing.options,
         )
-        if not (answer := answer_to(pause, desk.history)):
+        if not (answer := desk.history.answer_to(pause)):
             raise PluginError("It is a person, and nobody is there to answer.")
         if not (answer.approved or waiting):
             raise PluginError(f"{desk.member} passed.")

@@ -70,19 +70,20 @@ class RoleMember:
 
 
 async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
-    """With rules, the team's own question may have a proof, and any may if the user gave some.
+    """The steps of a proof, so that the model need not ask for it.
 
-    Without, the user's facts or a memory may still settle a yes or no.
+    With rules, the team's own question may have one, and any may if the user gave some. Without,
+    the user's facts or a memory may still settle a yes or no.
     """
-    question, started = assignment.question, desk.history.started
+    question, started, scenario = assignment.question, desk.history.started, desk.history.scenario
     if not question or "logic" in desk.without:
         return []
-    has_given = started.programs or any(s.kind == "fact" or s.logic for s in started.given)
+    has_given = bool(started.programs) or any(s.kind == "fact" or s.logic for s in started.given)
     if desk.knowledge.has_rules(desk.member):
-        is_worth_asking = has_given or question == desk.history.scenario.decision.question
+        is_worth_asking = has_given or question == scenario.decision.question
     else:
-        is_yes_or_no = AUXILIARIES.intersection(words(question)[:1])
-        is_worth_asking = is_yes_or_no and (has_given or desk.history.scenario.memory)
+        is_yes_or_no = not AUXILIARIES.isdisjoint(words(question)[:1])
+        is_worth_asking = is_yes_or_no and (has_given or bool(scenario.memory))
     if not is_worth_asking:
         return []
     answer = await desk.ask(question)

@@ -29,8 +29,6 @@ class Profile:
     """The same, towards a report."""
     section_tokens: int
     """The room for each question in that report."""
-    guided: bool
-    """It is handed a few facts, and no colleague's view, because it would copy what it sees."""
 
 
 SMALL = Profile(
@@ -46,7 +44,6 @@ SMALL = Profile(
     reasoning_tokens=400,
     report_tokens=700,
     section_tokens=120,
-    guided=True,
 )
 STRONG = Profile(
     name="strong",
@@ -61,7 +58,6 @@ STRONG = Profile(
     reasoning_tokens=3000,
     report_tokens=3000,
     section_tokens=400,
-    guided=False,
 )
 PROFILES = {profile.name: profile for profile in (SMALL, STRONG)}
 

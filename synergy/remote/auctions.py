@@ -16,7 +16,6 @@ from synergy.errors import HangError, NoReplyError
 from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.pauses import answer_to
 from synergy.journal.views import REVISED
 from synergy.knowledge.backlog import open_work
 from synergy.network import protocols as p
@@ -147,7 +146,7 @@ class ContractNet(Auctions):
             details="\n".join(filter(None, [bid.note, standing_of(bid), then])),
             options=(NOBODY,),
         )
-        if not (answer := answer_to(pause, self._history)):
+        if not (answer := self._history.answer_to(pause)):
             self._history.note(f"Nobody was there to approve {bid.bidder}'s price.")
             return "no"
         return pause.chosen(answer.text) or ("yes" if answer.approved else "no")
@@ -204,7 +203,7 @@ class ContractNet(Auctions):
             text=f"Accept {bid.bidder}'s work, and pay {bid.price} credits?",
             details=done.contribution.response,
         )
-        if (answer := answer_to(pause, history)) and answer.approved:
+        if (answer := history.answer_to(pause)) and answer.approved:
             return True
         for id in (id for id in claims_of(award, history) if id not in history.withdrawn):
             history.record(ev.Retracted(claim=id, by=USER, reason="the user rejected the work"))

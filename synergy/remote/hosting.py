@@ -20,11 +20,11 @@ from synergy.network import protocols as p
 from synergy.network import turns
 from synergy.plugins.guard import Guard
 from synergy.prompts import replaced
-from synergy.records import Assignment, Briefing, Contribution, Limits, Source
+from synergy.records import Assignment, Briefing, Contribution, Source
 from synergy.records.scenario import Phase, Role, Scenario
 from synergy.scenario.code import CodeFinder
 from synergy.scenario.fields import suggest
-from synergy.scenario.start import plan
+from synergy.scenario.start import first_event
 from synergy.settings import Settings
 from synergy.team import messages
 from synergy.team.briefer import Briefer
@@ -102,10 +102,7 @@ class HostedMember:
     ) -> None:
         self.role, self.key_name, self._scenario = cast_alone(scenario, role)
         self._settings, self._wiring = settings, wiring
-        options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
-        self._started = plan(
-            self._scenario, settings, run="hosted", problem=None, limits=Limits(), **options
-        )
+        self._started = first_event(self._scenario, settings, run="hosted")
         self._callers: dict[Hashable, _Caller] = {}
         self._busy, self._open = asyncio.Lock(), AsyncExitStack()
         self.code: PythonMember | None = None

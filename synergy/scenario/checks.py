@@ -1,4 +1,4 @@
-"""The checks on a scenario's remote roles, auctions and launched agents."""
+"""The checks on a scenario's code, remote roles and auctions, and for keys written into it."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The code that a scenario names: found, and checked before a run depends on it."""
+"""Finding the code that a scenario names: members, tools, policies and prompts."""
 
 import inspect
 import os

@@ -22,17 +22,17 @@ from synergy.text.sentences import sentences
 _MAX_CYCLES = 1000
 
 
-def plan(
+def first_event(
     scenario: Scenario,
     settings: Settings,
     *,
     run: str,
-    problem: str | Path | None,
-    docs: Sequence[str | Path],
-    hypotheses: Sequence[str],
-    phase: str | None,
-    cycles: int,
-    limits: Limits,
+    problem: str | Path | None = None,
+    docs: Sequence[str | Path] = (),
+    hypotheses: Sequence[str] = (),
+    phase: str | None = None,
+    cycles: int = 1,
+    limits: Limits | None = None,
     facts: Sequence[str | Path] = (),
     vital: Sequence[str] = (),
     experiment: Design | None = None,
@@ -82,7 +82,7 @@ def plan(
             for name in _phases(scenario, phase)
         ),
         model=model,
-        limits=changed_limits(defaults, limits),
+        limits=changed_limits(defaults, limits or Limits()),
         programs=tuple(stated.programs),
         library=True,
         profile=profiles.chosen(model, settings),

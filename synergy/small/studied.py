@@ -8,7 +8,7 @@ from synergy.records import Assignment, Beliefs, Claim, Contribution
 from synergy.records.findings import Finding
 from synergy.report import run_memo, study_memo
 from synergy.small.evidence import choose
-from synergy.small.reflection import views
+from synergy.small.member import views
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import spaced
 

@@ -65,13 +65,17 @@ class Wiring:
     connect: Callable[["RunContext"], AbstractAsyncContextManager[Remote]]
 
 
+@dataclass(eq=False)
 class RunContext:
-    def __init__(
-        self, history: History, settings: Settings, wiring: Wiring, objects: Objects
-    ) -> None:
-        self.history = history
+    history: History
+    settings: Settings
+    wiring: Wiring
+    objects: Objects
+    """The code that a team built in Python was given."""
+
+    def __post_init__(self) -> None:
+        history, settings, wiring = self.history, self.settings, self.wiring
         self.scenario = history.scenario
-        self.settings, self.wiring = settings, wiring
         self._model_of = {
             role.name: role.model or history.model for role in self.scenario.roles.values()
         }
@@ -89,7 +93,7 @@ class RunContext:
         self._collections: dict[str, list[Collection]] = {}
         self._databases: dict[tuple[File, ...], Database] = {}
         self._loading = asyncio.Lock()
-        self.roster = Roster(history, objects)
+        self.roster = Roster(history, self.objects)
         self.knowledge = Knowledge(history, settings)
         self.remote: Remote | None = None
         self._connected = AsyncExitStack()

@@ -11,10 +11,10 @@ from synergy.api.profiles import WIRING
 from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import USER, Assignment, Claim, Contribution, Limits, Message, TurnKind
+from synergy.records import USER, Assignment, Claim, Contribution, Message, TurnKind
 from synergy.report.result import ReportedCall, Turn, reported_turn, tool_calls
 from synergy.scenario.loading import build_scenario
-from synergy.scenario.start import plan
+from synergy.scenario.start import first_event
 from synergy.settings import Settings
 from synergy.team import checking
 from synergy.team.briefer import Briefer
@@ -133,8 +133,7 @@ async def opened(
     )
     history = History("trial")
     history.is_stored = True  # So that a call with side effects waits for its answer.
-    options: dict[str, Any] = {"docs": (), "hypotheses": (), "phase": None, "cycles": 1}
-    history.record(plan(scenario, settings, run="trial", problem=None, limits=Limits(), **options))
+    history.record(first_event(scenario, settings, run="trial"))
     run = RunContext(history, settings, WIRING, objects)
     try:
         await run.open()

@@ -5,7 +5,6 @@ from typing import Literal
 
 from synergy.errors import HangError, PluginError, ToolError
 from synergy.journal import events as ev
-from synergy.journal.pauses import answer_to
 from synergy.journal.views import Account
 from synergy.records import USER, Pause, ToolCall
 from synergy.tools import Tool
@@ -60,6 +59,6 @@ def _refusal(call: ToolCall, account: Account) -> str | None:
             "It asks for a new approval each time that its turn starts again, and makes none of "
             f"the calls. The arguments of {call.tool} must stay the same."
         )
-    if not (answer := answer_to(pause, account)):
+    if not (answer := account.answer_to(pause)):
         return "It has side effects, and nobody is there to approve it."
     return None if answer.approved else f"The user refused it. {answer.text}".strip()

@@ -12,7 +12,7 @@ from synergy import Message
 from synergy.bdi import Agent, Environment, load_agentspeak, oldest_wins, priority, term
 from synergy.bdi.terms import Term, as_belief, as_term, read, read_term, written
 from synergy.logic.notation import parse
-from synergy.members.held import published
+from synergy.members.minds import published
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(-1e30, 1e30) | st.text()

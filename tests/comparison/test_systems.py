@@ -81,7 +81,7 @@ def test_a_private_fact_reaches_the_boss_only_if_its_member_says_it(answer, serv
     assert server.calls[-1].shape == "Decision"
 
 
-def test_a_guided_team_brings_every_share_to_the_decision(answer, server, monkeypatch):
+def test_a_small_team_brings_every_share_to_the_decision(answer, server, monkeypatch):
     monkeypatch.setenv("SYNERGY_PROFILE", "small")
     answer(SPLIT, "team")
     assert all(fact in server.shaped("Decision")[0].text for fact in SPLIT["hidden_information"])

@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeVar
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.pauses import answer_to
 from synergy.journal.views import Account
 from synergy.prompts import render
 from synergy.records import USER, Pause, Prose, content_id
@@ -100,6 +99,6 @@ def _answer(
         details=details,
         options=tuple(scenario.decision.options) if kind == "decision" else (),
     )
-    if not (answer := answer_to(pause, account)):
+    if not (answer := account.answer_to(pause)):
         account.note(f"Nobody was there to approve the {kind}, so the run went on.")
     return answer

@@ -6,7 +6,7 @@ import synergy
 
 
 @pytest.fixture(autouse=True)
-def guided(monkeypatch):
+def small_profile(monkeypatch):
     monkeypatch.setenv("SYNERGY_PROFILE", "small")
 
 
