@@ -1,54 +1,22 @@
 """A role played by a small model, in small steps that each do one thing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
-from synergy.members.prose import TOKENS_PER_SENTENCE, compose
+from synergy.members.prose import compose
 from synergy.members.role import conversation
-from synergy.models.shapes import Shape, Text, choice, shape
+from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
-from synergy.records import Answer, Assignment, Beliefs, Briefing, Contribution, Source
-from synergy.small.evidence import choose, computed
+from synergy.records import Answer, Assignment, Contribution, Source
+from synergy.small.evidence import choose
 from synergy.small.prose import argue
-from synergy.small.studied import on_a_study
+from synergy.small.reflection import reflect
+from synergy.small.studied import computed, on_a_study
 from synergy.small.tool_use import nearest_lines, use_tool
-from synergy.text.words import AUXILIARIES, fit, has_phrase, is_negated, words
-
-
-async def reflect(
-    response: str, conversation: Sequence[BaseMessage], assignment: Assignment, desk: Desk
-) -> Contribution:
-    briefing = assignment.briefing
-    fields: dict[str, Any] = {"main_conclusion": Text, "next_task": Text}
-    fields |= {"choice": choice(list(briefing.options))} if briefing.options else {}
-    asked = [
-        *conversation,
-        AIMessage(
-            response.replace('"', "'")
-        ),  # It would copy the mark, and so end the JSON string.
-        HumanMessage(render("reflect", assignment=assignment, fields=fields)),
-    ]
-    wanted, cap = shape("Reflection", **fields), 2 * TOKENS_PER_SENTENCE * len(fields)
-    said = (await desk.model.fill("reflection", asked, wanted, cap)).model_dump()
-    own, option = said["main_conclusion"], said.get("choice", "")
-    # Its pick is often at odds with what it has just said.
-    is_meant = option and has_phrase(own, option) and is_negated(own) == is_negated(option)
-    return Contribution(
-        beliefs=Beliefs(own=own, colleagues=views(briefing), choice=option if is_meant else None),
-        response=response,
-        future_work=(said["next_task"],),
-        completes=(),
-    )
-
-
-def views(briefing: Briefing) -> dict[str, str]:
-    return {c.name: c.stance.text for c in briefing.colleagues if c.stance}
-
+from synergy.text.words import AUXILIARIES, fit, words
 
 _SETTLED = ("true", "false", "conflict")
 
