@@ -10,6 +10,10 @@ from pathlib import Path
 from synergy.errors import InputError
 
 MAX_BYTES = 5_000_000
+# With more code pages to choose from, chardet misreads short text in Windows-1252.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# chardet takes a log's colour codes, or the Ctrl-Z that ends a DOS file, for binary data.
+_NO_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
 # What UTF-8, or another alphabet's code page, looks like when read as Windows-1252.
 _MISREAD = re.compile(r"Ã[\xa0-\xbf]|â€|â‚¬|[\xc0-\xff]{5}")
 
@@ -37,14 +41,32 @@ def read_text(path: Path) -> str:
 
 
 def read_verbatim(path: Path, most: int = MAX_BYTES) -> str:
-    """The file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
-    from bs4.dammit import UnicodeDammit
+    """The file's text, with its line ends as they were saved."""
+    return decode_text(read_within(path, most), path)
 
-    data = read_within(path, most)
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
-    if text is None or "\0" in text or text.startswith("%PDF-"):
-        raise InputError(f"Cannot read {path}: it is not plain text. Save it as UTF-8 text.")
-    if not data.isascii() and len(text) == len(data) and _MISREAD.search(text):
+
+def decode_text(data: bytes, path: Path, declared: str | None = None) -> str:
+    """The one place where a user's bytes become text. A web page may have `declared` a charset."""
+    import chardet
+    from chardet.registry import lookup_encoding
+
+    encoding = chardet.detect(
+        data.translate(_NO_CONTROLS),
+        max_bytes=len(data) + 1,
+        include_encodings=[*_ENCODINGS, lookup_encoding(declared or "") or "utf-8"],
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError:
+        text = None
+    is_binary = b"\0" in data if text is None else "\0" in text
+    if is_binary or data.startswith(b"%PDF-"):
+        raise InputError(
+            f"Cannot read {path}: it is damaged, or not plain text. Save it as UTF-8 text."
+        )
+    if text is None or (encoding == "cp1252" and not data.isascii() and _MISREAD.search(text)):
         raise InputError(
             f"Cannot read {path}: it mixes encodings, or is not in UTF-8, UTF-16 or Windows-1252. "
             "Save it as UTF-8."

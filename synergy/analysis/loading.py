@@ -11,6 +11,7 @@ import duckdb
 from synergy import reading
 from synergy.analysis.schema import identifier, literal
 from synergy.errors import InputError
+from synergy.files import decode_text
 from synergy.reading.content import Column, Sheet
 from synergy.reading.sheets import cells, delimited
 from synergy.reading.sheets.columns import Origin, make_sheet
@@ -47,7 +48,7 @@ def load(path: Path, stored: str, db: Connection) -> tuple[list[Loaded], tuple[s
     if size > MOST_BYTES:
         raise InputError(f"Cannot read {path}: it is larger than {MOST_BYTES // 10**6} MB.")
     if size > _LARGE and path.suffix.lower() in (".csv", ".tsv"):
-        with suppress(_IrregularError, InputError, UnicodeError, duckdb.Error):
+        with suppress(_IrregularError, InputError, duckdb.Error):
             return [_plain(path, stored, db)], ()
     document = reading.read(path)
     sheets = [sheet for sheet in document.sheets if sheet.rows]
@@ -92,14 +93,18 @@ def _plain(path: Path, stored: str, db: Connection) -> Loaded:
 def _layout(path: Path) -> tuple[Sheet, str, int]:
     """The two ends as a table, the delimiter, and the lines up to the first row."""
     with path.open("rb") as file:
-        head = file.read(_END).rpartition(b"\n")[0].decode("utf-8-sig").replace("\r", "")
+        data = file.read(_END).rpartition(b"\n")[0] + b"\n"
         file.seek(-_END, 2)
-        tail = file.read().partition(b"\n")[2].decode().replace("\r", "")
-    ends, delimiter = delimited.parse(f"{head}\n{tail}", path)
+        data += file.read().partition(b"\n")[2]
+    text = decode_text(data, path)
+    if not data.endswith(text.encode()):  # DuckDB reads only UTF-8.
+        raise _IrregularError
+    text = text.replace("\r", "")
+    ends, delimiter = delimited.parse(text, path)
     if len(ends.sheets) != 1 or ends.notes or ends.sections:
         raise _IrregularError
     names = [column.name for column in ends.sheets[0].columns]
-    for number, line in enumerate(head.split("\n")[:50], 1):
+    for number, line in enumerate(text.split("\n")[:50], 1):
         said = [cells.clean(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])]
         if [cell or f"Column {n}" for n, cell in enumerate(said, 1)] == names:
             return ends.sheets[0], delimiter, number

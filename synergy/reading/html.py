@@ -1,15 +1,14 @@
 """Web pages, without what surrounds their content."""
 
-import codecs
 import re
 import warnings
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from synergy.errors import InputError
+from synergy.files import decode_text
 from synergy.reading.content import Document
 from synergy.reading.html_clutter import content
 from synergy.reading.limits import read_bytes
@@ -25,8 +24,10 @@ _BLOCKS = frozenset(
 
 
 def read(path: Path) -> Document:
+    data = read_bytes(path)
+    text = decode_text(data, path, EncodingDetector.find_declared_encoding(data, is_html=True))
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        soup = BeautifulSoup(_decode(path), "lxml")
+        soup = BeautifulSoup(text, "lxml")
     title = soup.select_one("head > title")
     name = title.get_text() if title else ""
     reader = _Reader()
@@ -35,22 +36,6 @@ def read(path: Path) -> Document:
         reader.outline.heading(0, name)
     reader.read(parts)
     return Document(reader.outline.sections())
-
-
-def _decode(path: Path) -> str:
-    data = read_bytes(path)
-    try:
-        declared = codecs.lookup(EncodingDetector.find_declared_encoding(data, True) or "").name
-    except LookupError:
-        declared = "utf-8"
-    # As in a browser, Latin-1 means Windows-1252. A page saved again as UTF-8 keeps its old label.
-    if declared in ("ascii", "iso8859-1") or declared.startswith(("utf-16", "utf-32")):
-        declared = "cp1252"
-    first = [declared] if declared.startswith("iso2022") else []
-    text = UnicodeDammit(data, user_encodings=[*first, "utf-8", declared, "cp1252"]).unicode_markup
-    if text is None or "\0" in text or text.startswith("%PDF-"):
-        raise InputError(f"Cannot read {path}: it is damaged, or not HTML. Save the page again.")
-    return text
 
 
 class _Reader:

@@ -118,6 +118,14 @@ def test_duckdb_reads_a_large_file_as_the_careful_reader_does(
     assert fast.tables[0].column("arm").distinct == 2 and fast.tables[0].rows == 5999
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_large_file_reads_the_same_in_any_encoding(encoding):
+    rows = "".join(f"{n},{'Café' if n == 15_000 else 'Tea'},{n % 7}\n" for n in range(1, 30_000))
+    Path("test.csv").write_text(f"id,drink,cups\n{rows}", encoding)
+    query = "SELECT drink, count(*) FROM test GROUP BY 1 ORDER BY 1"
+    assert database(Path("test.csv")).rows(query) == [("Café", 1), ("Tea", 29_998)]
+
+
 def test_a_word_deep_in_a_large_column_of_numbers_is_named():
     rows = [spelled(n) for n in range(1, 6000)]
     rows[3000]["spent"] = "refunded"

@@ -1,6 +1,7 @@
 """Files of prose, read as people save them."""
 
 import random
+import re
 import subprocess
 import sys
 import zipfile
@@ -125,11 +126,34 @@ def test_struck_text_is_not_read_as_current():
     assert paragraphs(page) == paragraphs(word) == ["It costs (struck out: $30) $20."]
 
 
-@pytest.mark.parametrize("data", ["Café".encode() + b"\x92s", "Возврат денег".encode("cp1251")])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Café".encode() + b"\x92s",
+        "Café crème € ".encode() * 50 + b"\x92s",
+        "Возврат денег".encode("cp1251"),
+        "フェリーは七時に出ます".encode("cp932"),
+    ],
+)
 def test_text_that_would_be_garbled_is_refused(data):
-    Path("a.txt").write_bytes(data)
     with pytest.raises(InputError, match="mixes encodings"):
-        read(Path("a.txt"))
+        read(saved("a.txt", data))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["a", "é", "£12", "12 €", "GIF89a is old", "\x1b[1mok\x1b[0m"])
+def test_short_text_is_not_misread(text, encoding):
+    assert paragraphs(saved("a.log", text, encoding)) == [re.sub(r"\x1b...", "", text)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_bom(encoding):
+    assert paragraphs(saved("a.txt", "The café is open.", encoding)) == ["The café is open."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_a_file_counts(encoding):
+    assert paragraphs(saved("a.log", f"{'ok ' * 200_000}\ncafé €", encoding))[-1] == "café €"
 
 
 @pytest.mark.parametrize("justified", [False, True])
@@ -348,9 +372,20 @@ def test_html_tables_and_lists():
     ]
 
 
-@pytest.mark.parametrize(("charset", "text"), [("koi8-r", "Паром"), ("shift_jis", "フェリー")])
-def test_a_declared_charset_is_honoured(charset, text):
-    assert paragraphs(saved("a.html", f'<meta charset="{charset}"><p>{text}', charset)) == [text]
+@pytest.mark.parametrize(
+    ("charset", "encoding", "text"),
+    [
+        ("koi8-r", "koi8-r", "Паром"),
+        ("shift_jis", "shift_jis", "フェリー"),
+        ("iso-2022-jp", "iso-2022-jp", "フェリー"),
+        ("iso-8859-1", "cp1252", "It’s €4"),
+        ("iso-8859-1", "utf-8", "It’s €4"),
+        ("utf-16", "utf-8", "Ferry"),
+        ("unheard-of", "cp1252", "It’s €4"),
+    ],
+)
+def test_a_declared_charset_is_honoured_where_it_can_be_true(charset, encoding, text):
+    assert paragraphs(saved("a.html", f'<meta charset="{charset}"><p>{text}', encoding)) == [text]
 
 
 def oversized(name):

@@ -97,6 +97,11 @@ def test_a_layout_changes_nothing(text):
     assert (names(sheet), sheet.rows) == (["Region", "Units", "Price"], ROWS)
 
 
+def test_a_comma_in_every_line_is_not_taken_for_the_delimiter():
+    [sheet] = load("Team|Amount, net\nSales|2,596.07\nSupport|4,709.47\n").sheets
+    assert sheet.rows == (("Sales", 2596.07), ("Support", 4709.47))
+
+
 def test_what_is_left_out_is_named_and_kept_as_text():
     document = load("Sales\n" + CLEAN + "Total,30,\nSource: the shop\n")
     assert document.sheets[0].title == "Sales"

@@ -17,7 +17,7 @@ from synergy.reading.sheets.grid import read_grid
 from synergy.text.numbers import read_cell_number
 
 # In order of preference, since commas are the likeliest to stand inside a cell.
-_DELIMITERS = "\t;,|"
+_DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
 
 
