@@ -17,6 +17,8 @@ from synergy.errors import BadReplyError, LogicError
 from synergy.logic import translate
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
+from synergy.small.translation import translator
+from synergy.small.translation.translator import GrammarTranslator
 
 NOTATION = r"""
 root ::= "{\"logic\": \"" statement ("; " statement)? "\"}"
@@ -52,7 +54,7 @@ async def written_freely(
     try:
         reply = await model.fill(
             "translation",
-            [SystemMessage(render("translate", kind="")), HumanMessage(sentence)],
+            [SystemMessage(render("small/translate", kind="")), HumanMessage(sentence)],
             translate.Translation,
             100,
             check=check,
@@ -72,8 +74,8 @@ async def unsettled(_: object) -> Reply:
 
 
 def measure(suite: str, design: str, skip: int, limit: int | None) -> dict[str, object]:
-    shipped, counts = translate._translate, Counter[str]()
-    translate_all = translate.translate_statements
+    shipped, counts = translator._translate, Counter[str]()
+    translate_all = GrammarTranslator.statements
 
     async def translating(sentence: str, options: Sequence[str], *rest: Any) -> Any:
         counts["choices_for_the_model"] += len(options) > 1
@@ -88,8 +90,8 @@ def measure(suite: str, design: str, skip: int, limit: int | None) -> dict[str, 
         return results
 
     with (
-        patch.object(translate, "_translate", translating),
-        patch.object(translate, "translate_statements", counting),
+        patch.object(translator, "_translate", translating),
+        patch.object(GrammarTranslator, "statements", counting),
         patch.object(
             translate, "opposite", no_opposite if design == "no-model" else translate.opposite
         ),

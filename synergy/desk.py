@@ -93,7 +93,7 @@ class Desk:
     def can_derive(self) -> bool:
         """Whether a question can bring up more than a briefing does."""
         has_memory = self.history.scenario.memory
-        return bool(self.tables or has_memory or self.knowledge.has_rules(self.member))
+        return bool(self.tables or has_memory or self.knowledge.has_rules(self.member, self.model))
 
     async def ask(self, question: str) -> Answer:
         """Of the tables, or else of the graph and the solver."""

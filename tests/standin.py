@@ -171,6 +171,8 @@ class StandIn:
         elif reply is None and call.shape == "SentenceMeaning":
             act = "question" if call.text.endswith("?”") else "fact"
             reply = example(call.schema, call.schema) | {"act": act, "negated": False}
+        elif reply is None and call.shape == "Judgements":
+            reply = {"pairs": [{"difference": "", "same": True}] * call.text.count("Reading: ")}
         elif reply is None and call.shape == "Memo":
             reply = example(call.schema, call.schema) | {"objection": ""}
         elif reply is None and call.schema:

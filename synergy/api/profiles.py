@@ -7,6 +7,8 @@ from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.journal.views import Account
+from synergy.logic.model_translator import ModelTranslator
+from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
@@ -18,6 +20,8 @@ from synergy.small.member import SmallMember
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
+from synergy.small.translation.fidelity import is_general
+from synergy.small.translation.translator import GrammarTranslator, is_known_reading
 from synergy.small.writer import SmallWriter
 from synergy.tables.answers import TableReader
 from synergy.tables.proposals import ModelTableReader
@@ -33,6 +37,7 @@ STRONG: Parts = {
     BriefReader: ModelReader(),
     Writer: ModelWriter(),
     SentenceReader: ModelSentenceReader(shortcut=set_phrase),
+    Translator: ModelTranslator(is_known_reading, is_general),
     TableReader: ModelTableReader(shortcut=WordTableReader()),
     BrieferKind: Briefer,
     Boss: ModelBoss(),
@@ -43,6 +48,7 @@ SMALL: Parts = {
     BriefReader: SmallReader(),
     Writer: SmallWriter(),
     SentenceReader: WordSentenceReader(),
+    Translator: GrammarTranslator(),
     TableReader: WordTableReader(),
     BrieferKind: SmallBriefer,
     Boss: SmallBoss(),

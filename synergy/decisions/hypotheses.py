@@ -7,11 +7,11 @@ from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.history import History
 from synergy.knowledge.measurements import BOUNDS, is_too_small, measuring, threshold_of
 from synergy.knowledge.rule_files import load_library
-from synergy.logic.english.tokens import comparison_in
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
 from synergy.records import ASSUMED, USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
 from synergy.records.findings import Finding
+from synergy.small.grammar.tokens import comparison_in
 
 if TYPE_CHECKING:  # A report words these results, and must not wait for the models to load.
     from synergy.knowledge.questions import Knowledge

@@ -9,10 +9,10 @@ from synergy.journal.history import History
 from synergy.knowledge.measurements import BOUNDS, threshold_of
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
-from synergy.logic.english.tokens import comparison_in
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Claim, content_id
+from synergy.small.grammar.tokens import comparison_in
 from synergy.text.figures import Figure, figures, topic
 from synergy.text.words import has_phrase, is_negated, terms, words
 

@@ -7,10 +7,11 @@ from itertools import islice
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.history import History
 from synergy.knowledge.rulebook import Rulebook
-from synergy.logic import ordering, referring, translate
+from synergy.logic import ordering, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
 from synergy.logic.statements import OPPOSITE, Literal
+from synergy.logic.translate import Translator
 from synergy.models.gateway import Gateway
 from synergy.records import Claim, content_id
 from synergy.text.words import terms
@@ -36,15 +37,10 @@ class Formaliser:
         history = self._history
         self._catch_up()
         waiting = [claim for claim in claims if self._is_untried(claim)]
-        texts = {c.text: referring.parts(c.text) for c in waiting if c.text not in self._done}
-        said = [part for parts in texts.values() for part in parts]
-        results = await translate.translate_statements(
-            list(map(referring.as_translated, said)), model, self._rulebook.vocabulary
-        )
-        translated = dict(zip(said, results, strict=True))
-        for text, parts in texts.items():
-            logic, reason = referring.together({part: translated[part] for part in parts})
-            lines = tuple(map(written, logic))
+        texts = list(dict.fromkeys(c.text for c in waiting if c.text not in self._done))
+        found = await model.part(Translator).passages(texts, model, self._rulebook.vocabulary)
+        for text, (parts, reason) in zip(texts, found, strict=True):
+            lines = tuple(map(written, parts))
             self._done[text] = Formalised(claim="", logic=lines, reason=reason or None)
         for claim in waiting:
             done = self._done[claim.text].model_copy(update={"claim": claim.id})

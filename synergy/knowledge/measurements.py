@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from synergy.analysis.distributions import wilson
-from synergy.logic.english.tokens import comparison_in
 from synergy.records import Source
+from synergy.small.grammar.tokens import comparison_in
 from synergy.text.figures import Figure, figures, topic
 from synergy.text.sentences import sentences
 from synergy.text.words import is_negated, stem, terms, words

@@ -18,12 +18,11 @@ from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
 from synergy.knowledge.rulebook import Rulebook
-from synergy.logic.fidelity import is_general
 from synergy.logic.notation import parse_query, written
 from synergy.logic.proof import contradictions
 from synergy.logic.sandbox import POOL
 from synergy.logic.statements import Literal, Query
-from synergy.logic.translate import check_askable, translate_question, translate_statements
+from synergy.logic.translate import Translator
 from synergy.logic.vocabulary import Vocabulary
 from synergy.models import embedder
 from synergy.models.gateway import Gateway
@@ -69,23 +68,24 @@ class Knowledge:
     def knows_of(self, literal: Literal) -> bool:
         return literal.relation in self._rulebook.vocabulary.predicates
 
-    def has_rules(self, viewer: str) -> bool:
+    def has_rules(self, viewer: str, model: Gateway) -> bool:
         """The user's own: in logic already, or among the sentences that it was given."""
-        given = self._history.known_to(viewer)
-        return self._rulebook.has_rules or any(is_general(source.text) for source in given)
+        given = (source.text for source in self._history.known_to(viewer))
+        return self._rulebook.has_rules or any(map(model.part(Translator).looks_like_rule, given))
 
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""
         if believed := beliefs.answer(question, self._history, self.sandbox, viewer):
             return believed
-        query, notes = self._as_logic(question), list[str]()
+        query, notes, translator = self._as_logic(question), list[str](), model.part(Translator)
         if about := _ON_A_TOPIC.match(question.strip()):
             rows = await self._rows_about(about["topic"], model, viewer, notes)
             return self._listing(question, rows, notes)
         rows = [] if query else await self._rows_about(question, model, viewer, notes)
         opener = "".join(words(question)[:1])
         is_open = opener in _OPEN or (opener not in AUXILIARIES and question.rstrip().endswith("?"))
-        settled = len(rows) >= self._settings.graph_rows and not any(map(_needs_solver, rows))
+        needs_solver = any(_needs_solver(row, translator) for row in rows)
+        settled = len(rows) >= self._settings.graph_rows and not needs_solver
         has_form = re.match(r"(who|which|how many|how much)\b", question.lower()) or (
             opener == "what" and not settled
         )
@@ -93,13 +93,13 @@ class Knowledge:
             return self._listing(question, rows, notes)
         try:
             if not query:
-                check_askable(question, model)
+                translator.check_question(question, model)
             notes += await self.formaliser.formalise_around(question, model, viewer, translations)
             vocabulary = self._rulebook.vocabulary
             if query:
                 query = replace(query, literals=tuple(map(vocabulary.named, query.literals)))
             else:
-                query = await translate_question(question, model, vocabulary)
+                query = await translator.question(question, model, vocabulary)
                 if any(literal.is_order for literal in query.literals):
                     await self.formaliser.relate_scales(self.reasoner.orders(query, viewer), model)
             answer = self.reasoner.look_up(
@@ -168,7 +168,7 @@ class Knowledge:
 
     async def consistency(self, sentences: Sequence[str], model: Gateway) -> Solved:
         """Of these sentences alone, whatever the graph holds."""
-        results = await translate_statements(sentences, model, Vocabulary())
+        results = await model.part(Translator).statements(sentences, model, Vocabulary())
         pairs = zip(sentences, results, strict=True)
         read = {text: logic for text, logic in pairs if not isinstance(logic, LogicError)}
         found = await asyncio.to_thread(contradictions, list(read.values()), self.sandbox)
@@ -238,7 +238,9 @@ class Knowledge:
         )
 
 
-def _needs_solver(claim: Claim) -> bool:
+def _needs_solver(claim: Claim, translator: Translator) -> bool:
     is_rule = any("->" in line or ":-" in line for line in claim.logic)
-    is_rule |= claim.status == "given" and not claim.logic and is_general(claim.text)
+    is_rule |= (
+        claim.status == "given" and not claim.logic and translator.looks_like_rule(claim.text)
+    )
     return is_rule or claim.status == "disputed"

@@ -4,17 +4,12 @@ import re
 import typing
 from collections.abc import Sequence
 
-from synergy.logic.english.degrees import SEQUENCE
-from synergy.logic.names import PREPOSITIONS, ends_in_s, is_past, is_variable
+from synergy.logic.plain_words import in_words, measure_in_words
 from synergy.logic.programs import PREFIX
 from synergy.logic.proof import Outcome
-from synergy.logic.statements import OUTRANKS, RANKED, Literal, Query
+from synergy.logic.statements import Literal, Query
 from synergy.records import USER, Answer, Claim, ProofStep
 
-_COMPARISONS = {
-    "=": "is", "!=": "is not", ">": "is above", ">=": "is at least", "<": "is below",
-    "<=": "is at most",
-}  # fmt: skip
 _SPOKEN_STEPS = 40
 
 
@@ -42,7 +37,7 @@ def answer(
         joint = " and " if query.joint == "&" else " or "
         asked = f"whether {spell(joint.join(map(in_words, query.literals)))}"
         if query.wants == "value":
-            wanted = [asked := spell(_measure(query.literals[0]))]
+            wanted = [asked := spell(measure_in_words(query.literals[0]))]
         positive = [in_words(lit.opposite() if lit.negated else lit) for lit in query.literals]
         helps = [
             w for w, lit in zip(wanted, lacking, strict=False) if in_words(lit) not in positive
@@ -82,56 +77,9 @@ def subject(literal: Literal | None, claims: Sequence[Claim]) -> str:
     spell = _Spelling([claim.text for claim in claims])
     if literal is None:
         return "a broken constraint"
-    return spell(_measure(literal) if literal.comparison else f"whether {in_words(literal)}")
-
-
-def in_words(literal: Literal) -> str:
-    first, *others = ["anything" if is_variable(arg) else arg for arg in literal.args] or ["it"]
-    verb, *rest = literal.predicate.split("_")
-    no = " not" * literal.negated
-    if compared := literal.comparison:
-        return f"{_measure(literal)} {_COMPARISONS[compared.op]} {compared.quantity}"
-    if literal.is_order and literal.predicate in (OUTRANKS, RANKED):
-        scale = others[literal.predicate == OUTRANKS]
-        where = "in order" if scale == SEQUENCE else f'on the scale "{scale}"'
-        if literal.predicate == OUTRANKS:
-            return f"{first} is{no} ahead of {others[0]} {where}"
-        place = others[1].lstrip("-") + " from the end" * others[1].startswith("-")
-        return f"{first} is{no} number {place} {where}"
-    if others[1:] or not literal.args:
-        return f"{literal.opposite() if literal.negated else literal} does{no} hold".replace(
-            "does hold", "holds"
-        )
-    if verb in ("is", "are", "can", "may", "must", "will"):
-        return " ".join([first, verb + no, *rest, *others]).replace("can not", "cannot")
-    if not others and verb == "has" and rest:
-        return " ".join([first, "does not have" if no else verb, *rest])
-    if not others and ends_in_s(literal.predicate) and not ends_in_s(verb * bool(rest)):
-        return " ".join([first, f"is{no} among the", verb, *rest])
-    is_passive = literal.predicate.rpartition("_")[2] in PREPOSITIONS and not verb.endswith("s")
-    if others and not (is_passive and re.search(r"(ed|en|t|d|le|er)$|^(in|on|at|from)$", verb)):
-        text = " ".join([first, _agreeing(verb, first), *rest, *others])
-        return f"it is not the case that {text}" if literal.negated else text
-    return " ".join([first, f"is{no}", verb, *rest, *others])
-
-
-def _agreeing(verb: str, subject: str) -> str:
-    """A rule about customers says "get", and one customer gets."""
-    if verb in PREPOSITIONS or verb.endswith("ing"):
-        return f"is {verb}"
-    if ends_in_s(verb) or is_past(verb) or subject in ("we", "you") or not verb.isalpha():
-        return verb
-    return (
-        "has"
-        if verb == "have"
-        else re.sub(r"(?<=[^aeiou])y$", "ie", verb)
-        + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
+    return spell(
+        measure_in_words(literal) if literal.comparison else f"whether {in_words(literal)}"
     )
-
-
-def _measure(literal: Literal) -> str:
-    names = " and ".join("anything" if is_variable(arg) else arg for arg in literal.args)
-    return f'the figure "{literal.predicate}" for {names}'
 
 
 class _Spelling:

@@ -17,6 +17,8 @@ Relation = tuple[str, int]
 """A predicate's key and its number of arguments."""
 
 OUTRANKS, RANKED, OPPOSITE, GROUP = "outranks", "ranked", "opposite_scales", "group_of"
+SEQUENCE = "order"
+"""The scale of "before" and "first" where no verb names another."""
 OPPOSITE_OPS = {"=": "!=", "!=": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 BARE_NAME = r"""[^\s(),&|^;"<>=\x00-\x1f\x7f]+"""
 
@@ -137,6 +139,8 @@ class AspRule:
         return [Literal(name, tuple(ascii_uppercase[:n])) for name, n in shapes]
 
 
+Reading = tuple[Statement, ...]
+"""One way to put a sentence into logic."""
 Premise = tuple[Statement | AspRule, ...]
 """What one claim says."""
 

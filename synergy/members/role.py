@@ -79,7 +79,7 @@ async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
     if not question or "logic" in desk.without:
         return []
     has_given = bool(started.programs) or any(s.kind == "fact" or s.logic for s in started.given)
-    if desk.knowledge.has_rules(desk.member):
+    if desk.knowledge.has_rules(desk.member, desk.model):
         is_worth_asking = has_given or question == scenario.decision.question
     else:
         is_yes_or_no = not AUXILIARIES.isdisjoint(words(question)[:1])

@@ -78,23 +78,6 @@ def test_a_dispute_shows_both_sides_and_spoils_nothing_else(ask):
     assert ask("Is Login assigned to Alice?", DENIAL).verdict == "true"
 
 
-def test_a_batch_is_one_call_and_its_errors_are_fed_back_singly(ask, server):
-    server.logic[RULE] = "completed(X"
-    wrong = ["task(X) -> completed(X)", LOGIC[RULE]]
-    server.script = lambda call: (
-        {"logic": wrong.pop(0)} if call.shape == "Translation" and RULE in call.text else None
-    )
-    assert ask("Is Login completed?").verdict == "true"
-    batch, first, second = [call for call in server.calls if RULE in call.text]
-    assert set(batch.sentences) == {FACT, RULE}
-    assert "is not of the form" in first.text and "'assigned' is left out" in second.text
-
-    wrong += ["completed(login)"] * 9
-    answer = ask("Is Login completed?")
-    assert answer.verdict == "unknown" and f'Not formalised: "{RULE}"' in answer.notes[0]
-    assert len(wrong) == 6
-
-
 def test_the_model_is_shown_the_words_in_use_and_its_cuts_are_aligned(server, write):
     server.logic = {"Acme gets priority support.": "gets_priority_support(acme)"}
     facts = "get(X, priority_support) -> happy(X)\nAcme gets priority support."

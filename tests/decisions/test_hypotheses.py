@@ -1,6 +1,6 @@
 import pytest
 
-from synergy.logic.english.tokens import comparison_in
+from synergy.small.grammar.tokens import comparison_in
 from synergy.text.figures import figures
 
 CASES = [

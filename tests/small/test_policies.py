@@ -2,10 +2,10 @@
 import pytest
 
 import synergy
-from synergy.logic.english import questions, sentences
-from synergy.logic.english.preference import fittest
 from synergy.logic.notation import parse, written
 from synergy.logic.vocabulary import Vocabulary
+from synergy.small.grammar import questions, sentences
+from synergy.small.grammar.preference import fittest
 from synergy.text.passages import with_lead_ins
 
 
@@ -20,7 +20,8 @@ class FirstReading:
 
 
 @pytest.fixture
-def ask(server, write):
+def ask(server, write, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     server.logic = FirstReading()
     return lambda question, text: synergy.ask(question, facts=[write("policy.md", text)])
 

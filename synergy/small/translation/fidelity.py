@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from synergy.errors import LogicError
-from synergy.logic.english.tokens import ANYONE, EMPTY_NOUNS, comparison_in
 from synergy.logic.names import is_variable, key
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
+from synergy.small.grammar.tokens import ANYONE, EMPTY_NOUNS, comparison_in
 from synergy.text.figures import figures
 from synergy.text.words import NEGATIONS, content_words, stem, words
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synergy.errors import LogicError
-from synergy.logic.english import questions, sentences
-from synergy.logic.fidelity import check_statements
 from synergy.logic.names import key, predicate_key
 from synergy.logic.notation import parse, parse_query, written
+from synergy.small.grammar import questions, sentences
+from synergy.small.translation.fidelity import check_statements
 
 
 @pytest.mark.parametrize(

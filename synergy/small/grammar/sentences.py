@@ -7,17 +7,15 @@ from dataclasses import replace
 from itertools import islice, product
 
 from synergy.errors import LogicError
-from synergy.logic.english import degrees, formulas, lists
-from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, with_general_object
-from synergy.logic.english.formulas import TRUE, Formula, both, negation, only, renamed
-from synergy.logic.english.predicates import MOST, PRONOUN
-from synergy.logic.english.tokens import POSSESSIVES, PRONOUNS, Word, Words, split, tokens
 from synergy.logic.names import key
 from synergy.logic.notation import parse, written
-from synergy.logic.referring import EARLIER, resolved
-from synergy.logic.statements import Literal, Statement
-
-Reading = tuple[Statement, ...]
+from synergy.logic.statements import Literal, Reading, Statement
+from synergy.small.grammar import degrees, formulas, lists
+from synergy.small.grammar.clauses import ANY, Clause, check_joints, clauses, with_general_object
+from synergy.small.grammar.formulas import TRUE, Formula, both, negation, only, renamed
+from synergy.small.grammar.predicates import MOST, PRONOUN
+from synergy.small.grammar.tokens import POSSESSIVES, PRONOUNS, Word, Words, split, tokens
+from synergy.small.translation.referring import EARLIER, resolved
 
 # The logic has no time, and these facts do not hold now.
 _NOT_NOW = re.compile(r"\b(will|won.t|(was|were) an?|(?<!has )(?<!have )had \d+|used to)\b", re.I)

@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
 
-from synergy.logic.english import degrees
-from synergy.logic.english.formulas import TRUE, Formula, both, either, negation, only
-from synergy.logic.english.tokens import (
+from synergy.logic.names import PREPOSITIONS, is_past
+from synergy.logic.statements import Literal
+from synergy.small.grammar import degrees
+from synergy.small.grammar.formulas import TRUE, Formula, both, either, negation, only
+from synergy.small.grammar.tokens import (
     ARTICLES,
     AUXILIARIES,
     COPULAS,
@@ -24,8 +26,6 @@ from synergy.logic.english.tokens import (
     name,
     split,
 )
-from synergy.logic.names import PREPOSITIONS, is_past
-from synergy.logic.statements import Literal
 
 SUBJECT, PRONOUN, ASKED = "?subject", "?pronoun", "?asked"
 """Terms that the whole sentence resolves."""

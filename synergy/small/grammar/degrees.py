@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from synergy.logic.english.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
 from synergy.logic.names import PREPOSITIONS, ends_in_s
-from synergy.logic.statements import OUTRANKS, RANKED, Literal, Statement
+from synergy.logic.statements import OUTRANKS, RANKED, SEQUENCE, Literal, Statement
 from synergy.logic.units import is_time
-
-SEQUENCE = "order"
-"""The scale of "before" and "first" where no verb names another."""
+from synergy.small.grammar.tokens import ARTICLES, ORDINALS, POSSESSIVES, Word, Words, joined
 
 _EARLIER = dict.fromkeys(["before", "above", "ahead"], True)
 _EARLIER |= dict.fromkeys(["after", "below", "behind"], False)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from synergy.errors import LogicError
-from synergy.logic.english.rewording import reworded
 from synergy.logic.names import PREPOSITIONS
 from synergy.logic.statements import Comparison
 from synergy.logic.units import is_unit
 from synergy.records import ASSUMED
+from synergy.small.grammar.rewording import reworded
 from synergy.text.figures import figures
 
 ARTICLES = frozenset("the a an".split())

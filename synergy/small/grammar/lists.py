@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synergy.logic.english.tokens import Words, name, split
 from synergy.logic.statements import GROUP, Literal, Statement
+from synergy.small.grammar.tokens import Words, name, split
 
 _HOLD = r"(?:apply|applies|holds?|(?:is|are) (?:true|met|satisfied))"
 _CONDITIONS = re.compile(

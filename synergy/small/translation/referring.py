@@ -7,11 +7,10 @@ from itertools import product
 from synergy.errors import LogicError
 from synergy.logic.names import PREPOSITIONS, ends_in_s, key
 from synergy.logic.notation import parse, written
-from synergy.logic.statements import Statement
+from synergy.logic.statements import Reading
+from synergy.logic.translate import PassageLogic
 from synergy.text.passages import CONTRAST, SUCH, may_be_exception, passages, refers_back, with_such
 from synergy.text.sentences import sentences
-
-Said = tuple[Statement, ...]
 
 EARLIER = "they"
 """Stands for that subject until the sentences are put together."""
@@ -44,16 +43,21 @@ def parts(passage: str) -> list[str]:
     return [first, *more]
 
 
+def stands_alone(text: str) -> bool:
+    """Whether it is one sentence, which refers to nothing before it."""
+    return len(sentences(text)) == 1 and not refers_back(text)
+
+
 def as_translated(part: str) -> str:
     """Without "however", and with a pronoun in the place of "such orders"."""
     return SUCH.sub(lambda m: m["lead"] + ("it" if m["one"] else "they"), CONTRAST.sub("", part))
 
 
-def together(translated: dict[str, Said | LogicError]) -> tuple[list[Said], str]:
+def together(translated: dict[str, Reading | LogicError]) -> PassageLogic:
     """The logic of a passage's parts, and why any has none."""
     (opening, first), *later = translated.items() or [("", LogicError(_UNCLEAR))]
     if isinstance(first, LogicError):
-        return [], str(first)
+        return PassageLogic([], str(first))
     logic, failed = {opening: first}, dict[str, object]()
     for part, said in later:
         try:
@@ -71,10 +75,10 @@ def together(translated: dict[str, Said | LogicError]) -> tuple[list[Said], str]
                 failed[earlier] = _NARROWED
                 del logic[earlier]
     reasons = (f'This concerns "{part}" {reason}' for part, reason in failed.items())
-    return list(logic.values()), " ".join(reasons)
+    return PassageLogic(list(logic.values()), " ".join(reasons))
 
 
-def resolved(sentence: str, said: Said, before: Said) -> Said:
+def resolved(sentence: str, said: Reading, before: Reading) -> Reading:
     """After a rule, it holds of those who meet the rule's conditions, and no one wider."""
     cases = list(dict.fromkeys(statement.conditions for statement in before))
     results = [literal for statement in before for literal in statement.conclusions]
@@ -104,6 +108,6 @@ def resolved(sentence: str, said: Said, before: Said) -> Said:
     return parse(written(found))
 
 
-def _denies(said: Said, rule: Said) -> bool:
+def _denies(said: Reading, rule: Reading) -> bool:
     ends = {(end.relation, end.keys, end.negated) for s in rule for end in s.conclusions}
     return any((e.relation, e.keys, not e.negated) in ends for s in said for e in s.conclusions)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from synergy.errors import LogicError
-from synergy.logic.english import degrees, formulas
-from synergy.logic.english.clauses import ANY, Clause, check_joints, clauses, combined
-from synergy.logic.english.formulas import TRUE, Formula, both, renamed
-from synergy.logic.english.predicates import ASKED, MOST, PRONOUN, SUBJECT, nominal, predicate
-from synergy.logic.english.tokens import AUXILIARIES, DO, HAVE, Word, Words, tokens
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Query
+from synergy.small.grammar import degrees, formulas
+from synergy.small.grammar.clauses import ANY, Clause, check_joints, clauses, combined
+from synergy.small.grammar.formulas import TRUE, Formula, both, renamed
+from synergy.small.grammar.predicates import ASKED, MOST, PRONOUN, SUBJECT, nominal, predicate
+from synergy.small.grammar.tokens import AUXILIARIES, DO, HAVE, Word, Words, tokens
 
 _SOME_NUMBER = Word("0", amount=Comparison("=", Decimal(0), "x"))
 

@@ -7,7 +7,10 @@ from functools import lru_cache
 from itertools import dropwhile, islice, pairwise, product
 
 from synergy.errors import LogicError
-from synergy.logic.english.formulas import (
+from synergy.logic.names import PREPOSITIONS, ends_in_s, is_past
+from synergy.logic.statements import Literal
+from synergy.logic.units import is_time
+from synergy.small.grammar.formulas import (
     TRUE,
     Formula,
     both,
@@ -17,7 +20,7 @@ from synergy.logic.english.formulas import (
     only,
     renamed,
 )
-from synergy.logic.english.predicates import (
+from synergy.small.grammar.predicates import (
     ASKED,
     MOST,
     PRONOUN,
@@ -27,7 +30,7 @@ from synergy.logic.english.predicates import (
     nominal,
     predicate,
 )
-from synergy.logic.english.tokens import (
+from synergy.small.grammar.tokens import (
     ANYONE,
     ARTICLES,
     AUXILIARIES,
@@ -46,9 +49,6 @@ from synergy.logic.english.tokens import (
     name,
     split,
 )
-from synergy.logic.names import PREPOSITIONS, ends_in_s, is_past
-from synergy.logic.statements import Literal
-from synergy.logic.units import is_time
 
 _JOINTS = 7
 

@@ -1,0 +1,1 @@
+"""Sentences put into logic for a small model: code lists the readings, and the model chooses."""
