@@ -40,8 +40,8 @@ from synergy.records import (
 from synergy.records.findings import Finding
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
-from synergy.retrieval.discretion import public_words
-from synergy.retrieval.replacements import Replacements
+from synergy.retrieval.corrective import Replacements
+from synergy.retrieval.web import public_words
 from synergy.settings import Settings
 from synergy.tables import survey
 from synergy.tables.answers import TableReader
@@ -258,10 +258,14 @@ class Desk:
 
     async def _search(self, query: str, among: Sequence[Collection], *, web: bool) -> Evidence:
         most, title = self.model.profile.passages, self.history.started.title
-        outward = (lambda text: public_words(text, self.history, self.tables)) if web else None
+        outward = self._public_words if web else None
         return await corrective.search(
             query, among, most, self.model, self.settings, title, web=outward, own=self.replacements
         )
+
+    def _public_words(self, query: str) -> str:
+        sources = self.history.sources | self.history.payer.sources
+        return public_words(query, self.history, sources.values(), self.tables)
 
     def _heard(self) -> list[Claim]:
         """Standing claims with sources. Every reply goes to the boss, and every test to all."""

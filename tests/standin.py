@@ -173,6 +173,8 @@ class StandIn:
             reply = example(call.schema, call.schema) | {"act": act, "negated": False}
         elif reply is None and call.shape == "Judgements":
             reply = {"pairs": [{"difference": "", "same": True}] * call.text.count("Reading: ")}
+        elif reply is None and call.shape == "Instructions":
+            reply = {"numbers": [int(n) for n in re.findall(r"^(\d+)\. Answer ", call.text, re.M)]}
         elif reply is None and call.shape == "Memo":
             reply = example(call.schema, call.schema) | {"objection": ""}
         elif reply is None and call.schema:

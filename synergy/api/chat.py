@@ -18,7 +18,6 @@ from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.records import Answer, Limits, Pause
-from synergy.records.scenario import Scenario
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
 
@@ -44,8 +43,7 @@ class Chat:
             return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)
 
         async def work() -> tuple[Reply, ev.Words | None]:
-            scenario = Scenario.model_validate(history.started.scenario)
-            cast = Cast(scenario, run._objects, history.state_of)
+            cast = Cast(history.scenario, run._objects, history.state_of)
             exchange = Exchange(history, cast, model, answer, self._last)
             async with aclosing(model):
                 return await exchange.reply(checked_text(text))

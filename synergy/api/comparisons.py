@@ -10,7 +10,7 @@ from synergy.api.blocking import finish
 from synergy.api.items import on_workers
 from synergy.api.ownership import new_id
 from synergy.api.profiles import WIRING, open_gateway
-from synergy.comparison.progress import Progress
+from synergy.comparison.harness import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison
 from synergy.comparison.suites import Suite, load_suite

@@ -29,8 +29,7 @@ from synergy.models.shapes import json_object, one_of
 from synergy.records import Record
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import read_library
-from synergy.retrieval.replacements import Replacements
-from synergy.retrieval.web import Web
+from synergy.retrieval.web import WebSearch
 from synergy.settings import Settings
 from synergy.workers.queue import client, outdated_workers, workers
 
@@ -183,7 +182,7 @@ def _model(settings: Settings) -> str:
 
 
 def _web(settings: Settings) -> str:
-    web = Web(settings, open_gateway("local", settings), Replacements())
+    web = WebSearch(settings, open_gateway("local", settings))
     if finish(web.fetch("weather")) is None:
         raise InputError(f"{web.notes[-1]} Correct TAVILY_API_KEY, or unset it.")
     return "Tavily takes the key. That cost one search."

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from synergy.api.profiles import WIRING, open_gateway
 from synergy.comparison.harness import Job, Send, attempt
+from synergy.comparison.inputs import load_inputs
 from synergy.comparison.results import Outcome
 from synergy.comparison.runner import Plan
-from synergy.comparison.setting import setting_for
 from synergy.comparison.systems import BUILT_IN
 from synergy.errors import StoreError, SynergyError
 from synergy.files import explained
@@ -128,11 +128,11 @@ async def _attempt(order: _Order, settings: Settings) -> Outcome:
     async with aclosing(open_gateway(order.model, settings)) as model:
         await model.endpoint.connect()
         job = order.job
-        setting = setting_for(
-            order.started or job.item.task, {job.system}, model, settings, WIRING
-        )[1]
+        inputs = load_inputs(order.started or job.item.task, {job.system}, model, settings, WIRING)[
+            1
+        ]
         history = History("", charge_cached=True)
-        return await attempt(job, BUILT_IN[job.system], setting, model, history)
+        return await attempt(job, BUILT_IN[job.system], inputs, model, history)
 
 
 def _collected(id: str, settings: Settings) -> _Result | None:

@@ -6,22 +6,26 @@ Each layer names a seam as a protocol, and gets its part with `gateway.part(Prot
 from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
+from synergy.comparison.premises import InstructionFinder, ModelInstructionFinder
 from synergy.journal.views import Account
 from synergy.logic.model_translator import ModelTranslator
 from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
+from synergy.retrieval.grading import PassageTrimmer, WholePassages
 from synergy.settings import Settings
 from synergy.small.boss import SmallBoss
 from synergy.small.briefer import SmallBriefer
 from synergy.small.chat.reader import WordSentenceReader, set_phrase
+from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
 from synergy.small.translation.fidelity import is_general
 from synergy.small.translation.translator import GrammarTranslator, is_known_reading
+from synergy.small.trimming import SentenceTrimmer
 from synergy.small.writer import SmallWriter
 from synergy.tables.answers import TableReader
 from synergy.tables.proposals import ModelTableReader
@@ -36,6 +40,8 @@ STRONG: Parts = {
     RolePlayer: RoleMember,
     BriefReader: ModelReader(),
     Writer: ModelWriter(),
+    PassageTrimmer: WholePassages(),
+    InstructionFinder: ModelInstructionFinder(),
     SentenceReader: ModelSentenceReader(shortcut=set_phrase),
     Translator: ModelTranslator(is_known_reading, is_general),
     TableReader: ModelTableReader(shortcut=WordTableReader()),
@@ -47,6 +53,8 @@ SMALL: Parts = {
     RolePlayer: SmallMember,
     BriefReader: SmallReader(),
     Writer: SmallWriter(),
+    PassageTrimmer: SentenceTrimmer(),
+    InstructionFinder: WordInstructionFinder(),
     SentenceReader: WordSentenceReader(),
     Translator: GrammarTranslator(),
     TableReader: WordTableReader(),

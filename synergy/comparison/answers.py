@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
 from string import ascii_lowercase
 
 from synergy.text.figures import figures
+from synergy.text.numbers import read_number
 from synergy.text.words import words
 
 _MARKER = re.compile(
@@ -17,7 +17,6 @@ _MARKER = re.compile(
 )
 _LATER = re.compile(r"\banswer(?:\s?:| is\b:?| should be) ([^\n]*)", re.I)
 _LABELLED = re.compile(r"(?:option )?\(?([a-z])(?:[).:]\s*(.*))?", re.S)
-_NUMBER = re.compile(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
 _REASON = re.compile(r"[,;.]\s+| [-–(]| (?:because|since) ")
 _LONGEST = 200
 _BARE_WORDS = 4
@@ -27,7 +26,9 @@ def plain(text: str) -> str:
     """Without the case, emphasis, quotes and full stop that do not change an answer."""
     text = " ".join(text.replace("**", "").casefold().split()).strip("*`\"'“” ")
     text = text.rstrip(".!").rstrip("*`\"'“” ")
-    return f"{Decimal(text.replace(',', '')).normalize():f}" if _NUMBER.fullmatch(text) else text
+    number = read_number(text)
+    is_bare = number and not (number.unit or number.in_words)
+    return f"{number.value.normalize():f}" if number and is_bare else text
 
 
 def same(given: str, expected: str) -> bool:
@@ -36,7 +37,7 @@ def same(given: str, expected: str) -> bool:
     if any(part.startswith("or ") for part in rest):
         return False
     forms = [re.sub(r"^(the|an?) ", "", plain(text)) for text in (expected, given, first)]
-    wanted, said = (re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", form) for form in (forms[0], forms[2]))
+    wanted, said = forms[0], forms[2]
     if forms[0] in forms[1:]:
         return True
     if len(figures(wanted)) != 1 or len(figures(said)) != 1:

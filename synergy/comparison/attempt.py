@@ -34,7 +34,7 @@ class Reply:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class SharedInputs:
     """What every system of a comparison shares."""
 
     settings: Settings
@@ -51,7 +51,7 @@ class Setting:
 @dataclass(frozen=True, kw_only=True)
 class Attempt:
     task: Task
-    setting: Setting
+    inputs: SharedInputs
     history: History
     model: Gateway
     temperature: float = 0.0
@@ -65,7 +65,7 @@ class Attempt:
     @property
     def report_length(self) -> int:
         """Room for each question, and for the decision and priorities."""
-        sections = len(self.setting.questions) + 2
+        sections = len(self.inputs.questions) + 2
         return max(self.length, self.model.profile.section_tokens * sections)
 
     def conversation(self, method: str, prompt: str) -> list[BaseMessage]:
@@ -83,7 +83,7 @@ class Attempt:
         )
         if self.task.open_ended:
             text = await self.model.write("report", messages, self.report_length, self.temperature)
-            return Reply(text, sources=self.setting.sources)
+            return Reply(text, sources=self.inputs.sources)
         options = list(self.task.options)
         filled = await self.model.fill(
             "answer",

@@ -1,32 +1,41 @@
-"""Every system on every item, a few at a time."""
+"""Every system on every item, a few at a time, with an estimate of the time left."""
 
 import asyncio
 import time
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 
 from synergy.comparison.answers import same
-from synergy.comparison.attempt import Attempt, Setting, System
-from synergy.comparison.progress import Clock, Progress
+from synergy.comparison.attempt import Attempt, SharedInputs, System
 from synergy.comparison.results import Cost, Outcome
-from synergy.comparison.sharing import shared
 from synergy.comparison.systems import BUILT_IN, TEAMS, baselines
-from synergy.comparison.systems.voting import within_budget
 from synergy.comparison.tasks import Item
 from synergy.concurrency import together
 from synergy.errors import BadReplyError, ContextOverflowError, ModelError, StoreError
 from synergy.journal import events as ev
+from synergy.journal.events import Called
 from synergy.journal.history import History
+from synergy.journal.store import Entry
+from synergy.journal.views import Account
 from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
 from synergy.records import Record
 from synergy.report.result import note
+from synergy.scenario.start import fact_sentences
+
+Progress = Callable[[int, int, float | None], object]
+"""Given the answers done, the answers in all, and the seconds left if they can be told."""
 
 _CAPPED = ("reasoning", "report", "reply")
+_RECENT = 50
+_USUAL_CALLS = {"cot": 2, "self-consistency": 8, "tot": 31, "solver": 15}
+_CALLS_PER_TURN = 8
 
 
 class Job(Record):
@@ -43,7 +52,7 @@ Send = Callable[[Job], Awaitable[Outcome]]
 class Harness:
     items: Sequence[Item]
     systems: Mapping[str, System]
-    setting: Setting
+    inputs: SharedInputs
     model: Gateway
     concurrency: int
     match_budget: bool
@@ -60,8 +69,8 @@ class Harness:
         # so that the server keeps its prompt warm, as it would in real use.
         jobs = [(name, 0) for name in names] + [(name, n) for name in names for n in places[1:]]
         self._outcomes = {job: asyncio.Future() for job in jobs}
-        clock = Clock(
-            names, len(self.items), len(self.setting.questions), self.concurrency, self.progress
+        clock = _Clock(
+            names, len(self.items), len(self.inputs.questions), self.concurrency, self.progress
         )
         waiting = iter(jobs)
 
@@ -86,20 +95,20 @@ class Harness:
             job = job.model_copy(update={"budget": 0 if team.error else team.all_tokens})
         if self.send and name in BUILT_IN:
             return await self.send(job)
-        return await attempt(job, self.systems[name], self.setting, self.model, history)
+        return await attempt(job, self.systems[name], self.inputs, self.model, history)
 
 
 async def attempt(
-    job: Job, system: System, setting: Setting, model: Gateway, history: History
+    job: Job, system: System, inputs: SharedInputs, model: Gateway, history: History
 ) -> Outcome:
     if job.budget:
         one_try = baselines.one_chain if job.system == "self-consistency" else system
-        system = partial(within_budget, one_try, job.budget)
+        system = partial(baselines.within_budget, one_try, job.budget)
     elif job.budget is not None:
         history.note("The team gave no answer, so there was no budget to match.")
     item, own, start = job.item, model.on_account(history), time.monotonic()
     try:
-        reply = await system(Attempt(task=item.task, setting=setting, history=history, model=own))
+        reply = await system(Attempt(task=item.task, inputs=inputs, history=history, model=own))
     except StoreError:
         raise  # An outage says nothing about a system.
     except Exception as error:  # A user's function can raise anything.
@@ -108,7 +117,7 @@ async def attempt(
         seconds = time.monotonic() - start
         found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
         found["status"] = _status(reply.answer, item)
-    found |= shared(item, history) if job.system in TEAMS else {}
+    found |= _shared_facts(item, history) if job.system in TEAMS else {}
     calls = history.all(ev.Called)
     found["largest_prompt"] = max((call.prompt_tokens for call in calls), default=0)
     for call in calls:
@@ -137,7 +146,7 @@ async def check_server(model: Gateway) -> None:
         raise ModelError(f"{error} Run the comparison again to go on.") from error
 
 
-def cost_of(history: History, seconds: float) -> Cost:
+def cost_of(history: Account, seconds: float) -> Cost:
     cached = [call for call in history.all(ev.Called) if call.cached]
     return Cost(
         **history.usage.model_dump(),
@@ -153,3 +162,65 @@ def _status(answer: str | None, item: Item) -> str:
         return "unreadable"
     right = answer == item.answer if item.task.options else same(answer, item.answer)
     return "right" if right else "wrong"
+
+
+class _Clock:
+    """Until a system has finished an item, its time is guessed from the calls it usually makes."""
+
+    def __init__(
+        self, names: Sequence[str], items: int, questions: int, at_once: int, progress: Progress
+    ) -> None:
+        team = _CALLS_PER_TURN * max(questions, 3)
+        self._usual = {name: team if name in TEAMS else _USUAL_CALLS.get(name, 1) for name in names}
+        self._items, self._at_once, self._progress = items, at_once, progress
+        self._item_seconds = {name: deque[float](maxlen=_RECENT) for name in names}
+        self._call_seconds = deque[float](maxlen=_RECENT)
+        self._calls = Counter[str]()
+        self._done = Counter[str]()
+
+    def hear(self, name: str, entry: Entry) -> None:
+        if isinstance(entry.event, Called) and not entry.event.cached:
+            self._calls[name] += 1
+            self._call_seconds.append(entry.event.seconds)
+            self._tell()
+
+    def finish(self, name: str, seconds: float) -> None:
+        self._done[name] += 1
+        self._item_seconds[name].append(seconds)
+        self._tell()
+
+    def _tell(self) -> None:
+        left = [self._left(name) for name in self._usual]
+        known = self._call_seconds or all(self._item_seconds.values())
+        total = self._items * len(self._usual)
+        # Workers can share the items out, but no one item can be split.
+        seconds = max(sum(left) / self._at_once, max(left) if self._items == 1 else 0)
+        self._progress(self._done.total(), total, seconds if known else None)
+
+    def _left(self, name: str) -> float:
+        if times := self._item_seconds[name]:
+            return fmean(times) * (self._items - self._done[name])
+        calls = max(self._usual[name] * self._items - self._calls[name], 1)
+        return calls * fmean(self._call_seconds or [0])
+
+
+def _shared_facts(item: Item, history: History) -> dict[str, float]:
+    """How much of the item's private evidence reached the boss.
+
+    A fact counts if, for each of its sentences, a claim in the deciding prompt says it.
+    """
+    facts = item.task.facts(pooled=True)
+    if not facts:
+        return {}
+    decided = history.last(ev.Decided)
+    ids = decided.evidence if decided else []
+    if not item.task.options and not item.task.open_ended:  # The answer is read off the replies.
+        ids = [c.id for _, turn in history.turns() for c in turn.claims if c.status == "supported"]
+    sources = {source for id in ids for source in history.claims[id].sources}
+    cited = {history.sources[source].text for source in sources & history.awareness.disclosed}
+    out = {fact for fact in facts if cited.issuperset(fact_sentences(fact))}
+    wanted = item.key_facts or facts
+    return {
+        "shared_facts": len(out.intersection(wanted)) / len(wanted),
+        "other_facts": len(out.difference(wanted)),
+    }

@@ -7,14 +7,13 @@ from typing import Literal
 
 from langchain_core.messages import HumanMessage
 
-from synergy.comparison.harness import check_server, cost_of
-from synergy.comparison.progress import Progress
+from synergy.comparison.harness import Progress, check_server, cost_of
 from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
 from synergy.comparison.scoring import MARKS
 from synergy.comparison.statistics import beats_chance
 from synergy.concurrency import together
 from synergy.errors import ModelError
-from synergy.journal.history import History
+from synergy.journal.views import Account
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
@@ -37,7 +36,7 @@ class Preference(Shape):
 async def judge(
     brief: str, reports: Mapping[str, str], model: Gateway, concurrency: int, progress: Progress
 ) -> tuple[Judge, tuple[JudgedPair, ...], list[str]]:
-    history, start = History(""), time.monotonic()
+    history, start = Account(""), time.monotonic()
     model = model.on_account(history)
     # "(assumed)" would give the team away, and a judge cannot look citations up.
     blind = {name: MARKS.sub("", text).replace(ASSUMED, "") for name, text in reports.items()}

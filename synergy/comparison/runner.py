@@ -10,14 +10,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from synergy.comparison import statistics
-from synergy.comparison.attempt import Setting, System
-from synergy.comparison.harness import Harness, Send
+from synergy.comparison.attempt import SharedInputs, System
+from synergy.comparison.harness import Harness, Progress, Send
+from synergy.comparison.inputs import load_inputs
 from synergy.comparison.judging import judge
 from synergy.comparison.output import write_files
-from synergy.comparison.progress import Progress
 from synergy.comparison.results import Comparison, ItemResult, JudgedPair, Pair
 from synergy.comparison.scoring import score
-from synergy.comparison.setting import setting_for
 from synergy.comparison.suites import Suite
 from synergy.comparison.systems import BUILT_IN
 from synergy.comparison.tasks import Item
@@ -51,11 +50,11 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
             await models.enter_async_context(aclosing(model))
         if here := plan.systems.keys() - (BUILT_IN if send else ()):
             await plan.model.endpoint.connect()
-        suite, setting = await asyncio.to_thread(_prepare, plan, here)
+        suite, inputs = await asyncio.to_thread(_prepare, plan, here)
         outcomes = await Harness(
             items=suite.items,
             systems=plan.systems,
-            setting=setting,
+            inputs=inputs,
             model=plan.model,
             concurrency=plan.concurrency,
             match_budget=plan.match_budget,
@@ -94,7 +93,7 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
         match_budget=plan.match_budget,
         systems={
             name: statistics.summarise(
-                row, graded, score(written[name], setting) if name in written else None
+                row, graded, score(written[name], inputs) if name in written else None
             )
             for name, row in outcomes.items()
         },
@@ -122,15 +121,15 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
     return comparison
 
 
-def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, Setting]:
+def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, SharedInputs]:
     subject = plan.subject
     first = subject.items[0].task if isinstance(subject, Suite) else subject
-    task, setting, notes = setting_for(first, systems, plan.model, plan.settings, plan.wiring)
+    task, inputs, notes = load_inputs(first, systems, plan.model, plan.settings, plan.wiring)
     if isinstance(subject, Suite):
-        digest = _digest(subject.sha256, setting.collections) if task.documents else subject.sha256
-        return replace(subject, sha256=digest, notes=(*subject.notes, *notes)), setting
-    digest = _digest(task.prompt(pooled=True), setting.collections)
-    return Suite(subject.title, [Item(subject.title, task)], digest, tuple(notes)), setting
+        digest = _digest(subject.sha256, inputs.collections) if task.documents else subject.sha256
+        return replace(subject, sha256=digest, notes=(*subject.notes, *notes)), inputs
+    digest = _digest(task.prompt(pooled=True), inputs.collections)
+    return Suite(subject.title, [Item(subject.title, task)], digest, tuple(notes)), inputs
 
 
 def _digest(text: str, collections: Sequence[Collection]) -> str:

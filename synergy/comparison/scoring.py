@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from synergy.comparison.attempt import Setting
+from synergy.comparison.attempt import SharedInputs
 from synergy.comparison.results import Outcome, Scores
 from synergy.knowledge.support import Support
 from synergy.models.embedder import similarity
@@ -35,15 +35,15 @@ class _Sentence:
     """The level of a heading, a label or a question, which states nothing. 1 is the highest."""
 
 
-def score(report: Outcome, setting: Setting) -> Scores:
+def score(report: Outcome, inputs: SharedInputs) -> Scores:
     read = list(_sentences(report.text))
     stated = [sentence for sentence in read if not sentence.heads]
-    private = [s for s in setting.started.given if s.audience] if setting.started else []
-    passages = [passage for collection in setting.collections for passage in collection.passages]
-    support = Support(dict.fromkeys([*setting.sources, *private, *passages, *report.sources]))
+    private = [s for s in inputs.started.given if s.audience] if inputs.started else []
+    passages = [passage for collection in inputs.collections for passage in collection.passages]
+    support = Support(dict.fromkeys([*inputs.sources, *private, *passages, *report.sources]))
     given = {
         (source.id, figure.value, figure.unit)
-        for source in [*setting.sources, *private]
+        for source in [*inputs.sources, *private]
         if source.kind in ("problem", "fact")
         for figure in figures(source.text)
         if not figure.spelled
@@ -64,8 +64,8 @@ def score(report: Outcome, setting: Setting) -> Scores:
         for n, text in enumerate(prose)
     )
     return Scores(
-        questions=len(setting.questions),
-        questions_addressed=len(_addressed(read, setting.questions)),
+        questions=len(inputs.questions),
+        questions_addressed=len(_addressed(read, inputs.questions)),
         figures_given=len(given),
         figures_used=len(given.intersection(sourced)),
         figures_sourced=len(sourced),

@@ -1,16 +1,11 @@
 """What a system is asked. The id and the answer stay on the item, where no system can see them."""
 
-import re
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from synergy.prompts import render
 from synergy.records import Record
-from synergy.text.passages import passages, with_lead_ins
-from synergy.text.sentences import sentences
-
-_INSTRUCTION = re.compile(r"(please )?(answer|reply|respond|choose|pick|select|explain)\b", re.I)
 
 
 class Task(Record):
@@ -31,21 +26,6 @@ class Task(Record):
 
     def prompt(self, *, pooled: bool = False) -> str:
         return render("compare/task", task=self, facts=self.facts(pooled=pooled))
-
-
-def proposition(task: Task) -> str:
-    """What is to be settled: the question's last sentence that is no instruction."""
-    return (_told(task.question) or [task.question])[-1]
-
-
-def premises(task: Task) -> list[str]:
-    """What everyone is told, in the context or ahead of the question."""
-    preamble = [s for s in _told(task.question)[:-1] if not s.endswith("?")]
-    return [*passages(with_lead_ins(task.context)), *preamble]
-
-
-def _told(question: str) -> list[str]:
-    return [sentence for sentence in sentences(question) if not _INSTRUCTION.match(sentence)]
 
 
 @dataclass(frozen=True)

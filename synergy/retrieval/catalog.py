@@ -56,7 +56,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
-class File:
+class IndexedFile:
     path: str
     stamp: str
     """Its size and times, which say without reading it whether it may have changed."""
@@ -78,15 +78,17 @@ class Catalog:
         """Changes whenever passages do."""
         return str(self.select("SELECT token FROM revision")[0][0])
 
-    def files(self, shelf: str) -> dict[str, File]:
+    def files(self, shelf: str) -> dict[str, IndexedFile]:
         rows = self.select(
             "SELECT path, stamp, digest, notes, skipped FROM files WHERE shelf = ? ORDER BY path",
             shelf,
         )
-        found = (File(os.fsdecode(p), s, d, json.loads(n), bool(k)) for p, s, d, n, k in rows)
+        found = (
+            IndexedFile(os.fsdecode(p), s, d, json.loads(n), bool(k)) for p, s, d, n, k in rows
+        )
         return {file.path: file for file in found}
 
-    def store(self, shelf: str, files: Sequence[File]) -> None:
+    def store(self, shelf: str, files: Sequence[IndexedFile]) -> None:
         with self._connect() as db:
             for file in files:
                 _remove(db, "shelf = ? AND path = ?", shelf, os.fsencode(file.path))

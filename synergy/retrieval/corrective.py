@@ -1,21 +1,32 @@
-"""Retrieve and grade. Then refine what is good, and go to the web for what is not."""
+"""Retrieve and grade. Then keep what is good, and go to the web for what is not."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from synergy.models.gateway import Gateway
 from synergy.records import Evidence, Grade, Source
 from synergy.retrieval.collection import Collection
-from synergy.retrieval.grading import Grader
+from synergy.retrieval.grading import Grader, OwnGrader
 from synergy.retrieval.passages import Passage
 from synergy.retrieval.ranking import ranked
-from synergy.retrieval.replacements import NONE, Replacements
-from synergy.retrieval.web import Web
+from synergy.retrieval.web import OwnSearch, WebSearch
 from synergy.settings import Settings
 from synergy.text.words import terms
 
 _BEST_FIRST: tuple[Grade, ...] = ("correct", "ambiguous", "incorrect")
+
+
+@dataclass(frozen=True)
+class Replacements:
+    """What a scenario uses in place of the built-in grader and web search."""
+
+    grade: OwnGrader | None = None
+    web: OwnSearch | None = None
+
+
+_BUILT_IN = Replacements()
 
 
 async def search(
@@ -27,10 +38,10 @@ async def search(
     subject: str = "",
     *,
     web: Callable[[str], str] | None = str,
-    own: Replacements = NONE,
+    own: Replacements = _BUILT_IN,
 ) -> Evidence:
     """`subject` says what "our product" is. `web` gives what of a query may leave the machine."""
-    grader = Grader(settings, model, own)
+    grader = Grader(settings, model, own.grade)
     found = [await _from(c, query, most, subject, grader, settings) for c in collections]
     grade = _best(grade for grade, _ in found)
     # The collections take turns, so that one cannot crowd out another.
@@ -38,7 +49,7 @@ async def search(
     passages = list({p.text: p for row in rows for p in row if p}.values())[:most]
     web_query, notes, has_web = None, [], bool(settings.tavily_api_key or own.web)
     if grade != "correct" and web and has_web and (outward := web(f"{query} {subject}".strip())):
-        searcher = Web(settings, model, own)
+        searcher = WebSearch(settings, model, own.web)
         results = await searcher.search(outward)
         results = await _sifted(results, query, grader)
         passages = [*passages[: max(most // 2, most - len(results))], *results][:most]
@@ -76,17 +87,17 @@ async def _from(
     sources = []
     for hit in kept:
         leads_to = [hop.name for hop in kept if hop.through == hit.passage]
-        text = "" if is_method else grader.refined(hit.query, hit.passage.text, leads_to)
+        text = "" if is_method else grader.trimmed(hit.query, hit.passage.text, leads_to)
         sources.append(collection.source(hit.passage, text))
     return grade, sources
 
 
 async def _sifted(results: Sequence[Source], query: str, grader: Grader) -> list[Source]:
-    """Web results are graded and refined like any other passage."""
+    """Web results are graded and trimmed like any other passage."""
     pairs = [(query, Passage(result.source, "", result.text)) for result in results]
     graded = zip(results, await grader.grades(pairs, broad=False), strict=True)
     return [
-        Source.of("web", result.source, grader.refined(query, result.text)).model_copy(
+        Source.of("web", result.source, grader.trimmed(query, result.text)).model_copy(
             update={"date": result.date}
         )
         for result, grade in sorted(graded, key=lambda pair: _BEST_FIRST.index(pair[1]))

@@ -19,11 +19,11 @@ from synergy.files import write_text
 from synergy.models.embedder import chosen_embedder
 from synergy.models.encoder import Vector
 from synergy.records import content_id
-from synergy.retrieval.catalog import Catalog, File
+from synergy.retrieval.catalog import Catalog, IndexedFile
 from synergy.retrieval.passages import Passage, cut
-from synergy.retrieval.served import ServedVectors
+from synergy.retrieval.server_vectors import ServerVectors
 from synergy.retrieval.shelves import Shelf, absolute, is_within, printable
-from synergy.retrieval.vectors import Vectors
+from synergy.retrieval.vectors import LocalVectors
 from synergy.settings import Settings
 from synergy.tables.storage import MAX_COLUMNS
 
@@ -35,7 +35,7 @@ _WRITERS: dict[Path, threading.Lock] = {}
 
 
 @dataclass
-class Changes:
+class IndexChanges:
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -57,8 +57,8 @@ class Index:
         self._chroma_url = settings.chroma_url
         self.vectors = self._vectors_of(self.catalog)
 
-    def refresh(self, shelves: Sequence[Shelf]) -> Changes:
-        changes = Changes()
+    def refresh(self, shelves: Sequence[Shelf]) -> IndexChanges:
+        changes = IndexChanges()
         for shelf in shelves:
             known = self.catalog.files(shelf.id)
             if os.path.exists(shelf.root):
@@ -95,14 +95,16 @@ class Index:
         with self._writing():
             for catalog in (Catalog(file.parent) for file in self._all.glob("*/catalog.sqlite")):
                 if found := catalog.purge(path):
-                    Vectors(catalog).clear()
+                    LocalVectors(catalog).clear()
                     if self._chroma_url:
                         self._vectors_of(catalog).catch_up()
                 most = max(most, found)
         return most
 
-    def _vectors_of(self, catalog: Catalog) -> Vectors | ServedVectors:
-        return ServedVectors(catalog, self._chroma_url) if self._chroma_url else Vectors(catalog)
+    def _vectors_of(self, catalog: Catalog) -> LocalVectors | ServerVectors:
+        return (
+            ServerVectors(catalog, self._chroma_url) if self._chroma_url else LocalVectors(catalog)
+        )
 
     def _notice_embedder(self) -> list[str]:
         record, name, before = self._all / "embedder", self.embeddings.name, ""
@@ -128,12 +130,12 @@ class Index:
             finally:
                 lock.release()
 
-    def _update(self, shelf: Shelf, stamps: dict[str, str], changes: Changes) -> None:
+    def _update(self, shelf: Shelf, stamps: dict[str, str], changes: IndexChanges) -> None:
         known = self.catalog.files(shelf.id)
         stale = [p for p, stamp in stamps.items() if p not in known or known[p].stamp != stamp]
         changes.unchanged += sum(not known[p].skipped for p in stamps.keys() - set(stale))
         touched: dict[str, str] = {}
-        batch: list[File] = []
+        batch: list[IndexedFile] = []
         label = f"Reading {printable(Path(shelf.root).name)}"
         with self._bar(stale, label, unit=" files") as progress:
             for path in progress:
@@ -155,7 +157,7 @@ class Index:
         changes.unchanged += len(touched)
         changes.removed += len(gone)
 
-    def _read(self, shelf: Shelf, path: str, stamp: str, digest: str) -> File:
+    def _read(self, shelf: Shelf, path: str, stamp: str, digest: str) -> IndexedFile:
         name = shelf.name_of(Path(path))
         try:
             document = reading.read(Path(path))
@@ -168,11 +170,13 @@ class Index:
             # The sender of an upload knows it by its name, not by where the workspace keeps it.
             is_upload = is_within(path, absolute(self._home))
             note = f"{str(error).replace(path, name) if is_upload else error} It was skipped."
-            return File(path, stamp, digest, [printable(note)], skipped=True)
+            return IndexedFile(path, stamp, digest, [printable(note)], skipped=True)
         sheets = [(f"{name} › sheet {s.name}" if s.name else name, s) for s in document.sheets]
-        return File(path, stamp, digest, [*map(printable, document.notes)], False, passages, sheets)
+        return IndexedFile(
+            path, stamp, digest, [*map(printable, document.notes)], False, passages, sheets
+        )
 
-    def _store(self, shelf: Shelf, files: Sequence[File]) -> None:
+    def _store(self, shelf: Shelf, files: Sequence[IndexedFile]) -> None:
         """Vectors are kept as they come, so that a kill in a long file loses little."""
         passages: dict[str, Passage] = {p.key: p for file in files for p in file.passages}
         new = sorted(passages.keys() - self.catalog.vectors(passages).keys())

@@ -40,7 +40,7 @@ class _Opened:
 _OPENED: dict[Path, _Opened] = {}
 
 
-class Vectors:
+class LocalVectors:
     """A seal file names Chroma's folder and revision, and is absent while Chroma writes.
 
     So a kill is seen, and costs a rebuild from the catalog. So is another process's write, which

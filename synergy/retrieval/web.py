@@ -1,9 +1,9 @@
-"""Web search through Tavily: the rewritten query, its limits, and a cache of the results."""
+"""Web search through Tavily: what of a query may leave, its limits, and a cache of the results."""
 
 import asyncio
 import datetime
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,14 @@ from langchain_core.messages import HumanMessage
 from synergy.errors import ModelError, PluginError
 from synergy.files import write_text
 from synergy.journal.events import Ready, WebRefused, WebSearched
+from synergy.journal.views import EventLog
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Record, Source, content_id
-from synergy.retrieval.replacements import Replacements
 from synergy.settings import Settings
-from synergy.text.words import fit
+from synergy.tables.storage import Table
+from synergy.text.words import fit, spaced, terms
 
 _MAX_QUERY = 400
 _RESULTS = 8
@@ -27,6 +28,11 @@ _RESULT_TOKENS = 250
 _TIMEOUT = 30
 _PAUSES = (1.0, 4.0)
 _KEPT_FOR = datetime.timedelta(days=7)
+
+
+OwnSearch = Callable[[str], Awaitable[object]]
+"""A scenario's own, given the query. It raises PluginError when it fails."""
+_PUBLIC = ("web", "note", "rule")
 
 
 class WebQuery(Shape):
@@ -38,12 +44,12 @@ class _Cached(Record):
     results: tuple[Source, ...]
 
 
-class Web:
+class WebSearch:
     """One search. Whatever goes wrong with Tavily ends up in `notes`."""
 
-    def __init__(self, settings: Settings, model: Gateway, own: Replacements) -> None:
-        self._settings, self._model, self._history = settings, model, model.account
-        self._own = own.web
+    def __init__(self, settings: Settings, model: Gateway, own: OwnSearch | None = None) -> None:
+        self._settings, self._model, self._account = settings, model, model.account
+        self._own = own
         self.query: str | None = None
         """What left the machine, if anything did."""
         self.notes: list[str] = []
@@ -66,11 +72,9 @@ class Web:
                 write_text(self._file(text), entry.model_dump_json())
         return results or []
 
-    async def _from_own(
-        self, search: Callable[[str], Awaitable[object]], query: str
-    ) -> list[Source]:
+    async def _from_own(self, search: OwnSearch, query: str) -> list[Source]:
         self.query = query
-        self._history.record(WebSearched(query=query))
+        self._account.record(WebSearched(query=query))
         try:
             results = await search(query)
             found = _sources(list(results[:_RESULTS])) if isinstance(results, list | tuple) else []
@@ -79,13 +83,13 @@ class Web:
                 raise PluginError(f"It returned {results!r:.60}, not {wanted}.")
         except PluginError as error:
             self.notes.append(f"The web search failed. {error}")
-            self._history.note(self.notes[-1])
+            self._account.note(self.notes[-1])
             return []
         return found
 
     def _refusal(self) -> WebRefused | None:
         """A refused key or a spent plan is not tried again until the run is resumed."""
-        events = (entry.event for entry in reversed(self._history.entries))
+        events = (entry.event for entry in reversed(self._account.entries))
         latest = next((e for e in events if isinstance(e, WebRefused | Ready)), None)
         return latest if isinstance(latest, WebRefused) else None
 
@@ -109,7 +113,7 @@ class Web:
         client = TavilyClient(key, api_base_url=self._settings.tavily_base_url)
         self.query = query
         for pause in (*_PAUSES, None):
-            self._history.record(WebSearched(query=query))  # First, so that no kill can hide it.
+            self._account.record(WebSearched(query=query))  # First, so that no kill can hide it.
             try:
                 found = await asyncio.to_thread(
                     client.search, query, max_results=_RESULTS, timeout=_TIMEOUT
@@ -134,8 +138,8 @@ class Web:
                 }.get(type(error), type(error).__name__)
                 reason = f"The web search failed: {cause} ({said or 'no reason given'})."
                 if isinstance(error, errors.InvalidAPIKeyError | errors.ForbiddenError):
-                    self._history.record(WebRefused(reason=reason))
-                self._history.note(reason)
+                    self._account.record(WebRefused(reason=reason))
+                self._account.note(reason)
                 self.notes.append(reason)
                 break
         return None
@@ -170,3 +174,22 @@ def _sources(results: list[Any]) -> list[Source]:
 def _plain(value: object) -> str:
     text = value.encode(errors="replace").decode() if isinstance(value, str) else ""
     return " ".join(text.split())
+
+
+def public_words(
+    query: str, run: EventLog, sources: Iterable[Source], tables: Sequence[Table]
+) -> str:
+    """Without any figure, and without any word of the user's files, facts or tools' results.
+
+    The title, the agenda's questions and the names of columns are no facts, so their words stay.
+    """
+    started = run.started
+    stock = (question for phase in run.scenario.phases for question in phase.questions)
+    own = () if started.is_member else started.questions  # A team's task is a model's words.
+    columns = (spaced(field.name) for table in tables for field in table.profile.fields)
+    public = terms(" ".join([started.title, *own, *stock, *columns]))
+    private = {t for s in sources if s.kind not in _PUBLIC for t in terms(s.text)} - public
+    kept = (
+        w for w in query.split() if terms(w).isdisjoint(private) and not any(map(str.isdigit, w))
+    )
+    return text if terms(text := " ".join(kept)) else ""

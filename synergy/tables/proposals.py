@@ -1,6 +1,5 @@
 """A strong model proposes the query for a question. Code checks it and runs it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -21,6 +20,7 @@ from synergy.tables.profile import Field
 from synergy.tables.query import DATE, Condition, Measure, Op, Query, UnclearError
 from synergy.tables.storage import Table
 from synergy.tables.survey import outline
+from synergy.text.numbers import read_number
 from synergy.text.words import spaced, terms
 
 _NEAR = 0.3
@@ -162,8 +162,8 @@ def _condition(test: RowTest, table: Table) -> Condition:
 
 
 def _value(text: str, field: Field, table: Table) -> float | str:
-    if field.kind == "number" and re.fullmatch(r"-?\d+(\.\d+)?", text):
-        return float(text)
+    if field.kind == "number" and (number := read_number(text)) and number.unit in ("", field.unit):
+        return float(number.value)
     if field.kind == "date" and DATE.fullmatch(text):
         return text
     for value in table.values_in(text, field) if field.kind == "text" else ():

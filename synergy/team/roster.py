@@ -16,8 +16,8 @@ from synergy.plugins.guard import Guard
 from synergy.records import Candidate
 from synergy.records.scenario import Role, ToolEntry
 from synergy.retrieval.collection import Collection
+from synergy.retrieval.corrective import Replacements
 from synergy.retrieval.library import read_library
-from synergy.retrieval.replacements import Replacements
 from synergy.scenario.code import POLICIES, CodeFinder, Objects, address
 from synergy.scenario.fields import suggest
 from synergy.settings import Settings

@@ -110,6 +110,13 @@ def test_the_solver_reads_facts_in_the_question_and_never_picks_a_stray_option(a
     assert answer(RULES | listed, "solver").answer != "Maybe"
 
 
+def test_a_strong_model_says_which_sentences_are_instructions(answer, server):
+    server.script = lambda call: {"numbers": [3]} if call.shape == "Instructions" else None
+    question = "Select customers pay late. Is Acme overdue? One word will do."
+    answer({"question": question, "options": ["Yes", "No"], "answer": "No"}, "team")
+    assert "Question: Is Acme overdue?\n" in server.responses[0].text
+
+
 def test_chain_of_thought_asks_again_only_if_it_gave_no_answer(answer, server):
     server.script = lambda call: "Red things are loud.\nAnswer: True"
     assert (answer(RULES, "cot").status, len(server.calls)) == ("right", 1)

@@ -15,7 +15,7 @@ from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
 from synergy.models import endpoint
 from synergy.models.embedder import chosen_embedder
-from synergy.retrieval.served import _client
+from synergy.retrieval.server_vectors import _client
 
 servers = pytest.mark.servers
 ANN = {"members": "ann"}

@@ -249,3 +249,10 @@ def test_files_that_cannot_be_read_are_named_and_the_rest_go_on(docs, write):
     evidence = synergy.search("When are refunds paid?", docs=docs)
     assert evidence.grade == "correct"
     assert "deck.pdf" in " ".join(evidence.notes) and "binary.txt" in " ".join(evidence.notes)
+
+
+def test_a_strong_model_gets_the_whole_passage(write, server):
+    text = "Refunds are paid within 14 days. We have a garden. Annual plans get nothing back."
+    assert (
+        synergy.search("When are refunds paid?", docs=write("a.txt", text)).passages[0].text == text
+    )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from synergy.comparison.attempt import System
-from synergy.comparison.systems import baselines, custom, solver, teams, tree
+from synergy.comparison.systems import baselines, custom, solver, teams
 from synergy.errors import InputError
 from synergy.scenario.fields import suggest
 
@@ -14,7 +14,7 @@ BUILT_IN: dict[str, System] = {
     "pooled": partial(baselines.direct, pooled=True),
     "cot": baselines.chain_of_thought,
     "self-consistency": baselines.self_consistency,
-    "tot": tree.tree_of_thoughts,
+    "tot": baselines.tree_of_thoughts,
     "rag": baselines.rag,
     "solver": solver.solve,
     "team": teams.team,

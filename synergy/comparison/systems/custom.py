@@ -69,6 +69,6 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
             raise TypeError(f"{name} returned {type(returned).__name__}, not text")
         text = str(returned).encode(errors="replace").decode()
         answer = None if task.open_ended else read_answer(text, task.options)
-        return Reply(text, answer, attempt.setting.sources)
+        return Reply(text, answer, attempt.inputs.sources)
 
     return name, system

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from synergy.comparison.answers import plain, read_answer
 from synergy.comparison.attempt import Attempt, Reply
+from synergy.comparison.premises import split_task
 from synergy.comparison.systems.baselines import direct
-from synergy.comparison.tasks import Task, premises, proposition
+from synergy.comparison.tasks import Task
 from synergy.decisions import hypotheses
 from synergy.journal import events as ev
 from synergy.knowledge.questions import Knowledge
@@ -31,18 +32,22 @@ def verdict_options(task: Task) -> dict[Verdict | None, str]:
 
 async def solve(attempt: Attempt) -> Reply:
     task, history = attempt.task, attempt.history
-    stated = [*premises(task), *(s for fact in task.facts() for s in passages(fact))]
-    if started := attempt.setting.started:
+    if started := attempt.inputs.started:
         given = [source for source in started.given if not source.audience]
         history.record(started.model_copy(update={"given": given}))
         stated = task.facts()
+    else:
+        premises, asked = await split_task(task, attempt.model)
+        stated = [*premises, *(s for fact in task.facts() for s in passages(fact))]
     sources = [Source.of("fact", "the task", sentence, history.run) for sentence in stated]
     history.record(ev.Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
-    with closing(Knowledge(history, attempt.setting.settings)) as knowledge:
-        return await (_report if started else _answer)(attempt, knowledge)
+    with closing(Knowledge(history, attempt.inputs.settings)) as knowledge:
+        return await (
+            _report(attempt, knowledge) if started else _answer(asked, attempt, knowledge)
+        )
 
 
-async def _answer(attempt: Attempt, knowledge: Knowledge) -> Reply:
+async def _answer(asked: str, attempt: Attempt, knowledge: Knowledge) -> Reply:
     task, verdicts = attempt.task, verdict_options(attempt.task)
     # An option that is a sentence can be proved by itself.
     claims = [] if verdicts else [option for option in task.options if option.endswith(".")]
@@ -52,7 +57,7 @@ async def _answer(attempt: Attempt, knowledge: Knowledge) -> Reply:
         return Reply(_shown(tested[proved[0]]), proved[0])
     shown = [f"{option} {answer.answer}" for option, answer in tested.items()]
     if not claims:
-        found = await _ask(proposition(task), attempt, knowledge)
+        found = await _ask(asked, attempt, knowledge)
         # "Unknown" is an answer only if the solver has seen all that bears on the question.
         is_whole = found.route == "solver" and not found.notes
         if found.verdict in verdicts and (found.verdict != "unknown" or is_whole):
@@ -68,14 +73,14 @@ async def _answer(attempt: Attempt, knowledge: Knowledge) -> Reply:
 
 async def _report(attempt: Attempt, knowledge: Knowledge) -> Reply:
     history, results = attempt.history, []
-    sources = [*history.started.given, *attempt.setting.sources]
+    sources = [*history.started.given, *attempt.inputs.sources]
     for number, text in enumerate(history.started.hypotheses, 1):
         hypothesis = Hypothesis(name=f"H{number}", text=text)
         tested = await hypotheses.test(
             hypothesis, dict.fromkeys(sources), "solver", history, knowledge
         )
         results.append(hypotheses.result(tested))
-    for question in attempt.setting.questions:
+    for question in attempt.inputs.questions:
         answer = await _ask(question, attempt, knowledge)
         results += [f"{question} {answer.answer}"] if answer.verdict != "unknown" else []
     prompt = render("compare/solved", task=attempt.task, results=results)

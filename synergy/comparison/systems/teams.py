@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from synergy.comparison.attempt import Attempt, Reply
+from synergy.comparison.premises import split_task
 from synergy.comparison.systems.solver import TRANSLATIONS, verdict_options
-from synergy.comparison.tasks import Task, premises, proposition
+from synergy.comparison.tasks import Task
 from synergy.errors import LimitError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -30,16 +31,16 @@ class _SettledError(Exception):
 
 async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     task, history = attempt.task, attempt.history
-    started = attempt.setting.started or _started(task, attempt.model)
+    started = attempt.inputs.started or await _started(task, attempt.model)
     left_out = [*started.scenario["without"], *without]
     history.record(
         started.model_copy(update={"scenario": started.scenario | {"without": left_out}})
     )
-    if "rag" in without and not attempt.setting.collections:
+    if "rag" in without and not attempt.inputs.collections:
         history.note("There are no documents to search, so this is the same system as team.")
     if task.open_ended:
         try:
-            await run_team(history, attempt.setting.settings, attempt.setting.wiring)
+            await run_team(history, attempt.inputs.settings, attempt.inputs.wiring)
         except LimitError as error:
             history.note(f"The team was stopped by its {error}.")
         return _report(history)
@@ -52,7 +53,7 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     settled: list[ev.Event] = []
     history.listeners.append(stop_when_settled)
     with suppress(_SettledError):
-        await run_team(history, attempt.setting.settings, attempt.setting.wiring)
+        await run_team(history, attempt.inputs.settings, attempt.inputs.wiring)
     said = [f"{turn.member}: {turn.contribution.response}" for _, turn in history.turns()]
     history.listeners.remove(stop_when_settled)
     last = history.record(settled[0])
@@ -65,11 +66,11 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     return await attempt.conclude(attempt.conversation("direct", prompt), shown="\n\n".join(said))
 
 
-def _started(task: Task, model: Gateway) -> ev.Started:
+async def _started(task: Task, model: Gateway) -> ev.Started:
     # All read the whole item, as a baseline does, and a briefing has a quarter for the problem.
     whole = task.model_copy(update={"private": {}}).prompt()
     size = estimate_tokens(whole)
-    question = proposition(task)
+    lines, question = await split_task(task, model)
     if verdict_options(task):
         if not question.endswith("?"):
             question = f"Is it true that {question.rstrip('.')}?"
@@ -100,7 +101,6 @@ def _started(task: Task, model: Gateway) -> ev.Started:
             translations=TRANSLATIONS, briefing_tokens=max(model.profile.briefing_tokens, 4 * size)
         ),
     )
-    lines = premises(task)
     given = [*(Source.of("problem", "the task", line) for line in lines), *private_facts(scenario)]
     return ev.Started(
         scenario=scenario.model_dump(mode="json"),

@@ -5,11 +5,13 @@ import re
 from unicodedata import normalize
 
 from synergy.tables.query import Measure, Op, Order
+from synergy.text import words
+from synergy.text.numbers import read_number
 from synergy.text.words import AUXILIARIES, spaced, stem
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+def _set(said: str) -> frozenset[str]:
+    return frozenset(said.split())
 
 
 _MEASURING: dict[Measure, str] = {
@@ -105,13 +107,9 @@ _REWORDED = {
     r"\bhrs?\b": "hours",
     r"\bsecs?\b": "seconds",
 }
+_SIGNS = _set("< <= > >= = != % , +")
 _MONTH, _ORDINAL = "|".join(MONTHS), r"(\d\d?)(?:st|nd|rd|th)?"
 _DAY = re.compile(rf"\b(?:({_MONTH}) {_ORDINAL}|{_ORDINAL} ({_MONTH})),? (\d{{4}})\b")
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_TOKEN = re.compile(
-    r"\d{4}-\d\d(?:-\d\d)?(?!\d)|(?:(?<![\w)])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b|(?![^\W_]))"
-    r"|[^\W_]+|[<>!]=|[<>=%,+]"
-)
 
 
 def tokens(text: str) -> list[str]:
@@ -123,7 +121,19 @@ def tokens(text: str) -> list[str]:
     text = _DAY.sub(_in_iso, text)
     for pattern, plainer in _REWORDED.items():
         text = re.sub(pattern, plainer, text)
-    return [str(_NUMBERS.index(t)) if t in _NUMBERS else t for t in _TOKEN.findall(text)]
+    return [part for token in words.tokens(text) for part in _parts(token)]
+
+
+def _parts(token: words.Token) -> list[str]:
+    """A number comes in digits, and apart from its percent sign. Other signs say nothing."""
+    if found := token.number:
+        bare = re.sub(r"[$€£]|\s?(%|per ?cent)$", "", token.text)
+        if found.in_words and found.unit in ("", "%"):
+            bare = f"{found.value:f}"
+        return [bare, *["%"] * (found.unit == "%")]
+    if token.kind == "mark":
+        return [token.text] if token.text in _SIGNS else words.words(token.text)
+    return [token.text]
 
 
 def _in_iso(day: re.Match[str]) -> str:
@@ -137,17 +147,16 @@ def is_money(name: str, noun: str) -> bool:
 
 
 def number(token: str) -> float | None:
-    found = re.fullmatch(r"(-?[0-9][0-9,]*(?:\.[0-9]+)?)([km]?)", token)
-    return (
-        float(found[1].replace(",", "") + {"k": "e3", "m": "e6", "": ""}[found[2]])
-        if found
-        else None
-    )
+    """None for "3,4", which may be two."""
+    found = read_number(token)
+    if not found or found.unit or ("," in token and "." not in token and found.precision < 1):
+        return None
+    return float(found.value)
 
 
 def is_plain(token: str) -> bool:
     """It shapes the question, and by itself names nothing in a table."""
-    return any(token in words for words in (FILLING, MEASURES, ORDERS, NEGATING))
+    return any(token in known for known in (FILLING, MEASURES, ORDERS, NEGATING))
 
 
 def alike(token: str) -> list[tuple[str, bool]]:

@@ -1,12 +1,16 @@
-"""A scenario as one open-ended task, so that a baseline is asked for all that the team is."""
+"""What the systems of a comparison share. It is loaded first, so it counts against none's time."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from importlib import import_module
 from itertools import zip_longest
 
-from synergy.comparison.attempt import Setting
+from synergy.comparison.attempt import SharedInputs
+from synergy.comparison.systems import TEAMS
 from synergy.comparison.systems.baselines import numbered, within
 from synergy.comparison.tasks import Task
 from synergy.journal.events import Started
+from synergy.models import embedder, judges
+from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.records.scenario import Scenario
@@ -20,10 +24,37 @@ from synergy.team.roster import role_collections
 _NEAREST = 20
 
 
-def brief(
+def load_inputs(
+    subject: Started | Task,
+    systems: Set[str],
+    model: Gateway,
+    settings: Settings,
+    wiring: Wiring,
+) -> tuple[Task, SharedInputs, list[str]]:
+    """Also the task, which for a scenario is made here, and notes."""
+    if isinstance(subject, Started) or systems & {*TEAMS, "rag", "solver"}:
+        embedder.load()
+    if systems & TEAMS:
+        import_module("synergy.team.graph")
+        judges.load()
+    if isinstance(subject, Started):
+        return _scenario_task(subject, settings, wiring, model.profile.pasted_tokens)
+    collections = shared(settings, subject.documents, library=False)
+    notes = [note for collection in collections for note in collection.notes]
+    return (
+        subject,
+        SharedInputs(settings=settings, wiring=wiring, collections=collections),
+        notes,
+    )
+
+
+def _scenario_task(
     started: Started, settings: Settings, wiring: Wiring, tokens: int
-) -> tuple[Task, Setting, list[str]]:
-    """The task, what its systems share, and notes. `tokens` is the room for documents."""
+) -> tuple[Task, SharedInputs, list[str]]:
+    """A scenario as one open-ended task, so that a baseline is asked for all that the team is.
+
+    `tokens` is the room for documents.
+    """
     scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
     questions = tuple(dict.fromkeys(q for phase in phases for q in questions_of(phase, started)))
@@ -56,7 +87,7 @@ def brief(
         documents=started.docs,
         open_ended=True,
     )
-    setting = Setting(
+    inputs = SharedInputs(
         settings=settings,
         wiring=wiring,
         started=started,
@@ -64,7 +95,7 @@ def brief(
         sources=tuple(sources),
         collections=collections,
     )
-    return task, setting, notes
+    return task, inputs, notes
 
 
 def _pasted(collection: Collection, queries: Sequence[str], tokens: int) -> list[Source]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _SECONDS = 60
 
 
-class ServedVectors:
+class ServerVectors:
     """A row has no text, only a mark for each shelf of each workspace that holds the passage.
 
     A seal file says which revision of the catalog the server has, and in which collection.
