@@ -23,25 +23,53 @@ _POSTGRES = r"postgres(ql)?://([^@/\[\]]*@)?([\w.%-]*|\[[\da-f:]+\])(:\d+)?/[^@/
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Where runs are kept and which services are used. `Settings.load()` reads the environment."""
+    """Where runs are kept and which services are used. `Settings.load()` reads the environment.
+
+    Args:
+        home: The workspace's folder.
+        model: None means `local` for a new run, and the run's own model for a resumed one.
+        profile: None means `small` for a local model, and `strong` for any other.
+        model_dir: Where converted models are kept.
+        quant: The local model's quantisation: `Q4_0` or `Q8_0`.
+        cache: Whether repeated requests are cached. None means only in a comparison.
+        graph_rows: The rows that are enough to answer from the graph.
+        cypher: With `model`, the model writes the Cypher for an open question.
+        embedder: The model that turns passages into vectors.
+        reranker: None means on, except with the multilingual embedder: it knows English only.
+        grader: With `model`, the chat model grades the passages.
+        timeout: Seconds to wait for one model call. None means the model's default.
+        neo4j_uri: The Neo4j server for the graph. None means the embedded store.
+        neo4j_username: The user on that server.
+        neo4j_password: That user's password.
+        neo4j_database: None means the server's default.
+        openai_base_url: The server for `openai:` models. None means OpenAI's.
+        openai_api_key: The key for that server.
+        tavily_base_url: The server for web search. None means Tavily's.
+        tavily_api_key: Turns on web search.
+        otlp_endpoint: The whole URL that spans are posted to.
+        token: What `synergy serve` and `synergy host` ask of their clients.
+        seed: The secret behind the agents' keys. None means the file `seed` in the workspace.
+        registry: The registry's URL. None means the workspace's own.
+        registry_token: What that registry asks of its clients.
+        agent_hosts: Where an agent that was found by a search may be called.
+        dns: The resolver that the registry asks. None means the system's.
+        database_url: Of Postgres, for the journal and the workers' queue. None means SQLite.
+        chroma_url: The Chroma server for the vectors. None means the embedded one.
+        lease: Seconds without a heartbeat after which a process has lost its runs.
+        rate_limit: Calls a minute to each model.
+    """
 
     home: Path = Path(".synergy")
     model: str | None = None
-    """None means `local` for a new run, and the run's own model for a resumed one."""
     profile: ProfileName | None = None
-    """None means `small` for a local model, and `strong` for any other."""
     model_dir: Path = field(default_factory=lambda: user_cache_path("synergy"))
     quant: str = "Q4_0"
     cache: bool | None = None
-    """None means on in a comparison, and off elsewhere."""
     graph_rows: int = 1
     cypher: str = "typed"
-    """With "model", the model writes the Cypher for an open question."""
     embedder: str = "local"
     reranker: bool | None = None
-    """None means on, except with the multilingual embedder: the reranker knows English only."""
     grader: str = "reranker"
-    """With "model", the chat model grades the passages."""
     timeout: int | None = None
     neo4j_uri: str | None = None
     neo4j_username: str = "neo4j"
@@ -52,25 +80,16 @@ class Settings:
     tavily_base_url: str | None = None
     tavily_api_key: str | None = field(default=None, repr=False)
     otlp_endpoint: str | None = field(default=None, repr=False)
-    """The whole URL that spans are posted to."""
     token: str | None = field(default=None, repr=False)
-    """What `synergy serve` and `synergy host` ask of their clients."""
     seed: str | None = field(default=None, repr=False)
-    """The secret behind the agents' keys. None means the file `seed` in the workspace."""
     registry: str | None = None
-    """None means the workspace's own."""
     registry_token: str | None = field(default=None, repr=False)
     agent_hosts: tuple[str, ...] = ()
-    """Where an agent that was found by a search may be called."""
     dns: str | None = None
-    """The resolver that the registry asks. None means the system's."""
     database_url: str | None = field(default=None, repr=False)
-    """Of Postgres, for the journal and the workers' queue. None means SQLite, and no workers."""
     chroma_url: str | None = field(default=None, repr=False)
     lease: int = 15
-    """Seconds without a heartbeat after which a process has lost its runs."""
     rate_limit: int | None = None
-    """Calls a minute to each model."""
     _library: Path | None = field(default=None, repr=False)
     """On a worker, the folder of the library that came with the job."""
 
@@ -92,6 +111,13 @@ class Settings:
         model: str | None = None,
         profile: str | None = None,
     ) -> Self:
+        """Read the settings from the environment, and then from `.env` in the current folder.
+
+        Args:
+            home: The workspace's folder, in place of `SYNERGY_HOME`.
+            model: In place of `SYNERGY_MODEL`.
+            profile: `small` or `strong`, in place of `SYNERGY_PROFILE`.
+        """
         env = environment()
         return cls(
             home=Path(home or env.get("SYNERGY_HOME", cls.home)),

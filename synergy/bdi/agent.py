@@ -23,15 +23,33 @@ _MOST_CYCLES = 1000
 
 
 def newest_wins(me: "Agent", percepts: Percepts, source: str) -> Percepts:
+    """The rule of revision that accepts every percept.
+
+    Args:
+        me: The agent.
+        percepts: The new beliefs, by key.
+        source: Where they come from.
+    """
     return percepts
 
 
 def oldest_wins(me: "Agent", percepts: Percepts, source: str) -> Percepts:
+    """The rule of revision that accepts only what the agent has no belief about.
+
+    Args:
+        me: The agent.
+        percepts: The new beliefs, by key.
+        source: Where they come from.
+    """
     return {key: value for key, value in percepts.items() if key not in me.beliefs}
 
 
 def priority(ranks: Mapping[str, float]) -> Revision:
-    """A belief gives way to a source of at least its own source's rank. Unranked is 0."""
+    """A rule of revision by which a belief gives way to a source of at least its own's rank.
+
+    Args:
+        ranks: The rank of each source, such as `percept` or an agent's name. Any other has 0.
+    """
 
     def revise(me: "Agent", percepts: Percepts, source: str) -> Percepts:
         rank = ranks.get(source, 0)
@@ -45,7 +63,16 @@ def priority(ranks: Mapping[str, float]) -> Revision:
 
 
 class Agent:
-    """Every step is a function of the agent, and may be async."""
+    """An agent with beliefs, desires and intentions, written in Python.
+
+    Every step is a function of the agent, and may be async.
+
+    Args:
+        name: What messages call it.
+        beliefs: What it believes at first.
+        revise: Given the agent, percepts and their source, returns the percepts to accept.
+        deliberate: Given the agent and its options, returns those to act on. By default, all.
+    """
 
     def __init__(
         self,
@@ -55,7 +82,6 @@ class Agent:
         revise: Revision = newest_wins,
         deliberate: Step | None = None,
     ) -> None:
-        """`deliberate(me, options)` returns the intentions to act on. By default, all."""
         self.name = name
         self._state = State(copy.deepcopy(dict(beliefs or {})))
         self.intentions: list[Intention] = []
@@ -79,18 +105,31 @@ class Agent:
         self._state.beliefs = beliefs
 
     def derived(self, function: F) -> F:
-        """A belief, named as the function is, that follows from the others."""
+        """Add a belief that follows from the others. Use it as a decorator.
+
+        Args:
+            function: Gives the belief its name and, from the agent, its value.
+        """
         self._derived.append(function)
         return function
 
     def desire(self, function: F) -> F:
-        """A goal, named as the function is, that the agent has while the function holds."""
+        """Add a goal that the agent has while a condition holds. Use it as a decorator.
+
+        Args:
+            function: Gives the goal its name and description, and says whether it holds.
+        """
         goal = replace(goal_of(function.__name__, function), is_desire=True)
         self._desires.append(Desire(goal, function))
         return function
 
     def plan(self, goal: str | None = None, *, when: Step | None = None) -> Callable[[F], F]:
-        """The first plan for a goal whose `when` holds is used. Its body returns the actions."""
+        """A decorator that adds a plan, whose body returns the actions.
+
+        Args:
+            goal: What it is for. With none, it runs in each cycle in which `when` holds.
+            when: The condition. The first plan for a goal whose condition holds is used.
+        """
         if goal is not None and not (isinstance(goal, str) and ATOM.fullmatch(goal)):
             raise InputError('Write @agent.plan("goal_name") or @agent.plan(when=...).')
 
@@ -103,27 +142,59 @@ class Agent:
         return add
 
     def send(self, to: str, act: Act, content: str) -> None:
+        """Add a message to this cycle's actions.
+
+        Args:
+            to: An agent's name, or `everyone`.
+            act: Such as `tell`, `achieve` or `askOne`.
+            content: A term, such as `term` writes.
+        """
         self._actions.append(Message(to, act, content))
 
     def achieve(self, goal: str, *args: Any) -> None:
-        """Adopt a goal. It is intended until a plan for it has run."""
+        """Adopt a goal. It is intended until a plan for it has run.
+
+        Args:
+            goal: The goal's name.
+            *args: What its plan is given after the agent.
+        """
         self._state.adopt(Intention(goal, args, self.name))
 
     async def find_out(self, key: str, question: str, options: Sequence[str] = ()) -> Any:
-        """The belief. If it is missing, it is asked of the model and kept."""
+        """The belief. If it is missing, it is asked of the model and kept.
+
+        Args:
+            key: The belief's key.
+            question: What the model is asked.
+            options: What it may answer. With none, it writes freely.
+        """
         if key not in self.beliefs:
             asked = self.desk.choose(question, options) if options else self.desk.write(question)
             self._state.believe({key: await asked}, MODEL)
         return self.beliefs[key]
 
     def source(self, key: str) -> str:
-        """`self`, `percept`, `model`, or the agent that told it."""
+        """Where a belief came from: `self`, `percept`, `model`, or the agent that told it.
+
+        Args:
+            key: The belief's key.
+        """
         return self._state.source(key)
 
     def cycle(self, percepts: Percepts | None = None) -> list[Any]:
+        """Revise beliefs, deliberate and act once. Returns the actions.
+
+        Args:
+            percepts: What it now perceives, by key.
+        """
         return at_once(self.acycle(percepts), "acycle()")
 
     async def acycle(self, percepts: Percepts | None = None) -> list[Any]:
+        """As `cycle`, for steps that have to wait.
+
+        Args:
+            percepts: What it now perceives, by key.
+        """
         self._actions = []
         if percepts:
             await self._consider(percepts, PERCEPT)
@@ -195,6 +266,12 @@ class Agent:
         return json.loads(self._state.to_json())
 
     def spawn(self, name: str, state: Any = None) -> Self:
+        """Another agent with the same program.
+
+        Args:
+            name: The new agent's name.
+            state: What an agent saved. By default, a copy of this one's beliefs and goals.
+        """
         other = copy.copy(self)
         other.name, other.intentions = name, []
         other._state = State.from_dict(state or self._state.to_dict())

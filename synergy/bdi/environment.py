@@ -15,6 +15,15 @@ Actions = dict[str, list[Any]]
 
 
 class Environment:
+    """A world that agents perceive and act on. It delivers their messages.
+
+    Args:
+        agents: Python and AgentSpeak agents, each with a name of its own.
+        state: The world at first.
+        update: Given the state and each agent's actions by name, returns the next state.
+        perceive: Given the state and a name, returns that agent's percepts. By default, the state.
+    """
+
     def __init__(
         self,
         agents: Iterable[Mind],
@@ -22,10 +31,6 @@ class Environment:
         update: Callable[[Any, Actions], Any],
         perceive: Callable[[Any, str], Mapping[str, Any]] | None = None,
     ) -> None:
-        """`update(state, actions)` gives the next state from each agent's actions, by its name.
-
-        `perceive(state, name)` gives one agent's percepts. By default they are the whole state.
-        """
         self.agents: dict[str, Mind] = {}
         for agent in agents:
             if agent.name in self.agents:
@@ -36,16 +41,29 @@ class Environment:
         self._updating = asyncio.Lock()
 
     def run(self, rounds: int = 1) -> Any:
-        """In each round all perceive the same state, and then all their actions take effect."""
+        """Run rounds, in which all perceive the same state and then all act. Returns the state.
+
+        Args:
+            rounds: How many to run.
+        """
         return at_once(self.arun(rounds), "arun()")
 
     async def arun(self, rounds: int = 1) -> Any:
+        """As `run`, for steps that have to wait.
+
+        Args:
+            rounds: How many to run.
+        """
         for _ in range(rounds):
             await self._apply({name: await self._cycle(name) for name in self.agents})
         return self.state
 
     async def arun_freely(self, cycles: int) -> Any:
-        """Each agent does that many cycles without waiting for the others, and acts at once."""
+        """Let each agent cycle without waiting for the others, and act at once. Returns the state.
+
+        Args:
+            cycles: How many each agent does.
+        """
 
         async def live(name: str) -> None:
             for _ in range(cycles):

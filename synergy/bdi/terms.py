@@ -43,7 +43,12 @@ class Term:
 
 
 def term(name: str, *args: Any) -> str:
-    """The content of a message, with any text in it quoted."""
+    """The content of a message, with any text in it quoted.
+
+    Args:
+        name: The term's name, which starts with a-z.
+        *args: Numbers, truth values, None, text, and lists or dicts of these.
+    """
     if not ATOM.fullmatch(name):
         raise ValueError(f"{name!r} cannot name a term. Start with a-z, then letters, digits, _.")
     return str(Term(name, args))

@@ -114,6 +114,33 @@ class ItemResult(Record):
 
 
 class Comparison(Record):
+    """How each system did on a suite or a scenario.
+
+    Args:
+        format: The version of `results.json`.
+        id: Names its folder in the workspace.
+        title: What was compared on.
+        kind: `suite` or `scenario`.
+        model: The model that every system used.
+        quant: The local model's quantisation.
+        version: Of Synergy.
+        commit: Of Synergy's checkout, if it ran from one.
+        seed: The seed that drew or made the items.
+        data_sha256: The digest of the items.
+        options: Those that chose the items or bounded the team.
+        concurrency: The answers that were in progress at once.
+        match_budget: Whether the baselines were given the team's tokens.
+        systems: Each system's score and cost, by name.
+        pairs: The differences between systems, two at a time.
+        judge: How the judging model did, if there was one.
+        items: Each item, with every system's answer.
+        notes: What was skipped or worked around.
+        report: The HTML report's file.
+        json_file: The file that holds this result.
+        csv_file: The file with a row for each system.
+        items_csv_file: The file with the results by item.
+    """
+
     format: Literal[1] = 1
     id: str
     title: str
@@ -125,7 +152,6 @@ class Comparison(Record):
     seed: int
     data_sha256: str
     options: dict[str, int | str]
-    """Those that chose the items or bounded the team."""
     concurrency: int
     match_budget: bool
     systems: dict[str, SystemResult]

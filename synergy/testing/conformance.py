@@ -23,7 +23,17 @@ def check_member(
     model: ScriptedModel | None = None,
     **role: Any,
 ) -> None:
-    """Raises AssertionError with the first fault. Calls with side effects are refused, not made."""
+    """Give a member every kind of turn, each twice, and raise AssertionError at the first fault.
+
+    Calls with side effects are refused, not made.
+
+    Args:
+        member: Its code, or the name of that as in a scenario.
+        task: The task of its first turn.
+        problem: The team's problem.
+        model: Its model. By default, one that gives placeholders.
+        **role: More fields of its role, such as `tools` and `options`.
+    """
     turns: list[tuple[TurnKind, str]] = [
         ("task", task),
         ("task", _ODD_TASK),

@@ -16,15 +16,26 @@ Reply = str | dict[str, Any] | Callable[[str, Schema | None], Any]
 
 
 def placeholder(prompt: str, schema: Schema | None) -> Any:
-    """A reply of the right shape that says nothing."""
+    """A reply of the right shape that says nothing.
+
+    Args:
+        prompt: What the model was asked.
+        schema: The JSON schema of the reply, or None for prose.
+    """
     return _example(schema, schema) if schema else "This is a placeholder."
 
 
 class ScriptedModel:
-    """Leaving the `with` block raises AssertionError for a call too many or a step left over."""
+    """A model that gives the replies that you script. Use it in a `with` block.
+
+    Leaving the block raises AssertionError for a call too many or a step left over.
+
+    Args:
+        *steps: Each is a reply, or a pair of text that the prompt must hold and a reply.
+        otherwise: The reply to a call that is not the next step's.
+    """
 
     def __init__(self, *steps: Reply | tuple[str, Reply], otherwise: Reply | None = None) -> None:
-        """A step is a reply, or a pair of text that the prompt must hold and a reply."""
         self._steps = [step if isinstance(step, tuple) else ("", step) for step in steps]
         self._otherwise = otherwise
         self._faults: list[str] = []

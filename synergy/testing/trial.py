@@ -42,7 +42,18 @@ def take_turn(
     model: ScriptedModel | None = None,
     **role: Any,
 ) -> TakenTurn:
-    """Raises AssertionError if the turn fails. `role` has more fields, such as `tools`."""
+    """Give a member one turn, with the checks of a run. Raises AssertionError if it fails.
+
+    Args:
+        member: Its code, or the name of that as in a scenario.
+        task: What it is asked.
+        problem: The team's problem.
+        messages: Those that it is to deal with.
+        state: What it kept from an earlier turn.
+        approve: Whether calls with side effects are made, rather than refused.
+        model: Its model. By default, any call to a model fails the test.
+        **role: More fields of its role, such as `tools` and `options`.
+    """
 
     async def work(settings: Settings) -> TakenTurn:
         async with opened(member, problem, role, settings) as trial:

@@ -7,7 +7,13 @@ from synergy.errors import InputError
 
 
 def load(file: str | Path, name: str | None = None, *, steps: int = 10_000) -> Mind:
-    """The agent that this program describes. `steps` is the most that one cycle may take."""
+    """The agent that an AgentSpeak program describes. It needs the `agentspeak` extra.
+
+    Args:
+        file: The .asl file.
+        name: The agent's name. By default, the file's.
+        steps: The most that one cycle may take.
+    """
     try:
         import agentspeak  # noqa: F401
     except ImportError as error:
