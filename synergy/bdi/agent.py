@@ -45,7 +45,7 @@ def oldest_wins(me: "Agent", percepts: Percepts, source: str) -> Percepts:
 
 
 def priority(ranks: Mapping[str, float]) -> Revision:
-    """A rule of revision by which a belief gives way to a source of at least its own's rank.
+    """A rule of revision by which a belief gives way to a source that ranks as high as its own.
 
     Args:
         ranks: The rank of each source, such as `percept` or an agent's name. Any other has 0.
