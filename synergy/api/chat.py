@@ -11,8 +11,8 @@ from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway
 from synergy.api.questions import ask
 from synergy.api.run import Run
-from synergy.chat.cast import Cast
 from synergy.chat.commands import command
+from synergy.chat.participants import Participants
 from synergy.chat.replies import Exchange, Reply
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
@@ -43,8 +43,8 @@ class Chat:
             return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)
 
         async def work() -> tuple[Reply, ev.Words | None]:
-            cast = Cast(history.scenario, run._objects, history.state_of)
-            exchange = Exchange(history, cast, model, answer, self._last)
+            participants = Participants(history.scenario, run._objects, history.state_of)
+            exchange = Exchange(history, participants, model, answer, self._last)
             async with aclosing(model):
                 return await exchange.reply(checked_text(text))
 

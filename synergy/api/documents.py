@@ -9,7 +9,7 @@ from synergy.api.arguments import many
 from synergy.errors import InputError
 from synergy.records import Record
 from synergy.retrieval.index import Index
-from synergy.retrieval.library import EVERYONE, changing, read_library
+from synergy.retrieval.library import EVERYONE, edit_library, read_library
 from synergy.retrieval.shelves import absolute, check_paths, is_within, printable
 from synergy.settings import Settings
 
@@ -45,7 +45,7 @@ def ingest(
     check_paths(p for p in many(paths) if absolute(p) not in before.owners)
     owner = None if role is None else _key(role, scenario)
     # The paths are kept first, so that after a kill any command finishes the work.
-    with changing(settings.home) as library:
+    with edit_library(settings.home) as library:
         roots = library.add(given, owner)
         gone = [root for root in roots if not os.path.exists(root)]
         for root in gone:
@@ -57,7 +57,7 @@ def ingest(
     ids = [shelf.id for shelf in shelves]
     passages, tables = index.catalog.count(ids), len(index.catalog.profiles(ids))
     if changes.skipped and not (passages or tables or before.owners.keys() & set(roots)):
-        with changing(settings.home) as library:
+        with edit_library(settings.home) as library:
             library.owners = {p: o for p, o in library.owners.items() if p not in roots}
             library.forgotten = before.forgotten
         raise InputError(" ".join(changes.notes))
@@ -71,7 +71,7 @@ def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
     """Take a file or folder out of the library and the index. Returns how many files that was."""
     settings = settings or Settings.load()
     found = absolute(path)
-    with changing(settings.home) as library:
+    with edit_library(settings.home) as library:
         is_part = os.path.exists(found) and any(is_within(found, p) for p in library.owners)
         was_listed = library.remove(found) or is_part
         if not (files := Index(settings).purge(found)) and not was_listed:

@@ -6,7 +6,7 @@ Each layer names a seam as a protocol, and gets its part with `gateway.part(Prot
 from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
-from synergy.comparison.premises import InstructionFinder, ModelInstructionFinder
+from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
 from synergy.journal.views import Account
 from synergy.logic.model_translator import ModelTranslator
 from synergy.logic.translate import Translator

@@ -24,7 +24,7 @@ from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Limits
 from synergy.retrieval import corrective
-from synergy.retrieval.collection import Collection, shared
+from synergy.retrieval.collection import Collection, shared_collections
 from synergy.retrieval.passages import is_row
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.facts import Facts
@@ -64,7 +64,7 @@ def ask(
             return believed
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
     model = open_gateway(settings.model or history.model or "local", settings, history)
-    found = shared(settings, paths, library=True)
+    found = shared_collections(settings, paths, library=True)
     if not (run or facts or found):
         raise InputError(
             "There is nothing to answer from. Give --run, --facts or --docs, or ingest."
@@ -91,7 +91,7 @@ def search(
     collections = (
         role_collections(*find_role(role, scenario), settings, library=True) if role else []
     )
-    collections[:0] = shared(settings, check_paths(many(docs)), library=True)
+    collections[:0] = shared_collections(settings, check_paths(many(docs)), library=True)
     if not (collections or role):
         raise InputError("There is nothing to search. Give --docs or --role, or ingest.")
     skipped = _skipped(collections)

@@ -1,24 +1,27 @@
 """One sentence from a person: answered at once, or turned into a change for them to confirm."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from synergy.bdi.terms import Quoted, Term, Variable, term
-from synergy.chat.cast import Cast
 from synergy.chat.lexicon import leaves
+from synergy.chat.participants import Participants
 from synergy.chat.reading import Meaning, SentenceReader, Situation, SpeechAct
-from synergy.chat.reasons import why
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.knowledge.beliefs import state
 from synergy.members.minds import in_words
 from synergy.models.gateway import Gateway
-from synergy.records import USER, Answer, Message, Record
+from synergy.records import USER, Answer, Claim, Message, Record
+from synergy.report.explanation import explain
 from synergy.report.standing import asker
+from synergy.team import messages
 from synergy.team.answers import stated
 from synergy.team.messages import TASK
 
 _SHOWN = 20
+_GROUNDS = 6
 
 
 class Reply(Record):
@@ -38,13 +41,13 @@ class Exchange:
     """One sentence and its reply. `last` is the reply before it."""
 
     history: History
-    cast: Cast
+    participants: Participants
     model: Gateway
     ask: Callable[[str], Awaitable[Answer]]
     last: Reply | None
 
     async def reply(self, text: str) -> tuple[Reply, ev.Words | None]:
-        key, sentence = self.cast.addressed(text)
+        key, sentence = self.participants.addressed(text)
         if not sentence:
             raise InputError(f"Write your words after {text}.")
         meaning = await self.model.part(SentenceReader).read(
@@ -52,10 +55,12 @@ class Exchange:
         )
         if meaning.agent and meaning.speech_act:
             return self._to_agent(meaning.agent, meaning.speech_act, sentence)
-        if meaning.intent == "task" and key and key != self.cast.scenario.boss:
+        if meaning.intent == "task" and key and key != self.participants.scenario.boss:
             task = Message(key, "achieve", term(TASK, Quoted(meaning.text)))
             return self._change(f"{self._name(key)} gets this as a task.", sentence, task)
-        if meaning.intent == "fact" or (meaning.intent == "task" and self._is_turn):
+        # At a person's turn, any words that ask nothing may be their reply.
+        is_reply = self._is_turn and meaning.intent in ("task", "unclear") and not meaning.agent
+        if meaning.intent == "fact" or is_reply:
             return self._statement(sentence)
         return await self._answer(meaning, key, sentence), None
 
@@ -64,28 +69,30 @@ class Exchange:
         waiting = asker(self.history)
         # One of the options that the person was offered is for the team.
         is_option = not key and pause and self._is_turn and pause.chosen(sentence)
-        agents = [agent for agent in self.cast.minds if key in (None, agent) and not is_option]
+        agents = [
+            agent for agent in self.participants.minds if key in (None, agent) and not is_option
+        ]
         return Situation(
-            agents={agent: self.cast.entries(agent) for agent in agents},
+            agents={agent: self.participants.entries(agent) for agent in agents},
             addressed=key,
             is_turn=self._is_turn,
-            asker=self.cast.scenario.key(waiting) if waiting else None,
+            asker=self.participants.scenario.key(waiting) if waiting else None,
             choice=decided.choice if decided else None,
         )
 
     async def _answer(self, meaning: Meaning, key: str | None, sentence: str) -> Reply:
         """To a sentence that changes nothing."""
-        cast, name = self.cast, self._name(key) if key else None
+        participants, name = self.participants, self._name(key) if key else None
         match meaning.intent:
             case "who":
-                return Reply(text=cast.who())
+                return Reply(text=participants.who())
             case "abilities":
-                return Reply(text=cast.abilities(key), to=name)
+                return Reply(text=participants.abilities(key), to=name)
             case "why" | "why_decided":
                 claims = self.last.claims if self.last and meaning.intent == "why" else ()
-                return Reply(text=why(claims, name, self.history), to=name)
+                return Reply(text=_why(claims, name, self.history), to=name)
             case "how":
-                plans = cast.how(meaning.entries)
+                plans = participants.how(meaning.entries)
                 return Reply(text=plans or f"{name or 'The team'} has no plan for that.", to=name)
             case "beliefs":
                 names = [name] if name else self.history.members
@@ -109,7 +116,7 @@ class Exchange:
         name, shown = self._name(key), str(said)
         if said.act in ("askOne", "askAll"):
             most = _SHOWN if said.act == "askAll" else 1
-            found = self.cast.minds[key].answers(said.term)[:most]
+            found = self.participants.minds[key].answers(said.term)[:most]
             text = "\n".join(map(in_words, found)) or f"{name} knows of nothing like that."
             return Reply(text=text, to=name, reading=shown, claims=self._held(name, found)), None
         if said.act != "unachieve" and any(type(v) is Variable for v in leaves(said.term)):
@@ -120,7 +127,9 @@ class Exchange:
         return self._change(f"{name} {does} {said.term}.", sentence, message)
 
     def _change(self, text: str, sentence: str, message: Message) -> tuple[Reply, ev.Words]:
-        sent = message.model_copy(update={"sender": self.cast.scenario.key(self._speaker) or USER})
+        sent = message.model_copy(
+            update={"sender": self.participants.scenario.key(self._speaker) or USER}
+        )
         reply = Reply(
             text=text,
             to=self._name(message.to),
@@ -149,7 +158,7 @@ class Exchange:
         return tuple(claims[str(belief)] for belief in beliefs if str(belief) in claims)
 
     def _name(self, key: str) -> str:
-        return self.cast.scenario.roles[key].name
+        return self.participants.scenario.roles[key].name
 
     @property
     def _is_turn(self) -> bool:
@@ -171,3 +180,31 @@ def _from(*answers: Answer) -> Reply:
     notes = dict.fromkeys(f"Note: {note}" for answer in answers for note in answer.notes)
     lines = [*(answer.answer for answer in answers), *sources, *notes]
     return Reply(text="\n".join(lines), claims=claims)
+
+
+def _why(claims: Sequence[str], member: str | None, history: History) -> str:
+    """The proofs, sources and messages behind these claims, or else a stance or the decision."""
+    ids = [id for id in claims if id in history.claims and member in (None, history.claims[id].by)]
+    if not ids and member and (last := state.latest(history).get(member)):
+        ids = [claim.id for claim in last.claims] if last.is_formal else [last.stance.id]
+    elif not ids and member in (None, history.boss) and (decided := history.last(ev.Decided)):
+        ids = [claim.id for claim in decided.reason.claims]
+    lines = (line for id in ids[:_GROUNDS] for line in _grounds(history.claims[id], history))
+    return "\n".join(lines) or "Nothing has been concluded yet."
+
+
+def _grounds(claim: Claim, history: History) -> Iterator[str]:
+    explained = explain(claim, history)
+    yield f"{claim.text} ({claim.by}; {claim.status})"
+    for step in explained.proof[:-1]:
+        yield f"  because: {step.text}"
+    for source in explained.sources if not explained.proof else ():
+        yield f"  {source.cited}: “{source.text}”"
+    for said in explained.grounds if not explained.sources else ():
+        yield f"  on the evidence: {said.text}"
+    for assigned, done in history.turns() if not explained.sources else ():
+        if done.is_formal and (done.turn, done.member) == (claim.turn, claim.by):
+            heard = messages.delivered_in(assigned, history)[-_GROUNDS:]
+            yield from (f"  after {m.sender}'s message: {m.act} {m.content[:200]}" for m in heard)
+            yield from [f"  on the task: {assigned.task}"] * (not heard)
+    yield from (f"  {note}" for note in explained.notes if not note.startswith("Not formalised"))

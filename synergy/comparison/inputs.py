@@ -14,7 +14,7 @@ from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.records.scenario import Scenario
-from synergy.retrieval.collection import Collection, shared
+from synergy.retrieval.collection import Collection, shared_collections
 from synergy.settings import Settings
 from synergy.tables.survey import outline
 from synergy.team.boss.agenda import questions_of
@@ -39,7 +39,7 @@ def load_inputs(
         judges.load()
     if isinstance(subject, Started):
         return _scenario_task(subject, settings, wiring, model.profile.pasted_tokens)
-    collections = shared(settings, subject.documents, library=False)
+    collections = shared_collections(settings, subject.documents, library=False)
     notes = [note for collection in collections for note in collection.notes]
     return (
         subject,
@@ -58,7 +58,7 @@ def _scenario_task(
     scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
     questions = tuple(dict.fromkeys(q for phase in phases for q in questions_of(phase, started)))
-    documents = shared(settings, started.docs, library=started.library)
+    documents = shared_collections(settings, started.docs, library=started.library)
     collections = documents + [
         collection
         for key, role in scenario.roles.items()

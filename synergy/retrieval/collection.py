@@ -127,10 +127,12 @@ class Collection:
         return self._queries[query]
 
 
-def shared(settings: Settings, docs: Sequence[str], *, library: bool) -> list[Collection]:
+def shared_collections(
+    settings: Settings, docs: Sequence[str], *, library: bool
+) -> list[Collection]:
     """What everyone may see: the documents given, and those ingested for all."""
     known = read_library(settings._library or settings.home)
-    shelves = [*map(known.lent, docs), *(known.shelves(EVERYONE) if library else ())]
+    shelves = [*map(known.shelf_for_docs, docs), *(known.shelves(EVERYONE) if library else ())]
     if not shelves:
         return []
     collection = Collection(settings, shelves)

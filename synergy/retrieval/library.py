@@ -31,7 +31,7 @@ class Library:
         without = _inside(path, [*self.owners, *self.forgotten])
         return Shelf(path, without, ingested=True).apart_from(self.owners)
 
-    def lent(self, path: str) -> Shelf:
+    def shelf_for_docs(self, path: str) -> Shelf:
         """A path given with --docs does not bring back what is private or forgotten inside it."""
         private = [other for other, owner in self.owners.items() if owner != EVERYONE]
         return Shelf(path, _inside(path, [*private, *self.forgotten]))
@@ -91,7 +91,7 @@ def read_library(home: Path) -> Library:
 
 
 @contextmanager
-def changing(home: Path) -> Iterator[Library]:
+def edit_library(home: Path) -> Iterator[Library]:
     with FileLock(home / "locks" / ".library"):
         library = read_library(home)
         yield library

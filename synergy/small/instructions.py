@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from synergy.comparison.premises import InstructionFinder
+from synergy.comparison.tasks import InstructionFinder
 from synergy.models.gateway import Gateway
 
 _OPENING = re.compile(r"(please )?(answer|reply|respond|choose|pick|select|explain)\b", re.I)

@@ -20,7 +20,7 @@ from synergy.models.gateway import OpenGateway
 from synergy.models.profiles import STRONG
 from synergy.records import content_id
 from synergy.records.scenario import Role
-from synergy.retrieval.collection import Collection, shared
+from synergy.retrieval.collection import Collection, shared_collections
 from synergy.scenario.code import Objects
 from synergy.settings import Settings
 from synergy.tables.survey import outline
@@ -205,7 +205,7 @@ class RunContext:
         if "rag" in self.scenario.without:
             return {role.name: [] for role in self.scenario.roles.values()}
         library = self.history.started.library
-        common = shared(self.settings, self.history.docs, library=library)
+        common = shared_collections(self.settings, self.history.docs, library=library)
         return {
             role.name: [*common, *role_collections(key, role, self.settings, library=library)]
             for key, role in self.scenario.roles.items()

@@ -48,7 +48,7 @@ def send(name: str, paths: Iterable[str], settings: Settings, *, library: bool) 
     known, before = read_library(settings.home), manifest(name, settings)
     if before:
         known = _joined(before.library, known)
-    shelves = {path: known.lent(path) for path in paths}
+    shelves = {path: known.shelf_for_docs(path) for path in paths}
     shelves |= {path: known.shelf(path) for path in known.owners if library}
     listed, notes = _listed(shelves.values(), settings)
     roots = {root: _digests(files, notes) for root, files in listed.items()}

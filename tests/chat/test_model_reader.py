@@ -102,3 +102,10 @@ def test_the_model_tells_facts_tasks_and_questions_to_the_team_apart(team, say, 
     say(chat, "@Bo look into the tides.", meaning("task"))
     last = chat.confirm().wait().turns[-1]
     assert (last.member, last.task) == ("Bo", "look into the tides.")
+
+
+def test_any_words_may_be_a_persons_reply(team, say):
+    team({"members": "robin"}, roles={"Robin": {"kind": "human"}}).wait()
+    chat = synergy.open_chat()
+    assert say(chat, "Oban.", meaning("unclear")).needs_confirmation
+    assert chat.confirm().wait().turns[0].response == "Oban."

@@ -154,9 +154,12 @@ def test_workspaces_share_vectors_on_a_chroma_server(chroma, write, tmp_path, mo
     assert embedded == [] and collection.count() == 2 and "Oban" not in json.dumps(collection.get())
 
     def nearest(settings):
-        from synergy.retrieval.collection import shared
+        from synergy.retrieval.collection import shared_collections
 
-        return [p.text for p in shared(settings, [], library=True)[0].by_meaning("who quit?", 5)]
+        return [
+            p.text
+            for p in shared_collections(settings, [], library=True)[0].by_meaning("who quit?", 5)
+        ]
 
     assert "resigned" in nearest(a)[0] and nearest(b) == ["Oban charges $450 a day."]
     synergy.forget_documents("a", a)

@@ -128,6 +128,8 @@ A3,2024-02-20,Lamp,2,5,120,yes
         (TICKETS, "What share of tickets got a reply within 1 hour?", ["50%"]),
         (TICKETS, "How many tickets were opened?", ["4"]),
         (TICKETS, "How many tickets have a CSAT of 4 or 5?", ["2"]),
+        (TICKETS, "How many tickets have a CSAT of 3,4 or 5?", []),
+        (TICKETS, "How many tickets got a reply within forty-five minutes?", ["2"]),
         (TICKETS, "For tickets with CSAT over 2, is the average reply above 80?", ["75"]),
         (ORDERS, "What is our total revenue?", ["410"]),
         (ORDERS, "What is the average order value?", ["136.67"]),

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from synergy.comparison.answers import plain, read_answer
 from synergy.comparison.attempt import Attempt, Reply
-from synergy.comparison.premises import split_task
 from synergy.comparison.systems.baselines import direct
-from synergy.comparison.tasks import Task
+from synergy.comparison.tasks import Task, split_task
 from synergy.decisions import hypotheses
 from synergy.journal import events as ev
 from synergy.knowledge.questions import Knowledge

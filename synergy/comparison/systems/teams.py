@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from synergy.comparison.attempt import Attempt, Reply
-from synergy.comparison.premises import split_task
 from synergy.comparison.systems.solver import TRANSLATIONS, verdict_options
-from synergy.comparison.tasks import Task
+from synergy.comparison.tasks import Task, split_task
 from synergy.errors import LimitError
 from synergy.journal import events as ev
 from synergy.journal.history import History

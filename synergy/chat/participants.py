@@ -14,7 +14,7 @@ from synergy.scenario.code import CodeFinder, Objects
 from synergy.scenario.fields import suggest
 
 
-class Cast:
+class Participants:
     def __init__(
         self, scenario: Scenario, objects: Objects, state_of: Callable[[str], Any]
     ) -> None:
