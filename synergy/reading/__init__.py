@@ -12,7 +12,7 @@ _READERS = {
     ".md": "text",
     ".markdown": "text",
     ".txt": "text",
-    ".log": "logs",
+    ".log": "text",
     ".pdf": "pdf",
     ".docx": "word",
     ".pptx": "slides",
@@ -25,6 +25,8 @@ _READERS = {
     ".jsonl": "sheets.json_data",
 }
 SUFFIXES = tuple(_READERS)
+VERSION = 2
+"""Raise it when a file gives other passages or rows than before. An index then reads it again."""
 
 
 def read(path: Path) -> Document:

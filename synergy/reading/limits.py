@@ -7,6 +7,10 @@ from synergy.errors import InputError
 from synergy.files import read_within
 
 MOST_BYTES = 50_000_000
+_MOST_UNPACKED = 300_000_000
+# Office wraps a password-protected file in the container of its pre-2007 formats.
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -14,12 +18,6 @@ def read_bytes(path: Path) -> bytes:
     if not data:
         raise InputError(f"Cannot read {path}: it is empty. Save or download it again.")
     return data
-
-
-_MOST_UNPACKED = 300_000_000
-# Office wraps a password-protected file in the container of its pre-2007 formats.
-_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 def check_package(path: Path) -> None:

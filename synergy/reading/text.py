@@ -1,4 +1,4 @@
-"""Markdown and plain text."""
+"""Markdown, plain text and logs."""
 
 import re
 from itertools import groupby
@@ -18,10 +18,14 @@ _FRONT_MATTER = re.compile(
     r"(?P<yaml>(?:.*\n){1,300}?)(?:---|\.\.\.)[ \t]*\n"
 )
 _TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.MULTILINE | re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read(path: Path) -> Document:
-    text = "\n".join(read_verbatim(path, MOST_BYTES).splitlines()) + "\n"
+    text = "\n".join(_COLOUR.sub("", read_verbatim(path, MOST_BYTES)).splitlines()) + "\n"
+    if path.suffix.lower() == ".log":  # Each line stands by itself.
+        logged = tuple(filter(None, map(clean, text.splitlines())))
+        return Document((Section(logged),) if logged else ())
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         text = text if text.lstrip().startswith("# ") else _title_heading(front["yaml"]) + text

@@ -102,6 +102,7 @@ def test_however_text_is_saved_it_reads_the_same(name, text, newline, encoding):
         ("# Retro\n## Churn is 9%\n## NPS is 12", [("Retro", ["Churn is 9%", "NPS is 12"])]),
         ("See <a href='x'>this</a><br>for <name>.", [(["See this for <name>."],)]),
         ("Co\xadop\x07 ﬁles", [(["Coop files"],)]),
+        ("\x1b[32mPassed\x1b[0m", [(["Passed"],)]),
         ("", []),
     ],
 )

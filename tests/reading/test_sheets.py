@@ -74,6 +74,7 @@ def saved(workbook, *edits):
         CLEAN.replace("\n", ",,\n"),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
+        f"```csv\n{CLEAN}```\n",
         "Sales, first quarter\n\n" + CLEAN,
         "Sales,,\nPrepared by,Ann,\n,,\n" + CLEAN,
         "Exported:,2024-01-31\n" + CLEAN,

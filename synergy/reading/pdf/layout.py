@@ -10,6 +10,12 @@ from synergy.reading.pdf.runs import Page, Row, Run, rows
 
 _TALL = 8
 """More lines than a table's cell is expected to have."""
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*(page |p\. ?|seite )?(\d{1,3}|[ivx]{1,5})( ?(of|/|von) ?\d+)?[-–— ]*", re.IGNORECASE
+)
+_PAGED = re.compile(r"\bPage \d+( of \d+)?$")
+_MARGIN = 0.075
+"""The share of a page's height, at the top and the bottom, that the body seldom reaches."""
 
 
 def regions(runs: list[Run]) -> Iterator[list[Row]]:
@@ -82,14 +88,6 @@ def _flows(side: list[Run], least: int) -> bool:
     """Whether the lines are wrapped prose, most of them starting in mid-sentence."""
     wrapped = sum(run.text[0].islower() for run in side)
     return len(side) >= least and _wordy(side) and wrapped >= 0.4 * len(side)
-
-
-_PAGE_NUMBER = re.compile(
-    r"[-–— ]*(page |p\. ?|seite )?(\d{1,3}|[ivx]{1,5})( ?(of|/|von) ?\d+)?[-–— ]*", re.IGNORECASE
-)
-_PAGED = re.compile(r"\bPage \d+( of \d+)?$")
-_MARGIN = 0.075
-"""The share of a page's height, at the top and the bottom, that the body seldom reaches."""
 
 
 def strip_margins(pages: list[Page], body_size: float) -> None:

@@ -1,12 +1,12 @@
-"""A cell as its file gives it, and what it looks like taken alone."""
+"""A cell as its file gives it, and what it looks like taken alone: a number, a date or a label."""
 
 import math
 import re
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from synergy.reading.sheets.dates import Moment, read_moment
 from synergy.text.numbers import CellNumber, is_identifier, read_cell_number, written
 
 Raw = str | CellNumber
@@ -24,6 +24,39 @@ _MISSING = ERRORS | set(
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MONTH_NAMES = """january february march april may june july august september october november
+    december"""
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:T|,? | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+)
+_DATE_FORMS = [
+    re.compile(_WEEKDAY + form + _TIME, re.IGNORECASE | re.ASCII)
+    for form in (
+        r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?|[a-z]{3})(?P=by)(?P<day>\d\d?)",
+        r"(?P<one>\d\d?)(?P<by>[-/])(?P<two>\d\d?)(?P=by)" + _YEAR,
+        r"(?P<one>\d\d?)\. ?(?P<two>\d\d?)\. ?(?P<year>\d{4})",
+        r"(?P<one>\d\d)\.(?P<two>\d\d)\.(?P<year>\d\d)",  # 1.2.10 is a version.
+        _DAY + r"\.?[-/ ]?(?P<month>[a-z]{3,9})\.?,?[-/ ]?" + _YEAR,
+        r"(?P<month>[a-z]{3,9})\.?[- ]" + _DAY + r"(?:, ?|[- ])" + _YEAR,
+    )
+]
+
+
+class Moment(NamedTuple):
+    """A date as ISO 8601 text, or None under an order that cannot have written it."""
+
+    day_first: str | None
+    month_first: str | None
+    short_year: bool = False
 
 
 class Row(NamedTuple):
@@ -89,3 +122,37 @@ def is_value(cell: Raw) -> bool:
 
 def is_label(cell: Raw) -> bool:
     return not is_missing(cell) and not is_value(cell)
+
+
+def read_moment(text: str) -> Moment | None:
+    if not 6 <= len(text) <= 60:
+        return None
+    match = next(filter(None, (form.fullmatch(text) for form in _DATE_FORMS)), None)
+    if not match:
+        return None
+    parts = match.groupdict("")
+    if "one" in parts:
+        day_first = _iso(parts, parts["one"], parts["two"])
+        month_first = _iso(parts, parts["two"], parts["one"])
+    else:
+        day_first = month_first = _iso(parts, parts["day"], parts["month"])
+    if not (day_first or month_first):
+        return None
+    return Moment(day_first, month_first, len(parts["year"]) == 2)
+
+
+def _iso(parts: dict[str, str], day: str, month: str) -> str | None:
+    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    if len(parts["year"]) == 2:
+        year += 1900 if year >= 69 else 2000
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+    zone = "Z" if parts["zone"].isalpha() else parts["zone"]
+    try:
+        number = _MONTHS.get(month.lower()) or int(month)
+        return datetime.fromisoformat(
+            f"{year:04}-{number:02}-{int(day):02}"
+            f"T{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{zone}"
+        ).isoformat()
+    except ValueError:
+        return None

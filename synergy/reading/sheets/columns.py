@@ -8,8 +8,7 @@ from pathlib import Path
 from synergy.errors import InputError
 from synergy.reading.content import Cell, Column, Sheet
 from synergy.reading.sheets import cells
-from synergy.reading.sheets.cells import Raw, Row, quoted, shown
-from synergy.reading.sheets.dates import Moment
+from synergy.reading.sheets.cells import Moment, Raw, Row, quoted, shown
 from synergy.text.numbers import CellNumber, Mark, is_identifier
 
 MAX_CELLS = 5_000_000

@@ -19,6 +19,7 @@ from synergy.text.numbers import read_cell_number
 # In order of preference, since commas are the likeliest to stand inside a cell.
 _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
+_FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # As copied from a chat.
 
 
 def read(path: Path) -> Document:
@@ -29,6 +30,8 @@ def read(path: Path) -> Document:
 def parse(text: str, path: Path) -> tuple[Document, str]:
     """With its delimiter."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     if declared := _DECLARED.match(text):
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:

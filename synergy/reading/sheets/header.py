@@ -5,8 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from synergy.reading.sheets.cells import Raw, Row, is_label, is_missing, is_value, meaning, shown
-from synergy.reading.sheets.dates import Moment
+from synergy.reading.sheets.cells import (
+    Moment,
+    Raw,
+    Row,
+    is_label,
+    is_missing,
+    is_value,
+    meaning,
+    shown,
+)
 from synergy.text.numbers import CURRENCY, CellNumber
 
 SAMPLE = 200
