@@ -64,7 +64,7 @@ class Index:
             if os.path.exists(shelf.root):
                 files, notes = shelf.listing(self._home)
                 changes.notes += notes
-                stamps = {str(file): f"{_stamp(file)} {shelf.parents}" for file in files}
+                stamps = {str(file): _marked(_stamp(file), shelf) for file in files}
                 if stamps == {path: file.stamp for path, file in known.items()}:
                     changes.unchanged += sum(not file.skipped for file in known.values())
                 else:
@@ -139,7 +139,7 @@ class Index:
         label = f"Reading {printable(Path(shelf.root).name)}"
         with self._bar(stale, label, unit=" files") as progress:
             for path in progress:
-                digest, before = f"{_digest(path)} {shelf.parents}", known.get(path)
+                digest, before = _marked(_digest(path), shelf), known.get(path)
                 if before and before.digest == digest and not before.skipped:
                     touched[path] = stamps[path]
                     continue
@@ -190,6 +190,11 @@ class Index:
                 self.catalog.keep_vectors(known | dict(zip(unknown, vectors, strict=True)))
                 progress.update(len(keys))
         self.catalog.store(shelf.id, files)
+
+
+def _marked(state: str, shelf: Shelf) -> str:
+    """A file's state, with all else that decides its passages."""
+    return f"{state} {shelf.parents} {reading.VERSION}"
 
 
 def _stamp(file: Path) -> str:

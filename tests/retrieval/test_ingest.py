@@ -50,6 +50,13 @@ def test_ingest_adds_for_good_and_docs_only_for_the_command(cli, docs, write):
     assert f"{docs}  (all)" in cli("ingest").stdout
 
 
+def test_files_are_read_again_when_the_readers_change(docs, monkeypatch):
+    synergy.ingest(docs)
+    monkeypatch.setattr("synergy.reading.VERSION", "next")
+    assert counts(synergy.ingest(docs)) == (0, 3, 0, 0)
+    assert counts(synergy.ingest(docs)) == (0, 0, 0, 3)
+
+
 def test_only_what_changed_is_read_again(docs, write):
     assert counts(synergy.ingest(docs)) == (3, 0, 0, 0)
     (docs / "refunds.md").touch()

@@ -1,4 +1,4 @@
-"""Prose the row that names the columns, and what stands above it."""
+"""Finding the row that names the columns, and what stands above it."""
 
 import re
 from collections import Counter
