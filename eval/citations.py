@@ -16,10 +16,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from synergy.knowledge.support import Support
 from synergy.records import Source
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
+from synergy.small.claims.checker import WordSupport
 from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 from synergy.text.words import has_phrase, names, terms, words
@@ -102,7 +102,7 @@ def _proper(text: str, passage: str) -> list[str]:
 
 
 def is_supported(claim: str, shown: list[Source]) -> bool:
-    found = Support(shown).check(claim, run="", by="", turn=1).claims
+    found = WordSupport(shown).check(claim, run="", by="", turn=1).claims
     return all(part.status == "supported" for part in found)
 
 

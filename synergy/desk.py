@@ -8,6 +8,7 @@ from typing import Any
 from synergy.analysis.database import Database
 from synergy.analysis.playbook import numbered
 from synergy.citations import checking
+from synergy.citations.checking import ClaimChecker, Support
 from synergy.decisions.facts import scored_facts
 from synergy.errors import ToolError
 from synergy.journal.events import (
@@ -24,7 +25,6 @@ from synergy.journal.events import (
 from synergy.journal.history import History
 from synergy.journal.studies import Analysed, Judged
 from synergy.knowledge.questions import Knowledge
-from synergy.knowledge.support import Support
 from synergy.models.gateway import Gateway
 from synergy.records import (
     Answer,
@@ -214,7 +214,7 @@ class Desk:
         return list(stamped)
 
     def support(self) -> Support:
-        return Support(self.shown())
+        return self.model.part(ClaimChecker).against(self.shown())
 
     def shown(self) -> list[Source]:
         """What the member may cite: what it was given, has looked up, or has heard cited."""
@@ -230,8 +230,10 @@ class Desk:
         return list(shown.values())
 
     def check(self, text: str) -> Prose:
-        run = self.history.run
-        finding = checking.check(text, self.shown(), run=run, by=self.member, turn=self.turn)
+        run, checker = self.history.run, self.model.part(ClaimChecker)
+        finding = checking.check(
+            text, self.shown(), checker, run=run, by=self.member, turn=self.turn
+        )
         derived = {
             claim.text: {"sources": claim.sources, "premises": claim.premises}
             for claim in self._heard()

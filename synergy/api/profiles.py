@@ -3,21 +3,28 @@
 Each layer names a seam as a protocol, and gets its part with `gateway.part(Protocol)`.
 """
 
+from typing import TypeVar, cast
+
 from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
+from synergy.citations.checking import ClaimChecker
 from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
+from synergy.decisions.targets import TargetReader
 from synergy.journal.views import Account
 from synergy.logic.model_translator import ModelTranslator
 from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
+from synergy.models.profiles import usual
 from synergy.retrieval.grading import PassageTrimmer, WholePassages
-from synergy.settings import Settings
+from synergy.settings import ProfileName, Settings
 from synergy.small.boss import SmallBoss
 from synergy.small.briefer import SmallBriefer
 from synergy.small.chat.reader import WordSentenceReader, set_phrase
+from synergy.small.claims.checker import WordChecker
+from synergy.small.claims.targets import WordTargetReader
 from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
 from synergy.small.prose import SmallProofreader
@@ -48,6 +55,9 @@ STRONG: Parts = {
     BrieferKind: Briefer,
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
+    # A strong model has no parts of its own for these yet, and borrows the word rules.
+    ClaimChecker: WordChecker(),
+    TargetReader: WordTargetReader(),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
@@ -61,13 +71,23 @@ SMALL: Parts = {
     BrieferKind: SmallBriefer,
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),
+    ClaimChecker: WordChecker(),
+    TargetReader: WordTargetReader(),
 }
+PARTS: dict[ProfileName, Parts] = {"strong": STRONG, "small": SMALL}
+
+P = TypeVar("P")
 
 
 def open_gateway(model: str | None, settings: Settings, account: Account | None = None) -> Gateway:
     """With no model, that of the settings. With no account, no journal records the calls."""
     name = model or settings.model or "local"
-    return Gateway(name, settings, account or Account(""), {"strong": STRONG, "small": SMALL})
+    return Gateway(name, settings, account or Account(""), PARTS)
+
+
+def part_of_run(seam: type[P], account: Account) -> P:
+    """For work on a stored run that calls no model, and so must not need its key."""
+    return cast(P, PARTS[account.profiles.get(account.model) or usual(account.model)][seam])
 
 
 WIRING = Wiring(open_gateway, remote.connect)

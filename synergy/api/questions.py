@@ -11,6 +11,7 @@ from synergy.api.arguments import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway
+from synergy.citations.checking import ClaimChecker
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned
@@ -18,7 +19,6 @@ from synergy.journal.history import History
 from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import program_claims
-from synergy.knowledge.support import Support
 from synergy.logic.sandbox import Sandbox
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
@@ -149,7 +149,7 @@ async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:
         reply = await model.write(
             "answer", [HumanMessage(prompt)], 45 * model.profile.reply_sentences
         )
-        finding = Support(passages).check(reply, run="", by="", turn=0)
+        finding = model.part(ClaimChecker).against(passages).check(reply, run="", by="", turn=0)
         text = finding.marked
         notes += [
             f"No passage says this in so many words: {claim.marked}"

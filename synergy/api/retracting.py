@@ -6,7 +6,7 @@ from contextlib import closing
 from synergy import network
 from synergy.api.blocking import finish
 from synergy.api.working import tidy_up
-from synergy.decisions import differences, hypotheses, verdicts
+from synergy.decisions import hypotheses, verdicts
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
@@ -32,13 +32,7 @@ def withdraw(claims: Iterable[str], reason: str, history: History, settings: Set
 async def _derive_anew(history: History, knowledge: Knowledge) -> None:
     verdicts.judge(history)
     for earlier in history.tests():
-        hypothesis = earlier.hypothesis
-        shown = (
-            differences.outcome(expected, history.study)
-            if (expected := hypothesis.difference)
-            else None
-        )
-        tested = await hypotheses.test(hypothesis, (), history.boss, history, knowledge, shown)
+        tested = await hypotheses.retest(earlier.hypothesis, history, knowledge)
         if tested != earlier:
             history.record(tested)
     if earlier_advice := history.last(ev.Recommended):

@@ -1,20 +1,17 @@
 """Whether a sentence's figures are those of the results that it cites, or follow from them."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 from synergy.records import Source
 from synergy.text.figures import Figure, figures
+from synergy.text.numbers import numbers
 
 _FEW = 4
 """Arithmetic on more figures than this gives almost any number."""
 _SCALES = {10**n for n in range(2, 7)}
 """As in "8 in every 1,000"."""
-_NUMBER = re.compile(
-    r"(?<![\d.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]?\d+)?(\s?%| points?)?"
-)
 
 
 @dataclass(frozen=True)
@@ -49,8 +46,9 @@ def has_figure_from(expression: str, sources: Iterable[Source]) -> bool:
 
 
 def _numbers(text: str) -> Iterator[_Given]:
-    for whole, fraction, power, unit in _NUMBER.findall(text):
-        yield _Given(float(whole.replace(",", "") + fraction + power), bool(unit))
+    for number in (number for number in numbers(text, embedded=True) if not number.in_words):
+        is_percent = number.unit == "%" or text.startswith(" point", number.end)
+        yield _Given(abs(float(number.value)), is_percent)
 
 
 def _forms(given: _Given, figure: Figure) -> list[float]:
@@ -69,10 +67,9 @@ def _one_step(values: Sequence[float]) -> Iterator[float]:
 
 def _is_rounded(figure: Figure, value: float) -> bool:
     """To the digits that the figure shows. 820 may be 820.4 or 823, but 800 is not 849."""
-    shown, said = abs(float(figure.value)), re.sub(r"[^\d.]", "", figure.text)
-    if not said.strip("."):
+    shown, step = abs(float(figure.value)), float(figure.precision)
+    if figure.in_words:
         return shown == value
-    scale = shown / float(said) if re.fullmatch(r"\d*\.?\d+", said) and float(said) else 1
-    step = scale * 10 ** -len(said.partition(".")[2])
-    zeros = 0 if "." in said else len(said) - len(said.rstrip("0"))
+    digits = f"{figure.value / figure.precision:.0f}"
+    zeros = 0 if "." in figure.text else len(digits) - len(digits.rstrip("0"))
     return abs(shown - value) <= max(step / 2, min(step * 10**zeros / 2, 0.03 * value)) * 1.000001

@@ -42,7 +42,7 @@ class Narrator:
     def tell(self, event: Event) -> None:
         self._tokens += _cost(event)
         if event.type == "tested":
-            from synergy.decisions.hypotheses import result
+            from synergy.decisions.results import result
 
             self._say(result(event), label=f"Solver on {event.hypothesis.name}:")
         elif event.type == "studied":

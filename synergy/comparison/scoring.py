@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from synergy.citations.checking import ClaimChecker
 from synergy.comparison.attempt import SharedInputs
 from synergy.comparison.results import Outcome, Scores
-from synergy.knowledge.support import Support
 from synergy.models.embedder import similarity
 from synergy.records import ASSUMED, Source
 from synergy.text.figures import figures
@@ -35,12 +35,14 @@ class _Sentence:
     """The level of a heading, a label or a question, which states nothing. 1 is the highest."""
 
 
-def score(report: Outcome, inputs: SharedInputs) -> Scores:
+def score(report: Outcome, inputs: SharedInputs, checker: ClaimChecker) -> Scores:
     read = list(_sentences(report.text))
     stated = [sentence for sentence in read if not sentence.heads]
     private = [s for s in inputs.started.given if s.audience] if inputs.started else []
     passages = [passage for collection in inputs.collections for passage in collection.passages]
-    support = Support(dict.fromkeys([*inputs.sources, *private, *passages, *report.sources]))
+    support = checker.against(
+        dict.fromkeys([*inputs.sources, *private, *passages, *report.sources])
+    )
     given = {
         (source.id, figure.value, figure.unit)
         for source in [*inputs.sources, *private]
@@ -51,8 +53,8 @@ def score(report: Outcome, inputs: SharedInputs) -> Scores:
     sourced, unsourced, invented = [], 0, 0
     for sentence in stated:
         bare = sentence.text.replace(ASSUMED, "")
-        for figure in (figure for figure in figures(bare) if not figure.spelled):
-            if origin := support.origin(figure, bare):
+        for figure, origin in support.origins(bare).items():
+            if origin:
                 sourced.append((origin.id, figure.value, figure.unit))
             else:
                 unsourced += 1

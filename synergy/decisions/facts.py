@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synergy.decisions.hypotheses import comparisons
+from synergy.decisions.results import comparisons
 from synergy.journal.history import History
 from synergy.models import embedder
 
@@ -16,5 +16,5 @@ def scored_facts(topics: Sequence[str], history: History, member: str = "") -> d
     # The opening sentence says what the product is, so every topic is near it.
     given = [fact for fact in stated if fact not in history.started.problem[:1] or "%" in fact]
     score = {f: max((embedder.similarity(t, f) for t in topics), default=0) for f in given}
-    compared = comparisons(history)
+    compared = comparisons(history.tests())
     return {compared.get(f, f): score[f] for f in sorted(score, key=lambda f: -score[f])}

@@ -1,162 +1,223 @@
 """Hypotheses and the decision, derived by kb/lean_startup.lp from sourced measurements only."""
 
+import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
+from synergy.analysis.design import Amount
+from synergy.decisions import results
+from synergy.decisions.targets import BOUNDS, Measurement, Target, TargetReader
+from synergy.distributions import wilson
+from synergy.errors import InputError
 from synergy.journal.events import Learned, Recommended, Tested
-from synergy.journal.history import History
-from synergy.knowledge.measurements import BOUNDS, is_too_small, measuring, threshold_of
+from synergy.journal.views import ClaimLog
+from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
-from synergy.records import ASSUMED, USER, Answer, Claim, Hypothesis, Source, Verdict, content_id
-from synergy.records.findings import Finding
-from synergy.small.grammar.tokens import comparison_in
-
-if TYPE_CHECKING:  # A report words these results, and must not wait for the models to load.
-    from synergy.knowledge.questions import Knowledge
+from synergy.records import USER, Answer, Claim, Difference, Hypothesis, Source, content_id
+from synergy.records.findings import Finding, Study
+from synergy.text.figures import figures
 
 LIBRARY = "lean_startup.lp"
-RESULTS: dict[Verdict | None, str] = {
-    "true": "validated",
-    "false": "refuted",
-    "conflict": "disputed",
-    "unknown": "untested",
-}
-_MEASURED = ("measurement(", "borne_out(", "contradicted(")
-_OUTCOMES = {
-    (False, True): "meets the target",
-    (False, False): "misses the target",
-    (True, True): "is within the limit",
-    (True, False): "is over the limit",
-}
+
+_MOST_UNDER_TEST = 3
+_FEWEST_ROWS = 10
+
+
+def under_test(study: Study) -> list[Hypothesis]:
+    """What an experiment was run to find out, for a brief that states no hypothesis."""
+    design = study.design
+    primary = [f for f in study.findings if f.role == "primary" and design and design.control]
+    found = []
+    for number, f in enumerate(primary[:_MOST_UNDER_TEST], 1):
+        is_lower = design and f.measure in design.lower_is_better
+        control, arm = (group.name for group in f.groups)
+        text = f"Against {control}, {arm} {'lowers' if is_lower else 'raises'} {f.label}."
+        expects = Difference(
+            measure=f.measure, arm=str(f.group), expects="lower" if is_lower else "higher"
+        )
+        found.append(Hypothesis(name=f"H{number}", text=text, difference=expects))
+    return found
 
 
 async def test(
     hypothesis: Hypothesis,
-    sources: Iterable[Source],
+    sources: Sequence[Source],
+    reader: TargetReader,
     boss: str,
-    history: History,
-    knowledge: "Knowledge",
-    shown: tuple[Finding, bool | None] | None = None,
+    log: ClaimLog,
+    knowledge: Knowledge,
 ) -> Tested:
-    """`shown` is the finding on a hypothesis about a difference, and whether it bears that out."""
-
-    def claim(text: str, cited: Iterable[str], *logic: Literal, **fields: object) -> Claim:
-        stated = {"by": USER, "status": "given", "internal": bool(logic)} | fields
-        return Claim.model_validate(
-            {
-                "id": content_id(history.run, hypothesis.name, text, logic, fields),
-                "run": history.run,
-                "text": text,
-                "turn": 0,
-                "sources": tuple(cited),
-                "logic": (str(Statement(logic)),) if logic else (),
-                **stated,
-            }
-        )
-
-    load_library(LIBRARY, history, knowledge.sandbox)
+    """Puts it to the rules: one on a difference with its finding, any other with the sources."""
+    load_library(LIBRARY, log, knowledge.sandbox)
     name, text = (hypothesis.name.lower(),), hypothesis.text
-    op, bare = comparison_in(text.replace(ASSUMED, ""))
-    threshold = threshold_of(text) if op and not hypothesis.difference else None
     stated = [Literal("hypothesis", name), *[Literal("vital", name)] * hypothesis.vital]
-    measured, notes = [], list[str]()
-    if shown and shown[1] is None:
-        notes.append(shown[0].text)
-    elif shown:
-        result = Literal("borne_out" if shown[1] else "contradicted", name)
-        measured.append(claim(shown[0].text, [shown[0].key], result))
-    if op and threshold:
-        bound = Comparison("=", threshold.value, threshold.unit)
-        stated += [Literal(BOUNDS[op], name), Literal("threshold", name, comparison=bound)]
-        found = measuring(bare, threshold, sources)
-        thin = {f.value: s for source, s, f in found if is_too_small(f, threshold, s, source)}
-        notes += (f"Too small a sample to settle it: {sentence}" for sentence in thin.values())
-        for source, sentence, figure in (one for one in found if one[2].value not in thin):
-            value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
-            low, high = sorted((figure.value, threshold.value))
-            far = [Literal("far_off", name)] * (high > 2 * low >= 0)
-            measured.append(claim(sentence, [source.id], value, *far))
-    given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
+    measured, notes = _from_findings(hypothesis, log)
+    if not hypothesis.difference and (target := reader.target(text)):
+        amount = Comparison("=", target.figure.value, target.figure.unit)
+        stated += [Literal(BOUNDS[target.op], name), Literal("threshold", name, comparison=amount)]
+        found = [*_computed(target, sources), *reader.measurements(text, target, sources)]
+        measured, notes = _from_measurements(hypothesis, target, found, log.run)
+    given = [s.id for s in log.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
-    history.record(
-        Learned(claims=(*measured, claim(f"{hypothesis.name}: {text}", given, *stated, **author)))
-    )
-    question = f"Is {hypothesis.name} validated?"
-    answer = await _derived(question, Query((Literal("validated", name),)), history, knowledge)
+    own = _claim(hypothesis, log.run, results.as_stated(hypothesis), given, *stated, **author)
+    log.record(Learned(claims=(*measured, own)))
+    return await _result(hypothesis, notes, boss, log, knowledge)
+
+
+async def retest(hypothesis: Hypothesis, log: ClaimLog, knowledge: Knowledge) -> Tested:
+    """On the measurements and findings that still stand. No sentence is read again."""
+    measured, notes = _from_findings(hypothesis, log)
+    if measured:
+        log.record(Learned(claims=tuple(measured)))
+    return await _result(hypothesis, notes, log.boss, log, knowledge)
+
+
+async def recommend(query: str, log: ClaimLog, knowledge: Knowledge) -> None:
+    """Records what the rules recommend, if that has changed."""
+    answer = await _derived("What do the rules recommend?", parse_query(query), log.run, knowledge)
+    earlier = log.last(Recommended)
+    if answer != earlier.answer if earlier else answer.verdict != "unknown":
+        log.record(Recommended(answer=answer))
+
+
+async def _result(
+    hypothesis: Hypothesis, notes: list[str], boss: str, log: ClaimLog, knowledge: Knowledge
+) -> Tested:
+    name, question = (hypothesis.name.lower(),), f"Is {hypothesis.name} validated?"
+    answer = await _derived(question, Query((Literal("validated", name),)), log.run, knowledge)
     if answer.verdict == "unknown":
         values = Query((Literal("measurement", name),), wants="value")
-        several = await _derived(question, values, history, knowledge)
+        several = await _derived(question, values, log.run, knowledge)
         answer = several if several.verdict == "conflict" else answer
-    if not (threshold or hypothesis.difference):
+    text = results.as_stated(hypothesis)
+    bound = any(results.bound_in(c.logic) for c in log.claims.values() if c.text == text)
+    if not (bound or hypothesis.difference):
         notes.append('It has no threshold such as "at least 40%".')
-    if notes and (answer.verdict == "unknown" or not threshold):
+    if notes and (answer.verdict == "unknown" or not bound):
         answer = answer.model_copy(update={"notes": tuple(notes)})
     tested = Tested(hypothesis=hypothesis, answer=answer)
-    if is_measured(tested):
-        derived = claim(
-            comparison(tested),
-            [source.id for source in answer.sources if source.kind != "rule"],
-            by=boss,
-            status="derived",
-            premises=tuple(step.claim for step in answer.proof if step.claim),
+    if compared := results.comparison(tested):
+        cited = [source.id for source in answer.sources if source.kind != "rule"]
+        premises = tuple(step.claim for step in answer.proof if step.claim)
+        derived = _claim(
+            hypothesis, log.run, compared, cited, by=boss, status="derived", premises=premises
         )
-        history.record(Learned(claims=(derived,)))
+        log.record(Learned(claims=(derived,)))
     return tested
 
 
-async def recommend(query: str, history: History, knowledge: "Knowledge") -> None:
-    """Records what the rules recommend, if that has changed."""
-    answer = await _derived("What do the rules recommend?", parse_query(query), history, knowledge)
-    earlier = history.last(Recommended)
-    if answer != earlier.answer if earlier else answer.verdict != "unknown":
-        history.record(Recommended(answer=answer))
-
-
-async def _derived(question: str, query: Query, history: History, knowledge: "Knowledge") -> Answer:
+async def _derived(question: str, query: Query, run: str, knowledge: Knowledge) -> Answer:
     """What a member says is no measurement, and an earlier run's H1 was another hypothesis."""
-    runs = (history.run, "")
     return await knowledge.reasoner.solve(
-        question, query, USER, lambda claim: claim.turn == 0 and claim.run in runs
+        question, query, USER, lambda claim: claim.turn == 0 and claim.run in (run, "")
     )
 
 
-def measurements(tested: Tested) -> list[str]:
-    proof = tested.answer.proof
-    return [step.text for step in proof if step.claim and step.logic.startswith(_MEASURED)]
-
-
-def is_measured(tested: Tested) -> bool:
-    """A user's own rule can settle a hypothesis without a measurement."""
-    has_both = measurements(tested) and threshold_of(tested.hypothesis.text)
-    return (
-        tested.answer.verdict in ("true", "false")
-        and bool(has_both)
-        and not tested.hypothesis.difference
+def _claim(
+    on: Hypothesis, run: str, text: str, cited: Iterable[str], *logic: Literal, **fields: object
+) -> Claim:
+    return Claim.model_validate(
+        {
+            "id": content_id(run, on.name, text, logic, fields),
+            "run": run,
+            "text": text,
+            "turn": 0,
+            "sources": tuple(cited),
+            "logic": (str(Statement(logic)),) if logic else (),
+            "by": USER,
+            "status": "given",
+            "internal": bool(logic),
+            **fields,
+        }
     )
 
 
-def result(tested: Tested) -> str:
-    if is_measured(tested):
-        return comparison(tested)
-    return f"This hypothesis is {RESULTS[tested.answer.verdict]}: {tested.hypothesis.text}"
+def _computed(target: Target, sources: Iterable[Source]) -> list[Measurement]:
+    """A table's figure was computed for this very hypothesis, so it is in the target's unit."""
+    return [
+        Measurement(source, source.text, replace(figure, unit=target.figure.unit))
+        for source in sources
+        if source.computed
+        for figure in figures(source.computed.figure)
+    ]
 
 
-def comparison(tested: Tested) -> str:
-    """For a true or false verdict. The measurement leads, lest the target be taken for one."""
-    threshold = threshold_of(tested.hypothesis.text)
-    assert threshold is not None
-    is_ceiling = comparison_in(tested.hypothesis.text)[0] in ("<", "<=")
-    outcome = _OUTCOMES[is_ceiling, tested.answer.verdict == "true"]
-    outcome = outcome.replace("the ", "the team's own ") if tested.hypothesis.assumed else outcome
-    return f"{measurements(tested)[0].rstrip('.')}, which {outcome} of {threshold.text}."
+def _from_measurements(
+    hypothesis: Hypothesis, target: Target, found: Sequence[Measurement], run: str
+) -> tuple[list[Claim], list[str]]:
+    """A claim for each that can settle it, and a note on each that cannot."""
+    name, claims = (hypothesis.name.lower(),), []
+    thin = {one.figure.value: one.sentence for one in found if _is_too_small(one, target)}
+    for source, sentence, figure in (one for one in found if one.figure.value not in thin):
+        value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
+        low, high = sorted((figure.value, target.figure.value))
+        far = [Literal("far_off", name)] * (high > 2 * low >= 0)
+        claims.append(_claim(hypothesis, run, sentence, [source.id], value, *far))
+    return claims, [f"Too small a sample to settle it: {sentence}" for sentence in thin.values()]
 
 
-def comparisons(history: History, verdicts: Sequence[str] = ("true", "false")) -> dict[str, str]:
-    """Each measurement that settled a hypothesis, and the same with how it compared."""
-    return {
-        measurements(test)[0]: comparison(test)
-        for test in history.tests()
-        if test.answer.verdict in verdicts and is_measured(test)
-    }
+def _is_too_small(measurement: Measurement, target: Target) -> bool:
+    """Whether the sample is known, and chance alone could put the figure on the other side."""
+    source, sentence, figure = measurement
+    counts = [f for f in figures(sentence) if not f.unit and f.value == int(f.value) >= 0]
+    share, is_share = float(figure.value) / 100, figure.unit == "%" and 0 <= figure.value <= 100
+    pairs = ((a, b) for a in counts for b in counts if a.end < b.start and 0 < b.value >= a.value)
+    sizes = [b.value for a, b in pairs if abs(float(a.value / b.value) - share) < 0.006]
+    if source.computed and not sizes:  # A mean, whose spread the source does not give.
+        return 0 < source.computed.rows < _FEWEST_ROWS
+    # As in "75% of the 8 testers".
+    sizes += (
+        c.value for c in counts if re.fullmatch(r" of (\w+ )?", sentence[figure.end : c.start])
+    )
+    if not (is_share and sizes and sizes[0]):
+        return False
+    low, high = wilson(share * float(sizes[0]), float(sizes[0]))
+    return low < target.figure.value / 100 < high
+
+
+def _from_findings(hypothesis: Hypothesis, log: ClaimLog) -> tuple[list[Claim], list[str]]:
+    """For one on a difference, a claim if a finding settles it, or else a note on why not."""
+    if not (hypothesis.difference and (shown := _outcome(hypothesis.difference, log.study))):
+        return [], []
+    finding, holds = shown
+    if holds is None:
+        return [], [finding.text]
+    said = Literal("borne_out" if holds else "contradicted", (hypothesis.name.lower(),))
+    return [_claim(hypothesis, log.run, finding.text, [finding.key], said)], []
+
+
+def _outcome(expected: Difference, study: Study) -> tuple[Finding, bool | None] | None:
+    """The comparison, and whether it bears the hypothesis out. None if it settles nothing."""
+    wanted = expected.measure, expected.arm
+    on_it = [f for f in study.findings if (f.measure, f.group) == wanted]
+    if not (found := next((f for f in on_it if f.kind == "comparison"), None)):
+        return None
+    doubts = (f for f in study.findings if f.kind == "quality" and f.logic)
+    if doubt := next(
+        (f for f in doubts if f.severity == "fault" or f.measure == found.measure), None
+    ):
+        return doubt, None
+    if not (study.design and study.design.control):
+        mixed = (f for f in study.findings if f.check == "reversal" and f.measure == found.measure)
+        if doubt := next(mixed, None):
+            return doubt, None
+    return found, _holds(expected, found)
+
+
+def _holds(expected: Difference, found: Finding) -> bool | None:
+    if expected.expects == "different":
+        return bool(found.direction) or None
+    way = 1 if expected.expects in ("higher", "not lower") else -1
+    if not found.interval:
+        return None
+    low, high = sorted(way * end for end in found.interval)
+    if not expected.by_at_least:
+        return low > 0 if found.direction else None
+    try:
+        size = Amount.read(expected.by_at_least, "").of(found.groups[0].value, found.unit)
+    except InputError:
+        return None
+    bar = -size if expected.expects.startswith("not") else size
+    return True if low >= bar else False if high < bar else None

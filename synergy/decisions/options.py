@@ -1,38 +1,21 @@
 """Options ruled out by kb/options.lp or by the user's own rules, on sourced claims only."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from synergy.decisions.targets import BOUNDS, Requirement, TargetReader
 from synergy.journal.events import Learned
 from synergy.journal.history import History
-from synergy.knowledge.measurements import BOUNDS, threshold_of
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
-from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
+from synergy.logic.statements import Comparison, Literal, Query, Statement
 from synergy.models.gateway import Gateway
 from synergy.records import USER, Answer, Claim, content_id
-from synergy.small.grammar.tokens import comparison_in
-from synergy.text.figures import Figure, figures, topic
-from synergy.text.words import has_phrase, is_negated, terms, words
+from synergy.text.figures import Figure
+from synergy.text.words import words
 
 LIBRARY = "options.lp"
 
 _RULED_OUT = "ruled_out"
-_FORBIDS = re.compile(r"\b(must not|mustn['’]t|must never|may not|cannot|can['’]t)\b", re.I)
-# "Passengers have to wait an hour" and "It requires an hour" may be complaints.
-_REQUIRES = re.compile(r"\b(must|we (require|need)|it (needs|has) to)\b", re.I)
-_NOT_NOW = frozenset("used was were had did will would could might may should if when".split())
-_QUALIFIED = re.compile(r"\b(if|unless|except|either|when|or(?! (more|less|fewer)))\b", re.I)
-_ANY_OPTION = terms("option choice chosen choose pick")
-
-
-@dataclass(frozen=True)
-class _Requirement:
-    claim: Claim
-    op: str
-    bound: Figure
-    measure: frozenset[str]
 
 
 async def ruled_out(
@@ -51,7 +34,8 @@ async def ruled_out(
     said = (c for c in history.claims.values() if not (c.internal or c.audience) and counts(c))
     # Of two claims in the same words, the first is kept.
     standing = {c.text: c for c in reversed(list(said)) if c.id not in history.withdrawn}
-    if readings := tuple(_readings(question, options, list(standing.values())[::-1], history)):
+    required = model.part(TargetReader).requirements(question, options, [*standing.values()][::-1])
+    if readings := tuple(_readings(required, history)):
         load_library(LIBRARY, history, knowledge.sandbox)
         history.record(Learned(claims=readings), f"readings/{content_id(readings)}")
     found = {}
@@ -64,9 +48,7 @@ async def ruled_out(
     return {option: answer for option, answer in found.items() if answer.verdict == "true"}
 
 
-def _readings(
-    question: str, options: Sequence[str], claims: Sequence[Claim], history: History
-) -> Iterator[Claim]:
+def _readings(required: Sequence[Requirement], history: History) -> Iterator[Claim]:
     """Each requirement and each figure that answers it, in the words of kb/options.lp."""
 
     def formal(claim: Claim, *literals: Literal) -> Claim:
@@ -74,55 +56,15 @@ def _readings(
         changes = {"id": content_id(claim.id, logic), "logic": (logic,), "premises": (claim.id,)}
         return history.as_made(claim.id).model_copy(update=changes | {"internal": True})
 
-    general = [claim for claim in claims if not _named(claim.text, options)]
-    for requirement in filter(None, (_requirement(claim, question) for claim in general)):
-        name = f"requirement_{history.place(requirement.claim.id)}"
-        found = list(_figures(requirement, question, options, claims))
+    for stated, (op, bound), found in required:
+        name = f"requirement_{history.place(stated.id)}"
         if found:
-            yield formal(
-                requirement.claim,
-                Literal(f"required_{BOUNDS[requirement.op]}", (name,)),
-                _amount("required_figure", name, requirement.bound),
-            )
+            kind = Literal(f"required_{BOUNDS[op]}", (name,))
+            yield formal(stated, kind, _amount("required_figure", name, bound))
         for claim, option, figure in found:
             own = f"figure_{history.place(claim.id)}"
             on = Literal("figure_on", (own, _name(option), name))
             yield formal(claim, on, _amount("option_figure", own, figure))
-
-
-def _requirement(claim: Claim, question: str) -> _Requirement | None:
-    """A sentence that sets one bound for every option, with no condition."""
-    text, forbids = _FORBIDS.subn("must", claim.text)
-    if not _REQUIRES.search(text) or _QUALIFIED.search(text):
-        return None
-    (op, bare), bound = comparison_in(text), threshold_of(text)
-    if op not in BOUNDS or not bound or is_negated(bare) or len(figures(text)) > 1:
-        return None
-    measure = topic(_REQUIRES.sub(" ", bare)) - terms(question) - _ANY_OPTION
-    return _Requirement(claim, OPPOSITE_OPS[op] if forbids else op, bound, measure)
-
-
-def _figures(
-    requirement: _Requirement, question: str, options: Sequence[str], claims: Sequence[Claim]
-) -> Iterator[tuple[Claim, str, Figure]]:
-    """As with hypotheses, a paraphrase is missed on purpose: it must not cost a good option."""
-    measure, bound = requirement.measure, requirement.bound
-    for claim in claims if measure else ():
-        text, named = claim.text, _named(claim.text, options)
-        if len(named) != 1 or is_negated(text) or comparison_in(text)[0]:
-            continue
-        if _NOT_NOW.intersection(words(text)) - set(words(requirement.claim.text)):
-            continue
-        allowed = terms(requirement.claim.text) | terms(named[0]) | terms(question)
-        found = figures(re.sub(re.escape(named[0]), "", text, flags=re.I))
-        # Any other word or figure may be a condition, a date or another measure.
-        if len(found) == 1 and found[0].unit == bound.unit and measure <= topic(text) <= allowed:
-            yield claim, named[0], found[0]
-
-
-def _named(text: str, options: Sequence[str]) -> list[str]:
-    named = [option for option in options if terms(option) and has_phrase(text, option)]
-    return [a for a in named if not any(a != b and has_phrase(b, a) for b in named)]
 
 
 def _name(option: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from synergy.decisions import hypotheses
+from synergy.decisions import results
 from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -25,7 +25,7 @@ def record_values(history: History, result: RunResult, cite: Citations) -> dict[
         "history": history,
         "ev": ev,
         "cite": cite,
-        "hypotheses": hypotheses,
+        "hypotheses": results,
         "open_findings": open_findings,
         "disputes": disputes,
         "deals": deals,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from synergy.decisions.hypotheses import RESULTS
+from synergy.decisions.results import RESULTS
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import ClaimLog, EventLog

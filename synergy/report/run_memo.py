@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from synergy.decisions import hypotheses
+from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
@@ -102,11 +102,11 @@ def _is_settled(test: ev.Tested) -> bool:
 
 def _tested(test: ev.Tested) -> list[Claim]:
     cited = (s.id for s in test.answer.sources if s.kind not in ("hypothesis", "rule"))
-    found = [*hypotheses.measurements(test)[:1], *test.answer.notes]
+    found = [*results.measurements(test)[:1], *test.answer.notes]
     return [
         line(test.hypothesis.text + " (vital)" * test.hypothesis.vital),
         line(" ".join(found) or "None found.", *cited),
-        line(hypotheses.RESULTS[test.answer.verdict]),
+        line(results.RESULTS[test.answer.verdict]),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from synergy.decisions import hypotheses
+from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
@@ -100,8 +100,8 @@ def _teamwork(event: ev.Event, history: History) -> dict[str, Any] | None:
 def _logic(event: ev.Event, history: History) -> dict[str, Any] | None:
     match event:
         case ev.Tested(hypothesis=hypothesis, answer=answer):
-            title = f"{hypothesis.name} is {hypotheses.RESULTS[answer.verdict]}"
-            said = hypotheses.comparison(event) if hypotheses.is_measured(event) else None
+            title = f"{hypothesis.name} is {results.RESULTS[answer.verdict]}"
+            said = results.comparison(event)
             text = _plain(said or hypothesis.text)
             return {"kind": "solver", "title": title, "text": text, "proof": answer.proof}
         case Judged(verdict=Verdict() as verdict):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
-from synergy.decisions.hypotheses import comparisons
+from synergy.decisions.results import comparisons
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
@@ -71,7 +71,7 @@ def _quotes(checks: Sequence[ev.Weighed], briefer: Briefer, desk: Desk) -> list[
         proved
         or [claim.text for turn in sides[-1:] for claim in turn.claims]
         or [
-            *comparisons(history).values(),
+            *comparisons(history.tests()).values(),
             *fit(
                 digest.by_fact(digest.evidence(briefer)[0], history)[:_QUOTES], briefer.tokens // 10
             ),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from synergy.decisions.facts import scored_facts
-from synergy.decisions.hypotheses import comparisons
+from synergy.decisions.results import comparisons
 from synergy.desk import Desk
 from synergy.journal.events import Assigned
 from synergy.journal.history import History
@@ -60,10 +60,10 @@ def choose(
 
 def _tested(history: History, quoted: set[str]) -> list[str]:
     """For a broad question: the tested measurements or, once they are out, what went wrong."""
-    compared = list(comparisons(history).values())
+    compared = list(comparisons(history.tests()).values())
     if not quoted.issuperset(compared):
         return compared
-    missed = list(comparisons(history, ("false",)).values())
+    missed = list(comparisons(history.tests(), ("false",)).values())
     near = scored_facts(missed, history)
     return [*missed, *(_ended(f) for f in near if near[f] >= _CLOSE and f not in compared)][:_MOST]
 

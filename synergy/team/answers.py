@@ -1,24 +1,26 @@
 """A person's answer to a pause, checked and made into an event."""
 
+from synergy.citations.checking import ClaimChecker
 from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.knowledge.corrections import corrected, without_lead_in
 from synergy.records import USER, Pause, Source
 from synergy.text.sentences import sentences
 
 _LONGEST = 50_000
 
 
-def answered(history: History, approve: bool | None, answer: str | None) -> ev.Answered:
+def answered(
+    history: History, approve: bool | None, answer: str | None, checker: ClaimChecker
+) -> ev.Answered:
     if not (pause := history.awaited):
         raise ConflictError(f"Run {history.run} is not waiting for an answer.")
     if not isinstance(approve, bool | None):
         raise InputError(f"approve must be True or False, not {approve!r}.")
     text = "" if answer is None else checked_text(answer)
     label = f"answer {len(history.all(ev.Answered)) + 1}"
-    said = stated(text, pause.person, label, history)
+    said = stated(text, pause.person, label, history, checker)
     if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
         facts = tuple(source for source in said.sources if not pause.chosen(source.text))
         said, approve = said.model_copy(update={"sources": facts}), False
@@ -31,14 +33,14 @@ def checked_text(text: str) -> str:
     return text
 
 
-def stated(text: str, by: str, label: str, history: History) -> ev.Words:
+def stated(text: str, by: str, label: str, history: History, checker: ClaimChecker) -> ev.Words:
     """Each statement as a source, and the claims that it corrects."""
     locator = f"{'the user' if by == USER else by}'s {label}"
-    said = dict.fromkeys(without_lead_in(s) for s in sentences(text) if not s.endswith("?"))
-    sources = tuple(Source.of("fact", locator, sentence, history.run) for sentence in said)
     # A private fact would show in the report as it is withdrawn.
     standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
-    corrects = {claim.id: s.text for s in sources for claim in corrected(s.text, standing)}
+    said = dict(checker.correction(s, standing) for s in sentences(text) if not s.endswith("?"))
+    sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
+    corrects = {claim.id: fact for fact, replaced in said.items() for claim in replaced}
     return ev.Words(by=by, text=text, sources=sources, corrects=corrects)
 
 

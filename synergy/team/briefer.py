@@ -7,7 +7,7 @@ from typing import ClassVar
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.citations.tags import tags_in, with_tags
-from synergy.decisions import hypotheses
+from synergy.decisions import results
 from synergy.decisions.facts import scored_facts
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -114,7 +114,7 @@ class Briefer:
         return fit(lines or history.started.questions, self.tokens // share)
 
     def tests(self) -> list[str]:
-        lines = list(map(hypotheses.result, self.history.tests()))
+        lines = list(map(results.result, self.history.tests()))
         if "logic" in self.scenario.without and (agreed := self.history.last(ev.Hypothesised)):
             for text in (hypothesis.text for hypothesis in agreed.hypotheses):
                 lines += [f"The hypothesis: {text}", *list(scored_facts([text], self.history))[:1]]

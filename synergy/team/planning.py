@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from synergy.decisions import differences, hypotheses
+from synergy.decisions import hypotheses
+from synergy.decisions.targets import TargetReader
 from synergy.errors import InputError, LogicError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
@@ -49,7 +50,7 @@ async def _hypotheses(run: RunContext) -> list[Hypothesis]:
     stated = [Hypothesis(name=f"H{n}", text=t) for n, t in enumerate(started.hypotheses, 1)]
     if not stated:
         if study.design or study.doubt:
-            return differences.under_test(study)
+            return hypotheses.under_test(study)
         is_wanted = any(phase.with_hypotheses for phase in run.scenario.phases)
         return await run.as_boss(run.part(BriefReader).propose_hypotheses) if is_wanted else []
     must_weigh = stated[1:] and run.scenario.decision.derived_by and not started.vital
@@ -61,12 +62,10 @@ async def _hypotheses(run: RunContext) -> list[Hypothesis]:
 
 
 async def _tested(hypothesis: Hypothesis, run: RunContext) -> ev.Tested:
-    history, sources, shown = run.history, list[Source](), None
-    if hypothesis.difference:
-        shown = differences.outcome(hypothesis.difference, history.study)
-    else:
+    history, sources, reader = run.history, list[Source](), run.part(TargetReader)
+    if not hypothesis.difference:
         sources = [*history.known_to(""), *await _bearing_on(hypothesis.text, run)]
-    return await hypotheses.test(hypothesis, sources, history.boss, history, run.knowledge, shown)
+    return await hypotheses.test(hypothesis, sources, reader, history.boss, history, run.knowledge)
 
 
 async def recommend(run: RunContext) -> None:

@@ -16,6 +16,7 @@ import synergy
 from synergy.citations.checking import check
 from synergy.members import loop
 from synergy.records import Source
+from synergy.small.claims.checker import WordChecker
 
 ASK = {"members": "ann", "questions": ["How many bought?"]}
 FALL = "The change may be as large as -4.4 points [%s]."
@@ -230,7 +231,9 @@ def test_a_figure_stands_only_if_the_result_gives_it_or_it_follows(a, b, other):
     source = Source.of("tool", "shares()", rows)
 
     def unsourced(text):
-        (claim,) = check(f"{text} [{source.label}].", [source], run="", by="Ann", turn=1).claims
+        (claim,) = check(
+            f"{text} [{source.label}].", [source], WordChecker(), run="", by="Ann", turn=1
+        ).claims
         return [claim.text[start:end] for start, end in claim.unsourced]
 
     assert unsourced(f"It went from {a / 10}% to {b / 10}%, by {abs(a - b) / 10} points") == []

@@ -19,8 +19,8 @@ from tables.test_tables import (
 )
 
 import synergy
-from synergy.knowledge.support import Support
 from synergy.retrieval.collection import Collection
+from synergy.small.claims.checker import WordSupport
 
 tables = pytest.fixture(riders, scope="module")
 
@@ -186,7 +186,7 @@ joined month year blank are who M-007 , at least most ٣ ²""".split()
 @given(words=st.lists(st.sampled_from(WORDS), max_size=9))
 def test_any_question_is_computed_or_declined(tables, words):
     if answer := computed(" ".join(words), tables):
-        assert marked(Support(answer.sources), answer.answer) == answer.answer
+        assert marked(WordSupport(answer.sources), answer.answer) == answer.answer
 
 
 @pytest.mark.parametrize("currency", ["euros", "pounds"])

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import synergy
-from synergy.knowledge.corrections import corrected
 from synergy.records import Claim, Source
+from synergy.small.claims.corrections import corrected
 
 PERSON = {"kind": "human"}
 ASKS = {"questions": "What does the port cost?", "members": "robin"}

@@ -8,6 +8,8 @@ from synergy.comparison.attempt import Attempt, Reply
 from synergy.comparison.systems.baselines import direct
 from synergy.comparison.tasks import Task, split_task
 from synergy.decisions import hypotheses
+from synergy.decisions.results import result
+from synergy.decisions.targets import TargetReader
 from synergy.journal import events as ev
 from synergy.knowledge.questions import Knowledge
 from synergy.prompts import render
@@ -72,13 +74,12 @@ async def _answer(asked: str, attempt: Attempt, knowledge: Knowledge) -> Reply:
 
 async def _report(attempt: Attempt, knowledge: Knowledge) -> Reply:
     history, results = attempt.history, []
-    sources = [*history.started.given, *attempt.inputs.sources]
+    sources = list(dict.fromkeys([*history.started.given, *attempt.inputs.sources]))
+    reader = attempt.model.part(TargetReader)
     for number, text in enumerate(history.started.hypotheses, 1):
         hypothesis = Hypothesis(name=f"H{number}", text=text)
-        tested = await hypotheses.test(
-            hypothesis, dict.fromkeys(sources), "solver", history, knowledge
-        )
-        results.append(hypotheses.result(tested))
+        tested = await hypotheses.test(hypothesis, sources, reader, "solver", history, knowledge)
+        results.append(result(tested))
     for question in attempt.inputs.questions:
         answer = await _ask(question, attempt, knowledge)
         results += [f"{question} {answer.answer}"] if answer.verdict != "unknown" else []

@@ -2,8 +2,8 @@
 
 import re
 
-from synergy.knowledge.lines import Line
 from synergy.records import Computed
+from synergy.small.claims.source_lines import Line
 from synergy.text.figures import Figure, figures
 from synergy.text.words import NEGATIONS, spaced, stem, terms, words
 
@@ -18,7 +18,7 @@ _UNSAID = ("is", "are", "of", "to", "or", "in", "at", "a")
 _OF_THE_WHOLE = {"among", "for", "% of"}
 
 
-def retells(figure: Figure, sentence: str, line: Line) -> bool:
+def is_table_figure(figure: Figure, sentence: str, line: Line) -> bool:
     """One more word could name other rows, so its clause may have none that the line lacks."""
     if sentence.startswith(line.text.rstrip(".") + ", which ") and figure.end < len(line.text):
         return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from synergy.records import Source
-from synergy.text.figures import Figure, figures
+from synergy.small.claims.measures import Measure, measures
 from synergy.text.passages import quote_key, refers_back
 from synergy.text.sentences import sentences
 from synergy.text.words import terms
@@ -19,7 +19,7 @@ class Line:
     text: str
     wording: str
     terms: frozenset[str]
-    figures: list[Figure]
+    figures: list[Measure]
     heading: str
     before: str
     """The sentence that it refers back to, if it does."""
@@ -35,7 +35,7 @@ def lines_of(source: Source) -> list[Line]:
             text,
             quote_key(text),
             terms(text),
-            figures(text),
+            measures(text),
             ". ".join(headings),
             before * refers_back(text),
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from synergy.records import ASSUMED, Claim
-from synergy.text.figures import Figure, figures, topic
+from synergy.small.claims.measures import Measure, measures, topic
 from synergy.text.words import is_negated, terms
 
 _LEAD_IN = re.compile(r"^((correction|no|update)[,:]|(actually|in fact),?) ", re.I)
@@ -39,7 +39,7 @@ def _subject(text: str) -> frozenset[str]:
 
 
 def _differs(new: str, old: str) -> bool:
-    ours, theirs = figures(new), figures(old)
+    ours, theirs = measures(new), measures(old)
     if len(ours) != len(theirs) or any(
         a.bound or b.bound for a, b in zip(ours, theirs, strict=True)
     ):
@@ -53,6 +53,6 @@ def _differs(new: str, old: str) -> bool:
     return mine.unit == other.unit and _is_value(mine, new)
 
 
-def _is_value(figure: Figure, sentence: str) -> bool:
+def _is_value(figure: Measure, sentence: str) -> bool:
     """Unlike the number in "Week 2" or "in 2024"."""
     return bool(figure.unit or _BEFORE_A_VALUE.search(sentence[: figure.start]))

@@ -1,13 +1,16 @@
-"""A model's prose checked against the sources that it was shown."""
+"""A model's prose checked against its sources by wording, and by an entailment encoder."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from synergy.knowledge.entailment import entails, is_misplaced, is_twisted, overstates
-from synergy.knowledge.lines import Line, covering, lines_of
-from synergy.knowledge.retelling import retells
+from synergy.citations.checking import ClaimChecker, Correction, Support
 from synergy.records import ASSUMED, Claim, Prose, Source, content_id
-from synergy.text.figures import Figure, figures, topic
+from synergy.small.claims.corrections import corrected, without_lead_in
+from synergy.small.claims.entailment import entails, is_misplaced, is_twisted, overstates
+from synergy.small.claims.measures import Measure, measures, topic
+from synergy.small.claims.source_lines import Line, covering, lines_of
+from synergy.small.claims.table_figures import is_table_figure
+from synergy.text.figures import Figure
 from synergy.text.passages import quote_key
 from synergy.text.sentences import sentences
 from synergy.text.words import terms
@@ -35,12 +38,21 @@ def _spaced(text: str) -> str:
     return re.sub(r"[^\S\n]+", " ", text)
 
 
-def _span(figure: Figure, sentence: str) -> tuple[int, int]:
+def _span(figure: Measure, sentence: str) -> tuple[int, int]:
     """With what hangs on it, as in "9-week"."""
     return figure.start, figure.end + len(re.findall(r"^(?:-[a-z]+)*", sentence[figure.end :])[0])
 
 
-class Support:
+class WordChecker(ClaimChecker):
+    def against(self, sources: Iterable[Source]) -> Support:
+        return WordSupport(sources)
+
+    def correction(self, sentence: str, claims: Sequence[Claim]) -> Correction:
+        text = without_lead_in(sentence)
+        return Correction(text, corrected(text, claims))
+
+
+class WordSupport(Support):
     def __init__(self, sources: Iterable[Source]) -> None:
         self._lines = [line for source in sources for line in lines_of(source)]
         self._facts = [line for line in self._lines if line.source.kind != "hypothesis"]
@@ -48,7 +60,6 @@ class Support:
         self._lists = {_spaced(s.text).strip(): s for s in listed if "\n" in s.text.strip()}
 
     def check(self, text: str, *, run: str, by: str, turn: int) -> Prose:
-        """Each sentence becomes a claim: `supported` if sources say as much, else `assumed`."""
         text, claims = _spaced(text.replace(ASSUMED, "")), []
         for sentence in dict.fromkeys(self._statements(text)):
             if listed := self._lists.get(sentence):
@@ -72,7 +83,6 @@ class Support:
         return Prose(text=text, claims=tuple(claims))
 
     def invented(self, text: str) -> list[Figure]:
-        """Unsourced figures that are stated as measurements, not proposed as plans or targets."""
         return [
             figure
             for sentence in sentences(text.replace(ASSUMED, ""))
@@ -80,10 +90,9 @@ class Support:
             if not self._is_proposed(figure, sentence[: figure.start])
         ]
 
-    def origin(self, figure: Figure, sentence: str) -> Source | None:
-        """The source that gives the sentence's figure for the same measure."""
-        line = self._backing(figure, sentence)
-        return line.source if line else None
+    def origins(self, sentence: str) -> dict[Figure, Source | None]:
+        lines = {f: self._backing(f, sentence) for f in measures(sentence) if not f.spelled}
+        return {figure: line.source if line else None for figure, line in lines.items()}
 
     def _statements(self, text: str) -> list[str]:
         """A quoted list stays whole, since its lines mean nothing without their headings."""
@@ -93,25 +102,24 @@ class Support:
         parts = re.split(rf"({quoted})(?=[.!]?(?:\s|$))", text)
         return [s for n, part in enumerate(parts) for s in ([part] if n % 2 else sentences(part))]
 
-    def _is_proposed(self, figure: Figure, before: str) -> bool:
+    def _is_proposed(self, figure: Measure, before: str) -> bool:
         """A figure that a source has needs the word of proposal right before it."""
         if _SET_TARGET.search(before):
             return False
         start = max(len(before) - 25, 0) if self.originals([figure]) else 0
         return bool(_CHANGE.search(before) or _PROPOSAL.search(before, start))
 
-    def originals(self, misused: list[Figure]) -> list[str]:
-        """The source sentences in which these figures measure something else."""
+    def originals(self, misused: Sequence[Figure]) -> list[str]:
         lines = [line for line in self._facts if line.source.kind not in ("note", "web")]
         return [
             line.text for line in lines if any(a.equals(b) for a in misused for b in line.figures)
         ][:3]
 
-    def _unsourced(self, sentence: str) -> list[Figure]:
-        return [f for f in figures(sentence) if not f.spelled and not self._backing(f, sentence)]
+    def _unsourced(self, sentence: str) -> list[Measure]:
+        return [f for f in measures(sentence) if not f.spelled and not self._backing(f, sentence)]
 
     def _behind_figures(self, sentence: str) -> list[Line]:
-        found = (self._backing(f, sentence) for f in figures(sentence) if not f.spelled)
+        found = (self._backing(f, sentence) for f in measures(sentence) if not f.spelled)
         return [line for line in found if line]
 
     def _quoted(self, sentence: str) -> Line | None:
@@ -127,7 +135,7 @@ class Support:
         is_aim = any(line.source.kind == "hypothesis" for line in lines)
         return lines if not is_aim and entails(lines, sentence) else []
 
-    def _backing(self, figure: Figure, sentence: str) -> Line | None:
+    def _backing(self, figure: Measure, sentence: str) -> Line | None:
         """The line that gives this figure for the same measure."""
         bare = sentence.strip('“”"')
         quoted = self._quoted(sentence)
@@ -142,7 +150,7 @@ class Support:
             if not stated.equals(figure):
                 continue
             if line.source.kind == "table":
-                if retells(figure, sentence, line):
+                if is_table_figure(figure, sentence, line):
                     return line
                 continue
             if line.source.kind == "hypothesis":
@@ -157,7 +165,7 @@ class Support:
                 continue
             if is_twisted(sentence, line) or overstates(sentence, line):
                 continue
-            if stated.share_of and figure.share_of and not stated.share_of & figure.share_of:
+            if stated.is_share_of_others(figure):
                 continue
             shared = len(stated.about & (figure.predicate or figure.about))
             if shared >= min(2, len(stated.about), len(figure.predicate) or 2):
@@ -167,7 +175,7 @@ class Support:
                 return line
         return None
 
-    def _is_threshold(self, stated: Figure, figure: Figure, sentence: str) -> bool:
+    def _is_threshold(self, stated: Measure, figure: Measure, sentence: str) -> bool:
         """It is called a target, and its clause fits no other hypothesis better."""
         thresholds = [
             f for line in self._lines if line.source.kind == "hypothesis" for f in line.figures

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from synergy.knowledge.lines import Line
 from synergy.models import embedder, judges
-from synergy.text.figures import Figure, figures, topic
+from synergy.small.claims.measures import Measure, measures, topic
+from synergy.small.claims.source_lines import Line
 from synergy.text.words import content_words, is_negated, names, stem, terms, words
 
 _COVERED = 0.7
@@ -58,20 +58,20 @@ def entails(lines: Sequence[Line], claim: str) -> bool:
 def _respelled(claim: str, lines: Sequence[Line]) -> str:
     """With each figure as its source writes it, since $1.2k is $1,200."""
     given = [figure for line in lines for figure in line.figures]
-    for figure in figures(claim)[::-1]:
+    for figure in measures(claim)[::-1]:
         text = next((other.text for other in given if other.equals(figure)), figure.text)
         claim = claim[: figure.start] + text + claim[figure.end :]
     return claim
 
 
-def is_misplaced(figure: Figure, claim: str, lines: Sequence[Line]) -> bool:
+def is_misplaced(figure: Measure, claim: str, lines: Sequence[Line]) -> bool:
     """Whether the words around it stand, in these lines, around another figure."""
     mine = _around(figure, claim)
     covered = [f for line in lines for f in line.figures if f.about and f.about <= figure.about]
     if covered and all(map(figure.equals, covered)):
         return False
 
-    def fit(other: Figure, line: Line) -> int:
+    def fit(other: Measure, line: Line) -> int:
         sides = zip(mine, _around(other, line.text), strict=True)
         return sum(sum(takewhile(bool, map(str.__eq__, a, b))) for a, b in sides)
 
@@ -80,7 +80,7 @@ def is_misplaced(figure: Figure, claim: str, lines: Sequence[Line]) -> bool:
     return best >= _ANCHOR and not is_same
 
 
-def _around(figure: Figure, text: str) -> tuple[list[str], list[str]]:
+def _around(figure: Measure, text: str) -> tuple[list[str], list[str]]:
     """The stems on each side, going outwards."""
     before, after = words(text[: figure.start])[::-1], words(text[figure.end :])
     return [*map(stem, before)], [*map(stem, after)]
@@ -115,7 +115,7 @@ def is_twisted(claim: str, line: Line) -> bool:
         if topic(ours) <= terms(f"{line.before} {line.text}") or not topic(others):
             continue
         # Revenue and profit are close in meaning, and do not share a figure.
-        beside_figure = bool(figures(claim)) and len(new) == len(old) == 1
+        beside_figure = bool(measures(claim)) and len(new) == len(old) == 1
         is_synonym = embedder.similarity(" ".join(new), " ".join(old)) >= _SYNONYMS
         if (opens and beside_figure) or ((opens or beside_figure) and not is_synonym):
             return True
@@ -125,7 +125,7 @@ def is_twisted(claim: str, line: Line) -> bool:
 def _narrows(dropped: list[str], claim: str, line: Line) -> bool:
     """Whether the words say whom a share is of, as "student" does in "5% of student riders"."""
     lost = terms(" ".join(dropped)) - terms(claim)
-    shares = [f for f in line.figures if f.unit == "%" and any(map(f.equals, figures(claim)))]
+    shares = [f for f in line.figures if f.unit == "%" and any(map(f.equals, measures(claim)))]
     is_short = len(dropped) == 1 or dropped[0] in ("among", "for")
     return is_short and any(lost & (terms(line.text[: f.start]) | f.share_of) for f in shares)
 

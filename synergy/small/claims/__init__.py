@@ -1,0 +1,1 @@
+"""Claims, corrections and targets judged by their wording, with no chat model."""
