@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from synergy.decisions.results import comparisons
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.models import embedder
 
 
-def scored_facts(topics: Sequence[str], history: History, member: str = "") -> dict[str, float]:
+def scored_facts(topics: Sequence[str], history: ClaimLog, member: str = "") -> dict[str, float]:
     """Each fact that all know or the member does, by how close it is to the nearest topic.
 
     A measurement that tested a hypothesis comes with how it compared.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from synergy.analysis.design import Amount
+from synergy.analysis.distributions import wilson
 from synergy.decisions import results
 from synergy.decisions.targets import BOUNDS, Measurement, Target, TargetReader
-from synergy.distributions import wilson
 from synergy.errors import InputError
 from synergy.journal.events import Learned, Recommended, Tested
 from synergy.journal.views import ClaimLog
@@ -46,53 +46,55 @@ async def test(
     sources: Sequence[Source],
     reader: TargetReader,
     boss: str,
-    log: ClaimLog,
+    history: ClaimLog,
     knowledge: Knowledge,
 ) -> Tested:
     """Puts it to the rules: one on a difference with its finding, any other with the sources."""
-    load_library(LIBRARY, log, knowledge.sandbox)
+    load_library(LIBRARY, history, knowledge.sandbox)
     name, text = (hypothesis.name.lower(),), hypothesis.text
     stated = [Literal("hypothesis", name), *[Literal("vital", name)] * hypothesis.vital]
-    measured, notes = _from_findings(hypothesis, log)
+    measured, notes = _from_findings(hypothesis, history)
     if not hypothesis.difference and (target := reader.target(text)):
         amount = Comparison("=", target.figure.value, target.figure.unit)
         stated += [Literal(BOUNDS[target.op], name), Literal("threshold", name, comparison=amount)]
         found = [*_computed(target, sources), *reader.measurements(text, target, sources)]
-        measured, notes = _from_measurements(hypothesis, target, found, log.run)
-    given = [s.id for s in log.started.given if s.kind == "hypothesis" and s.text == text]
+        measured, notes = _from_measurements(hypothesis, target, found, history.run)
+    given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
-    own = _claim(hypothesis, log.run, results.as_stated(hypothesis), given, *stated, **author)
-    log.record(Learned(claims=(*measured, own)))
-    return await _result(hypothesis, notes, boss, log, knowledge)
+    own = _claim(hypothesis, history.run, results.as_stated(hypothesis), given, *stated, **author)
+    history.record(Learned(claims=(*measured, own)))
+    return await _result(hypothesis, notes, boss, history, knowledge)
 
 
-async def retest(hypothesis: Hypothesis, log: ClaimLog, knowledge: Knowledge) -> Tested:
+async def retest(hypothesis: Hypothesis, history: ClaimLog, knowledge: Knowledge) -> Tested:
     """On the measurements and findings that still stand. No sentence is read again."""
-    measured, notes = _from_findings(hypothesis, log)
+    measured, notes = _from_findings(hypothesis, history)
     if measured:
-        log.record(Learned(claims=tuple(measured)))
-    return await _result(hypothesis, notes, log.boss, log, knowledge)
+        history.record(Learned(claims=tuple(measured)))
+    return await _result(hypothesis, notes, history.boss, history, knowledge)
 
 
-async def recommend(query: str, log: ClaimLog, knowledge: Knowledge) -> None:
+async def recommend(query: str, history: ClaimLog, knowledge: Knowledge) -> None:
     """Records what the rules recommend, if that has changed."""
-    answer = await _derived("What do the rules recommend?", parse_query(query), log.run, knowledge)
-    earlier = log.last(Recommended)
+    answer = await _derived(
+        "What do the rules recommend?", parse_query(query), history.run, knowledge
+    )
+    earlier = history.last(Recommended)
     if answer != earlier.answer if earlier else answer.verdict != "unknown":
-        log.record(Recommended(answer=answer))
+        history.record(Recommended(answer=answer))
 
 
 async def _result(
-    hypothesis: Hypothesis, notes: list[str], boss: str, log: ClaimLog, knowledge: Knowledge
+    hypothesis: Hypothesis, notes: list[str], boss: str, history: ClaimLog, knowledge: Knowledge
 ) -> Tested:
     name, question = (hypothesis.name.lower(),), f"Is {hypothesis.name} validated?"
-    answer = await _derived(question, Query((Literal("validated", name),)), log.run, knowledge)
+    answer = await _derived(question, Query((Literal("validated", name),)), history.run, knowledge)
     if answer.verdict == "unknown":
         values = Query((Literal("measurement", name),), wants="value")
-        several = await _derived(question, values, log.run, knowledge)
+        several = await _derived(question, values, history.run, knowledge)
         answer = several if several.verdict == "conflict" else answer
     text = results.as_stated(hypothesis)
-    bound = any(results.bound_in(c.logic) for c in log.claims.values() if c.text == text)
+    bound = any(results.bound_in(c.logic) for c in history.claims.values() if c.text == text)
     if not (bound or hypothesis.difference):
         notes.append('It has no threshold such as "at least 40%".')
     if notes and (answer.verdict == "unknown" or not bound):
@@ -102,9 +104,9 @@ async def _result(
         cited = [source.id for source in answer.sources if source.kind != "rule"]
         premises = tuple(step.claim for step in answer.proof if step.claim)
         derived = _claim(
-            hypothesis, log.run, compared, cited, by=boss, status="derived", premises=premises
+            hypothesis, history.run, compared, cited, by=boss, status="derived", premises=premises
         )
-        log.record(Learned(claims=(derived,)))
+        history.record(Learned(claims=(derived,)))
     return tested
 
 
@@ -177,15 +179,15 @@ def _is_too_small(measurement: Measurement, target: Target) -> bool:
     return low < target.figure.value / 100 < high
 
 
-def _from_findings(hypothesis: Hypothesis, log: ClaimLog) -> tuple[list[Claim], list[str]]:
+def _from_findings(hypothesis: Hypothesis, history: ClaimLog) -> tuple[list[Claim], list[str]]:
     """For one on a difference, a claim if a finding settles it, or else a note on why not."""
-    if not (hypothesis.difference and (shown := _outcome(hypothesis.difference, log.study))):
+    if not (hypothesis.difference and (shown := _outcome(hypothesis.difference, history.study))):
         return [], []
     finding, holds = shown
     if holds is None:
         return [], [finding.text]
     said = Literal("borne_out" if holds else "contradicted", (hypothesis.name.lower(),))
-    return [_claim(hypothesis, log.run, finding.text, [finding.key], said)], []
+    return [_claim(hypothesis, history.run, finding.text, [finding.key], said)], []
 
 
 def _outcome(expected: Difference, study: Study) -> tuple[Finding, bool | None] | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from synergy.decisions.targets import BOUNDS, Requirement, TargetReader
 from synergy.journal.events import Learned
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
 from synergy.logic.statements import Comparison, Literal, Query, Statement
@@ -21,7 +21,7 @@ _RULED_OUT = "ruled_out"
 async def ruled_out(
     question: str,
     options: Sequence[str],
-    history: History,
+    history: ClaimLog,
     knowledge: Knowledge,
     model: Gateway,
     translations: int,
@@ -48,7 +48,7 @@ async def ruled_out(
     return {option: answer for option, answer in found.items() if answer.verdict == "true"}
 
 
-def _readings(required: Sequence[Requirement], history: History) -> Iterator[Claim]:
+def _readings(required: Sequence[Requirement], history: ClaimLog) -> Iterator[Claim]:
     """Each requirement and each figure that answers it, in the words of kb/options.lp."""
 
     def formal(claim: Claim, *literals: Literal) -> Claim:

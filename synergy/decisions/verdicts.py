@@ -6,8 +6,8 @@ from contextlib import suppress
 from synergy.analysis.comparing import atom
 from synergy.errors import InputError, LogicError
 from synergy.journal.events import Program, Retracted
-from synergy.journal.history import History
 from synergy.journal.studies import Judged
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.rule_files import library, program_claims
 from synergy.logic.programs import PREFIX, read_program
 from synergy.logic.proof import Outcome, prove
@@ -19,7 +19,7 @@ from synergy.records.findings import ANALYSIS, Finding, Verdict
 RULES = "experiment.lp"
 
 
-def judge(history: History) -> None:
+def judge(history: ClaimLog) -> None:
     """Records the verdict on the findings that stand, if it has changed."""
     own = next((p for p in history.started.programs if p.name == RULES), None)
     try:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from synergy.journal import events as ev
-from synergy.journal.history import History
+from synergy.journal.views import TurnLog
 from synergy.records import Work
 
 
@@ -14,7 +14,7 @@ class Item(Work):
     """The turn that took it up."""
 
 
-def backlog(history: History) -> list[Item]:
+def backlog(history: TurnLog) -> list[Item]:
     """An item whose turn failed, or brought no result, is open again."""
     taken, done = _taken(history), {d.turn: d.contribution for d in history.all(ev.Contributed)}
     items = []
@@ -31,17 +31,17 @@ def backlog(history: History) -> list[Item]:
     return items
 
 
-def proposed_work(history: History) -> list[Work]:
+def proposed_work(history: TurnLog) -> list[Work]:
     return [work for done in history.all(ev.Contributed) for work in done.work]
 
 
-def open_work(history: History) -> list[Work]:
+def open_work(history: TurnLog) -> list[Work]:
     """What no turn has taken up, oldest first."""
     taken = _taken(history)
     return [work for work in proposed_work(history) if work.id not in taken]
 
 
-def _taken(history: History) -> dict[str, ev.Assigned]:
+def _taken(history: TurnLog) -> dict[str, ev.Assigned]:
     failed = {event.turn for event in history.all(ev.TurnFailed)}
     standing = (assigned for assigned in history.assigned.values() if assigned.turn not in failed)
     return {id: assigned for assigned in standing for id in assigned.about}

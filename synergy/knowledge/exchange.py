@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from synergy.errors import InputError, LogicError
 from synergy.files import read_verbatim
 from synergy.journal import events as ev
-from synergy.journal.history import History
 from synergy.journal.store import Entry
+from synergy.journal.views import ClaimLog
 from synergy.logic.programs import PREFIX, read_program, statements_of
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Claim, Record, Source
@@ -29,7 +29,7 @@ class Export(Record):
     retractions: tuple[ev.Retracted, ...] = ()
 
 
-def exported(history: History) -> Export:
+def exported(history: ClaimLog) -> Export:
     claims = history.as_asserted()
     cited = dict.fromkeys(source for claim in claims.values() for source in claim.sources)
     return Export(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from synergy.journal.events import Formalised, Learned
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.rulebook import Rulebook
 from synergy.logic import ordering, translate
 from synergy.logic.names import key
@@ -23,7 +23,7 @@ _LISTED = 30
 
 
 class Formaliser:
-    def __init__(self, history: History, rulebook: Rulebook) -> None:
+    def __init__(self, history: ClaimLog, rulebook: Rulebook) -> None:
         self._history = history
         self._rulebook = rulebook
         self._terms: dict[str, frozenset[str]] = {}

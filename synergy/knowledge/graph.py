@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from itertools import combinations, islice
 
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.stores import allowed
-from synergy.knowledge.stores.shared import embedded_store
+from synergy.knowledge.stores.embedded import embedded_store
 from synergy.knowledge.stores.store import Fact, GraphStore
 from synergy.records import Claim, Table
 from synergy.settings import Settings
@@ -17,7 +17,7 @@ MAX_SECONDS = 5
 _PER_TERM = 100
 
 
-def server_store(history: History, settings: Settings) -> GraphStore | None:
+def server_store(history: ClaimLog, settings: Settings) -> GraphStore | None:
     """The run's part of the Neo4j database, if one is set and the run is a stored one."""
     if not settings.neo4j_uri or not history.scope:
         return None
@@ -34,7 +34,7 @@ def server_store(history: History, settings: Settings) -> GraphStore | None:
 class ClaimGraph:
     """Only the run's owner writes to a server. Anyone else keeps what it lacks in memory."""
 
-    def __init__(self, history: History, settings: Settings) -> None:
+    def __init__(self, history: ClaimLog, settings: Settings) -> None:
         self._history = history
         self._server = server_store(history, settings)
         self._embedded: GraphStore | None = None

@@ -3,10 +3,11 @@
 from synergy.journal.events import Learned, Started
 from synergy.journal.history import History
 from synergy.journal.store import Journal
+from synergy.journal.views import ClaimLog
 from synergy.records import Claim, Source
 
 
-def remembered(memory: str, history: History, journal: Journal) -> Learned:
+def remembered(memory: str, history: ClaimLog, journal: Journal) -> Learned:
     """Each keeps its author, run and turn. What was private or retracted stays behind."""
     claims: dict[str, Claim] = {}
     sources: dict[str, Source] = {}

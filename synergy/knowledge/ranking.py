@@ -1,4 +1,4 @@
-"""How much a piece of evidence bears on the decision."""
+"""Evidence ranked by how much it bears on the decision, or on a task."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.models.embedder import embed, similarity, unit
 from synergy.records import Source
 from synergy.text.sentences import sentences
@@ -31,11 +31,11 @@ _NAME = re.compile(r"(?<=[\w,;:] )[A-Z]\w*")
 class EvidenceRanker:
     """The decision's question says little, so the problem and the options speak for it."""
 
-    def __init__(self, history: History) -> None:
-        decision = history.started.scenario["decision"]
+    def __init__(self, history: ClaimLog) -> None:
+        decision = history.scenario.decision
         problem = [source.text for source in history.known_to("")][:_PROBLEM_SENTENCES]
-        topics = [decision["question"], *history.started.questions, *problem]
-        self.options = [option for option in decision["options"] if terms(option) - _VERDICTS]
+        topics = [decision.question, *history.started.questions, *problem]
+        self.options = [option for option in decision.options if terms(option) - _VERDICTS]
         self._topics = np.stack([embed(topic) for topic in dict.fromkeys(topics)])
         self._centre = unit(self._topics.mean(axis=0))
         whole = "\n".join([*topics, *self.options])
@@ -66,17 +66,17 @@ class EvidenceRanker:
         return float(nearest + overall) / 2 + _NAMES_AN_OPTION * is_named
 
 
-def held_by(member: str, history: History) -> list[Source]:
+def held_by(member: str, history: ClaimLog) -> list[Source]:
     """Its private facts, but for those that all were given too."""
     common = {source.text for source in history.known_to("")}
     return [source for source in history.known_to(member) if source.text not in common]
 
 
-def relevant(sources: Sequence[Source], topic: str, history: History) -> list[Source]:
+def relevant(sources: Sequence[Source], topic: str, history: ClaimLog) -> list[Source]:
     """To a task or, with no topic, to the decision. Best first."""
     if not sources:
         return []
-    if topic in ("", history.started.scenario["decision"]["question"]):
+    if topic in ("", history.scenario.decision.question):
         return EvidenceRanker(history).relevant(sources)
     facts = _by_fact(sources)
     score = {key: max(similarity(topic, s.text) for s in said) for key, said in facts.items()}

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 
 from synergy.journal.events import Disputed
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge import wording
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.relevance import MAX_FACTS, Relevant
@@ -19,7 +19,7 @@ from synergy.records import USER, Answer, Claim
 
 class Reasoner:
     def __init__(
-        self, history: History, graph: ClaimGraph, rulebook: Rulebook, sandbox: Sandbox
+        self, history: ClaimLog, graph: ClaimGraph, rulebook: Rulebook, sandbox: Sandbox
     ) -> None:
         self._history, self._graph = history, graph
         self._rulebook, self._sandbox = rulebook, sandbox

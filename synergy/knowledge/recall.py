@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from synergy.journal import events as ev
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.graph import ClaimGraph
 from synergy.models import embedder
 from synergy.models.encoder import Vector
@@ -21,7 +21,7 @@ _CANDIDATES = 30
 class Recall:
     """Each point once, under the claim that made it first."""
 
-    def __init__(self, history: History, graph: ClaimGraph) -> None:
+    def __init__(self, history: ClaimLog, graph: ClaimGraph) -> None:
         self._history, self._graph = history, graph
         self._rows: dict[str, int] = {}
         self._ids: list[str] = []

@@ -5,13 +5,13 @@ import re
 from synergy.errors import InputError, LogicError
 from synergy.files import bundled
 from synergy.journal.events import Learned, Program
-from synergy.journal.history import History
+from synergy.journal.views import EventLog
 from synergy.logic.programs import PREFIX, check_program
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Claim, Source
 
 
-def load_library(name: str, history: History, sandbox: Sandbox) -> None:
+def load_library(name: str, history: EventLog, sandbox: Sandbox) -> None:
     """A file of kb/, unless the run has one of that name."""
     if not history.find(Learned, key := f"rules/{name}"):
         history.record(program_claims(library(name), history.run, sandbox), key)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.stores.store import filed_under
 from synergy.logic.names import constant_name
 from synergy.logic.programs import PREFIX, read_program, statements_of
@@ -17,7 +17,7 @@ Entry = tuple[str, Statement | AspRule]
 
 
 class Rulebook:
-    def __init__(self, history: History, sandbox: Sandbox) -> None:
+    def __init__(self, history: ClaimLog, sandbox: Sandbox) -> None:
         self._history = history
         self._sandbox = sandbox
         self._vocabulary = Vocabulary()

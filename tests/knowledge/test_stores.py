@@ -211,11 +211,11 @@ def test_a_server_that_is_not_there_fails_the_run_resumably(start, server, monke
 
 
 def test_graphs_that_share_a_database_stay_apart_and_outlast_each_other(monkeypatch):
-    from synergy.knowledge.stores import shared
+    from synergy.knowledge.stores import embedded
 
-    monkeypatch.setattr(shared, "_GRAPHS", 2)
+    monkeypatch.setattr(embedded, "_GRAPHS", 2)
     sources = [Source.of("problem", "a", f"Oban charges {n} a day.") for n in range(3)]
-    stores = [shared.embedded_store(1) for _ in sources]
+    stores = [embedded.embedded_store(1) for _ in sources]
     for store, source in zip(stores, sources, strict=True):
         store.put([Claim.given(source)], {source.id: source})
     for store, source in zip(stores, sources, strict=True):

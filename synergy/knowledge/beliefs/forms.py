@@ -62,10 +62,10 @@ def read(question: str, history: History) -> Reading | None:
 
 def _names(history: History) -> dict[str, str]:
     """A member goes by its name, its key or, if nobody shares it, its title."""
-    roles = history.started.scenario["roles"]
-    titles = [role["title"].lower() for role in roles.values()]
+    roles = history.scenario.roles
+    titles = [role.title.lower() for role in roles.values()]
     found = {"the boss": history.boss}
     for (key, role), title in zip(roles.items(), titles, strict=True):
         for alias in (key.lower().replace("_", " "), *[title] * (titles.count(title) == 1)):
-            found |= dict.fromkeys((alias, f"the {alias}"), role["name"])
-    return found | {role["name"].lower(): role["name"] for role in roles.values()}
+            found |= dict.fromkeys((alias, f"the {alias}"), role.name)
+    return found | {role.name.lower(): role.name for role in roles.values()}

@@ -184,8 +184,8 @@ class _Asker:
         )
 
     def _is_on_the_decision(self) -> bool:
-        decision, topic = self.history.started.scenario["decision"], self.asked.topic
-        about = terms(" ".join(["decision option", decision["question"], *decision["options"]]))
+        decision, topic = self.history.scenario.decision, self.asked.topic
+        about = terms(" ".join(["decision option", decision.question, *decision.options]))
         return bool(terms(topic)) and terms(topic) <= about
 
     def _passages(self, member: str) -> list[Source]:

@@ -2,6 +2,7 @@
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import ClaimLog, EventLog, TurnLog
 from synergy.records import Record, View
 
 _RECENT = 3
@@ -82,23 +83,23 @@ def stances(member: str, history: History) -> list[Stance]:
     ]
 
 
-def actions(member: str, history: History) -> list[str]:
+def actions(member: str, history: TurnLog) -> list[str]:
     """Its last tasks."""
     tasks = [assigned.task for assigned, done in history.turns() if done.member == member]
     return tasks[-_RECENT:]
 
 
-def views(member: str, history: History) -> dict[str, tuple[int, View]]:
+def views(member: str, history: EventLog) -> dict[str, tuple[int, View]]:
     """Its latest view of each colleague, and the turn in which it formed it."""
     own = (done for done in history.all(ev.Contributed) if done.member == member)
     return {view.colleague: (done.turn, view) for done in own for view in done.views}
 
 
-def replaced(history: History) -> set[str]:
+def replaced(history: EventLog) -> set[str]:
     return {done.replaces for done in history.all(ev.Contributed) if done.replaces}
 
 
-def latest(history: History) -> dict[str, ev.Contributed]:
+def latest(history: ClaimLog) -> dict[str, ev.Contributed]:
     """Each member's last turn whose stance has not been withdrawn, newest first."""
     found: dict[str, ev.Contributed] = {}
     for done in reversed(history.all(ev.Contributed)):
@@ -107,7 +108,7 @@ def latest(history: History) -> dict[str, ev.Contributed]:
     return found
 
 
-def choices(history: History, cycle: int) -> dict[str, ev.Contributed]:
+def choices(history: TurnLog, cycle: int) -> dict[str, ev.Contributed]:
     """Each member's last turn of that cycle in which it favoured an option."""
     return {
         done.member: done

@@ -1,18 +1,23 @@
 """ladybug, in memory, because a file would take only one writing process."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
 from typing import Any
 
 from synergy.errors import InputError
 from synergy.files import bundled
-from synergy.knowledge.stores.engine import Batch
+from synergy.knowledge.stores.store import Batch, GraphStore
 from synergy.libraries import loading
 from synergy.records import Table
 
 # To MATCH unwound rows, ladybug scans the whole table. So a few go one by one, and many by COPY.
 _ONE_BY_ONE = 200
+_SMALL = 2000
+_GRAPHS = 50
+"""Nothing is deleted. A database takes no more graphs than this, and ends with the last one."""
 
 
 class Embedded:
@@ -73,3 +78,53 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_plain, value))
     return value if isinstance(value, str | int | float | None) else str(value)
+
+
+@dataclass
+class _Database:
+    """One takes 50 MB or more, so the small graphs of a process share it."""
+
+    engine: Embedded = field(default_factory=Embedded)
+    busy: threading.Lock = field(default_factory=threading.Lock)
+    opened: int = 0
+    closed: int = 0
+
+
+_current: list[_Database] = []
+_lock = threading.Lock()
+
+
+def embedded_store(claims: int) -> GraphStore:
+    """A large graph has a database of its own, since loading it would hold up the others."""
+    if claims > _SMALL:
+        return GraphStore(Embedded(), "")
+    with _lock:
+        if not _current or _current[0].opened in (_current[0].closed, _GRAPHS):
+            _current[:] = [_Database()]
+        database = _current[0]
+        database.opened += 1
+        scope = str(database.opened)
+    return GraphStore(_SharedEngine(database), scope)
+
+
+class _SharedEngine:
+    def __init__(self, database: _Database) -> None:
+        self._database, self._is_closed = database, False
+
+    def rows(self, cypher: str, values: Mapping[str, object]) -> list[Any]:
+        with self._database.busy:
+            return self._database.engine.rows(cypher, values)
+
+    def write(self, batches: Sequence[Batch]) -> None:
+        with self._database.busy:
+            self._database.engine.write(batches)
+
+    def table(self, cypher: str, values: Mapping[str, object], most: int, seconds: float) -> Table:
+        raise NotImplementedError("Cypher from outside would see the other graphs.")
+
+    def close(self) -> None:
+        with _lock, self._database.busy:
+            if not self._is_closed:
+                self._database.closed, self._is_closed = self._database.closed + 1, True
+                if self._database.closed == self._database.opened:
+                    self._database.engine.close()

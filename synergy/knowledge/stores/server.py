@@ -8,7 +8,7 @@ import neo4j
 from neo4j import exceptions
 
 from synergy.errors import InputError, StoreError
-from synergy.knowledge.stores.engine import LABELS, Batch
+from synergy.knowledge.stores.store import LABELS, Batch
 from synergy.records import Table
 from synergy.settings import Settings
 

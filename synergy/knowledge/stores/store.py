@@ -4,14 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
-from synergy.knowledge.stores.engine import LABELS, Batch, Engine
 from synergy.logic.programs import statements_of
 from synergy.logic.statements import Literal
-from synergy.records import Claim, Source
+from synergy.records import Claim, Source, Table
 from synergy.text.words import terms
 
+LABELS = ("Member", "Claim", "Entity", "Source")
 FORMAT = 1
 ORDER = "order"
 """The predicate under which every statement of order is filed."""
@@ -45,6 +45,29 @@ _WRITES = {
         CREATE (a)-[:{edge} {properties}]->(b)"""
     for edge, (tail, head, properties) in _EDGES.items()
 }
+
+
+class Batch(NamedTuple):
+    """Cypher that speaks of `row`, and the rows to run it for."""
+
+    cypher: str
+    rows: Sequence[Mapping[str, object]]
+    edge: str = ""
+    """If it makes edges, their type. A row then has the two keys and the schema's properties."""
+
+
+class Engine(Protocol):
+    """What the store needs of a graph database."""
+
+    def rows(self, cypher: str, values: Mapping[str, object]) -> list[Any]: ...
+
+    def write(self, batches: Sequence[Batch]) -> None:
+        """On a server, all of them or none."""
+
+    def table(self, cypher: str, values: Mapping[str, object], most: int, seconds: float) -> Table:
+        """For Cypher from outside, once it has passed the allow-list."""
+
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
