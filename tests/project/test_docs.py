@@ -9,9 +9,9 @@ import sys
 import openpyxl
 import pytest
 from experiments import save
-from logic.test_policies import FirstReading
 from project.doc_reader import PAGES, Reader, examples
 from sample_files import lines, placed_pdf
+from small.test_policies import FirstReading
 from standin import calling
 
 import synergy

@@ -2,7 +2,7 @@ import re
 import sys
 
 import pytest
-from logic.test_policies import FirstReading
+from small.test_policies import FirstReading
 from standin import calling
 
 import synergy
