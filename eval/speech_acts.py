@@ -16,6 +16,7 @@ from synergy.api.profiles import open_gateway
 from synergy.bdi.terms import Term, Variable, read_term
 from synergy.chat.lexicon import lexicon
 from synergy.chat.reading import SentenceReader, Situation
+from synergy.errors import BadReplyError
 from synergy.models.gateway import Gateway
 from synergy.settings import Settings
 
@@ -45,7 +46,9 @@ async def score(folder: Path, model: Gateway) -> list[dict[str, Any]]:
     results = []
     for row in rows:
         start = time.monotonic()
-        reading = (await reader.read(row["sentence"], situation, model)).speech_act
+        reading = None
+        with suppress(BadReplyError):
+            reading = (await reader.read(row["sentence"], situation, model)).speech_act
         seconds, wanted = time.monotonic() - start, parsed(row["solution"])
         signature = f"{reading.term.name}/{len(reading.term.args)}" if reading else ""
         result = {
