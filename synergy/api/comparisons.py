@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from synergy.api.arguments import many
+from synergy.api import many
 from synergy.api.blocking import finish
-from synergy.api.items import on_workers
 from synergy.api.ownership import new_id
 from synergy.api.profiles import WIRING, open_gateway
+from synergy.api.queued.items import on_workers
 from synergy.comparison.harness import Progress
 from synergy.comparison.results import Comparison
 from synergy.comparison.runner import Plan, run_comparison

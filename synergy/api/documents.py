@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from synergy.api.arguments import many
+from synergy.api import many
 from synergy.errors import InputError
 from synergy.records import Record
 from synergy.retrieval.index import Index

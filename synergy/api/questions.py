@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from langchain_core.messages import HumanMessage
 
-from synergy.api.arguments import many
+from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from synergy import network
-from synergy.api.arguments import many
+from synergy.api import many
 from synergy.api.blocking import finish, in_background
 from synergy.api.ownership import checked_id, folder_of, owned, read_history
 from synergy.errors import ConflictError, InputError
@@ -85,7 +85,7 @@ class Run:
 
     def submit(self) -> "Run":
         """Leave the work to the workers. To wait for the returned run is only to watch it."""
-        from synergy.api import jobs
+        from synergy.api.queued import jobs
         from synergy.workers.queue import check_room
 
         check_room(self.settings)
@@ -138,7 +138,7 @@ class Run:
         if is_live := journal.is_live(self.id):
             journal.ask_to_stop(self.id)
             if journal.job(self.id):
-                from synergy.api import jobs
+                from synergy.api.queued import jobs
 
                 jobs.take_back(self.id, self.settings)
         return is_live
@@ -195,7 +195,7 @@ class Run:
         self, tell: Callable[[ev.Event], object], begun: Callable[[], object] = lambda: None
     ) -> None:
         """`begun` is called once the run is owned and any answer is in the journal."""
-        from synergy.api import jobs
+        from synergy.api.queued import jobs
         from synergy.api.working import tidy_up, work_on
 
         if self._heard is not None or (not self._resumed and not self._answer and self._is_queued):

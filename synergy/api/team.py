@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from synergy.api import many
 from synergy.api.analysis import check_design, read_design
-from synergy.api.arguments import many
 from synergy.api.ownership import new_id
 from synergy.api.run import Run, create, open_run
 from synergy.knowledge.rule_files import program_claims

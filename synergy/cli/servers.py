@@ -65,7 +65,7 @@ def serve(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
 @guarded
 def worker(concurrency: int | None, as_json: bool) -> None:
     """Take runs and comparison items from the queue at SYNERGY_DATABASE_URL."""
-    from synergy.api.worker import Worker
+    from synergy.api.queued.worker import Worker
 
     with serving(as_json) as ready:
         made = Worker(synergy.Settings.load(), concurrency)

@@ -27,7 +27,7 @@ def shown(sources: Iterable[Source]) -> str:
 
 def built_in(desk: Desk) -> dict[str, Tool]:
     """Only those that have something to work on."""
-    box = _Toolbox(desk)
+    box = Toolbox(desk)
     has_documents = any(c.kind == "document" and c.has_passages for c in desk.collections)
     offered = [
         *[box.search] * ("rag" not in desk.without),
@@ -59,7 +59,7 @@ class _InPlace:
 
 
 @dataclass(frozen=True)
-class _Toolbox:
+class Toolbox:
     """A model reads these docstrings."""
 
     desk: Desk

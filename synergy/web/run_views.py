@@ -8,8 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
-from synergy.api.following import Update
-from synergy.api.overview import Listing
+from synergy.api.following import Listing, Update
 from synergy.api.run import open_run
 from synergy.errors import NotFoundError, SynergyError
 from synergy.report.drawing import Drawing, draw

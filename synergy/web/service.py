@@ -16,8 +16,7 @@ from fastapi import Depends, Request
 from synergy import network
 from synergy.api.background import Background
 from synergy.api.chat import Chat, open_chat
-from synergy.api.following import Follower, Update
-from synergy.api.overview import Overview
+from synergy.api.following import Follower, Overview, Update
 from synergy.api.run import open_run
 from synergy.api.team import Team, load_team
 from synergy.errors import InputError, NotFoundError

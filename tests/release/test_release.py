@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 import synergy
-from synergy.api import jobs, network
+from synergy.api import network
+from synergy.api.queued import jobs
 
 RELEASE = Path(__file__).parent
 

@@ -18,7 +18,7 @@ from standin import StandIn, refusal
 from write_workspace import keep, team
 
 import synergy
-from synergy.api import jobs
+from synergy.api.queued import jobs
 
 EVERYONE = {"hear_everyone": True}
 

@@ -8,7 +8,7 @@ from hosts import eventually
 from servers import query
 
 import synergy
-from synergy.api import items, jobs
+from synergy.api.queued import items, jobs
 from synergy.comparison.suites import load_suite
 from synergy.workers import receiving, sending
 

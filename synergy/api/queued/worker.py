@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from synergy.api import items, jobs
+from synergy.api.queued import items, jobs
 from synergy.errors import StoreError, SynergyError
 from synergy.files import explained, write_text
 from synergy.journal.leases import leases

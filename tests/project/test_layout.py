@@ -1,6 +1,11 @@
+import ast
+import re
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 
 import grimp
+
+import synergy
 
 
 def cycle_in(package):
@@ -24,3 +29,12 @@ def test_a_hidden_cycle_is_found(write, tmp_path, monkeypatch):
     write("knot/b.py", "from knot import late")
     monkeypatch.syspath_prepend(tmp_path)
     assert cycle_in("knot") == ["knot", "knot.a", "knot.b"]
+
+
+def test_only_the_place_that_chooses_a_profile_asks_which_it_is():
+    package, asking = Path(synergy.__file__).parent, set()
+    for file in package.rglob("*.py"):
+        tests = [n for n in ast.walk(ast.parse(file.read_bytes())) if isinstance(n, ast.Compare)]
+        if any(re.search(r"'(small|strong)'|\b(SMALL|STRONG)\b", ast.unparse(t)) for t in tests):
+            asking.add(file.relative_to(package).as_posix())
+    assert asking == {"settings.py"}  # It refuses any other name.

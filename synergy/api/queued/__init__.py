@@ -1,0 +1,1 @@
+"""Runs and comparisons in the hands of workers, and the worker itself."""
