@@ -49,6 +49,8 @@ def _numbers(text: str) -> Iterator[_Given]:
     for number in (number for number in numbers(text, embedded=True) if not number.in_words):
         is_percent = number.unit == "%" or text.startswith(" point", number.end)
         yield _Given(abs(float(number.value)), is_percent)
+        if number.precision < 1 and "." not in number.text and "," in number.text:
+            yield from _numbers(number.text.replace(",", " "))  # In JSON or CSV, 12,34 is two.
 
 
 def _forms(given: _Given, figure: Figure) -> list[float]:

@@ -1,7 +1,7 @@
 import pytest
 
+from synergy.small.claims.measures import measures
 from synergy.small.grammar.tokens import comparison_in
-from synergy.text.figures import figures
 
 CASES = [
     (
@@ -45,7 +45,7 @@ def test_the_first_comparison_is_the_threshold_s(text, op):
 
 def test_a_denied_bound_is_the_other_one_and_every_teen_is_a_figure():
     text = "No more than 5, not under 6, no fewer than 7, under fourteen, over nineteen."
-    assert [(figure.bound, figure.value) for figure in figures(text)] == [
+    assert [(figure.bound, figure.value) for figure in measures(text)] == [
         ("under", 5),
         ("over", 6),
         ("over", 7),

@@ -1,0 +1,21 @@
+import pytest
+
+from synergy.citations.arithmetic import unbacked
+from synergy.records import Source
+
+
+@pytest.mark.parametrize(
+    ("result", "sentence", "lacking"),
+    [
+        ("revenue | $1.2 million", "Revenue is $1,200,000.", []),
+        ("revenue | 1234567", "Revenue is $1.2m.", []),
+        ("revenue | 1234567", "Revenue is $1.3m.", ["$1.3m"]),
+        ('{"open":[12,34]}', "There are 34 open.", []),
+        ("gap | -0.82 points", "The gap is 0.8%.", []),
+        ("users | 823", "There are 820 users.", []),
+        ("users | 849", "There are 800 users.", ["800"]),
+    ],
+)
+def test_a_result_backs_its_figures_however_they_are_written(result, sentence, lacking):
+    found = unbacked(sentence, [Source.of("table", "a.csv", result)], [])
+    assert [figure.text for figure in found] == lacking
