@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from synergy.journal.events import Event
     from synergy.members.desks import AsyncDesk, SyncDesk
     from synergy.members.runnables import from_runnable
-    from synergy.records import Answer, Assignment, Contribution, Evidence, Message
+    from synergy.records import Answer, Evidence
+    from synergy.records.turns import Assignment, Contribution, Message
     from synergy.report.result import RunResult
     from synergy.scenario.scaffold import new_role, new_scenario
     from synergy.settings import Settings
@@ -82,7 +83,8 @@ _HOMES = {
     "journal.events": ("Event",),
     "members.desks": ("AsyncDesk", "SyncDesk"),
     "members.runnables": ("from_runnable",),
-    "records": ("Answer", "Assignment", "Contribution", "Evidence", "Message"),
+    "records": ("Answer", "Evidence"),
+    "records.turns": ("Assignment", "Contribution", "Message"),
     "report.result": ("RunResult",),
     "settings": ("Settings",),
     "scenario.scaffold": ("new_role", "new_scenario"),

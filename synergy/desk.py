@@ -1,6 +1,5 @@
 """What a member can reach during one turn, within what it may see."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +16,6 @@ from synergy.journal.events import (
     Drafted,
     Learned,
     Searched,
-    Surveyed,
     Tested,
     ToolFinished,
     Weighed,
@@ -26,18 +24,9 @@ from synergy.journal.history import History
 from synergy.journal.studies import Analysed, Judged
 from synergy.knowledge.questions import Knowledge
 from synergy.models.gateway import Gateway
-from synergy.records import (
-    Answer,
-    Claim,
-    Evidence,
-    Part,
-    Prose,
-    Source,
-    ToolCall,
-    content_id,
-    is_too_deep,
-)
+from synergy.records import Answer, Claim, Evidence, Part, Prose, Source, content_id, is_too_deep
 from synergy.records.findings import Finding
+from synergy.records.turns import ToolCall
 from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.corrective import Replacements
@@ -87,17 +76,11 @@ class Desk:
     @property
     def outlines(self) -> list[Source]:
         """What each table holds."""
-        return [*self._stamped(map(survey.outline, self.tables))]
-
-    @property
-    def can_derive(self) -> bool:
-        """Whether a question can bring up more than a briefing does."""
-        has_memory = self.history.scenario.memory
-        return bool(self.tables or has_memory or self.knowledge.has_rules(self.member, self.model))
+        return [*self.stamped(map(survey.outline, self.tables))]
 
     async def ask(self, question: str) -> Answer:
         """Of the tables, or else of the graph and the solver."""
-        if asked := self.history.find(Asked, self._key("asked", question)):
+        if asked := self.history.find(Asked, self.step_key("asked", question)):
             return asked.answer
         answer = await self.model.part(TableReader).answer(question, self.tables, self.model)
         if not answer or not answer.sources:
@@ -119,28 +102,14 @@ class Desk:
         answer = self.model.part(TableReader).answer_by_code(question, self.tables)
         return self._answered(answer) if answer else None
 
-    async def survey(
-        self, topic: str, find: Callable[[Sequence[Table], str], list[list[Source]]]
-    ) -> tuple[tuple[Source, ...], ...]:
-        """The groups that differ on the topic, as `find` gives them for the tables and problem."""
-        started, key = self.history.started, self._key("surveyed", topic, self.history.docs)
-        if surveyed := self.history.find(Surveyed, key):
-            return surveyed.contrasts
-        problem = " ".join([started.title, *started.problem, *started.questions])
-        found = await asyncio.to_thread(find, self.tables, problem)
-        contrasts = tuple(map(self._stamped, found))
-        if contrasts:
-            self.history.record(Surveyed(turn=self.turn, by=self.member, contrasts=contrasts), key)
-        return contrasts
-
     async def search(self, query: str) -> Evidence:
         if "rag" in self.without:
             return Evidence(query=query, grade="incorrect")
-        key = self._key("searched", query, self.history.docs)
+        key = self.step_key("searched", query, self.history.docs)
         if searched := self.history.find(Searched, key):
             return searched.evidence
         found = await self._search(query, self.collections, web=True)
-        evidence = found.model_copy(update={"passages": self._stamped(found.passages)})
+        evidence = found.model_copy(update={"passages": self.stamped(found.passages)})
         return self.history.record(
             Searched(turn=self.turn, by=self.member, evidence=evidence), key
         ).evidence
@@ -186,14 +155,14 @@ class Desk:
 
     async def once(self, about: object, work: Callable[[], Awaitable[Any]]) -> Any:
         """The JSON that the work gave in this turn, even if that was before a resume."""
-        if drafted := self.history.find(Drafted, key := self._key("drafted", about)):
+        if drafted := self.history.find(Drafted, key := self.step_key("drafted", about)):
             return drafted.value
         drafted = Drafted(turn=self.turn, by=self.member, value=await work())
         return self.history.record(drafted, key).value
 
     def drafted(self, about: object) -> Any:
         """What `once` has kept under that name, or None."""
-        drafted = self.history.find(Drafted, self._key("drafted", about))
+        drafted = self.history.find(Drafted, self.step_key("drafted", about))
         return drafted.value if drafted else None
 
     def keep(self, findings: Sequence[Finding]) -> list[Finding]:
@@ -203,14 +172,14 @@ class Desk:
         known |= {f.key: f for f in numbered(new.values(), len(self.history.findings) + 1)}
         kept = tuple(known[finding.key] for finding in findings)
         analysed = Analysed(turn=self.turn, by=self.member, findings=kept)
-        self.history.record(analysed, self._key("analysed", [f.key for f in kept]))
+        self.history.record(analysed, self.step_key("analysed", [f.key for f in kept]))
         return list(kept)
 
     def consult(self, sources: Iterable[Source]) -> list[Source]:
         """Put sources on the desk, so that the reply can cite them."""
-        if stamped := self._stamped(sources):
+        if stamped := self.stamped(sources):
             consulted = Consulted(turn=self.turn, by=self.member, sources=stamped)
-            self.history.record(consulted, self._key("consulted", [s.id for s in stamped]))
+            self.history.record(consulted, self.step_key("consulted", [s.id for s in stamped]))
         return list(stamped)
 
     def support(self) -> Support:
@@ -298,12 +267,12 @@ class Desk:
 
     def _answered(self, answer: Answer) -> Answer:
         if answer.route == "table":
-            answer = answer.model_copy(update={"sources": self._stamped(answer.sources)})
+            answer = answer.model_copy(update={"sources": self.stamped(answer.sources)})
         asked = Asked(turn=self.turn, by=self.member, answer=answer)
-        return self.history.record(asked, self._key("asked", answer.question)).answer
+        return self.history.record(asked, self.step_key("asked", answer.question)).answer
 
-    def _key(self, step: str, *about: object) -> str:
+    def step_key(self, step: str, *about: object) -> str:
         return f"{step}/{self.turn}/{self.member}/{content_id(*about)}"
 
-    def _stamped(self, sources: Iterable[Source]) -> tuple[Source, ...]:
+    def stamped(self, sources: Iterable[Source]) -> tuple[Source, ...]:
         return tuple(source.model_copy(update={"run": self.history.run}) for source in sources)

@@ -17,7 +17,8 @@ from synergy.chat.replies import Exchange, Reply
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
-from synergy.records import Answer, Limits, Pause
+from synergy.records import Answer, Limits
+from synergy.records.turns import Pause
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
 

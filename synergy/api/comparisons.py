@@ -8,7 +8,7 @@ from typing import Any
 from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import new_id
-from synergy.api.profiles import WIRING, open_gateway
+from synergy.api.profiles import WIRING, open_gateway, part_for
 from synergy.api.queued.items import on_workers
 from synergy.comparison.harness import Progress
 from synergy.comparison.results import Comparison
@@ -19,6 +19,7 @@ from synergy.errors import InputError
 from synergy.journal.events import Started
 from synergy.records import Limits
 from synergy.retrieval.shelves import check_paths
+from synergy.scenario.facts import FactSplitter
 from synergy.scenario.loading import load_scenario
 from synergy.scenario.start import first_event
 from synergy.settings import Settings
@@ -61,6 +62,7 @@ def compare(
         subject = first_event(
             loaded.model_copy(update={"roles": roles}),
             settings,
+            part_for(FactSplitter, settings),
             run="",
             problem=problem,
             docs=many(docs),

@@ -17,8 +17,9 @@ from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
-from synergy.models.profiles import usual
+from synergy.models.profiles import chosen, usual
 from synergy.retrieval.grading import PassageTrimmer, WholePassages
+from synergy.scenario.facts import FactSplitter
 from synergy.settings import ProfileName, Settings
 from synergy.small.boss import SmallBoss
 from synergy.small.briefer import SmallBriefer
@@ -27,6 +28,7 @@ from synergy.small.claims.checker import WordChecker
 from synergy.small.claims.targets import WordTargetReader
 from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
+from synergy.small.passages import WordFactSplitter
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
@@ -58,6 +60,7 @@ STRONG: Parts = {
     # A strong model has no parts of its own for these yet, and borrows the word rules.
     ClaimChecker: WordChecker(),
     TargetReader: WordTargetReader(),
+    FactSplitter: WordFactSplitter(),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
@@ -73,6 +76,7 @@ SMALL: Parts = {
     Proofreader: SmallProofreader(),
     ClaimChecker: WordChecker(),
     TargetReader: WordTargetReader(),
+    FactSplitter: WordFactSplitter(),
 }
 PARTS: dict[ProfileName, Parts] = {"strong": STRONG, "small": SMALL}
 
@@ -83,6 +87,11 @@ def open_gateway(model: str | None, settings: Settings, account: Account | None 
     """With no model, that of the settings. With no account, no journal records the calls."""
     name = model or settings.model or "local"
     return Gateway(name, settings, account or Account(""), PARTS)
+
+
+def part_for(seam: type[P], settings: Settings) -> P:
+    """For work before a run that calls no model."""
+    return cast(P, PARTS[chosen(settings.model or "local", settings)][seam])
 
 
 def part_of_run(seam: type[P], account: Account) -> P:

@@ -10,7 +10,7 @@ from langchain_core.messages import HumanMessage
 from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import open_gateway, part_for
 from synergy.citations.checking import ClaimChecker
 from synergy.errors import InputError
 from synergy.files import as_typed
@@ -27,7 +27,7 @@ from synergy.retrieval import corrective
 from synergy.retrieval.collection import Collection, shared_collections
 from synergy.retrieval.passages import is_row
 from synergy.retrieval.shelves import check_paths
-from synergy.scenario.facts import Facts
+from synergy.scenario.facts import Facts, FactSplitter
 from synergy.scenario.loading import find_role
 from synergy.settings import Settings
 from synergy.tables.answers import TableReader
@@ -52,7 +52,7 @@ def ask(
     # This history has no listener, so the run's journal and its limits stay untouched.
     history = read_history(run, settings) if run else History("")
     history.limits = Limits()
-    stated = Facts()
+    stated = Facts(part_for(FactSplitter, settings))
     for file in many(facts):
         stated.add_file(Path(file).expanduser())
     sources = [source.model_copy(update={"run": history.run}) for source in stated.sources]

@@ -9,14 +9,16 @@ from typing import Any
 from synergy.api import many
 from synergy.api.analysis import check_design, read_design
 from synergy.api.ownership import new_id
+from synergy.api.profiles import part_for
 from synergy.api.run import Run, create, open_run
 from synergy.knowledge.rule_files import program_claims
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Limits
 from synergy.records.scenario import Scenario
 from synergy.scenario.code import Objects
+from synergy.scenario.facts import FactSplitter, programs_in
 from synergy.scenario.loading import build_scenario, load_scenario
-from synergy.scenario.start import first_event, scenario_facts
+from synergy.scenario.start import first_event
 from synergy.settings import Settings
 
 
@@ -47,6 +49,7 @@ class Team:
         started = first_event(
             self.scenario,
             self.settings,
+            part_for(FactSplitter, self.settings),
             run=id,
             problem=problem,
             docs=many(docs),
@@ -68,7 +71,7 @@ class Team:
     def check_rules(self) -> None:
         """Raises for a .lp file that a run would have to leave out."""
         with closing(Sandbox()) as sandbox:
-            for program in scenario_facts(self.scenario).programs:
+            for program in programs_in([*self.scenario.facts, *self.scenario.rules]):
                 program_claims(program, "", sandbox)
 
 

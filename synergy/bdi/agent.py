@@ -13,7 +13,7 @@ from synergy.bdi.plans import Desire, Intention, Plan, Step, at_once, done, goal
 from synergy.bdi.state import State
 from synergy.bdi.terms import ATOM, Term, Variable, as_belief
 from synergy.errors import InputError, PluginError
-from synergy.records import Act, Message
+from synergy.records.turns import Act, Message
 
 Percepts = Mapping[str, Any]
 Revision = Callable[["Agent", Percepts, str], Any]

@@ -9,7 +9,7 @@ from synergy.bdi.mind import EVERYONE, Mind
 from synergy.bdi.plans import at_once, done
 from synergy.concurrency import together
 from synergy.errors import InputError
-from synergy.records import Message
+from synergy.records.turns import Message
 
 Actions = dict[str, list[Any]]
 

@@ -9,7 +9,8 @@ from langchain_core.messages import HumanMessage
 
 from synergy.bdi.terms import Term
 from synergy.errors import ToolError
-from synergy.records import Answer, Message
+from synergy.records import Answer
+from synergy.records.turns import Message
 
 SELF, PERCEPT, MODEL = "self", "percept", "model"
 """Where a belief comes from, if no agent told it."""

@@ -16,7 +16,7 @@ from synergy.bdi.terms import (
     read_term,
     written,
 )
-from synergy.records import Act, Message
+from synergy.records.turns import Act, Message
 
 _HEAD = re.compile(
     r"\s*(?:@(?P<label>\w+)\s*)?\+!\s*(?P<goal>[a-z]\w*)(?:\((?P<args>[^:]*?)\))?\s*(?:[:.\[]|<-|$)"

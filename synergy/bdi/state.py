@@ -10,7 +10,7 @@ from synergy.bdi.mind import SELF
 from synergy.bdi.plans import Intention
 from synergy.bdi.terms import Term, as_term, matches
 from synergy.errors import PluginError
-from synergy.records import Message
+from synergy.records.turns import Message
 
 _FORMAT = 1
 

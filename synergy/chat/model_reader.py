@@ -14,7 +14,7 @@ from synergy.models.embedder import similarity
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
-from synergy.records import Act
+from synergy.records.turns import Act
 
 _MOST_ENTRIES = 100
 _EXAMPLES = 4

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from synergy.bdi.terms import Term
 from synergy.chat.lexicon import Entry
 from synergy.models.gateway import Gateway
-from synergy.records import Act
+from synergy.records.turns import Act
 
 Intent = Literal[
     "who",  # Who is in the team?

@@ -14,7 +14,8 @@ from synergy.journal.history import History
 from synergy.knowledge.beliefs import state
 from synergy.members.minds import in_words
 from synergy.models.gateway import Gateway
-from synergy.records import USER, Answer, Claim, Message, Record
+from synergy.records import USER, Answer, Claim, Record
+from synergy.records.turns import Message
 from synergy.report.explanation import explain
 from synergy.report.standing import asker
 from synergy.team import messages

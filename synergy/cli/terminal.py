@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
     from synergy import Event, RunResult
     from synergy.journal.events import Contributed
-    from synergy.records import Pause, ProofStep
+    from synergy.records import ProofStep
+    from synergy.records.turns import Pause
     from synergy.report.memo import Memo
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

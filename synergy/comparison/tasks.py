@@ -11,7 +11,7 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Record
-from synergy.text.passages import passages, with_lead_ins
+from synergy.scenario.facts import FactSplitter
 from synergy.text.sentences import sentences
 
 
@@ -82,4 +82,4 @@ async def split_task(task: Task, model: Gateway) -> tuple[list[str], str]:
     left_out = await model.part(InstructionFinder).instructions(said, model) if said[1:] else ()
     *before, asked = [s for s in said if s not in left_out] or [task.question]
     preamble = [sentence for sentence in before if not sentence.endswith("?")]
-    return [*passages(with_lead_ins(task.context)), *preamble], asked
+    return [*model.part(FactSplitter).passages(task.context), *preamble], asked

@@ -8,25 +8,18 @@ from synergy.journal import deals, studies
 from synergy.records import (
     Answer,
     Claim,
-    Contribution,
     Evidence,
-    Gap,
     Hypothesis,
     Limits,
-    Message,
-    Pause,
     Prose,
     Record,
     RunStatus,
     Source,
-    ToolCall,
-    TurnKind,
-    View,
-    Work,
     content_id,
 )
 from synergy.records import Stage as Stage
 from synergy.records.findings import Design
+from synergy.records.turns import Contribution, Gap, Message, Pause, ToolCall, TurnKind, View, Work
 
 
 class Program(Record):

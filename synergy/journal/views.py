@@ -14,9 +14,10 @@ from synergy.journal import events as ev
 from synergy.journal import studies
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
-from synergy.records import Claim, ClaimStatus, Limits, Pause, Source, Usage
+from synergy.records import Claim, ClaimStatus, Limits, Source, Usage
 from synergy.records.findings import Finding, Study, Verdict
 from synergy.records.scenario import Scenario
+from synergy.records.turns import Pause
 
 E = TypeVar("E", bound=ev.Event)
 

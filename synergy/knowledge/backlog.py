@@ -4,7 +4,7 @@ from typing import Literal
 
 from synergy.journal import events as ev
 from synergy.journal.views import TurnLog
-from synergy.records import Work
+from synergy.records.turns import Work
 
 
 class Item(Work):

@@ -216,7 +216,7 @@ class Knowledge:
             if not all(isinstance(id, str) and id in history.claims for id in ids):
                 raise ValueError("The first column must be a claim's id, as in RETURN c.id.")
 
-        prompt = render("cypher", question=question, terms=sorted(terms(question)))
+        prompt = render("logic/cypher", question=question, terms=sorted(terms(question)))
         await model.fill("cypher", [HumanMessage(prompt)], Cypher, 200, check=run)
         claims = (history.claims[str(id)] for id in dict.fromkeys(ids))
         shown = (claim for claim in claims if claim.is_open_to(viewer) and not claim.internal)

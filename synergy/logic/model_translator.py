@@ -147,9 +147,9 @@ class _Writer:
     async def write(
         self, text: str, read: Callable[[str, str], Logic], earlier: Sequence[BaseMessage]
     ) -> Logic | LogicError:
-        system = render("translate", kind=self.kind)
+        system = render("logic/translate", kind=self.kind)
         if known := self.vocabulary.hints([text]):
-            system += "\n\n" + render("vocabulary", known=known)
+            system += "\n\n" + render("logic/vocabulary", known=known)
         messages = [SystemMessage(system), HumanMessage(text), *earlier]
         try:
             return await translate.ask_for_logic(messages, partial(read, text), self.model)
@@ -158,8 +158,8 @@ class _Writer:
 
 
 async def _drafts(batch: list[str], model: Gateway, vocabulary: Vocabulary) -> dict[str, str]:
-    prompt = render("translate_batch", sentences=batch, known=vocabulary.hints(batch))
-    messages = [SystemMessage(render("translate", kind="statement")), HumanMessage(prompt)]
+    prompt = render("logic/translate_batch", sentences=batch, known=vocabulary.hints(batch))
+    messages = [SystemMessage(render("logic/translate", kind="statement")), HumanMessage(prompt)]
     with suppress(BadReplyError):
         reply = await model.fill("translations", messages, Translations, 150 * len(batch))
         if len(reply.logic) == len(batch):
@@ -176,7 +176,7 @@ async def _differences(pairs: Sequence[tuple[str, str]], model: Gateway) -> list
 
     if not pairs:
         return []
-    asked = [HumanMessage(render("read_back", pairs=pairs))]
+    asked = [HumanMessage(render("logic/read_back", pairs=pairs))]
     try:
         reply = await model.fill("read back", asked, Judgements, 100 * len(pairs), check=check)
     except BadReplyError as error:

@@ -110,7 +110,7 @@ async def ask_for_logic(
 async def opposite(word: str, model: Gateway) -> str:
     """The other end of a scale, as "cheap" is of "expensive". Empty if the model gives none."""
     messages: list[BaseMessage] = [
-        SystemMessage(render("opposite")),
+        SystemMessage(render("logic/opposite")),
         HumanMessage(word.replace("_", " ")),
     ]
     with suppress(BadReplyError):

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from synergy.desk import Desk
-from synergy.records import Assignment, Contribution
+from synergy.records.turns import Assignment, Contribution
 
 
 class Member(Protocol):

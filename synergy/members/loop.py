@@ -41,7 +41,7 @@ class Loop:
         while True:
             is_last = self._steps >= MOST_STEPS or self._calls >= MOST_CALLS
             if is_last and isinstance(self._messages[-1], ToolMessage):
-                self._messages.append(HumanMessage(render("last_step")))
+                self._messages.append(HumanMessage(render("member/last_step")))
                 self._desk.history.note(
                     f"{self._desk.member} was stopped after {self._calls} tool calls in turn "
                     f"{self._desk.turn}, and answered with what there was."
@@ -105,4 +105,4 @@ class Loop:
         wrong = [c for c in desk.check(text).claims if c.unsourced and c.kind != "proposal"]
         repeats = sum(map(desk.already_said, said))
         is_stale = desk.history.assigned[desk.turn].kind == "task" and 2 * repeats > len(said)
-        return render("mend", wrong=wrong, is_stale=is_stale) if wrong or is_stale else ""
+        return render("member/mend", wrong=wrong, is_stale=is_stale) if wrong or is_stale else ""

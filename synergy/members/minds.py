@@ -18,7 +18,7 @@ from synergy.members.link import Link
 from synergy.members.python import storable
 from synergy.models.embedder import similarity
 from synergy.plugins.guard import Guard
-from synergy.records import Assignment, Beliefs, Contribution, Held, Message
+from synergy.records.turns import Assignment, Beliefs, Contribution, Held, Message
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import fit, spaced
 

@@ -8,8 +8,9 @@ from synergy.bdi.terms import Quoted, read_term, term
 from synergy.desk import Desk
 from synergy.errors import PluginError
 from synergy.journal.events import Answered
-from synergy.records import ASKING, Assignment, Beliefs, Contribution, Message, Pause, content_id
+from synergy.records import content_id
 from synergy.records.scenario import Role
+from synergy.records.turns import ASKING, Assignment, Beliefs, Contribution, Message, Pause
 from synergy.text.sentences import sentences
 from synergy.text.words import fit
 

@@ -57,7 +57,10 @@ async def compose(
             break
         invented = support.invented(untagged(text))
         advice = render(
-            "again", invented=invented, originals=support.originals(invented), repeats=repeats
+            "member/again",
+            invented=invented,
+            originals=support.originals(invented),
+            repeats=repeats,
         )
     return min(faults, key=faults.__getitem__)
 

@@ -15,7 +15,8 @@ from synergy.members.runnables import from_runnable, is_runnable
 from synergy.models.shapes import describe
 from synergy.plugins.guard import Guard, is_async
 from synergy.plugins.references import check_signature
-from synergy.records import Assignment, Contribution, is_too_deep
+from synergy.records import is_too_deep
+from synergy.records.turns import Assignment, Contribution
 from synergy.text.sentences import sentences
 
 _MOST_PROSE = 50_000

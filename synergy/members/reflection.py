@@ -9,9 +9,9 @@ from synergy.desk import Desk
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
-from synergy.records import Assignment, Beliefs, Contribution
+from synergy.records.turns import Assignment, Beliefs, Contribution
 from synergy.text.figures import figures
-from synergy.text.passages import quote_key
+from synergy.text.sentences import quote_key
 
 _NOBODY = "nobody"
 
@@ -32,9 +32,11 @@ async def reflect(response: str, plain: str, assignment: Assignment, desk: Desk)
         fields["contradicted"] = choice([_NOBODY, *stances])
     # The evidence has done its work, and would double the cost of the turn.
     asked = [
-        HumanMessage(render("answered", assignment=assignment)),
+        HumanMessage(render("member/answered", assignment=assignment)),
         AIMessage(response),
-        HumanMessage(render("reflect", assignment=assignment, fields=fields, nobody=_NOBODY)),
+        HumanMessage(
+            render("member/reflect", assignment=assignment, fields=fields, nobody=_NOBODY)
+        ),
     ]
 
     async def fill() -> Any:

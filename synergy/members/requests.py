@@ -76,10 +76,8 @@ async def fill(
     """A pydantic model, filled in by the member's model and validated."""
     schema = shape.model_json_schema()
     form = Tool(shape.__name__, "", schema, False, lambda arguments: asyncio.sleep(0, ""))
-    asked = _messages(
-        f"{_text(prompt)}\n{render('fields', schema=arguments_shape(form).model_json_schema())}",
-        system,
-    )
+    fields = render("member/fields", schema=arguments_shape(form).model_json_schema())
+    asked = _messages(f"{_text(prompt)}\n{fields}", system)
 
     async def work() -> Any:
         reply = await link.desk.model.fill(

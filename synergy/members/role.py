@@ -12,7 +12,7 @@ from synergy.members.reflection import reflect
 from synergy.members.toolbox import shown
 from synergy.models.shapes import Shape
 from synergy.prompts import quoted, render
-from synergy.records import Assignment, Briefing, Contribution
+from synergy.records.turns import Assignment, Briefing, Contribution
 from synergy.text.sentences import paragraph
 from synergy.text.words import AUXILIARIES, estimate_tokens, fit, words
 
@@ -35,10 +35,10 @@ class RoleMember:
     async def _share(self, assignment: Assignment, desk: Desk) -> str:
         """The evidence is quoted by code, since a retelling may lose what mattered in it."""
         briefing, facts = assignment.briefing, list(assignment.briefing.private)
-        asked = conversation(briefing, render("sift", role=self, assignment=assignment))
+        asked = conversation(briefing, render("member/sift", role=self, assignment=assignment))
         sifted = await desk.model.fill("sharing", asked, Sharing, 20 + 4 * len(facts))
         facts = [fact for number, fact in enumerate(facts, 1) if number not in sifted.leave_out]
-        prompt = render("shared", role=self, assignment=assignment, facts=facts)
+        prompt = render("member/shared", role=self, assignment=assignment, facts=facts)
         return paragraph([*facts, await compose("response", conversation(briefing, prompt), desk)])
 
     async def _respond(self, assignment: Assignment, desk: Desk) -> str:
@@ -65,7 +65,7 @@ class RoleMember:
             notes=fit(notes, budget // 6),
             words=20 * desk.model.profile.reply_sentences,
         )
-        asked = conversation(briefing, f"{prompt}\n{render('citing')}")
+        asked = conversation(briefing, f"{prompt}\n{render('member/citing')}")
         return await Loop(asked, max(budget // 2, 200), desk).answer()
 
 

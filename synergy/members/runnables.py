@@ -7,7 +7,7 @@ from typing import Any
 from synergy.errors import InputError, PluginError
 from synergy.journal.events import Called
 from synergy.members.desks import AsyncDesk
-from synergy.records import Assignment
+from synergy.records.turns import Assignment
 
 _TASK = ("task", "question", "query")
 _BRIEFING = ("briefing", "context")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from synergy.network import protocols as p
-from synergy.records import Assignment, Claim, Contribution, Message, Source, content_id
+from synergy.records import Claim, Source, content_id
+from synergy.records.turns import Assignment, Contribution, Message
 
 _QUOTES = 20
 

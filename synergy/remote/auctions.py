@@ -21,8 +21,9 @@ from synergy.knowledge.backlog import open_work
 from synergy.network import protocols as p
 from synergy.network.protocols import Appraise
 from synergy.network.registry.client import RegistryClient
-from synergy.records import ASSUMED, USER, Pause, Source, content_id
+from synergy.records import ASSUMED, USER, Source, content_id
 from synergy.records.scenario import NOBODY
+from synergy.records.turns import Pause
 from synergy.remote.bidding import Bidding
 from synergy.remote.connections import Connections
 from synergy.report.deals import duration, standing_of, terms_of

@@ -13,6 +13,7 @@ from synergy.desk import Desk
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import Account
 from synergy.knowledge.ranking import held_by, relevant
 from synergy.members.minds import is_mind
 from synergy.members.python import PythonMember
@@ -20,9 +21,11 @@ from synergy.network import protocols as p
 from synergy.network import turns
 from synergy.plugins.guard import Guard
 from synergy.prompts import replaced
-from synergy.records import Assignment, Briefing, Contribution, Source
+from synergy.records import Source
 from synergy.records.scenario import Phase, Role, Scenario
+from synergy.records.turns import Assignment, Briefing, Contribution
 from synergy.scenario.code import CodeFinder
+from synergy.scenario.facts import FactSplitter
 from synergy.scenario.fields import suggest
 from synergy.scenario.start import first_event
 from synergy.settings import Settings
@@ -102,7 +105,10 @@ class HostedMember:
     ) -> None:
         self.role, self.key_name, self._scenario = cast_alone(scenario, role)
         self._settings, self._wiring = settings, wiring
-        self._started = first_event(self._scenario, settings, run="hosted")
+        splitter = wiring.open_gateway(settings.model or "local", settings, Account("")).part(
+            FactSplitter
+        )
+        self._started = first_event(self._scenario, settings, splitter, run="hosted")
         self._callers: dict[Hashable, _Caller] = {}
         self._busy, self._open = asyncio.Lock(), AsyncExitStack()
         self.code: PythonMember | None = None

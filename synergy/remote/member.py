@@ -11,8 +11,9 @@ from synergy.network import envelopes, turns
 from synergy.network.cards import one_line
 from synergy.network.protocols import Failure, Reply
 from synergy.prompts import render
-from synergy.records import Assignment, Contribution, Source
+from synergy.records import Source
 from synergy.records.scenario import Role
+from synergy.records.turns import Assignment, Contribution
 from synergy.remote.connections import Connections
 
 
@@ -28,7 +29,7 @@ class RemoteMember:
                 if agent.protocols:
                     return await self._signed(agent, assignment, desk)
                 peer = await self.connections.peer(self.role, agent)
-                text = render("foreign", role=self.role, assignment=assignment)
+                text = render("member/foreign", role=self.role, assignment=assignment)
                 return as_contribution(await peer.ask(text))
         except TimeoutError:
             raise HangError(f"{agent.name} did not reply in {self.role.timeout:g} s.") from None

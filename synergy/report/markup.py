@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from synergy.journal.history import History
 from synergy.logic.names import key
 from synergy.records import Claim, Source
-from synergy.text.passages import quote_key
+from synergy.text.sentences import quote_key
 
 _FILES = FileSystemLoader(Path(__file__).parent)
 _LATER = {"disputed": " (disputed)", "retracted": " (retracted)"}

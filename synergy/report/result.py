@@ -14,20 +14,16 @@ from synergy.models.profiles import usual
 from synergy.records import (
     ASSUMED,
     Answer,
-    Beliefs,
     Claim,
     ClaimKind,
     ClaimStatus,
-    Message,
-    Pause,
     Record,
     RunStatus,
     Source,
-    ToolCall,
-    TurnKind,
     Usage,
 )
 from synergy.records.findings import Design, Finding
+from synergy.records.turns import Beliefs, Message, Pause, ToolCall, TurnKind
 from synergy.report import deals, disputes, run_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Memo, finished

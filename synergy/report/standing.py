@@ -2,7 +2,8 @@
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import ASKING, Limits, Pause, Record, RunStatus, Usage
+from synergy.records import Limits, Record, RunStatus, Usage
+from synergy.records.turns import ASKING, Pause
 from synergy.report.result import run_status
 
 _LIMITS = {"turn limit": "turns", "token limit": "tokens", "time limit": "seconds"}

@@ -8,8 +8,9 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.journal.studies import Judged
-from synergy.records import Claim, Message, ProofStep, Prose, Record
+from synergy.records import Claim, ProofStep, Prose, Record
 from synergy.records.findings import Verdict
+from synergy.records.turns import Message
 from synergy.report import deals
 from synergy.report.result import note
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from synergy.errors import InputError, LogicError
 from synergy.files import read_text
@@ -11,16 +12,25 @@ from synergy.journal.events import Program
 from synergy.logic.notation import parse, written
 from synergy.records import Source
 from synergy.scenario.problem import locator
-from synergy.text.markdown import blocks, unwrap
-from synergy.text.passages import continued, may_be_exception, passages, with_lead_ins
+from synergy.text.markdown import Block, blocks
 from synergy.text.sentences import sentences
 
 _LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
 _FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt)", re.I)
 
 
+class FactSplitter(Protocol):
+    """Cuts a user's text into facts that stand alone: a rule keeps its list and its exception."""
+
+    def passages(self, text: str) -> list[str]: ...
+
+    def passages_in_blocks(self, markdown: str) -> list[tuple[str, Block]]:
+        """Each with the paragraph or item in which it starts."""
+
+
 @dataclass
 class Facts:
+    splitter: FactSplitter
     sources: list[Source] = field(default_factory=list)
     programs: list[Program] = field(default_factory=list)
 
@@ -32,7 +42,7 @@ class Facts:
             taken = {program.name: program.text for program in self.programs}
             name = file.name if taken.get(file.name, text) == text else str(file)
             self.programs += [] if name in taken else [Program(name=name, text=text)]
-        elif found := _sources(text, file):
+        elif found := _sources(text, file, self.splitter):
             self.sources += found
         else:
             raise InputError(f"{file} holds no facts. Write them as plain sentences.")
@@ -44,31 +54,39 @@ class Facts:
             elif logic := _in_logic(entry, place):
                 self.sources.append(logic)
             else:
-                self.sources += [
-                    Source.of("fact", place, s) for s in passages(with_lead_ins(entry))
-                ]
+                self.sources += [Source.of("fact", place, s) for s in self.splitter.passages(entry)]
+
+
+class _Uncut:
+    def passages(self, text: str) -> list[str]:
+        return [text]
+
+    def passages_in_blocks(self, markdown: str) -> list[tuple[str, Block]]:
+        return [(block.text, block) for block in blocks(markdown) if sentences(block.text)]
+
+
+def programs_in(entries: Iterable[str]) -> list[Program]:
+    """The .lp files among them. Raises InputError for any entry that a run could not read."""
+    stated = Facts(_Uncut())
+    stated.add_entries(entries, "an entry")
+    return stated.programs
 
 
 def names_a_file(entry: str) -> bool:
     return _FILE.fullmatch(entry) is not None
 
 
-def _sources(text: str, file: Path) -> list[Source]:
+def _sources(text: str, file: Path, splitter: FactSplitter) -> list[Source]:
     """Each sentence of a file, with its line."""
     lines, found = text.splitlines(), []
     for number, line in enumerate(lines, 1):
         if logic := _in_logic(line, f"{file.name}:{number}"):
             found.append(logic)
             lines[number - 1] = ""
-    stated: list[tuple[str, str]] = []
-    for block in blocks(with_lead_ins("\n".join(lines))):
-        for passage in passages(unwrap(block.text)):
-            if stated and re.match(r"This|Except", passage) and may_be_exception(passage, ""):
-                place, rule = stated.pop()  # It has a bullet of its own.
-                stated.append((place, continued(rule, passage)))
-            else:
-                stated.append((locator(sentences(passage)[0], block, file), passage))
-    return found + [Source.of("fact", place, passage) for place, passage in stated]
+    return found + [
+        Source.of("fact", locator(sentences(passage)[0], block, file), passage)
+        for passage, block in splitter.passages_in_blocks("\n".join(lines))
+    ]
 
 
 def _in_logic(line: str, place: str) -> Source | None:

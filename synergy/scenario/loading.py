@@ -30,7 +30,7 @@ from synergy.records.scenario import (
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.checks import check_code, check_network
 from synergy.scenario.code import SIGNATURES, CodeFinder, Objects
-from synergy.scenario.facts import Facts, names_a_file
+from synergy.scenario.facts import names_a_file, programs_in
 from synergy.scenario.fields import Fields, LocatedYaml, Place, suggest
 from synergy.scenario.problem import problem_file, read_problem
 
@@ -224,7 +224,7 @@ def _with_paths(scenario: Scenario, file: Fields) -> Scenario:
             str(folder / Path(e).expanduser()) if names_a_file(e) else e for e in entries
         )
         try:
-            Facts().add_entries(changes[field], "an entry")
+            programs_in(changes[field])
         except InputError as error:
             raise file.error((field,), str(error)) from error
     try:

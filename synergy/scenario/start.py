@@ -13,7 +13,7 @@ from synergy.records import Limits, Source
 from synergy.records.findings import Design
 from synergy.records.scenario import Scenario
 from synergy.retrieval.shelves import check_paths
-from synergy.scenario.facts import Facts
+from synergy.scenario.facts import Facts, FactSplitter
 from synergy.scenario.fields import suggest
 from synergy.scenario.problem import read_problem
 from synergy.settings import Settings
@@ -25,6 +25,7 @@ _MAX_CYCLES = 1000
 def first_event(
     scenario: Scenario,
     settings: Settings,
+    splitter: FactSplitter,
     *,
     run: str,
     problem: str | Path | None = None,
@@ -54,11 +55,11 @@ def first_event(
         experiment = merged(scenario.experiment or Design(), experiment)
     else:  # That the example has no experiment says nothing of the user's own tables.
         experiment = scenario.experiment or (Design() if docs else None)
-    stated = scenario_facts(scenario)
+    stated = _stated(scenario, splitter)
     for file in facts:
         stated.add_file(Path(file).expanduser())
     model = checked_models(scenario, settings.model or "local", settings)
-    teams = _teams(scenario, run, model)
+    teams = _teams(scenario, run, model, splitter)
     given = [
         *brief.facts,
         *stated.sources,
@@ -110,11 +111,13 @@ def _without_its_problem(scenario: Scenario) -> Scenario:
     )
 
 
-def _teams(scenario: Scenario, run: str, model: str) -> dict[str, ev.Started]:
+def _teams(
+    scenario: Scenario, run: str, model: str, splitter: FactSplitter
+) -> dict[str, ev.Started]:
     """What each team that is a member brings of its own. A turn adds the problem and the task."""
     found = {}
     for name, team in scenario.teams.items():
-        stated, inner = scenario_facts(team), _teams(team, run, model)
+        stated, inner = _stated(team, splitter), _teams(team, run, model, splitter)
         given = [*stated.sources, *private_facts(team), *_held_by(inner)]
         found[name] = ev.Started(
             scenario=team.model_dump(mode="json"),
@@ -143,8 +146,8 @@ def _held_by(teams: dict[str, ev.Started]) -> list[Source]:
     ]
 
 
-def scenario_facts(scenario: Scenario) -> Facts:
-    stated = Facts()
+def _stated(scenario: Scenario, splitter: FactSplitter) -> Facts:
+    stated = Facts(splitter)
     stated.add_entries(scenario.facts, "the scenario's facts")
     stated.add_entries(scenario.rules, "the scenario's rules")
     return stated

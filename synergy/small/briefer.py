@@ -23,7 +23,9 @@ class SmallBriefer(Briefer):
         return render("context", problem=opening)
 
     def rest_of_problem(self) -> str:
-        return render("problem", problem=lines) if (lines := self.problem())[_FEW_LINES:] else ""
+        return (
+            render("small/problem", problem=lines) if (lines := self.problem())[_FEW_LINES:] else ""
+        )
 
     def private(self, held: Sequence[Source], topic: str) -> list[Source]:
         return relevant(held, topic, self.history)

@@ -10,7 +10,8 @@ from synergy.members.prose import compose
 from synergy.members.role import conversation
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
-from synergy.records import Answer, Assignment, Contribution, Source
+from synergy.records import Answer, Source
+from synergy.records.turns import Assignment, Contribution
 from synergy.small.evidence import choose
 from synergy.small.prose import argue
 from synergy.small.reflection import reflect
@@ -76,10 +77,11 @@ class SmallMember:
             return None
         if assignment.question and AUXILIARIES.intersection(words(assignment.question)[:1]):
             return await desk.ask(assignment.question)  # A yes or no may have a proof.
-        if not desk.can_derive or (assignment.briefing.options and not desk.tables):
-            return None  # The boss puts the options to the solver.
+        can_derive = desk.history.scenario.memory or desk.knowledge.has_rules(self.name, desk.model)
+        if not desk.tables and (assignment.briefing.options or not can_derive):
+            return None  # The briefing has it all, or the boss puts the options to the solver.
         outlines = fit((s.text for s in desk.outlines), assignment.briefing.evidence_tokens // 2)
-        prompt = render("lookup", role=self, task=assignment.topic, tables=outlines)
+        prompt = render("small/lookup", role=self, task=assignment.topic, tables=outlines)
         # The problem keeps a small model to the subject, and its engine has it cached.
         asked = conversation(assignment.briefing, prompt)
         try:
@@ -99,11 +101,11 @@ class SmallMember:
             prose = choose(assignment.topic, "", passages, desk) if passages else []
             return [*prose[:1], *figures]
         if briefing.problem and not passages and not briefing.planning:
-            prompt = render("draft", assignment=assignment)
+            prompt = render("small/draft", assignment=assignment)
             begun: list[BaseMessage] = [
                 SystemMessage(briefing.problem),
                 HumanMessage(prompt),
-                AIMessage(render("factors")),
+                AIMessage(render("small/factors")),
             ]
             draft = await desk.model.write("draft", begun, 60)
         return choose(assignment.topic, draft, passages, desk, briefing.planning, briefing.options)

@@ -43,7 +43,9 @@ async def argue(
     """
     # A quote with no full stop must not run into the next sentence.
     text = " ".join(q if re.search(r"[.!?][\"”)]?$", q) else f"{q}." for q in quotes)
-    for lead, most in ((render("suggests"), 2), (render("recommends"), 1))[: 1 + recommend]:
+    for lead, most in ((render("small/suggests"), 2), (render("small/recommends"), 1))[
+        : 1 + recommend
+    ]:
         tries: dict[str, int] = {}
         for attempt in range(TRIES):
             begun: list[BaseMessage] = [*conversation, AIMessage(f"{text} {lead}")]

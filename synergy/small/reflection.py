@@ -13,7 +13,7 @@ from synergy.desk import Desk
 from synergy.members.prose import TOKENS_PER_SENTENCE
 from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
-from synergy.records import Assignment, Beliefs, Briefing, Contribution
+from synergy.records.turns import Assignment, Beliefs, Briefing, Contribution
 from synergy.text.words import has_phrase, is_negated
 
 
@@ -28,7 +28,7 @@ async def reflect(
         AIMessage(
             response.replace('"', "'")
         ),  # It would copy the mark, and so end the JSON string.
-        HumanMessage(render("reflect", assignment=assignment, fields=fields)),
+        HumanMessage(render("member/reflect", assignment=assignment, fields=fields)),
     ]
     wanted, cap = shape("Reflection", **fields), 2 * TOKENS_PER_SENTENCE * len(fields)
     said = (await desk.model.fill("reflection", asked, wanted, cap)).model_dump()

@@ -1,17 +1,22 @@
 """A small model's turn on an experiment. Code words it all, as the model would turn the verdict."""
 
+import asyncio
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from synergy.desk import Desk
+from synergy.journal.events import Surveyed
 from synergy.journal.history import History
 from synergy.journal.studies import Section
 from synergy.models.embedder import similarity
-from synergy.records import Answer, Assignment, Beliefs, Claim, Contribution
+from synergy.records import Answer, Claim, Source
 from synergy.records.findings import Finding
+from synergy.records.turns import Assignment, Beliefs, Contribution
 from synergy.report import run_memo, study_memo
 from synergy.small.evidence import choose
 from synergy.small.reflection import views
 from synergy.small.tables import reader
+from synergy.tables.storage import Table
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import spaced
 
@@ -142,10 +147,25 @@ async def computed(
     # The problem's own measure stands in for a question on which nothing else speaks.
     is_studied = any(finding.direction for finding in findings)
     broadly = not (has_prose or is_studied or assignment.briefing.planning)
-    compared = await desk.survey(topic, partial(reader.contrasts, topic, broadly))
+    compared = await _survey(topic, partial(reader.contrasts, topic, broadly), desk)
     surveyed = [[source.text for source in groups] for groups in compared]
     contrasts = [groups for groups in surveyed if groups[1:]]
     overall = [groups[0] for groups in surveyed if not groups[1:]]
     fresh = [groups for groups in contrasts if groups[0] not in quoted] or contrasts
     # It would read a lone figure as high or low at random.
     return (asked or (fresh[0] if fresh else own or overall))[:_FEW]
+
+
+async def _survey(
+    topic: str, find: Callable[[Sequence[Table], str], list[list[Source]]], desk: Desk
+) -> tuple[tuple[Source, ...], ...]:
+    """The groups that differ on the topic, as `find` gives them for the tables and problem."""
+    started, key = desk.history.started, desk.step_key("surveyed", topic, desk.history.docs)
+    if surveyed := desk.history.find(Surveyed, key):
+        return surveyed.contrasts
+    problem = " ".join([started.title, *started.problem, *started.questions])
+    found = await asyncio.to_thread(find, desk.tables, problem)
+    contrasts = tuple(map(desk.stamped, found))
+    if contrasts:
+        desk.history.record(Surveyed(turn=desk.turn, by=desk.member, contrasts=contrasts), key)
+    return contrasts

@@ -9,7 +9,8 @@ from synergy.members.role import conversation
 from synergy.members.toolbox import call_own
 from synergy.models.embedder import nearest, similarity
 from synergy.prompts import quoted, render
-from synergy.records import Assignment, Source
+from synergy.records import Source
+from synergy.records.turns import Assignment
 from synergy.text.sentences import sentences
 from synergy.text.words import spaced, words
 from synergy.tools import Tool
@@ -62,7 +63,7 @@ async def _choose(
         return [tool.name, {}] if tool else None
     wanted = arguments_shape(tool)
     about = {"role": role, "task": task, "results": results, "tool": tool}
-    prompt = render("arguments", schema=wanted.model_json_schema(), **about)
+    prompt = render("small/arguments", schema=wanted.model_json_schema(), **about)
     try:
         reply = await desk.model.fill(
             "arguments",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from synergy.models import judges
 from synergy.retrieval.grading import ANSWERS, PassageTrimmer, closeness
 from synergy.settings import Settings
-from synergy.text.passages import refers_back
+from synergy.small.passages import refers_back
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import has_phrase
 

@@ -5,7 +5,8 @@ from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import USER, Pause, Source
+from synergy.records import USER, Source
+from synergy.records.turns import Pause
 from synergy.text.sentences import sentences
 
 _LONGEST = 50_000

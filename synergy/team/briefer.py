@@ -90,7 +90,7 @@ class Briefer:
 
     def citing(self, prompt: str) -> list[BaseMessage]:
         """The same, with how to cite, if what the prompt holds has ids."""
-        return self.opening(f"{prompt}\n{render('tags')}" if tags_in(prompt) else prompt)
+        return self.opening(f"{prompt}\n{render('member/tags')}" if tags_in(prompt) else prompt)
 
     def whole(self, prompt: str) -> list[BaseMessage]:
         """With the problem's title and questions too, and room for a long one."""

@@ -8,10 +8,10 @@ from synergy.knowledge.beliefs import rules, state
 from synergy.knowledge.ranking import held_by
 from synergy.models import embedder
 from synergy.prompts import quoted
-from synergy.records import Briefing, Claim, Colleague, Gap, Source, content_id
+from synergy.records import Claim, Source, content_id
+from synergy.records.turns import Briefing, Colleague, Gap
 from synergy.team.briefer import Briefer
-from synergy.text.passages import quote_key
-from synergy.text.sentences import sentences
+from synergy.text.sentences import quote_key, sentences
 from synergy.text.words import estimate_tokens, fit
 
 _FACTS = 5

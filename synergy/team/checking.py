@@ -11,7 +11,8 @@ from synergy.journal import events as ev
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
 from synergy.models.embedder import similarity
-from synergy.records import Beliefs, Claim, Contribution, Held, Prose, View, Work, content_id
+from synergy.records import Claim, Prose, content_id
+from synergy.records.turns import Beliefs, Contribution, Held, View, Work
 from synergy.team import messages
 from synergy.team.boss import agenda
 from synergy.team.boss.routing import by_fit

@@ -11,8 +11,9 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import EventLog
 from synergy.prompts import quoted
-from synergy.records import ASKING, USER, Assignment, Contribution, Message
+from synergy.records import USER
 from synergy.records.scenario import Scenario
+from synergy.records.turns import ASKING, Assignment, Contribution, Message
 from synergy.team.boss import agenda
 from synergy.text.words import fit
 

@@ -13,8 +13,8 @@ from synergy.members import Member
 from synergy.members.minds import MindMember, described, is_mind
 from synergy.members.python import PythonMember
 from synergy.plugins.guard import Guard
-from synergy.records import Candidate
 from synergy.records.scenario import Role, ToolEntry
+from synergy.records.turns import Candidate
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.corrective import Replacements
 from synergy.retrieval.library import read_library

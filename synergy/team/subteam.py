@@ -8,8 +8,8 @@ from synergy.errors import BadReplyError, LimitError, NoReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.records import Assignment, Beliefs, Contribution
 from synergy.records.scenario import Role
+from synergy.records.turns import Assignment, Beliefs, Contribution
 from synergy.team.boss.agenda import turns_left
 from synergy.text.sentences import paragraph, sentences
 

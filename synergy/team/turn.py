@@ -6,7 +6,7 @@ from synergy.errors import BadReplyError, ModelError, PluginError, SynergyError
 from synergy.journal import events as ev
 from synergy.knowledge.backlog import proposed_work
 from synergy.members import Member
-from synergy.records import Assignment, Contribution
+from synergy.records.turns import Assignment, Contribution
 from synergy.team import messages
 from synergy.team.boss import agenda
 from synergy.team.briefer import Briefer

@@ -6,7 +6,7 @@ from typing import Any
 from synergy.api.blocking import finish
 from synergy.journal import events as ev
 from synergy.prompts import render
-from synergy.records import Message, TurnKind
+from synergy.records.turns import Message, TurnKind
 from synergy.settings import Settings
 from synergy.testing.scripted import ScriptedModel, placeholder
 from synergy.testing.trial import PROBLEM, opened
@@ -37,7 +37,7 @@ def check_member(
     turns: list[tuple[TurnKind, str]] = [
         ("task", task),
         ("task", _ODD_TASK),
-        ("share", render("share")),
+        ("share", render("boss/share")),
         ("dispute", "Your claim is in dispute. Give your evidence."),
         ("message", "Deal with a message from Colleague."),
     ]

@@ -7,12 +7,14 @@ from typing import Any
 from pydantic import JsonValue
 
 from synergy.api.blocking import finish
-from synergy.api.profiles import WIRING
+from synergy.api.profiles import WIRING, part_for
 from synergy.errors import PluginError, WaitingError
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import USER, Assignment, Claim, Contribution, Message, TurnKind
+from synergy.records import USER, Claim
+from synergy.records.turns import Assignment, Contribution, Message, TurnKind
 from synergy.report.result import ReportedCall, Turn, reported_turn, tool_calls
+from synergy.scenario.facts import FactSplitter
 from synergy.scenario.loading import build_scenario
 from synergy.scenario.start import first_event
 from synergy.settings import Settings
@@ -144,7 +146,7 @@ async def opened(
     )
     history = History("trial")
     history.is_stored = True  # So that a call with side effects waits for its answer.
-    history.record(first_event(scenario, settings, run="trial"))
+    history.record(first_event(scenario, settings, part_for(FactSplitter, settings), run="trial"))
     run = RunContext(history, settings, WIRING, objects)
     try:
         await run.open()

@@ -76,3 +76,8 @@ def _goes_on(stop: re.Match[str]) -> bool:
     from sentencex import segment
 
     return len(segment("en", f"{word} {following}".encode(errors="replace").decode())) == 1
+
+
+def quote_key(sentence: str) -> str:
+    """The same for a sentence and for a quotation of it."""
+    return " ".join(re.sub(r"[\"“”]", "", sentence).lower().split()).rstrip(".")

@@ -6,7 +6,8 @@ from typing import Literal
 from synergy.errors import HangError, PluginError, ToolError
 from synergy.journal import events as ev
 from synergy.journal.views import Account
-from synergy.records import USER, Pause, ToolCall
+from synergy.records import USER
+from synergy.records.turns import Pause, ToolCall
 from synergy.tools import Tool
 
 _UNKNOWN = "An earlier attempt was cut off, and may have acted."

@@ -7,7 +7,8 @@ from typing import Any
 from synergy.api.following import Follower
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
-from synergy.records import Pause, Usage
+from synergy.records import Usage
+from synergy.records.turns import Pause
 from synergy.report.document import in_short
 from synergy.report.markup import escape
 from synergy.report.standing import Standing

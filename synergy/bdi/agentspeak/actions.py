@@ -27,7 +27,7 @@ from synergy.bdi.agentspeak.values import (
 )
 from synergy.bdi.mind import EVERYONE, SELF, Goal, Reach
 from synergy.bdi.terms import plain
-from synergy.records import Act, Message
+from synergy.records.turns import Act, Message
 
 QUESTIONS = ("askOne", "askAll", "askHow")
 

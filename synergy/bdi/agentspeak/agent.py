@@ -28,7 +28,7 @@ from synergy.bdi.agentspeak.values import (
 from synergy.bdi.mind import PERCEPT, Goal, Outline
 from synergy.bdi.terms import Term, as_term
 from synergy.errors import InputError, PluginError
-from synergy.records import Message
+from synergy.records.turns import Message
 
 
 def _conditions(context: Value) -> Iterator[Value]:

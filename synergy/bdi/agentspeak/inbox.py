@@ -13,7 +13,7 @@ from synergy.bdi.agentspeak.values import (
     from_content,
     variables,
 )
-from synergy.records import Message
+from synergy.records.turns import Message
 
 
 def take(solver: Solver, message: Message) -> None:

@@ -9,7 +9,7 @@ from synergy.bdi.agentspeak.syntax import read_plans
 from synergy.bdi.agentspeak.values import PlanError, Struct, Value, Var, as_literal
 from synergy.bdi.mind import Goal
 from synergy.errors import PluginError
-from synergy.records import Message
+from synergy.records.turns import Message
 
 FORMAT = 1
 

@@ -23,7 +23,8 @@ from synergy.bdi.agentspeak.values import (
     variables,
 )
 from synergy.bdi.mind import SELF, Alone, Goal, Mind, Reach
-from synergy.records import USER, Act, Message
+from synergy.records import USER
+from synergy.records.turns import Act, Message
 
 T = TypeVar("T", bound=Value)
 PlanReader = Callable[[str, Place], list[Plan]]

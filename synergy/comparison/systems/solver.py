@@ -14,7 +14,7 @@ from synergy.journal import events as ev
 from synergy.knowledge.questions import Knowledge
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Hypothesis, Source, Verdict
-from synergy.text.passages import passages
+from synergy.scenario.facts import FactSplitter
 
 TRANSLATIONS = 200
 _MEANINGS: dict[str, Verdict] = {
@@ -39,7 +39,8 @@ async def solve(attempt: Attempt) -> Reply:
         stated = task.facts()
     else:
         premises, asked = await split_task(task, attempt.model)
-        stated = [*premises, *(s for fact in task.facts() for s in passages(fact))]
+        split = attempt.model.part(FactSplitter).passages
+        stated = [*premises, *(s for fact in task.facts() for s in split(fact))]
     sources = [Source.of("fact", "the task", sentence, history.run) for sentence in stated]
     history.record(ev.Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
     with closing(Knowledge(history, attempt.inputs.settings)) as knowledge:

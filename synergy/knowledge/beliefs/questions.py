@@ -11,7 +11,8 @@ from synergy.knowledge.beliefs.forms import Reading, read
 from synergy.knowledge.ranking import held_by, relevant
 from synergy.logic.sandbox import Sandbox
 from synergy.models.embedder import similarity
-from synergy.records import Answer, Claim, Gap, Source
+from synergy.records import Answer, Claim, Source
+from synergy.records.turns import Gap
 from synergy.text.words import terms
 
 _RELATED = 0.4

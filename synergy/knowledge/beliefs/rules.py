@@ -9,7 +9,8 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.knowledge.beliefs import state
 from synergy.logic.sandbox import Sandbox
-from synergy.records import USER, Gap, Source
+from synergy.records import USER, Source
+from synergy.records.turns import Gap
 
 Fact = tuple[str, ...]
 

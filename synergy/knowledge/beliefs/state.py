@@ -3,7 +3,8 @@
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import ClaimLog, EventLog, TurnLog
-from synergy.records import Record, View
+from synergy.records import Record
+from synergy.records.turns import View
 
 _RECENT = 3
 

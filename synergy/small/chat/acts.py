@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile, takewhile
 
 from synergy.logic.names import ends_in_s
-from synergy.records import Act
+from synergy.records.turns import Act
 from synergy.text.words import AUXILIARIES, content_words, words
 
 _COURTESY = re.compile(

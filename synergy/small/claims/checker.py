@@ -11,8 +11,7 @@ from synergy.small.claims.measures import Measure, measures, topic
 from synergy.small.claims.source_lines import Line, covering, lines_of
 from synergy.small.claims.table_figures import is_table_figure
 from synergy.text.figures import Figure
-from synergy.text.passages import quote_key
-from synergy.text.sentences import sentences
+from synergy.text.sentences import quote_key, sentences
 from synergy.text.words import terms
 
 _MOST_CITED = 3

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from synergy.records import Source
 from synergy.small.claims.measures import Measure, measures
-from synergy.text.passages import quote_key, refers_back
-from synergy.text.sentences import sentences
+from synergy.small.passages import refers_back
+from synergy.text.sentences import quote_key, sentences
 from synergy.text.words import terms
 
 _MOST = 4

@@ -9,7 +9,14 @@ from synergy.logic.names import PREPOSITIONS, ends_in_s, key
 from synergy.logic.notation import parse, written
 from synergy.logic.statements import Reading
 from synergy.logic.translate import PassageLogic
-from synergy.text.passages import CONTRAST, SUCH, may_be_exception, passages, refers_back, with_such
+from synergy.small.passages import (
+    CONTRAST,
+    SUCH,
+    may_be_exception,
+    passages,
+    refers_back,
+    with_such,
+)
 from synergy.text.sentences import sentences
 
 EARLIER = "they"

@@ -128,7 +128,7 @@ async def _translate(
         replies = (json.dumps({"logic": option}, ensure_ascii=False) for option in options)
         grammar = "root ::= " + " | ".join(json.dumps(r, ensure_ascii=False) for r in replies)
     elif known := vocabulary.hints([sentence]):
-        system += "\n\n" + render("vocabulary", known=known)
+        system += "\n\n" + render("logic/vocabulary", known=known)
 
     def read_or_offer(logic: str) -> T:
         try:

@@ -9,7 +9,8 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import Account
 from synergy.prompts import render
-from synergy.records import USER, Pause, Prose, content_id
+from synergy.records import USER, Prose, content_id
+from synergy.records.turns import Pause
 from synergy.team.boss import agenda
 from synergy.team.boss.routing import by_fit
 from synergy.team.context import RunContext
@@ -48,7 +49,7 @@ def settle_summary(id: str, draft: ev.PhaseClosed, run: RunContext) -> list[ev.A
         return []
     roles = agenda.able(history, allowed := run.scenario.members_of(phase)) or allowed
     roles = [role for role in roles if role.kind != "human"] or roles
-    task = render("rework", phase=phase, objection=answer.text)
+    task = render("boss/rework", phase=phase, objection=answer.text)
     name = by_fit(answer.text or phase.goal, run.roster.candidates(roles))[0].name
     turn = len(history.assigned) + 1
     return [ev.Assigned(turn=turn, stage=stage, member=name, task=task, question=None, about=(id,))]

@@ -91,7 +91,7 @@ async def _chosen(cycle: int, refused: Sequence[str], briefer: Briefer, desk: De
     conversation = briefer.citing(prompt)
     reason = await desk.model.part(Boss).reason(conversation, checks, briefer, desk)
     offered = {option: decision.options[option] for option in left or decision.options}
-    conversation += [AIMessage(reason), HumanMessage(render("decide", options=offered))]
+    conversation += [AIMessage(reason), HumanMessage(render("boss/decide", options=offered))]
     wanted = one_of("Decision", "choice", list(offered))
     reply = await desk.model.fill("decision", conversation, wanted, 60)
     return ev.Decided(
@@ -150,6 +150,6 @@ async def verdict_on(
 ) -> dict[str, str]:
     """The model's `verdict` on the option, after these other fields."""
     about = {"findings": findings, "decision": briefer.scenario.decision, "option": option}
-    prompt = render("check", **about, explains="reason" in fields)
+    prompt = render("boss/check", **about, explains="reason" in fields)
     wanted = shape("Check", **fields, verdict=choice(list(_VERDICTS)))
     return (await desk.model.fill("check", briefer.opening(prompt), wanted, 150)).model_dump()

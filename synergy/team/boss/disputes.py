@@ -72,7 +72,7 @@ def _turns(dispute: ev.Disputed, stage: ev.Stage, history: History) -> list[ev.A
     claims = [history.claims[id] for id in dispute.claims]
     asked = {a.member for a in history.assigned.values() if a.about == dispute.claims}
     names = dict.fromkeys(c.by for c in _of_members(claims, history) if c.by not in asked)
-    task = render("dispute", claims=claims)
+    task = render("boss/dispute", claims=claims)
     return [
         ev.Assigned(
             turn=turn,
@@ -96,7 +96,7 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
     share = briefer.tokens // 2 // max(len(replies), 1)
     said = {done.member: " ".join(fit((c.text for c in done.claims), share)) for done in replies}
     conversation = briefer.opening(
-        render("rule", boss=briefer.scenario.leader, claims=claims, said=said)
+        render("boss/rule", boss=briefer.scenario.leader, claims=claims, said=said)
     )
     weakest = (
         c for c in _weakest(claims, replies, history) if not briefer.scenario.role(c.by).kind
@@ -104,7 +104,7 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
     numbers = {str(claims.index(claim) + 1): claim.id for claim in weakest}
     try:
         reason = await compose("ruling", conversation, desk)
-        prompt = render("overrule", numbers=numbers, none=_NONE)
+        prompt = render("boss/overrule", numbers=numbers, none=_NONE)
         conversation += [AIMessage(reason), HumanMessage(prompt)]
         shape = one_of("Ruling", "wrong", [*numbers, _NONE])
         wrong = (await desk.model.fill("overruling", conversation, shape, 20)).model_dump()["wrong"]

@@ -71,7 +71,7 @@ class ModelReader(BriefReader):
                 raise ValueError(str(error)) from error
 
         outlines = fit((table.outline() for table in db.whole), briefer.tokens // 2)
-        prompt = render("design", tables=outlines, given=given.given)
+        prompt = render("boss/design", tables=outlines, given=given.given)
         try:
             reply = await desk.model.fill("design", briefer.whole(prompt), wanted, 900, check=check)
         except BadReplyError as error:
@@ -93,7 +93,7 @@ class ModelReader(BriefReader):
                 by_at_least=str,
             )
             fields["differences"] = list[one]  # type: ignore[valid-type]
-        prompt = render("read_hypotheses", hypotheses=stated, study=desk.history.study)
+        prompt = render("boss/read_hypotheses", hypotheses=stated, study=desk.history.study)
         wanted = shape("HypothesesRead", **fields)
         try:
             reply = await desk.model.fill(
@@ -116,7 +116,9 @@ class ModelReader(BriefReader):
 
     async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
         started = desk.history.started
-        prompt = render("agenda", boss=briefer.scenario.leader, own=started.questions, stock=stock)
+        prompt = render(
+            "boss/agenda", boss=briefer.scenario.leader, own=started.questions, stock=stock
+        )
         wanted = shape("Agenda", needed=list[int])
         try:
             reply = await desk.model.fill("agenda", briefer.whole(prompt), wanted, 100)
@@ -131,7 +133,9 @@ async def proposals(
 ) -> list[Proposal]:
     evidence = await desk.search(desk.history.started.title)
     passages = fit((p.text for p in evidence.passages if p.kind != "note"), briefer.tokens // 6)
-    prompt = render("hypothesise", boss=briefer.scenario.leader, passages=passages, count="two")
+    prompt = render(
+        "boss/hypothesise", boss=briefer.scenario.leader, passages=passages, count="two"
+    )
     try:
         opening = briefer.opening(prompt)
         reply = await desk.model.fill("hypotheses", opening, Proposals, 250, check=check)

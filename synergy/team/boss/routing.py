@@ -13,8 +13,8 @@ from synergy.knowledge.backlog import open_work
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
-from synergy.records import Candidate, Work
 from synergy.records.scenario import NOBODY
+from synergy.records.turns import Candidate, Work
 from synergy.team.boss import agenda
 from synergy.team.boss.agenda import Opening
 from synergy.team.briefer import Briefer
@@ -165,7 +165,7 @@ async def _by_model(
     names = [role.name for role in candidates[:_SHORTLIST]]
     lines = fit((f"For {item.owner}: {item.text}" for item in work), briefer.tokens // 10)
     prompt = render(
-        "route",
+        "boss/route",
         boss=briefer.scenario.leader,
         phase=phase,
         future_work=lines + briefer.lacking() if words_task else [],

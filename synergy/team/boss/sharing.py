@@ -9,8 +9,7 @@ from synergy.prompts import render
 from synergy.records import Source
 from synergy.team.boss import agenda
 from synergy.team.context import RunContext
-from synergy.text.passages import quote_key
-from synergy.text.sentences import sentences
+from synergy.text.sentences import quote_key, sentences
 
 _ROUNDS = 2
 
@@ -40,7 +39,7 @@ async def next_round(stage: ev.Stage, run: RunContext) -> list[ev.Assigned]:
             turn=turn,
             stage=stage,
             member=name,
-            task=render("share"),
+            task=render("boss/share"),
             question=scenario.decision.question,
             kind="share",
             about=tuple(source.id for source in evidence[name] if source.id in held[name]),

@@ -73,7 +73,7 @@ async def findings(cycle: int, evidence: Sequence[Claim], briefer: Briefer, desk
     # A quarter is kept for the instructions, the checks on the options and the boss's reason.
     room = max(min(briefer.tokens * 3 // 4 - used, briefer.tokens // 2), briefer.tokens // 20)
     return render(
-        "findings",
+        "boss/findings",
         boss=briefer.scenario.leader,
         notes=notes,
         findings=digest.findings(cycle, briefer, room) + proved,

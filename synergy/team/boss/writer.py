@@ -33,7 +33,9 @@ class ModelWriter(Writer):
     async def conclude(
         self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
     ) -> ev.Concluded:
-        actions, synthesis = await summaries.conclusion(decided, briefer, desk, render("plan_well"))
+        actions, synthesis = await summaries.conclusion(
+            decided, briefer, desk, render("boss/plan_well")
+        )
         priorities = tuple(summaries.proposed(action, desk) for action in actions)
         return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
@@ -47,7 +49,7 @@ class ModelWriter(Writer):
         fields |= {"data_problems": _Points, "would_change": _Points}
         fields |= {"objection": str} if history.ruling else {}
         prompt = render(
-            "memo",
+            "boss/memo",
             boss=briefer.scenario.leader,
             evidence=list(_evidence(briefer)),
             frame=frame,
@@ -125,4 +127,4 @@ def _faults(written: MemoWritten, words: int) -> str:
     wrong = [claim for claim in written.claims if claim.unsourced and claim.kind != "proposal"]
     used = sum(len(claim.text.split()) for claim in written.claims)
     long = f" It has {used} words, and may have {words}." * (used > 1.15 * words)
-    return (render("mend", wrong=wrong, is_stale=False) * bool(wrong) + long).strip()
+    return (render("member/mend", wrong=wrong, is_stale=False) * bool(wrong) + long).strip()

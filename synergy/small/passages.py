@@ -6,6 +6,7 @@ to its lead-in, since a rule's conditions would otherwise read as facts.
 
 import re
 
+from synergy.text.markdown import Block, blocks, unwrap
 from synergy.text.sentences import sentences
 from synergy.text.words import words
 
@@ -149,6 +150,17 @@ def _lowered(item: str) -> str:
     return re.sub(r"^(The|An?|It|Its|They|Their|Has|Have|Is|Are)\b", lambda m: m[0].lower(), item)
 
 
-def quote_key(sentence: str) -> str:
-    """The same for a sentence and for a quotation of it."""
-    return " ".join(re.sub(r"[\"“”]", "", sentence).lower().split()).rstrip(".")
+class WordFactSplitter:
+    def passages(self, text: str) -> list[str]:
+        return passages(with_lead_ins(text))
+
+    def passages_in_blocks(self, markdown: str) -> list[tuple[str, Block]]:
+        found: list[tuple[str, Block]] = []
+        for block in blocks(with_lead_ins(markdown)):
+            for passage in passages(unwrap(block.text)):
+                if found and re.match(r"This|Except", passage) and may_be_exception(passage, ""):
+                    rule, place = found.pop()  # It has a bullet of its own.
+                    found.append((continued(rule, passage), place))
+                else:
+                    found.append((passage, block))
+        return found
