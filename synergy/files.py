@@ -5,17 +5,18 @@ import os
 import re
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from synergy.errors import InputError
 
 MAX_BYTES = 5_000_000
-# With more code pages to choose from, chardet misreads short text in Windows-1252.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Left to choose among all that it knows, chardet misreads short text such as "£12".
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030".split()
+# One accent tells it little, and on so little it takes "café" for Cyrillic.
+_HANDICAP = {"cp1251": 0.04}
 # chardet takes a log's colour codes, or the Ctrl-Z that ends a DOS file, for binary data.
 _NO_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
-# What UTF-8, or another alphabet's code page, looks like when read as Windows-1252.
-_MISREAD = re.compile(r"Ã[\xa0-\xbf]|â€|â‚¬|[\xc0-\xff]{5}")
 
 
 def bundled(name: str) -> Path:
@@ -50,28 +51,22 @@ def decode_text(data: bytes, path: Path, declared: str | None = None) -> str:
     import chardet
     from chardet.registry import lookup_encoding
 
-    encoding = chardet.detect(
+    guesses = chardet.detect_all(
         data.translate(_NO_CONTROLS),
+        ignore_threshold=True,
         max_bytes=len(data) + 1,
         include_encodings=[*_ENCODINGS, lookup_encoding(declared or "") or "utf-8"],
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeError:
-        text = None
-    is_binary = b"\0" in data if text is None else "\0" in text
-    if is_binary or data.startswith(b"%PDF-"):
-        raise InputError(
-            f"Cannot read {path}: it is damaged, or not plain text. Save it as UTF-8 text."
-        )
-    if text is None or (encoding == "cp1252" and not data.isascii() and _MISREAD.search(text)):
-        raise InputError(
-            f"Cannot read {path}: it mixes encodings, or is not in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as UTF-8."
-        )
-    return text
+    )
+    best = max(guesses, key=lambda g: g["confidence"] - _HANDICAP.get(g["encoding"] or "", 0))
+    with suppress(UnicodeError):
+        text = data.decode(best["encoding"] or "utf-8")
+        if "\0" not in text and not text.startswith("%PDF-"):
+            return text
+    raise InputError(
+        f"Cannot read {path}: it is damaged, or not plain text. Save it as UTF-8 text."
+    )
 
 
 def as_typed(text: str) -> str:

@@ -105,9 +105,8 @@ class HostedMember:
     ) -> None:
         self.role, self.key_name, self._scenario = cast_alone(scenario, role)
         self._settings, self._wiring = settings, wiring
-        splitter = wiring.open_gateway(settings.model or "local", settings, Account("")).part(
-            FactSplitter
-        )
+        model = wiring.open_gateway(settings.model or "local", settings, Account(""))
+        splitter = model.part(FactSplitter)
         self._started = first_event(self._scenario, settings, splitter, run="hosted")
         self._callers: dict[Hashable, _Caller] = {}
         self._busy, self._open = asyncio.Lock(), AsyncExitStack()

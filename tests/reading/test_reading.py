@@ -128,23 +128,24 @@ def test_struck_text_is_not_read_as_current():
 
 
 @pytest.mark.parametrize(
-    "data",
-    [
-        "Café".encode() + b"\x92s",
-        "Café crème € ".encode() * 50 + b"\x92s",
-        "Возврат денег".encode("cp1251"),
-        "フェリーは七時に出ます".encode("cp932"),
-    ],
+    ("text", "encoding"),
+    [("Возврат денег", "cp1251"), ("フェリーは七時に出ます", "cp932"), ("北京,Pro,100", "gbk")],
 )
-def test_text_that_would_be_garbled_is_refused(data):
-    with pytest.raises(InputError, match="mixes encodings"):
-        read(saved("a.txt", data))
+def test_other_alphabets_are_read_in_their_code_pages(text, encoding):
+    assert paragraphs(saved("a.txt", text, encoding)) == [text]
+
+
+def test_text_that_breaks_off_within_a_character_is_refused():
+    with pytest.raises(InputError, match="damaged"):
+        read(saved("a.txt", "ferry".encode("utf-16")[:-1]))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["a", "é", "£12", "12 €", "GIF89a is old", "\x1b[1mok\x1b[0m"])
+@pytest.mark.parametrize(
+    "text", ["a", "café\n", "£12", "12 €", "GIF89a is old", "\x1b[1mok\x1b[0m"]
+)
 def test_short_text_is_not_misread(text, encoding):
-    assert paragraphs(saved("a.log", text, encoding)) == [re.sub(r"\x1b...", "", text)]
+    assert paragraphs(saved("a.log", text, encoding)) == [re.sub(r"\x1b...|\n", "", text)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
