@@ -8,7 +8,7 @@ from synergy.api.profiles import open_gateway
 from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
 from synergy.journal.deals import Settled
-from synergy.journal.history import History
+from synergy.journal.views import Account, ClaimLog
 from synergy.network.keys import key_of
 from synergy.network.protocols import Rate
 from synergy.network.registry.client import RegistryClient
@@ -21,7 +21,7 @@ _READINGS = {"positive": 1.0, "mixed": 0.5, "negative": 0.0}
 
 
 async def rate(
-    history: History, turn: int, stars: int, review: str, settings: Settings
+    history: Account, turn: int, stars: int, review: str, settings: Settings
 ) -> str | None:
     """The review is read once, here, so that an auction needs no model."""
     awards = {settled.award.turn: settled.award for settled in history.all(Settled)}
@@ -45,7 +45,7 @@ async def rate(
     return reading
 
 
-async def appraise_again(history: History, settings: Settings) -> None:
+async def appraise_again(history: ClaimLog, settings: Settings) -> None:
     """A retraction stands even if the registry cannot be told."""
     async with aclosing(RegistryClient(settings)) as registry:
         try:

@@ -10,6 +10,7 @@ from synergy.decisions import hypotheses, verdicts
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.questions import Knowledge
 from synergy.records import USER
 from synergy.settings import Settings
@@ -29,7 +30,7 @@ def withdraw(claims: Iterable[str], reason: str, history: History, settings: Set
     tidy_up(history, settings)
 
 
-async def _derive_anew(history: History, knowledge: Knowledge) -> None:
+async def _derive_anew(history: ClaimLog, knowledge: Knowledge) -> None:
     verdicts.judge(history)
     for earlier in history.tests():
         tested = await hypotheses.retest(earlier.hypothesis, history, knowledge)

@@ -15,8 +15,7 @@ from uagents_core.identity import Identity
 from synergy.errors import HangError, NoReplyError
 from synergy.journal import deals
 from synergy.journal import events as ev
-from synergy.journal.history import History
-from synergy.journal.views import REVISED
+from synergy.journal.views import REVISED, ClaimLog, EventLog
 from synergy.knowledge.backlog import open_work
 from synergy.network import protocols as p
 from synergy.network.protocols import Appraise
@@ -32,7 +31,7 @@ from synergy.team.boss.routing import by_fit
 from synergy.team.context import Auctions, RunContext
 
 
-async def appraise(history: History, registry: RegistryClient, key: Identity) -> None:
+async def appraise(history: ClaimLog, registry: RegistryClient, key: Identity) -> None:
     """A claim is upheld if it has outlasted a dispute, and overturned if others withdrew it."""
     wrong = {id for id, e in history.withdrawn.items() if id == e.claim and e.reason != REVISED}
     disputes = [ruled.dispute.claims for ruled in history.all(ev.Ruled)]
@@ -45,7 +44,7 @@ async def appraise(history: History, registry: RegistryClient, key: Identity) ->
             await registry.tell(said, key)
 
 
-def claims_of(award: deals.Awarded, history: History) -> list[str]:
+def claims_of(award: deals.Awarded, history: EventLog) -> list[str]:
     done = history.find(ev.Contributed, f"turn/{award.turn}")
     return [claim.id for claim in (*done.claims, done.stance)] if done else []
 

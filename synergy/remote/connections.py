@@ -12,6 +12,7 @@ from synergy.concurrency import together
 from synergy.errors import InputError, PluginError
 from synergy.journal.deals import Agent, Hired
 from synergy.journal.history import History
+from synergy.journal.views import Account
 from synergy.network.keys import key_of
 from synergy.network.launching import launched
 from synergy.network.listings import Search
@@ -32,7 +33,7 @@ def key_name(scenario: Scenario, role: Role) -> str:
     return f"{scenario.name}/{scenario.key(role.name)}"
 
 
-def run_token(history: History) -> str:
+def run_token(history: Account) -> str:
     """Tells runs apart, and says nothing of them."""
     return content_id(history.payer.scope or secrets.token_hex(), history.path)
 

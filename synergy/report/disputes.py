@@ -2,6 +2,7 @@
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import EventLog, TurnLog
 from synergy.knowledge.beliefs import rules, state
 from synergy.records import Record
 
@@ -46,7 +47,7 @@ def ruling(ruled: ev.Ruled, history: History) -> Ruling:
     )
 
 
-def dissent(history: History) -> list[Dissent]:
+def dissent(history: TurnLog) -> list[Dissent]:
     """Those who last favoured another option than the one decided."""
     decided = history.last(ev.Decided)
     last = state.choices(history, decided.cycle).values() if decided else ()
@@ -55,12 +56,12 @@ def dissent(history: History) -> list[Dissent]:
     ]
 
 
-def checks(history: History) -> list[ev.Weighed]:
+def checks(history: EventLog) -> list[ev.Weighed]:
     last = history.last(ev.Weighed)
     return [check for check in history.all(ev.Weighed) if last and check.cycle == last.cycle]
 
 
-def options(history: History) -> list[CheckedOption]:
+def options(history: EventLog) -> list[CheckedOption]:
     return [
         CheckedOption(
             option=check.option,

@@ -9,7 +9,7 @@ from synergy.decisions import results
 from synergy.files import write_text
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.views import REVISED
+from synergy.journal.views import REVISED, ClaimLog
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, disputes, memo, run_memo
 from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown, escape, page
@@ -45,7 +45,7 @@ def record_values(history: History, result: RunResult, cite: Citations) -> dict[
     }
 
 
-def _retracted(history: History) -> dict[str, str]:
+def _retracted(history: ClaimLog) -> dict[str, str]:
     found: dict[str, str] = {}
     for id, event in history.withdrawn.items():
         if id == event.claim and event.reason == REVISED:

@@ -6,6 +6,7 @@ from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
+from synergy.journal.views import ClaimLog, EventLog, TurnLog
 from synergy.records import Claim, Prose
 from synergy.report import charts, study_memo
 from synergy.report.markup import Citations
@@ -32,7 +33,7 @@ def draft(history: History) -> Draft:
     return shortened(memo, Citations(history.sources, history))
 
 
-def frame(history: History) -> Draft:
+def frame(history: ClaimLog) -> Draft:
     """The parts that no model can change."""
     studied, decided = history.last(Studied), history.last(ev.Decided)
     study, actions = history.study, studied.actions if studied else {}
@@ -46,7 +47,7 @@ def frame(history: History) -> Draft:
     return memo
 
 
-def questions(history: History) -> list[str]:
+def questions(history: TurnLog) -> list[str]:
     """The brief's or, if it has none, those of the phases that the run is for."""
     phases = history.scenario.phases
     listed = {p.name for p in phases if p.headline}
@@ -55,13 +56,13 @@ def questions(history: History) -> list[str]:
     return list(dict.fromkeys([*history.started.questions, *(task.topic for task in tasks)]))
 
 
-def _is_current(memo: Draft, history: History) -> bool:
+def _is_current(memo: Draft, history: EventLog) -> bool:
     """The verdict has not changed since the boss concluded."""
     written = history.last(MemoWritten)
     return not written or written.verdict == memo.verdict
 
 
-def _decision(memo: Draft, history: History) -> None:
+def _decision(memo: Draft, history: ClaimLog) -> None:
     """Without an experiment. An option that only stands for a verdict does not answer a brief."""
     decision, decided = history.scenario.decision, history.last(ev.Decided)
     tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
@@ -110,7 +111,7 @@ def _tested(test: ev.Tested) -> list[Claim]:
     ]
 
 
-def _would_change(history: History) -> Iterator[Claim]:
+def _would_change(history: ClaimLog) -> Iterator[Claim]:
     tests = sorted(history.tests(), key=lambda test: (not test.hypothesis.vital, _is_settled(test)))
     for test in (t for t in tests if t.hypothesis.vital or not _is_settled(t)):
         own = " (the team's own threshold)" * test.hypothesis.assumed
@@ -119,7 +120,7 @@ def _would_change(history: History) -> Iterator[Claim]:
         yield line(f"{lead} this{own}: {test.hypothesis.text}")
 
 
-def _lay_over(memo: Draft, written: MemoWritten, history: History) -> None:
+def _lay_over(memo: Draft, written: MemoWritten, history: ClaimLog) -> None:
     is_fixed = history.verdict or history.study.doubt
     if written.headline and written.headline.text and not is_fixed:
         if memo.table and history.ruling and not history.study.design:
@@ -138,7 +139,7 @@ def _lay_over(memo: Draft, written: MemoWritten, history: History) -> None:
     memo.caveats = [*own, *kept]
 
 
-def _answered(answer: MemoAnswer, memo: Draft, history: History) -> Question:
+def _answered(answer: MemoAnswer, memo: Draft, history: ClaimLog) -> Question:
     """A part of the memo that a question asks for moves under it."""
     found = Question(answer.question, _shown(answer.text, history))
     if answer.section == "data":
@@ -154,12 +155,12 @@ def _answered(answer: MemoAnswer, memo: Draft, history: History) -> Question:
     return found
 
 
-def _replies(question: str, history: History) -> list[Claim]:
+def _replies(question: str, history: TurnLog) -> list[Claim]:
     turns = [done for a, done in history.turns() if a.topic == question and a.kind == "task"]
     return [claim for done in turns for claim in done.claims]
 
 
-def _shown(prose: Prose, history: History) -> Point:
+def _shown(prose: Prose, history: ClaimLog) -> Point:
     """Without what has been withdrawn since."""
     return [claim for claim in prose.claims if claim.id not in history.withdrawn]
 
@@ -182,7 +183,7 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
         yield [line("The verdict has changed since the team wrote its answers.")]
 
 
-def _without_repeats(memo: Draft, history: History) -> None:
+def _without_repeats(memo: Draft, history: ClaimLog) -> None:
     """Members quote the same facts. An answer keeps those that are new, and a finding's gist."""
     seen = {claim.text for claim in memo.lead}
     gists = {
@@ -194,7 +195,7 @@ def _without_repeats(memo: Draft, history: History) -> None:
         seen.update(claim.text for claim in question.opening)
 
 
-def _draw_what_is_cited(memo: Draft, history: History) -> None:
+def _draw_what_is_cited(memo: Draft, history: ClaimLog) -> None:
     if history.study.design:
         return
     points: Sequence[Point] = [memo.lead, *(question.opening for question in memo.questions)]

@@ -8,6 +8,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.journal.studies import Judged
+from synergy.journal.views import ClaimLog
 from synergy.records import Claim, ProofStep, Prose, Record
 from synergy.records.findings import Verdict
 from synergy.records.turns import Message
@@ -98,7 +99,7 @@ def _teamwork(event: ev.Event, history: History) -> dict[str, Any] | None:
     return None
 
 
-def _logic(event: ev.Event, history: History) -> dict[str, Any] | None:
+def _logic(event: ev.Event, history: ClaimLog) -> dict[str, Any] | None:
     match event:
         case ev.Tested(hypothesis=hypothesis, answer=answer):
             title = f"{hypothesis.name} is {results.RESULTS[answer.verdict]}"
@@ -143,7 +144,7 @@ def _logic(event: ev.Event, history: History) -> dict[str, Any] | None:
     return None
 
 
-def _outside(event: ev.Event, history: History) -> dict[str, Any] | None:
+def _outside(event: ev.Event, history: ClaimLog) -> dict[str, Any] | None:
     match event:
         case ev.Answered() | ev.Spoke():
             said = _tied(event.text, [history.claims[source.id] for source in event.sources])

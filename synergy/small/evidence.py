@@ -7,7 +7,7 @@ from synergy.decisions.facts import scored_facts
 from synergy.decisions.results import comparisons
 from synergy.desk import Desk
 from synergy.journal.events import Assigned
-from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.models.embedder import similarity
 from synergy.prompts import quoted as as_data
 from synergy.records import Source
@@ -58,7 +58,7 @@ def choose(
     return [_ended(fact) for fact in usable[:_MOST]][::-1]
 
 
-def _tested(history: History, quoted: set[str]) -> list[str]:
+def _tested(history: ClaimLog, quoted: set[str]) -> list[str]:
     """For a broad question: the tested measurements or, once they are out, what went wrong."""
     compared = list(comparisons(history.tests()).values())
     if not quoted.issuperset(compared):

@@ -6,8 +6,8 @@ from functools import partial
 
 from synergy.desk import Desk
 from synergy.journal.events import Surveyed
-from synergy.journal.history import History
 from synergy.journal.studies import Section
+from synergy.journal.views import ClaimLog
 from synergy.models.embedder import similarity
 from synergy.records import Answer, Claim, Source
 from synergy.records.findings import Finding
@@ -47,11 +47,11 @@ _MEANINGS: dict[Section, tuple[str, ...]] = {
 NO_ANSWER = "The findings do not answer this."
 
 
-def is_on_an_experiment(history: History) -> bool:
+def is_on_an_experiment(history: ClaimLog) -> bool:
     return bool(history.study.design or history.study.doubt)
 
 
-def section_of(question: str, history: History) -> Section | None:
+def section_of(question: str, history: ClaimLog) -> Section | None:
     """The part of the memo that the question asks for. One like the title asks for the verdict."""
     meanings = dict(_MEANINGS)
     meanings["verdict"] += tuple(_own_terms(question, history))
@@ -64,7 +64,7 @@ def asks_for_insights(question: str) -> bool:
     return similarity(question, "What are the main findings and insights?") >= _ASKS_FOR
 
 
-def _own_terms(question: str, history: History) -> list[str]:
+def _own_terms(question: str, history: ClaimLog) -> list[str]:
     arms = (f.groups[1].name for f in study_memo.comparisons(history.study)[:1])
     title = [history.started.title] * history.started.title.endswith("?")
     return [
@@ -73,7 +73,7 @@ def _own_terms(question: str, history: History) -> list[str]:
     ]
 
 
-def nearest_findings(topic: str, history: History) -> list[Finding]:
+def nearest_findings(topic: str, history: ClaimLog) -> list[Finding]:
     found = [f for f in history.study.findings if f.kind != "quality" or f.check == "reversal"]
 
     def nearness(f: Finding) -> float:
@@ -101,7 +101,7 @@ async def on_a_study(assignment: Assignment, desk: Desk) -> Contribution | None:
     )
 
 
-def _points(topic: str, history: History) -> list[Claim]:
+def _points(topic: str, history: ClaimLog) -> list[Claim]:
     memo, section = run_memo.frame(history), section_of(topic, history)
     lists = {"data": memo.caveats, "change": memo.would_change, "steps": memo.steps}
     if section in lists:
@@ -117,7 +117,7 @@ def _points(topic: str, history: History) -> list[Claim]:
     return list(map(study_memo.said, nearest_findings(topic, history)[:3]))
 
 
-def _tagged(claim: Claim, history: History) -> str:
+def _tagged(claim: Claim, history: ClaimLog) -> str:
     """Each of its sentences with the ids of its findings, as any member would cite them."""
     tags = ", ".join(history.sources[id].label for id in claim.sources)
     return " ".join(

@@ -5,6 +5,7 @@ from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import ClaimLog
 from synergy.records import USER, Source
 from synergy.records.turns import Pause
 from synergy.text.sentences import sentences
@@ -34,7 +35,7 @@ def checked_text(text: str) -> str:
     return text
 
 
-def stated(text: str, by: str, label: str, history: History, checker: ClaimChecker) -> ev.Words:
+def stated(text: str, by: str, label: str, history: ClaimLog, checker: ClaimChecker) -> ev.Words:
     """Each statement as a source, and the claims that it corrects."""
     locator = f"{'the user' if by == USER else by}'s {label}"
     # A private fact would show in the report as it is withdrawn.

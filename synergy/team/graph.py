@@ -20,6 +20,7 @@ from langsmith import tracing_context
 from synergy.errors import LimitError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import EventLog
 from synergy.members import Member
 from synergy.members.person import PersonMember
 from synergy.prompts import replaced
@@ -213,7 +214,7 @@ def member_for(role: Role, run: RunContext) -> Member:
     return run.played_by_model(role)
 
 
-def _give_out(turns: Sequence[ev.Assigned], history: History) -> None:
+def _give_out(turns: Sequence[ev.Assigned], history: EventLog) -> None:
     for assigned in turns:
         history.record(assigned, f"assigned/{assigned.turn}")
 

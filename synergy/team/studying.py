@@ -10,8 +10,8 @@ from synergy.analysis.schema import squeezed
 from synergy.decisions import verdicts
 from synergy.errors import InputError
 from synergy.journal import events as ev
-from synergy.journal.history import History
 from synergy.journal.studies import Studied
+from synergy.journal.views import ClaimLog
 from synergy.records import content_id
 from synergy.records.findings import ANALYSIS, Design, Study
 from synergy.team.context import RunContext
@@ -60,7 +60,7 @@ async def _studied(db: Database, run: RunContext) -> Studied:
     return Studied(study=found.model_copy(update=changes), actions=actions)
 
 
-def _withdraw_earlier(new: Study, history: History) -> None:
+def _withdraw_earlier(new: Study, history: ClaimLog) -> None:
     kept = {finding.key for finding in new.findings}
     for finding in (f for f in history.study.findings if f.key not in kept):
         reason = "the tables changed, and were studied again"

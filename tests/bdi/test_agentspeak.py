@@ -13,7 +13,8 @@ from synergy.bdi.agentspeak import load
 from synergy.bdi.mind import EVERYONE, Goal
 from synergy.bdi.terms import Quoted, Term, read
 from synergy.errors import BadReplyError, InputError, ModelError, PluginError, ToolError
-from synergy.records import Answer, Message
+from synergy.records import Answer
+from synergy.records.turns import Message
 
 PAGE = (Path(__file__).parents[2] / "docs" / "agentspeak.md").read_text(encoding="utf-8")
 

@@ -6,7 +6,7 @@ from synergy.logic.notation import parse, written
 from synergy.logic.vocabulary import Vocabulary
 from synergy.small.grammar import questions, sentences
 from synergy.small.grammar.preference import fittest
-from synergy.text.passages import with_lead_ins
+from synergy.small.passages import with_lead_ins
 
 
 class FirstReading:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import EventLog
 
 _ABOUT = r"(?:,? (?:about|on|of|regarding) (?P<topic>.+))?"
 _THAT = r"(?: (?:that )?(?!about |of )(?P<said>.+))?"
@@ -60,7 +61,7 @@ def read(question: str, history: History) -> Reading | None:
     return None
 
 
-def _names(history: History) -> dict[str, str]:
+def _names(history: EventLog) -> dict[str, str]:
     """A member goes by its name, its key or, if nobody shares it, its title."""
     roles = history.scenario.roles
     titles = [role.title.lower() for role in roles.values()]

@@ -7,6 +7,7 @@ from itertools import permutations
 from synergy.files import bundled
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.views import ClaimLog, EventLog
 from synergy.knowledge.beliefs import state
 from synergy.logic.sandbox import Sandbox
 from synergy.records import USER, Source
@@ -73,7 +74,7 @@ def _facts(
             yield from [("shared", source.id)] * (source.id in awareness.disclosed)
 
 
-def _views(history: History, members: Sequence[str]) -> Iterator[Fact]:
+def _views(history: EventLog, members: Sequence[str]) -> Iterator[Fact]:
     for member in members:
         for name, (_, view) in state.views(member, history).items():
             if view.claim:
@@ -90,7 +91,7 @@ def _oppositions(history: History) -> Iterator[Fact]:
             yield "against", a.stance.id, b.stance.id
 
 
-def is_dispute(gap: Gap, history: History) -> bool:
+def is_dispute(gap: Gap, history: ClaimLog) -> bool:
     """Otherwise a disagreement is about the options."""
     return any(set(gap.about) <= set(conflict.claims) for conflict in history.conflicts)
 

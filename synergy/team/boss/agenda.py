@@ -31,7 +31,7 @@ def stage_key(kind: str, stage: ev.Stage) -> str:
     return f"{kind}/{stage.cycle}/{stage.phase}"
 
 
-def current_stage(history: History) -> ev.Stage | None:
+def current_stage(history: EventLog) -> ev.Stage | None:
     """A phase with stock questions to ask waits for the one that has the brief's own."""
     closed = {event.stage for event in history.all(ev.PhaseClosed)}
     left = [stage for stage in history.started.stages if stage not in closed]
@@ -43,7 +43,7 @@ def current_stage(history: History) -> ev.Stage | None:
     return left[0] if left else None
 
 
-def stock_questions(history: History) -> list[str]:
+def stock_questions(history: EventLog) -> list[str]:
     """Those that the brief may have made needless. A phase that is run alone keeps its own."""
     phases = [history.scenario.phase(s.phase) for s in history.started.stages if s.cycle == 1]
     if not any(phase.problem_questions for phase in phases):
@@ -51,7 +51,7 @@ def stock_questions(history: History) -> list[str]:
     return [q for phase in phases if _is_stock(phase, history.started) for q in phase.questions]
 
 
-def is_spare(stage: ev.Stage, history: History) -> bool:
+def is_spare(stage: ev.Stage, history: EventLog) -> bool:
     """The brief has set the agenda, so this phase asks only what that leaves open."""
     is_stock = _is_stock(history.scenario.phase(stage.phase), history.started)
     return is_stock and stage.cycle == 1 and history.last(AgendaSet) is not None
@@ -65,7 +65,7 @@ def _has_own(phase: Phase, started: ev.Started) -> bool:
     return phase.problem_questions and bool(started.questions)
 
 
-def _asked(stage: ev.Stage, history: History) -> list[str]:
+def _asked(stage: ev.Stage, history: EventLog) -> list[str]:
     questions = questions_of(history.scenario.phase(stage.phase), history.started)
     chosen = history.last(AgendaSet) if is_spare(stage, history) else None
     return [question for question in questions if not chosen or question in chosen.open]
@@ -211,7 +211,7 @@ def questions_of(phase: Phase, started: ev.Started) -> tuple[str, ...]:
     return (phase.problem_questions and started.questions) or phase.questions
 
 
-def _required(history: History, stage: ev.Stage) -> int:
+def _required(history: EventLog, stage: ev.Stage) -> int:
     members = len(history.scenario.members_of(phase := history.scenario.phase(stage.phase)))
     asked = len(_asked(stage, history)) * (members if phase.everyone_answers else 1)
     if not asked and is_spare(stage, history):

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.views import Account
+from synergy.journal.views import Account, TurnLog
 from synergy.prompts import render
 from synergy.records import USER, Prose, content_id
 from synergy.records.turns import Pause
@@ -73,7 +73,7 @@ def settle_decision(id: str, draft: ev.Decided, run: RunContext) -> bool:
 
 
 async def _kept(
-    id: str, kind: type[E], write: Callable[[], Awaitable[E]], history: History
+    id: str, kind: type[E], write: Callable[[], Awaitable[E]], history: TurnLog
 ) -> Draft:
     """In the journal, so that what is approved is what was shown."""
     if not (drafted := history.find(ev.Drafted, key := f"draft/{id}")):

@@ -116,7 +116,7 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
     )
 
 
-def _weakest(claims: list[Claim], replies: list[ev.Contributed], history: History) -> list[Claim]:
+def _weakest(claims: list[Claim], replies: list[ev.Contributed], history: EventLog) -> list[Claim]:
     """What a model may overrule: never what the user gave, nor a source in favour of a guess."""
     own = _of_members(claims, history)
     known = {source for claim in claims for source in claim.sources}
