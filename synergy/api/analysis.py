@@ -31,14 +31,25 @@ _OTHERS = 5
 
 
 class Analysis(Record):
+    """What `analyze` found in the tables, and where its report is.
+
+    Args:
+        verdict: ship, keep control, keep testing or fix the test. None without an experiment.
+        arm: The one to ship.
+        proof: The steps by which the rules reached the verdict.
+        design: How the tables were read as an experiment, if they were.
+        findings: Each result with the query that gives it, best first.
+        memo: The conclusion in plain words. Its `text` is Markdown.
+        notes: Remarks on the reading and the study, such as a file that was skipped.
+        report: The Markdown file.
+        report_html: The same report as a web page.
+    """
+
     verdict: str | None
-    """ship, keep control, keep testing or fix the test. None without an experiment."""
     arm: str | None
-    """The one to ship."""
     proof: tuple[ProofStep, ...]
     design: Design | None
     findings: tuple[Finding, ...]
-    """Best first."""
     memo: memo.Memo
     notes: tuple[str, ...]
     report: Path
@@ -55,8 +66,12 @@ def analyze(
 ) -> Analysis:
     """Study the tables in these files and folders, and write a report in the workspace.
 
-    `goal` titles the report, and puts the nearest measure first. `rules` is a .lp file in place of
-    kb/experiment.lp. The other keywords are the design, such as `by`, `control` and `metrics`.
+    Args:
+        paths: One path or several, to tables such as CSV, TSV, XLSX or JSON.
+        goal: Titles the report, and puts the nearest measure first.
+        rules: A .lp file in place of kb/experiment.lp, which derives the verdict.
+        settings: The workspace and services to use. None means `Settings.load()`.
+        **design: The experiment's design, such as `by`, `control` and `metrics`.
     """
     settings, wanted = settings or Settings.load(), read_design(design)
     program = Program(name=Path(rules).name, text=read_text(Path(rules))) if rules else None

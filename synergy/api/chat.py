@@ -24,13 +24,21 @@ from synergy.team.answers import checked_text
 
 
 class Chat:
+    """A conversation with a run. `open_chat` makes one."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self._last: Reply | None = None
         self._change: tuple[ev.Words, Pause | None] | None = None
 
     def say(self, text: str) -> Reply:
-        """Changes nothing. If the reply needs confirmation, `confirm` makes the change."""
+        """Say something to the team, and get its reply.
+
+        Changes nothing. If the reply needs confirmation, `confirm` makes the change.
+
+        Args:
+            text: Plain words, such as a question or a new fact.
+        """
         self._change, run = None, self.run
         if name := command(text)[0]:
             raise InputError(f"{name[:40]} is no command here, and was not said to the team.")
@@ -68,7 +76,12 @@ class Chat:
 
 
 def open_chat(run: Run | str | None = None, settings: Settings | None = None) -> Chat:
-    """With the latest run, unless one is given."""
+    """Start a conversation with a run, whether it is live, waiting or over.
+
+    Args:
+        run: A `Run` or its id. None means the latest.
+        settings: None means `Settings.load()`. A `Run` keeps its own.
+    """
     if isinstance(run, Run):
         return Chat(replace(run, _resumed=None, _answer=None))
     found = open_kb(run, settings)

@@ -50,7 +50,33 @@ def compare(
     progress: Progress | None = None,
     settings: Settings | None = None,
 ) -> Comparison:
-    """Input is checked before any model call. The same call again goes on from the cache."""
+    """Compare the team with single-model baselines, on a scenario or on a suite.
+
+    Input is checked before any model call. The same call again goes on from the cache.
+
+    Args:
+        scenario: A built-in name, a folder or a YAML file. Give either this or `suite`.
+        suite: Items with known answers: a JSONL, JSON or CSV file, `policies` or `decisions`.
+        systems: Names such as `team` and `cot`, or functions of `(task, model)`. None means the
+            team and three baselines.
+        limit: Take only this many of a suite's first items.
+        sample: Draw this many of a suite's items, in place of `limit`.
+        skip: First leave out this many of a suite's opening items.
+        seed: For `sample` and the generated suites.
+        depth: How many rules lead to an answer, in the suite `policies`.
+        problem: Text or a file, in place of the scenario's problem.
+        docs: Files and folders of documents. With a suite, they go to `rag` and the team.
+        hypotheses: Sentences to test, in place of the scenario's.
+        phase: The one phase of the scenario to run. None means all.
+        cycles: How many passes to make through the scenario's phases.
+        max_turns: The limit on the team's turns, in a scenario.
+        judge: A model that also compares each pair of a scenario's reports.
+        match_budget: Give each baseline the tokens that `team` used on the same item.
+        concurrency: Answers in progress at once. None means 1 for a local model, 32 on the workers,
+            and otherwise 4.
+        progress: Called with `(done, total, seconds_left)`. The last may be None.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     settings = replace(settings, cache=settings.cache is not False)
     subject: Suite | Started

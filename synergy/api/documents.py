@@ -15,7 +15,20 @@ from synergy.settings import Settings
 
 
 class Ingested(Record):
-    """The counts are of files, but for `passages` and `tables`."""
+    """What `ingest` changed in the workspace's index.
+
+    Args:
+        added: How many files were read for the first time.
+        changed: How many files were read again.
+        removed: How many files were dropped from the index.
+        unchanged: How many files were as before.
+        skipped: The paths of the files that could not be read.
+        passages: How many passages the refreshed paths now hold.
+        tables: How many tables they now hold.
+        notes: Warnings, such as why a file was skipped.
+        library: Every path in the workspace, and the key of its role. None means that it is for
+            all.
+    """
 
     added: int
     changed: int
@@ -26,7 +39,6 @@ class Ingested(Record):
     tables: int
     notes: tuple[str, ...]
     library: dict[str, str | None]
-    """Every path in the workspace, and the key of its role. None means that it is for all."""
 
 
 def ingest(
@@ -36,7 +48,14 @@ def ingest(
     scenario: str | Path | None = None,
     settings: Settings | None = None,
 ) -> Ingested:
-    """Add files and folders, or bring them up to date. With none, do that for all so far."""
+    """Add files and folders to the workspace's documents, or bring them up to date.
+
+    Args:
+        paths: The files stay where they are. With none, all so far are brought up to date.
+        role: The key or name of the one role that may read them. `all` gives them back to everyone.
+        scenario: Where that role is defined. None means the built-in scenarios.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     if role is not None and not paths:
         raise InputError("Give the paths that are to belong to the role.")
@@ -68,7 +87,12 @@ def ingest(
 
 
 def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
-    """Take a file or folder out of the library and the index. Returns how many files that was."""
+    """Take a file or folder out of the library and the index. Returns how many files that was.
+
+    Args:
+        path: It stays on disk, and is left out even of an ingested folder until it is given again.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     found = absolute(path)
     with edit_library(settings.home) as library:

@@ -28,11 +28,23 @@ class KnowledgeBase:
     settings: Settings = field(repr=False)
 
     def why(self, claim: str) -> Explanation:
+        """Show what a claim rests on, and what conflicts with it.
+
+        Args:
+            claim: Its id, the start of its id, or words that only it has.
+        """
         history = read_history(self.run, self.settings)
         return explain(_named(claim, history)[0], history)
 
     def retract(self, claim: str, reason: str = "") -> list[ReportedClaim]:
-        """Returns all that was withdrawn. Hypotheses and the recommendation are derived anew."""
+        """Withdraw a claim and what rests on it.
+
+        Returns all that was withdrawn. Hypotheses and the recommendation are derived anew.
+
+        Args:
+            claim: Its id, the start of its id, or words that only it has.
+            reason: Kept in the journal with the retraction.
+        """
         from synergy.api.retracting import withdraw
 
         with owned(self.run, self.settings) as (history, _):
@@ -42,7 +54,11 @@ class KnowledgeBase:
         return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]
 
     def cypher(self, query: str) -> Table:
-        """One read-only statement, on this run's nodes."""
+        """Query the graph, on this run's nodes.
+
+        Args:
+            query: One read-only Cypher statement.
+        """
         allowed.checked(query)
         history = read_history(self.run, self.settings)
         with closing(ClaimGraph(history, self.settings)) as graph:
@@ -59,7 +75,11 @@ class KnowledgeBase:
             return len(history.claims)
 
     def export(self, file: str | Path | None = None) -> str:
-        """The claims, their sources and their history as JSON, written to `file` if given."""
+        """The claims, their sources and their history as JSON, which `import_kb` reads.
+
+        Args:
+            file: Where to write the JSON too. None only returns it.
+        """
         text = exchange.exported(read_history(self.run, self.settings)).model_dump_json(indent=1)
         try:
             if file:
@@ -70,7 +90,12 @@ class KnowledgeBase:
 
 
 def open_kb(run: str | None = None, settings: Settings | None = None) -> KnowledgeBase:
-    """The latest run's, unless one is named."""
+    """Open a run's knowledge graph, to look into it, correct it or export it.
+
+    Args:
+        run: Its id. None means the latest.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     runs = open_journal(settings).runs()
     if run is None and not runs:
@@ -83,7 +108,13 @@ def open_kb(run: str | None = None, settings: Settings | None = None) -> Knowled
 def import_kb(
     file: str | Path, id: str | None = None, settings: Settings | None = None
 ) -> KnowledgeBase:
-    """An export becomes a finished run, with the id that it had unless another is given."""
+    """Make a finished run of an export, and return its knowledge graph.
+
+    Args:
+        file: The JSON that `KnowledgeBase.export` wrote.
+        id: For the new run. None means the id that it had.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     with closing(Sandbox()) as sandbox:
         export = exchange.read_export(Path(file).expanduser(), sandbox)

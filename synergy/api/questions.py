@@ -46,7 +46,15 @@ def ask(
     docs: Sequence[str | Path] = (),
     settings: Settings | None = None,
 ) -> Answer:
-    """Answer from tables, from a run's claims and files of facts, or else from documents."""
+    """Answer from tables, from a run's claims and files of facts, or else from documents.
+
+    Args:
+        question: In plain words, of up to 2,000 characters.
+        run: The id of a run whose claims and documents are used. The run is not changed.
+        facts: Files of facts and rules, as sentences or .lp.
+        docs: Files and folders of documents and tables, beside what was ingested.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     question = _checked(question)
     # This history has no listener, so the run's journal and its limits stay untouched.
@@ -82,7 +90,16 @@ def search(
     k: int = 5,
     settings: Settings | None = None,
 ) -> Evidence:
-    """Search documents, and a role's own too. The role is from `scenario`, or a built-in one."""
+    """Find and grade passages in documents and, if they are poor and web search is on, the web.
+
+    Args:
+        query: In plain words, of up to 2,000 characters.
+        docs: Files and folders to search, beside what was ingested.
+        role: The key or name of a role whose own notes and documents are searched too.
+        scenario: Where that role is defined. None means the built-in scenarios.
+        k: The most passages to return.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     query = _checked(query)
     if k < 1:

@@ -60,9 +60,19 @@ class Run:
         max_tokens: int | None = None,
         max_seconds: float | None = None,
     ) -> "Run":
-        """The same run with more documents or new limits. Limits count from the run's start.
+        """The same run with an answer, more documents or new limits, to wait for or stream.
 
-        `approve` and `answer` are for the pause that it is at now, and for no later one.
+        Limits count from the run's start, and None keeps a limit as it is. `approve` and `answer`
+        are for the pause that it is at now, and for no later one.
+
+        Args:
+            approve: True allows what the run waits for. False refuses it, or passes a person's
+                turn.
+            answer: A person's turn, one of the pause's options, or a remark to go with `approve`.
+            docs: Files and folders to add. A finished run takes none.
+            max_turns: The new limit on members' contributions.
+            max_tokens: The new limit on prompt and reply tokens together.
+            max_seconds: The new limit on working time.
         """
         from synergy.api.profiles import part_of_run
         from synergy.api.working import resumption
@@ -109,6 +119,7 @@ class Run:
         return self.result()
 
     async def wait_async(self) -> RunResult:
+        """Work until the run ends, as `wait` does, from async code."""
         await self._work(lambda event: None)
         return self.result()
 
@@ -121,6 +132,7 @@ class Run:
             outcome.result()
 
     async def astream(self) -> AsyncGenerator[ev.Event, None]:
+        """Work and yield each event, as `stream` does, from async code."""
         events: asyncio.Queue[ev.Event | None] = asyncio.Queue()
         task = asyncio.create_task(self._work(events.put_nowait))
         task.add_done_callback(lambda _: events.put_nowait(None))
@@ -144,6 +156,7 @@ class Run:
         return is_live
 
     def events(self) -> list[ev.Event]:
+        """All that the journal holds of the run so far, oldest first."""
         return [entry.event for entry in read_history(self.id, self.settings).entries]
 
     def result(self) -> RunResult:
@@ -151,6 +164,7 @@ class Run:
         return self._summary(read_history(self.id, self.settings))
 
     def write_report(self) -> RunResult:
+        """Write report.md and report.html again from the journal. The result has their paths."""
         from synergy.report.document import write_report
 
         history = read_history(self.id, self.settings)
@@ -176,7 +190,13 @@ class Run:
         return verify(history, self._summary(history), self.settings)
 
     def rate(self, turn: int, stars: int, review: str = "") -> str | None:
-        """Rate the bidder who had that turn. Returns how the model read the review."""
+        """Rate the bidder who had that turn. Returns how the model read the review.
+
+        Args:
+            turn: The number of a turn that was won at auction, and whose contract is settled.
+            stars: From 1 to 5, the best.
+            review: Up to 2,000 characters, which the model reads as positive, mixed or negative.
+        """
         network.check_installed()
         from synergy.api.ratings import rate
 
@@ -254,12 +274,22 @@ class Run:
 
 
 def open_run(id: str, settings: Settings | None = None) -> Run:
+    """A stored run, to read or resume. Raises InputError if there is no such run.
+
+    Args:
+        id: As `Run.id` and `synergy runs` give it.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     read_history(id, settings)
     return Run(id, settings)
 
 
 def list_runs(settings: Settings | None = None) -> list[Run]:
-    """The workspace's runs, oldest first."""
+    """The workspace's runs, oldest first.
+
+    Args:
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     settings = settings or Settings.load()
     return [Run(id, settings) for id in open_journal(settings).runs()]

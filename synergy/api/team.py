@@ -24,6 +24,8 @@ from synergy.settings import Settings
 
 @dataclass(frozen=True)
 class Team:
+    """A checked scenario that can start runs. `load_team` and `build_team` make one."""
+
     scenario: Scenario
     settings: Settings
     _objects: Objects = field(default_factory=dict, repr=False)
@@ -44,7 +46,25 @@ class Team:
         max_seconds: float | None = None,
         id: str | None = None,
     ) -> Run:
-        """Check the input and open a run. The work happens when it is streamed or waited for."""
+        """Check the input and open a run. The work happens when it is streamed or waited for.
+
+        Args:
+            problem: Text or a file. It replaces the scenario's problem, and drops the scenario's
+                hypotheses, documents and facts.
+            docs: Files and folders of documents and tables, for this run.
+            facts: Files of facts and rules, as sentences or .lp.
+            hypotheses: Sentences to test, in place of the scenario's.
+            vital: Hypotheses that the business rests on. These replace the scenario's too.
+            experiment: The design, with the keywords of `analyze`, such as `by` and `control`.
+            phase: The one phase to run, by its name or the start of it. None means all.
+            cycles: How many passes to make through the phases.
+            max_turns: The limit on members' contributions. None means the scenario's, for each
+                cycle.
+            max_tokens: The limit on prompt and reply tokens together. None means the scenario's.
+            max_seconds: The limit on working time. None means the scenario's.
+            id: Up to 80 letters, digits, dots, dashes and underscores. None makes one from the
+                time.
+        """
         id = new_id() if id is None else id
         started = first_event(
             self.scenario,
@@ -65,7 +85,11 @@ class Team:
         return Run(create(id, self.settings, started).id, self.settings, self._objects)
 
     def open_run(self, id: str) -> Run:
-        """A stored run, with this team's objects for the parts that were given in Python."""
+        """A stored run, with this team's objects for the parts that were given in Python.
+
+        Args:
+            id: That of a run in this team's workspace.
+        """
         return Run(open_run(id, self.settings).id, self.settings, self._objects)
 
     def check_rules(self) -> None:
@@ -76,7 +100,12 @@ class Team:
 
 
 def load_team(scenario: str | Path, settings: Settings | None = None) -> Team:
-    """`scenario` is a built-in name, a folder or a YAML file."""
+    """Read and check a scenario, and return its team.
+
+    Args:
+        scenario: A built-in name, a folder or a YAML file.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
     return Team(load_scenario(scenario), settings or Settings.load())
 
 
@@ -88,6 +117,16 @@ def build_team(
     settings: Settings | None = None,
     **fields: Any,
 ) -> Team:
-    """The fields of a scenario file. Where that names code, this takes the code itself too."""
+    """Make a checked team from the fields of a scenario file.
+
+    Where a file names code, this takes the code itself too. Paths start at the current folder.
+
+    Args:
+        boss: The key of the role that leads.
+        roles: Each role's fields, such as `title` or `member`, by its key.
+        phases: Each phase's fields, such as `name` and `goal`, in order.
+        settings: The workspace and services to use. None means `Settings.load()`.
+        **fields: Any other fields of a scenario, such as `problem` or `routing`.
+    """
     scenario, objects = build_scenario({"boss": boss, "roles": roles, "phases": phases, **fields})
     return Team(scenario, settings or Settings.load(), objects)

@@ -54,6 +54,8 @@ def _submitted(
 
 
 class SyncDesk(_Desk):
+    """What a member in plain code uses in its turn: evidence, logic, its model and its tools."""
+
     ask = _blocking(requests.ask)
     search = _blocking(requests.search)
     check = _blocking(requests.check)
@@ -65,6 +67,8 @@ class SyncDesk(_Desk):
 
 
 class AsyncDesk(_Desk):
+    """The desk of a member in async code. It has the methods of `SyncDesk`, to be awaited."""
+
     ask = _awaited(requests.ask)
     search = _awaited(requests.search)
     check = _awaited(requests.check)

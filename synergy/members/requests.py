@@ -20,22 +20,38 @@ M = TypeVar("M", bound=BaseModel)
 
 
 async def ask(link: Link, /, question: str) -> Answer:
-    """Of the tables, or else of the graph and the solver."""
+    """Put a question to the tables, or else to the graph and the solver.
+
+    Args:
+        question: In plain words.
+    """
     return await link.desk.ask(_text(question))
 
 
 async def search(link: Link, /, query: str) -> Evidence:
-    """The documents and notes that the member may see and, if they are poor, the web."""
+    """Search the documents and notes that the member may see and, if they are poor, the web.
+
+    Args:
+        query: In plain words. The reply can cite the passages that it finds.
+    """
     return await link.desk.search(_text(query))
 
 
 async def check(link: Link, /, text: str) -> tuple[Claim, ...]:
-    """Each sentence as the claim that it would be in the reply, with its status and sources."""
+    """Each sentence as the claim that it would be in the reply, with its status and sources.
+
+    Args:
+        text: A draft of the reply, or a part of one.
+    """
     return link.desk.check(_text(text)).claims
 
 
 async def solve(link: Link, /, sentences: Sequence[str]) -> Solved:
-    """Whether they can all hold. They do not enter the graph."""
+    """Ask the solver whether some sentences can all hold.
+
+    Args:
+        sentences: A list of statements in plain words. They do not enter the graph.
+    """
     desk, said = link.desk, _texts(sentences)
 
     async def work() -> Any:
@@ -47,7 +63,14 @@ async def solve(link: Link, /, sentences: Sequence[str]) -> Solved:
 async def write(
     link: Link, /, prompt: str, *, system: str = "", max_tokens: int = 300, temperature: float = 0.2
 ) -> str:
-    """Prose from the member's model."""
+    """Prose from the member's model.
+
+    Args:
+        prompt: What the model is asked. The briefing is not added to it.
+        system: A system message to go before the prompt.
+        max_tokens: The cap on the reply's length.
+        temperature: From 0 to 2. Higher gives more varied prose.
+    """
     asked = _messages(prompt, system)
     if max_tokens < 1 or not 0 <= temperature <= 2:
         raise ValueError("max_tokens must be at least 1, and temperature from 0 to 2.")
@@ -59,7 +82,13 @@ async def write(
 
 
 async def choose(link: Link, /, prompt: str, options: Sequence[str], *, system: str = "") -> str:
-    """The model's choice among the options."""
+    """The model's choice among the options.
+
+    Args:
+        prompt: What the model is asked. The briefing is not added to it.
+        options: A list of texts, one of which is returned.
+        system: A system message to go before the prompt.
+    """
     asked, offered = _messages(prompt, system), _texts(options)
     if not offered:
         raise ValueError("There are no options to choose from.")
@@ -73,7 +102,14 @@ async def choose(link: Link, /, prompt: str, options: Sequence[str], *, system: 
 async def fill(
     link: Link, /, prompt: str, shape: type[M], *, system: str = "", max_tokens: int = 300
 ) -> M:
-    """A pydantic model, filled in by the member's model and validated."""
+    """A pydantic model, filled in by the member's model and validated.
+
+    Args:
+        prompt: What the model is asked. A description of the fields is added, but not the briefing.
+        shape: The pydantic class to return an instance of.
+        system: A system message to go before the prompt.
+        max_tokens: The cap on the reply's length.
+    """
     schema = shape.model_json_schema()
     form = Tool(shape.__name__, "", schema, False, lambda arguments: asyncio.sleep(0, ""))
     fields = render("member/fields", schema=arguments_shape(form).model_json_schema())
@@ -93,7 +129,12 @@ async def fill(
 
 
 async def call(link: Link, tool: str, /, **arguments: Any) -> str:
-    """A tool's result, which the reply can cite. Raises ToolError if it fails or is refused."""
+    """A tool's result, which the reply can cite. Raises ToolError if it fails or is refused.
+
+    Args:
+        tool: Its name, as in `desk.tools`.
+        **arguments: Passed to the tool, as JSON values.
+    """
     plain = json.loads(json.dumps(to_jsonable_python(arguments), allow_nan=False))
     return (await link.desk.call(tool, plain, link.nth(tool, sorted(plain.items())))).text
 

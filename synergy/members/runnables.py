@@ -24,7 +24,15 @@ def from_runnable(
     input: Callable[[Assignment], Any] | None = None,
     output: Callable[[Any], Any] | None = None,
 ) -> Callable[[Assignment, AsyncDesk], Awaitable[Any]]:
-    """A member. `input` makes what the runnable takes, and `output` a reply of what it gives."""
+    """Make a member of a LangChain runnable or a compiled LangGraph graph.
+
+    Args:
+        runnable: Anything with `ainvoke`. Its config has the desk, in `["configurable"]["desk"]`.
+        input: Makes what the runnable takes from the assignment. None gives it the briefing and the
+            task.
+        output: Makes a reply of what it gives. None takes its text, its last message, or its
+            `response`, `output`, `answer` or `result`.
+    """
     if not is_runnable(runnable):
         raise InputError(f"A {type(runnable).__name__} is not a runnable. Compile a graph first.")
 

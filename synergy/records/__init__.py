@@ -210,16 +210,28 @@ class ProofStep(Record):
 
 
 class Answer(Record):
+    """The reply to a question, with what it rests on.
+
+    Args:
+        question: What was asked, in words.
+        answer: The reply, in words.
+        verdict: `true`, `false`, `unknown` or `conflict`. None where none applies, as for prose.
+        route: What gave the answer: `graph`, `solver`, `documents`, `table` or `web`.
+        logic: The question as it was read.
+        names: Who or which, or the value that was asked for.
+        missing: For an unknown, what would settle it.
+        proof: The claims that it rests on, and the conclusions drawn from them, in order.
+        sources: The facts, passages or tables behind it.
+        notes: Caveats, such as a file that was skipped or a sentence that no passage backs.
+    """
+
     question: str
     answer: str
     verdict: Verdict | None
     route: Literal["graph", "solver", "documents", "table", "web"]
     logic: str = ""
-    """The question as it was read."""
     names: tuple[str, ...] = ()
-    """Who or which, or the value that was asked for."""
     missing: tuple[str, ...] = ()
-    """For an unknown, what would settle it."""
     proof: tuple[ProofStep, ...] = ()
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
@@ -233,7 +245,16 @@ class Table(Record):
 
 
 class Evidence(Record):
-    """What a search found. An `incorrect` grade with no passages means: no evidence."""
+    """What a search found. An `incorrect` grade with no passages means: no evidence.
+
+    Args:
+        query: What was searched for.
+        grade: How well the documents answer it, the web aside: `correct`, `ambiguous` or
+            `incorrect`.
+        passages: Those that were kept, each with its `text` and `source`.
+        web_query: What was sent to the web, if anything.
+        notes: Caveats, such as a file that was skipped or a web search that failed.
+    """
 
     query: str
     grade: Grade

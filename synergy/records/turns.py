@@ -38,16 +38,22 @@ class Colleague(Record):
 
 
 class Message(Record):
-    """A speech act from one member to another."""
+    """A speech act from one member to another.
+
+    Args:
+        to: A role's key or name, or `everyone`.
+        act: What is meant by it, such as `tell`, `achieve` or `askOne`.
+        content: A term such as `price(lamp, 42)`. For tellHow a plan, and for askHow `+!goal`.
+        sender: The runtime fills this in.
+        thread: Set on a question whose asker waits, and on the one `tell` or `tellHow` that answers
+            it.
+    """
 
     to: str
     act: Act
     content: str
-    """A term such as `price(lamp, 42)`. For tellHow a plan, and for askHow `+!goal`."""
     sender: str = ""
-    """The runtime fills this in."""
     thread: str = ""
-    """Set on a question whose asker waits, and on the one `tell` or `tellHow` that answers it."""
 
     def __init__(self, to: str, act: Act, content: str, **more: str) -> None:
         super().__init__(**{"to": to, "act": act, "content": content} | more)
@@ -111,19 +117,32 @@ class Work(Record):
 
 
 class Assignment(Record):
+    """What a member is given for one turn.
+
+    Args:
+        turn: Its number in the run, from 1.
+        phase: The name of the phase that the run is in.
+        member: The name of the member whose turn it is.
+        task: What the boss asks.
+        question: The agenda item that the task serves. None for a task of the boss's own.
+        briefing: All that the member is told. Its `text` is ready for a prompt.
+        kind: `task` for ordinary work, `share` to bring out private evidence, `dispute` for a round
+            of one, or `message` to deliver messages.
+        messages: What colleagues have sent to the member.
+        state: What the member last asked to have kept.
+        backlog: The items that the task takes up.
+    """
+
     turn: int
     phase: str
     member: str
     task: str
     question: str | None
-    """The agenda item that the task serves. None for a task of the boss's own."""
     briefing: Briefing
     kind: TurnKind = "task"
     messages: tuple[Message, ...] = ()
     state: JsonValue = None
-    """What the member last asked to have kept."""
     backlog: tuple[Work, ...] = ()
-    """The items that the task takes up."""
 
     @property
     def topic(self) -> str:
@@ -139,25 +158,35 @@ class Held(Record):
 
 
 class Contribution(Record):
+    """What a member gives back for one turn.
+
+    Args:
+        response: What it says to the team, which is checked against the sources.
+        beliefs: Text, or `own`, `colleagues` and `choice`. Without any, the response's last
+            sentence stands for them.
+        future_work: One item or several, for the backlog.
+        messages: To send to colleagues.
+        state: JSON to be handed back in the member's next turn. None keeps what is there.
+        holds: All its beliefs, if it keeps them as data. Ignored from a function or a class.
+        citations: Source ids. The runtime fills them in when it checks the response.
+        challenges: Ids of colleagues' claims that cannot be true if the member's own belief is.
+        withdraws: Ids of its own claims that it takes back.
+        completes: Ids of the backlog's items whose result it holds. None means all that the task
+            took up. Ignored from a function or a class.
+    """
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     response: str
     beliefs: Beliefs = Beliefs(own="")
-    """Without any, the response's last sentence stands for them."""
     future_work: tuple[str, ...] = ()
     messages: tuple[Message, ...] = ()
     state: JsonValue = None
-    """To be handed back in the member's next turn. None keeps what is there."""
     holds: tuple[Held, ...] | None = None
-    """All its beliefs, if it keeps them as data."""
     citations: tuple[str, ...] = ()
-    """Source ids. The runtime fills them in when it checks the response."""
     challenges: tuple[str, ...] = ()
-    """Ids of colleagues' claims that cannot be true if the member's own belief is."""
     withdraws: tuple[str, ...] = ()
-    """Ids of its own claims."""
     completes: tuple[str, ...] | None = None
-    """Ids of the backlog's items whose result it holds. None means all that the task took up."""
 
     @field_validator("beliefs", mode="before")
     @classmethod

@@ -101,6 +101,46 @@ class PhaseSummary(Record):
 
 
 class RunResult(Record):
+    """What a run has produced so far.
+
+    Args:
+        id: What `open_run` takes to find the run again.
+        title: Taken from the problem.
+        status: `finished`, `stopped`, `failed`, `waiting` or `running`.
+        stop_reason: Why it is not going on, such as a limit or a failed model.
+        waiting: The person's turn or the approval that it waits for, if any.
+        memo: The conclusion in plain words. Its `text` is Markdown.
+        findings: The playbook's, best first, and then those that members asked for.
+        design: How the tables were read as an experiment.
+        decision: The choice, then the reason for it.
+        choice: The option that was chosen. None if there is no decision yet.
+        recommendation: What the rules recommend, with the proof. Its `names` hold the choice.
+        options: Those of the decision, each with the verdict of its check and the reason.
+        dissent: The members who last favoured another option than the one chosen.
+        priorities: What the boss concludes should be done next.
+        synthesis: The boss's closing summary. None until the run is concluded.
+        hypotheses: Each with the result of its test.
+        phases: The summary of each phase that has closed.
+        turns: The members' contributions, in order.
+        claims: What was given, said or derived, each with its status and sources.
+        conflicts: Groups of claims that cannot all hold.
+        rulings: How the boss settled disputes.
+        beliefs: What each member knows and believes, by its name.
+        backlog: The future work that was proposed, with each item's owner and status.
+        open_questions: What the run has left unsettled, beside its backlog.
+        answers: Every question put to the graph or the solver.
+        tool_calls: Each with its arguments, status and result.
+        auctions: The tasks that were put out to bid, with the bids and the outcome.
+        signers: For each signed or remote turn, who played the member and under which address.
+        notes: Warnings, failed turns and tool calls that gave no result.
+        usage: The model calls and their tokens.
+        seconds: The working time, over all resumes.
+        model: The run's own, which a role may override.
+        profile: `small` or `strong`: what that model is taken to be able to do.
+        report: Where the Markdown report is written.
+        report_html: Where the same report is written as a web page.
+    """
+
     id: str
     title: str
     status: RunStatus
@@ -108,14 +148,10 @@ class RunResult(Record):
     waiting: Pause | None
     memo: Memo
     findings: tuple[Finding, ...]
-    """The playbook's, best first, and then those that members asked for."""
     design: Design | None
-    """How the tables were read as an experiment."""
     decision: str | None
-    """The choice, then the reason for it."""
     choice: str | None
     recommendation: Answer | None
-    """What the rules recommend, with the proof. Its `names` hold the choice."""
     options: tuple[disputes.CheckedOption, ...]
     dissent: tuple[disputes.Dissent, ...]
     priorities: tuple[str, ...]
@@ -130,7 +166,6 @@ class RunResult(Record):
     backlog: tuple[Item, ...]
     open_questions: tuple[str, ...]
     answers: tuple[Answer, ...]
-    """Every question put to the graph or the solver."""
     tool_calls: tuple[ReportedCall, ...]
     auctions: tuple[deals.ReportedAuction, ...]
     signers: tuple[deals.Signer, ...]

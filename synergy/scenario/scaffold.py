@@ -19,7 +19,12 @@ _CODE = (".py", ".asl")
 
 
 def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
-    """Copy `source`, or the blank template, with its roles' notes. Returns the new YAML file."""
+    """Copy a scenario, with its roles' notes, for you to edit. Returns the new YAML file.
+
+    Args:
+        folder: Where the copy goes. It must be new or empty.
+        source: A built-in name, a folder or a YAML file. None means the blank template.
+    """
     folder = Path(folder).expanduser()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists. Choose a new or empty folder.")
@@ -61,7 +66,12 @@ def new_scenario(folder: str | Path, source: str | Path | None = None) -> Path:
 
 
 def new_role(name: str, scenario: str | Path) -> Path:
-    """Add a role's block to the scenario, comments kept. Returns the folder for its notes."""
+    """Add a role's block to the scenario, comments kept. Returns the folder for its notes.
+
+    Args:
+        name: Up to 60 characters. The role's key is made from it.
+        scenario: The folder or YAML file of a scenario of your own, not a built-in name.
+    """
     path = find_scenario(scenario)
     if not Path(scenario).expanduser().exists():
         raise InputError(

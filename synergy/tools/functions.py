@@ -32,7 +32,11 @@ class Caller(Protocol):
 
 
 def side_effects(function: F) -> F:
-    """Marks a tool as one that changes something outside the run."""
+    """Marks a tool as one that changes something outside the run.
+
+    Args:
+        function: A function, a method or a LangChain tool. Its calls then wait for approval.
+    """
     # A bound method and a LangChain tool both refuse setattr.
     vars(function)["side_effects"] = True
     return function
