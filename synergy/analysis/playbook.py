@@ -29,8 +29,8 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     found: list[Finding] = []
     for table in _having(design.metrics, tables)[:_MOST_TABLES]:
         metrics = [read_metric(m, table) for m in design.metrics] or _by_goal(table, goal)
-        described = segments.describe(table, db, metrics)
-        found += _stamped([*described, *_turned(described, table, db)], table)
+        described = _described(table, db, metrics)
+        found += [*described, *_stamped(_reversed_gaps(described, table, db), table)]
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
     return Study(findings=numbered(_nearest_first(found, goal)), notes=tuple(notes))
 
@@ -45,13 +45,17 @@ def study_within(db: Database, design: Design, where: str) -> Study:
         whole = db.table(design.table) if design.table else _having(design.metrics, db.whole)[0]
         table = db.within(whole, where)
         metrics = [read_metric(metric, table) for metric in design.metrics]
-        part = Study(findings=tuple(_stamped(segments.describe(table, db, metrics), table)))
+        part = Study(findings=tuple(_described(table, db, metrics)))
     worded = (f.model_copy(update={"text": f"Only where {where}: {f.text}"}) for f in part.findings)
     return part.model_copy(update={"findings": tuple(worded)})
 
 
 def numbered(findings: Iterable[Finding], start: int = 1) -> tuple[Finding, ...]:
     return tuple(f.model_copy(update={"id": f"F{n}"}) for n, f in enumerate(findings, start))
+
+
+def _described(table: Table, db: Database, metrics: list[Metric]) -> list[Finding]:
+    return _stamped(segments.describe(table, db, metrics), table)
 
 
 def _experiment(e: Experiment, db: Database) -> Study:
@@ -73,7 +77,7 @@ def _experiment(e: Experiment, db: Database) -> Study:
     return Study(findings=findings, design=e.design, reading=_reading(e))
 
 
-def _turned(described: Sequence[Finding], table: Table, db: Database) -> Iterator[Finding]:
+def _reversed_gaps(described: Sequence[Finding], table: Table, db: Database) -> Iterator[Finding]:
     """Of the leading gaps between two groups, those that go the other way like for like."""
     pairs = [f for f in described if f.direction and f.by and table.column(f.by).distinct == 2]
     for f in pairs[:_MOST_TURNED]:

@@ -8,8 +8,8 @@ from synergy.api.ownership import owned, read_history
 from synergy.api.run import create
 from synergy.errors import InputError
 from synergy.files import write_text
-from synergy.journal.history import History
 from synergy.journal.opening import open_journal
+from synergy.journal.views import ClaimLog
 from synergy.knowledge import exchange
 from synergy.knowledge.graph import ClaimGraph, server_store
 from synergy.knowledge.stores import allowed
@@ -125,7 +125,7 @@ def import_kb(
     return imported
 
 
-def _named(claim: str, history: History) -> list[Claim]:
+def _named(claim: str, history: ClaimLog) -> list[Claim]:
     """The first claim that fits, and any others in the same words."""
     wanted, claims = _folded(claim), list(history.claims.values())
     found = (

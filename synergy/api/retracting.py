@@ -5,7 +5,7 @@ from contextlib import closing
 
 from synergy import network
 from synergy.api.blocking import finish
-from synergy.api.working import tidy_up
+from synergy.api.working import seal_and_report
 from synergy.decisions import hypotheses, verdicts
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
@@ -27,7 +27,7 @@ def withdraw(claims: Iterable[str], reason: str, history: History, settings: Set
         from synergy.api.ratings import appraise_again
 
         finish(appraise_again(history, settings))
-    tidy_up(history, settings)
+    seal_and_report(history, settings)
 
 
 async def _derive_anew(history: ClaimLog, knowledge: Knowledge) -> None:

@@ -47,7 +47,7 @@ class Run:
     _objects: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     _resumed: ev.Resumed | None = field(default=None, repr=False)
     _answer: ev.Answered | None = field(default=None, repr=False, compare=False)
-    _heard: int | None = field(default=None, repr=False, compare=False)
+    _events_seen: int | None = field(default=None, repr=False, compare=False)
     """For a run that is with the workers, how many of its events a stream leaves out."""
 
     def resume(
@@ -89,7 +89,7 @@ class Run:
         if history.is_finished:
             return Run(self.id, self.settings, self._objects)
         if not (has_reply or docs or changes != Limits()) and self._is_queued:
-            return Run(self.id, self.settings, _heard=len(history.entries))
+            return Run(self.id, self.settings, _events_seen=len(history.entries))
         resumed = resumption(history, self.settings, self._objects, many(docs), changes)
         return Run(self.id, self.settings, self._objects, resumed, reply)
 
@@ -101,7 +101,7 @@ class Run:
         check_room(self.settings)
         if self._objects:
             raise InputError("Workers cannot be given objects. Name the code as MODULE:NAME.")
-        if self._heard is not None and self._is_queued:
+        if self._events_seen is not None and self._is_queued:
             return self
         self._check_not_queued()
         with owned(self.id, self.settings) as (history, lease):
@@ -111,7 +111,7 @@ class Run:
                 )
             if self._begin(history):
                 jobs.hand_over(self.id, lease, self.settings)
-        return Run(self.id, self.settings, _heard=len(history.entries))
+        return Run(self.id, self.settings, _events_seen=len(history.entries))
 
     def wait(self) -> RunResult:
         """Work until the run ends. A limit or a failed model shows in the result's status."""
@@ -216,10 +216,12 @@ class Run:
     ) -> None:
         """`begun` is called once the run is owned and any answer is in the journal."""
         from synergy.api.queued import jobs
-        from synergy.api.working import tidy_up, work_on
+        from synergy.api.working import seal_and_report, work_on
 
-        if self._heard is not None or (not self._resumed and not self._answer and self._is_queued):
-            await jobs.follow(self.id, self._heard, self.settings, tell)
+        if self._events_seen is not None or (
+            not self._resumed and not self._answer and self._is_queued
+        ):
+            await jobs.follow(self.id, self._events_seen, self.settings, tell)
             self.write_report()
             return
         self._check_not_queued()
@@ -230,7 +232,7 @@ class Run:
                     begun()
                     await work_on(history, lease, self.settings, self._objects)
             finally:
-                tidy_up(history, self.settings)
+                seal_and_report(history, self.settings)
 
     def _begin(self, history: History) -> bool:
         """Records this handle's changes. False if there is nothing to do."""

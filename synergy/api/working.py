@@ -50,22 +50,22 @@ async def work_on(
     lease: Lease,
     settings: Settings,
     objects: Objects,
-    passes: tuple[type[Exception], ...] = (),
+    reraised: tuple[type[Exception], ...] = (),
 ) -> None:
-    """Work until the run ends. An error that `passes` is raised, and does not end it."""
-    await until(lease.is_asked_to_stop, _work(history, settings, objects, passes))
+    """Work until the run ends. An error among `reraised` is raised, and does not end it."""
+    await until(lease.is_asked_to_stop, _work(history, settings, objects, reraised))
     while history.is_finished and history.read_inbox():  # Words that came as the boss concluded.
         history.record(resumption(history, settings, objects))
-        await until(lease.is_asked_to_stop, _work(history, settings, objects, passes))
+        await until(lease.is_asked_to_stop, _work(history, settings, objects, reraised))
 
 
 async def _work(
     history: History,
     settings: Settings,
     objects: Objects,
-    passes: tuple[type[Exception], ...],
+    reraised: tuple[type[Exception], ...],
 ) -> None:
-    """The journal says how it ended. Only bugs, cancellation and what `passes` are raised."""
+    """The journal says how it ended. Only bugs, cancellation and those among `reraised` are raised."""
     from synergy.team.graph import run_team  # LangGraph takes a while to load.
 
     try:
@@ -74,7 +74,7 @@ async def _work(
         name = f"run {history.scenario.name}"
         with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
             await run_team(history, settings, WIRING, objects)
-    except passes:
+    except reraised:
         raise
     except WaitingError as error:
         history.record(ev.Ended(status="waiting", reason=str(error)))
@@ -94,7 +94,7 @@ async def _work(
         history.record(ev.Ended(status="finished"))
 
 
-def tidy_up(history: History, settings: Settings) -> None:
+def seal_and_report(history: History, settings: Settings) -> None:
     seal(history, settings)
     write_report(history, summarise(history, folder_of(history.run, settings), live=False))
 

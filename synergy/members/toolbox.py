@@ -91,7 +91,7 @@ class Toolbox:
         if not used:
             raise ToolError(f"That reads none of the tables ({db.listed}). For a sum, calculate.")
         source = Source.of("table", ", ".join(table.locator for table in used), text)
-        return self._kept(source, query, private=any(table.audience for table in used))
+        return self._as_source(source, query, private=any(table.audience for table in used))
 
     async def analyze(
         self,
@@ -133,7 +133,7 @@ class Toolbox:
             f"With {what}, detecting a change of {change:g} takes {needed:,} units in each arm, "
             f"or {2 * needed:,} in two (80% power, 5% two-sided)."
         )
-        return self._kept(Source.of("tool", "sample size", text))
+        return self._as_source(Source.of("tool", "sample size", text))
 
     async def calculate(self, expression: str) -> str:
         """Work out arithmetic on figures from your sources: + - * / **, sqrt, log, exp, p_of_z."""
@@ -142,7 +142,7 @@ class Toolbox:
             return (
                 f"{value}. No source gives any of these figures, so it cannot be cited as a fact."
             )
-        return self._kept(Source.of("tool", f"calculated: {expression}", value))
+        return self._as_source(Source.of("tool", f"calculated: {expression}", value))
 
     async def ask(self, question: str) -> str:
         """Ask what the team's record and memory hold, or what follows from the rules."""
@@ -150,7 +150,7 @@ class Toolbox:
         tags = ", ".join(source.label for source in answer.sources if source.kind != "rule")
         return " ".join([quoted(answer.answer), f"[{tags}]" * bool(tags), *answer.notes]).strip()
 
-    def _kept(self, source: Source, query: str = "", *, private: bool = False) -> str:
+    def _as_source(self, source: Source, query: str = "", *, private: bool = False) -> str:
         own = (self.desk.member,) * private
         id = Source.of(source.kind, f"{source.source} {query} {own}", source.text).id
         (kept,) = self.desk.consult(

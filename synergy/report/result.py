@@ -273,7 +273,7 @@ def run_status(history: History, live: bool) -> tuple[RunStatus, str | None]:
     return ("running", None) if live else ("stopped", "interrupted")
 
 
-def reported_turn(assigned: ev.Assigned, done: ev.Contributed, history: History) -> Turn:
+def reported_turn(assigned: ev.Assigned, done: ev.Contributed, history: ClaimLog) -> Turn:
     said = done.contribution
     return Turn(
         member=done.member,

@@ -24,7 +24,7 @@ _FOUND = ("document", "table", "web", "tool", "quote")
 
 
 class SmallBoss(Boss):
-    def words_task(self, question: str | None) -> bool:
+    def writes_instruction(self, question: str | None) -> bool:
         """It changes a question that it rewords."""
         return not question
 

@@ -82,15 +82,15 @@ def _checked(said: Contribution, assigned: ev.Assigned, run: RunContext) -> ev.C
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
     is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
     check = partial(_as_assumed, desk) if is_foreign else desk.check
-    finding = check(said.response)
+    reply = check(said.response)
     sent = tuple(messages.addressed(said.messages, member, history))
     told = messages.worded(sent, run.scenario)
-    response = paragraph(filter(None, [finding.text, *told])) if told else finding.text
+    response = paragraph(filter(None, [reply.text, *told])) if told else reply.text
     own = said.beliefs.own
     if not sentences(own):
-        own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(finding.text)][-1]
+        own = _NO_BELIEF if said.holds is not None else [_NO_BELIEF, *sentences(reply.text)][-1]
     stance, heard = (
-        _stance(_restating(check(own), finding), finding.claims, desk),
+        _stance(_restating(check(own), reply), reply.claims, desk),
         history.awareness.heard[member],
     )
     held, dropped = _revised(said.holds or (), desk)
@@ -109,19 +109,19 @@ def _checked(said: Contribution, assigned: ev.Assigned, run: RunContext) -> ev.C
         response=response or _NO_ACTION,
         future_work=tuple(untagged(item) for item in said.future_work if item.strip()),
         messages=sent,
-        citations=tuple(dict.fromkeys(id for claim in finding.claims for id in claim.sources)),
+        citations=tuple(dict.fromkeys(id for claim in reply.claims for id in claim.sources)),
         challenges=tuple(
             c for c in said.challenges if c in heard and history.claims[c].by != member
         ),
         withdraws=tuple(c for c in said.withdraws if c in heard and history.claims[c].by == member),
-        completes=said.completes if finding.claims else (),
+        completes=said.completes if reply.claims else (),
     )
-    firsts = {claim.id: recall.first_said(claim) for claim in (*finding.claims, stance)}
+    firsts = {claim.id: recall.first_said(claim) for claim in (*reply.claims, stance)}
     return ev.Contributed(
         turn=assigned.turn,
         member=member,
         contribution=contribution,
-        claims=finding.claims,
+        claims=reply.claims,
         stance=stance,
         replaces=_replaced(contribution.beliefs, assigned, desk),
         views=tuple(_view(*view, stance, desk) for view in contribution.beliefs.colleagues.items()),
@@ -161,9 +161,9 @@ def _revised(holds: Sequence[Held], desk: Desk) -> tuple[dict[str, Claim], tuple
 
 def _as_assumed(desk: Desk, text: str) -> Prose:
     """Nobody has signed a foreign agent's words, so they never count as evidence."""
-    finding = desk.check(text)
-    claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in finding.claims)
-    return Prose(text=finding.text, claims=tuple(claims))
+    reply = desk.check(text)
+    claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in reply.claims)
+    return Prose(text=reply.text, claims=tuple(claims))
 
 
 def _restating(belief: Prose, response: Prose) -> Prose:
@@ -181,21 +181,21 @@ def _restating(belief: Prose, response: Prose) -> Prose:
     return Prose(text=belief.text, claims=tuple(claims))
 
 
-def _stance(finding: Prose, claims: tuple[Claim, ...], desk: Desk) -> Claim:
+def _stance(reply: Prose, claims: tuple[Claim, ...], desk: Desk) -> Claim:
     """One claim, however many sentences it has."""
-    if len(finding.claims) == 1:
-        return next((c for c in claims if c.id == finding.claims[0].id), finding.claims[0])
+    if len(reply.claims) == 1:
+        return next((c for c in claims if c.id == reply.claims[0].id), reply.claims[0])
     return Claim(
-        id=content_id(desk.history.run, desk.member, desk.turn, finding.text),
+        id=content_id(desk.history.run, desk.member, desk.turn, reply.text),
         run=desk.history.run,
-        text=finding.text,
+        text=reply.text,
         by=desk.member,
         turn=desk.turn,
         status="assumed",
         unsourced=tuple(
             (start + at, end + at)
-            for claim in finding.claims
-            if claim.kind != "proposal" and (at := finding.text.find(claim.text)) >= 0
+            for claim in reply.claims
+            if claim.kind != "proposal" and (at := reply.text.find(claim.text)) >= 0
             for start, end in claim.unsourced
         ),
     )

@@ -37,7 +37,7 @@ PLAN, ROUTE, TURN, CHECK, DISPUTE = "plan", "route", "member turn", "check", "di
 AUCTION, DECIDE, APPROVAL = "auction", "decide", "approval"
 SUMMARISE, MEMO = "summarise the phase", "write the memo"
 
-Run = Runtime[RunContext]
+NodeRuntime = Runtime[RunContext]
 Next = Command[str]
 
 
@@ -52,11 +52,11 @@ class State:
     """The options that a person has refused for the decision in hand."""
 
 
-async def plan(state: State, runtime: Run) -> None:
+async def plan(state: State, runtime: NodeRuntime) -> None:
     await planning.plan(runtime.context)
 
 
-async def route(state: State, runtime: Run) -> Next:
+async def route(state: State, runtime: NodeRuntime) -> Next:
     """The first of these that is due."""
     run, history = runtime.context, runtime.context.history
     if agenda.unfinished(history):
@@ -85,13 +85,13 @@ async def route(state: State, runtime: Run) -> Next:
     return go(goto=DECIDE if decides else SUMMARISE)
 
 
-async def member_turn(state: State, runtime: Run) -> None:
+async def member_turn(state: State, runtime: NodeRuntime) -> None:
     """Turns that were given out together run at once."""
     run, assigned = runtime.context, runtime.context.history.assigned[state.turn]
     await take_turn(member_for(run.scenario.role(assigned.member), run), assigned, run)
 
 
-async def check(state: State, runtime: Run) -> None:
+async def check(state: State, runtime: NodeRuntime) -> None:
     """A fault that ends the run is raised only now, so that the turns beside it are not lost."""
     run = runtime.context
     checking.check_replies(run)
@@ -101,16 +101,16 @@ async def check(state: State, runtime: Run) -> None:
     disputes.enforce(run.history)
 
 
-async def dispute(state: State, runtime: Run) -> None:
+async def dispute(state: State, runtime: NodeRuntime) -> None:
     _give_out(await disputes.next_round(state.stage, runtime.context), runtime.context.history)
 
 
-async def auction(state: State, runtime: Run) -> None:
+async def auction(state: State, runtime: NodeRuntime) -> None:
     if auctions := runtime.context.auctions:
         _give_out(await auctions.next_round(), runtime.context.history)
 
 
-async def decide(state: State, runtime: Run) -> Next:
+async def decide(state: State, runtime: NodeRuntime) -> Next:
     run, cycle = runtime.context, state.stage.cycle
     await planning.recommend(run)
     await sharing.review(cycle, run)
@@ -122,7 +122,7 @@ async def decide(state: State, runtime: Run) -> Next:
     return Command(goto=ROUTE)
 
 
-async def summarise(state: State, runtime: Run) -> Next:
+async def summarise(state: State, runtime: NodeRuntime) -> Next:
     run, write = runtime.context, partial(closing.summarise, state.stage, runtime.context)
     if run.scenario.phase(state.stage.phase).approval:
         draft = await approval.draft_summary(state.stage, write, run.history)
@@ -131,7 +131,7 @@ async def summarise(state: State, runtime: Run) -> Next:
     return Command(goto=ROUTE)
 
 
-async def approve(state: State, runtime: Run) -> Next:
+async def approve(state: State, runtime: NodeRuntime) -> Next:
     """Raises WaitingError, which pauses the run, until the person has answered."""
     assert state.draft
     run, id, drafted = runtime.context, state.draft.id, state.draft.event
@@ -142,7 +142,7 @@ async def approve(state: State, runtime: Run) -> Next:
     return Command(goto=ROUTE)
 
 
-async def write_memo(state: State, runtime: Run) -> None:
+async def write_memo(state: State, runtime: NodeRuntime) -> None:
     await closing.write_memo(runtime.context)
 
 

@@ -58,7 +58,7 @@ class BrieferKind(Protocol):
 class Boss(Protocol):
     """The boss's own judgement. Code has narrowed its choices."""
 
-    def words_task(self, question: str | None) -> bool:
+    def writes_instruction(self, question: str | None) -> bool:
         """Whether it writes the member an instruction, or hands the question out as it is."""
 
     async def weigh(

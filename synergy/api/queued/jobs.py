@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from synergy.api.ownership import folder_of, owned, read_history
-from synergy.api.working import resumption, seal, tidy_up, work_on
+from synergy.api.working import resumption, seal, seal_and_report, work_on
 from synergy.errors import (
     ConflictError,
     DamagedError,
@@ -119,7 +119,7 @@ def _work(history: History, lease: Lease, worker: str, settings: Settings) -> No
             raise
     # `forget` cannot reach a worker's disk, so a report is only brought up to date.
     has_report = folder_of(history.run, settings).is_dir()
-    (tidy_up if has_report else seal)(history, settings)
+    (seal_and_report if has_report else seal)(history, settings)
     _log.info("Run %s has ended: %s.", history.run, history.ended and history.ended.status)
 
 

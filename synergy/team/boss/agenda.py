@@ -35,8 +35,8 @@ def current_stage(history: EventLog) -> ev.Stage | None:
     """A phase with stock questions to ask waits for the one that has the brief's own."""
     closed = {event.stage for event in history.all(ev.PhaseClosed)}
     left = [stage for stage in history.started.stages if stage not in closed]
-    if left and is_spare(left[0], history) and _asked(left[0], history):
-        before = takewhile(lambda stage: is_spare(stage, history), left)
+    if left and asks_only_what_is_open(left[0], history) and _asked(left[0], history):
+        before = takewhile(lambda stage: asks_only_what_is_open(stage, history), left)
         for stage in left[: len(list(before)) + 1]:
             if stage.cycle == 1 and _has_own(history.scenario.phase(stage.phase), history.started):
                 return stage
@@ -51,7 +51,7 @@ def stock_questions(history: EventLog) -> list[str]:
     return [q for phase in phases if _is_stock(phase, history.started) for q in phase.questions]
 
 
-def is_spare(stage: ev.Stage, history: EventLog) -> bool:
+def asks_only_what_is_open(stage: ev.Stage, history: EventLog) -> bool:
     """The brief has set the agenda, so this phase asks only what that leaves open."""
     is_stock = _is_stock(history.scenario.phase(stage.phase), history.started)
     return is_stock and stage.cycle == 1 and history.last(AgendaSet) is not None
@@ -67,7 +67,7 @@ def _has_own(phase: Phase, started: ev.Started) -> bool:
 
 def _asked(stage: ev.Stage, history: EventLog) -> list[str]:
     questions = questions_of(history.scenario.phase(stage.phase), history.started)
-    chosen = history.last(AgendaSet) if is_spare(stage, history) else None
+    chosen = history.last(AgendaSet) if asks_only_what_is_open(stage, history) else None
     return [question for question in questions if not chosen or question in chosen.open]
 
 
@@ -136,7 +136,7 @@ def next_openings(history: History, stage: ev.Stage) -> list[Opening]:
     phase, turns = history.scenario.phase(stage.phase), _tasks(history, stage)
     given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
     agenda = [q for q in _asked(stage, history) if q not in given_up]
-    if not agenda and is_spare(stage, history):
+    if not agenda and asks_only_what_is_open(stage, history):
         return []
     left = turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
@@ -214,7 +214,7 @@ def questions_of(phase: Phase, started: ev.Started) -> tuple[str, ...]:
 def _required(history: EventLog, stage: ev.Stage) -> int:
     members = len(history.scenario.members_of(phase := history.scenario.phase(stage.phase)))
     asked = len(_asked(stage, history)) * (members if phase.everyone_answers else 1)
-    if not asked and is_spare(stage, history):
+    if not asked and asks_only_what_is_open(stage, history):
         return 0
     return max(asked, members if phase.hear_everyone else int(not phase.only_follow_ups))
 

@@ -16,7 +16,7 @@ async def summarise(stage: ev.Stage, run: RunContext) -> ev.PhaseClosed:
     history = run.history
     if any(done.claims for _, done in history.turns(stage)):
         return await run.as_boss(partial(run.part(Writer).summarise, stage))
-    if not agenda.is_spare(stage, history):
+    if not agenda.asks_only_what_is_open(stage, history):
         history.note(f"Nothing was said in the {stage.phase} phase, so it has no summary.")
     return ev.PhaseClosed(stage=stage, by=history.boss, summary=Prose(text=""))
 

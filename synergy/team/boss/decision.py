@@ -25,7 +25,7 @@ _VERDICTS: dict[str, Literal["favoured", "weakened"]] = {"for": "favoured", "aga
 
 
 class ModelBoss(Boss):
-    def words_task(self, question: str | None) -> bool:
+    def writes_instruction(self, question: str | None) -> bool:
         return True
 
     async def weigh(

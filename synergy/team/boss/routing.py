@@ -155,8 +155,8 @@ async def _by_model(
     phase, asked = briefer.scenario.phase(stage.phase), opening.question
     if asked and (phase.everyone_answers or len(phase.members) == 1):
         return opening.candidates[0].name, asked
-    words_task = desk.model.part(Boss).words_task(asked)
-    work = _foremost(backlog, asked or phase.goal) if words_task else []
+    writes_instruction = desk.model.part(Boss).writes_instruction(asked)
+    work = _foremost(backlog, asked or phase.goal) if writes_instruction else []
     # The best fit comes first, where a small model is most likely to pick it.
     candidates = roster.candidates(opening.candidates)
     candidates = by_fit(asked, candidates) if asked else candidates
@@ -168,14 +168,14 @@ async def _by_model(
         "boss/route",
         boss=briefer.scenario.leader,
         phase=phase,
-        future_work=lines + briefer.lacking() if words_task else [],
+        future_work=lines + briefer.lacking() if writes_instruction else [],
         candidates=candidates[:_SHORTLIST],
         question=asked,
         optional=opening.optional,
         nobody=NOBODY,
-        words_task=words_task,
+        writes_instruction=writes_instruction,
     )
-    fields = {"task": str} if words_task else {}
+    fields = {"task": str} if writes_instruction else {}
     shape = one_of("Routing", "member", names + [NOBODY] * opening.optional, **fields)
     try:
         reply = (await desk.model.fill("routing", briefer.opening(prompt), shape, 90)).model_dump()
