@@ -65,7 +65,7 @@ async def _work(
     objects: Objects,
     reraised: tuple[type[Exception], ...],
 ) -> None:
-    """The journal says how it ended. Only bugs, cancellation and those among `reraised` are raised."""
+    """The journal says how it ended. Only bugs, cancellation and `reraised` errors are raised."""
     from synergy.team.graph import run_team  # LangGraph takes a while to load.
 
     try:
