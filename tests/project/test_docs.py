@@ -87,7 +87,7 @@ def test_a_team_is_loaded_and_built_in_python(page):
 
 
 @follows("logic.md")
-def test_facts_policies_and_programs_are_solved(page, server, write):
+def test_facts_policies_and_programs_are_solved(page, server, write, monkeypatch):
     def answers(file, language, *questions):
         facts = write(file, page.take(language))
         return [synergy.ask(question, facts=facts) for question in questions]
@@ -96,6 +96,7 @@ def test_facts_policies_and_programs_are_solved(page, server, write):
     assert [answer.verdict for answer in logic] == ["true", "false"]
     assert answers("f.lp", "prolog", "completed(feature_x)")[0].verdict == "true"
     server.logic = FirstReading()
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")  # The stand-in reads one sentence at a time.
     policy = answers("policy.md", "markdown", "Is Acme audited?", "Can Acme pay by card?")
     assert [(a.verdict, a.notes) for a in policy] == [("true", ()), ("false", ())]
     page.follow()

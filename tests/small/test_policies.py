@@ -2,6 +2,7 @@
 import pytest
 
 import synergy
+from synergy.errors import LogicError
 from synergy.logic.notation import parse, written
 from synergy.logic.vocabulary import Vocabulary
 from synergy.small.grammar import questions, sentences
@@ -14,7 +15,10 @@ class FirstReading:
 
     def get(self, text, default):
         asks = text.endswith("?")
-        found = questions.readings(text) if asks else sentences.readings(text)
+        try:
+            found = questions.readings(text) if asks else sentences.readings(text)
+        except LogicError:
+            return default
         found = fittest(found, lambda r: r.literals if asks else [x for s in r for x in s.literals])
         return default if not found else str(found[0]) if asks else written(found[0])
 

@@ -1,9 +1,9 @@
 import statistics
 
 import pytest
-from citations.test_support import marked
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from small.test_word_checker import marked
 from tables.test_tables import (
     CSV,
     LEFT,

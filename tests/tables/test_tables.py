@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from citations.test_support import marked
+from small.test_word_checker import marked
 
 import synergy
 from synergy.records import ASSUMED
