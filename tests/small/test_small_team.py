@@ -104,3 +104,16 @@ def test_the_reflection_sees_no_quotation_mark_that_would_end_its_string(team, s
     server.script = lambda call: 'Try the "north" pier.' if call.is_response else None
     team({"planning": True}, max_turns=1).wait()
     assert "Try the 'north' pier." in server.shaped("Reflection")[0].text
+
+
+def test_a_hypothesis_that_names_no_action_is_asked_for_again(start, server):
+    actions = iter(["do this", "renew"])
+
+    def script(call):
+        if call.shape == "Proposals":
+            one = {"at_least_percent": 20, "of_these_people": "riders", "will": next(actions)}
+            return {"hypotheses": [one, one]}
+
+    server.script = script
+    (hypothesis,) = start("We rent bikes.", max_turns=1).wait().hypotheses
+    assert hypothesis.text.endswith("of riders will renew.")

@@ -238,16 +238,3 @@ def test_tracing_stays_off_even_if_the_environment_asks(start, monkeypatch):
         get_env_var.cache_clear()
         tracer.close()
     assert tracer.calls == []
-
-
-def test_a_hypothesis_that_names_no_action_is_asked_for_again(start, server):
-    actions = iter(["do this", "renew"])
-
-    def script(call):
-        if call.shape == "Proposals":
-            one = {"at_least_percent": 20, "of_these_people": "riders", "will": next(actions)}
-            return {"hypotheses": [one, one]}
-
-    server.script = script
-    (hypothesis,) = start("We rent bikes.", max_turns=1).wait().hypotheses
-    assert hypothesis.text.endswith("of riders will renew.")
