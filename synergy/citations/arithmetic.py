@@ -25,7 +25,7 @@ def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) ->
     given = [number for source in cited for number in _numbers(source.text)]
     names = {n.value for source in cited for n in _numbers(f"{source.query} {source.source}")}
     stated = [figure for figure in figures(sentence) if not figure.spelled]
-    quoted = [f for f in stated if any(_is_rounded(f, v) for g in given for v in _forms(g, f))]
+    quoted = [f for f in stated if any(is_rounded(f, v) for g in given for v in _forms(g, f))]
     named = [f for f in stated if f in known or (not f.unit and f.value in names)]
     operands = [[abs(float(f.value)) for f in quoted]]
     scales = [f for f in stated if not f.unit and f.value in _SCALES]
@@ -35,7 +35,26 @@ def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) ->
     odds = [1 / g.value for g in given if 0 < g.value < 0.1 and not g.is_percent]  # Of a p-value.
     results += odds * all(not figure.unit for figure in stated if figure not in quoted)
     rest = (figure for figure in stated if figure not in (*quoted, *named, *scales))
-    return [f for f in rest if not any(_is_rounded(f, value) for value in results)]
+    return [f for f in rest if not any(is_rounded(f, value) for value in results)]
+
+
+def worked_out(figure: Figure, given: Sequence[Figure]) -> str | None:
+    """One step that gives the figure from two of these, as a sentence."""
+    for a, b in permutations([one for one in given if not one.spelled][: 2 * _FEW], 2):
+        x, y, it = float(a.value), float(b.value), figure.text
+        steps = {}
+        if a.unit == b.unit and figure.unit in (a.unit, ""):
+            steps[f"{a.text} and {b.text} make {it} in total."] = x + y
+            steps[f"{a.text} is {it} more than {b.text}, and {b.text} is {it} less."] = x - y
+        if a.unit == b.unit and y and figure.unit == "%":
+            steps[f"{a.text} is {it} of {b.text}."] = 100 * x / y
+            way = "more" if x > y else "less"
+            steps[f"{a.text} is {it} {way} than {b.text}."] = 100 * abs(x - y) / y
+        if a.unit == "%" and b.unit == figure.unit != "%":
+            steps[f"{a.text} of {b.text} is {it}."] = x * y / 100
+        if step := next((said for said, value in steps.items() if is_rounded(figure, value)), None):
+            return step
+    return None
 
 
 def has_figure_from(expression: str, sources: Iterable[Source]) -> bool:
@@ -67,7 +86,7 @@ def _one_step(values: Sequence[float]) -> Iterator[float]:
         yield from (a / b, 100 * a / b, 100 * abs(a - b) / b) if b else ()
 
 
-def _is_rounded(figure: Figure, value: float) -> bool:
+def is_rounded(figure: Figure, value: float) -> bool:
     """To the digits that the figure shows. 820 may be 820.4 or 823, but 800 is not 849."""
     shown, step = abs(float(figure.value)), float(figure.precision)
     if figure.in_words:

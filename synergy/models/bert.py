@@ -1,6 +1,6 @@
 """A BERT or RoBERTa encoder's layers as an 8-bit ONNX graph, built without torch."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,31 +9,27 @@ from onnx import TensorProto, helper, numpy_helper
 
 Weights = Callable[[str], NDArray[np.float32]]
 
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 # Seven bits: with eight, processors without VNNI overflow when they sum the products.
 _LARGEST = 63
 
 
 def graph(config: Mapping[str, Any], weight: Weights) -> bytes:
     """From summed embeddings, shaped (1, tokens, width), to the last layer's states."""
-    builder = _Builder(config, weight)
-    norm = [builder.weight(f"embeddings.LayerNorm.{part}") for part in ("weight", "bias")]
-    states = builder.node("LayerNormalization", "embedded", *norm, epsilon=builder.epsilon)
+    builder = Builder(config, weight)
+    states = builder.first_states()
     for number in range(config["num_hidden_layers"]):
         states = builder.layer(states, f"encoder.layer.{number}")
     shape: list[int | str] = [1, "tokens", config["hidden_size"]]
     ends = [
         [helper.make_tensor_value_info(n, TensorProto.FLOAT, shape)] for n in ("embedded", states)
     ]
-    model = helper.make_model(
-        helper.make_graph(builder.nodes, "encoder", ends[0], ends[1], builder.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+    return builder.model(*ends)
 
 
-class _Builder:
+class Builder:
+    """Adds nodes to a graph. Each method gives the name of its result."""
+
     def __init__(self, config: Mapping[str, Any], weight: Weights) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -41,14 +37,29 @@ class _Builder:
         self._heads = config["num_attention_heads"]
         self._weight = weight
 
+    def first_states(self) -> str:
+        norm = [self.weight(f"embeddings.LayerNorm.{part}") for part in ("weight", "bias")]
+        return self.node("LayerNormalization", "embedded", *norm, epsilon=self.epsilon)
+
+    def model(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> bytes:
+        model = helper.make_model(
+            helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+            ir_version=8,
+        )
+        return bytes(model.SerializeToString())
+
     def layer(self, states: str, name: str) -> str:
         asked = [
-            self._dense(states, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
+            self.dense(states, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
         ]
-        heard = self.node("MultiHeadAttention", *asked, domain=_FUSED, num_heads=self._heads)
-        states = self._added(heard, states, f"{name}.attention.output")
-        wide = self.node("Gelu", self._dense(states, f"{name}.intermediate.dense"), domain=_FUSED)
-        return self._added(wide, states, f"{name}.output")
+        heard = self.node("MultiHeadAttention", *asked, domain=FUSED, num_heads=self._heads)
+        return self.after_attention(heard, states, name)
+
+    def after_attention(self, heard: str, states: str, name: str) -> str:
+        states = self.added(heard, states, f"{name}.attention.output")
+        wide = self.node("Gelu", self.dense(states, f"{name}.intermediate.dense"), domain=FUSED)
+        return self.added(wide, states, f"{name}.output")
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = f"node{len(self.nodes)}"
@@ -56,20 +67,20 @@ class _Builder:
         return output
 
     def weight(self, name: str) -> str:
-        return self._constant(self._weight(name))
+        return self.constant(self._weight(name))
 
-    def _added(self, states: str, skipped: str, name: str) -> str:
+    def added(self, states: str, skipped: str, name: str) -> str:
         norm = [self.weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
-        inputs = self._dense(states, f"{name}.dense"), skipped, *norm
-        return self.node("SkipLayerNormalization", *inputs, domain=_FUSED, epsilon=self.epsilon)
+        inputs = self.dense(states, f"{name}.dense"), skipped, *norm
+        return self.node("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self.epsilon)
 
-    def _dense(self, states: str, name: str) -> str:
+    def dense(self, states: str, name: str) -> str:
         matrix = self._weight(f"{name}.weight")
         scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / _LARGEST
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        inputs = self._constant(whole), self._constant(scales), "", self.weight(f"{name}.bias")
-        return self.node("DynamicQuantizeMatMul", states, *inputs, domain=_FUSED)
+        inputs = self.constant(whole), self.constant(scales), "", self.weight(f"{name}.bias")
+        return self.node("DynamicQuantizeMatMul", states, *inputs, domain=FUSED)
 
-    def _constant(self, array: NDArray[Any]) -> str:
+    def constant(self, array: NDArray[Any]) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return str(self.constants[-1].name)

@@ -28,9 +28,6 @@ class Encoder:
     """Texts go one by one: in a batch, quantisation would let neighbours shift the result."""
 
     def __init__(self, repo: str, window: int) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        with loading("onnxruntime"):
-            import onnxruntime
         from safetensors import safe_open
         from tokenizers import Tokenizer
 
@@ -51,12 +48,7 @@ class Encoder:
         )
         # RoBERTa counts positions from after its padding token.
         self._positions = positions[0 if self.config["model_type"] == "bert" else 2 :]
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = 1  # `each` spreads texts over the cores, which is faster.
-        self._session = onnxruntime.InferenceSession(
-            graph(self.config, self._weight), options, ["CPUExecutionProvider"]
-        )
+        self._session = session(graph(self.config, self._weight))
 
     def tokens(self, text: str) -> int:
         """Up to the window."""
@@ -82,6 +74,18 @@ class Encoder:
 
     def _weight(self, name: str) -> Vector:
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
+
+
+def session(graph: bytes | str) -> Any:
+    """For an ONNX graph, or the path of one."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    with loading("onnxruntime"):
+        import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = 1  # `each` spreads texts over the cores, which is faster.
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def load(repo: str, window: int) -> Encoder:

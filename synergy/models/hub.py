@@ -1,11 +1,12 @@
 """Files from the Hugging Face hub, fetched once and then used offline."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synergy.errors import InputError, ModelError
+from synergy.files import write_bytes
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
@@ -19,6 +20,19 @@ def download(repo: str, filename: str) -> Path:
         with suppress(FileNotFoundError):
             return Path(hf_hub_download(repo, filename, local_files_only=True))
         return Path(hf_hub_download(repo, filename))
+
+
+def made_from(repo: str, name: str, make: Callable[[], bytes]) -> Path:
+    """A file that is made from a model once, and kept in the hub's cache."""
+    from filelock import FileLock
+    from huggingface_hub import cached_assets_path
+
+    path = cached_assets_path("synergy", repo, "v1") / name
+    if not path.exists():
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                write_bytes(path, make())
+    return path
 
 
 def list_files(repo: str) -> list[str]:

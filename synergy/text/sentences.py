@@ -15,6 +15,7 @@ _ID = r"(?:[A-Z]?[\da-f]+|(?i:proposal))"
 _END = rf"[.!?](?P<closed>[\"”)])?(?P<cited>(?:[^\S\n]?\[{_ID}(?:[,;–-] ?{_ID})*\])++)?+"
 _BREAK = re.compile(rf"(?P<end>{_END})\s+(?=(?P<next>\S{{1,20}}))")
 _LAST_END = re.compile(rf"{_END}$")
+_JOINT = re.compile(r"; |, (?:(?P<and>and)|but|while|whereas|yet) |, (?=so |which [a-z]+s that )")
 _NEVER_LAST = re.compile(r"\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|approx|U\.S|U\.K)\.$")
 
 
@@ -30,6 +31,19 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         found += [(offset + a, offset + b) for a, b in _spans(line) if WORD.search(line, a, b)]
         offset += len(line)
     return found
+
+
+def clause_spans(sentence: str) -> list[tuple[int, int]]:
+    """Its parts that could stand as sentences, with the words that join them left out."""
+    found, start = [], 0
+    for joint in _JOINT.finditer(sentence):
+        before, after = sentence[start : joint.start()], sentence[joint.end() :]
+        is_list = joint["and"] and ", " in before and len(before.rpartition(", ")[2].split()) < 4
+        is_inside = before.count("(") > before.count(")")
+        if min(len(before.split()), len(after.split())) >= 3 and not (is_list or is_inside):
+            found.append((start, joint.start()))
+            start = joint.end()
+    return [*found, (start, len(sentence))]
 
 
 def is_finished(sentence: str) -> bool:

@@ -1,0 +1,39 @@
+"""Questions put to the entailment encoder. Each threshold is in log odds.
+
+Asked only whether a source entails a claim, it passes one that drops a condition or joins two
+facts into a cause. So it is asked about those too. docs/evaluation.md says how well that works.
+"""
+
+from synergy.models.entailer import entailment
+
+_SAYS = 1.4
+_NARROWER = -9.0
+_DENIES = 2.5
+_AN_EFFECT = 1.5
+
+
+def says(source: str, claim: str) -> bool:
+    """The source entails the claim, and does not keep it to one group or case."""
+    return entailment(source, claim) >= _SAYS and not is_narrower(source, claim)
+
+
+def is_narrower(source: str, claim: str) -> bool:
+    """Whether what the source says beyond the claim is a condition on it, and no mere detail."""
+    if entailment(claim, source) > 0:
+        return False
+    # A claim about all of them does not survive the first, and the second suits only a condition.
+    survives = entailment(f"{source} That is not so for the rest.", claim)
+    limited = entailment(source, f"{claim.rstrip('.')} only in some cases.")
+    return limited - survives > _NARROWER
+
+
+def denies(source: str, claim: str) -> bool:
+    return denial(source, claim) >= _DENIES
+
+
+def denial(source: str, claim: str) -> float:
+    return entailment(source, f"It is false that {claim[:1].lower()}{claim[1:]}")
+
+
+def states_an_effect(claim: str) -> bool:
+    return entailment(claim, "Something has an effect.") >= _AN_EFFECT
