@@ -12,7 +12,7 @@ from synergy.errors import InputError
 
 MAX_BYTES = 5_000_000
 # Left to choose among all that it knows, chardet misreads short text such as "£12".
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030".split()
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030".split()
 # One accent tells it little, and on so little it takes "café" for Cyrillic.
 _HANDICAP = {"cp1251": 0.04}
 # chardet takes a log's colour codes, or the Ctrl-Z that ends a DOS file, for binary data.
@@ -60,6 +60,9 @@ def decode_text(data: bytes, path: Path, declared: str | None = None) -> str:
         compat_names=False,
     )
     best = max(guesses, key=lambda g: g["confidence"] - _HANDICAP.get(g["encoding"] or "", 0))
+    if best["encoding"] == "cp1252" and not data.decode(errors="ignore").isascii():
+        # Read in one of the two, the same name would be two groups.
+        raise InputError(f"Cannot read {path}: it mixes encodings. Save it as UTF-8.")
     with suppress(UnicodeError):
         text = data.decode(best["encoding"] or "utf-8")
         if "\0" not in text and not text.startswith("%PDF-"):

@@ -95,6 +95,7 @@ async def _work(
 
 
 def seal_and_report(history: History, settings: Settings) -> None:
+    """Signs the run if its scenario asks for that, and writes the report."""
     seal(history, settings)
     write_report(history, summarise(history, folder_of(history.run, settings), live=False))
 

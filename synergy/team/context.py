@@ -67,6 +67,8 @@ class Wiring:
 
 @dataclass(eq=False)
 class RunContext:
+    """What the steps of one run share: its journal, models, members and documents."""
+
     history: History
     settings: Settings
     wiring: Wiring

@@ -53,6 +53,7 @@ class State:
 
 
 async def plan(state: State, runtime: NodeRuntime) -> None:
+    """Before the first turn, and again when a person has spoken."""
     await planning.plan(runtime.context)
 
 
@@ -102,15 +103,18 @@ async def check(state: State, runtime: NodeRuntime) -> None:
 
 
 async def dispute(state: State, runtime: NodeRuntime) -> None:
+    """Gives a turn to each side of a conflict, or rules on it."""
     _give_out(await disputes.next_round(state.stage, runtime.context), runtime.context.history)
 
 
 async def auction(state: State, runtime: NodeRuntime) -> None:
+    """Gives a turn to each member who has won a task."""
     if auctions := runtime.context.auctions:
         _give_out(await auctions.next_round(), runtime.context.history)
 
 
 async def decide(state: State, runtime: NodeRuntime) -> Next:
+    """The cycle's decision: recorded, or drafted for a person's approval."""
     run, cycle = runtime.context, state.stage.cycle
     await planning.recommend(run)
     await sharing.review(cycle, run)
@@ -123,6 +127,7 @@ async def decide(state: State, runtime: NodeRuntime) -> Next:
 
 
 async def summarise(state: State, runtime: NodeRuntime) -> Next:
+    """The phase's summary: recorded, or drafted for a person's approval."""
     run, write = runtime.context, partial(closing.summarise, state.stage, runtime.context)
     if run.scenario.phase(state.stage.phase).approval:
         draft = await approval.draft_summary(state.stage, write, run.history)
@@ -143,6 +148,7 @@ async def approve(state: State, runtime: NodeRuntime) -> Next:
 
 
 async def write_memo(state: State, runtime: NodeRuntime) -> None:
+    """The run's last step."""
     await closing.write_memo(runtime.context)
 
 

@@ -20,6 +20,7 @@ _GIVEN_AT_ONCE = 200
 
 
 async def plan(run: RunContext) -> None:
+    """Loads rules and memory, studies the tables, sets the agenda and tests the hypotheses."""
     history, scenario = run.history, run.scenario
     await _load_knowledge(run)
     await studying.study(run)
@@ -69,6 +70,7 @@ async def _tested(hypothesis: Hypothesis, run: RunContext) -> ev.Tested:
 
 
 async def recommend(run: RunContext) -> None:
+    """Records what the rules recommend, if the scenario derives its decision."""
     if (query := run.scenario.decision.derived_by) and "logic" not in run.scenario.without:
         try:
             await hypotheses.recommend(query, run.history, run.knowledge)

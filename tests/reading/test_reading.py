@@ -135,6 +135,12 @@ def test_other_alphabets_are_read_in_their_code_pages(text, encoding):
     assert paragraphs(saved("a.txt", text, encoding)) == [text]
 
 
+@pytest.mark.parametrize("lines", [1, 400])
+def test_text_that_mixes_encodings_is_refused(lines):
+    with pytest.raises(InputError, match="mixes encodings"):
+        read(saved("a.txt", "Contrôle\n".encode() * lines + "Été\n".encode("cp1252")))
+
+
 def test_text_that_breaks_off_within_a_character_is_refused():
     with pytest.raises(InputError, match="damaged"):
         read(saved("a.txt", "ferry".encode("utf-16")[:-1]))

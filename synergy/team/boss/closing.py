@@ -13,6 +13,7 @@ from synergy.team.seams import Writer
 
 
 async def summarise(stage: ev.Stage, run: RunContext) -> ev.PhaseClosed:
+    """The boss's summary of a phase. It is empty if nothing was said."""
     history = run.history
     if any(done.claims for _, done in history.turns(stage)):
         return await run.as_boss(partial(run.part(Writer).summarise, stage))

@@ -25,6 +25,8 @@ _VERDICTS: dict[str, Literal["favoured", "weakened"]] = {"for": "favoured", "aga
 
 
 class ModelBoss(Boss):
+    """A strong model as the boss: it words each task, and weighs the options itself."""
+
     def writes_instruction(self, question: str | None) -> bool:
         return True
 

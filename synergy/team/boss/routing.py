@@ -31,6 +31,8 @@ _TAKES_UP = 0.7
 
 
 def by_fit(text: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The members, the one whose focus is nearest to the text first."""
+
     def closeness(member: Candidate) -> float:
         about = (f"{member.title}: {member.focus}", *member.goals)
         return max(similarity(text, line) for line in about)
