@@ -7,6 +7,7 @@ from synergy.errors import InputError, ModelError, SynergyError, ToolError
 
 if TYPE_CHECKING:
     from synergy.api.analysis import Analysis, analyze
+    from synergy.api.audit import Audit, audit
     from synergy.api.chat import Chat, open_chat
     from synergy.api.comparisons import compare
     from synergy.api.documents import Ingested, forget_documents, ingest
@@ -31,6 +32,7 @@ __all__ = [
     "Answer",
     "Assignment",
     "AsyncDesk",
+    "Audit",
     "Chat",
     "Comparison",
     "Contribution",
@@ -51,6 +53,7 @@ __all__ = [
     "ToolError",
     "analyze",
     "ask",
+    "audit",
     "build_team",
     "compare",
     "forget_documents",
@@ -71,6 +74,7 @@ __all__ = [
 # Loaded on first use, so that `synergy --help` starts at once.
 _HOMES = {
     "api.analysis": ("Analysis", "analyze"),
+    "api.audit": ("Audit", "audit"),
     "api.chat": ("Chat", "open_chat"),
     "api.comparisons": ("compare",),
     "api.documents": ("Ingested", "forget_documents", "ingest"),

@@ -10,7 +10,7 @@ from synergy.files import read_verbatim
 from synergy.reading.content import Document, Section
 from synergy.reading.limits import MOST_BYTES
 from synergy.reading.outline import clean
-from synergy.text.markdown import blocks, unwrap
+from synergy.text.markdown import Block, blocks, unwrap
 
 # It opens with a key such as "title:". Prose between two rules is not front matter.
 _FRONT_MATTER = re.compile(
@@ -22,20 +22,32 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read(path: Path) -> Document:
-    text = "\n".join(_COLOUR.sub("", read_verbatim(path, MOST_BYTES)).splitlines()) + "\n"
+    text = read_verbatim(path, MOST_BYTES)
     if path.suffix.lower() == ".log":  # Each line stands by itself.
-        logged = tuple(filter(None, map(clean, text.splitlines())))
+        logged = tuple(filter(None, map(clean, _uncoloured(text).splitlines())))
         return Document((Section(logged),) if logged else ())
+    return document_of(text, plain=path.suffix.lower() == ".txt")
+
+
+def blocks_of(text: str, *, plain: bool = False) -> list[Block]:
+    text = _uncoloured(text)
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         text = text if text.lstrip().startswith("# ") else _title_heading(front["yaml"]) + text
+    return blocks(text, plain=plain, bare_headings=True)
+
+
+def document_of(text: str, *, plain: bool = False) -> Document:
     sections = []
-    found = blocks(text, plain=path.suffix.lower() == ".txt", bare_headings=True)
-    for headings, group in groupby(found, key=lambda block: block.headings):
+    for headings, group in groupby(blocks_of(text, plain=plain), key=lambda block: block.headings):
         lines = (clean(line) for block in group for line in unwrap(block.text).splitlines())
         if paragraphs := tuple(filter(None, lines)):
             sections.append(Section(paragraphs, tuple(filter(None, map(clean, headings)))))
     return Document(tuple(sections))
+
+
+def _uncoloured(text: str) -> str:
+    return "\n".join(_COLOUR.sub("", text).splitlines()) + "\n"
 
 
 def _title_heading(front_matter: str) -> str:

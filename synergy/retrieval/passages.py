@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from synergy.models.embedder import Embeddings
-from synergy.reading.content import Document, Section, Sheet
+from synergy.reading.content import Cell, Document, Section, Sheet
 from synergy.records import content_id
 from synergy.tables.wording import written
 from synergy.text.sentences import sentences
@@ -51,6 +51,11 @@ def is_row(locator: str) -> bool:
     return bool(re.search(r"[›,] record \d+( ›|$)", locator))
 
 
+def row_text(sheet: Sheet, row: tuple[Cell, ...]) -> str:
+    named = zip(sheet.columns, row, strict=True)
+    return "; ".join(f"{c.name}: {written(cell, c.unit)}" for c, cell in named if cell is not None)
+
+
 def _packed(section: Section, room: int, embeddings: Embeddings) -> Iterator[str]:
     text, used = "", 0
     for paragraph in section.paragraphs:
@@ -86,7 +91,5 @@ def _rows(sheet: Sheet) -> Iterator[Section]:
     if len(sheet.rows) > _SMALL_SHEET and max(words, default=0) < _WORDS_OF_PROSE:
         return
     for number, row in enumerate(sheet.rows, 1):
-        named = zip(sheet.columns, row, strict=True)
-        said = (f"{c.name}: {written(cell, c.unit)}" for c, cell in named if cell is not None)
         place = f"sheet {sheet.name}, " * bool(sheet.name) + f"record {number}"
-        yield Section(("; ".join(said),), (sheet.title,) if sheet.title else (), place)
+        yield Section((row_text(sheet, row),), (sheet.title,) if sheet.title else (), place)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -17,6 +18,14 @@ _PLAIN_PARSER = MarkdownIt("zero").enable(["heading", "lheading", "list", "table
 _NOT_MARKUP = re.compile(r"(?<=\d)\*(?=\d)|^#(?= of )", re.M)
 _HIDDEN, _SHOWN = str.maketrans("*#", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", "*#")
 
+Form = Literal["prose", "heading", "row", "code"]
+_FORMS: dict[str, Form] = {
+    "heading_open": "heading",
+    "tr_close": "row",
+    "fence": "code",
+    "code_block": "code",
+}
+
 
 @dataclass(frozen=True)
 class Block:
@@ -26,6 +35,7 @@ class Block:
     headings: tuple[str, ...]
     line: int
     listed: bool
+    form: Form = "prose"
 
     def line_of(self, sentence: str) -> int:
         found = re.search(r"\s+".join(map(re.escape, sentence.split())), self.text)
@@ -74,7 +84,8 @@ def blocks(text: str, *, plain: bool = False, bare_headings: bool = False) -> li
             words = _plain(token)
         if words.strip():
             above = tuple(heading.translate(_SHOWN) for heading in headings.values())
-            found.append(Block(words.strip().translate(_SHOWN), above, line, depth > 0))
+            form = _FORMS.get(opener.type if token.type == "inline" else token.type, "prose")
+            found.append(Block(words.strip().translate(_SHOWN), above, line, depth > 0, form))
     return found
 
 

@@ -1,0 +1,112 @@
+"""Any document checked against sources, with no chat model unless one is named."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from synergy.api import many
+from synergy.api.ownership import new_id
+from synergy.auditing.claims import AuditedClaim, judged
+from synergy.auditing.document import Paragraph, read_audited
+from synergy.auditing.page import is_page, page
+from synergy.auditing.sources import read_sources
+from synergy.citations.checker import Checker
+from synergy.citations.table_cells import TableCells
+from synergy.errors import InputError
+from synergy.files import write_text
+from synergy.records import Record
+from synergy.settings import Settings
+
+_LISTED = 20
+
+
+class Counts(Record):
+    """Only facts are counted as unsupported. The last two are those that no source settles."""
+
+    contradicted: int = 0
+    unsupported: int = 0
+    supported: int = 0
+    inference: int = 0
+    proposal: int = 0
+
+
+class Audit(Record):
+    """What `audit` made of a document, and where its page is.
+
+    Args:
+        claims: In the document's order, each with its `text`, `kind`, `status`, `sources`,
+            `reason` and `place`. A status is `supported`, `contradicted` or `assumed`.
+        counts: How many are `contradicted`, `unsupported` and `supported`, and how many others
+            are an `inference` or a `proposal`.
+        notes: Remarks on the reading, such as a source that was skipped.
+        report: The document as a web page, with each claim marked.
+    """
+
+    claims: tuple[AuditedClaim, ...]
+    counts: Counts
+    notes: tuple[str, ...]
+    report: Path
+
+
+def audit(
+    text: str | Path,
+    sources: Sequence[str] = (),
+    docs: Sequence[str | Path] = (),
+    *,
+    out: str | Path | None = None,
+    settings: Settings | None = None,
+) -> Audit:
+    """Check each claim of a document against texts, documents and tables, and write its page.
+
+    Args:
+        text: The document's words as Markdown, or the `Path` of a file.
+        sources: Texts to check against.
+        docs: Files and folders of documents and tables to check against.
+        out: The file for the page. None means a new one in the workspace.
+        settings: The workspace and services to use. None means `Settings.load()`.
+    """
+    settings = settings or Settings.load()
+    report = _checked_out(out) if out else settings.home / "audits" / new_id() / "report.html"
+    audited = read_audited(text)
+    own = [text.expanduser()] if isinstance(text, Path) else []
+    with closing(read_sources(many(sources), many(docs), own, settings)) as found:
+        cells = TableCells(found.db, found.passages) if found.db else None
+        checker = Checker(found.passages, cells)
+        judgements = judged(audited.sentences, checker)
+    claims = [one.claim(_place(audited.paragraphs[one.sentence.paragraph])) for one in judgements]
+    nothing = [f"{audited.name} makes no claim that could be checked."] * (not claims)
+    notes = tuple(dict.fromkeys([*nothing, *audited.notes, *found.notes]))
+    names = list(dict.fromkeys(found.names))
+    write_text(report, page(audited, judgements, claims, names, notes))
+    counts = Counts.model_validate(Counter(claim.mark for claim in claims))
+    return Audit(claims=tuple(claims), counts=counts, notes=notes, report=report)
+
+
+def summary(done: Audit) -> list[tuple[str, str]]:
+    """Lines for a reader, the contradicted claims first. Each has its mark, if it is a claim."""
+    lines: list[tuple[str, str]] = []
+    for claim in (claim for claim in done.claims if claim.mark == "contradicted"):
+        lines += [("Contradicted:", claim.text), ("", f"  {claim.reason}")]
+        lines += [("", f"  Source: {source.source}") for source in claim.sources[:1]]
+    unsupported = [claim for claim in done.claims if claim.mark == "unsupported"]
+    lines += [("Unsupported:", claim.text) for claim in unsupported[:_LISTED]]
+    if more := len(unsupported[_LISTED:]):
+        lines.append(("", f"  The page has {more} more."))
+    n = done.counts
+    counts = f"{n.contradicted} contradicted, {n.unsupported} unsupported, {n.supported} supported."
+    if others := n.inference + n.proposal:
+        counts += f" Inferences and proposals: {others}."
+    return [*lines, *[("", "")] * bool(lines), ("", counts), ("Report:", str(done.report))]
+
+
+def _place(paragraph: Paragraph) -> str:
+    return " › ".join(filter(None, [paragraph.page, *paragraph.headings]))
+
+
+def _checked_out(out: str | Path) -> Path:
+    """A slip of the hand must not cost the document or one of its sources."""
+    file = Path(out).expanduser().absolute()
+    if file.exists() and not (file.is_file() and (is_page(file) or not file.stat().st_size)):
+        raise InputError(f"{out} exists, and is no page of an earlier audit. Choose another name.")
+    return file

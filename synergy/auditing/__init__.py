@@ -1,0 +1,1 @@
+"""Anyone's document, checked claim by claim against other documents and tables."""

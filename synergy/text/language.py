@@ -1,0 +1,49 @@
+"""Whether a text is in a language other than English."""
+
+import unicodedata
+from collections import Counter
+from itertools import groupby
+
+_STRETCH = 200
+_MOST_STRETCHES = 25
+_SURE = 20
+"""By how much another language must beat English, in py3langid's log likelihood."""
+_PARTICLE = 3
+_NOT_FOREIGN = ("en", "zxx")  # The second is its code for numbers and markup.
+
+
+def foreign_language(text: str) -> str | None:
+    """Its ISO 639 code, if most of the text is plainly not English. In doubt, it is English."""
+    step = max(len(text) // _MOST_STRETCHES, _STRETCH)
+    votes = Counter[str | None]()
+    for start in range(0, len(text), step):
+        stretch = text[start : start + _STRETCH]
+        votes[_language(_without_names(stretch)) and _language(stretch)] += len(stretch)
+    if votes.pop(None, 0) >= votes.total():
+        return None
+    return votes.most_common(1)[0][0]
+
+
+def _language(text: str) -> str | None:
+    import py3langid
+
+    scores: dict[str, float] = dict(py3langid.rank(text))
+    best = max(scores, key=scores.__getitem__)
+    return best if best not in _NOT_FOREIGN and scores[best] - scores["en"] > _SURE else None
+
+
+def _without_names(text: str) -> str:
+    """A name says nothing of the language around it, nor does a title in another script."""
+    said = [word for word in text.split() if any(map(str.isalpha, word))]
+    kept: list[str] = []
+    for is_name, group in groupby(said, lambda word: not (word.islower() or word == word.upper())):
+        run = list(group)
+        # Short words beside a name may belong to it, as in "Jean de la Fontaine".
+        if not is_name and not all(w.isascii() and len(w) <= _PARTICLE for w in run):
+            kept += run
+    latin = [word for word in kept if _is_latin(word)]
+    return " ".join(latin if 2 * len("".join(latin)) > len("".join(kept)) else kept)
+
+
+def _is_latin(word: str) -> bool:
+    return all(unicodedata.name(c, "").startswith("LATIN") for c in word if c.isalpha())
