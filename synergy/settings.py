@@ -92,6 +92,8 @@ class Settings:
     rate_limit: int | None = None
     _library: Path | None = field(default=None, repr=False)
     """On a worker, the folder of the library that came with the job."""
+    _may_read: Callable[[Path], bool] | None = field(default=None, repr=False, compare=False)
+    """For an MCP client, which of a folder's files are read."""
 
     def __post_init__(self) -> None:
         if self.profile not in (None, "small", "strong"):

@@ -125,7 +125,8 @@ def check_design(started: Started, settings: Settings) -> None:
     design = started.experiment
     if not design or not design.given.keys() - {"names"}:
         return
-    ingested = [shelf.root for shelf in read_library(settings.home).shelves(EVERYONE)]
+    library = read_library(settings._library or settings.home)
+    ingested = [shelf.root for shelf in library.shelves(EVERYONE)]
     if not (paths := [*started.docs, *filter(os.path.exists, ingested)]):
         raise InputError("The design of an experiment needs its table. Give that with --docs.")
     with closing(Database(_files(paths, settings))) as db:
@@ -137,7 +138,7 @@ def check_design(started: Started, settings: Settings) -> None:
 def _files(roots: Sequence[str], settings: Settings) -> list[File]:
     shelves = [Shelf(root).apart_from(roots) for root in roots]
     found = {
-        file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings.home)[0]
+        file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings)[0]
     }
     return [File(path, name) for path, name in found.items() if path.suffix.lower() in SUFFIXES]
 

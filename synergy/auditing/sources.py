@@ -109,7 +109,7 @@ def _files(docs: Sequence[str | Path], settings: Settings) -> tuple[list[File], 
     files: dict[Path, File] = {}
     notes = []
     for shelf in (library.shelf_for_docs(root).apart_from(roots) for root in roots):
-        found, skipped = shelf.listing(settings.home)
+        found, skipped = shelf.listing(settings)
         files |= {path: File(path, shelf.name_of(path)) for path in found}
         notes += skipped
         if shelf.without:

@@ -1,4 +1,4 @@
-"""Commands that work until they are stopped: serve and worker."""
+"""Commands that work until they are stopped: serve, mcp and worker."""
 
 from __future__ import annotations
 
@@ -56,6 +56,30 @@ def serve(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
+@click.argument("folders", nargs=-1, required=True, metavar="FOLDER...")
+@click.option(
+    "--scenario",
+    "scenarios",
+    multiple=True,
+    metavar="PATH",
+    help="A scenario of your own to offer. Repeatable.",
+)
+@model_options
+@guarded
+def mcp(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
+    """Serve audit, analyze, ask, search and run to an MCP client, on these folders' files."""
+    from synergy.tools.servers import check_installed
+
+    check_installed()
+    from synergy.mcp import server
+
+    log_to_terminal()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        server.serve(settings=settings, **options)
+
+
+@click.command()
 @click.option(
     "--concurrency",
     type=click.IntRange(1, 500),
@@ -73,4 +97,4 @@ def worker(concurrency: int | None, as_json: bool) -> None:
         made.work_forever(lambda: ready({"worker": made.name}, said))
 
 
-COMMANDS = (serve, worker)
+COMMANDS = (serve, mcp, worker)

@@ -36,7 +36,7 @@ def built_in(desk: Desk) -> dict[str, Tool]:
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
-    tools = (function_tool(function, _InPlace()) for function in offered)
+    tools = (function_tool(function, InPlace()) for function in offered)
     return {tool.name: tool for tool in tools}
 
 
@@ -48,7 +48,7 @@ def _is_wanted(finding: Finding, design: Design | None, is_part: bool) -> bool:
     return finding.kind != "quality" or (finding.severity != "ok" and not is_echo)
 
 
-class _InPlace:
+class InPlace:
     """Our own code needs no thread or clock of its own, and must stay on the run's loop."""
 
     async def call(self, function: Callable[..., Any], *args: Any) -> Any:

@@ -51,7 +51,7 @@ class Index:
         """Progress shows once the work has taken `quiet_for` seconds."""
         self._bar = partial(tqdm, delay=quiet_for, mininterval=0.5, leave=False)
         self.embeddings = chosen_embedder(settings)
-        self._home = settings.home
+        self._settings, self._home = settings, settings.home
         self._all = settings.home / "index" / _FORMAT
         self.catalog = Catalog(self._all / content_id(self.embeddings.name))
         self._chroma_url = settings.chroma_url
@@ -62,7 +62,7 @@ class Index:
         for shelf in shelves:
             known = self.catalog.files(shelf.id)
             if os.path.exists(shelf.root):
-                files, notes = shelf.listing(self._home)
+                files, notes = shelf.listing(self._settings)
                 changes.notes += notes
                 stamps = {str(file): _marked(_stamp(file), shelf) for file in files}
                 if stamps == {path: file.stamp for path, file in known.items()}:

@@ -9,6 +9,7 @@ from pathlib import Path
 from synergy import reading
 from synergy.errors import InputError
 from synergy.records import content_id
+from synergy.settings import Settings
 
 _FORMATS = "Markdown, text, PDF, DOCX, PPTX, HTML, CSV, TSV, XLSX and JSON"
 _NAMED = 10
@@ -41,13 +42,16 @@ class Shelf:
         alike = (sum(takewhile(bool, map(str.__eq__, mine, other))) for other in others)
         return replace(self, parents=max(alike, default=0))
 
-    def listing(self, workspace: Path) -> tuple[list[Path], list[str]]:
+    def listing(self, settings: Settings) -> tuple[list[Path], list[str]]:
         """The files in a format that is read, and notes on the rest."""
         closed: list[OSError] = []
-        found = sorted(_walk(self.root, {*self.without, str(workspace.resolve())}, closed))
+        found = sorted(_walk(self.root, {*self.without, str(settings.home.resolve())}, closed))
         notes = [
             f"Cannot open {printable(e.filename)}: {e.strerror}. It was skipped." for e in closed
         ]
+        if settings._may_read and (barred := {f for f in found if not settings._may_read(f)}):
+            notes.append(f"Files skipped, as private or as links that lead outside: {len(barred)}.")
+            found = [file for file in found if file not in barred]
         if other := [self.name_of(f) for f in found if not _is_read(f) and f.name not in _LEGAL]:
             more = f" and {len(other) - _NAMED} more" if other[_NAMED:] else ""
             notes.append(

@@ -8,8 +8,9 @@ _STRETCH = 200
 _MOST_STRETCHES = 25
 _SURE = 20
 """By how much another language must beat English, in py3langid's log likelihood."""
+_SURE_WITHOUT_NAMES = 8
 _PARTICLE = 3
-_NOT_FOREIGN = ("en", "zxx")  # The second is its code for numbers and markup.
+_NO_LANGUAGE = "zxx"  # Numbers and markup.
 
 
 def foreign_language(text: str) -> str | None:
@@ -18,18 +19,25 @@ def foreign_language(text: str) -> str | None:
     votes = Counter[str | None]()
     for start in range(0, len(text), step):
         stretch = text[start : start + _STRETCH]
-        votes[_language(_without_names(stretch)) and _language(stretch)] += len(stretch)
+        votes[_language(stretch)] += len(stretch)
     if votes.pop(None, 0) >= votes.total():
         return None
     return votes.most_common(1)[0][0]
 
 
 def _language(text: str) -> str | None:
+    leads = _leads(text)
+    best = max(leads, key=leads.__getitem__)
+    is_sure = leads[best] > _SURE and _leads(_without_names(text))[best] > _SURE_WITHOUT_NAMES
+    return best if is_sure and best != _NO_LANGUAGE else None
+
+
+def _leads(text: str) -> dict[str, float]:
+    """Each language's lead over English."""
     import py3langid
 
-    scores: dict[str, float] = dict(py3langid.rank(text))
-    best = max(scores, key=scores.__getitem__)
-    return best if best not in _NOT_FOREIGN and scores[best] - scores["en"] > _SURE else None
+    scores = dict(py3langid.rank(text))
+    return {language: score - scores["en"] for language, score in scores.items()}
 
 
 def _without_names(text: str) -> str:

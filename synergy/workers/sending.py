@@ -45,7 +45,7 @@ def paths_of(started: Started) -> Iterator[str]:
 
 def send(name: str, paths: Iterable[str], settings: Settings, *, library: bool) -> list[str]:
     """What is not on this machine stays as it was last sent. Returns notes on what was skipped."""
-    known, before = read_library(settings.home), manifest(name, settings)
+    known, before = read_library(settings._library or settings.home), manifest(name, settings)
     if before:
         known = _joined(before.library, known)
     shelves = {path: known.shelf_for_docs(path) for path in paths}
@@ -110,7 +110,7 @@ def _listed(
 ) -> tuple[dict[str, list[Path]], list[str]]:
     listed, notes = {}, list[str]()
     for shelf in (shelf for shelf in shelves if os.path.exists(shelf.root)):
-        listed[shelf.root], skipped = shelf.listing(settings.home)
+        listed[shelf.root], skipped = shelf.listing(settings)
         notes += skipped
     sizes = {file: file.stat().st_size for files in listed.values() for file in files}
     if sum(sizes.values()) > MOST_BYTES or max(sizes.values(), default=0) > LARGEST:

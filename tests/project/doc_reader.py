@@ -28,10 +28,11 @@ _SHOWN_ONLY = ("text", "markdown", "mermaid")
 _SERVICE = re.compile(r"(?:http://)?(?:localhost|127\.0\.0\.1):8765")
 # A command is parsed, and not run, if it needs a server, a worker, hosted agents or the local
 # model, if its example names a service, or if it is one of the measurements on real models.
-_NEEDS_MORE = re.compile(r"serve|host|worker|network|verify|logistics|--detach|local(:.*)?")
+_NEEDS_MORE = re.compile(r"serve|mcp|host|worker|network|verify|logistics|--detach|local(:.*)?")
 _MEASUREMENTS = "evaluation.md"
 _FILES = {
     "brief.md": "We sell lamps. In the column arm, old is the control. Should we ship new?",
+    "draft.md": "Refunds take 9 days.",
     "policy.md": "Every customer can get a refund. Acme is a customer.",
     "questions.csv": "question,answer\nHow many days does a refund take?,9",
     "research/refunds.md": "Refunds take 9 days. 35% of trial users convert.",
@@ -190,7 +191,8 @@ class Reader:
         self.before_each(words)
         done = self._cli(*(synergy.list_runs()[-1].id if w == "ID" else w for w in words))
         is_waiting = done.exit_code == 3 and words[0] == "resume"
-        assert done.exit_code == 0 or is_waiting, f"synergy {shlex.join(words)}\n{done.output}"
+        is_answer = is_waiting or (done.exit_code == 1 and words[0] == "audit")
+        assert done.exit_code == 0 or is_answer, f"synergy {shlex.join(words)}\n{done.output}"
         self.printed += done.stdout
 
     def _curl(self, words):

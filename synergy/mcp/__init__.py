@@ -1,0 +1,1 @@
+"""Synergy as an MCP server: the members' tools, audits and runs, within some folders."""
