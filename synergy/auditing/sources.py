@@ -2,7 +2,8 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 from synergy import reading
@@ -12,7 +13,7 @@ from synergy.auditing.page import is_page
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.models.embedder import chosen_embedder
-from synergy.reading.content import Document
+from synergy.reading.content import Document, Sheet
 from synergy.reading.text import document_of
 from synergy.records import Source
 from synergy.retrieval.library import read_library
@@ -72,7 +73,8 @@ class Sources:
         elif not document.sheets and (language := foreign_language(prose)):
             self.notes.append(not_english(name, language))
         else:
-            passages = cut(document, name, chosen_embedder(Settings()))
+            sure = replace(document, sheets=tuple(map(_without_doubt, document.sheets)))
+            passages = cut(sure, name, chosen_embedder(Settings()))
             self.passages += (Source.of("document", p.locator, p.text) for p in passages)
             self.names.append(name)
 
@@ -102,6 +104,13 @@ def read_sources(
         why = dict.fromkeys([*found.notes[:5], *alone])
         raise InputError(" ".join(["There are no sources to check against.", *why]))
     return found
+
+
+def _without_doubt(sheet: Sheet) -> Sheet:
+    """A cell such as 1.200, which can be read in two ways, must settle no claim."""
+    kept = [not column.doubt for column in sheet.columns]
+    rows = tuple(tuple(compress(row, kept)) for row in sheet.rows)
+    return replace(sheet, columns=tuple(compress(sheet.columns, kept)), rows=rows)
 
 
 def _files(docs: Sequence[str | Path], settings: Settings) -> tuple[list[File], list[str]]:

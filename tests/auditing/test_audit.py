@@ -137,6 +137,12 @@ def test_a_bad_source_among_good_ones_costs_only_itself(write, monkeypatch):
         synergy.audit(TRUE, docs=docs)
 
 
+def test_a_cell_that_can_be_read_two_ways_contradicts_nothing(write):
+    table = write("t.csv", "region;units\nNorth;1.200\nSouth;800\nWest;950")
+    done = synergy.audit("The North region sold 1,200 units.", docs=table)
+    assert done.counts.unsupported == 1 and "1.200" in done.notes[0]
+
+
 @pytest.mark.parametrize(
     ("text", "language"),
     [
