@@ -6,8 +6,8 @@ from typing import Any
 
 from synergy.analysis.database import Database
 from synergy.analysis.playbook import numbered
-from synergy.citations import checking
-from synergy.citations.checking import ClaimChecker, Support
+from synergy.citations.checking import ReplyChecker
+from synergy.citations.model_judge import Case, ClaimJudge, Verdict
 from synergy.decisions.facts import scored_facts
 from synergy.errors import ToolError
 from synergy.journal.events import (
@@ -24,7 +24,17 @@ from synergy.journal.history import History
 from synergy.journal.studies import Analysed, Judged
 from synergy.knowledge.questions import Knowledge
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Claim, Evidence, Part, Prose, Source, content_id, is_too_deep
+from synergy.records import (
+    UNBACKED,
+    Answer,
+    Claim,
+    Evidence,
+    Part,
+    Prose,
+    Source,
+    content_id,
+    is_too_deep,
+)
 from synergy.records.findings import Finding
 from synergy.records.turns import ToolCall
 from synergy.retrieval import corrective
@@ -40,6 +50,7 @@ from synergy.tools.arguments import check_arguments
 from synergy.tools.calling import call_once
 
 _SAME_POINT = 0.85
+_JUDGED_AT_ONCE = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,9 +193,6 @@ class Desk:
             self.history.record(consulted, self.step_key("consulted", [s.id for s in stamped]))
         return list(stamped)
 
-    def support(self) -> Support:
-        return self.model.part(ClaimChecker).against(self.shown())
-
     def shown(self) -> list[Source]:
         """What the member may cite: what it was given, has looked up, or has heard cited."""
         history, awareness = self.history, self.history.awareness
@@ -198,12 +206,60 @@ class Desk:
                     shown[source.id] = source
         return list(shown.values())
 
+    async def verify(self, *texts: str, untagged_too: bool = False) -> None:
+        """Has a strong model judge what these cite, for `check` to go by. A small one does not."""
+        judge = self.model.part(ClaimJudge)
+        if not judge.can_judge:
+            return
+        cases = self._checker().cases("\n".join(texts), untagged_too=untagged_too)
+        for some in (
+            cases[at : at + _JUDGED_AT_ONCE] for at in range(0, len(cases), _JUDGED_AT_ONCE)
+        ):
+            for case, verdict in zip(some, await judge.verdicts(some, self.model), strict=True):
+                if verdict:
+                    said = Drafted(turn=self.turn, by=self.member, value=verdict.model_dump())
+                    self.history.record(said, _verdict_key(case))
+                else:
+                    self.history.note("The model judged some claims badly, so the encoder did.")
+
+    def vouch(self, said: Iterable[str]) -> None:
+        """Code wrote these sentences from the findings, so they need no check."""
+        for sentence in said:
+            written = Drafted(turn=self.turn, by=self.member, value=sentence)
+            self.history.record(written, f"by code/{content_id(sentence)}")
+
+    async def verified(self, text: str) -> Prose:
+        await self.verify(text)
+        return self.check(text)
+
     def check(self, text: str) -> Prose:
-        run, checker = self.history.run, self.model.part(ClaimChecker)
-        finding = checking.check(
-            text, self.shown(), checker, run=run, by=self.member, turn=self.turn
-        )
-        derived = {
+        """Each sentence as a claim. It calls no chat model."""
+        derived = self._derived()
+        prose = self._checker().check(text, run=self.history.run, by=self.member, turn=self.turn)
+        sound = {"status": "derived", "kind": "fact", "unsourced": (), "reason": ""}
+        claims = [
+            claim.model_copy(update=sound | derived[claim.text]) if claim.text in derived else claim
+            for claim in prose.claims
+        ]
+        return Prose(text=prose.text, claims=tuple(claims))
+
+    def _checker(self) -> ReplyChecker:
+        history, derived = self.history, self._derived()
+
+        def verdict_on(case: Case) -> Verdict | None:
+            said = history.find(Drafted, _verdict_key(case))
+            return Verdict.model_validate(said.value) if said else None
+
+        def is_by_code(sentence: str) -> bool:
+            return sentence in derived or bool(
+                history.find(Drafted, f"by code/{content_id(sentence)}")
+            )
+
+        return ReplyChecker(self.shown(), [*history.findings.values()], verdict_on, is_by_code)
+
+    def _derived(self) -> dict[str, dict[str, Any]]:
+        """The grounds of each sentence that the solver has derived, of those the member saw."""
+        derived: dict[str, dict[str, Any]] = {
             claim.text: {"sources": claim.sources, "premises": claim.premises}
             for claim in self._heard()
             if claim.status == "derived"
@@ -215,13 +271,7 @@ class Desk:
             }
             if self.history.withdrawn.keys().isdisjoint(grounds["premises"]):
                 derived |= {step.text: grounds for step in answer.proof if step.premises}
-        claims = [
-            claim.model_copy(update={"status": "derived", "unsourced": (), **derived[claim.text]})
-            if claim.text in derived
-            else claim
-            for claim in finding.claims
-        ]
-        return Prose(text=finding.text, claims=tuple(claims))
+        return derived
 
     def already_said(self, sentence: str) -> bool:
         """Whether an earlier turn made the same point."""
@@ -262,7 +312,7 @@ class Desk:
             answer
             for answer in answers
             if answer.verdict in ("true", "false")
-            and all(step.status != "assumed" for step in answer.proof)
+            and all(step.status not in UNBACKED for step in answer.proof)
         ]
 
     def _answered(self, answer: Answer) -> Answer:
@@ -276,3 +326,7 @@ class Desk:
 
     def stamped(self, sources: Iterable[Source]) -> tuple[Source, ...]:
         return tuple(source.model_copy(update={"run": self.history.run}) for source in sources)
+
+
+def _verdict_key(case: Case) -> str:
+    return f"verdict/{content_id(case.claim, sorted(source.id for source in case.sources))}"

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from synergy import remote
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
-from synergy.citations.checking import ClaimChecker
+from synergy.citations.model_judge import ClaimJudge, EncoderOnly, ModelJudge
 from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
 from synergy.decisions.targets import TargetReader
 from synergy.journal.views import Account
@@ -17,21 +17,20 @@ from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
 from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
-from synergy.models.profiles import chosen, usual
+from synergy.models.profiles import chosen
 from synergy.retrieval.grading import PassageTrimmer, WholePassages
 from synergy.scenario.facts import FactSplitter
 from synergy.settings import ProfileName, Settings
 from synergy.small.boss import SmallBoss
 from synergy.small.briefer import SmallBriefer
 from synergy.small.chat.reader import WordSentenceReader, set_phrase
-from synergy.small.claims.checker import WordChecker
-from synergy.small.claims.targets import WordTargetReader
 from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
 from synergy.small.passages import WordFactSplitter
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.tables.reader import WordTableReader
+from synergy.small.targets import WordTargetReader
 from synergy.small.translation.fidelity import is_general
 from synergy.small.translation.translator import GrammarTranslator, is_known_reading
 from synergy.small.trimming import SentenceTrimmer
@@ -57,8 +56,8 @@ STRONG: Parts = {
     BrieferKind: Briefer,
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
-    # A strong model has no parts of its own for these yet, and borrows the word rules.
-    ClaimChecker: WordChecker(),
+    ClaimJudge: ModelJudge(),
+    # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
 }
@@ -74,7 +73,7 @@ SMALL: Parts = {
     BrieferKind: SmallBriefer,
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),
-    ClaimChecker: WordChecker(),
+    ClaimJudge: EncoderOnly(),
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
 }
@@ -92,11 +91,6 @@ def open_gateway(model: str | None, settings: Settings, account: Account | None 
 def part_for(seam: type[P], settings: Settings) -> P:
     """For work before a run that calls no model."""
     return cast(P, PARTS[chosen(settings.model or "local", settings)][seam])
-
-
-def part_of_run(seam: type[P], account: Account) -> P:
-    """For work on a stored run that calls no model, and so must not need its key."""
-    return cast(P, PARTS[account.profiles.get(account.model) or usual(account.model)][seam])
 
 
 WIRING = Wiring(open_gateway, remote.connect)

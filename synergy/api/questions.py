@@ -11,7 +11,7 @@ from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway, part_for
-from synergy.citations.checking import ClaimChecker
+from synergy.citations.checking import ReplyChecker
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.journal.events import Learned
@@ -166,12 +166,12 @@ async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:
         reply = await model.write(
             "answer", [HumanMessage(prompt)], 45 * model.profile.reply_sentences
         )
-        finding = model.part(ClaimChecker).against(passages).check(reply, run="", by="", turn=0)
+        finding = ReplyChecker(passages).check(reply)
         text = finding.marked
         notes += [
             f"No passage says this in so many words: {claim.marked}"
             for claim in finding.claims
-            if claim.status == "assumed"
+            if not claim.is_backed
         ]
     return Answer(
         question=question,

@@ -74,15 +74,12 @@ class Run:
             max_tokens: The new limit on prompt and reply tokens together.
             max_seconds: The new limit on working time.
         """
-        from synergy.api.profiles import part_of_run
         from synergy.api.working import resumption
-        from synergy.citations.checking import ClaimChecker
         from synergy.team.answers import answered
 
         history = read_history(self.id, self.settings)
         has_reply = approve is not None or answer is not None
-        checker = part_of_run(ClaimChecker, history)
-        reply = answered(history, approve, answer, checker) if has_reply else None
+        reply = answered(history, approve, answer) if has_reply else None
         changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")

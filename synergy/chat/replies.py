@@ -7,7 +7,6 @@ from synergy.bdi.terms import Quoted, Term, Variable, term
 from synergy.chat.lexicon import leaves
 from synergy.chat.participants import Participants
 from synergy.chat.reading import Meaning, SentenceReader, Situation, SpeechAct
-from synergy.citations.checking import ClaimChecker
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -145,8 +144,7 @@ class Exchange:
 
     def _stated(self, sentence: str) -> ev.Words:
         count = len(self.history.all(ev.Spoke)) + len(self.history.all(ev.Answered))
-        checker = self.model.part(ClaimChecker)
-        return stated(sentence, self._speaker, f"remark {count + 1}", self.history, checker)
+        return stated(sentence, self._speaker, f"remark {count + 1}", self.history)
 
     def _statement(self, sentence: str) -> tuple[Reply, ev.Words]:
         history, said = self.history, self._stated(sentence)

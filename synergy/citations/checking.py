@@ -1,66 +1,144 @@
 """A reply as claims: each sentence against what it cites or, with no tag, against all it saw."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
-from typing import NamedTuple, Protocol
+from functools import cached_property, lru_cache
 
+from synergy.citations import model_judge
 from synergy.citations.arithmetic import unbacked
+from synergy.citations.cells import Cells
+from synergy.citations.checker import Checker
+from synergy.citations.judgement import Judgement, Quote
+from synergy.citations.model_judge import Case, Verdict
 from synergy.citations.tags import Tagged, tags_in, untagged
-from synergy.records import Claim, Prose, Source
+from synergy.records import Claim, Prose, Source, content_id
+from synergy.records.findings import Finding
 from synergy.text.figures import Figure, figures
+from synergy.text.markdown import code_spans
+from synergy.text.sentences import sentence_spans
 from synergy.text.words import terms
 
-
-class Support(Protocol):
-    """What some sources back."""
-
-    def check(self, text: str, *, run: str, by: str, turn: int) -> Prose:
-        """Each sentence becomes a claim: `supported` if the sources say as much, else `assumed`."""
-
-    def origins(self, sentence: str) -> dict[Figure, Source | None]:
-        """For each of its figures, the source that gives it for the same measure."""
-
-    def invented(self, text: str) -> list[Figure]:
-        """Unsourced figures that are stated as measurements, not proposed as plans or targets."""
-
-    def originals(self, misused: Sequence[Figure]) -> list[str]:
-        """The source sentences in which these figures measure something else."""
+_NO_TAG = Tagged((), is_proposal=False)
 
 
-class Correction(NamedTuple):
-    """A person's sentence as a fact to store, and the claims that it replaces."""
+@dataclass
+class ReplyChecker:
+    shown: Sequence[Source]
+    """All that the author may cite."""
+    findings: Sequence[Finding] = ()
+    verdict_on: Callable[[Case], Verdict | None] = lambda case: None
+    """What a strong model has said of it, if one was asked."""
+    is_by_code: Callable[[str], bool] = lambda sentence: False
+    """Whether code wrote the sentence from the findings that it cites."""
 
-    text: str
-    replaces: Sequence[Claim]
+    def check(self, text: str, *, run: str = "", by: str = "", turn: int = 0) -> Prose:
+        """The stored words have no tag and no mark."""
+        claims = []
+        for sentence, (tagged, code) in self._statements(text).items():
+            judged = self._judged(sentence, tagged, code)
+            cited = self._cited(tagged)
+            is_elsewhere = judged.status != "assumed" and {q.source for q in judged.evidence} - {
+                *cited
+            }
+            sources = cited if cited and not is_elsewhere else [q.source for q in judged.evidence]
+            claims.append(
+                Claim(
+                    id=content_id(run, by, turn, sentence),
+                    run=run,
+                    text=sentence,
+                    by=by,
+                    turn=turn,
+                    status=judged.status,
+                    kind=judged.kind,
+                    sources=tuple(dict.fromkeys(source.id for source in sources)),
+                    cites=bool(cited),
+                    reason=judged.reason * (judged.kind == "fact" or bool(judged.unsourced)),
+                    unsourced=_spans(judged.unsourced, sentence),
+                )
+            )
+        return Prose(text=untagged(text), claims=tuple(claims))
 
+    def cases(self, text: str, *, untagged_too: bool = False) -> list[Case]:
+        """The sentences that are worth a model's reading, and have had none."""
+        wanted = (
+            self._case(sentence, tagged)
+            for sentence, (tagged, code) in self._statements(text).items()
+            if not (tagged.is_proposal or self._is_settled(sentence, code))
+            if untagged_too or self._cited(tagged)
+        )
+        return [case for case in wanted if not self.verdict_on(case)]
 
-class ClaimChecker(Protocol):
-    """Judges whether one text says what another does."""
+    def _statements(self, text: str) -> dict[str, tuple[Tagged, list[range]]]:
+        """Each sentence with its tags, and where in it any code stands.
 
-    def against(self, sources: Iterable[Source]) -> Support:
-        """These sources, made ready for many checks."""
+        A quoted list stays whole, since its lines mean nothing without their headings.
+        """
+        tags, text = tags_in(text), untagged(text)
+        lists = [(at, at + len(s)) for s in self._lists if (at := text.find(s)) >= 0]
+        loose = (s for s in sentence_spans(text) if not any(a <= s[0] < b for a, b in lists))
+        code = code_spans(text)
+        return {
+            text[start:end]: (
+                tags.get(" ".join(text[start:end].split()), _NO_TAG),
+                [range(a - start, b - start) for a, b in code if a < end and start < b],
+            )
+            for start, end in sorted([*lists, *loose])
+        }
 
-    def correction(self, sentence: str, claims: Sequence[Claim]) -> Correction:
-        """A wrong match costs more than a missed one."""
+    def _judged(self, sentence: str, tagged: Tagged, code: list[range]) -> Judgement:
+        cited = self._cited(tagged)
+        if listed := self._lists.get(sentence):
+            return Judgement("supported", (Quote(listed, sentence),))
+        if tagged.is_proposal or _is_all_code(sentence, code):
+            return Judgement("assumed", kind="proposal")
+        if self.is_by_code(sentence):
+            return Judgement("supported")
+        own = self._checker(cited) if cited else self._all
+        if verdict := self.verdict_on(case := self._case(sentence, tagged)):
+            judged = model_judge.confirmed(verdict, case, own)
+        else:
+            judged = own.judge(sentence)
+            # It may cite the wrong source, and another say it.
+            if judged.status == "assumed" and cited:
+                other = self._all.judge(sentence)
+                judged = other if other.status != "assumed" else judged
+        doubted = [f for f in judged.unsourced if not any(f.start in span for span in code)]
+        if judged.status == "assumed":
+            doubted = [figure for figure in doubted if not self._is_a_name(figure, sentence)]
+            if computed := [source for source in cited if source.is_computed]:
+                lacking = unbacked(sentence, computed, ())
+                doubted = [figure for figure in doubted if figure in lacking]
+        return replace(judged, unsourced=tuple(doubted))
 
+    def _is_settled(self, sentence: str, code: list[range]) -> bool:
+        is_quoted = sentence in self._lists or self._all.is_quoted(sentence)
+        return is_quoted or _is_all_code(sentence, code) or self.is_by_code(sentence)
 
-def check(
-    text: str, shown: Sequence[Source], checker: ClaimChecker, *, run: str, by: str, turn: int
-) -> Prose:
-    """The stored words have no tag and no mark."""
-    tags = tags_in(text)
-    prose = checker.against(shown).check(untagged(text), run=run, by=by, turn=turn)
-    names = {name for s in shown if s.kind == "problem" or s.finding for name in _names_in(s)}
-    claims = []
-    for claim in prose.claims:
-        named = [f for f in figures(claim.text) if not names.isdisjoint(_as_named(f, claim.text))]
-        claim = without_doubt(claim, named)
-        if tagged := tags.get(claim.text):
-            claim = _cited(claim, tagged, shown, named, checker)
-        claims.append(claim)
-    return Prose(text=prose.text, claims=tuple(claims))
+    def _case(self, sentence: str, tagged: Tagged) -> Case:
+        return Case(sentence, self._cited(tagged) or model_judge.nearest(sentence, self._all))
+
+    def _cited(self, tagged: Tagged) -> list[Source]:
+        return list({s.id: s for s in self.shown if s.label in tagged.labels}.values())
+
+    def _checker(self, sources: Sequence[Source]) -> Checker:
+        ids = {source.id for source in sources}
+        return Checker(sources, Cells(sources, [f for f in self.findings if f.key in ids]))
+
+    @cached_property
+    def _all(self) -> Checker:
+        return self._checker(self.shown)
+
+    @cached_property
+    def _lists(self) -> dict[str, Source]:
+        return {
+            s.text.strip(): s for s in self.shown if s.kind == "fact" and "\n" in s.text.strip()
+        }
+
+    def _is_a_name(self, figure: Figure, sentence: str) -> bool:
+        named = (_names_in(s) for s in self.shown if s.kind == "problem" or s.finding)
+        return any(not names.isdisjoint(_as_named(figure, sentence)) for names in named)
 
 
 def without_doubt(claim: Claim, known: Sequence[Figure]) -> Claim:
@@ -70,42 +148,18 @@ def without_doubt(claim: Claim, known: Sequence[Figure]) -> Claim:
     return claim.model_copy(update={"unsourced": left})
 
 
-def _cited(
-    claim: Claim,
-    tagged: Tagged,
-    shown: Sequence[Source],
-    names: Sequence[Figure],
-    checker: ClaimChecker,
-) -> Claim:
-    """Figures from results are checked by value. Words from documents must be entailed."""
-    cited = list({s.id: s for s in shown if s.label in tagged.labels}.values())
-    if not cited:
-        plan = {"kind": "proposal", "status": "assumed", "sources": ()}
-        return claim.model_copy(update=plan) if tagged.is_proposal else claim
-    computed = [source for source in cited if source.is_computed]
-    (read,) = checker.against(cited).check(claim.text, run="", by="", turn=0).claims[:1] or (claim,)
-    doubted = set(read.unsourced) & set(claim.unsourced)
-    stated = [figure for figure in figures(claim.text) if not figure.spelled]
-    lacking = unbacked(claim.text, computed or cited, names)
-    if not computed:  # A document's own figure must be used for what it measures there.
-        given = [figure for source in cited for figure in figures(source.text)]
-        lacking += (f for f in stated if any(map(f.equals, given)) and f not in lacking)
-    starts = {figure.start for figure in lacking}
-    unsourced = tuple(sorted(span for span in doubted if span[0] in starts))
-    counts = [figure for source in computed for figure in figures(source.text)]
-    measures = any(f not in names or (f.value > 99 and any(map(f.equals, counts))) for f in stated)
-    is_backed = read.status == "supported" or (bool(computed) and measures and not unsourced)
-    if claim.status == "supported" and not is_backed and not tagged.is_proposal:
-        return claim  # It cites the wrong source, and another says it.
-    kind = "proposal" if tagged.is_proposal else "fact" if is_backed or unsourced else "inference"
-    return claim.model_copy(
-        update={
-            "kind": kind,
-            "status": "supported" if is_backed and not tagged.is_proposal else "assumed",
-            "sources": tuple(source.id for source in cited),
-            "unsourced": unsourced,
-        }
-    )
+def _is_all_code(sentence: str, code: Sequence[range]) -> bool:
+    return any(0 in span and len(sentence) - 1 in span for span in code)
+
+
+def _spans(doubted: Sequence[Figure], sentence: str) -> tuple[tuple[int, int], ...]:
+    """Each with what hangs on it, as in "9-week" or "10-15%"."""
+    spans: list[tuple[int, int]] = []
+    for figure in doubted:
+        if not spans or figure.start >= spans[-1][1]:
+            hanging = re.findall(r"^(?:-[\w%]+)*", sentence[figure.end :])[0]
+            spans.append((figure.start, figure.end + len(hanging)))
+    return tuple(spans)
 
 
 @lru_cache(maxsize=2000)

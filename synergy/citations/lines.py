@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from synergy.citations.judgement import Quote
 from synergy.models.embedder import similarity
 from synergy.records import Source
 from synergy.text.figures import Figure, figures, with_shares
@@ -42,6 +43,10 @@ def premise(lines: Iterable[Line]) -> str:
     """The lines as one text, each heading once."""
     said = dict.fromkeys(text for line in lines for text in (line.heading, line.text) if text)
     return " ".join(text if is_finished(text) or text[-1] == ":" else f"{text}." for text in said)
+
+
+def quotes(lines: Iterable[Line]) -> tuple[Quote, ...]:
+    return tuple(dict.fromkeys(Quote(line.source, line.text) for line in lines))
 
 
 class Lines:

@@ -6,25 +6,25 @@ facts into a cause. So it is asked about those too. docs/evaluation.md says how 
 
 from synergy.models.entailer import entailment
 
-_SAYS = 1.4
-_NARROWER = -9.0
+SAYS = 1.4
+_NARROWER = -3.0
 _DENIES = 2.5
 _AN_EFFECT = 1.5
 
 
 def says(source: str, claim: str) -> bool:
     """The source entails the claim, and does not keep it to one group or case."""
-    return entailment(source, claim) >= _SAYS and not is_narrower(source, claim)
+    return entailment(source, claim) >= SAYS and not is_narrower(source, claim)
 
 
 def is_narrower(source: str, claim: str) -> bool:
     """Whether what the source says beyond the claim is a condition on it, and no mere detail."""
     if entailment(claim, source) > 0:
         return False
-    # A claim about all of them does not survive the first, and the second suits only a condition.
+    # A claim about all of them does not survive this, and one about a group is told as such.
     survives = entailment(f"{source} That is not so for the rest.", claim)
-    limited = entailment(source, f"{claim.rstrip('.')} only in some cases.")
-    return limited - survives > _NARROWER
+    of_a_group = f"For a specific group or case, {_within(claim)}"
+    return entailment(source, of_a_group) - entailment(claim, of_a_group) - survives > _NARROWER
 
 
 def denies(source: str, claim: str) -> bool:
@@ -32,8 +32,12 @@ def denies(source: str, claim: str) -> bool:
 
 
 def denial(source: str, claim: str) -> float:
-    return entailment(source, f"It is false that {claim[:1].lower()}{claim[1:]}")
+    return entailment(source, f"It is false that {_within(claim)}")
 
 
 def states_an_effect(claim: str) -> bool:
     return entailment(claim, "Something has an effect.") >= _AN_EFFECT
+
+
+def _within(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]

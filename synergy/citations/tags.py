@@ -38,7 +38,7 @@ def with_tags(claims: Sequence[Claim], sources: Mapping[str, Source]) -> str:
     """For a prompt, so that whoever repeats a claim can cite what it cites."""
 
     def tagged(claim: Claim) -> str:
-        said = [sources[id].label for id in claim.sources if claim.kind and id in sources]
+        said = [sources[id].label for id in claim.sources if claim.cites and id in sources]
         said += [PROPOSAL] * (claim.kind == PROPOSAL)
         return f"{claim.marked} [{', '.join(said)}]" if said else claim.marked
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from synergy.citations.checking import ClaimChecker
 from synergy.comparison import statistics
 from synergy.comparison.attempt import SharedInputs, System
 from synergy.comparison.harness import Harness, Progress, Send
@@ -78,7 +77,6 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
         pairs = statistics.pairs(
             {n: [o.status == "right" for o in row] for n, row in outcomes.items()}
         )
-    checker = plan.model.part(ClaimChecker)
     folder, endpoint = plan.settings.home / "comparisons" / plan.id, plan.model.endpoint
     comparison = Comparison(
         id=plan.id,
@@ -95,7 +93,7 @@ async def run_comparison(plan: Plan, send: Send | None = None) -> Comparison:
         match_budget=plan.match_budget,
         systems={
             name: statistics.summarise(
-                row, graded, score(written[name], inputs, checker) if name in written else None
+                row, graded, score(written[name], inputs) if name in written else None
             )
             for name, row in outcomes.items()
         },

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from synergy.citations.checking import ClaimChecker
+from synergy.citations.checker import Checker
 from synergy.comparison.attempt import SharedInputs
 from synergy.comparison.results import Outcome, Scores
 from synergy.models.embedder import similarity
 from synergy.records import ASSUMED, Source
-from synergy.text.figures import figures
+from synergy.text.figures import figures, stated_figures
 from synergy.text.sentences import sentences
 from synergy.text.words import words
 
@@ -35,14 +35,12 @@ class _Sentence:
     """The level of a heading, a label or a question, which states nothing. 1 is the highest."""
 
 
-def score(report: Outcome, inputs: SharedInputs, checker: ClaimChecker) -> Scores:
+def score(report: Outcome, inputs: SharedInputs) -> Scores:
     read = list(_sentences(report.text))
     stated = [sentence for sentence in read if not sentence.heads]
     private = [s for s in inputs.started.given if s.audience] if inputs.started else []
     passages = [passage for collection in inputs.collections for passage in collection.passages]
-    support = checker.against(
-        dict.fromkeys([*inputs.sources, *private, *passages, *report.sources])
-    )
+    checker = Checker(dict.fromkeys([*inputs.sources, *private, *passages, *report.sources]))
     given = {
         (source.id, figure.value, figure.unit)
         for source in [*inputs.sources, *private]
@@ -53,12 +51,17 @@ def score(report: Outcome, inputs: SharedInputs, checker: ClaimChecker) -> Score
     sourced, unsourced, invented = [], 0, 0
     for sentence in stated:
         bare = sentence.text.replace(ASSUMED, "")
-        for figure, origin in support.origins(bare).items():
-            if origin:
-                sourced.append((origin.id, figure.value, figure.unit))
-            else:
-                unsourced += 1
-        invented += sum(not _is_marked(f.text, sentence.text) for f in support.invented(bare))
+        if not (numbers := stated_figures(bare)):
+            continue
+        judged = checker.judge(bare)
+        for figure in (figure for figure in numbers if figure not in judged.unsourced):
+            holders = (
+                q.source.id for q in judged.evidence if any(map(figure.equals, figures(q.text)))
+            )
+            sourced.append((next(holders, ""), figure.value, figure.unit))
+        unsourced += len(judged.unsourced)
+        if judged.kind != "proposal":
+            invented += sum(not _is_marked(f.text, sentence.text) for f in judged.unsourced)
     cited = [(sentence.text, number) for sentence in stated for number in sentence.cites]
     prose = [sentence.text for sentence in stated if len(words(sentence.text)) > 3]
     repeats = sum(
@@ -101,7 +104,8 @@ def _numbers(marks: str) -> Iterator[int]:
 
 
 def _is_marked(figure: str, sentence: str) -> bool:
-    return bool(re.search(rf"{re.escape(figure)}[a-z-]*{re.escape(ASSUMED)}", sentence))
+    marked = rf"{re.escape(figure)}[\w%-]*{re.escape(ASSUMED)}|\(contradicted\)"
+    return bool(re.search(marked, sentence))
 
 
 def _addressed(read: Sequence[_Sentence], questions: Sequence[str]) -> set[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from synergy.analysis.design import Amount
 from synergy.analysis.distributions import wilson
 from synergy.decisions import results
+from synergy.decisions.measuring import measurements
 from synergy.decisions.targets import BOUNDS, Measurement, Target, TargetReader
 from synergy.errors import InputError
 from synergy.journal.events import Learned, Recommended, Tested
@@ -23,6 +24,8 @@ LIBRARY = "lean_startup.lp"
 
 _MOST_UNDER_TEST = 3
 _FEWEST_ROWS = 10
+_ONE_SIDED = 0.1
+"""A bound has one side, so a 90% interval puts it to a test at 5%."""
 
 
 def under_test(study: Study) -> list[Hypothesis]:
@@ -57,7 +60,7 @@ async def test(
     if not hypothesis.difference and (target := reader.target(text)):
         amount = Comparison("=", target.figure.value, target.figure.unit)
         stated += [Literal(BOUNDS[target.op], name), Literal("threshold", name, comparison=amount)]
-        found = [*_computed(target, sources), *reader.measurements(text, target, sources)]
+        found = [*_computed(target, sources), *measurements(target, sources)]
         measured, notes = _from_measurements(hypothesis, target, found, history.run)
     given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
@@ -175,7 +178,7 @@ def _is_too_small(measurement: Measurement, target: Target) -> bool:
     )
     if not (is_share and sizes and sizes[0]):
         return False
-    low, high = wilson(share * float(sizes[0]), float(sizes[0]))
+    low, high = wilson(share * float(sizes[0]), float(sizes[0]), _ONE_SIDED)
     return low < target.figure.value / 100 < high
 
 

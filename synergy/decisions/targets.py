@@ -1,10 +1,10 @@
-"""The seam at which targets, and the figures to set against them, are found in sentences."""
+"""The seam at which targets are found in sentences."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from synergy.records import Claim, Source
-from synergy.text.figures import Figure
+from synergy.text.figures import Figure, figures
 
 BOUNDS = {">=": "at_least", ">": "above", "<=": "at_most", "<": "below"}
 """Each comparison's name in the rules of kb/."""
@@ -15,6 +15,13 @@ class Target(NamedTuple):
 
     op: str
     figure: Figure
+    statement: str
+    """The sentence without the words of its bound."""
+
+    def worded(self, figure: str) -> str:
+        """As a measurement of that figure would say it."""
+        own = next((f for f in figures(self.statement) if f.equals(self.figure)), self.figure)
+        return self.statement[: own.start] + figure + self.statement[own.end :]
 
 
 class Measurement(NamedTuple):
@@ -39,11 +46,6 @@ class TargetReader(Protocol):
 
     def target(self, hypothesis: str) -> Target | None:
         """The bound that it sets, if it sets one."""
-
-    def measurements(
-        self, hypothesis: str, target: Target, sources: Sequence[Source]
-    ) -> list[Measurement]:
-        """The figures, in the target's unit, that measure what the hypothesis is about."""
 
     def requirements(
         self, question: str, options: Sequence[str], claims: Sequence[Claim]

@@ -113,7 +113,7 @@ class Disputed(Record):
     claims: tuple[str, ...]
     about: str
     challenger: str = ""
-    """The member who says so. Empty if the solver does."""
+    """The member who says so. Empty if the solver or the check does."""
 
     @property
     def key(self) -> str:

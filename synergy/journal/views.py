@@ -14,7 +14,7 @@ from synergy.journal import events as ev
 from synergy.journal import studies
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
-from synergy.records import Claim, ClaimStatus, Limits, Source, Usage
+from synergy.records import UNBACKED, Claim, ClaimStatus, Limits, Source, Usage
 from synergy.records.findings import Finding, Study, Verdict
 from synergy.records.scenario import Scenario
 from synergy.records.turns import Pause
@@ -211,7 +211,7 @@ class ClaimLog(EventLog):
 
     def is_sourced(self, claim: str) -> bool:
         """Whether it was more than an assumption when it was made."""
-        return self._asserted[claim][1] != "assumed"
+        return self._asserted[claim][1] not in UNBACKED
 
     def as_made(self, claim: str) -> Claim:
         """With the status that it had before any dispute or retraction."""

@@ -139,7 +139,7 @@ class Knowledge:
     def _is_open(self, claim: Claim) -> bool:
         """Code has not already worked it out, and it is no plan."""
         cited = (self._history.sources[id] for id in claim.sources)
-        is_computed = claim.kind and any(source.is_computed for source in cited)
+        is_computed = claim.cites and any(source.is_computed for source in cited)
         return claim.status != "derived" and claim.kind != "proposal" and not is_computed
 
     def _rivals(self, claim: Claim) -> list[Claim]:
@@ -202,7 +202,7 @@ class Knowledge:
             for text in embedder.nearest(question, list(found))
             if embedder.similarity(question, text) >= _RELEVANT
         ]
-        return sorted((found[text] for text in near), key=lambda claim: claim.status == "assumed")
+        return sorted((found[text] for text in near), key=lambda claim: not claim.is_backed)
 
     async def _rows_by_model(self, question: str, model: Gateway, viewer: str) -> list[Claim]:
         """Only the ids are used, so that the answer is still made of claims."""

@@ -48,7 +48,7 @@ class Recall:
         near, history = self._nearness(claim.text), self._history
         for id in (self._ids[row] for row in np.flatnonzero(near >= _SAME)):
             earlier = history.claims[id]
-            adds_a_source = claim.status != "assumed" and not history.is_sourced(id)
+            adds_a_source = claim.is_backed and not history.is_sourced(id)
             if id not in history.withdrawn and not adds_a_source and same(claim.text, earlier.text):
                 return id
         return None

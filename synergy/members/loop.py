@@ -29,10 +29,10 @@ class Loop:
         self._steps = self._calls = 0
 
     async def answer(self) -> str:
-        """Its prose, with its tags. It gets one chance to mend what code can see is wrong."""
+        """Its prose, with its tags. It gets one chance to mend what fails the check."""
         await self._replay_format_1()
         text = await self._until_prose()
-        if advice := self._advice(text):
+        if advice := await self._advice(text):
             self._messages.append(HumanMessage(advice))
             text = await self._until_prose()
         return text
@@ -100,9 +100,9 @@ class Loop:
             tokens = {"prompt_tokens": 0, "completion_tokens": 0}
             await self._run(Completion(text="", cut_short=False, calls=(call,), **tokens))
 
-    def _advice(self, text: str) -> str:
+    async def _advice(self, text: str) -> str:
         desk, said = self._desk, sentences(untagged(text))
-        wrong = [c for c in desk.check(text).claims if c.unsourced and c.kind != "proposal"]
+        wrong = [claim for claim in (await desk.verified(text)).claims if claim.fails]
         repeats = sum(map(desk.already_said, said))
         is_stale = desk.history.assigned[desk.turn].kind == "task" and 2 * repeats > len(said)
         return render("member/mend", wrong=wrong, is_stale=is_stale) if wrong or is_stale else ""

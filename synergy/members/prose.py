@@ -6,13 +6,15 @@ from typing import Protocol
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
-from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.prompts import render
+from synergy.records import Claim
+from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 
 TOKENS_PER_SENTENCE = 45
 TRIES = 3
+_NO_FACTS = ("hypothesis", "note", "web")
 _IN_QUOTES = re.compile(r'\A["“]([^"“”]+)["”]?\Z')  # The cap can cut off the closing mark.
 
 
@@ -29,7 +31,7 @@ class FigureProofreader(Proofreader):
     def read(
         self, text: str, purpose: str, conversation: Sequence[BaseMessage], desk: Desk
     ) -> tuple[str, int]:
-        return text, sum(invents_a_figure(sentence, desk) for sentence in sentences(text))
+        return text, sum(map(_is_invention, desk.check(text).claims))
 
 
 async def compose(
@@ -39,7 +41,7 @@ async def compose(
 
     With `fresh`, a try that mostly repeats earlier turns is faulty too.
     """
-    support, cap = desk.support(), TOKENS_PER_SENTENCE * (desk.model.profile.reply_sentences + 1)
+    cap = TOKENS_PER_SENTENCE * (desk.model.profile.reply_sentences + 1)
     *before, prompt = conversation
     faults: dict[str, int] = {}
     advice = ""
@@ -55,20 +57,30 @@ async def compose(
         faults[text] = repeats + wrong
         if not faults[text]:
             break
-        invented = support.invented(untagged(text))
+        invented = [claim for claim in desk.check(text).claims if _is_invention(claim)]
         advice = render(
             "member/again",
             invented=invented,
-            originals=support.originals(invented),
+            originals=_originals(invented, desk),
             repeats=repeats,
         )
     return min(faults, key=faults.__getitem__)
 
 
 def invents_a_figure(sentence: str, desk: Desk) -> bool:
-    """It states a measurement that no source gives."""
-    is_sound = all(not c.unsourced or c.kind == "proposal" for c in desk.check(sentence).claims)
-    return not is_sound and bool(desk.support().invented(untagged(sentence)))
+    """It states a measurement that no source gives, or that one contradicts."""
+    return any(map(_is_invention, desk.check(sentence).claims))
+
+
+def _is_invention(claim: Claim) -> bool:
+    return claim.fails and (bool(claim.unsourced) or claim.status == "contradicted")
+
+
+def _originals(wrong: Sequence[Claim], desk: Desk) -> list[str]:
+    """The sources' sentences in which these claims' figures measure something else."""
+    misused = [f for claim in wrong for a, b in claim.unsourced for f in figures(claim.text[a:b])]
+    said = (s for own in desk.shown() if own.kind not in _NO_FACTS for s in sentences(own.text))
+    return [s for s in said if any(a.equals(b) for b in figures(s) for a in misused)][:3]
 
 
 def unquoted(text: str) -> str:

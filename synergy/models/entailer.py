@@ -1,6 +1,7 @@
 """The encoder that judges whether one text says what another does."""
 
 import json
+import math
 import threading
 from functools import cache, lru_cache
 from typing import Any
@@ -21,6 +22,11 @@ def entailment(premise: str, claim: str) -> float:
     """Log odds: about 6 if the premise plainly says it, 0 for a toss-up, -6 if it does not."""
     (yes, no), _ = load().run(premise, claim)
     return float(yes - no)
+
+
+def probability(premise: str, claim: str) -> float:
+    """The same, from 0 to 1."""
+    return 1 / (1 + math.exp(-entailment(premise, claim)))
 
 
 def manner(sentence: str) -> Vector:

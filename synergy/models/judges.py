@@ -1,14 +1,11 @@
-"""Two cross-encoders: whether a passage answers a query, and whether it entails a claim."""
+"""A cross-encoder that judges whether a passage answers a query."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
-import numpy as np
-
-from synergy.models import encoder
+from synergy.models import encoder, entailer
 
 _RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_ENTAILER = "cross-encoder/nli-MiniLM2-L6-H768"
 _WINDOW = 384
 
 
@@ -17,17 +14,10 @@ def relevance(pairs: Iterable[tuple[str, str]]) -> list[float]:
     return encoder.each(_relevance, pairs)
 
 
-@lru_cache(maxsize=5000)
-def entailment(premise: str, claim: str) -> float:
-    """A probability."""
-    model = encoder.load(_ENTAILER, _WINDOW)
-    odds = np.exp(model.scores(premise, claim))
-    return float(odds[model.config["label2id"]["entailment"]] / odds.sum())
-
-
 def load() -> None:
-    for name in (_RERANKER, _ENTAILER):
-        encoder.load(name, _WINDOW)
+    """With the entailer, so that a download fails before any work is done."""
+    encoder.load(_RERANKER, _WINDOW)
+    entailer.load()
 
 
 @lru_cache(maxsize=5000)

@@ -9,7 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 SourceKind = Literal[
     "problem", "fact", "hypothesis", "document", "note", "table", "web", "rule", "tool", "quote"
 ]
-ClaimStatus = Literal["given", "supported", "derived", "assumed", "disputed", "retracted"]
+ClaimStatus = Literal[
+    "given", "supported", "derived", "assumed", "contradicted", "disputed", "retracted"
+]
+UNBACKED = ("assumed", "contradicted")
 ClaimKind = Literal["fact", "inference", "proposal"]
 """A fact must be backed, an inference rests on facts, and a proposal may bring new figures."""
 Verdict = Literal["true", "false", "unknown", "conflict"]
@@ -122,17 +125,44 @@ class Claim(Record):
     internal: bool = False
     """Made for the solver. It shows in proofs, but is no answer to an open question."""
     kind: ClaimKind | None = None
-    """None unless its author said, by a citation or a tag."""
+    """None for one that code made, or that an earlier version stored."""
+    cites: bool = Field(default=False, exclude_if=lambda cites: not cites)
+    """Its author named its sources. Else those of an assumed claim are only the nearest."""
+    reason: str = Field(default="", exclude_if=lambda reason: not reason)
+    """Why it is not supported."""
     unsourced: tuple[tuple[int, int], ...] = ()
     """Where in the text each figure stands that no source gives."""
+
+    @property
+    def is_backed(self) -> bool:
+        return self.status not in UNBACKED
+
+    @property
+    def is_unbacked_fact(self) -> bool:
+        return self.kind == "fact" and not self.is_backed
+
+    @property
+    def fails(self) -> bool:
+        """A source is against it, lacks a figure of it, or is cited for what it does not say."""
+        is_wrong = self.status == "contradicted" or (self.is_unbacked_fact and self.cites)
+        return is_wrong or (bool(self.unsourced) and self.kind != "proposal")
 
     @property
     def marked(self) -> str:
         """As a reader is shown it."""
         text = self.text
+        if self.status == "contradicted":
+            return f"{text} (contradicted)"
         for _, end in () if self.kind == "proposal" else reversed(self.unsourced):
             text = text[:end] + ASSUMED + text[end:]
         return text
+
+    @property
+    def marked_in_a_memo(self) -> str:
+        """There, a fact that nothing backs says so even if it has no figure."""
+        if not self.is_unbacked_fact or self.marked != self.text:
+            return self.marked
+        return self.text.rstrip(".") + ASSUMED + "." * self.text.endswith(".")
 
     def is_open_to(self, viewer: str) -> bool:
         """An empty viewer sees everything."""

@@ -208,7 +208,7 @@ class HostedMember:
         own = {id: s for id, s in own.items() if s.kind != "problem" and s not in told}
         # An assumption may draw on a few words of a source that is not meant to leave.
         claims = desk.check(said.response).claims if own else ()
-        cited = (id for claim in claims if claim.status != "assumed" for id in claim.sources)
+        cited = (id for claim in claims if claim.is_backed for id in claim.sources)
         said = said.model_copy(update={"response": untagged(said.response)})  # The ids are ours.
         return turns.as_reply(said, task.id, [own[id] for id in dict.fromkeys(cited) if id in own])
 

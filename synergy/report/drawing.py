@@ -8,7 +8,7 @@ from synergy.journal.views import ClaimLog
 from synergy.logic.programs import statements_of
 from synergy.records import Claim, ClaimStatus, Record
 
-_FIRST = ("disputed", "derived", "supported", "given", "assumed", "retracted")
+_FIRST = ("disputed", "contradicted", "derived", "supported", "given", "assumed", "retracted")
 
 
 class Node(Record):

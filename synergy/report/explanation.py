@@ -25,7 +25,7 @@ def explain(claim: Claim, history: ClaimLog) -> Explanation:
         notes.append(f"{cause} was retracted by {event.by}. {event.reason}".strip())
     turn = history.find(ev.Contributed, f"turn/{claim.turn}")
     beside = turn.claims if turn and turn.stance.id == claim.id else ()
-    grounds = (history.claims[said.id] for said in beside if said.status != "assumed")
+    grounds = (history.claims[said.id] for said in beside if said.is_backed)
     return Explanation(
         **dict(reported(claim, history)),
         proof=_proof(claim, history) if claim.premises else (),

@@ -66,13 +66,15 @@ class Citations:
         """For the memo: no †, and one mark for sentences in a row that cite the same."""
         parts = []
         for sources, group in groupby(claims, self._leads_to):
-            said = (c.marked + _LATER.get(self._claims.get(c.id, c).status, "") for c in group)
+            said = (
+                c.marked_in_a_memo + _LATER.get(self._claims.get(c.id, c).status, "") for c in group
+            )
             parts.append(" ".join(said) + self.marks(sources))
         return " ".join(parts)
 
     def _leads_to(self, claim: Claim) -> tuple[str, ...]:
         """Not what a sentence only resembles."""
-        return claim.sources if claim.kind or claim.status != "assumed" else ()
+        return claim.sources if claim.cites or claim.status != "assumed" else ()
 
     def prose(self, claims: Sequence[Claim]) -> str:
         for claim in claims:

@@ -77,7 +77,9 @@ def finished(draft: Draft, cite: Citations) -> Memo:
     answers = (
         AnsweredQuestion(
             question=q.text,
-            answer="\n".join(" ".join(c.marked for c in p) for p in (q.opening, *q.points) if p),
+            answer="\n".join(
+                " ".join(c.marked_in_a_memo for c in p) for p in (q.opening, *q.points) if p
+            ),
         )
         for q in draft.questions
     )

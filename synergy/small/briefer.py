@@ -46,7 +46,7 @@ class SmallBriefer(Briefer):
 
     def gist(self, claims: Sequence[Claim]) -> str:
         """It would garble the evidence, so it gets only the rest."""
-        own = [claim for claim in claims if claim.status == "assumed"] or claims
+        own = [claim for claim in claims if not claim.is_backed] or claims
         return " ".join(fit((claim.text for claim in own), self.tokens // 16))
 
     def evidence_on(self, topic: str) -> list[Claim]:

@@ -19,8 +19,8 @@ from synergy.analysis.database import Database
 from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import BadReplyError
 from synergy.models.embedder import similarity
+from synergy.models.entailer import probability
 from synergy.models.gateway import Gateway
-from synergy.models.judges import entailment
 from synergy.models.shapes import Text, json_object, one_of, shape
 from synergy.prompts import render
 from synergy.records.findings import Design
@@ -131,7 +131,7 @@ def _arm_score(column: Column, said: Sequence[str]) -> float:
 
 
 def _entailed(claim: str, said: Sequence[str]) -> float:
-    return max(entailment(sentence, claim) for sentence in said)
+    return max(probability(sentence, claim) for sentence in said)
 
 
 def _tells_of_a_test(said: Sequence[str]) -> bool:

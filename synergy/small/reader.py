@@ -8,7 +8,7 @@ from synergy.analysis.database import Database
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.models.embedder import similarity
-from synergy.models.judges import entailment
+from synergy.models.entailer import probability
 from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design, Finding
 from synergy.report.study_memo import comparisons
@@ -82,7 +82,7 @@ def difference(text: str, compared: Sequence[Finding]) -> Difference | None:
         for expects, verb in _WORDED.items():
             said = f"{arm} {verb} {measure}."
             if similarity(spaced(text), said) >= 0.6:
-                both_ways = min(entailment(spaced(text), said), entailment(said, spaced(text)))
+                both_ways = min(probability(spaced(text), said), probability(said, spaced(text)))
                 scores[Difference(measure=f.measure, arm=str(f.group), expects=expects)] = both_ways
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= 0.5 else None

@@ -88,7 +88,9 @@ async def on_a_study(assignment: Assignment, desk: Desk) -> Contribution | None:
     if not is_on_an_experiment(history := desk.history):
         return None
     memo, topic = run_memo.frame(history), assignment.topic
-    said = [_tagged(claim, history) for claim in _points(topic, history)]
+    points = _points(topic, history)
+    desk.vouch(sentence for claim in points if claim.sources for sentence in sentences(claim.text))
+    said = [_tagged(claim, history) for claim in points]
     if not said:
         passages = [p for p in (await desk.search(topic)).passages if p.kind != "note"]
         said = choose(topic, "", passages, desk) if passages else [NO_ANSWER]

@@ -1,6 +1,6 @@
 """A person's answer to a pause, checked and made into an event."""
 
-from synergy.citations.checking import ClaimChecker
+from synergy.citations.conflicts import conflicting
 from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
@@ -13,16 +13,14 @@ from synergy.text.sentences import sentences
 _LONGEST = 50_000
 
 
-def answered(
-    history: History, approve: bool | None, answer: str | None, checker: ClaimChecker
-) -> ev.Answered:
+def answered(history: History, approve: bool | None, answer: str | None) -> ev.Answered:
     if not (pause := history.awaited):
         raise ConflictError(f"Run {history.run} is not waiting for an answer.")
     if not isinstance(approve, bool | None):
         raise InputError(f"approve must be True or False, not {approve!r}.")
     text = "" if answer is None else checked_text(answer)
     label = f"answer {len(history.all(ev.Answered)) + 1}"
-    said = stated(text, pause.person, label, history, checker)
+    said = stated(text, pause.person, label, history)
     if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
         facts = tuple(source for source in said.sources if not pause.chosen(source.text))
         said, approve = said.model_copy(update={"sources": facts}), False
@@ -35,12 +33,12 @@ def checked_text(text: str) -> str:
     return text
 
 
-def stated(text: str, by: str, label: str, history: ClaimLog, checker: ClaimChecker) -> ev.Words:
+def stated(text: str, by: str, label: str, history: ClaimLog) -> ev.Words:
     """Each statement as a source, and the claims that it corrects."""
     locator = f"{'the user' if by == USER else by}'s {label}"
     # A private fact would show in the report as it is withdrawn.
     standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
-    said = dict(checker.correction(s, standing) for s in sentences(text) if not s.endswith("?"))
+    said = {s: conflicting(s, standing) for s in sentences(text) if not s.endswith("?")}
     sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
     corrects = {claim.id: fact for fact, replaced in said.items() for claim in replaced}
     return ev.Words(by=by, text=text, sources=sources, corrects=corrects)

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from synergy.citations.checking import without_doubt
+from synergy.citations.conflicts import conflicting, contradicts
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.journal import deals
 from synergy.journal import events as ev
+from synergy.journal.views import ClaimLog
 from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
 from synergy.models.embedder import similarity
@@ -19,7 +21,6 @@ from synergy.team.boss.routing import by_fit
 from synergy.team.context import RunContext
 from synergy.text.figures import figures
 from synergy.text.sentences import paragraph, sentences
-from synergy.text.words import is_negated
 
 # Cosine similarity under MiniLM.
 _RETELLS = 0.5
@@ -59,9 +60,27 @@ async def take_in(run: RunContext) -> None:
         ]
         desk = run.boss_desk()
         await knowledge.take_in(replies, desk.model, desk.translations)
+        _find_conflicts([claim for claims in replies for claim in claims], history)
     knowledge.graph.catch_up()
     if fresh:
         history.record(ev.TakenIn(turn=fresh[-1][1].turn))
+
+
+def _find_conflicts(new: Sequence[Claim], history: ClaimLog) -> None:
+    """Between a fact that a member states and one that another has stated, by their meaning."""
+    for claim in (claim for claim in new if claim.kind == "fact" and claim.id in history.claims):
+        disputed = {id for conflict in history.conflicts for id in conflict.claims}
+        if claim.id in disputed or claim.id in history.withdrawn:
+            continue
+        others = (
+            other
+            for other in history.claims.values()
+            if other.by != claim.by and (other.kind == "fact" or other.status == "given")
+            if not (other.audience or other.internal or other.id in history.withdrawn)
+        )
+        for other in conflicting(claim.text, others)[:1]:
+            found = ev.Disputed(claims=(other.id, claim.id), about=f"“{other.text}”")
+            history.record(found, found.key)
 
 
 def _act_on(done: ev.Contributed, run: RunContext) -> None:
@@ -218,7 +237,7 @@ def _view(colleague: str, text: str, stance: Claim, desk: Desk) -> View:
     for claims, least in ((theirs, _RETELLS), (others, _PLAINLY_RETELLS)):
         near = {claim: similarity(text, claim.text) for claim in reversed(claims)}
         if (best := max(near, key=near.__getitem__, default=None)) and near[best] >= least:
-            denies = near[best] >= _PLAINLY_RETELLS and is_negated(text) != is_negated(best.text)
+            denies = near[best] >= _PLAINLY_RETELLS and contradicts(best.text, text)
             return View(colleague=colleague, text=text, claim=best.id, denies=denies)
     return View(colleague=colleague, text=text)
 

@@ -36,6 +36,8 @@ async def take_turn(member: Member, assigned: ev.Assigned, run: RunContext) -> N
             backlog=tuple(work for work in proposed_work(history) if work.id in assigned.about),
         )
         said = await member.contribute(assignment, desk)
+        if not (role.member or role.is_remote or role.kind):
+            await desk.verify(said.response)
         return said if role.member else messages.answered(said, assignment)
 
     about: Attributes = {

@@ -1,5 +1,6 @@
 """Markdown, or plain text, as blocks of plain words."""
 
+import json
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +17,7 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 _PLAIN_PARSER = MarkdownIt("zero").enable(["heading", "lheading", "list", "table", "hr"])
 # 2*10 and 3*20 are not 210 and 320, and "# of seats" is no heading. These hide from the parser.
 _NOT_MARKUP = re.compile(r"(?<=\d)\*(?=\d)|^#(?= of )", re.M)
+_CODE = re.compile(r'```.*?(?:```|\Z)|`[^`\n]+`|(?P<json>\{(?=\s*")|\[(?=\s*[\[{"\d-]))', re.S)
 _HIDDEN, _SHOWN = str.maketrans("*#", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", "*#")
 
 Form = Literal["prose", "heading", "row", "code"]
@@ -40,6 +42,20 @@ class Block:
     def line_of(self, sentence: str) -> int:
         found = re.search(r"\s+".join(map(re.escape, sentence.split())), self.text)
         return self.line + (self.text.count("\n", 0, found.start()) if found else 0)
+
+
+def code_spans(text: str) -> list[tuple[int, int]]:
+    """Where code stands: in a fence, between backticks, or as JSON."""
+    found, end = [], 0
+    while opening := _CODE.search(text, end):
+        start, end = opening.span()
+        if opening["json"]:
+            try:
+                end = json.JSONDecoder().raw_decode(text, start)[1]
+            except (ValueError, RecursionError):
+                continue
+        found.append((start, end))
+    return found
 
 
 def blocks(text: str, *, plain: bool = False, bare_headings: bool = False) -> list[Block]:

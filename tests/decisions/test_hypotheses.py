@@ -1,6 +1,5 @@
 import pytest
 
-from synergy.small.claims.measures import measures
 from synergy.small.grammar.tokens import comparison_in
 
 CASES = [
@@ -9,6 +8,16 @@ CASES = [
         "Only 12% of trial users converted in May.",
         "refuted",
     ),
+    ("At least 30% of trial users convert.", "Trial conversion was 12%.", "refuted"),
+    (
+        "At most 5% of clinics cancel in the first month.",
+        "9 of 100 clinics cancelled in the first month.",
+        "refuted",
+    ),
+    ("At least 70% of users log in every week.", "Half of users log in every week.", "refuted"),
+    ("At least 20% of riders will renew.", "31% of riders renewed.", "validated"),
+    ("At least 20% of riders renew.", "We hope that 31% of riders renew.", "untested"),
+    ("At least 20% of riders renew.", "31% of riders who got a discount renewed.", "untested"),
     ("NPS is at least 40.", "The Net Promoter Score (NPS) is 52.", "validated"),
     ("At least 30% of trial users convert.", "85% of trial users failed to convert.", "untested"),
     ("Churn is at most 5%.", "Churn fell by 3% to a record.", "untested"),
@@ -41,14 +50,3 @@ def test_only_a_measurement_of_the_same_thing_counts(
 )
 def test_the_first_comparison_is_the_threshold_s(text, op):
     assert comparison_in(text)[0] == op
-
-
-def test_a_denied_bound_is_the_other_one_and_every_teen_is_a_figure():
-    text = "No more than 5, not under 6, no fewer than 7, under fourteen, over nineteen."
-    assert [(figure.bound, figure.value) for figure in measures(text)] == [
-        ("under", 5),
-        ("over", 6),
-        ("over", 7),
-        ("under", 14),
-        ("over", 19),
-    ]

@@ -1,9 +1,9 @@
 import statistics
 
 import pytest
+from citations.test_checker import marked
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small.test_word_checker import marked
 from tables.test_tables import (
     CSV,
     LEFT,
@@ -19,8 +19,8 @@ from tables.test_tables import (
 )
 
 import synergy
+from synergy.citations.checking import ReplyChecker
 from synergy.retrieval.collection import Collection
-from synergy.small.claims.checker import WordSupport
 
 tables = pytest.fixture(riders, scope="module")
 
@@ -186,7 +186,7 @@ joined month year blank are who M-007 , at least most ٣ ²""".split()
 @given(words=st.lists(st.sampled_from(WORDS), max_size=9))
 def test_any_question_is_computed_or_declined(tables, words):
     if answer := computed(" ".join(words), tables):
-        assert marked(WordSupport(answer.sources), answer.answer) == answer.answer
+        assert marked(ReplyChecker(answer.sources), answer.answer) == answer.answer
 
 
 @pytest.mark.parametrize("currency", ["euros", "pounds"])

@@ -2,12 +2,12 @@ import json
 import random
 
 import pytest
-from small.test_word_checker import marked
+from citations.test_checker import marked
 
 import synergy
+from synergy.citations.checking import ReplyChecker
 from synergy.records import ASSUMED
 from synergy.retrieval.collection import Collection
-from synergy.small.claims.checker import WordSupport
 from synergy.small.tables.reader import WordTableReader
 
 CHANCE = random.Random(1)
@@ -76,7 +76,7 @@ MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,15
 def test_conditions_cannot_trade_places_in_a_retelling(tables):
     (source,) = computed("Churn rate with over 30 rides and a monthly fee under 20", tables).sources
     swapped = source.text.replace("above", "@").replace("below", "above").replace("@", "below")
-    assert f"% {ASSUMED.strip()}" in marked(WordSupport([source]), swapped)
+    assert f"% {ASSUMED.strip()}" in marked(ReplyChecker([source]), swapped)
 
 
 def test_blanks_are_left_out_and_counted(tables):
@@ -128,7 +128,7 @@ def test_names_and_values_never_enter_the_sql(write):
     ],
 )
 def test_a_computed_figure_holds_only_for_its_own_rows(tables, sentence, is_sourced):
-    support = WordSupport(computed("What is the churn rate by tier?", tables).sources)
+    support = ReplyChecker(computed("What is the churn rate by tier?", tables).sources)
     assert (ASSUMED not in marked(support, sentence.format(RATE))) == is_sourced
 
 

@@ -74,7 +74,7 @@ def stances(member: str, history: History) -> list[Stance]:
             topic=assigned.topic,
             text=done.stance.text,
             claim=done.stance.id,
-            grounds=tuple(claim.id for claim in done.claims if claim.status != "assumed"),
+            grounds=tuple(claim.id for claim in done.claims if claim.is_backed),
             choice=done.contribution.beliefs.choice,
             replaces=done.replaces,
             holds=done.stance.id not in gone,

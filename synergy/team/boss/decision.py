@@ -34,7 +34,7 @@ class ModelBoss(Boss):
         self, option: str, findings: str, briefer: Briefer, desk: Desk
     ) -> tuple[str, Prose | None]:
         said = await verdict_on(option, findings, briefer, desk, reason=Text)
-        return said["verdict"], desk.check(said["reason"])
+        return said["verdict"], await desk.verified(said["reason"])
 
     async def reason(
         self,
@@ -100,7 +100,7 @@ async def _chosen(cycle: int, refused: Sequence[str], briefer: Briefer, desk: De
         cycle=cycle,
         by=desk.member,
         choice=reply.model_dump()["choice"],
-        reason=desk.check(reason),
+        reason=await desk.verified(reason),
         evidence=tuple(claim.id for claim in evidence),
     )
 

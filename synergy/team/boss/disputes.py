@@ -112,7 +112,10 @@ async def _rule(dispute: ev.Disputed, briefer: Briefer, desk: Desk) -> ev.Ruled:
         history.note(f"{desk.member} gave no ruling on {dispute.about}. {error}")
         return ev.Ruled(dispute=dispute, by=desk.member)
     return ev.Ruled(
-        dispute=dispute, by=desk.member, overruled=numbers.get(wrong), reason=desk.check(reason)
+        dispute=dispute,
+        by=desk.member,
+        overruled=numbers.get(wrong),
+        reason=await desk.verified(reason),
     )
 
 
@@ -120,12 +123,12 @@ def _weakest(claims: list[Claim], replies: list[ev.Contributed], history: EventL
     """What a model may overrule: never what the user gave, nor a source in favour of a guess."""
     own = _of_members(claims, history)
     known = {source for claim in claims for source in claim.sources}
-    guesses = [claim for claim in claims if claim.status == "assumed"]
+    guesses = [claim for claim in claims if not claim.is_backed]
     brought = {
         done.member
         for done in replies
         for claim in done.claims
-        if claim.status != "assumed" and not known.issuperset(claim.sources)
+        if claim.is_backed and not known.issuperset(claim.sources)
         if any(similarity(claim.text, guess.text) >= _BEARS_ON for guess in guesses)
     }
     if guesses and all(guess.by not in brought for guess in guesses):
@@ -145,7 +148,7 @@ def _enforce(ruled: ev.Ruled, history: History) -> None:
         reason = f"overruled by {ruled.by}" if lost.id == ruled.overruled else "withdrawn"
         said = (c for _, turn in history.turns() for c in (*turn.claims, turn.stance))
         for claim in [c for c in said if c.by == lost.by and c.id not in history.withdrawn]:
-            is_new = claim.status != "assumed" and not set(claim.sources) <= set(lost.sources)
+            is_new = claim.is_backed and not set(claim.sources) <= set(lost.sources)
             if claim.id not in history.withdrawn and not is_new and same(claim.text, lost.text):
                 history.record(ev.Retracted(claim=claim.id, by=ruled.by, reason=reason))
 

@@ -29,7 +29,7 @@ async def summarise(stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseCl
         words=20 * desk.model.profile.reply_sentences,
     )
     summary = await compose("summary", briefer.citing(prompt), desk)
-    return ev.PhaseClosed(stage=stage, by=desk.member, summary=desk.check(summary))
+    return ev.PhaseClosed(stage=stage, by=desk.member, summary=await desk.verified(summary))
 
 
 async def conclusion(
@@ -55,7 +55,7 @@ def proposed(text: str, desk: Desk) -> Prose:
     """Checked as a plan is: it may bring new figures."""
     prose = desk.check(text)
     plans = (
-        claim.model_copy(update={"kind": "proposal", "sources": claim.sources * bool(claim.kind)})
+        claim.model_copy(update={"kind": "proposal", "sources": claim.sources * claim.cites})
         if claim.status == "assumed"
         else claim
         for claim in prose.claims

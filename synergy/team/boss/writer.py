@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, get_args
 
+from langchain_core.messages import AIMessage, HumanMessage
 from pydantic import Field
 
 from synergy.citations.tags import with_tags
@@ -10,7 +11,7 @@ from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.journal.studies import MemoAnswer, MemoWritten, Section
-from synergy.models.shapes import Shape, choice, shape
+from synergy.models.shapes import choice, shape
 from synergy.prompts import render
 from synergy.records import Prose
 from synergy.report import memo, run_memo, study_memo
@@ -36,11 +37,12 @@ class ModelWriter(Writer):
         actions, synthesis = await summaries.conclusion(
             decided, briefer, desk, render("boss/plan_well")
         )
+        await desk.verify(synthesis, *actions)
         priorities = tuple(summaries.proposed(action, desk) for action in actions)
         return ev.Concluded(by=desk.member, synthesis=desk.check(synthesis), priorities=priorities)
 
     async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten:
-        """It is told once of a figure that no source gives, or of too many words."""
+        """It is told once of a fact that fails the check, or of too many words."""
         history, frame = desk.history, run_memo.frame(desk.history)
         questions, words = run_memo.questions(history), _words_left(frame)
         answer = shape("MemoAnswer", asks_for=choice([_OTHER, *_SECTIONS]), answer=str)
@@ -60,20 +62,27 @@ class ModelWriter(Writer):
             fields=fields,
             words=words,
         )
-        tries: list[MemoWritten] = []
+        asked, wanted = briefer.whole(prompt), shape("Memo", **fields)
+        written = None
+        for _ in range(2):
+            try:
+                reply = await desk.model.fill("memo", asked, wanted, _MEMO_TOKENS)
+            except BadReplyError as error:
+                if not written:
+                    history.note(f"The memo holds the members' own replies. {error}")
+                break
+            await desk.verify(*_statements(reply.model_dump()), untagged_too=True)
+            written = _written(reply.model_dump(), questions, frame, desk)
+            if not (faults := _faults(written, words)):
+                break
+            asked = [*asked, AIMessage(reply.model_dump_json()), HumanMessage(faults)]
+        return written or MemoWritten(by=desk.member, verdict=frame.verdict)
 
-        def check(reply: Shape) -> None:
-            tries.append(_written(reply.model_dump(), questions, frame, desk))
-            if not tries[1:] and (faults := _faults(tries[0], words)):
-                raise ValueError(faults)
 
-        wanted = shape("Memo", **fields)
-        try:
-            await desk.model.fill("memo", briefer.whole(prompt), wanted, _MEMO_TOKENS, check=check)
-        except BadReplyError as error:
-            if not tries:
-                history.note(f"The memo holds the members' own replies. {error}")
-        return tries[-1] if tries else MemoWritten(by=desk.member, verdict=frame.verdict)
+def _statements(said: dict[str, Any]) -> list[str]:
+    answers = [value["answer"] for key, value in said.items() if key.startswith("answer_")]
+    parts = (said.get(key, "") for key in ("headline", "summary", "objection"))
+    return [*parts, *answers, *said["data_problems"]]
 
 
 def _words_left(frame: memo.Draft) -> int:
@@ -124,7 +133,7 @@ def _written(
 
 
 def _faults(written: MemoWritten, words: int) -> str:
-    wrong = [claim for claim in written.claims if claim.unsourced and claim.kind != "proposal"]
+    wrong = [claim for claim in written.claims if claim.fails or claim.is_unbacked_fact]
     used = sum(len(claim.text.split()) for claim in written.claims)
     long = f" It has {used} words, and may have {words}." * (used > 1.15 * words)
     return (render("member/mend", wrong=wrong, is_stale=False) * bool(wrong) + long).strip()

@@ -6,6 +6,7 @@ export const MEANING = {
   supported: "A source says it.",
   derived: "It follows from other claims.",
   assumed: "No source says it. It is the speaker's own judgement.",
+  contradicted: "A source says otherwise.",
   disputed: "It conflicts with another claim.",
   retracted: "It has been withdrawn.",
 };

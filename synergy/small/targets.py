@@ -1,21 +1,18 @@
-"""Targets and their measurements, matched word for word. A paraphrase is missed on purpose."""
+"""The bounds that hypotheses and requirements set, read word for word."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from synergy.decisions.targets import Measurement, Requirement, Target, TargetReader
+from synergy.decisions.targets import Requirement, Target, TargetReader
 from synergy.logic.statements import OPPOSITE_OPS
-from synergy.records import ASSUMED, Claim, Source
-from synergy.small.claims.measures import measures, topic
+from synergy.records import ASSUMED, Claim
 from synergy.small.grammar.tokens import comparison_in
 from synergy.text.figures import Figure, figures
-from synergy.text.sentences import sentences
-from synergy.text.words import has_phrase, is_negated, stem, terms, words
+from synergy.text.numbers import numbers
+from synergy.text.words import has_phrase, is_negated, terms, words
 
-_NOT_A_MEASUREMENT = re.compile(
-    r"\b(will|would|should|could|if|targets?|goals?|aim|want|hope|expect|forecasts?|rivals?|competit\w+)\b",
-    re.I,
-)
+# Writers swap these freely for the people in a study.
+_PEOPLE = terms("users customers homes households homeowners people participants respondents")
 _FORBIDS = re.compile(r"\b(must not|mustn['’]t|must never|may not|cannot|can['’]t)\b", re.I)
 # "Passengers have to wait an hour" and "It requires an hour" may be complaints.
 _REQUIRES = re.compile(r"\b(must|we (require|need)|it (needs|has) to)\b", re.I)
@@ -27,39 +24,13 @@ _ANY_OPTION = terms("option choice chosen choose pick")
 class WordTargetReader(TargetReader):
     def target(self, hypothesis: str) -> Target | None:
         """Of the figures, the one that the comparison is about: "at least 40%", "40% or more"."""
-        op = comparison_in(hypothesis.replace(ASSUMED, ""))[0]
+        op, bare = comparison_in(hypothesis.replace(ASSUMED, ""))
         for figure in figures(hypothesis):
             before, after = hypothesis[: figure.start].split(), hypothesis[figure.end :].split()
             if op and comparison_in(" ".join([*before[-3:], "0", *after[:2]]))[0]:
-                return Target(op, figure)
+                # It predicts what a measurement reports.
+                return Target(op, figure, " ".join(w for w in bare.split() if w != "will"))
         return None
-
-    def measurements(
-        self, hypothesis: str, target: Target, sources: Sequence[Source]
-    ) -> list[Measurement]:
-        """Figures in the same unit whose clause has every word of the hypothesis."""
-        threshold = next(m for m in measures(hypothesis) if m.start == target.figure.start)
-        bare = comparison_in(hypothesis.replace(ASSUMED, ""))[1]
-        wanted, others = topic(bare), [f for f in figures(bare) if not f.equals(threshold)]
-        return [
-            Measurement(source, sentence, figure)
-            for source in sources
-            if wanted
-            and source.kind in ("problem", "fact", "document")
-            and not _NOT_A_MEASUREMENT.search(" ".join(source.source.split(" › ")[1:]))
-            for sentence in sentences(source.text)
-            if not _NOT_A_MEASUREMENT.search(sentence)
-            and not comparison_in(sentence)[0]
-            and is_negated(sentence) == is_negated(bare)
-            and all(any(map(other.equals, figures(sentence))) for other in others)
-            for figure in measures(sentence)
-            if figure.unit == threshold.unit
-            and wanted <= figure.about
-            and _says_no_more(sentence, figure, terms(bare))
-            and not any(map(figure.equals, others))
-            and (not figure.spelled or threshold.spelled)
-            and not figure.is_share_of_others(threshold)
-        ]
 
     def requirements(
         self, question: str, options: Sequence[str], claims: Sequence[Claim]
@@ -73,7 +44,7 @@ class WordTargetReader(TargetReader):
             bare, target = comparison_in(text)[1], self.target(text)
             if not target or is_negated(bare) or len(figures(text)) > 1:
                 continue
-            target = Target(OPPOSITE_OPS[target.op], target.figure) if forbids else target
+            target = target._replace(op=OPPOSITE_OPS[target.op]) if forbids else target
             measure = topic(_REQUIRES.sub(" ", bare)) - terms(question) - _ANY_OPTION
             on_it = _figures(claim.text, target.figure.unit, measure, question, options, claims)
             found.append(Requirement(claim, target, list(on_it)))
@@ -106,10 +77,8 @@ def _named(text: str, options: Sequence[str]) -> list[str]:
     return [a for a in named if not any(a != b and has_phrase(b, a) for b in named)]
 
 
-def _says_no_more(sentence: str, figure: Figure, wanted: frozenset[str]) -> bool:
-    """No other word comes between or right after: "85% failed to convert" is another measure."""
-    clause = re.split(r"[,;]\s|\s(?:and|but)\s", sentence[figure.end :])[0]
-    before = re.split(r"[,;:]\s|\s(?:and|but)\s", sentence[: figure.start])[-1]
-    said = [*words(before), "0", *words(clause)]
-    ours = [n for n, word in enumerate(said) if word == "0" or stem(word) in wanted]
-    return topic(" ".join(said[ours[0] : ours[-1] + 2])) <= wanted
+def topic(text: str) -> frozenset[str]:
+    """The words that tell one measure from another."""
+    for number in reversed([n for n in numbers(text) if n.value or not n.in_words]):
+        text = f"{text[: number.start]} {text[number.end :]}"
+    return terms(text.replace(ASSUMED, "")) - _PEOPLE

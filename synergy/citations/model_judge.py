@@ -1,0 +1,122 @@
+"""Claims judged by a strong model, which must quote the words that decide. Code confirms them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, Protocol
+
+from langchain_core.messages import HumanMessage
+
+from synergy.citations.arithmetic import unbacked
+from synergy.citations.checker import Checker
+from synergy.citations.judgement import Judgement, Quote
+from synergy.errors import BadReplyError
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Shape
+from synergy.prompts import render
+from synergy.records import ClaimKind, Source
+from synergy.text.words import estimate_tokens, words
+
+_TOKENS_A_CLAIM = 350
+_SOURCE_TOKENS = 4000
+_MOST_SOURCES = 12
+
+
+class Case(NamedTuple):
+    """A claim, and all that the judge is shown for it."""
+
+    claim: str
+    sources: Sequence[Source]
+
+
+class Verdict(Shape):
+    kind: ClaimKind
+    quotations: list[str]
+    reason: str
+    facts: Literal["supported", "unsupported", "contradicted", "none stated"]
+
+
+class Verdicts(Shape):
+    verdicts: list[Verdict]
+
+
+class ClaimJudge(Protocol):
+    """A chat model's reading of some claims."""
+
+    can_judge: bool
+
+    async def verdicts(self, cases: Sequence[Case], model: Gateway) -> list[Verdict | None]:
+        """None where it gives none, and the encoder must judge."""
+
+
+class ModelJudge:
+    can_judge = True
+
+    async def verdicts(self, cases: Sequence[Case], model: Gateway) -> list[Verdict | None]:
+        def check(reply: Verdicts) -> None:
+            if len(reply.verdicts) != len(cases):
+                raise ValueError(f"give one verdict for each of the {len(cases)} claims.")
+
+        sources = list(dict.fromkeys(source for case in cases for source in case.sources))
+        asked = [HumanMessage(render("judge_claims", cases=cases, sources=sources))]
+        try:
+            cap = _TOKENS_A_CLAIM * (len(cases) + 1)
+            return [*(await model.fill("claim check", asked, Verdicts, cap, check=check)).verdicts]
+        except BadReplyError:
+            return [None] * len(cases)
+
+
+class EncoderOnly:
+    """For a model that cannot be given a verdict."""
+
+    can_judge = False
+
+    async def verdicts(self, cases: Sequence[Case], model: Gateway) -> list[Verdict | None]:
+        return [None] * len(cases)
+
+
+async def judged(claims: Sequence[str], checker: Checker, model: Gateway) -> list[Judgement]:
+    """Each against the sources that are nearest to it, in one call."""
+    cases = [Case(claim, nearest(claim, checker)) for claim in claims]
+    verdicts = await model.part(ClaimJudge).verdicts(cases, model)
+    return [
+        confirmed(verdict, case, checker) if verdict else checker.judge(case.claim)
+        for case, verdict in zip(cases, verdicts, strict=True)
+    ]
+
+
+def nearest(claim: str, checker: Checker) -> list[Source]:
+    """As many as fit, and one at least."""
+    found, tokens = list[Source](), 0
+    for source in checker.nearest(claim, _MOST_SOURCES):
+        if (tokens := tokens + estimate_tokens(source.text)) <= _SOURCE_TOKENS or not found:
+            found.append(source)
+    return found
+
+
+def confirmed(verdict: Verdict, case: Case, checker: Checker) -> Judgement:
+    """The verdict as far as code can confirm it: its quotations exist, and so do the figures."""
+    claim, kind = case.claim, verdict.kind
+    if kind == "proposal" and verdict.facts in ("supported", "none stated"):
+        return Judgement("assumed", kind=kind)
+    if (by_code := checker.cells.judge(claim)) and by_code.status == "contradicted":
+        return by_code
+    found = [_found(words, case.sources) for words in verdict.quotations]
+    quotes = tuple(quote for quote in found if quote)
+    lacking = tuple(unbacked(claim, case.sources, ()))
+    unsure = Judgement("assumed", quotes, verdict.reason, lacking)
+    if verdict.facts in ("supported", "contradicted") and not (found and all(found)):
+        return replace(unsure, reason="The words that were to decide it are not in its sources.")
+    if verdict.facts in ("unsupported", "contradicted"):
+        return replace(unsure, status="contradicted") if verdict.facts == "contradicted" else unsure
+    if lacking:
+        return replace(unsure, reason=f"No source gives {' or '.join(f.text for f in lacking)}.")
+    if kind == "fact" and verdict.facts == "supported":
+        return Judgement("supported", quotes)
+    return Judgement("assumed", quotes, kind="inference")
+
+
+def _found(quotation: str, sources: Sequence[Source]) -> Quote | None:
+    """Word for word, whatever the marks and spaces between the words."""
+    wanted = f" {' '.join(words(quotation))} "
+    holders = (s for s in sources if wanted.strip() and wanted in f" {' '.join(words(s.headed))} ")
+    return Quote(source, quotation) if (source := next(holders, None)) else None

@@ -1,0 +1,100 @@
+"""One line of a source against one claim: whether it says as much, or says otherwise."""
+
+import re
+from collections.abc import Sequence
+
+from synergy.citations import meaning
+from synergy.citations.arithmetic import is_rounded, worked_out
+from synergy.citations.judgement import Judgement
+from synergy.citations.lines import Line, keys_of, premise, quotes
+from synergy.models.entailer import entailment
+from synergy.records import ClaimKind
+from synergy.text.figures import Figure, figures, stated_figures, with_shares
+from synergy.text.words import terms
+
+_PLAINLY = 3.0
+
+
+def says(line: Line, claim: str) -> bool:
+    if not (pair := as_written(claim, line.text)):
+        return False
+    source, claim = pair
+    headed = f"{line.heading} {source}".strip()
+    if not meaning.says(headed, claim):
+        return False
+    # Its "it" or "they" may be someone else than the claim names.
+    is_whole = terms(claim) <= line.keys and entailment(claim, source) > _PLAINLY
+    return is_whole or not line.before or entailment(f"{line.before} {source}", claim) > 0
+
+
+def as_written(claim: str, source: str) -> tuple[str, str] | None:
+    """Both with their figures spelled alike and any sum worked out, as the encoder does neither.
+
+    None if the claim has a figure that the source does not give.
+    """
+    if any(figure.unit == "%" for figure in figures(with_shares(claim))):
+        claim, source = (
+            with_shares(one) if "%" in other else one
+            for one, other in ((claim, source), (source, claim))
+        )
+    given, sums = figures(source), []
+    for figure in reversed(stated_figures(claim)):
+        alike = [own for own in given if figure.unit in (own.unit, "") or not own.unit]
+        same = [own for own in alike if abs(own.value) == abs(figure.value)]
+        rounded = (o for o in alike if o.unit == figure.unit and _is_near(figure, o))
+        if own := next((o for o in same if o.unit == figure.unit), None) or next(rounded, None):
+            claim = _swapped(claim, figure, own) if own.value * figure.value > 0 else claim
+        elif same or figure.text in source:
+            continue
+        elif step := worked_out(figure, given):
+            sums.append(step)
+        elif not _is_bound(figure, claim, alike, source):
+            return None
+    return " ".join([source, *sums]), claim
+
+
+def _is_near(figure: Figure, own: Figure) -> bool:
+    return not _is_year(figure) and is_rounded(figure, abs(float(own.value)))
+
+
+def _is_bound(figure: Figure, claim: str, given: Sequence[Figure], source: str) -> bool:
+    """As "over 50" is for 55: it holds for the source's figure, and would not for 45."""
+    for own in (o for o in given if o.unit == figure.unit and 0 < o.value < 2 * figure.value):
+        mirrored = own.text.replace(
+            re.findall(r"[\d.,]*\d|$", own.text)[0], f"{(2 * figure.value - own.value):f}", 1
+        )
+        other = source[: own.start] + mirrored + source[own.end :]
+        if entailment(source, claim) > _PLAINLY and entailment(other, claim) < 0:
+            return True
+    return False
+
+
+def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgement | None:
+    """A line that says the same but for one figure, or that denies it."""
+    stated = stated_figures(claim)
+    for line in near:
+        said = with_shares(line.text) if "%" in claim else line.text
+        for figure in stated:
+            others = (o for o in figures(said) if o.unit == figure.unit and not _is_near(figure, o))
+            for own in [o for o in others if not any(map(o.equals, stated))][:3]:
+                # A bare number may name a year or a store, and so another thing.
+                may_name = not figure.unit and (_is_year(figure) or len(stated) > 1)
+                if not says(line, _swapped(claim, figure, own)) or entailment(said, claim) > 0:
+                    continue
+                if not may_name or meaning.denial(said, claim) > -2:
+                    reason = f"The source gives {own.text}, not {figure.text}: “{line.text}”"
+                    return Judgement("contradicted", quotes([line]), reason, (figure,))
+    for line in near[:1] if kind == "fact" else ():
+        is_on_it = len(keys_of(claim) & line.keys) >= len(keys_of(claim)) / 2
+        if is_on_it and as_written(claim, line.text) and meaning.denies(premise([line]), claim):
+            reason = f"The source says: “{line.text}”"
+            return Judgement("contradicted", quotes([line]), reason, tuple(stated))
+    return None
+
+
+def _swapped(text: str, old: Figure, new: Figure) -> str:
+    return text[: old.start] + new.text + text[old.end :]
+
+
+def _is_year(figure: Figure) -> bool:
+    return figure.text.isdigit() and 1000 <= figure.value <= 2100

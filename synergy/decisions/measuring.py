@@ -1,0 +1,37 @@
+"""The figures that measure what a hypothesis is about, found by their meaning."""
+
+from collections.abc import Iterator, Sequence
+
+from synergy.citations import meaning
+from synergy.citations.lines import Line, lines_of
+from synergy.decisions.targets import Measurement, Target
+from synergy.models.embedder import similarity
+from synergy.records import Source
+from synergy.text.figures import figures, with_shares
+
+# Cosine similarity under MiniLM.
+_ON_THE_TOPIC = 0.45
+_MOST_READ = 8
+
+
+def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]:
+    """A figure counts if its sentence says the hypothesis, with that figure for the bound."""
+    stated = (s for s in sources if s.kind in ("problem", "fact", "document"))
+    near = {
+        line: similarity(target.worded(target.figure.text), line.text)
+        for source in stated
+        for line in lines_of(source)
+        if any(figure.unit == target.figure.unit for figure in figures(with_shares(line.text)))
+    }
+    best = sorted(near, key=near.__getitem__, reverse=True)[:_MOST_READ]
+    lines = (line for line in near if line in best and near[line] >= _ON_THE_TOPIC)
+    return [found for line in lines for found in _in_line(target, line)]
+
+
+def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
+    said = with_shares(line.text) if target.figure.unit == "%" else line.text
+    premise = f"{line.heading} {said}".strip()
+    for figure in figures(said):
+        claim = target.worded(figure.text)
+        if figure.unit == target.figure.unit and meaning.says(premise, claim):
+            yield Measurement(line.source, line.text, figure)

@@ -1,1 +1,0 @@
-"""Claims, corrections and targets judged by their wording, with no chat model."""
