@@ -59,6 +59,13 @@ class Call:
         return re.findall(r"^\d+\. (.*)", asked, re.M) if self.shape == "Translations" else [asked]
 
     @property
+    def claims(self):
+        """What it asks to have judged, each with its first source."""
+        sources = dict(re.findall(r"^\[(\d+)\] “(.*?)”", self.text, re.M))
+        found = re.findall(r"^\d+\. “(.*)” Its sources: (?:\[(\d+)\])?", self.text, re.M)
+        return [(claim, sources.get(number, "")) for claim, number in found]
+
+    @property
     def member(self):
         found = re.search(r"You are (.+?)[,.] ", self.text)
         return found[1] if found else None
@@ -113,6 +120,12 @@ def example(schema, root, name="text"):
     if schema["type"] == "array":
         return [example(schema["items"], root) for _ in range(schema.get("minItems", 0))]
     return 40 if schema["type"] == "integer" else f"some {name.lower().replace('_', ' ')}"
+
+
+def agreeing(source):
+    """A verdict that takes any claim with a source for supported."""
+    kind, facts = ("fact", "supported") if source else ("inference", "none stated")
+    return {"kind": kind, "quotations": [source] * bool(source), "reason": "", "facts": facts}
 
 
 class StandIn:
@@ -173,6 +186,8 @@ class StandIn:
             reply = example(call.schema, call.schema) | {"act": act, "negated": False}
         elif reply is None and call.shape == "Judgements":
             reply = {"pairs": [{"difference": "", "same": True}] * call.text.count("Reading: ")}
+        elif reply is None and call.shape == "Verdicts":
+            reply = {"verdicts": [agreeing(source) for _, source in call.claims]}
         elif reply is None and call.shape == "Instructions":
             reply = {"numbers": [int(n) for n in re.findall(r"^(\d+)\. Answer ", call.text, re.M)]}
         elif reply is None and call.shape == "Memo":

@@ -123,8 +123,8 @@ class Checker:
         near = self._lines.nearest(clause)[:1]
         if self._lines.share(clause, near) < _ONE_LINE:
             return False
-        if entailment(said := premise(near), clause) > 0:
-            return meaning.is_narrower(said, clause)
+        if entailment(premise(near), clause) > 0:
+            return meaning.is_narrower(near[0].text, clause)
         is_all_there = self._lines.share(clause, near) == 1
         return is_all_there or contradiction(clause, near, "fact") is not None
 
@@ -154,7 +154,7 @@ class Checker:
                 return line
             clauses = (line.text[start:end] for start, end in clause_spans(line.text))
             own = (clause for clause in clauses if any(map(figure.equals, figures(clause))))
-            if any(entailment(claim, clause) > 0 for clause in own):
+            if any(entailment(claim, clause) >= meaning.SAYS for clause in own):
                 return line
         for line in self._targets.holding(figure, claim)[:1]:
             if _names_a_target(around, claim, line):

@@ -6,6 +6,7 @@ from synergy.citations.lines import lines_of
 from synergy.citations.statements import contradiction
 from synergy.models.embedder import similarity
 from synergy.records import ASSUMED, Claim, Source
+from synergy.text.words import terms
 
 # Cosine similarity under MiniLM.
 _SAME_POINT = 0.6
@@ -24,6 +25,12 @@ def conflicting(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
         if near[text] >= _SAME_POINT and contradicts(text, sentence) and contradicts(sentence, text)
         for claim in by_text[text]
     ]
+
+
+def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
+    """Those that it contradicts in their own words. They are withdrawn with no hearing."""
+    said = terms(sentence)
+    return conflicting(sentence, (c for c in claims if terms(c.text.replace(ASSUMED, "")) <= said))
 
 
 def contradicts(said: str, claim: str) -> bool:

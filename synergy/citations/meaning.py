@@ -12,19 +12,17 @@ _DENIES = 2.5
 _AN_EFFECT = 1.5
 
 
-def says(source: str, claim: str) -> bool:
-    """The source entails the claim, and does not keep it to one group or case."""
-    return entailment(source, claim) >= SAYS and not is_narrower(source, claim)
-
-
-def is_narrower(source: str, claim: str) -> bool:
+def is_narrower(source: str, claim: str, slack: float = 0) -> bool:
     """Whether what the source says beyond the claim is a condition on it, and no mere detail."""
     if entailment(claim, source) > 0:
         return False
     # A claim about all of them does not survive this, and one about a group is told as such.
     survives = entailment(f"{source} That is not so for the rest.", claim)
     of_a_group = f"For a specific group or case, {_within(claim)}"
-    return entailment(source, of_a_group) - entailment(claim, of_a_group) - survives > _NARROWER
+    return (
+        entailment(source, of_a_group) - entailment(claim, of_a_group) - survives
+        > _NARROWER + slack
+    )
 
 
 def denies(source: str, claim: str) -> bool:

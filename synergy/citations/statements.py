@@ -10,7 +10,7 @@ from synergy.citations.lines import Line, keys_of, premise, quotes
 from synergy.models.entailer import entailment
 from synergy.records import ClaimKind
 from synergy.text.figures import Figure, figures, stated_figures, with_shares
-from synergy.text.words import terms
+from synergy.text.words import is_negated, terms
 
 _PLAINLY = 3.0
 
@@ -19,8 +19,13 @@ def says(line: Line, claim: str) -> bool:
     if not (pair := as_written(claim, line.text)):
         return False
     source, claim = pair
-    headed = f"{line.heading} {source}".strip()
-    if not meaning.says(headed, claim):
+    # Among several figures of one unit, the encoder mixes up which is which.
+    units = [figure.unit for figure in line.figures]
+    has_rivals = any(units.count(f.unit) > 1 for f in stated_figures(claim) if f.unit)
+    least = _PLAINLY if has_rivals else meaning.SAYS
+    if entailment(f"{line.heading} {source}".strip(), claim) < least:
+        return False
+    if meaning.is_narrower(source, claim):
         return False
     # Its "it" or "they" may be someone else than the claim names.
     is_whole = terms(claim) <= line.keys and entailment(claim, source) > _PLAINLY
@@ -72,7 +77,7 @@ def _is_bound(figure: Figure, claim: str, given: Sequence[Figure], source: str) 
 def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgement | None:
     """A line that says the same but for one figure, or that denies it."""
     stated = stated_figures(claim)
-    for line in near:
+    for line in () if is_negated(claim) else near:  # It is "not 5" and "not 6" at once.
         said = with_shares(line.text) if "%" in claim else line.text
         for figure in stated:
             others = (o for o in figures(said) if o.unit == figure.unit and not _is_near(figure, o))

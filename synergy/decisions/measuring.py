@@ -6,12 +6,16 @@ from synergy.citations import meaning
 from synergy.citations.lines import Line, lines_of
 from synergy.decisions.targets import Measurement, Target
 from synergy.models.embedder import similarity
+from synergy.models.entailer import entailment
 from synergy.records import Source
 from synergy.text.figures import figures, with_shares
 
 # Cosine similarity under MiniLM.
 _ON_THE_TOPIC = 0.45
 _MOST_READ = 8
+_A_PERIOD = 1.0
+"""A measurement is of some period, which reads a little like a condition."""
+_NOT_OURS = ("This is about a competitor.", "This is a target or a forecast.")
 
 
 def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]:
@@ -31,7 +35,9 @@ def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]
 def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
     said = with_shares(line.text) if target.figure.unit == "%" else line.text
     premise = f"{line.heading} {said}".strip()
-    for figure in figures(said):
+    for figure in (figure for figure in figures(said) if figure.unit == target.figure.unit):
         claim = target.worded(figure.text)
-        if figure.unit == target.figure.unit and meaning.says(premise, claim):
+        if entailment(premise, claim) < meaning.SAYS or meaning.is_narrower(said, claim, _A_PERIOD):
+            continue
+        if all(entailment(premise, no) <= max(entailment(claim, no), 0) for no in _NOT_OURS):
             yield Measurement(line.source, line.text, figure)

@@ -56,7 +56,7 @@ def _readings(required: Sequence[Requirement], history: ClaimLog) -> Iterator[Cl
         changes = {"id": content_id(claim.id, logic), "logic": (logic,), "premises": (claim.id,)}
         return history.as_made(claim.id).model_copy(update=changes | {"internal": True})
 
-    for stated, (op, bound), found in required:
+    for stated, (op, bound, _), found in required:
         name = f"requirement_{history.place(stated.id)}"
         if found:
             kind = Literal(f"required_{BOUNDS[op]}", (name,))

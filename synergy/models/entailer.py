@@ -48,7 +48,8 @@ class _Entailer:
         self._tokenizer = Tokenizer.from_file(str(hub.download(NAME, "tokenizer.json")))
         self._tokenizer.enable_truncation(_WINDOW)
         self._tokenizer.no_padding()
-        self._file: Any = safe_open(hub.download(NAME, "model.safetensors"), "np")
+        file: Any = safe_open(hub.download(NAME, "model.safetensors"), "np")
+        self._file = file
         self._words = self._file.get_slice("deberta.embeddings.word_embeddings.weight")
         self._session = session(str(hub.made_from(NAME, "graph.onnx", self._graph)))
 

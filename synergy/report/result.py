@@ -241,7 +241,8 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
 def reported(claim: Claim, history: ClaimLog) -> ReportedClaim:
     is_own_view = not history.is_sourced(claim.id) and ASSUMED not in claim.marked
     return ReportedClaim(
-        **claim.model_dump(include={"id", "text", "by", "run", "turn", "status", "reason"}),
+        **claim.model_dump(include={"id", "text", "by", "run", "turn", "status"}),
+        reason=claim.reason,
         kind=claim.kind or ("inference" if is_own_view else "fact"),
         unsourced=tuple(claim.text[start:end] for start, end in claim.unsourced),
         logic=premise(claim).logic or None,

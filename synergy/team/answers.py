@@ -1,6 +1,6 @@
 """A person's answer to a pause, checked and made into an event."""
 
-from synergy.citations.conflicts import conflicting
+from synergy.citations.conflicts import corrected
 from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
@@ -38,7 +38,7 @@ def stated(text: str, by: str, label: str, history: ClaimLog) -> ev.Words:
     locator = f"{'the user' if by == USER else by}'s {label}"
     # A private fact would show in the report as it is withdrawn.
     standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
-    said = {s: conflicting(s, standing) for s in sentences(text) if not s.endswith("?")}
+    said = {s: corrected(s, standing) for s in sentences(text) if not s.endswith("?")}
     sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
     corrects = {claim.id: fact for fact, replaced in said.items() for claim in replaced}
     return ev.Words(by=by, text=text, sources=sources, corrects=corrects)

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from standin import Raw, calling, completion, refusal
 
 import synergy
-from synergy.citations.checking import check
+from synergy.citations.checking import ReplyChecker
 from synergy.members import loop
 from synergy.records import Source
-from synergy.small.claims.checker import WordChecker
 
 ASK = {"members": "ann", "questions": ["How many bought?"]}
 FALL = "The change may be as large as -4.4 points [%s]."
@@ -231,9 +230,7 @@ def test_a_figure_stands_only_if_the_result_gives_it_or_it_follows(a, b, other):
     source = Source.of("tool", "shares()", rows)
 
     def unsourced(text):
-        (claim,) = check(
-            f"{text} [{source.label}].", [source], WordChecker(), run="", by="Ann", turn=1
-        ).claims
+        (claim,) = ReplyChecker([source]).check(f"{text} [{source.label}].").claims
         return [claim.text[start:end] for start, end in claim.unsourced]
 
     assert unsourced(f"It went from {a / 10}% to {b / 10}%, by {abs(a - b) / 10} points") == []

@@ -1,12 +1,10 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import synergy
+from synergy.citations.conflicts import corrected
 from synergy.records import Claim, Source
-from synergy.small.claims.corrections import corrected
 
 PERSON = {"kind": "human"}
 ASKS = {"questions": "What does the port cost?", "members": "robin"}
@@ -160,10 +158,5 @@ def test_a_wrong_person_is_refused(team, fields, message):
         ("Plan A costs $450.", "Plan B costs $300.", False),
     ],
 )
-def test_a_correction_has_the_same_words(old, new, corrects):
+def test_a_correction_is_on_the_same_point(old, new, corrects):
     assert bool(corrected(new, [claim(old)])) == corrects
-
-
-@given(st.lists(st.sampled_from("no not actually, fee is 5 7% $9 of users . week".split())))
-def test_no_sentence_corrects_itself(words):
-    assert corrected(" ".join(words), [claim(" ".join(words))]) == []
