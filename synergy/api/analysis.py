@@ -137,9 +137,7 @@ def check_design(started: Started, settings: Settings) -> None:
 
 def _files(roots: Sequence[str], settings: Settings) -> list[File]:
     shelves = [Shelf(root).apart_from(roots) for root in roots]
-    found = {
-        file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings)[0]
-    }
+    found = {file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings)[0]}
     return [File(path, name) for path, name in found.items() if path.suffix.lower() in SUFFIXES]
 
 

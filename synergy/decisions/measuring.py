@@ -13,8 +13,9 @@ from synergy.text.figures import figures, with_shares
 # Cosine similarity under MiniLM.
 _ON_THE_TOPIC = 0.45
 _MOST_READ = 8
-_A_PERIOD = 1.0
-"""A measurement is of some period, which reads a little like a condition."""
+# A measurement is of some period or study, which reads a little like a condition.
+_A_PERIOD = 1.3
+_A_STUDY = "In the trial, "
 _NOT_OURS = ("This is about a competitor.", "This is a target or a forecast.")
 
 
@@ -37,7 +38,9 @@ def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
     premise = f"{line.heading} {said}".strip()
     for figure in (figure for figure in figures(said) if figure.unit == target.figure.unit):
         claim = target.worded(figure.text)
-        if entailment(premise, claim) < meaning.SAYS or meaning.is_narrower(said, claim, _A_PERIOD):
+        if entailment(premise, claim) < meaning.SAYS:
+            continue
+        if meaning.is_narrower(said, claim, _A_PERIOD) and entailment(_A_STUDY + claim, said) < 0:
             continue
         if all(entailment(premise, no) <= max(entailment(claim, no), 0) for no in _NOT_OURS):
             yield Measurement(line.source, line.text, figure)

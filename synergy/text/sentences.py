@@ -7,6 +7,7 @@ it would not cut after "arm B.", nor anywhere within quotes. docs/evaluation.md 
 import re
 from collections.abc import Iterable, Iterator
 
+from synergy.text.language import foreign_language
 from synergy.text.words import WORD
 
 _LINE_MARK = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)?")
@@ -16,6 +17,7 @@ _END = rf"[.!?](?P<closed>[\"”)])?(?P<cited>(?:[^\S\n]?\[{_ID}(?:[,;–-] ?{_I
 _BREAK = re.compile(rf"(?P<end>{_END})\s+(?=(?P<next>\S{{1,20}}))")
 _LAST_END = re.compile(rf"{_END}$")
 _JOINT = re.compile(r"; |, (?:(?P<and>and)|but|while|whereas|yet) |, (?=so |which [a-z]+s that )")
+_INITIAL = re.compile(r"[A-Z]\.")
 _NEVER_LAST = re.compile(r"\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|approx|U\.S|U\.K)\.$")
 
 
@@ -68,28 +70,40 @@ def paragraph(said: Iterable[str]) -> str:
 
 def _spans(line: str) -> Iterator[tuple[int, int]]:
     start = next(_LINE_MARK.finditer(line)).end()
-    for stop in _BREAK.finditer(line, start):
-        if not _goes_on(stop):
+    stops = list(_BREAK.finditer(line, start))
+    # The language takes a while to tell, so it is asked only where an accent hints at another.
+    has_accent = stops and any(sign.isalpha() and not sign.isascii() for sign in line)
+    language = foreign_language(line) if has_accent else None
+    for stop in stops:
+        if not _goes_on(stop, language):
             yield start, stop.end("end")
             start = stop.end()
     yield start, len(line.rstrip())
 
 
-def _goes_on(stop: re.Match[str]) -> bool:
+def _goes_on(stop: re.Match[str], language: str | None) -> bool:
     following = stop["next"]
     if stop["cited"] or stop["closed"]:
         return not stop["cited"] and following[0].islower()  # "Does it work?" she asked.
-    word = stop.string[max(stop.start() - 20, 0) : stop.start() + 1].split()[-1].lstrip('(["“')
-    if _NEVER_LAST.search(word):
+    *before, word = stop.string[max(stop.start() - 20, 0) : stop.start() + 1].split()
+    word = word.lstrip('(["“')
+    if language:
+        return _is_one(f"{' '.join(before[-1:])} {word}", following, language)
+    is_initial = _INITIAL.fullmatch(word) and any(map(_INITIAL.match, [*before[-1:], following]))
+    if _NEVER_LAST.search(word) or is_initial:
         return True
     # sentencex takes "no.", "May." and the "B." of "arm B." for abbreviations wherever they stand.
-    is_numbered = following[0].isdigit() and word.istitle() and word != "May."  # As "Fig. 3".
-    is_within = is_numbered or following[0].islower() or following[0] in ",;"
-    if not (is_within and re.fullmatch(r"[A-Za-z./]+[A-Za-z]\.", word)):
-        return False
+    is_title = word.istitle() and word != "May."  # As in "Fig. 3" and "Prof. Lee".
+    is_within = is_title or following[0].islower() or following[0] in ",;"
+    is_word = re.fullmatch(r"[A-Za-z./]+[A-Za-z]\.", word)
+    return bool(is_within and is_word) and _is_one(word, following, "en")
+
+
+def _is_one(before: str, after: str, language: str) -> bool:
     from sentencex import segment
 
-    return len(segment("en", f"{word} {following}".encode(errors="replace").decode())) == 1
+    said = f"{before} {after}".strip().encode(errors="replace").decode()
+    return not any(part.strip() == after for part in segment(language, said))
 
 
 def quote_key(sentence: str) -> str:

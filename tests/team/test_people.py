@@ -66,7 +66,7 @@ def test_a_cycle_spans_an_experiment_and_a_correction_withdraws_what_followed(te
     assert [c.unsourced for c in result.claims if "31% of" in c.text and c.by == "Bo"] == [("31%",)]
     briefed, mended = server.responses[-2:]
     assert briefed.member == "Bo" and "31%" not in briefed.text
-    assert "No source that these sentences cite gives these figures:\n- 31%" in mended.text
+    assert "The source gives 52%, not 31%" in mended.text
     assert "corrected by user: 52%" in result.report.read_text()
 
 

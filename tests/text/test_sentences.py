@@ -15,6 +15,9 @@ texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
     [
         "Dr. Smith saw Fig. 3 at 9 a.m. on Monday.|It rises.",
         "Acme Ltd. sells pens, ink, etc. and paper.|Order No. 17 is late.",
+        "Warner Bros. Discovery grew.|Ask Prof. Lee.|J. R. Smith met us at St. Mary's.",
+        "It is made by Acme Inc.|They sell it in Oban.|Sales rose.|No.|We asked Jan.|She left.",
+        "Wir liefern, z. B. nach Köln.|Am 3. März lag der Umsatz bei 1,2 Mio. Euro.",
         "Ship variant A.|Retention is higher there.",
         "It rose in May.|40% left in May.|Revenue fell.",
         "The answer is no.|7 users left.",
