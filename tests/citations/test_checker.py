@@ -1,4 +1,6 @@
+import re
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -261,3 +263,11 @@ def test_each_claim_in_a_sentence_has_its_own_kind():
 )
 def test_code_and_proposals_get_no_mark(text):
     assert marked(ReplyChecker(SOURCES), text) == text
+
+
+def test_the_examples_in_the_docs():
+    page = (Path(__file__).parents[2] / "docs" / "knowledge.md").read_text("utf-8")
+    section = page.split("### How a claim is checked")[1].split("\n## ")[0]
+    (source,) = re.findall(r'the source is "(.*)"', section)
+    rows = dict(re.findall(r"^\| (.*\.) \| `(\w+)`", section, re.M))
+    assert len(rows) == 3 and {claim: judged(claim, source).status for claim in rows} == rows
