@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from synergy.api import many
+from synergy.api.blocking import finish
 from synergy.api.ownership import new_id
 from synergy.auditing.claims import AuditedClaim, judged
 from synergy.auditing.document import Paragraph, read_audited
@@ -17,6 +19,9 @@ from synergy.errors import InputError
 from synergy.files import write_text
 from synergy.records import Record
 from synergy.settings import Settings
+
+if TYPE_CHECKING:
+    from synergy.models.gateway import Gateway
 
 _LISTED = 20
 
@@ -54,6 +59,7 @@ def audit(
     sources: Sequence[str] = (),
     docs: Sequence[str | Path] = (),
     *,
+    model: str | None = None,
     out: str | Path | None = None,
     settings: Settings | None = None,
 ) -> Audit:
@@ -63,17 +69,23 @@ def audit(
         text: The document's words as Markdown, or the `Path` of a file.
         sources: Texts to check against.
         docs: Files and folders of documents and tables to check against.
+        model: A strong model that judges the facts. None means none, whatever the settings say.
         out: The file for the page. None means a new one in the workspace.
         settings: The workspace and services to use. None means `Settings.load()`.
     """
     settings = settings or Settings.load()
     report = _checked_out(out) if out else settings.home / "audits" / new_id() / "report.html"
+    judge = _judge(model, settings) if model else None
     audited = read_audited(text)
     own = [text.expanduser()] if isinstance(text, Path) else []
     with closing(read_sources(many(sources), many(docs), own, settings)) as found:
         cells = TableCells(found.db, found.passages) if found.db else None
         checker = Checker(found.passages, cells)
         judgements = judged(audited.sentences, checker)
+        if judge:
+            from synergy.auditing.reviewing import reviewed
+
+            judgements = finish(reviewed(judgements, checker, judge))
     claims = [one.claim(_place(audited.paragraphs[one.sentence.paragraph])) for one in judgements]
     nothing = [f"{audited.name} makes no claim that could be checked."] * (not claims)
     notes = tuple(dict.fromkeys([*nothing, *audited.notes, *found.notes]))
@@ -98,6 +110,19 @@ def summary(done: Audit) -> list[tuple[str, str]]:
     if others := n.inference + n.proposal:
         counts += f" Inferences and proposals: {others}."
     return [*lines, *[("", "")] * bool(lines), ("", counts), ("Report:", str(done.report))]
+
+
+def _judge(model: str, settings: Settings) -> "Gateway":
+    from synergy.api.profiles import open_gateway
+    from synergy.citations.model_judge import ClaimJudge
+
+    gateway = open_gateway(model, settings)
+    if not gateway.part(ClaimJudge).can_judge:
+        raise InputError(
+            f"{model} has the small profile, and cannot judge claims. Leave out --model or, if "
+            "it is a strong model, add --profile strong."
+        )
+    return gateway
 
 
 def _place(paragraph: Paragraph) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import synergy
-from synergy.cli.options import guarded, print_json
+from synergy.cli.options import guarded, print_json, profile_option
 from synergy.cli.terminal import say
 
 _FAILED = 4
@@ -50,8 +50,12 @@ def _split(word: str) -> list[str]:
     help="Documents, tables or folders to check against.",
 )
 @click.option("--out", metavar="FILE", help="Where to write the page. By default, the workspace.")
+@click.option("--model", "judge", metavar="MODEL", help="A strong model to judge. By default none.")
+@profile_option
 @guarded
-def audit(file: str | None, docs: tuple[str, ...], out: str | None, as_json: bool) -> None:
+def audit(
+    file: str | None, judge: str | None, profile: str | None, as_json: bool, **options: Any
+) -> None:
     """Check each claim of a memo, deck or report against documents and tables.
 
     Exit status: 0 nothing contradicted, 1 a claim is contradicted, 2 bad input, 4 failed.
@@ -60,7 +64,8 @@ def audit(file: str | None, docs: tuple[str, ...], out: str | None, as_json: boo
 
     if file is None:
         raise synergy.InputError("Give the file to audit first: synergy audit FILE --docs PATH...")
-    done = synergy.audit(Path(file), docs=docs, out=out)
+    settings = synergy.Settings.load(profile=profile)
+    done = synergy.audit(Path(file), model=judge, settings=settings, **options)
     for note in done.notes:
         say(f"Note: {note}", err=True)
     if as_json:

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_files import SCAN, deck, docx, flowed_pdf, paragraph, placed_pdf, run
+from standin import refusal
 
 import synergy
 from synergy.auditing import sources
@@ -37,6 +38,19 @@ def test_each_claim_has_its_status_and_its_evidence(server):
     assert marked[2].mark.text == "Revenue grew 12% in the third quarter."
     assert server.calls == []
     assert [path.name for path in Path(".synergy").iterdir()] == ["audits"]
+
+
+def test_a_named_model_judges_the_facts_in_batches(server, cli, write):
+    facts = [f"Refunds take 9 days in the shop at {town}." for town in "ABCDEFGHI"]
+    write("memo.md", "\n\n".join([*facts, "We should hire two engineers."]))
+    words = ("audit", "memo.md", "--docs", write("results.md", SOURCE), "--json", "--model")
+    found = json.loads(cli(*words, "openai:stand-in").stdout)
+    assert found["counts"]["supported"] == 9  # The stand-in agrees with them all.
+    assert sorted(len(call.claims) for call in server.calls) == [1, 8]
+    refused = cli(*words, "openai:stand-in", "--profile", "small")
+    assert refused.exit_code == 2 and "cannot judge" in refused.stderr
+    server.script = lambda call: refusal(401, "Wrong key.")
+    assert cli(*words, "openai:stand-in").exit_code == 4
 
 
 def test_only_a_fact_is_called_unsupported():
