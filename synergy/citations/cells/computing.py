@@ -1,0 +1,208 @@
+"""One table's figures for some of its rows, each with the query that gives it again."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from synergy.analysis.database import Database
+from synergy.analysis.distributions import two_sided
+from synergy.analysis.estimates import Difference, Method, Sample, estimate
+from synergy.analysis.robustness import outlier_bounds
+from synergy.analysis.schema import Column, Table, literal
+from synergy.analysis.structure import count_column
+from synergy.citations.cells import wording
+from synergy.citations.cells.cell import RANKS, TRIMMED, Cell, Name, Statistic, between, doubts
+from synergy.citations.cells.gathering import CURRENCIES
+from synergy.records import Source, content_id
+from synergy.records.findings import SHARE
+from synergy.text.words import spaced, words
+
+Groups = tuple[Name, ...]
+_SQL: dict[Statistic, str] = {
+    "mean": "avg({})",
+    "median": "median({})",
+    "sum": "sum({})",
+    "min": "min({})",
+    "max": "max({})",
+    "second": "max({}, 2)[2]",
+    "distinct": "count(DISTINCT {})",
+}
+_MOST_WEIGHT = 5_000_000
+
+
+class Computer:
+    """Each result is kept. Two threads may work one out at once, and get the same."""
+
+    def __init__(self, table: Table, db: Database) -> None:
+        self.table, self._db = table, db
+        self._rows_of = cache(db.rows)
+        self.levels = cache(self._levels)
+        self.gaps = cache(self._gaps)
+        self._bounds = cache(self._outlier_bounds)
+
+    @cached_property
+    def key(self) -> Column | None:
+        """The column that names each row."""
+        ids = (c for c in self.table.columns if c.is_id and c.distinct == self.table.rows)
+        return next(ids, None)
+
+    @cached_property
+    def names(self) -> list[Name]:
+        found = []
+        for c in self.table.columns:
+            found += [Name(c.name)] * (c != self.key and not c.doubt)
+            if c.type == "VARCHAR" or c.is_flag or (c.is_grouping and c.type == "BIGINT"):
+                found += (self.name_of(c, value) for value in c.values if c != self.key)
+        return found
+
+    def name_of(self, column: Column, value: Any) -> Name:
+        """Yes and No go by the column's name, even beside a third value."""
+        is_plain = column.is_flag or str(value).lower() in ("yes", "no")
+        is_yes = value == column.yes if column.is_flag else str(value).lower() == "yes"
+        return Name(column.name, str(value), is_yes if is_plain else None)
+
+    def keyed(self, text: str) -> Name | None:
+        """The row whose key it is."""
+        if not self.key:
+            return None
+        name = Name(self.key.name, text)
+        return name if self._rows_of(f"SELECT 1 FROM {self._from((name,))} LIMIT 1") else None
+
+    def row(self, key: Name) -> list[Cell]:
+        columns = [c for c in self.table.columns if c != self.key]
+        query = f"SELECT {', '.join(c.sql for c in columns) or 1} FROM {self._from((key,))}"
+        held = list(zip(columns, self._rows_of(query)[0], strict=False))
+        also = tuple(name for c, v in held if (name := self.name_of(c, v)) in self.names)
+        cells = (
+            Cell(self._source(query), float(v), Name(c.name), "value", _unit(c), (key,), also=also)
+            for c, v in held
+            if c.is_number and not c.is_flag and v is not None
+        )
+        return list(map(self._cited, cells))
+
+    def _levels(self, measure: Name | None, groups: Groups) -> list[Cell]:
+        """With no measure, how many rows there are."""
+        if not measure:
+            return [self._cell("count(*)", None, "count", groups)]
+        column = self.table.column(measure.column)
+        if measure.value or column.is_flag:
+            return self._shares(measure, groups)
+        kinds: list[Statistic] = [*_SQL] if column.is_measure else ["distinct"]
+        cells = [self._cell(_SQL[kind].format(column.sql), measure, kind, groups) for kind in kinds]
+        if column.is_measure and (kept := self._bounds(column)):
+            cells.append(self._cell(f"avg({column.sql})", measure, "mean", groups, kept))
+        return [cell for cell in cells if np.isfinite(cell.value)]
+
+    def _shares(self, measure: Name, groups: Groups) -> list[Cell]:
+        test, column = self._test(measure), self.table.column(measure.column)
+        share = self._cell(f"avg(({test})::INT)", measure, "share", groups)
+        if not np.isfinite(share.value):
+            return []
+        # Another may count the blanks in.
+        share = replace(share, slack=share.value * (1 - column.filled / self.table.rows))
+        level = estimate(self._sample(share), "share")
+        count = self._cell(f"count(*) FILTER ({test})", measure, "count", groups)
+        return [share, count, *map(self._cited, doubts(share, level and level.interval()))]
+
+    def _gaps(self, arm: Cell, control: Cell) -> list[Cell]:
+        query = f"SELECT ({arm.source.query}) AS level, ({control.source.query}) AS against"
+        cells = [replace(cell, source=self._source(query)) for cell in between(arm, control)]
+        methods: dict[Statistic, Method] = {"share": "share", "mean": "ratio", "median": "median"}
+        if cells and (method := methods.get(arm.statistic)):
+            samples = self._sample(control), self._sample(arm)
+            was, now = (estimate(sample, method) for sample in samples)
+            if was and now:
+                d = Difference(was, now)
+                cells += doubts(cells[0], d.interval(), d.p)
+            if method != "share" and not arm.view:
+                cells += doubts(replace(cells[0], view=RANKS), None, rank_test(*samples))
+        return list(map(self._cited, cells))
+
+    def _cell(
+        self, sql: str, measure: Name | None, statistic: Statistic, groups: Groups, kept: str = ""
+    ) -> Cell:
+        query = f"SELECT {sql} FROM {self._from(groups, kept)}"
+        ((value,),) = self._rows_of(query)
+        unit = SHARE if statistic == "share" else ""
+        if measure and statistic not in ("share", "count", "distinct"):
+            unit = _unit(self.table.column(measure.column))
+        number = np.nan if value is None else float(value)
+        cell = Cell(self._source(query), number, measure, statistic, unit, groups, noun=self._noun)
+        return self._cited(replace(cell, view=TRIMMED * bool(kept)))
+
+    def _cited(self, cell: Cell) -> Cell:
+        """With a source that says just this."""
+        text = wording.quoted(cell) if np.isfinite(cell.value) else ""
+        own = {"text": text, "id": content_id(self.table.digest, cell.source.query, text)}
+        return replace(cell, source=cell.source.model_copy(update=own))
+
+    def _source(self, query: str) -> Source:
+        table = self.table
+        return Source(
+            id="", kind="table", source=table.locator, text="", query=query, audience=table.audience
+        )
+
+    def _sample(self, cell: Cell) -> Sample:
+        assert cell.measure
+        column = self.table.column(cell.measure.column)
+        value = f"({self._test(cell.measure)})::INT" if cell.statistic == "share" else column.sql
+        rows = self._from(cell.groups, self._bounds(column) if cell.view else "")
+        top, times = self._db.arrays(
+            f"SELECT v::DOUBLE AS v, count(*)::DOUBLE AS n FROM (SELECT {value} AS v FROM {rows}) "
+            "WHERE v NOTNULL GROUP BY 1"
+        ).values()
+        return Sample(top, np.ones(len(top)), times)
+
+    def _outlier_bounds(self, column: Column) -> str:
+        """The SQL that leaves the outliers out, if there are any."""
+        query = f"SELECT {column.sql}::DOUBLE FROM {self.table.sql} WHERE {column.sql} NOTNULL"
+        bounds = outlier_bounds(*self._db.arrays(query).values())
+        return f"{column.sql} BETWEEN {bounds[0]!r} AND {bounds[1]!r}" if bounds else ""
+
+    def _test(self, name: Name) -> str:
+        column = self.table.column(name.column)
+        if column == self.key:
+            return f"{column.sql}::VARCHAR = {literal(name.value)}"
+        value = next((v for v in column.values if str(v) == name.value), column.yes)
+        return f"{column.sql} = {literal(value)}"
+
+    def _from(self, groups: Groups, *more: str) -> str:
+        tests = [*map(self._test, groups), *filter(None, more)]
+        return f"{self._rows} WHERE {' AND '.join(tests)}" if tests else self._rows
+
+    @cached_property
+    def _rows(self) -> str:
+        """A table that says how often each row came is read with each that many times."""
+        weight = count_column(self.table, self._db)
+        if not weight or weight.high * self.table.rows > _MOST_WEIGHT:
+            return self.table.sql
+        return f"(SELECT *, unnest(range({weight.sql})) FROM {self.table.sql})"
+
+    @cached_property
+    def _noun(self) -> str:
+        if self._rows != self.table.sql:
+            return "cases"
+        name = " ".join(words(spaced(self.key.name))) if self.key else ""
+        noun = name.removesuffix("id").strip() if name.endswith("id") else ""
+        return f"{noun}s" if noun else ""
+
+
+def _unit(column: Column) -> str:
+    said = words(spaced(column.name))
+    signs: Iterator[str] = (CURRENCIES[word] for word in said if word in CURRENCIES)
+    return column.unit or next(signs, "%" * bool({"pct", "percent"} & set(said)))
+
+
+def rank_test(a: Sample, b: Sample) -> float:
+    """Mann and Whitney's, by the normal curve with a correction for ties."""
+    values, places = np.unique(np.concatenate([a.top, b.top]), return_inverse=True)
+    ties = np.bincount(places, np.concatenate([a.times, b.times]), len(values))
+    ranks = np.cumsum(ties) - (ties - 1) / 2
+    m, n = float(a.times.sum()), float(b.times.sum())
+    excess = float(ranks[places[: len(a.top)]] @ a.times) - m * (m + n + 1) / 2
+    tied = float(np.sum(ties**3 - ties)) / max((m + n) * (m + n - 1), 1)
+    variance = m * n / 12 * (m + n + 1 - tied)
+    return two_sided(excess / variance**0.5) if variance > 0 else 1.0

@@ -1,0 +1,111 @@
+import random
+import statistics
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from synergy.analysis.database import Database, File
+from synergy.analysis.estimates import Sample
+from synergy.citations.cells.computing import rank_test
+from synergy.citations.checker import Checker
+from synergy.citations.table_cells import TableCells
+from synergy.models.encoder import each
+
+CHANCE = random.Random(5)
+ROWS = [
+    {
+        "order_id": f"R-{n}",
+        "courier": (courier := CHANCE.choice(["Swift", "Plodder"])),
+        "region": CHANCE.choice(["North", "South", "East"]),
+        "weight": CHANCE.randint(1, 90),
+        "damaged": "yes" if CHANCE.random() < (0.3 if courier == "Swift" else 0.12) else "no",
+    }
+    for n in range(843)
+]
+SWIFT, PLODDER = ([r for r in ROWS if r["courier"] == name] for name in ("Swift", "Plodder"))
+NORTH = [row for row in ROWS if row["region"] == "North"]
+
+
+def rate(rows):
+    return 100 * statistics.mean(row["damaged"] == "yes" for row in rows)
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    file = tmp_path_factory.mktemp("table") / "orders.csv"
+    file.write_text(
+        "\n".join(",".join(map(str, row)) for row in [ROWS[0], *map(dict.values, ROWS)])
+    )
+    return Database([File(file, file.name)])
+
+
+@pytest.fixture(scope="module")
+def cells(db):
+    return TableCells(db)
+
+
+@pytest.mark.parametrize(
+    ("claim", "right"),
+    [
+        ("The table has {:.0f} rows.", len(ROWS)),
+        ("There are {:.0f} orders in the North.", len(NORTH)),
+        ("{:.1f}% of orders were damaged.", rate(ROWS)),
+        ("{:.1f}% of Swift orders were damaged.", rate(SWIFT)),
+        ("{:.1f}% of orders are in the North.", 100 * len(NORTH) / len(ROWS)),
+        ("The mean weight is {:.1f}.", statistics.mean(row["weight"] for row in ROWS)),
+        ("The median weight in the North is {:g}.", statistics.median(r["weight"] for r in NORTH)),
+        ("The total weight for Plodder is {:,.0f}.", sum(row["weight"] for row in PLODDER)),
+        ("Order R-17 has a weight of {:.0f}.", ROWS[17]["weight"]),
+        ("The damage rate is {:.1f} points higher with Swift.", rate(SWIFT) - rate(PLODDER)),
+        ("Courier: Plodder; Damaged: {:.1f}%", rate(PLODDER)),
+    ],
+)
+def test_a_figure_is_computed_again(db, cells, claim, right):
+    judged = Checker([], cells).judge(claim.format(right))
+    assert judged.status == "supported"
+    source = judged.evidence[0].source
+    assert (source.kind, source.source) == ("table", "orders.csv") and db.select(source.query).rows
+    wrong = Checker([], cells).judge(claim.format(round(right * 1.3 + 1)))
+    assert wrong.status == "contradicted" and wrong.evidence[0] == judged.evidence[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "context"),
+    [
+        (f"{rate(SWIFT):.1f}% of damaged orders went by Swift.", ""),
+        (f"{rate(SWIFT):.1f}% of Swift orders were not damaged.", ""),
+        (f"The damage rate is {rate(SWIFT) - rate(PLODDER):.1f} points lower with Swift.", ""),
+        (
+            f"The damage rate is {rate(SWIFT):.1f}% for Plodder and {rate(PLODDER):.1f}% for Swift.",
+            "",
+        ),
+        ("9% of fragile orders were damaged.", ""),
+        ("9% of orders were damaged.", "Results for 2019"),
+        ("We aim for a damage rate of 5%.", ""),
+        ("The warehouse has 800 shelves.", ""),
+        ("More than 10% of orders were damaged.", ""),
+    ],
+)
+def test_another_claim_is_neither_passed_nor_called_wrong(cells, claim, context):
+    assert Checker([], cells).judge(claim, context).status == "assumed"
+
+
+def test_a_heading_names_the_rows_from_any_thread(db):
+    cells, claim = TableCells(db), f"The damage rate is {rate(SWIFT):.1f}%."
+    judged = each(lambda heading: cells.judge(claim, heading).status, ["Swift", "Plodder"])
+    assert judged[0] == "supported" != judged[1]
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(*[st.lists(st.integers(0, 9), min_size=1, max_size=20)] * 2)
+def test_the_rank_test_goes_by_order_alone(first, second):
+    def sample(values, turn=float):
+        top, times = np.unique([turn(value) for value in values], return_counts=True)
+        return Sample(top, np.ones(len(top)), times.astype(float))
+
+    p = rank_test(sample(first), sample(second))
+    assert p == pytest.approx(rank_test(sample(second, np.exp), sample(first, np.exp)))
+    assert rank_test(sample(first), sample(first)) == pytest.approx(1)
+    assert rank_test(sample(range(10)), sample(range(10, 20))) == pytest.approx(0.000157, rel=0.01)
