@@ -105,7 +105,7 @@ class Computer:
         share = replace(share, slack=share.value * (1 - column.filled / self.table.rows))
         level = estimate(self._sample(share), "share")
         count = self._cell(f"count(*) FILTER ({test})", measure, "count", groups)
-        return [share, count, *map(self._cited, doubts(share, level and level.interval()))]
+        return [share, count, *map(self._cited, doubts(share, level.interval() if level else None))]
 
     def _gaps(self, arm: Cell, control: Cell) -> list[Cell]:
         query = f"SELECT ({arm.source.query}) AS level, ({control.source.query}) AS against"

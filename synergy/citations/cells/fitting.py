@@ -10,6 +10,7 @@ from synergy.citations.cells.mentions import keys_of
 from synergy.citations.cells.reading import Scope, groups_in
 from synergy.records.findings import SHARE
 from synergy.text.figures import Figure
+from synergy.text.words import content_words
 
 Pairing = Mapping[Figure, Cell]
 
@@ -60,6 +61,8 @@ def agrees(cell: Cell, figure: Figure, scope: Scope) -> bool:
     if (bound := scope.p_sign(figure)) in ("<", ">"):
         return (value < figure.value) == (bound == "<")
     if cell.part == "odds":
+        if scope.text[: figure.start].endswith("less than once in "):
+            return value > figure.value
         return abs(value / float(figure.value or 1) - 1) < 0.06
     sign = scope.sign(figure) or (cell.part == "level" and _is_plainly_positive(cell))
     return sign * value >= 0 and is_rounded(figure, abs(value))
@@ -91,6 +94,7 @@ def may_mean(figure: Figure, cell: Cell, scope: Scope) -> bool:
         and in_scale(cell, figure, scope) is not None
         and _has_its_measure(figure, cell, scope)
         and _has_its_rows(cell, scope)
+        and (cell.statistic != "share" or _is_right_way_round(figure, cell, scope))
     )
 
 
@@ -142,6 +146,22 @@ def _has_its_measure(figure: Figure, cell: Cell, scope: Scope) -> bool:
         return False
     columns = {name.column for name in cell.groups}
     return is_here or all(name.column in columns for m in measures for name in m.names)
+
+
+def _is_right_way_round(figure: Figure, cell: Cell, scope: Scope) -> bool:
+    """The share of students who left is not the share of leavers who were students."""
+    named = [m for m in scope.mentions if m.names & cell.names]
+    if scope.is_row:
+        columns = [m for m in named if any(not name.value for name in m.names)]
+        outcome = (columns or [m for m in named if m.start >= scope.own])[-1:]
+        return all(cell.measure in m.names for m in outcome)
+    if rated := [m for m in named if scope.text.startswith(" rate", m.end)]:
+        return any(cell.measure in m.names for m in rated)
+    after = [m for m in named if m.start > figure.end]
+    if not (after and scope.text.startswith(" of ", figure.end)):
+        return True
+    is_whole = after[1:] or not content_words(scope.text[figure.end : after[0].start])
+    return not (is_whole and cell.measure in after[0].names)
 
 
 def _has_its_rows(cell: Cell, scope: Scope) -> bool:

@@ -113,9 +113,11 @@ def _premise(pairing: Pairing, scope: Scope, spelled: dict[Figure, str] | None =
     lines = [wording.stated(_with_noun(c, f, scope), said[f], scope.call) for f, c in pairs]
     for (first, a), (second, b) in combinations(pairs, 2):
         if a.series == b.series and a.part == "level" and len(pairs) < 7:
-            if scope.follows(first.start, "from"):
+            if in_time := scope.follows(first.start, "from"):
                 first, a, second, b = second, b, first, a
-            lines.append(wording.moved(a, b, said[first], said[second], scope.call))
+            lines.append(
+                wording.moved(a, b, said[first], said[second], scope.call, in_time=in_time)
+            )
         elif {a.part, b.part} == {"low", "high"} and scope.end_of(first) == 0:
             lines.append(wording.spanned(said[first], said[second]))
     lines += (f"That is in every {scope.scale:,}." for _ in range(bool(scope.scale)))
@@ -124,6 +126,7 @@ def _premise(pairing: Pairing, scope: Scope, spelled: dict[Figure, str] | None =
 
 def _as_said(figure: Figure, scope: Scope) -> str:
     lead = f"{sign} " if (sign := scope.p_sign(figure)) else "+" * (scope.sign(figure) > 0)
+    lead += "".join(re.findall(r"(?:less than )?once in $", scope.text[: figure.start]))
     return lead + figure.text + scope.points(figure)
 
 
@@ -168,7 +171,7 @@ def _without_method(claim: str) -> str:
     lead, _, rest = claim[: first.start if first else 0].rpartition(", ")
     is_method = len(lead.split()) > 3 and not any(map(str.isdigit, lead))
     if first and is_method and entailment(lead, "This names a statistical method.") > 2 * _SAYS:
-        return f"The results are {rest}{claim[first.start :]}"
+        return f"The data is {rest}{claim[first.start :]}"
     return claim
 
 
@@ -209,6 +212,7 @@ def _contradiction(
     passed = [p for p in pairings[: 2 * _MOST_READ] if _follows(scope, p)]
     if not passed or pairings[2 * _MOST_READ :]:
         return None
+    passed = [p for p in passed if not any(p[figure].against for figure in wrong)] or passed
     chosen = passed[0]
     if not all(fitting.is_far(p[f], f, scope) for p in passed for f in wrong):
         return None
@@ -233,6 +237,10 @@ def _is_view(pairing: Pairing, chosen: Pairing) -> bool:
 def _is_sure(cell: Cell, figure: Figure, scope: Scope) -> bool:
     """The claim says which statistic it means, and a count is of the result's own rows."""
     if cell.part == "odds" or cell.slack == float("inf"):
+        return False
+    is_here = any({cell.subject, cell.against} & mention.names for mention in scope.mentions)
+    is_marked = scope.sign(figure) or scope.points(figure) or len(scope.figures) > 1
+    if cell.against and not (is_here or is_marked or scope.is_row):
         return False
     if cell.statistic in SPOKEN and not cell.view:
         return cell.statistic in scope.statistics

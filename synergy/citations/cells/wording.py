@@ -53,7 +53,7 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
         return f"{figure} {rows} {_have(cell.measure, call)}."
     if cell.statistic == "count":
         if not cell.groups:
-            return f"The data has {figure} {noun} in total. The results are on all {figure} {noun}."
+            return f"There are {figure} {noun} in the table. The data covers all {figure} {noun}."
         return f"There are {figure} {rows}. {_who(cell, call)} has {figure} {noun}."
     said = f"The {what} is {figure} {among}." if among else f"The overall {what} is {figure}."
     if cell.statistic == "share" and cell.measure:
@@ -69,16 +69,18 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
     return said + view
 
 
-def moved(arm: Cell, control: Cell, now: str, was: str, call: Call) -> str:
+def moved(arm: Cell, control: Cell, now: str, was: str, call: Call, *, in_time: bool) -> str:
     """Two levels side by side."""
     if arm.value == control.value:
         return ""
     verb, way = ("rose", "higher") if arm.value > control.value else ("fell", "lower")
     what, ours = measured(arm, call), _who(arm, call)
-    return (
-        f"With {ours}, the {what} {verb} from {was} to {now}. "
-        f"It is {way} {_among(arm, call)} than {_among(control, call) or 'overall'}."
-    )
+    here, there = (_among(cell, call) or "overall" for cell in (arm, control))
+    if in_time:
+        return (
+            f"With {ours}, the {what} {verb} from {was} to {now}. It is {way} {here} than {there}."
+        )
+    return f"The {what} is {way} {here} than {there}: {now} {here}, against {was} {there}."
 
 
 def spanned(low: str, high: str) -> str:
@@ -96,7 +98,7 @@ def _compared(cell: Cell, figure: str, call: Call) -> str:
         gap += f" {sure if p < 0.05 else 'is not significant, and could be noise'}"
         if cell.part == "p":
             return f"{gap} ({cell.view and f'{cell.view}, '}p {figure})."
-        return f"{gap}: with no true effect, a gap this large would come once in {figure} tests."
+        return f"{gap}: with no true effect, a gap this large would come {figure} tests."
     if cell.part == "ratio":
         return f"The {what} for {ours} is {figure} times that for {theirs}."
     verb, way, more = ("rose", "higher", "more") if cell.value > 0 else ("fell", "lower", "fewer")
