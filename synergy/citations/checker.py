@@ -14,7 +14,7 @@ from synergy.citations.statements import as_written, contradiction, says
 from synergy.models.entailer import entailment
 from synergy.records import ClaimKind, Source
 from synergy.text.figures import Figure, figures, stated_figures
-from synergy.text.sentences import clause_spans
+from synergy.text.sentences import clause_spans, joints
 from synergy.text.words import terms, words
 
 _NEAR = 0.3
@@ -113,6 +113,8 @@ class Checker:
             return []
         if any(self._is_twisted(claim[start:end]) for start, end in clause_spans(claim)):
             return []
+        if meaning.adds_a_cause(*pair):
+            return []
         # Two true sentences show no cause, nor anything of each other unless they share a subject.
         if is_short and (not _are_linked(joined) or meaning.states_an_effect(claim)):
             return joined if _is_their_sum(claim, joined) else []
@@ -170,7 +172,7 @@ def _names_a_target(around: str, claim: str, hypothesis: Line) -> bool:
 
 def _is_their_sum(claim: str, lines: Sequence[Line]) -> bool:
     """It only sets two of their statements side by side."""
-    sides = ((claim[: at.start()], claim[at.end() :]) for at in re.finditer(",? and ", claim))
+    sides = ((claim[:start], claim[end:]) for start, end in joints(claim))
     return any(
         all(len(words(side)) > 2 and any(says(line, side) for line in lines) for side in both)
         for both in sides

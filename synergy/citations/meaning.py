@@ -10,6 +10,8 @@ SAYS = 1.4
 _NARROWER = -3.0
 _DENIES = 2.5
 _AN_EFFECT = 1.5
+_MORE_CAUSAL = 2.5
+_A_CAUSE = "This text says that one thing causes or affects another."
 
 
 def is_narrower(source: str, claim: str, slack: float = 0) -> bool:
@@ -31,6 +33,12 @@ def denies(source: str, claim: str) -> bool:
 
 def denial(source: str, claim: str) -> float:
     return entailment(source, f"It is false that {_within(claim)}")
+
+
+def adds_a_cause(source: str, claim: str) -> bool:
+    """The claim speaks of a cause where the source has things that only go together."""
+    causal = entailment(claim, _A_CAUSE)
+    return causal > 0 and causal - entailment(source, _A_CAUSE) > _MORE_CAUSAL
 
 
 def states_an_effect(claim: str) -> bool:

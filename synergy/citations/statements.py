@@ -10,6 +10,7 @@ from synergy.citations.lines import Line, keys_of, premise, quotes
 from synergy.models.entailer import entailment
 from synergy.records import ClaimKind
 from synergy.text.figures import Figure, figures, stated_figures, with_shares
+from synergy.text.sentences import joints
 from synergy.text.words import is_negated, terms
 
 _PLAINLY = 3.0
@@ -22,14 +23,21 @@ def says(line: Line, claim: str) -> bool:
     # Among several figures of one unit, the encoder mixes up which is which.
     units = [figure.unit for figure in line.figures]
     has_rivals = any(units.count(f.unit) > 1 for f in stated_figures(claim) if f.unit)
-    least = _PLAINLY if has_rivals else meaning.SAYS
-    if entailment(f"{line.heading} {source}".strip(), claim) < least:
+    score = entailment(f"{line.heading} {source}".strip(), claim)
+    if score < meaning.SAYS or meaning.adds_a_cause(source, claim):
         return False
-    if meaning.is_narrower(source, claim):
+    is_doubtful = (has_rivals and score < _PLAINLY) or meaning.is_narrower(source, claim)
+    if is_doubtful and not _is_its_opening(source, claim):
         return False
     # Its "it" or "they" may be someone else than the claim names.
     is_whole = terms(claim) <= line.keys and entailment(claim, source) > _PLAINLY
     return is_whole or not line.before or entailment(f"{line.before} {source}", claim) > 0
+
+
+def _is_its_opening(source: str, claim: str) -> bool:
+    """The claim says the same as the source does before it goes on to something else."""
+    openings = (f"{source[:at]}." for at, _ in joints(source)[:3])
+    return any(min(entailment(a, claim), entailment(claim, a)) > _PLAINLY for a in openings)
 
 
 def as_written(claim: str, source: str) -> tuple[str, str] | None:

@@ -48,6 +48,11 @@ def clause_spans(sentence: str) -> list[tuple[int, int]]:
     return [*found, (start, len(sentence))]
 
 
+def joints(sentence: str) -> list[tuple[int, int]]:
+    """Each place where two statements may be joined, with or without a comma."""
+    return [found.span() for found in re.finditer(f"{_JOINT.pattern}| and ", sentence)]
+
+
 def is_finished(sentence: str) -> bool:
     """Whether it ends in a full stop, a question mark or an exclamation mark."""
     return _LAST_END.search(sentence) is not None

@@ -203,6 +203,8 @@ SAVED = "Homes saved 12.3% of their energy on average."
         ),
         (["The Oslo office has 40 staff.", "Cooks earn $60,000."], "Cooks in Oslo earn $60,000."),
         (["The shop sold 800 bikes in 2019."], "The shop sold 800 bikes in 2022."),
+        (["Users of the planner churn less."], "The planner causes users to churn less."),
+        (["Refunds and swaps are free if the box is sealed."], "Refunds are free."),
         (["She made 45 films."], "She made over 50 films."),
         (
             ["Among firms that paid yearly, churn was 4%.", "The office in Leeds has 30 staff."],
@@ -228,6 +230,7 @@ def test_a_twisted_claim_is_not_supported(sources, claim):
             "Ann is a nurse and Oban has a deep harbour.",
         ),
         ([SAVED], "On average, homes saved about 12% of their energy."),
+        (["Each seat costs $18 a month and includes 5 GB."], "A seat is $18 per month."),
         (["She made 55 films."], "She made over 50 films."),
         (["Sales rose from 200 to 250 units."], "Sales rose by 25%."),
         (["3 of 4 users log in every week."], "75% of users log in every week."),
