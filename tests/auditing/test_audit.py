@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from experiments import exact, save
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_files import SCAN, deck, docx, flowed_pdf, paragraph, placed_pdf, run
@@ -51,6 +52,14 @@ def test_a_named_model_judges_the_facts_in_batches(server, cli, write):
     assert refused.exit_code == 2 and "cannot judge" in refused.stderr
     server.script = lambda call: refusal(401, "Wrong key.")
     assert cli(*words, "openai:stand-in").exit_code == 4
+
+
+def test_figures_about_a_table_are_computed_again():
+    save(exact({"old": (400, 4000), "new": (520, 4000)}), "trial.csv")
+    text = "11.5% of users bought. 19% of users bought."
+    right, wrong = synergy.audit(text, docs="trial.csv").claims
+    assert (right.status, wrong.status) == ("supported", "contradicted")
+    assert "11.5" in wrong.reason and "SELECT" in wrong.sources[0].query
 
 
 def test_only_a_fact_is_called_unsupported():
