@@ -127,7 +127,7 @@ def _lay_over(memo: Draft, written: MemoWritten, history: ClaimLog) -> None:
             memo.method = f"The rules' verdict on the hypotheses. {memo.headline}."
         elif memo.headline.startswith(history.scenario.decision.question):
             memo.method = f"The decision. {memo.headline}."
-        memo.headline = written.headline.marked_in_a_memo.rstrip(".")
+        memo.headline = " ".join(c.marked_in_a_memo for c in written.headline.claims).rstrip(".")
     if written.summary:
         memo.lead = [*memo.lead * bool(history.study.design), *_shown(written.summary, history)]
     memo.would_change = [_shown(p, history) for p in written.would_change] or memo.would_change
