@@ -118,8 +118,8 @@ def test_a_figure_that_is_quoted_rightly_is_not_unsourced():
     ],
 )
 def test_a_computed_figure_holds_only_for_its_own_rows(tables, sentence, is_sourced):
-    checker = Checker(computed("What is the churn rate by tier?", tables).sources)
-    assert (not checker.judge(sentence.format(RATE)).unsourced) == is_sourced
+    cells = Cells(computed("What is the churn rate by tier?", tables).sources)
+    assert (not cells.judge(sentence.format(RATE)).unsourced) == is_sourced
 
 
 def test_conditions_cannot_trade_places(tables):

@@ -25,6 +25,7 @@ SPOKEN: dict[Statistic, tuple[str, ...]] = {
     "distinct": ("distinct", "different", "unique"),
 }
 """What each statistic is called. Code writes the first."""
+GAPS = ("change", "relative")
 TRIMMED = "without outliers"
 RANKS = "rank test"
 
@@ -87,6 +88,8 @@ class Cell:
             return f"{self.value:.2g}" if self.value < 1 else say.number(self.value)
         if self.part == "relative":
             return say.percent(self.value, "+")
+        if self.against and self.statistic == "count":
+            return f"{self.value:+,.0f}"
         if self.against:
             return say.change(self.value, self.unit)
         if self.unit == SHARE:

@@ -86,7 +86,11 @@ class Computer:
     def _levels(self, measure: Name | None, groups: Groups) -> list[Cell]:
         """With no measure, how many rows there are."""
         if not measure:
-            return [self._cell("count(*)", None, "count", groups)]
+            cells = [self._cell("count(*)", None, "count", groups)]
+            if self._rows != self.table.sql and not groups:
+                query = f"SELECT count(*) FROM {self.table.sql}"
+                cells.append(self._cited(Cell(self._source(query), self.table.rows, None, "count")))
+            return cells
         column = self.table.column(measure.column)
         if measure.value or column.is_flag:
             return self._shares(measure, groups)
@@ -104,8 +108,7 @@ class Computer:
         # Another may count the blanks in.
         share = replace(share, slack=share.value * (1 - column.filled / self.table.rows))
         level = estimate(self._sample(share), "share")
-        count = self._cell(f"count(*) FILTER ({test})", measure, "count", groups)
-        return [share, count, *map(self._cited, doubts(share, level.interval() if level else None))]
+        return [share, *map(self._cited, doubts(share, level.interval() if level else None))]
 
     def _gaps(self, arm: Cell, control: Cell) -> list[Cell]:
         query = f"SELECT ({arm.source.query}) AS level, ({control.source.query}) AS against"
@@ -184,7 +187,7 @@ class Computer:
     @cached_property
     def _noun(self) -> str:
         if self._rows != self.table.sql:
-            return "cases"
+            return ""
         name = " ".join(words(spaced(self.key.name))) if self.key else ""
         noun = name.removesuffix("id").strip() if name.endswith("id") else ""
         return f"{noun}s" if noun else ""

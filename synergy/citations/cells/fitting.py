@@ -1,7 +1,7 @@
 """What code can tell of whether a figure stands for a cell: its value, unit, measure and rows."""
 
-from collections.abc import Mapping
-from itertools import combinations, pairwise
+from collections.abc import Iterator, Mapping
+from itertools import combinations, islice, pairwise, product
 
 from synergy.citations.arithmetic import is_rounded
 from synergy.citations.cells.cell import RANKS, SPOKEN, TRIMMED, Cell, Name, is_rival
@@ -10,9 +10,10 @@ from synergy.citations.cells.mentions import keys_of
 from synergy.citations.cells.reading import Scope, groups_in
 from synergy.records.findings import SHARE
 from synergy.text.figures import Figure
-from synergy.text.words import content_words
+from synergy.text.words import content_words, is_negated
 
 Pairing = Mapping[Figure, Cell]
+_MOST_PAIRINGS = 500
 
 
 def in_scale(cell: Cell, figure: Figure, scope: Scope) -> float | None:
@@ -27,7 +28,7 @@ def in_scale(cell: Cell, figure: Figure, scope: Scope) -> float | None:
     if cell.unit in (SHARE, "%") or (not cell.unit and (unit == "%" or in_points)):
         return _as_percent(cell, figure, scope, in_points)
     if cell.statistic in ("count", "distinct"):
-        return None if unit else value
+        return None if unit or figure.precision < 1 else value
     if unit in CURRENCIES.values() and not cell.unit:
         others = (CURRENCIES.get(name.value.lower(), unit) for name in cell.names)
         return value if all(other == unit for other in others) else None
@@ -93,7 +94,7 @@ def may_mean(figure: Figure, cell: Cell, scope: Scope) -> bool:
         _has_its_part(figure, cell, scope)
         and in_scale(cell, figure, scope) is not None
         and _has_its_measure(figure, cell, scope)
-        and _has_its_rows(cell, scope)
+        and _has_its_rows(figure, cell, scope)
         and (cell.statistic != "share" or _is_right_way_round(figure, cell, scope))
     )
 
@@ -107,10 +108,21 @@ def _has_its_part(figure: Figure, cell: Cell, scope: Scope) -> bool:
         return cell.part == ("low", "high")[end != is_turned]
     if cell.part in ("low", "high"):
         return False
+    if (
+        cell.against
+        and cell.statistic == "count"
+        and (cell.measure or cell.against.flag is not None)
+    ):
+        return False
     if scope.is_row:
         is_gap = not any(m.groups for m in scope.mentions if m.start >= scope.own)
         return end is None and cell.part != "odds" and (is_gap or not cell.against)
     return not (scope.sign(figure) > 0 and cell.part == "level" and cell.statistic != "value")
+
+
+def is_marked(figure: Figure, scope: Scope) -> bool:
+    """It is written as only a change is."""
+    return bool(scope.sign(figure) or scope.points(figure) or scope.scale)
 
 
 def is_in_header(figure: Figure, scope: Scope) -> bool:
@@ -126,7 +138,8 @@ def _has_its_measure(figure: Figure, cell: Cell, scope: Scope) -> bool:
         return cell.measure is not None and scope.is_named(cell.measure)
     if (cell.view == TRIMMED) != (scope.has("outlier") and cell.statistic == "mean"):
         return False
-    if cell.statistic in SPOKEN and said and cell.statistic not in said:
+    is_implied = cell.statistic in ("mean", "sum", "distinct") and not said
+    if cell.statistic in SPOKEN and cell.statistic not in said and not is_implied:
         return False
     if cell.statistic == "value" and cell.measure:
         own = {
@@ -157,23 +170,36 @@ def _is_right_way_round(figure: Figure, cell: Cell, scope: Scope) -> bool:
         return all(cell.measure in m.names for m in outcome)
     if rated := [m for m in named if scope.text.startswith(" rate", m.end)]:
         return any(cell.measure in m.names for m in rated)
-    after = [m for m in named if m.start > figure.end]
-    if not (after and scope.text.startswith(" of ", figure.end)):
+    end = min((f.start for f in scope.figures if f.start > figure.start), default=len(scope.text))
+    after = [m for m in named if figure.end < m.start < end]
+    if not scope.text.startswith(" of ", figure.end):
+        columns = [m for m in named if any(not name.value for name in m.names)]
+        return not columns or any(cell.measure in m.names for m in columns)
+    if not after:
         return True
-    is_whole = after[1:] or not content_words(scope.text[figure.end : after[0].start])
-    return not (is_whole and cell.measure in after[0].names)
+    if after[1:] or content_words(scope.text[figure.end : after[0].start]):
+        return cell.measure in after[-1].names
+    return cell.measure not in after[0].names
 
 
-def _has_its_rows(cell: Cell, scope: Scope) -> bool:
+def _has_its_rows(figure: Figure, cell: Cell, scope: Scope) -> bool:
     """Each group that the scope names is the cell's, and each of the cell's is named."""
     has_more = len(scope.figures) > 1 and not scope.is_row
+    is_whole = scope.part_of(figure)
     own = [*cell.groups, *filter(None, [cell.measure])]
-    if any(name.flag is False for name in own) and not scope.is_denied:
-        return False
+    for name in (name for name in own if name.flag is not None or not name.value):
+        ways = {not scope.denies(m) for m in scope.mentions if name in m.names} or {True}
+        ways |= {False} if has_more and is_negated(scope.text) else set()
+        if (name.flag is not False) not in ways and (name.value or cell.statistic == "share"):
+            return False
     is_count = (
         scope.is_row and not cell.measure and any(is_in_header(f, scope) for f in scope.figures)
     )
     for mention in (m for m in scope.mentions if m.is_whole and m.groups):
+        if is_whole and mention == scope.mentions[-1] and cell.statistic == "count":
+            if mention.names & cell.names:
+                return False
+            continue
         if mention.names & cell.names or (is_count and mention.start < scope.own):
             continue
         is_beside = any(is_rival(own, name) for own in cell.groups for name in mention.groups)
@@ -190,7 +216,15 @@ def _has_its_rows(cell: Cell, scope: Scope) -> bool:
     return True
 
 
-def is_bound(pairing: Pairing, scope: Scope) -> bool:
+def pairings(choices: dict[Figure, list[Cell]], scope: Scope) -> Iterator[Pairing]:
+    """Of the figures that have a choice."""
+    open_ = {figure: cells for figure, cells in choices.items() if cells}
+    for chosen in islice(product(*open_.values()), _MOST_PAIRINGS * bool(open_)):
+        if _is_bound(pairing := dict(zip(open_, chosen, strict=True)), scope):
+            yield pairing
+
+
+def _is_bound(pairing: Pairing, scope: Scope) -> bool:
     """Figures and the names that they go with come in the same order."""
     pairs = sorted(pairing.items(), key=lambda pair: pair[0].start)
     levels = [(figure, cell) for figure, cell in pairs if cell.part == "level"]
@@ -227,6 +261,8 @@ def _goes_with(cell: Cell, before: Cell) -> bool:
 def _is_in_order(first: Figure, a: Cell, second: Figure, b: Cell, scope: Scope) -> bool:
     ours, theirs = set(a.groups) - set(b.groups), set(b.groups) - set(a.groups)
     places = [_place(groups, scope) for groups in (ours, theirs)]
+    if scope.part_of(second) == first:
+        return bool(ours) and not theirs
     if not (ours and theirs) and not (ours != theirs and scope.is_on_all):
         return False
     if places[0] is not None and places[1] is not None:

@@ -113,6 +113,8 @@ class Names:
                     continue
                 left = set(_telling(name.column))
                 for last in range(first, min(first + len(left) + 1, len(said))):
+                    if said[last].key[0].isdigit() and said[last].key not in left:
+                        break
                     left.discard(said[last].key)
                     if not left and not re.search(r"[;:,()]", text[piece.start : said[last].end]):
                         spans[first, last].add(name)

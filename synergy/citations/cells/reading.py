@@ -8,15 +8,18 @@ from functools import cached_property
 from synergy.citations.cells.cell import SPOKEN, Name, Statistic
 from synergy.citations.cells.gathering import fields
 from synergy.citations.cells.mentions import Mention, keys_of
+from synergy.models.entailer import entailment
 from synergy.text.figures import Figure, stated_figures
 from synergy.text.sentences import clause_spans
-from synergy.text.words import is_negated
+from synergy.text.words import is_negated, words
 
 Finder = Callable[[str], list[Mention]]
 
 _LEVEL = re.compile(r"95 ?% (?:confidence|interval|CI\b)", re.I)
 _P = re.compile(r"\bp(?:[- ]value)?\b[ :]*(?:of |is |was )?([=<>≈]?) ?$", re.I)
 _PER = re.compile(r"\b(?:per|every) (10{2,}|1(?:0{0,2},000)+)\b")
+_OF = re.compile(r" (?:out )?of (?:the |our )?")
+_COMPARES = -1.0
 _TO = re.compile(r"(?: points?| ?pp)?(?: to | and |, | ?– ?)\+?")
 
 
@@ -52,7 +55,7 @@ class Scope:
         said = f" {' '.join(keys_of(self._unnamed))} "
         found = set[Statistic]()
         for statistic in sorted(SPOKEN, key=lambda statistic: statistic != "second"):
-            for phrase in (f" {' '.join(keys_of(words))} " for words in SPOKEN[statistic]):
+            for phrase in (f" {' '.join(keys_of(name))} " for name in SPOKEN[statistic]):
                 if phrase in said:
                     said = said.replace(phrase, " ")
                     found.add(statistic)
@@ -65,16 +68,33 @@ class Scope:
             text = f"{text[: mention.start]} {text[mention.end :]}" if mention.is_whole else text
         return text
 
-    def has(self, *words: str) -> bool:
-        return not set(keys_of(" ".join(words))).isdisjoint(keys_of(self._unnamed))
+    def has(self, *said: str) -> bool:
+        return not set(keys_of(" ".join(said))).isdisjoint(keys_of(self._unnamed))
 
     @property
     def is_on_all(self) -> bool:
         return self.has("all overall total")
 
-    @property
-    def is_denied(self) -> bool:
-        return is_negated(self.text) or self.has("non false")
+    def denies(self, mention: Mention) -> bool:
+        """As "without a trial" does, or a row's "Trial No"."""
+        start = max((m.end for m in self.mentions if m.end <= mention.start), default=0)
+        before = words(re.split(r"[,;:(]", self.text[start : mention.start])[-1])[-3:]
+        is_no = re.match(
+            r"(?: is| =)? (?:No|False|false|0)\b(?![.,]\d|%)", self.text[mention.end :]
+        )
+        return is_negated(" ".join(before)) or before[-1:] == ["non"] or bool(is_no)
+
+    def part_of(self, figure: Figure) -> Figure | None:
+        """For the 45 of "14 of 45", the 14."""
+        for part in self.figures:
+            if not part.unit and _OF.fullmatch(self.text, part.end, max(part.end, figure.start)):
+                return part
+        return None
+
+    @cached_property
+    def compares(self) -> bool:
+        asked = ("One thing is more or less than another.", "Something goes up or down.")
+        return self.is_row or any(entailment(self.text, one) > _COMPARES for one in asked)
 
     @property
     def scale(self) -> int:
@@ -98,8 +118,16 @@ class Scope:
             is_one = len({n.column for n in mention.names}) == 1 or name.value
             if name in mention.names and mention.is_whole and is_one and name.flag is not False:
                 has_all = set(keys_of(plain)) <= set(keys_of(mention.text))
+                has_all |= "".join(words(plain)) == "".join(words(mention.text))
+                if name.value and (column := self._column_of(name)):
+                    return f"{mention.text} {column}"
                 return mention.text if has_all or name.value else plain
         return plain if name.value else plain.lower()
+
+    def _column_of(self, group: Name) -> str:
+        """The "plan" of "the Basic plan"."""
+        own = (m for m in self.mentions if Name(group.column) in m.names and not m.groups)
+        return next((mention.text for mention in own), "")
 
     def p_sign(self, figure: Figure) -> str:
         """Empty unless the figure is a p-value."""
@@ -130,6 +158,10 @@ class Scope:
 
     def follows(self, place: int, word: str) -> bool:
         return self.text[:place].lower().split()[-1:] == [word]
+
+
+def is_a_year(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:19|20)\d\d", text))
 
 
 def groups_in(mentions: Sequence[Mention], column: str) -> list[Name]:
@@ -166,11 +198,13 @@ def _of_row(row: str, frame: Scope, find: Finder) -> Iterator[Scope]:
     if not parts[1:] or any(len(value.split()) > 12 for _, value in parts):
         return
     has_figures = [bool(replace(frame, text=v, mentions=(*find(v),)).figures) for _, v in parts]
+    first = next((n for n, (_, v) in enumerate(parts) if has_figures[n] and not is_a_year(v)), 0)
     labels = [
         f"{name} {value}" if len(value) < 4 else value
         for n, (name, value) in enumerate(parts)
-        if (not has_figures[n] and (not n or find(f"{name} {value}")))
-        or (not n and any(m.groups for m in find(f"{name} {value}")))
+        if n < first
+        or (not has_figures[n] and find(f"{name} {value}"))
+        or (not n and any(m.groups and m.end > len(name) for m in find(f"{name} {value}")))
     ]
     lead = f"{', '.join(labels)}, " * bool(labels)
     # A change is of the later column, against the earlier.

@@ -1,11 +1,17 @@
 """Cells in words: for a reader, and for the encoder to hold a claim against."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from synergy.citations.cells.cell import SPOKEN, TRIMMED, Cell, Name
+from synergy.citations.judgement import Quote
 
 Call = Callable[[Name], str]
 """Gives what a name is called."""
+
+
+def quotes(cells: Iterable[Cell]) -> tuple[Quote, ...]:
+    return tuple(dict.fromkeys(Quote(cell.source, quoted(cell)) for cell in cells))
 
 
 def quoted(cell: Cell) -> str:
@@ -26,13 +32,15 @@ def quoted(cell: Cell) -> str:
         "odds": "One over the p-value of the difference in the",
     }
     gap = " difference in the" * bool(cell.against and cell.part in ("low", "high"))
+    if cell.statistic == "count" and cell.part == "level":
+        return f"There are {cell.written} {_rows(replace(cell, noun=cell.noun or 'rows'), str)}."
     return f"{leads[cell.part]}{gap} {what} is {cell.written}{cell.view and f' ({cell.view})'}."
 
 
 def measured(cell: Cell, call: Call) -> str:
     name = call(cell.measure) if cell.measure else ""
     if cell.statistic == "count":
-        return f"number of {cell.noun or 'rows'}{name and f' with {name}'}"
+        return f"number of {cell.noun or 'rows'}"
     if cell.statistic == "share":
         return f"{name} rate"
     if cell.statistic == "distinct":
@@ -49,12 +57,19 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
         return _compared(cell, figure, call) + view
     what, among, noun = measured(cell, call), _among(cell, call), cell.noun or "rows"
     rows = _rows(cell, call)
-    if cell.statistic == "count" and cell.measure:
-        return f"{figure} {rows} {_have(cell.measure, call)}."
     if cell.statistic == "count":
         if not cell.groups:
-            return f"There are {figure} {noun} in the table. The data covers all {figure} {noun}."
+            some = f"{figure} {noun}"
+            return f"There are {some} in the table. The analysis of the data is on all {some}."
+        if flags := [group for group in cell.groups if group.flag is not None]:
+            rest = replace(cell, groups=tuple(g for g in cell.groups if g != flags[-1]))
+            return (
+                f"There are {figure} {rows}. {figure} {_rows(rest, call)} {_have(flags[-1], call)}."
+            )
         return f"There are {figure} {rows}. {_who(cell, call)} has {figure} {noun}."
+    if cell.statistic == "distinct" and cell.measure:
+        kinds = f"{figure} different {call(cell.measure)}"
+        return f"There are {kinds} {among or 'in all'}. The {rows} are from {kinds}."
     said = f"The {what} is {figure} {among}." if among else f"The overall {what} is {figure}."
     if cell.statistic == "share" and cell.measure:
         return f"{said} {figure} of {rows} {_have(cell.measure, call)}."
@@ -65,7 +80,11 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
     if cell.statistic in ("mean", "median", "max", "min") and cell.measure:
         way = {"mean": "on average", "median": "at the median"}.get(cell.statistic)
         has = f"{figure} {call(cell.measure)}"
-        said += f" The {rows} have {has} {way}." if way else f" One of the {rows} has {has}."
+        said += (
+            f" The {rows} have {has} {way}."
+            if way
+            else f" The {SPOKEN[cell.statistic][-1]} one has {has}."
+        )
     return said + view
 
 
@@ -81,6 +100,11 @@ def moved(arm: Cell, control: Cell, now: str, was: str, call: Call, *, in_time: 
             f"With {ours}, the {what} {verb} from {was} to {now}. It is {way} {here} than {there}."
         )
     return f"The {what} is {way} {here} than {there}: {now} {here}, against {was} {there}."
+
+
+def out_of(part: Cell, whole: Cell, some: str, all_: str, call: Call) -> str:
+    outcomes = (_have(group, call) for group in part.groups if group not in whole.groups)
+    return f"{some} of the {all_} {_rows(whole, call)} {' and '.join(outcomes)}."
 
 
 def spanned(low: str, high: str) -> str:
