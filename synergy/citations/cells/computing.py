@@ -190,7 +190,7 @@ class Computer:
             return ""
         name = " ".join(words(spaced(self.key.name))) if self.key else ""
         noun = name.removesuffix("id").strip() if name.endswith("id") else ""
-        return f"{noun}s" if noun else ""
+        return f"{noun}s" if len(noun) > 3 else ""  # A shorter one is seldom a word.
 
 
 def _unit(column: Column) -> str:
