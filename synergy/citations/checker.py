@@ -90,6 +90,8 @@ class Checker:
         if by_code and by_code.status != "assumed":
             return by_code
         near = self._lines.nearest(claim)
+        if by_code and by_code.unsourced:  # Code has already read these lines.
+            near = [line for line in near if not line.source.computed]
         joined = self._lines.covering(claim, near) if near else []
         if joined and self._lines.share(claim, joined) < _NEAR and self._lines.has_many:
             near, joined = [], []
@@ -139,8 +141,9 @@ class Checker:
         near = [line for line in near if self._lines.share(claim, [line]) >= _NEAR]
         evidence = quotes([*filter(None, origins.values()), *near])
         reason = "No source says this."
-        if unsourced:
-            reason = f"No source gives {' or '.join(f.text for f in unsourced)} for this."
+        # The 7 of "7-day" is a part of a name more often than a figure in doubt.
+        if lacking := dict.fromkeys(f.text for f in unsourced if claim[f.end : f.end + 1] != "-"):
+            reason = f"No source gives {' or '.join(lacking)} for this."
         if near:
             reason += f" The nearest says: “{near[0].text}”"
         if by_code:
@@ -152,6 +155,8 @@ class Checker:
         around = _around(figure, claim, reach=_SHORT if kind == "fact" else _BESIDE)
         is_a_part = around.rstrip(".") != claim.rstrip(".")
         for line in self._lines.holding(figure, claim)[:2]:
+            if line.source.computed and figure.text in line.source.computed.figure:
+                continue
             if is_a_part and says(line, around):
                 return line
             clauses = (line.text[start:end] for start, end in clause_spans(line.text))
