@@ -14,7 +14,7 @@ MAX_BYTES = 5_000_000
 # Left to choose among all that it knows, chardet misreads short text such as "£12".
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030".split()
 # One accent tells it little, and on so little it takes "café" for Cyrillic.
-_HANDICAP = {"cp1251": 0.04}
+_HANDICAP = {"cp1251": 0.04, "cp932": 0.005, "gb18030": 0.005}
 # chardet takes a log's colour codes, or the Ctrl-Z that ends a DOS file, for binary data.
 _NO_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
 

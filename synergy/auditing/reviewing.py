@@ -1,4 +1,4 @@
-"""The facts of a document, judged again by a strong model."""
+"""The claims of a document, judged again by a strong model."""
 
 from collections.abc import Sequence
 from contextlib import aclosing
@@ -30,7 +30,7 @@ async def reviewed(found: Sequence[Judged], checker: Checker, model: Gateway) ->
 
 
 def _is_for_the_model(one: Judged) -> bool:
-    """A figure that code has settled stands."""
+    """A figure that code has settled stands. The model tells the kinds apart better."""
     said = one.judgement
     is_computed = said.status != "assumed" and any(q.source.is_computed for q in said.evidence)
-    return said.kind == "fact" and not (is_computed or one.sentence.is_label)
+    return not (is_computed or one.sentence.is_label)

@@ -90,11 +90,10 @@ def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgemen
         for figure in stated:
             others = (o for o in figures(said) if o.unit == figure.unit and not _is_near(figure, o))
             for own in [o for o in others if not any(map(o.equals, stated))][:3]:
-                # A bare number may name a year or a store, and so another thing.
-                may_name = not figure.unit and (_is_year(figure) or len(stated) > 1)
                 if not says(line, _swapped(claim, figure, own)) or entailment(said, claim) > 0:
                     continue
-                if not may_name or meaning.denial(said, claim) > -2:
+                # A bare number may name a year or an invoice, and so another thing.
+                if figure.unit or meaning.denial(said, claim) > 0:
                     reason = f"The source gives {own.text}, not {figure.text}: “{line.text}”"
                     return Judgement("contradicted", quotes([line]), reason, (figure,))
     for line in near[:1] if kind == "fact" else ():

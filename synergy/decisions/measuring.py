@@ -1,5 +1,6 @@
 """The figures that measure what a hypothesis is about, found by their meaning."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from synergy.citations import meaning
@@ -9,14 +10,17 @@ from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
 from synergy.records import Source
 from synergy.text.figures import figures, with_shares
+from synergy.text.words import terms
 
 # Cosine similarity under MiniLM.
 _ON_THE_TOPIC = 0.45
 _MOST_READ = 8
-# A measurement is of some period or study, which reads a little like a condition.
-_A_PERIOD = 1.3
-_A_STUDY = "In the trial, "
+# Log odds. A measurement is of some period or study, which reads a little like a condition.
+_IN_A_PERIOD = 3.0
+_SLACK = 1.3
 _NOT_OURS = ("This is about a competitor.", "This is a target or a forecast.")
+_MORE_SO = 2.5
+_SAMPLE = re.compile(r"(?<=% of )(?:the )?\d[\d,]* ")
 
 
 def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]:
@@ -35,12 +39,30 @@ def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]
 
 def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
     said = with_shares(line.text) if target.figure.unit == "%" else line.text
-    premise = f"{line.heading} {said}".strip()
     for figure in (figure for figure in figures(said) if figure.unit == target.figure.unit):
-        claim = target.worded(figure.text)
-        if entailment(premise, claim) < meaning.SAYS:
-            continue
-        if meaning.is_narrower(said, claim, _A_PERIOD) and entailment(_A_STUDY + claim, said) < 0:
-            continue
-        if all(entailment(premise, no) <= max(entailment(claim, no), 0) for no in _NOT_OURS):
+        if _reports(line.heading, _SAMPLE.sub("", said), target.worded(figure.text)):
             yield Measurement(line.source, line.text, figure)
+
+
+def _reports(heading: str, said: str, claim: str) -> bool:
+    headed = f"{heading} {said}".strip()
+    if not (_says_plainly(headed, said, claim) or _says_of_a_period(headed, said, claim)):
+        return False
+    return all(
+        entailment(headed, no) < max(entailment(claim, no) + _MORE_SO, -2) for no in _NOT_OURS
+    )
+
+
+def _says_plainly(headed: str, said: str, claim: str) -> bool:
+    if entailment(headed, claim) < meaning.SAYS:
+        return False
+    is_narrower = meaning.is_narrower(said, claim, _SLACK)
+    return not is_narrower or entailment(f"In the trial, {claim}", said) > 0
+
+
+def _says_of_a_period(headed: str, said: str, claim: str) -> bool:
+    """This passes more, so the sentence must have the claim's own words too."""
+    then, of_a_group = f"In one period, {claim}", f"For a specific group, {claim}"
+    if not terms(claim) <= terms(headed) or entailment(headed, then) < _IN_A_PERIOD:
+        return False
+    return entailment(said, of_a_group) < entailment(then, of_a_group) - _MORE_SO

@@ -71,7 +71,7 @@ class Offer:
     @side_effects
     async def run(
         self,
-        scenario: str = "lean-startup",
+        scenario: str,
         problem: str = "",
         docs: tuple[str, ...] = (),
         facts: tuple[str, ...] = (),
@@ -79,7 +79,7 @@ class Offer:
         phase: str = "",
         max_turns: int | None = None,
     ) -> str:
-        """Start a team of agents on a `problem`, which is text or a Markdown file, with the files
+        """Start the team of a `scenario` on a `problem`, as text or a Markdown file, with the files
         and folders in `docs`. Returns the run's id at once. The work takes minutes, and `show`
         then gives its memo."""
         team = Team(self._scenario(scenario), self.folders.settings())

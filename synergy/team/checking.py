@@ -68,19 +68,24 @@ async def take_in(run: RunContext) -> None:
 
 def _find_conflicts(new: Sequence[Claim], history: ClaimLog) -> None:
     """Between a fact that a member states and one that another has stated, by their meaning."""
-    for claim in (claim for claim in new if claim.kind == "fact" and claim.id in history.claims):
+    for claim in (claim for claim in new if _is_open_fact(claim)):
         disputed = {id for conflict in history.conflicts for id in conflict.claims}
         if claim.id in disputed or claim.id in history.withdrawn:
             continue
         others = (
             other
             for other in history.claims.values()
-            if other.by != claim.by and (other.kind == "fact" or other.status == "given")
+            if other.by != claim.by and (_is_open_fact(other) or other.status == "given")
             if not (other.audience or other.internal or other.id in history.withdrawn)
         )
         for other in conflicting(claim.text, others)[:1]:
             found = ev.Disputed(claims=(other.id, claim.id), about=f"“{other.text}”")
             history.record(found, found.key)
+
+
+def _is_open_fact(claim: Claim) -> bool:
+    """One that a source contradicts is settled already."""
+    return claim.kind == "fact" and claim.status != "contradicted"
 
 
 def _act_on(done: ev.Contributed, run: RunContext) -> None:

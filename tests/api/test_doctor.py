@@ -93,7 +93,7 @@ def test_sqlite_s_own_full_disk_is_told_as_that(tmp_path):
     ("writer", "error"),
     [
         ("chromadb.Collection.add", InternalError("(code: 13) database or disk is full")),
-        ("pathlib.Path.write_text", OSError(errno.ENOSPC, "No space left on device")),
+        ("pathlib.Path.write_bytes", OSError(errno.ENOSPC, "No space left on device")),
     ],
 )
 def test_every_writer_tells_a_full_disk_as_that(writer, error, cli, write, monkeypatch):

@@ -65,7 +65,9 @@ def test_a_users_rule_joins_the_derivation(start, write):
 @pytest.fixture
 def disputed(start, server):
     server.logic = {"The shop is open.": "open(shop)", "The shop is not open.": "not open(shop)"}
-    first_reply(server, "The shop is not open.")
+    server.script = lambda call: (
+        "The shop is not open." if call.is_response and not server.responses[2:] else None
+    )
     return start(PROBLEM, hypotheses=[KEPT], phase="pivot", id="lights", max_turns=3).wait()
 
 

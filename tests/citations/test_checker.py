@@ -241,6 +241,11 @@ def test_a_fair_retelling_is_supported(sources, claim):
     assert found.status == "supported" and len({q.source for q in found.evidence}) == len(sources)
 
 
+@pytest.mark.parametrize("said", ["Invoice {} was sent by post.", "The shop sold 80 bikes in {}."])
+def test_a_number_that_names_another_thing_contradicts_nothing(said):
+    assert judged(said.format(2019), said.format(2022)).status == "assumed"
+
+
 def test_a_contradiction_gives_the_right_value():
     found = judged("The Basic plan costs $30.", "The Pro plan costs $30 and the Basic plan $10.")
     assert found.status == "contradicted" and "$10, not $30" in found.reason

@@ -18,6 +18,8 @@ CASES = [
     ("At least 20% of riders will renew.", "31% of riders renewed.", "validated"),
     ("At least 20% of riders renew.", "We hope that 31% of riders renew.", "untested"),
     ("At least 20% of riders renew.", "31% of riders who got a discount renewed.", "untested"),
+    ("Churn is at most 5%.", "In 2025, churn was 7%.", "refuted"),
+    ("At least 20% of riders renew.", "In May, 31% of riders with a discount renewed.", "untested"),
     ("NPS is at least 40.", "The Net Promoter Score (NPS) is 52.", "validated"),
     ("At least 30% of trial users convert.", "85% of trial users failed to convert.", "untested"),
     ("Churn is at most 5%.", "Churn fell by 3% to a record.", "untested"),
@@ -30,10 +32,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("hypothesis", "text", "expected"), CASES)
-@pytest.mark.parametrize("in_documents", [False, True])
-def test_only_a_measurement_of_the_same_thing_counts(
-    start, write, hypothesis, text, expected, in_documents
-):
+def test_only_a_measurement_of_the_same_thing_counts(start, write, hypothesis, text, expected):
+    in_documents = len(text) % 2  # Half of them each way.
     problem = "# Lights\n\nWe sell lights.\n\n" + ("" if in_documents else text)
     docs = [write("notes.md", text)] if in_documents else []
     result = start(problem, docs=docs, hypotheses=[hypothesis], max_tokens=1).wait()

@@ -70,7 +70,7 @@ def test_a_wrong_figure_is_sent_back_once_and_then_marked_only_where_it_is_shown
 ):
     steps(server, calling(("sql", {"query": SHARE})), lambda id: f"Only 61% bought [{id}].")
     result = team(ASK, documents=table).wait()
-    assert len(server.responses) == 3 and "61% in" in server.responses[2].text
+    assert len(server.responses) == 3 and "No source gives 61%" in server.responses[2].text
     assert result.turns[0].response == "Only 61% bought."
     assert "Only 61% (assumed) bought." in result.report.read_text()
 

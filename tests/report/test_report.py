@@ -61,7 +61,8 @@ def test_text_from_users_and_models_stays_text(cli, server):
     markdown, html = (Path(path).read_text() for path in cli("report", "a").stdout.splitlines())
     for rendered in (html, MarkdownIt("commonmark").enable("table").render(markdown)):
         page = BeautifulSoup(rendered, "html.parser")
-        assert not page.find_all(["script", "img", "a", "link", "iframe"])
+        assert not page.find_all(["script", "img", "link", "iframe"])
+        assert all(link["href"].startswith("#source-") for link in page.find_all("a"))
         assert len(page.find_all("h1")) == 1
         assert [len(table.find_all("td")) for table in page.find_all("table")] == [3, 4]
         assert "<script>alert(x)</script>" in page.text

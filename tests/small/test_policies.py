@@ -14,6 +14,7 @@ class FirstReading:
     """The stand-in's translations, so that each test shows what code does with them."""
 
     def get(self, text, default):
+        text = text.strip("“”")
         asks = text.endswith("?")
         try:
             found = questions.readings(text) if asks else sentences.readings(text)

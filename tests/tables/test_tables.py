@@ -129,7 +129,8 @@ def test_names_and_values_never_enter_the_sql(write):
 )
 def test_a_computed_figure_holds_only_for_its_own_rows(tables, sentence, is_sourced):
     support = ReplyChecker(computed("What is the churn rate by tier?", tables).sources)
-    assert (ASSUMED not in marked(support, sentence.format(RATE))) == is_sourced
+    said = sentence.format(RATE)
+    assert (marked(support, said) == said) == is_sourced
 
 
 def test_a_run_profiles_the_table_tests_hypotheses_on_it_and_cites_it(write, server, start, engine):

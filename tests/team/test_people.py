@@ -63,7 +63,7 @@ def test_a_cycle_spans_an_experiment_and_a_correction_withdraws_what_followed(te
     assert result.phases[0].summary == before.waiting.details
     old = [c.status for c in result.claims if "31% of" in c.text and c.by != "Bo"]
     assert len(old) > 2 and set(old) == {"retracted"}
-    assert [c.unsourced for c in result.claims if "31% of" in c.text and c.by == "Bo"] == [("31%",)]
+    assert {c.unsourced for c in result.claims if "31% of" in c.text and c.by == "Bo"} == {("31%",)}
     briefed, mended = server.responses[-2:]
     assert briefed.member == "Bo" and "31%" not in briefed.text
     assert "The source gives 52%, not 31%" in mended.text

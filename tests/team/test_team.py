@@ -131,7 +131,7 @@ def test_a_misquoted_figure_gets_another_try(start, server):
     server.script = lambda call: next(tries) if call.is_response else None
     (turn,) = start(phase="learn", max_turns=1).wait().turns
     assert turn.response.startswith("15% of users")
-    assert "- 65% in “65% of users had integration problems.”" in server.responses[1].text
+    assert "- “65% of users had integration problems.” Why: " in server.responses[1].text
 
 
 def test_a_reply_that_repeats_a_colleague_gets_another_try(start, server):

@@ -131,9 +131,9 @@ def test_no_path_leads_outside(connect, write):
             call("analyze", docs=[path]),
             call("search", query="merger", docs=[path]),
             call("ask", question="When?", facts=[path]),
-            call("run", problem=path),
-            call("run", docs=[path]),
-            call("run", facts=[path]),
+            call("run", scenario="lean-startup", problem=path),
+            call("run", scenario="lean-startup", docs=[path]),
+            call("run", scenario="lean-startup", facts=[path]),
         ):
             assert text.startswith("Error") and ("outside" in text or "no file" in text), path
     assert "outside" in call("ask", question="When?", facts=[".env"])

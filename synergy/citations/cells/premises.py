@@ -16,7 +16,7 @@ from synergy.citations.cells.reading import Scope
 from synergy.citations.kinds import kind_of
 from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
-from synergy.text.figures import Figure, figures
+from synergy.text.figures import Figure
 from synergy.text.words import content_words, is_negated, stem
 
 SAYS = 1.4
@@ -25,7 +25,7 @@ _OF_A_TABLE = keys_of("difference change rate share count number n size outlier 
 
 
 def proposes(scope: Scope) -> bool:
-    return not scope.is_row and kind_of(without_method(scope.text)) == "proposal"
+    return not scope.is_row and kind_of(scope.text) == "proposal"
 
 
 def follows(scope: Scope, pairing: Pairing, more: str = "", claim: str = "") -> bool:
@@ -33,7 +33,7 @@ def follows(scope: Scope, pairing: Pairing, more: str = "", claim: str = "") -> 
     premise = f"{premise_of(pairing, scope)} {more}".strip()
     if scope.is_row and not claim:
         return _row_follows(scope, pairing, premise)
-    claim = without_method(claim or scope.text)
+    claim = claim or scope.text
     if (score := entailment(premise, claim)) < SAYS:
         return False
     return all(entailment(foil, claim) < score - margin for foil, margin in _foils(pairing, scope))
@@ -42,7 +42,6 @@ def follows(scope: Scope, pairing: Pairing, more: str = "", claim: str = "") -> 
 def _row_follows(scope: Scope, pairing: Pairing, premise: str) -> bool:
     """A row is no sentence, so the encoder reads it only if it has words that the cells lack."""
     known = {*keys_of(premise), *_OF_A_TABLE, *keys_of(" ".join(sum(SPOKEN.values(), ())))}
-    known |= {"1"} if scope.has("outlier") else set()
     known |= {"ci", "interval", "p", "valu", "relat"}
     names = {name for cell in pairing.values() for name in cell.names}
     known |= {key for m in scope.mentions if m.names & names for key in keys_of(m.text)}
@@ -131,13 +130,3 @@ def _foils(pairing: Pairing, scope: Scope) -> Iterator[tuple[str, float]]:
             turned = replace(cell, measure=here[0], groups=(*rest, whole))
             if cell.part == "level" and not any(map(str.isdigit, here[0].value)):
                 yield premise_of({figure: turned}, scope), 0
-
-
-def without_method(claim: str) -> str:
-    """An opening that only names a statistical method says nothing against the figures."""
-    first = next(iter(figures(claim)[-1:]), None)
-    lead, _, rest = claim[: first.start if first else 0].rpartition(", ")
-    is_method = len(lead.split()) > 3 and not any(map(str.isdigit, lead))
-    if first and is_method and entailment(lead, "This names a statistical method.") > 2 * SAYS:
-        return f"The analysis is {rest}{claim[first.start :]}"
-    return claim

@@ -13,7 +13,6 @@ from synergy.citations.cells.premises import (
     premise_of,
     proposes,
     with_noun,
-    without_method,
 )
 from synergy.citations.cells.reading import Scope, is_a_year
 from synergy.citations.judgement import Judgement
@@ -101,7 +100,7 @@ def _right(cell: Cell, figure: Figure, scope: Scope) -> str:
 
 def _uses_every_name(pairing: Pairing, wrong: Sequence[Figure], scope: Scope) -> bool:
     columns = {name.column for cell in pairing.values() for name in cell.names}
-    nouns, said = {keys_of(cell.noun) for cell in pairing.values()}, without_method(scope.text)
+    nouns, said = {keys_of(cell.noun) for cell in pairing.values()}, scope.text
     return all(fitting.is_in_header(figure, scope) for figure in wrong) or all(
         any(name.column in columns for name in mention.names)
         for mention in scope.mentions
