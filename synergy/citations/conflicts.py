@@ -15,22 +15,22 @@ _MOST_READ = 4
 
 def conflicting(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
     """Each must contradict the other: a wrong match costs more than a missed one."""
-    by_text: dict[str, list[Claim]] = {}
-    for claim in claims:
-        by_text.setdefault(claim.text.replace(ASSUMED, ""), []).append(claim)
-    near = {text: similarity(sentence, text) for text in by_text if text != sentence}
-    return [
-        claim
-        for text in sorted(near, key=near.__getitem__, reverse=True)[:_MOST_READ]
-        if near[text] >= _SAME_POINT and contradicts(text, sentence) and contradicts(sentence, text)
-        for claim in by_text[text]
-    ]
+    near = _nearest(sentence, claims)
+    return [c for c, text in near if contradicts(text, sentence) and contradicts(sentence, text)]
 
 
 def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
-    """Those that it contradicts in their own words. They are withdrawn with no hearing."""
+    """Those that it contradicts in their own words, as they are withdrawn with no hearing."""
     said = terms(sentence)
-    return conflicting(sentence, (c for c in claims if terms(c.text.replace(ASSUMED, "")) <= said))
+    near = _nearest(sentence, (c for c in claims if terms(c.text.replace(ASSUMED, "")) <= said))
+    return [claim for claim, text in near if contradicts(sentence, text)]
+
+
+def _nearest(sentence: str, claims: Iterable[Claim]) -> list[tuple[Claim, str]]:
+    texts = {claim: claim.text.replace(ASSUMED, "") for claim in claims}
+    near = {text: similarity(sentence, text) for text in texts.values() if text != sentence}
+    best = sorted(near, key=near.__getitem__, reverse=True)[:_MOST_READ]
+    return [(c, text) for c, text in texts.items() if text in best and near[text] >= _SAME_POINT]
 
 
 def contradicts(said: str, claim: str) -> bool:

@@ -17,7 +17,7 @@ from synergy.records import ClaimKind, content_id
 _KINDS: tuple[ClaimKind, ...] = get_args(ClaimKind)
 _RIDGE = 0.3
 # Only a fact must be backed, so a sentence in doubt is taken for one.
-_FOR_A_FACT = 0.1
+_FOR_A_FACT = 0.2
 
 
 @lru_cache(maxsize=20_000)

@@ -93,7 +93,7 @@ def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgemen
                 if not says(line, _swapped(claim, figure, own)) or entailment(said, claim) > 0:
                     continue
                 # A bare number may name a year or an invoice, and so another thing.
-                if figure.unit or meaning.denial(said, claim) > 0:
+                if figure.unit or figure.value % 1 or meaning.denial(said, claim) > 0:
                     reason = f"The source gives {own.text}, not {figure.text}: “{line.text}”"
                     return Judgement("contradicted", quotes([line]), reason, (figure,))
     for line in near[:1] if kind == "fact" else ():

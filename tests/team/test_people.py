@@ -67,7 +67,7 @@ def test_a_cycle_spans_an_experiment_and_a_correction_withdraws_what_followed(te
     briefed, mended = server.responses[-2:]
     assert briefed.member == "Bo" and "31%" not in briefed.text
     assert "The source gives 52%, not 31%" in mended.text
-    assert "corrected by user: 52%" in result.report.read_text()
+    assert "corrected by user: Actually, 52%" in result.report.read_text()
 
 
 def test_an_approved_summary_falls_with_the_fact_that_the_approval_corrects(team, server):
