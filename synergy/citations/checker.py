@@ -157,6 +157,8 @@ class Checker:
         for line in self._lines.holding(figure, claim)[:2]:
             if line.source.computed and figure.text in line.source.computed.figure:
                 continue
+            if not terms(claim) & line.keys:
+                continue
             if is_a_part and says(line, around):
                 return line
             clauses = (line.text[start:end] for start, end in clause_spans(line.text))

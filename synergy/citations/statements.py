@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from synergy.citations import meaning
 from synergy.citations.arithmetic import is_rounded, worked_out
@@ -72,7 +73,10 @@ def _is_near(figure: Figure, own: Figure) -> bool:
 
 def _is_bound(figure: Figure, claim: str, given: Sequence[Figure], source: str) -> bool:
     """As "over 50" is for 55: it holds for the source's figure, and would not for 45."""
-    for own in (o for o in given if o.unit == figure.unit and 0 < o.value < 2 * figure.value):
+    close = (
+        o for o in given if o.unit == figure.unit and abs(o.value - figure.value) * 4 < o.value
+    )
+    for own in () if _is_year(figure) else islice(close, 2):
         mirrored = own.text.replace(
             re.findall(r"[\d.,]*\d|$", own.text)[0], f"{(2 * figure.value - own.value):f}", 1
         )

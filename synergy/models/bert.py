@@ -75,10 +75,12 @@ class Builder:
         return self.node("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self.epsilon)
 
     def dense(self, states: str, name: str) -> str:
-        matrix = self._weight(f"{name}.weight")
+        return self.product(states, self._weight(f"{name}.weight"), "", self.weight(f"{name}.bias"))
+
+    def product(self, states: str, matrix: NDArray[np.float32], *more: str) -> str:
         scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / _LARGEST
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        inputs = self.constant(whole), self.constant(scales), "", self.weight(f"{name}.bias")
+        inputs = self.constant(whole), self.constant(scales), *more
         return self.node("DynamicQuantizeMatMul", states, *inputs, domain=FUSED)
 
     def constant(self, array: NDArray[Any]) -> str:

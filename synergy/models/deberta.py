@@ -76,7 +76,16 @@ class _Builder(Builder):
         return self.after_attention(heard, states, name)
 
     def dense(self, states: str, name: str) -> str:
-        """In blocks: with one scale for all its states, DeBERTa changes its answers."""
+        """With one scale for all its states DeBERTa changes its answers, so each token has one."""
+        matrix = self._weight(f"{name}.weight")
+        if matrix.shape[1] > len(matrix):
+            return self._in_blocks(states, name)
+        top = self.node("ReduceMax", self.node("Abs", states), axes=[2])
+        product = self.product(self.node("Div", states, top), matrix)
+        return self.node("Add", self.node("Mul", product, top), self.weight(f"{name}.bias"))
+
+    def _in_blocks(self, states: str, name: str) -> str:
+        """Slower, for the wide layer, where a few states are far larger than the rest."""
         matrix = self._weight(f"{name}.weight")
         blocks = matrix.reshape(len(matrix), -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-8) / 127

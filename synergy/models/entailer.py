@@ -13,7 +13,7 @@ from synergy.models import hub
 from synergy.models.encoder import Vector, session
 
 NAME = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
-_WINDOW = 384
+_WINDOW = 320
 _LOADING = threading.Lock()
 
 

@@ -47,7 +47,7 @@ def test_a_named_model_judges_the_facts_in_batches(server, cli, write):
     words = ("audit", "memo.md", "--docs", write("results.md", SOURCE), "--json", "--model")
     found = json.loads(cli(*words, "openai:stand-in").stdout)
     assert found["counts"]["supported"] == 9  # The stand-in agrees with them all.
-    assert sorted(len(call.claims) for call in server.calls) == [1, 8]
+    assert sorted(len(call.claims) for call in server.calls) == [2, 8]
     refused = cli(*words, "openai:stand-in", "--profile", "small")
     assert refused.exit_code == 2 and "cannot judge" in refused.stderr
     server.script = lambda call: refusal(401, "Wrong key.")

@@ -79,7 +79,7 @@ REVIEW = Source.of(
         ("Below freezing, the battery will not charge.", "supported"),
         ("Contoso renewed its contract in March after a long review.", "assumed"),
         ("Northwind renewed its contract in April after a long review.", "assumed"),
-        ("Northwind cancelled its contract in March after a long review.", "contradicted"),
+        ("Northwind did not renew its contract.", "contradicted"),
         ("Couriers rated the lamp 3.1 on average.", "contradicted"),
         ("The battery does charge below freezing.", "assumed"),
         ("Couriers are waiting for new packaging.", "assumed"),
