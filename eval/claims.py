@@ -1,6 +1,6 @@
 """How well `audit` tells supported claims from others.
 
-Usage: python eval/claims.py wice DATA [--half held-out|tuning] [--sample N] [--model MODEL]
+Usage: python eval/claims.py wice DATA [--half held-out|tuning] [--model MODEL]
        python eval/claims.py twists [--half held-out|tuning]
 
 DATA holds claims/wice.jsonl. A claim there counts as supported only if all of it is. The twists
@@ -17,6 +17,10 @@ from typing import Any
 
 import synergy
 from synergy.analysis.distributions import wilson
+
+HALVES = ("tuning", "held-out")
+SEEN = 60
+"""So many of each half were read while the model's prompt was written. It is scored on the rest."""
 
 
 def rows(file: Path, half: str) -> list[dict[str, Any]]:
@@ -48,9 +52,12 @@ def scores(true: list[str], false: list[str]) -> dict[str, object]:
 
 
 def wice(given: argparse.Namespace) -> dict[str, object]:
-    items = rows(given.data / "claims" / "wice.jsonl", given.half)
-    found = defaultdict(list)
-    for item in random.Random(0).sample(items, given.sample or len(items)):
+    file, found = given.data / "claims" / "wice.jsonl", defaultdict(list)
+    items = rows(file, given.half)
+    if given.model:
+        halves = (rows(file, half) for half in HALVES)
+        items = [i for some in halves for i in random.Random(0).sample(some, len(some))[SEEN:]]
+    for item in items:
         page = "\n\n".join(item["evidence"])
         found[item["label"] == "supported"].append(status(item["claim"], [page], given.model))
     return scores(found[True], found[False])
@@ -69,8 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=["wice", "twists"])
     parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
-    parser.add_argument("--sample", type=int)
+    parser.add_argument("--half", choices=HALVES, default="held-out")
     parser.add_argument("--model")
     given = parser.parse_args()
     print(json.dumps((wice if given.set == "wice" else twists)(given), indent=2))

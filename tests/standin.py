@@ -61,8 +61,8 @@ class Call:
     @property
     def claims(self):
         """What it asks to have judged, each with its first source."""
-        sources = dict(re.findall(r"^\[(\d+)\] “(.*?)”", self.text, re.M))
-        found = re.findall(r"^\d+\. “(.*)” Its sources: (?:\[(\d+)\])?", self.text, re.M)
+        sources = dict(re.findall(r"^\[(\w+)\] “(.*?)”", self.text, re.M))
+        found = re.findall(r"^\d+\. “(.*)” Its sources: (?:\[(\w+)\])?", self.text, re.M)
         return [(claim, sources.get(number, "")) for claim, number in found]
 
     @property

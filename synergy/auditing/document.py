@@ -59,6 +59,8 @@ class Audited:
 
 def read_audited(text: str | Path) -> Audited:
     """Raises InputError for a document that is empty, too long or not in English."""
+    if not isinstance(text, str | Path):
+        raise InputError("Give the document as its words, or as the Path of a file.")
     if isinstance(text, Path):
         name, (found, notes) = printable(text.name), _read(text)
     else:

@@ -18,7 +18,8 @@ async def reviewed(found: Sequence[Judged], checker: Checker, model: Gateway) ->
     result = list(found)
 
     async def review(batch: Sequence[int]) -> None:
-        judgements = await model_judge.judged([found[n].text for n in batch], checker, model)
+        claims = [(found[n].text, found[n].sentence.context) for n in batch]
+        judgements = await model_judge.judged(claims, checker, model)
         for place, judgement in zip(batch, judgements, strict=True):
             result[place] = found[place]._replace(judgement=judgement)
         bar.update(len(batch))

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from synergy.citations import meaning
 from synergy.citations.cells import Cells
+from synergy.citations.headings import bearing_on
 from synergy.citations.judgement import Judgement
 from synergy.citations.kinds import kind_of
 from synergy.citations.lines import Line, Lines, premise, quotes
@@ -37,6 +38,7 @@ class Checker:
     def __init__(self, sources: Iterable[Source], cells: Cells | None = None) -> None:
         sources = list(sources)
         self._lines = Lines(s for s in sources if s.kind != "hypothesis")
+        self._documents = [s for s in sources if s.kind == "document"]
         self._targets = Lines(s for s in sources if s.kind == "hypothesis")
         self.cells = cells or Cells(sources)
 
@@ -46,7 +48,7 @@ class Checker:
         said = [sentence[start:end] for start, end in clause_spans(sentence)]
         if whole.status == "supported" or len(said) < 2:
             return [(sentence, whole)]
-        parts = [(part, self._judge(part, f"{context}\n{sentence}".strip())) for part in said]
+        parts = [(part, self._judge(part, context)) for part in said]
         statuses = {judged.status for _, judged in parts}
         if statuses != {"supported"}:
             is_lost = whole.status == "contradicted" and whole.status not in statuses
@@ -73,7 +75,8 @@ class Checker:
         )
 
     def is_quoted(self, sentence: str) -> bool:
-        return self._lines.quoted(sentence) is not None
+        quoted = self._lines.quoted(sentence)
+        return bool(quoted and bearing_on(sentence, "", [quoted]))
 
     def nearest(self, claim: str, most: int) -> list[Source]:
         """The sources that are likeliest to bear on it."""
@@ -81,18 +84,25 @@ class Checker:
         lines = [*self._lines.covering(claim, near), *near] if near else []
         by_code = self.cells.judge(claim)
         computed = [quote.source for quote in by_code.evidence] if by_code else []
-        return list(dict.fromkeys([*computed, *(line.source for line in lines)]))[:most]
+        found = [*computed, *(line.source for line in lines)]
+        # What stands beside a passage may say who or when it means.
+        files = {source.source.partition(" › ")[0] for source in found[:2]}
+        found += (s for s in self._documents if s.source.partition(" › ")[0] in files)
+        return list(dict.fromkeys(found))[:most]
 
     def _judge(self, claim: str, context: str) -> Judgement:
-        if quoted := self._lines.quoted(claim):
+        quoted = self._lines.quoted(claim)
+        rivals = self._lines.nearest(claim) if quoted and context else []
+        if quoted and quoted in bearing_on(claim, context, [*dict.fromkeys([quoted, *rivals])]):
             return Judgement("supported", quotes([quoted]))
         by_code = self.cells.judge(claim, context)
         if by_code and by_code.status != "assumed":
             return by_code
-        near = self._lines.nearest(claim)
+        near = bearing_on(claim, context, self._lines.nearest(claim))
         if by_code and by_code.unsourced:  # Code has already read these lines.
             near = [line for line in near if not line.source.computed]
         joined = self._lines.covering(claim, near) if near else []
+        joined = [line for line in joined if line in bearing_on(claim, context, [near[0], line])]
         if joined and self._lines.share(claim, joined) < _NEAR and self._lines.has_many:
             near, joined = [], []
         if near and (found := self._supporting(claim, near[0], joined)):

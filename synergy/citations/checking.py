@@ -62,9 +62,10 @@ class ReplyChecker:
 
     def cases(self, text: str, *, untagged_too: bool = False) -> list[Case]:
         """The sentences that are worth a model's reading, and have had none."""
+        said = self._statements(text)
         wanted = (
-            self._case(sentence, tagged)
-            for sentence, (tagged, code) in self._statements(text).items()
+            self._case(sentence, tagged)._replace(before=before)
+            for before, (sentence, (tagged, code)) in zip(["", *said], said.items(), strict=False)
             if not (tagged.is_proposal or self._is_settled(sentence, code))
             if untagged_too or self._cited(tagged)
         )

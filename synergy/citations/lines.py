@@ -30,6 +30,8 @@ class Line:
     heading: str
     before: str
     """The sentence before it."""
+    lead_in: str
+    """The last one before it that ends in a colon."""
     keys: frozenset[str]
     figures: tuple[Figure, ...]
 
@@ -116,12 +118,13 @@ class Lines:
 
 @lru_cache(maxsize=5000)
 def lines_of(source: Source) -> list[Line]:
-    said = sentences(source.text)
-    heading = source.headed.removesuffix(source.text).strip()
-    return [
-        Line(source, n, text, heading, before, keys_of(f"{heading} {text}"), (*figures(text),))
-        for n, (before, text) in enumerate(zip(["", *said], said, strict=False))
-    ]
+    heading, found = source.headed.removesuffix(source.text).strip(), list[Line]()
+    before = lead_in = ""
+    for place, text in enumerate(sentences(source.text)):
+        keys = keys_of(f"{heading} {text}")
+        found.append(Line(source, place, text, heading, before, lead_in, keys, (*figures(text),)))
+        before, lead_in = text, text if text.endswith(":") else lead_in
+    return found
 
 
 def _key(figure: Figure) -> str:

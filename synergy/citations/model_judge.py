@@ -18,7 +18,7 @@ from synergy.text.words import estimate_tokens, words
 
 _TOKENS_A_CLAIM = 350
 _SOURCE_TOKENS = 4000
-_MOST_SOURCES = 12
+_MOST_SOURCES = 16
 
 
 class Case(NamedTuple):
@@ -26,6 +26,8 @@ class Case(NamedTuple):
 
     claim: str
     sources: Sequence[Source]
+    before: str = ""
+    """The sentence before it, without which its "it" or "that" means nothing."""
 
 
 class Verdict(Shape):
@@ -74,12 +76,14 @@ class EncoderOnly:
         return [None] * len(cases)
 
 
-async def judged(claims: Sequence[str], checker: Checker, model: Gateway) -> list[Judgement]:
-    """Each against the sources that are nearest to it, in one call."""
-    cases = [Case(claim, nearest(claim, checker)) for claim in claims]
+async def judged(
+    claims: Sequence[tuple[str, str]], checker: Checker, model: Gateway
+) -> list[Judgement]:
+    """Each claim, given with its context, against the sources nearest to it, in one call."""
+    cases = [Case(claim, nearest(claim, checker), context) for claim, context in claims]
     verdicts = await model.part(ClaimJudge).verdicts(cases, model)
     return [
-        confirmed(verdict, case, checker) if verdict else checker.judge(case.claim)
+        confirmed(verdict, case, checker) if verdict else checker.judge(case.claim, case.before)
         for case, verdict in zip(cases, verdicts, strict=True)
     ]
 
@@ -98,7 +102,7 @@ def confirmed(verdict: Verdict, case: Case, checker: Checker) -> Judgement:
     claim, kind = case.claim, verdict.kind
     if kind == "proposal" and verdict.facts in ("supported", "none stated"):
         return Judgement("assumed", kind=kind)
-    if (by_code := checker.cells.judge(claim)) and by_code.status == "contradicted":
+    if (by_code := checker.cells.judge(claim, case.before)) and by_code.status == "contradicted":
         return by_code
     found = [_found(words, case.sources) for words in verdict.quotations]
     quotes = tuple(quote for quote in found if quote)

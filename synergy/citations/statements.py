@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from synergy.citations import meaning
 from synergy.citations.arithmetic import is_rounded, worked_out
+from synergy.citations.headings import framing
 from synergy.citations.judgement import Judgement
 from synergy.citations.lines import Line, keys_of, premise, quotes
 from synergy.models.entailer import entailment
 from synergy.records import ClaimKind
-from synergy.text.figures import Figure, figures, stated_figures, with_shares
+from synergy.text.figures import Bound, Figure, bound_on, figures, stated_figures, with_shares
 from synergy.text.sentences import joints
 from synergy.text.words import is_negated, terms
 
@@ -24,8 +24,10 @@ def says(line: Line, claim: str) -> bool:
     # Among several figures of one unit, the encoder mixes up which is which.
     units = [figure.unit for figure in line.figures]
     has_rivals = any(units.count(f.unit) > 1 for f in stated_figures(claim) if f.unit)
-    score = entailment(f"{line.heading} {source}".strip(), claim)
+    score = entailment(f"{framing(line, claim)} {source}".strip(), claim)
     if score < meaning.SAYS or meaning.adds_a_cause(source, claim):
+        return False
+    if _drops_a_name(source, claim):
         return False
     is_doubtful = (has_rivals and score < _PLAINLY) or meaning.is_narrower(source, claim)
     if is_doubtful and not _is_its_opening(source, claim):
@@ -33,6 +35,17 @@ def says(line: Line, claim: str) -> bool:
     # Its "it" or "they" may be someone else than the claim names.
     is_whole = terms(claim) <= line.keys and entailment(claim, source) > _PLAINLY
     return is_whole or not line.before or entailment(f"{line.before} {source}", claim) > 0
+
+
+def _drops_a_name(source: str, claim: str) -> bool:
+    """The claim is the source but for words that say what its figure is of."""
+    stated, wanted = stated_figures(claim), terms(claim)
+    own = next((o for o in figures(source) if stated and o.equals(stated[0])), None)
+    if not own or not wanted <= terms(source):
+        return False
+    subject = re.split(r"[,;:] ", source[: own.start])[-1]
+    is_first = not joints(subject) and not figures(subject)
+    return is_first and bool(terms(subject) & wanted) and bool(terms(subject) - wanted)
 
 
 def _is_its_opening(source: str, claim: str) -> bool:
@@ -55,35 +68,45 @@ def as_written(claim: str, source: str) -> tuple[str, str] | None:
     for figure in reversed(stated_figures(claim)):
         alike = [own for own in given if figure.unit in (own.unit, "") or not own.unit]
         same = [own for own in alike if abs(own.value) == abs(figure.value)]
-        rounded = (o for o in alike if o.unit == figure.unit and _is_near(figure, o))
-        if own := next((o for o in same if o.unit == figure.unit), None) or next(rounded, None):
+        exact = [own for own in alike if own.unit == figure.unit]
+        bound = bound_on(figure, claim)
+        near = (o for o in (*same, *exact) if o in exact and _is_near(figure, o))
+        if own := next((o for o in near if not bound or o in same), None):
+            if (limit := bound_on(own, source)) and (not bound or bound[1] != limit[1]):
+                return None
             claim = _swapped(claim, figure, own) if own.value * figure.value > 0 else claim
         elif same or figure.text in source:
             continue
+        elif bound and (own := _within(figure, bound, exact, source)):
+            claim = claim[: bound.start] + own.text + claim[figure.end :]
         elif step := worked_out(figure, given):
             sums.append(step)
-        elif not _is_bound(figure, claim, alike, source):
+        else:
             return None
     return " ".join([source, *sums]), claim
 
 
 def _is_near(figure: Figure, own: Figure) -> bool:
-    return not _is_year(figure) and is_rounded(figure, abs(float(own.value)))
+    is_same = abs(own.value) == abs(figure.value)
+    return is_same or (not _is_year(figure) and is_rounded(figure, abs(float(own.value))))
 
 
-def _is_bound(figure: Figure, claim: str, given: Sequence[Figure], source: str) -> bool:
-    """As "over 50" is for 55: it holds for the source's figure, and would not for 45."""
-    close = (
-        o for o in given if o.unit == figure.unit and abs(o.value - figure.value) * 4 < o.value
+def _within(figure: Figure, bound: Bound, given: Sequence[Figure], source: str) -> Figure | None:
+    """The nearest that bears it out, as 55 does "over 50"."""
+    fitting = (o for o in given if bound.allows(figure, o) and not bound_on(o, source))
+    return min(fitting, key=lambda own: abs(own.value - figure.value), default=None)
+
+
+def _may_both_hold(figure: Figure, claim: str, own: Figure, source: str) -> bool:
+    """One rounds the other, or is a limit that the other keeps."""
+    mine, theirs = bound_on(figure, claim), bound_on(own, source)
+    is_kept = (mine and mine.allows(figure, own)) or (theirs and theirs.allows(own, figure))
+    is_round = any(
+        a.value % 100 == 0 and abs(a.value - b.value) * 25 < a.value
+        for a, b in ((figure, own), (own, figure))
     )
-    for own in () if _is_year(figure) else islice(close, 2):
-        mirrored = own.text.replace(
-            re.findall(r"[\d.,]*\d|$", own.text)[0], f"{(2 * figure.value - own.value):f}", 1
-        )
-        other = source[: own.start] + mirrored + source[own.end :]
-        if entailment(source, claim) > _PLAINLY and entailment(other, claim) < 0:
-            return True
-    return False
+    is_finer = figure.precision < own.precision and _is_near(own, figure)
+    return bool(is_kept) or is_round or _is_near(figure, own) or is_finer
 
 
 def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgement | None:
@@ -92,7 +115,8 @@ def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgemen
     for line in () if is_negated(claim) else near:  # It is "not 5" and "not 6" at once.
         said = with_shares(line.text) if "%" in claim else line.text
         for figure in stated:
-            others = (o for o in figures(said) if o.unit == figure.unit and not _is_near(figure, o))
+            alike = (own for own in figures(said) if own.unit == figure.unit)
+            others = (own for own in alike if not _may_both_hold(figure, claim, own, said))
             for own in [o for o in others if not any(map(o.equals, stated))][:3]:
                 if not says(line, _swapped(claim, figure, own)) or entailment(said, claim) > 0:
                     continue

@@ -9,7 +9,7 @@ from synergy.decisions.targets import Measurement, Target
 from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
 from synergy.records import Source
-from synergy.text.figures import figures, with_shares
+from synergy.text.figures import bound_on, figures, with_shares
 from synergy.text.words import terms
 
 # Cosine similarity under MiniLM.
@@ -40,7 +40,10 @@ def measurements(target: Target, sources: Sequence[Source]) -> list[Measurement]
 def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
     said = with_shares(line.text) if target.figure.unit == "%" else line.text
     for figure in (figure for figure in figures(said) if figure.unit == target.figure.unit):
-        if _reports(line.heading, _SAMPLE.sub("", said), target.worded(figure.text)):
+        claim, change = target.worded(figure.text), f"Something went up or down by {figure.text}."
+        if bound_on(figure, said) or not _reports(line.heading, _SAMPLE.sub("", said), claim):
+            continue
+        if entailment(said, change) < meaning.SAYS or entailment(claim, change) > 0:
             yield Measurement(line.source, line.text, figure)
 
 

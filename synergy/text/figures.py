@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from synergy.text.numbers import Number, numbers, read_number
 
@@ -17,6 +18,11 @@ _DIALLED = re.compile(r"\b\d+(?:-0\d+|(?:-\d+){2,})\b")
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _FRACTION = re.compile(
     rf"\b(?:(?P<count>an?|one|two|three|four)[ -])?(?P<part>{'|'.join(_PARTS)})s? (?=of\b)", re.I
+)
+_MORE, _LESS = "more than|over|above", "(?:fewer|less) than|under|below"
+_BOUND = re.compile(
+    rf"\b(?:(?P<least>at least|not? (?:{_LESS})|{_MORE})|at most|up to|not? (?:{_MORE})|{_LESS}) $",
+    re.I,
 )
 _OUT_OF = re.compile(r" (?:out of|of|in)(?: the| our| every)? ")
 
@@ -44,6 +50,21 @@ def figures(sentence: str) -> list[Figure]:
         if not re.match(r"\d\) \w", sentence[number.start :])
         if not _LABEL.search(sentence, 0, number.start)
     ]
+
+
+class Bound(NamedTuple):
+    """The words that make a figure a limit, as in "up to 10"."""
+
+    start: int
+    is_least: bool
+
+    def allows(self, limit: Figure, other: Figure) -> bool:
+        return other.value >= limit.value if self.is_least else other.value <= limit.value
+
+
+def bound_on(figure: Figure, sentence: str) -> Bound | None:
+    found = _BOUND.search(sentence, max(figure.start - 20, 0), figure.start)
+    return Bound(found.start(), bool(found["least"])) if found else None
 
 
 def stated_figures(sentence: str) -> list[Figure]:

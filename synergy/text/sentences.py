@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from synergy.text.language import foreign_language
-from synergy.text.words import WORD
+from synergy.text.words import WORD, content_words, words
 
 _LINE_MARK = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)?")
 # Marks of citation, such as [3] or [F1, F2], stay with the sentence that they follow.
@@ -76,14 +76,18 @@ def paragraph(said: Iterable[str]) -> str:
 def _spans(line: str) -> Iterator[tuple[int, int]]:
     start = next(_LINE_MARK.finditer(line)).end()
     stops = list(_BREAK.finditer(line, start))
-    # The language takes a while to tell, so it is asked only where an accent hints at another.
-    has_accent = stops and any(sign.isalpha() and not sign.isascii() for sign in line)
-    language = foreign_language(line) if has_accent else None
+    language = foreign_language(line) if stops and _may_be_foreign(line) else None
     for stop in stops:
         if not _goes_on(stop, language):
             yield start, stop.end("end")
             start = stop.end()
     yield start, len(line.rstrip())
+
+
+def _may_be_foreign(line: str) -> bool:
+    """The language takes a while to tell, and English has more small words than this."""
+    said = [word for word in words(line) if word.isalpha()]
+    return len(said) > 5 and len(content_words(line)) > 0.85 * len(said)
 
 
 def _goes_on(stop: re.Match[str], language: str | None) -> bool:

@@ -84,6 +84,12 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(map(stem, content_words(text)))
 
 
+def opens_with_pronoun(sentence: str) -> bool:
+    return not {"it", "its", "they", "their", "he", "his", "she", "her"}.isdisjoint(
+        words(sentence)[:1]
+    )
+
+
 def is_negated(text: str) -> bool:
     return not NEGATIONS.isdisjoint(words(text))
 

@@ -20,6 +20,8 @@ CASES = [
     ("At least 20% of riders renew.", "31% of riders who got a discount renewed.", "untested"),
     ("Churn is at most 5%.", "In 2025, churn was 7%.", "refuted"),
     ("At least 20% of riders renew.", "In May, 31% of riders with a discount renewed.", "untested"),
+    ("At least 30% of trial users convert.", "Trial conversion fell by 40%.", "untested"),
+    ("At least 30% of trial users convert.", "More than 20% of trial users convert.", "untested"),
     ("NPS is at least 40.", "The Net Promoter Score (NPS) is 52.", "validated"),
     ("At least 30% of trial users convert.", "85% of trial users failed to convert.", "untested"),
     ("Churn is at most 5%.", "Churn fell by 3% to a record.", "untested"),

@@ -18,6 +18,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
         "Warner Bros. Discovery grew.|Ask Prof. Lee.|J. R. Smith met us at St. Mary's.",
         "It is made by Acme Inc.|They sell it in Oban.|Sales rose.|No.|We asked Jan.|She left.",
         "Wir liefern, z. B. nach Köln.|Am 3. März lag der Umsatz bei 1,2 Mio. Euro.",
+        "Wir liefern z. B. nach Berlin.|Der Umsatz lag bei 5 Mio. Euro.",
         "Ship variant A.|Retention is higher there.",
         "It rose in May.|40% left in May.|Revenue fell.",
         "The answer is no.|7 users left.",
