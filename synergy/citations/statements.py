@@ -44,8 +44,9 @@ def _drops_a_name(source: str, claim: str) -> bool:
     if not own or not wanted <= terms(source):
         return False
     subject = re.split(r"[,;:] ", source[: own.start])[-1]
+    is_the_same_subject = bool(terms(subject) & terms(claim[: stated[0].start]))
     is_first = not joints(subject) and not figures(subject)
-    return is_first and bool(terms(subject) & wanted) and bool(terms(subject) - wanted)
+    return is_first and is_the_same_subject and not terms(subject) <= wanted
 
 
 def _is_its_opening(source: str, claim: str) -> bool:
