@@ -34,11 +34,9 @@ MAIN = [
     ("1-day retention; ", "-1.24", "-1.64", "-1.24"),
     ("1-day retention; ", "+0.06", "-0.16", "+0.058"),
     ("1-day retention; ", "0.07", "0.01", "0.074"),
-    ("Mean rounds", "51.3", "53.1", "51.3"),
     ("Median rounds", "17", "19", "17"),
     ("Median rounds", "16", "12", "16"),
     ("Userid", "49,854", "94,854", "49,854"),
-    ("Userid", "2,961", "3,961", "2,961"),
     ("Method", "90,189", "98,190", "90,189"),
 ]
 """Words that find the sentence, a figure in it, a wrong one, and what the reason must then give."""

@@ -13,8 +13,6 @@ from synergy.auditing.claims import AuditedClaim, judged
 from synergy.auditing.document import Paragraph, read_audited
 from synergy.auditing.page import is_page, page
 from synergy.auditing.sources import read_sources
-from synergy.citations.checker import Checker
-from synergy.citations.table_cells import TableCells
 from synergy.errors import InputError
 from synergy.files import write_text
 from synergy.records import Record
@@ -79,8 +77,7 @@ def audit(
     audited = read_audited(text)
     own = [text.expanduser()] if isinstance(text, Path) else []
     with closing(read_sources(many(sources), many(docs), own, settings)) as found:
-        cells = TableCells(found.db, found.passages) if found.db else None
-        checker = Checker(found.passages, cells)
+        checker = found.checker()
         judgements = judged(audited.sentences, checker)
         if judge:
             from synergy.auditing.reviewing import reviewed

@@ -10,6 +10,9 @@ from synergy import reading
 from synergy.analysis.database import SUFFIXES, Database, File
 from synergy.auditing.document import as_json, not_english
 from synergy.auditing.page import is_page
+from synergy.citations.cells import Cells
+from synergy.citations.checker import Checker
+from synergy.citations.table_cells import TableCells
 from synergy.errors import InputError
 from synergy.files import as_typed
 from synergy.models.embedder import chosen_embedder
@@ -24,6 +27,7 @@ from synergy.text.language import foreign_language
 from synergy.tools.results import as_text
 
 MOST_WORDS = 1_000_000
+_WORDS_OF_PROSE = 4
 _LARGE_TABLE = 2_000_000
 """The bytes beyond which a table is only computed on."""
 
@@ -31,6 +35,8 @@ _LARGE_TABLE = 2_000_000
 @dataclass
 class Sources:
     passages: list[Source] = field(default_factory=list)
+    rows: list[Source] = field(default_factory=list)
+    """Of tables, for code alone. Read as prose, one row would pass for the whole table."""
     db: Database | None = None
     names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -39,6 +45,10 @@ class Sources:
     def close(self) -> None:
         if self.db:
             self.db.close()
+
+    def checker(self) -> Checker:
+        figures = [*self.rows, *self.passages]
+        return Checker(self.passages, TableCells(self.db, figures) if self.db else Cells(figures))
 
     def add_text(self, text: str, name: str) -> None:
         self._count([text])
@@ -73,9 +83,10 @@ class Sources:
         elif not document.sheets and (language := foreign_language(prose)):
             self.notes.append(not_english(name, language))
         else:
-            sure = replace(document, sheets=tuple(map(_without_doubt, document.sheets)))
-            passages = cut(sure, name, chosen_embedder(Settings()))
-            self.passages += (Source.of("document", p.locator, p.text) for p in passages)
+            sheets = tuple(map(_without_doubt, document.sheets))
+            self.rows += _cut(Document(sheets=sheets), name)
+            worded = tuple(_words_of(sheet) for sheet in sheets if _has_prose(sheet))
+            self.passages += _cut(replace(document, sheets=worded), name)
             self.names.append(name)
 
     def _count(self, texts: Iterable[str]) -> None:
@@ -98,7 +109,7 @@ def read_sources(
             raise InputError("Each of `sources` is a text. Give files as `docs`.")
         found.add_text(text, f"source {number}")
     found.add_files(others)
-    if not (found.passages or (found.db and found.db.tables)):
+    if not (found.passages or found.rows or (found.db and found.db.tables)):
         found.close()
         alone = ["A document cannot be its own source."] * (files != others)
         why = dict.fromkeys([*found.notes[:5], *alone])
@@ -106,9 +117,27 @@ def read_sources(
     return found
 
 
+def _cut(document: Document, name: str) -> list[Source]:
+    passages = cut(document, name, chosen_embedder(Settings()))
+    return [Source.of("document", passage.locator, passage.text) for passage in passages]
+
+
+def _has_prose(sheet: Sheet) -> bool:
+    columns = zip(*sheet.rows, strict=True)
+    lengths = ([len(c.split()) for c in cells if isinstance(c, str)] for cells in columns)
+    return any(some and sum(some) >= _WORDS_OF_PROSE * len(some) for some in lengths)
+
+
+def _words_of(sheet: Sheet) -> Sheet:
+    return _only(sheet, [column.kind != "number" for column in sheet.columns])
+
+
 def _without_doubt(sheet: Sheet) -> Sheet:
     """A cell such as 1.200, which can be read in two ways, must settle no claim."""
-    kept = [not column.doubt for column in sheet.columns]
+    return _only(sheet, [not column.doubt for column in sheet.columns])
+
+
+def _only(sheet: Sheet, kept: list[bool]) -> Sheet:
     rows = tuple(tuple(compress(row, kept)) for row in sheet.rows)
     return replace(sheet, columns=tuple(compress(sheet.columns, kept)), rows=rows)
 

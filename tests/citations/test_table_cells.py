@@ -1,14 +1,9 @@
 import random
 import statistics
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from synergy.analysis.database import Database, File
-from synergy.analysis.estimates import Sample
-from synergy.citations.cells.computing import rank_test
 from synergy.citations.checker import Checker
 from synergy.citations.table_cells import TableCells
 from synergy.models.encoder import each
@@ -98,16 +93,3 @@ def test_a_heading_names_the_rows_from_any_thread(db):
     cells, claim = TableCells(db), f"The damage rate is {rate(SWIFT):.1f}%."
     judged = each(lambda heading: cells.judge(claim, heading).status, ["Swift", "Plodder"])
     assert judged[0] == "supported" != judged[1]
-
-
-@settings(max_examples=50, derandomize=True, deadline=None)
-@given(*[st.lists(st.integers(0, 9), min_size=1, max_size=20)] * 2)
-def test_the_rank_test_goes_by_order_alone(first, second):
-    def sample(values, turn=float):
-        top, times = np.unique([turn(value) for value in values], return_counts=True)
-        return Sample(top, np.ones(len(top)), times.astype(float))
-
-    p = rank_test(sample(first), sample(second))
-    assert p == pytest.approx(rank_test(sample(second, np.exp), sample(first, np.exp)))
-    assert rank_test(sample(first), sample(first)) == pytest.approx(1)
-    assert rank_test(sample(range(10)), sample(range(10, 20))) == pytest.approx(0.000157, rel=0.01)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import permutations
 
 from synergy.citations.cells.cell import Cell, Name, between
-from synergy.citations.cells.gathering import cells_in, cells_of
+from synergy.citations.cells.gathering import by_table, cells_in, cells_of, rows_like
 from synergy.citations.cells.judging import judged
 from synergy.citations.cells.mentions import Mention, Names
 from synergy.citations.cells.reading import Scope, scopes
@@ -49,6 +49,11 @@ class Cells:
             tuple(figure for figure in stated if figure.start in starts),
         )
 
+    def is_one_of_many(self, line: str, source: Source, said: str) -> bool:
+        """The line is a row, and what is said fits another row of its table as well."""
+        table = next((table for table in self._tables if source in table), [source])
+        return rows_like(line, said, table) > 1
+
     def _judge(self, scope: Scope) -> Judgement:
         if not 0 < len(scope.figures) <= _MOST_FIGURES:
             return Judgement("assumed", unsourced=tuple(scope.figures))
@@ -75,9 +80,13 @@ class Cells:
         return [*found, *gaps]
 
     @cached_property
+    def _tables(self) -> list[list[Source]]:
+        return by_table(self._sources)
+
+    @cached_property
     def _by_group(self) -> dict[Name | None, list[Cell]]:
         sources = {source.finding: source for source in self._sources if source.finding}
-        cells = [cell for source in self._sources for cell in cells_of(source)]
+        cells = [cell for table in self._tables for cell in cells_of(*table)]
         for finding in self._findings:
             source = sources.get(finding.id)
             is_it = source and source.text == finding.text

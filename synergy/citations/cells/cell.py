@@ -8,10 +8,8 @@ from synergy.analysis import wording as say
 from synergy.records import Source
 from synergy.records.findings import SHARE, Interval
 
-Statistic = Literal[
-    "value", "share", "count", "distinct", "mean", "median", "sum", "min", "max", "second"
-]  # fmt: skip
-"""`value` where the result does not say which. `second` is the next after the highest."""
+Statistic = Literal["value", "share", "count", "distinct", "mean", "median", "sum", "min", "max"]
+"""`value` where the result does not say which."""
 Part = Literal["level", "change", "relative", "ratio", "low", "high", "p", "odds"]
 """`low` and `high` end the 95% interval of a level or a change. `odds` is one over p."""
 
@@ -21,13 +19,11 @@ SPOKEN: dict[Statistic, tuple[str, ...]] = {
     "sum": ("total", "sum"),
     "min": ("lowest", "minimum", "min", "smallest"),
     "max": ("highest", "maximum", "max", "largest"),
-    "second": ("next highest", "second highest", "next largest", "second largest"),
     "distinct": ("distinct", "different", "unique"),
 }
 """What each statistic is called. Code writes the first."""
 GAPS = ("change", "relative")
 TRIMMED = "without outliers"
-RANKS = "rank test"
 
 
 class Name(NamedTuple):

@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from synergy.analysis.database import Database
-from synergy.analysis.distributions import two_sided
 from synergy.analysis.estimates import Difference, Method, Sample, estimate
-from synergy.analysis.robustness import outlier_bounds
 from synergy.analysis.schema import Column, Table, literal
 from synergy.analysis.structure import count_column
 from synergy.citations.cells import wording
-from synergy.citations.cells.cell import RANKS, TRIMMED, Cell, Name, Statistic, between, doubts
+from synergy.citations.cells.cell import Cell, Name, Statistic, between, doubts
 from synergy.citations.cells.gathering import CURRENCIES
 from synergy.records import Source, content_id
 from synergy.records.findings import SHARE
@@ -27,7 +25,6 @@ _SQL: dict[Statistic, str] = {
     "sum": "sum({})",
     "min": "min({})",
     "max": "max({})",
-    "second": "max({}, 2)[2]",
     "distinct": "count(DISTINCT {})",
 }
 _MOST_WEIGHT = 5_000_000
@@ -41,7 +38,6 @@ class Computer:
         self._rows_of = cache(db.rows)
         self.levels = cache(self._levels)
         self.gaps = cache(self._gaps)
-        self._bounds = cache(self._outlier_bounds)
 
     @cached_property
     def key(self) -> Column | None:
@@ -96,8 +92,6 @@ class Computer:
             return self._shares(measure, groups)
         kinds: list[Statistic] = [*_SQL] if column.is_measure else ["distinct"]
         cells = [self._cell(_SQL[kind].format(column.sql), measure, kind, groups) for kind in kinds]
-        if column.is_measure and (kept := self._bounds(column)):
-            cells.append(self._cell(f"avg({column.sql})", measure, "mean", groups, kept))
         return [cell for cell in cells if np.isfinite(cell.value)]
 
     def _shares(self, measure: Name, groups: Groups) -> list[Cell]:
@@ -120,21 +114,17 @@ class Computer:
             if was and now:
                 d = Difference(was, now)
                 cells += doubts(cells[0], d.interval(), d.p)
-            if method != "share" and not arm.view:
-                cells += doubts(replace(cells[0], view=RANKS), None, rank_test(*samples))
         return list(map(self._cited, cells))
 
-    def _cell(
-        self, sql: str, measure: Name | None, statistic: Statistic, groups: Groups, kept: str = ""
-    ) -> Cell:
-        query = f"SELECT {sql} FROM {self._from(groups, kept)}"
+    def _cell(self, sql: str, measure: Name | None, statistic: Statistic, groups: Groups) -> Cell:
+        query = f"SELECT {sql} FROM {self._from(groups)}"
         ((value,),) = self._rows_of(query)
         unit = SHARE if statistic == "share" else ""
         if measure and statistic not in ("share", "count", "distinct"):
             unit = _unit(self.table.column(measure.column))
         number = np.nan if value is None else float(value)
         cell = Cell(self._source(query), number, measure, statistic, unit, groups, noun=self._noun)
-        return self._cited(replace(cell, view=TRIMMED * bool(kept)))
+        return self._cited(cell)
 
     def _cited(self, cell: Cell) -> Cell:
         """With a source that says just this."""
@@ -152,18 +142,12 @@ class Computer:
         assert cell.measure
         column = self.table.column(cell.measure.column)
         value = f"({self._test(cell.measure)})::INT" if cell.statistic == "share" else column.sql
-        rows = self._from(cell.groups, self._bounds(column) if cell.view else "")
+        rows = self._from(cell.groups)
         top, times = self._db.arrays(
             f"SELECT v::DOUBLE AS v, count(*)::DOUBLE AS n FROM (SELECT {value} AS v FROM {rows}) "
             "WHERE v NOTNULL GROUP BY 1"
         ).values()
         return Sample(top, np.ones(len(top)), times)
-
-    def _outlier_bounds(self, column: Column) -> str:
-        """The SQL that leaves the outliers out, if there are any."""
-        query = f"SELECT {column.sql}::DOUBLE FROM {self.table.sql} WHERE {column.sql} NOTNULL"
-        bounds = outlier_bounds(*self._db.arrays(query).values())
-        return f"{column.sql} BETWEEN {bounds[0]!r} AND {bounds[1]!r}" if bounds else ""
 
     def _test(self, name: Name) -> str:
         column = self.table.column(name.column)
@@ -172,8 +156,8 @@ class Computer:
         value = next((v for v in column.values if str(v) == name.value), column.yes)
         return f"{column.sql} = {literal(value)}"
 
-    def _from(self, groups: Groups, *more: str) -> str:
-        tests = [*map(self._test, groups), *filter(None, more)]
+    def _from(self, groups: Groups) -> str:
+        tests = list(map(self._test, groups))
         return f"{self._rows} WHERE {' AND '.join(tests)}" if tests else self._rows
 
     @cached_property
@@ -197,15 +181,3 @@ def _unit(column: Column) -> str:
     said = words(spaced(column.name))
     signs: Iterator[str] = (CURRENCIES[word] for word in said if word in CURRENCIES)
     return column.unit or next(signs, "%" * bool({"pct", "percent"} & set(said)))
-
-
-def rank_test(a: Sample, b: Sample) -> float:
-    """Mann and Whitney's, by the normal curve with a correction for ties."""
-    values, places = np.unique(np.concatenate([a.top, b.top]), return_inverse=True)
-    ties = np.bincount(places, np.concatenate([a.times, b.times]), len(values))
-    ranks = np.cumsum(ties) - (ties - 1) / 2
-    m, n = float(a.times.sum()), float(b.times.sum())
-    excess = float(ranks[places[: len(a.top)]] @ a.times) - m * (m + n + 1) / 2
-    tied = float(np.sum(ties**3 - ties)) / max((m + n) * (m + n - 1), 1)
-    variance = m * n / 12 * (m + n + 1 - tied)
-    return two_sided(excess / variance**0.5) if variance > 0 else 1.0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations, islice, pairwise, product
 
 from synergy.citations.arithmetic import is_rounded
-from synergy.citations.cells.cell import RANKS, SPOKEN, TRIMMED, Cell, Name, is_rival
+from synergy.citations.cells.cell import SPOKEN, TRIMMED, Cell, Name, is_rival
 from synergy.citations.cells.gathering import CURRENCIES
 from synergy.citations.cells.mentions import keys_of
 from synergy.citations.cells.reading import Scope, groups_in
@@ -134,8 +134,6 @@ def _has_its_measure(figure: Figure, cell: Cell, scope: Scope) -> bool:
         heads = {name for m in scope.mentions if m.start >= scope.own for name in m.names}
         return cell.statistic == "count" and not cell.measure and heads >= {*cell.groups}
     said = scope.statistics
-    if cell.view == RANKS:
-        return cell.measure is not None and scope.is_named(cell.measure)
     if (cell.view == TRIMMED) != (scope.has("outlier") and cell.statistic == "mean"):
         return False
     is_implied = cell.statistic in ("mean", "sum", "distinct") and not said

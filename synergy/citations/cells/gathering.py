@@ -4,12 +4,13 @@ import csv
 import json
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from synergy.citations.cells.cell import SPOKEN, TRIMMED, Cell, Name, Statistic, doubts
+from synergy.citations.cells.mentions import keys_of
 from synergy.records import Source
 from synergy.records.findings import SHARE, Finding
 from synergy.text.figures import figures
@@ -26,18 +27,43 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _MOST_RECORDS = 2000
 _DEEPEST = 12
 _LONGEST_NAME = 80
+_RECORD = re.compile(r"[›,] record \d+")
 _STRING = r"'((?:[^']|'')*)'"
 
 
+def by_table(sources: Iterable[Source]) -> list[list[Source]]:
+    """A document's table comes in many passages, and any other result in one."""
+    found: dict[object, list[Source]] = defaultdict(list)
+    for source in dict.fromkeys(sources):
+        is_cut = source.kind == "document"
+        found[_RECORD.sub("", source.source) if is_cut else source].append(source)
+    return list(found.values())
+
+
 @lru_cache(maxsize=5000)
-def cells_of(source: Source) -> tuple[Cell, ...]:
-    if source.finding or not any(map(str.isdigit, source.text)):
-        return ()
-    if source.computed:
-        return tuple(_computed(source))
-    records = _records(source)[:_MOST_RECORDS]
-    keys, asked = _keys(records), _asked(source)
-    return tuple(cell for record in records for cell in _of_record(record, keys, asked, source))
+def cells_of(*sources: Source) -> tuple[Cell, ...]:
+    """Of one table. A row that its labels do not tell from another has none."""
+    read = [s for s in sources if not s.finding and any(map(str.isdigit, s.text))]
+    records = [(r, s) for s in read if not s.computed for r in _records(s)[:_MOST_RECORDS]]
+    keys = _keys([record for record, _ in records])
+    cells = [cell for record, s in records for cell in _of_record(record, keys, _asked(s), s)]
+    times = Counter((cell.groups, cell.measure) for cell in cells)
+    computed = (cell for source in read if source.computed for cell in _computed(source))
+    return (*computed, *(cell for cell in cells if times[cell.groups, cell.measure] == 1))
+
+
+def rows_like(line: str, said: str, table: Sequence[Source]) -> int:
+    """How many of the table's rows have each label of this one that is said. 0 if it is no row."""
+    row, heard = fields(line), set(keys_of(said))
+    labels = {v for n, v in row if _is_label(n, v) and (not _number(v) or is_a_year(v))}
+    named = {label for label in labels if heard.issuperset(keys_of(label))}
+    columns = {name for name, _ in row}
+    rows = (r for s in table for r in _records(s) if len(columns.intersection(dict(r))) > 1)
+    return sum(named <= {value for _, value in other} for other in rows)
+
+
+def is_a_year(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:19|20)\d\d", text))
 
 
 def fields(line: str) -> Record:
@@ -48,6 +74,7 @@ def fields(line: str) -> Record:
     return [(name, value) if mark else ("", name) for name, mark, value in parts]
 
 
+@lru_cache(maxsize=5000)
 def _records(source: Source) -> list[Record]:
     text = source.text.strip()
     if text[:1] in "[{":
@@ -125,6 +152,7 @@ def _keys(records: Sequence[Record]) -> set[str]:
     return keys
 
 
+@lru_cache(maxsize=16)
 def _asked(source: Source) -> tuple[Name, ...]:
     """What the query or the call keeps its result to."""
     if source.kind == "tool":

@@ -21,7 +21,7 @@ from synergy.text.words import content_words, is_negated, stem
 
 SAYS = 1.4
 _SAME_ROWS = 0.5
-_OF_A_TABLE = keys_of("difference change rate share count number n size outlier removed excluded")
+_OF_A_TABLE = keys_of("difference change rate share count number n size outlier")
 
 
 def proposes(scope: Scope) -> bool:

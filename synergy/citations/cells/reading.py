@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from synergy.citations.cells.cell import SPOKEN, Name, Statistic
-from synergy.citations.cells.gathering import fields
+from synergy.citations.cells.gathering import fields, is_a_year
 from synergy.citations.cells.mentions import Mention, keys_of
 from synergy.models.entailer import entailment
 from synergy.text.figures import Figure, stated_figures
@@ -52,13 +52,8 @@ class Scope:
 
     @cached_property
     def statistics(self) -> set[Statistic]:
-        said = f" {' '.join(keys_of(self._unnamed))} "
-        found = set[Statistic]()
-        for statistic in sorted(SPOKEN, key=lambda statistic: statistic != "second"):
-            for phrase in (f" {' '.join(keys_of(name))} " for name in SPOKEN[statistic]):
-                if phrase in said:
-                    said = said.replace(phrase, " ")
-                    found.add(statistic)
+        said = set(keys_of(self._unnamed))
+        found = {s for s, names in SPOKEN.items() if said.intersection(keys_of(" ".join(names)))}
         return found - ({"distinct"} if "difference" in self.text.lower() else set())
 
     @cached_property
@@ -158,10 +153,6 @@ class Scope:
 
     def follows(self, place: int, word: str) -> bool:
         return self.text[:place].lower().split()[-1:] == [word]
-
-
-def is_a_year(text: str) -> bool:
-    return bool(re.fullmatch(r"(?:19|20)\d\d", text))
 
 
 def groups_in(mentions: Sequence[Mention], column: str) -> list[Name]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from synergy.citations.cells import fitting, wording
-from synergy.citations.cells.cell import SPOKEN, Cell
+from synergy.citations.cells.cell import GAPS, SPOKEN, Cell
 from synergy.citations.cells.fitting import Pairing
+from synergy.citations.cells.gathering import is_a_year
 from synergy.citations.cells.mentions import keys_of
 from synergy.citations.cells.premises import (
     follows,
@@ -14,7 +15,7 @@ from synergy.citations.cells.premises import (
     proposes,
     with_noun,
 )
-from synergy.citations.cells.reading import Scope, is_a_year
+from synergy.citations.cells.reading import Scope
 from synergy.citations.judgement import Judgement
 from synergy.models.entailer import entailment
 from synergy.text.figures import Figure, figures
@@ -53,9 +54,13 @@ def contradiction(
 
 
 def _is_sure(cell: Cell, figure: Figure, scope: Scope) -> bool:
-    """The claim says which statistic it means, and a count is of the result's own rows."""
+    """The claim says which statistic it means, a change cannot be a level, and rows are its own."""
     if cell.slack == float("inf") or is_a_year(figure.text):
         return False
+    if cell.part in GAPS and not (scope.sign(figure) or scope.points(figure)):
+        level = replace(cell, part="level", against=None)
+        if fitting.in_scale(level, figure, scope) is not None:
+            return False
     in_part = {g for m in scope.mentions if not m.is_whole for g in m.groups if g.flag is None}
     if in_part.intersection(cell.groups) - {
         g for m in scope.mentions if m.is_whole for g in m.names
@@ -83,9 +88,7 @@ def _only_reading(choices: Choices, wrong: Sequence[Figure], scope: Scope) -> Pa
     passed = [p for p in passed if not any(p[figure].against for figure in wrong)] or passed
     if not passed or not all(fitting.is_far(p[f], f, scope) for p in passed for f in wrong):
         return None
-    # Another test of the same difference is no other reading.
-    same = [p for p in passed if all(p[figure].view == passed[0][figure].view for figure in p)]
-    values = {tuple(_right(p[figure], figure, scope) for figure in wrong) for p in same}
+    values = {tuple(_right(p[figure], figure, scope) for figure in wrong) for p in passed}
     return passed[0] if len(values) == 1 else None
 
 
@@ -146,8 +149,8 @@ def _is_of_others(pairing: Pairing, scope: Scope) -> bool:
     cells = pairing.values()
     if any(_is_about(line, _NOT_MEASURED) or _has_a_year(line) for line in scope.context):
         return True
-    has_its_rows = all(cell.statistic in ("value", "second") and cell.groups for cell in cells)
-    if scope.is_on_all or has_its_rows or all(cell.statistic == "second" for cell in cells):
+    has_its_rows = all(cell.statistic == "value" and cell.groups for cell in cells)
+    if scope.is_on_all or has_its_rows:
         return False
     if scope.has("they their them these those") and not any(cell.groups for cell in cells):
         return True

@@ -52,7 +52,7 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
     """What follows from the cell, in a few ways, with its figure spelled as a claim has it."""
     if cell.part in ("low", "high"):
         return ""
-    view = " That is with the outliers removed." * (cell.view == TRIMMED)
+    view = " That is without outliers." * (cell.view == TRIMMED)
     if cell.against:
         return _compared(cell, figure, call) + view
     what, among, noun = measured(cell, call), _among(cell, call), cell.noun or "rows"
@@ -121,7 +121,7 @@ def _compared(cell: Cell, figure: str, call: Call) -> str:
         gap = f"The difference in {what} with {ours} against {theirs}"
         gap += f" {sure if p < 0.05 else 'is not significant, and could be noise'}"
         if cell.part == "p":
-            return f"{gap} ({cell.view and f'{cell.view}, '}p {figure})."
+            return f"{gap} (p {figure})."
         return f"{gap}: with no true effect, a gap this large would come {figure} tests."
     if cell.part == "ratio":
         return f"The {what} for {ours} is {figure} times that for {theirs}."
