@@ -87,6 +87,20 @@ def test_a_result_is_about_what_the_call_or_the_query_asked_for():
     assert status([part], "The churn rate is 25%.") == "assumed"
 
 
+@pytest.mark.parametrize("labels", [("month", "region"), ("month",)])
+def test_a_row_of_a_result_must_be_singled_out(labels):
+    sales = [
+        {**dict(zip(labels, said, strict=False)), "revenue": revenue}
+        for *said, revenue in [("May", "North", 100), ("May", "South", 200), ("June", "North", 70)]
+    ]
+    lines = ["; ".join(f"{name}: {value}" for name, value in row.items()) for row in sales]
+    for source in (tool(sales), rows("\n".join(lines), "SELECT * FROM sales")):
+        for claim in ("Revenue in May was 100.", "Revenue in May was 300."):
+            assert status([source], claim) in ("assumed", None)
+            assert Cells([source]).is_one_of_many(lines[0], source, claim)
+        assert not Cells([source]).is_one_of_many(lines[2], source, "Revenue in June was 70.")
+
+
 def test_arithmetic_on_the_cells_that_are_named():
     source = rows("plan: Basic; revenue: 1200\nplan: Team; revenue: 1800")
     assert status([source], "Basic and Team make 3,000 in revenue in total.") == "supported"

@@ -1,8 +1,11 @@
 import random
+import re
 import statistics
 
 import pytest
+from experiments import exact, save
 
+import synergy
 from synergy.analysis.database import Database, File
 from synergy.citations.checker import Checker
 from synergy.citations.table_cells import TableCells
@@ -93,3 +96,69 @@ def test_a_heading_names_the_rows_from_any_thread(db):
     cells, claim = TableCells(db), f"The damage rate is {rate(SWIFT):.1f}%."
     judged = each(lambda heading: cells.judge(claim, heading).status, ["Swift", "Plodder"])
     assert judged[0] == "supported" != judged[1]
+
+
+SALES = """month,region,revenue
+January,North,100
+February,North,150
+January,South,200
+February,South,260"""
+
+
+def audited(table, claims):
+    done = synergy.audit("\n\n".join(claims), docs=table)
+    return {claim.text: claim.status for claim in done.claims}
+
+
+def test_one_row_is_not_taken_for_a_total(write):
+    expected = {
+        "Revenue in January was 300.": "supported",
+        "Revenue in North was 250.": "supported",
+        "Total revenue was 710.": "supported",
+        "Total revenue in January was 100.": "contradicted",
+        "Revenue in January was 100.": "assumed",
+        "Revenue in North in January was 100.": "supported",
+        "Revenue in North in January was 130.": "contradicted",
+        "There were 300 orders in January.": "assumed",
+    }
+    assert audited(write("sales.csv", SALES), expected) == expected
+
+
+def test_a_column_of_counts_says_how_often_each_row_came(write):
+    rows = "shift,late,count\nDay,yes,10\nDay,no,90\nNight,yes,30\nNight,no,70"
+    expected = {"30% of Night shifts were late.": "supported"}
+    assert audited(write("shifts.csv", rows), expected) == expected
+
+
+def test_a_row_s_id_is_no_count(write):
+    rows = [f"{n},{2025 - (n > 4)}-0{n}-05,{n * 70}" for n in range(1, 7)]
+    table = write("orders.csv", "\n".join(["order_id,date,amount", *rows]))
+    expected = {f"There were {n} orders in 2025.": "assumed" for n in (3, 4)}
+    assert audited(table, expected) == expected
+
+
+def test_a_row_settles_a_claim_that_names_it(write):
+    table = write("t.csv", "region,units_sold\nNorth,1200\nSouth,800\nWest,950")
+    expected = {
+        "The North region sold 1,200 units.": "supported",
+        "The South region sold 1,200 units.": "contradicted",
+    }
+    assert audited(table, expected) == expected
+
+
+def test_the_words_in_a_table_can_be_quoted(write):
+    table = write("t.csv", "id,comment\n1,The refund took 30 days to arrive\n2,It is very slow")
+    expected = {"The refund took 30 days to arrive.": "supported"}
+    assert audited(table, expected) == expected
+
+
+def test_a_level_is_never_corrected_with_a_change():
+    save(exact({"old": (400, 4000), "new": (520, 4000)}), "trial.csv")
+    text = (
+        "13% of users in the new arm bought. 16% of users in the old arm bought.\n\n"
+        "With the new arm, the bought rate rose from 4% to 21%."
+    )
+    right, wrong, both = synergy.audit(text, docs="trial.csv").claims
+    assert (right.status, wrong.status) == ("supported", "contradicted")
+    assert "10.00%, not 16%" in wrong.reason
+    assert both.status != "supported" and not re.search(r"right figure is [-+]", both.reason)

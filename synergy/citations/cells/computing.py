@@ -14,6 +14,7 @@ from synergy.analysis.structure import count_column
 from synergy.citations.cells import wording
 from synergy.citations.cells.cell import Cell, Name, Statistic, between, doubts
 from synergy.citations.cells.gathering import CURRENCIES
+from synergy.models.embedder import similarity
 from synergy.records import Source, content_id
 from synergy.records.findings import SHARE
 from synergy.text.words import spaced, words
@@ -27,6 +28,7 @@ _SQL: dict[Statistic, str] = {
     "max": "max({})",
     "distinct": "count(DISTINCT {})",
 }
+_COUNTS = ("count", "frequency", "number of people")
 _MOST_WEIGHT = 5_000_000
 
 
@@ -81,12 +83,15 @@ class Computer:
 
     def _levels(self, measure: Name | None, groups: Groups) -> list[Cell]:
         """With no measure, how many rows there are."""
+        is_weight = self._weight and measure == Name(self._weight.name)
+        cells = []
+        if self._weight and not (measure or groups):
+            query = f"SELECT count(*) FROM {self.table.sql}"
+            cells.append(self._cited(Cell(self._source(query), self.table.rows, None, "count")))
+        if self._weight and self._rows == self.table.sql and not is_weight:
+            return cells  # It is unclear whether a row stands for one or for many.
         if not measure:
-            cells = [self._cell("count(*)", None, "count", groups)]
-            if self._rows != self.table.sql and not groups:
-                query = f"SELECT count(*) FROM {self.table.sql}"
-                cells.append(self._cited(Cell(self._source(query), self.table.rows, None, "count")))
-            return cells
+            return [self._cell("count(*)", None, "count", groups), *cells]
         column = self.table.column(measure.column)
         if measure.value or column.is_flag:
             return self._shares(measure, groups)
@@ -117,7 +122,7 @@ class Computer:
         return list(map(self._cited, cells))
 
     def _cell(self, sql: str, measure: Name | None, statistic: Statistic, groups: Groups) -> Cell:
-        query = f"SELECT {sql} FROM {self._from(groups)}"
+        query = f"SELECT {sql} FROM {self._from(groups, measure)}"
         ((value,),) = self._rows_of(query)
         unit = SHARE if statistic == "share" else ""
         if measure and statistic not in ("share", "count", "distinct"):
@@ -142,7 +147,7 @@ class Computer:
         assert cell.measure
         column = self.table.column(cell.measure.column)
         value = f"({self._test(cell.measure)})::INT" if cell.statistic == "share" else column.sql
-        rows = self._from(cell.groups)
+        rows = self._from(cell.groups, cell.measure)
         top, times = self._db.arrays(
             f"SELECT v::DOUBLE AS v, count(*)::DOUBLE AS n FROM (SELECT {value} AS v FROM {rows}) "
             "WHERE v NOTNULL GROUP BY 1"
@@ -156,15 +161,23 @@ class Computer:
         value = next((v for v in column.values if str(v) == name.value), column.yes)
         return f"{column.sql} = {literal(value)}"
 
-    def _from(self, groups: Groups) -> str:
-        tests = list(map(self._test, groups))
-        return f"{self._rows} WHERE {' AND '.join(tests)}" if tests else self._rows
+    def _from(self, groups: Groups, measure: Name | None = None) -> str:
+        is_weight = self._weight and measure == Name(self._weight.name)
+        rows = self.table.sql if is_weight else self._rows
+        return f"{rows} WHERE {' AND '.join(map(self._test, groups))}" if groups else rows
+
+    @cached_property
+    def _weight(self) -> Column | None:
+        return count_column(self.table, self._db)
 
     @cached_property
     def _rows(self) -> str:
         """A table that says how often each row came is read with each that many times."""
-        weight = count_column(self.table, self._db)
+        weight = self._weight
         if not weight or weight.high * self.table.rows > _MOST_WEIGHT:
+            return self.table.sql
+        said = spaced(weight.name).lower()
+        if similarity(said, "amount of money") > max(similarity(said, one) for one in _COUNTS):
             return self.table.sql
         return f"(SELECT *, unnest(range({weight.sql})) FROM {self.table.sql})"
 

@@ -108,11 +108,7 @@ def _has_its_part(figure: Figure, cell: Cell, scope: Scope) -> bool:
         return cell.part == ("low", "high")[end != is_turned]
     if cell.part in ("low", "high"):
         return False
-    if (
-        cell.against
-        and cell.statistic == "count"
-        and (cell.measure or cell.against.flag is not None)
-    ):
+    if cell.against and cell.statistic == "count" and cell.against.flag is not None:
         return False
     if scope.is_row:
         is_gap = not any(m.groups for m in scope.mentions if m.start >= scope.own)
@@ -149,11 +145,7 @@ def _has_its_measure(figure: Figure, cell: Cell, scope: Scope) -> bool:
     if not cell.measure:
         return not (scope.is_row and said - {"sum"})
     is_here = any(cell.measure in mention.names for mention in scope.mentions)
-    if (
-        not is_here
-        and any(group.flag is not None for group in cell.groups)
-        and cell.statistic == "share"
-    ):
+    if cell.statistic == "share" and not is_here and any(g.flag is not None for g in cell.groups):
         return False
     columns = {name.column for name in cell.groups}
     return is_here or all(name.column in columns for m in measures for name in m.names)

@@ -71,7 +71,7 @@ def premise_of(pairing: Pairing, scope: Scope, spelled: dict[Figure, str] | None
                 wording.moved(a, b, said[first], said[second], scope.call, in_time=in_time)
             )
         elif {a.part, b.part} == {"low", "high"} and scope.end_of(first) == 0:
-            lines.append(wording.spanned(said[first], said[second]))
+            lines.append(f"The 95% confidence interval is {said[first]} to {said[second]}.")
     lines += (f"That is in every {scope.scale:,}." for _ in range(bool(scope.scale)))
     return " ".join(dict.fromkeys(filter(None, lines)))
 
@@ -105,10 +105,8 @@ def _foils(pairing: Pairing, scope: Scope) -> Iterator[tuple[str, float]]:
     """Premises that must suit the claim less well, each with the margin."""
     for figure, cell in pairing.items():
         if cell.part in GAPS and not fitting.is_marked(figure, scope) and len(pairing) <= 2:
-            yield (
-                premise_of({**pairing, figure: replace(cell, part="level", against=None)}, scope),
-                1,
-            )
+            level = replace(cell, part="level", against=None)
+            yield premise_of({**pairing, figure: level}, scope), 1
     unnamed = {f: c for f, c in pairing.items() if c.measure and not scope.is_named(c.measure)}
     if unnamed:
         others = {f: replace(c, measure=Name("unrelated index")) for f, c in unnamed.items()}
@@ -117,13 +115,8 @@ def _foils(pairing: Pairing, scope: Scope) -> Iterator[tuple[str, float]]:
         here = [g for g in cell.groups if any(g in mention.names for mention in scope.mentions)]
         after = [m for m in scope.mentions if m.start > figure.end and m.names & cell.names]
         is_clear = after[1:] and scope.text.startswith(" of ", figure.end)
-        if (
-            cell.statistic == "share"
-            and cell.measure
-            and here
-            and len(pairing) == 1
-            and not is_clear
-        ):
+        is_a_lone_share = cell.statistic == "share" and len(pairing) == 1
+        if is_a_lone_share and cell.measure and here and not is_clear:
             # The share of students who left is not the share of leavers who were students.
             whole = cell.measure if cell.measure.value else Name(cell.measure.column, "yes", True)
             rest = tuple(group for group in cell.groups if group != here[0])

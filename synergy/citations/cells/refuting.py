@@ -9,12 +9,7 @@ from synergy.citations.cells.cell import GAPS, SPOKEN, Cell
 from synergy.citations.cells.fitting import Pairing
 from synergy.citations.cells.gathering import is_a_year
 from synergy.citations.cells.mentions import keys_of
-from synergy.citations.cells.premises import (
-    follows,
-    premise_of,
-    proposes,
-    with_noun,
-)
+from synergy.citations.cells.premises import follows, premise_of, proposes, with_noun
 from synergy.citations.cells.reading import Scope
 from synergy.citations.judgement import Judgement
 from synergy.models.entailer import entailment
@@ -35,7 +30,7 @@ def contradiction(
 ) -> Judgement | None:
     """With the cells' values in place of its own the claim would be supported, and in one way."""
     wrong = [figure for figure in scope.figures if not alike[figure]]
-    choices = alike | {f: [c for c in meant[f] if _is_sure(c, f, scope)] for f in wrong}
+    choices = alike | {f: _sure(meant[f], f, scope) for f in wrong}
     if not 0 < len(wrong) <= _MOST_WRONG or not all(choices.values()):
         return None
     chosen = _only_reading(choices, wrong, scope)
@@ -53,18 +48,22 @@ def contradiction(
     return Judgement("contradicted", quotes, reason, tuple(wrong))
 
 
+def _sure(cells: Sequence[Cell], figure: Figure, scope: Scope) -> list[Cell]:
+    """A figure that may be a level is never corrected with a change."""
+    levels = (replace(c, part="level", against=None) for c in cells if c.part in ("level", *GAPS))
+    is_marked = scope.sign(figure) or scope.points(figure)
+    if not is_marked and any(fitting.in_scale(c, figure, scope) is not None for c in levels):
+        cells = [cell for cell in cells if cell.part not in GAPS]
+    return [cell for cell in cells if _is_sure(cell, figure, scope)]
+
+
 def _is_sure(cell: Cell, figure: Figure, scope: Scope) -> bool:
-    """The claim says which statistic it means, a change cannot be a level, and rows are its own."""
+    """The claim says which statistic it means, and a count is of the result's own rows."""
     if cell.slack == float("inf") or is_a_year(figure.text):
         return False
-    if cell.part in GAPS and not (scope.sign(figure) or scope.points(figure)):
-        level = replace(cell, part="level", against=None)
-        if fitting.in_scale(level, figure, scope) is not None:
-            return False
-    in_part = {g for m in scope.mentions if not m.is_whole for g in m.groups if g.flag is None}
-    if in_part.intersection(cell.groups) - {
-        g for m in scope.mentions if m.is_whole for g in m.names
-    }:
+    whole = {g.column for m in scope.mentions if m.is_whole for g in m.groups}
+    in_part = {g for m in scope.mentions for g in m.groups if g.flag is None}
+    if any(g in in_part and g.column not in whole for g in cell.groups):
         return False
     is_here = any({cell.subject, cell.against} & mention.names for mention in scope.mentions)
     is_marked = fitting.is_marked(figure, scope) or len(scope.figures) > 1
@@ -147,7 +146,8 @@ def _is_a_bound(figure: Figure, pairing: Pairing, scope: Scope) -> bool:
 def _is_of_others(pairing: Pairing, scope: Scope) -> bool:
     """Whether the context may keep the claim to other rows than the cells', or to another time."""
     cells = pairing.values()
-    if any(_is_about(line, _NOT_MEASURED) or _has_a_year(line) for line in scope.context):
+    is_dated = any(is_a_year(f.text) for line in scope.context for f in figures(line))
+    if is_dated or any(_is_about(line, _NOT_MEASURED) for line in scope.context):
         return True
     has_its_rows = all(cell.statistic == "value" and cell.groups for cell in cells)
     if scope.is_on_all or has_its_rows:
@@ -166,7 +166,3 @@ def _is_of_others(pairing: Pairing, scope: Scope) -> bool:
 
 def _is_about(line: str, what: str) -> bool:
     return entailment(line, f"This is about {what}.") > _MAY_BE
-
-
-def _has_a_year(line: str) -> bool:
-    return any(is_a_year(figure.text) for figure in figures(line))

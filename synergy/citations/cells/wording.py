@@ -59,8 +59,7 @@ def stated(cell: Cell, figure: str, call: Call) -> str:
     rows = _rows(cell, call)
     if cell.statistic == "count":
         if not cell.groups:
-            some = f"{figure} {noun}"
-            return f"There are {some} in the table. The analysis of the data is on all {some}."
+            return f"There are {figure} {noun} in the table."
         if flags := [group for group in cell.groups if group.flag is not None]:
             rest = replace(cell, groups=tuple(g for g in cell.groups if g != flags[-1]))
             return (
@@ -107,10 +106,6 @@ def out_of(part: Cell, whole: Cell, some: str, all_: str, call: Call) -> str:
     return f"{some} of the {all_} {_rows(whole, call)} {' and '.join(outcomes)}."
 
 
-def spanned(low: str, high: str) -> str:
-    return f"The 95% confidence interval is {low} to {high}."
-
-
 def _compared(cell: Cell, figure: str, call: Call) -> str:
     assert cell.against
     what, ours, size = measured(cell, call), _who(cell, call), figure.lstrip("+-−")
@@ -135,11 +130,7 @@ def _compared(cell: Cell, figure: str, call: Call) -> str:
 
 
 def _have(outcome: Name, call: Call) -> str:
-    return (
-        f"are {call(outcome)}"
-        if outcome.value and outcome.flag is None
-        else f"have {call(outcome)}"
-    )
+    return f"{'are' if outcome.value and outcome.flag is None else 'have'} {call(outcome)}"
 
 
 def _called(group: Name, call: Call) -> str:
