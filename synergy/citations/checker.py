@@ -48,7 +48,7 @@ class Checker:
         said = [sentence[start:end] for start, end in clause_spans(sentence)]
         if whole.status == "supported" or len(said) < 2:
             return [(sentence, whole)]
-        parts = [(part, self._judge(part, context)) for part in said]
+        parts = [(part, self._judge(part, context, sentence)) for part in said]
         statuses = {judged.status for _, judged in parts}
         if statuses != {"supported"}:
             is_lost = whole.status == "contradicted" and whole.status not in statuses
@@ -90,15 +90,18 @@ class Checker:
         found += (s for s in self._documents if s.source.partition(" › ")[0] in files)
         return list(dict.fromkeys(found))[:most]
 
-    def _judge(self, claim: str, context: str) -> Judgement:
+    def _judge(self, claim: str, context: str, whole: str = "") -> Judgement:
         quoted = self._lines.quoted(claim)
         rivals = self._lines.nearest(claim) if quoted and context else []
         if quoted and quoted in bearing_on(claim, context, [*dict.fromkeys([quoted, *rivals])]):
             return Judgement("supported", quotes([quoted]))
-        by_code = self.cells.judge(claim, context)
+        by_code = self.cells.judge(claim, f"{context}\n{whole}".strip())
         if by_code and by_code.status != "assumed":
             return by_code
         near = bearing_on(claim, context, self._lines.nearest(claim))
+        if stated_figures(claim):
+            said = f"{context} {claim}"
+            near = [n for n in near if not self.cells.is_one_of_many(n.text, n.source, said)]
         if by_code and by_code.unsourced:  # Code has already read these lines.
             near = [line for line in near if not line.source.computed]
         joined = self._lines.covering(claim, near) if near else []
