@@ -98,22 +98,30 @@ class Checker:
         by_code = self.cells.judge(claim, f"{context}\n{whole}".strip())
         if by_code and by_code.status != "assumed":
             return by_code
-        near = bearing_on(claim, context, self._lines.nearest(claim))
-        if stated_figures(claim):
-            said = f"{context} {claim}"
-            near = [n for n in near if not self.cells.is_one_of_many(n.text, n.source, said)]
-        if by_code and by_code.unsourced:  # Code has already read these lines.
-            near = [line for line in near if not line.source.computed]
-        joined = self._lines.covering(claim, near) if near else []
-        joined = [line for line in joined if line in bearing_on(claim, context, [near[0], line])]
-        if joined and self._lines.share(claim, joined) < _NEAR and self._lines.has_many:
-            near, joined = [], []
+        near, joined = self._evidence(claim, context, is_read=bool(by_code and by_code.unsourced))
         if near and (found := self._supporting(claim, near[0], joined)):
             return Judgement("supported", quotes(found))
         kind = kind_of(claim)
         if kind != "proposal" and (against := contradiction(claim, near[:2], kind)):
             return against
         return self._assumed(claim, kind, near[:1], by_code)
+
+    def _evidence(
+        self, claim: str, context: str, *, is_read: bool
+    ) -> tuple[list[Line], list[Line]]:
+        """The nearest lines, and those that cover the claim together. Rows are left to code."""
+        said, has_figure = f"{context} {claim}", bool(stated_figures(claim))
+
+        def is_prose(line: Line) -> bool:
+            is_a_row = has_figure and self.cells.is_one_of_many(line.text, line.source, said)
+            return not (is_a_row or (is_read and line.source.computed))
+
+        near = [*filter(is_prose, bearing_on(claim, context, self._lines.nearest(claim)))]
+        covering = filter(is_prose, self._lines.covering(claim, near) if near else [])
+        joined = [line for line in covering if line in bearing_on(claim, context, [near[0], line])]
+        if self._lines.has_many and self._lines.share(claim, joined) < _NEAR:
+            return [], []
+        return near, joined
 
     def _supporting(self, claim: str, best: Line, joined: list[Line]) -> list[Line]:
         is_short = len(words(claim)) <= _SHORT

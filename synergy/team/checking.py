@@ -105,7 +105,7 @@ def _checked(said: Contribution, assigned: ev.Assigned, run: RunContext) -> ev.C
     desk = run.desk(role, assigned.turn)
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
     is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
-    check = partial(_as_assumed, desk) if is_foreign else desk.check
+    check = partial(_as_assumed if is_foreign else _for_the_record, desk)
     reply = check(said.response)
     sent = tuple(messages.addressed(said.messages, member, history))
     told = messages.worded(sent, run.scenario)
@@ -183,9 +183,19 @@ def _revised(holds: Sequence[Held], desk: Desk) -> tuple[dict[str, Claim], tuple
     return held, tuple(id for term, id in before.items() if term not in terms)
 
 
+def _for_the_record(desk: Desk, text: str) -> Prose:
+    """Colleagues are handed these claims, so a reason that may quote a private source goes."""
+    reply, private = desk.check(text), {s.id for s in desk.shown() if s.audience}
+    claims = (
+        claim if private.isdisjoint(claim.sources) else claim.model_copy(update={"reason": ""})
+        for claim in reply.claims
+    )
+    return Prose(text=reply.text, claims=tuple(claims))
+
+
 def _as_assumed(desk: Desk, text: str) -> Prose:
     """Nobody has signed a foreign agent's words, so they never count as evidence."""
-    reply = desk.check(text)
+    reply = _for_the_record(desk, text)
     claims = (c.model_copy(update={"status": "assumed", "premises": ()}) for c in reply.claims)
     return Prose(text=reply.text, claims=tuple(claims))
 

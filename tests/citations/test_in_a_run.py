@@ -102,3 +102,16 @@ def test_two_facts_conflict_by_their_meaning(build, second, conflicts):
     first = "The crossing to Oban takes 45 minutes."
     result = build(ann=lambda *_: first, bo=lambda *_: second).start().wait()
     assert sum(turn.kind == "dispute" for turn in result.turns) == 2 * conflicts
+
+
+def test_a_reason_shows_colleagues_no_private_fact(build):
+    ann = {"member": lambda *_: "The Oban fee is $300.", "facts": ["The Oban fee is $987."]}
+    seen = []
+
+    def bo(assignment, desk):
+        seen.append(repr(assignment.briefing.heard) + repr(assignment.briefing.colleagues))
+        return "I agree."
+
+    result = build({"members": "ann"}, {"members": "bo"}, ann=ann, bo=bo).start().wait()
+    assert {claim.status for claim in result.claims if "$300" in claim.text} == {"contradicted"}
+    assert "$300" in seen[0] and "987" not in seen[0]
