@@ -132,7 +132,7 @@ class Checker:
             return []
         if not (pair := as_written(claim, premise(joined))):
             return []
-        if entailment(*pair) < (meaning.SAYS if is_short else _LONG_SAYS):
+        if entailment(*pair) < (0 if is_short else _LONG_SAYS):
             return []
         if any(self._is_twisted(claim[start:end]) for start, end in clause_spans(claim)):
             return []

@@ -9,6 +9,8 @@ from synergy.models.entailer import entailment
 SAYS = 1.4
 _NARROWER = -3.0
 _DENIES = 2.5
+_PLAINLY = 2.5
+_ONE_PERSON = "This is about one particular person or event."
 _AN_EFFECT = 1.5
 _MORE_CAUSAL = 2.5
 _A_CAUSE = "This text says that one thing causes or affects another."
@@ -21,10 +23,9 @@ def is_narrower(source: str, claim: str, slack: float = 0) -> bool:
     # A claim about all of them does not survive this, and one about a group is told as such.
     survives = entailment(f"{source} That is not so for the rest.", claim)
     of_a_group = f"For a specific group or case, {_within(claim)}"
-    return (
-        entailment(source, of_a_group) - entailment(claim, of_a_group) - survives
-        > _NARROWER + slack
-    )
+    lead = entailment(source, of_a_group) - entailment(claim, of_a_group) - survives
+    # One person is no group that could be narrowed.
+    return lead > _NARROWER + slack and entailment(claim, _ONE_PERSON) < _PLAINLY
 
 
 def denies(source: str, claim: str) -> bool:
