@@ -263,9 +263,10 @@ class Run:
 
     def _summary(self, history: History) -> RunResult:
         ended = history.ended is not None
-        return summarise(
-            history, self._folder, not ended and open_journal(self.settings).is_live(self.id)
-        )
+        is_live = not ended and open_journal(self.settings).is_live(self.id)
+        if not (ended or is_live):  # It may have ended since it was read.
+            history = read_history(self.id, self.settings)
+        return summarise(history, self._folder, is_live)
 
     @property
     def _folder(self) -> Path:

@@ -20,9 +20,9 @@ from synergy.text.words import terms, words
 
 _NEAR = 0.3
 """The share of a claim's words without which its nearest lines are not worth reading."""
-_SHORT = 16
+_SHORT = 12
 """A claim of up to so many words says one thing."""
-_BESIDE = 4
+_CLAUSE, _BESIDE = 16, 4
 _ONE_LINE = 0.6
 """A long claim may stand in one line if that has this share of its words."""
 _JOINED = 0.5
@@ -139,7 +139,8 @@ class Checker:
         if meaning.adds_a_cause(*pair):
             return []
         # Two true sentences show no cause, nor anything of each other unless they share a subject.
-        if is_short and (not _are_linked(joined) or meaning.states_an_effect(claim)):
+        is_apart = len({line.source.source.partition(" › ")[0] for line in joined}) > 1
+        if (is_short or is_apart) and (not _are_linked(joined) or meaning.states_an_effect(claim)):
             return joined if _is_their_sum(claim, joined) else []
         return joined
 
@@ -173,7 +174,7 @@ class Checker:
 
     def _origin(self, figure: Figure, claim: str, kind: ClaimKind) -> Line | None:
         """The line whose figure the claim uses rightly, though it goes on to say more."""
-        around = _around(figure, claim, reach=_SHORT if kind == "fact" else _BESIDE)
+        around = _around(figure, claim, reach=_CLAUSE if kind == "fact" else _BESIDE)
         is_a_part = around.rstrip(".") != claim.rstrip(".")
         for line in self._lines.holding(figure, claim)[:2]:
             if line.source.computed and figure.text in line.source.computed.figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from synergy.citations import meaning
 from synergy.citations.lines import lines_of
 from synergy.citations.statements import contradiction
 from synergy.models.embedder import similarity
@@ -23,7 +24,7 @@ def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
     """Those that it contradicts in their own words, as they are withdrawn with no hearing."""
     said = terms(sentence)
     near = _nearest(sentence, (c for c in claims if terms(c.text.replace(ASSUMED, "")) <= said))
-    return [claim for claim, text in near if contradicts(sentence, text)]
+    return [c for c, text in near if contradicts(sentence, text) or meaning.denies(sentence, text)]
 
 
 def _nearest(sentence: str, claims: Iterable[Claim]) -> list[tuple[Claim, str]]:

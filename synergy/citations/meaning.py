@@ -5,12 +5,15 @@ facts into a cause. So it is asked about those too. docs/evaluation.md says how 
 """
 
 from synergy.models.entailer import entailment
+from synergy.text.words import words
 
 SAYS = 1.4
 _NARROWER = -3.0
 _DENIES = 2.5
 _PLAINLY = 2.5
 _ONE_PERSON = "This is about one particular person or event."
+# The longer a claim, the more any source seems to narrow it.
+_SHORT, _PER_WORD = 18, 0.7
 _AN_EFFECT = 1.5
 _MORE_CAUSAL = 2.5
 _A_CAUSE = "This text says that one thing causes or affects another."
@@ -24,6 +27,7 @@ def is_narrower(source: str, claim: str, slack: float = 0) -> bool:
     survives = entailment(f"{source} That is not so for the rest.", claim)
     of_a_group = f"For a specific group or case, {_within(claim)}"
     lead = entailment(source, of_a_group) - entailment(claim, of_a_group) - survives
+    slack += _PER_WORD * max(len(words(claim)) - _SHORT, 0)
     # One person is no group that could be narrowed.
     return lead > _NARROWER + slack and entailment(claim, _ONE_PERSON) < _PLAINLY
 

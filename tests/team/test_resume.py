@@ -8,6 +8,7 @@ import pytest
 from conftest import SYNERGY
 
 import synergy
+from synergy.api.ownership import read_history
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
@@ -91,3 +92,14 @@ def test_a_newer_journal_is_refused_untouched(start, cli):
         done = cli("resume", "r")
         assert db.execute("SELECT count(*) FROM events").fetchone() == (1,)
     assert done.exit_code == 2 and "Upgrade Synergy" in done.stderr
+
+
+def test_a_run_that_ends_while_it_is_read_is_not_taken_for_interrupted(team, monkeypatch):
+    run = team({"members": "ann"})
+    early = [read_history(run.id, run.settings)]
+    run.wait()
+    monkeypatch.setattr(
+        "synergy.api.run.read_history",
+        lambda *which: early.pop() if early else read_history(*which),
+    )
+    assert synergy.Run(run.id, run.settings).result().status == "finished" and not early
