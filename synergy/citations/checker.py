@@ -11,7 +11,7 @@ from synergy.citations.headings import bearing_on
 from synergy.citations.judgement import Judgement
 from synergy.citations.kinds import kind_of
 from synergy.citations.lines import Line, Lines, premise, quotes
-from synergy.citations.statements import as_written, contradiction, says
+from synergy.citations.statements import as_written, contradiction, says, turns_a_bound
 from synergy.models.entailer import entailment
 from synergy.records import ClaimKind, Source
 from synergy.text.figures import Figure, figures, stated_figures
@@ -23,6 +23,7 @@ _NEAR = 0.3
 _SHORT = 12
 """A claim of up to so many words says one thing."""
 _CLAUSE, _BESIDE = 16, 4
+_RETELLS = 2.0
 _ONE_LINE = 0.6
 """A long claim may stand in one line if that has this share of its words."""
 _JOINED = 0.5
@@ -96,6 +97,8 @@ class Checker:
         if quoted and quoted in bearing_on(claim, context, [*dict.fromkeys([quoted, *rivals])]):
             return Judgement("supported", quotes([quoted]))
         by_code = self.cells.judge(claim, f"{context}\n{whole}".strip())
+        if by_code and any(turns_a_bound(claim, q.source.text) for q in by_code.evidence):
+            by_code = Judgement("assumed", unsourced=tuple(stated_figures(claim)))
         if by_code and by_code.status != "assumed":
             return by_code
         near, joined = self._evidence(claim, context, is_read=bool(by_code and by_code.unsourced))
@@ -185,7 +188,7 @@ class Checker:
                 return line
             clauses = (line.text[start:end] for start, end in clause_spans(line.text))
             own = (clause for clause in clauses if any(map(figure.equals, figures(clause))))
-            if any(entailment(claim, clause) >= meaning.SAYS for clause in own):
+            if any(entailment(claim, clause) >= _RETELLS for clause in own):
                 return line
         for line in self._targets.holding(figure, claim)[:1]:
             if _names_a_target(around, claim, line):

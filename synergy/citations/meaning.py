@@ -9,12 +9,14 @@ from synergy.text.words import words
 
 SAYS = 1.4
 _NARROWER = -3.0
-_DENIES = 2.5
+_DENIES = 2.0
 _PLAINLY = 2.5
+# A claim with one condition hides that its source has a second.
+_SECOND_CONDITION, _CONDITIONAL = 1.8, -4.5
 _ONE_PERSON = "This is about one particular person or event."
 # The longer a claim, the more any source seems to narrow it.
 _SHORT, _PER_WORD = 18, 0.7
-_AN_EFFECT = 1.5
+_AN_EFFECT = 1.0
 _MORE_CAUSAL = 2.5
 _A_CAUSE = "This text says that one thing causes or affects another."
 
@@ -28,6 +30,8 @@ def is_narrower(source: str, claim: str, slack: float = 0) -> bool:
     of_a_group = f"For a specific group or case, {_within(claim)}"
     lead = entailment(source, of_a_group) - entailment(claim, of_a_group) - survives
     slack += _PER_WORD * max(len(words(claim)) - _SHORT, 0)
+    if 0 <= _NARROWER + slack - lead < _SECOND_CONDITION:
+        return entailment(claim, "This holds only if a condition is met.") > _CONDITIONAL
     # One person is no group that could be narrowed.
     return lead > _NARROWER + slack and entailment(claim, _ONE_PERSON) < _PLAINLY
 

@@ -14,7 +14,7 @@ from synergy.text.figures import Bound, Figure, bound_on, figures, stated_figure
 from synergy.text.sentences import joints
 from synergy.text.words import is_negated, terms
 
-_PLAINLY = 3.0
+_PLAINLY, _SURELY = 3.0, 6.0
 
 
 def says(line: Line, claim: str) -> bool:
@@ -25,12 +25,14 @@ def says(line: Line, claim: str) -> bool:
     units = [figure.unit for figure in line.figures]
     has_rivals = any(units.count(f.unit) > 1 for f in stated_figures(claim) if f.unit)
     score = entailment(f"{framing(line, claim)} {source}".strip(), claim)
-    if score < meaning.SAYS or meaning.adds_a_cause(source, claim):
+    is_mutual = 0.5 < score < meaning.SAYS and entailment(claim, source) > _PLAINLY
+    if (score < meaning.SAYS and not is_mutual) or meaning.adds_a_cause(source, claim):
         return False
     if _drops_a_name(source, claim):
         return False
     is_doubtful = (has_rivals and score < _PLAINLY) or meaning.is_narrower(source, claim)
-    if is_doubtful and not _is_its_opening(source, claim):
+    # What follows an "and" may be a second condition, and then the encoder is less sure.
+    if is_doubtful and not (score > _SURELY and _is_its_opening(source, claim)):
         return False
     # Its "it" or "they" may be someone else than the claim names.
     is_whole = terms(claim) <= line.keys and entailment(claim, source) > _PLAINLY
@@ -108,6 +110,13 @@ def _may_both_hold(figure: Figure, claim: str, own: Figure, source: str) -> bool
     )
     is_finer = figure.precision < own.precision and _is_near(own, figure)
     return bool(is_kept) or is_round or _is_near(figure, own) or is_finer
+
+
+def turns_a_bound(claim: str, source: str) -> bool:
+    """One has "above 30" where the other has "below 30"."""
+    theirs = {f.value: b.is_least for f in figures(source) if (b := bound_on(f, source))}
+    mine = ((f.value, b.is_least) for f in figures(claim) if (b := bound_on(f, claim)))
+    return any(theirs.get(value, is_least) != is_least for value, is_least in mine)
 
 
 def contradiction(claim: str, near: Sequence[Line], kind: ClaimKind) -> Judgement | None:

@@ -205,6 +205,10 @@ SAVED = "Homes saved 12.3% of their energy on average."
         (["The shop sold 800 bikes in 2019."], "The shop sold 800 bikes in 2022."),
         (["Users of the planner churn less."], "The planner causes users to churn less."),
         (["Refunds and swaps are free if the box is sealed."], "Refunds are free."),
+        (
+            ["Buyers get a refund if they cancel within 9 days and have not used the ticket."],
+            "Buyers get a refund if they cancel within 9 days.",
+        ),
         (["She made 45 films."], "She made over 50 films."),
         (
             ["Among firms that paid yearly, churn was 4%.", "The office in Leeds has 30 staff."],

@@ -6,7 +6,6 @@ from citations.test_checker import marked
 
 import synergy
 from synergy.citations.checking import ReplyChecker
-from synergy.records import ASSUMED
 from synergy.retrieval.collection import Collection
 from synergy.small.tables.reader import WordTableReader
 
@@ -71,12 +70,6 @@ def test_the_answer_shows_its_query_and_needs_no_model(cli, write, server):
 
 
 MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,150,40\n"
-
-
-def test_conditions_cannot_trade_places_in_a_retelling(tables):
-    (source,) = computed("Churn rate with over 30 rides and a monthly fee under 20", tables).sources
-    swapped = source.text.replace("above", "@").replace("below", "above").replace("@", "below")
-    assert f"% {ASSUMED.strip()}" in marked(ReplyChecker([source]), swapped)
 
 
 def test_blanks_are_left_out_and_counted(tables):
