@@ -24,7 +24,7 @@ SEEN = 60
 
 
 def rows(file: Path, half: str) -> list[dict[str, Any]]:
-    """Every second line, from the first for tuning and from the second for what is reported."""
+    """Every second line, from the first for tuning and from the second for the other half."""
     lines = file.read_text("utf-8").splitlines()
     return [json.loads(line) for line in lines[half == "held-out" :: 2]]
 
