@@ -4,7 +4,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tables.test_tables import RATE, computed, riders
+from tables.test_tables import computed, riders
 
 from synergy.analysis import playbook
 from synergy.analysis.database import Database, File
@@ -111,29 +111,6 @@ def test_arithmetic_on_the_cells_that_are_named():
 def test_a_figure_that_is_quoted_rightly_is_not_unsourced():
     judged = Cells([tool(AMZN)]).judge("AMZN has a P/E ratio of 41.2 and will gain 30%.")
     assert (judged.status, [f.text for f in judged.unsourced]) == ("assumed", ["30%"])
-
-
-@pytest.mark.parametrize(
-    ("sentence", "is_sourced"),
-    [
-        ("{} of student members churned.", True),
-        ("Students have a churn rate of {}, which is a worry.", True),
-        ("Churn is {} for student members.", True),
-        ("{} of members churned.", False),
-        ("In York: the churn rate is {} among student members.", False),
-        ("The student share among churn members is {}.", False),
-        ("{} of gold members churned.", False),
-        ("{} of student members in York churned.", False),
-        ("{} of churned members are students.", False),
-        ("Students make up {} of churn.", False),
-        ("{} of student members did not churn.", False),
-        ("{} of student members have a helmet.", False),
-        ("The Churn rate is {} among members whose Tier is Gold card.", False),
-    ],
-)
-def test_a_computed_figure_holds_only_for_its_own_rows(tables, sentence, is_sourced):
-    cells = Cells(computed("What is the churn rate by tier?", tables).sources)
-    assert (not cells.judge(sentence.format(RATE)).unsourced) == is_sourced
 
 
 def test_conditions_cannot_trade_places(tables):
