@@ -28,7 +28,7 @@ _ONE_LINE = 0.6
 """A long claim may stand in one line if that has this share of its words."""
 _JOINED = 0.5
 _LONG_SAYS = -1.0
-"""The encoder doubts a long claim more than a short one. Chosen on half of WiCE."""
+"""The encoder doubts a long claim more than a short one. docs/evaluation.md has the trial."""
 
 Part = tuple[str, Judgement]
 
@@ -166,7 +166,7 @@ class Checker:
         near = [line for line in near if self._lines.share(claim, [line]) >= _NEAR]
         evidence = quotes([*filter(None, origins.values()), *near])
         reason = "No source says this."
-        # The 7 of "7-day" is a part of a name more often than a figure in doubt.
+        # The 5 of "5-year" is a part of a name more often than a figure in doubt.
         if lacking := dict.fromkeys(f.text for f in unsourced if claim[f.end : f.end + 1] != "-"):
             reason = f"No source gives {' or '.join(lacking)} for this."
         if near:

@@ -6,7 +6,7 @@ from synergy.citations import meaning
 from synergy.citations.lines import lines_of
 from synergy.citations.statements import contradiction
 from synergy.models.embedder import similarity
-from synergy.records import ASSUMED, Claim, Source
+from synergy.records import Claim, Source, unmarked
 from synergy.text.words import terms
 
 # Cosine similarity under MiniLM.
@@ -23,12 +23,12 @@ def conflicting(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
 def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
     """Those that it contradicts in their own words, as they are withdrawn with no hearing."""
     said = terms(sentence)
-    near = _nearest(sentence, (c for c in claims if terms(c.text.replace(ASSUMED, "")) <= said))
+    near = _nearest(sentence, (c for c in claims if terms(unmarked(c.text)) <= said))
     return [c for c, text in near if contradicts(sentence, text) or meaning.denies(sentence, text)]
 
 
 def _nearest(sentence: str, claims: Iterable[Claim]) -> list[tuple[Claim, str]]:
-    texts = {claim: claim.text.replace(ASSUMED, "") for claim in claims}
+    texts = {claim: unmarked(claim.text) for claim in claims}
     near = {text: similarity(sentence, text) for text in texts.values() if text != sentence}
     best = sorted(near, key=near.__getitem__, reverse=True)[:_MOST_READ]
     return [(c, text) for c, text in texts.items() if text in best and near[text] >= _SAME_POINT]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from synergy.records import ASSUMED, Claim, Source
+from synergy.records import Claim, Source, unmarked
 from synergy.text.sentences import sentences
 
 PROPOSAL = "proposal"
@@ -20,7 +20,7 @@ class Tagged:
 
 
 def untagged(text: str) -> str:
-    return re.sub(_TAG, "", text).replace(ASSUMED, "")
+    return unmarked(re.sub(_TAG, "", text))
 
 
 def tags_in(text: str) -> dict[str, Tagged]:

@@ -14,6 +14,14 @@ import synergy
 from synergy.cli.options import guarded, host_option, model_options, serving
 from synergy.cli.terminal import log_to_terminal, say
 
+_scenarios_option = click.option(
+    "--scenario",
+    "scenarios",
+    multiple=True,
+    metavar="PATH",
+    help="A scenario of your own to offer. Repeatable.",
+)
+
 
 @click.command()
 @click.option(
@@ -31,13 +39,7 @@ from synergy.cli.terminal import log_to_terminal, say
     metavar="NAME",
     help="A name by which clients reach it. Needs SYNERGY_TOKEN. Repeatable.",
 )
-@click.option(
-    "--scenario",
-    "scenarios",
-    multiple=True,
-    metavar="PATH",
-    help="A scenario of your own to offer. Repeatable.",
-)
+@_scenarios_option
 @model_options
 @guarded
 def serve(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
@@ -57,13 +59,7 @@ def serve(settings: synergy.Settings, as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, metavar="FOLDER...")
-@click.option(
-    "--scenario",
-    "scenarios",
-    multiple=True,
-    metavar="PATH",
-    help="A scenario of your own to offer. Repeatable.",
-)
+@_scenarios_option
 @model_options
 @guarded
 def mcp(settings: synergy.Settings, as_json: bool, **options: Any) -> None:

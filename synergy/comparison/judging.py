@@ -17,7 +17,7 @@ from synergy.journal.views import Account
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
-from synergy.records import ASSUMED
+from synergy.records import unmarked
 
 CRITERIA = {
     "structure": "a clear order, with each point easy to find and made once",
@@ -38,8 +38,8 @@ async def judge(
 ) -> tuple[Judge, tuple[JudgedPair, ...], list[str]]:
     history, start = Account(""), time.monotonic()
     model = model.on_account(history)
-    # "(assumed)" would give the team away, and a judge cannot look citations up.
-    blind = {name: MARKS.sub("", text).replace(ASSUMED, "") for name, text in reports.items()}
+    # A mark would give the team away, and a judge cannot look citations up.
+    blind = {name: unmarked(MARKS.sub("", text)) for name, text in reports.items()}
     pairs = [(a, b) for a, b in combinations(blind, 2) if blind[a] != blind[b]]
     asks = [(*order, c) for pair in pairs for order in (pair, pair[::-1]) for c in CRITERIA]
     winners: dict[tuple[str, str, str], str | None] = {}

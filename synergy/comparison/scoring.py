@@ -8,7 +8,7 @@ from synergy.citations.checker import Checker
 from synergy.comparison.attempt import SharedInputs
 from synergy.comparison.results import Outcome, Scores
 from synergy.models.embedder import similarity
-from synergy.records import ASSUMED, Source
+from synergy.records import ASSUMED, CONTRADICTED, Source, unmarked
 from synergy.text.figures import figures, stated_figures
 from synergy.text.sentences import sentences
 from synergy.text.words import words
@@ -50,7 +50,7 @@ def score(report: Outcome, inputs: SharedInputs) -> Scores:
     }
     sourced, unsourced, invented = [], 0, 0
     for sentence in stated:
-        bare = sentence.text.replace(ASSUMED, "")
+        bare = unmarked(sentence.text)
         if not (numbers := stated_figures(bare)):
             continue
         judged = checker.judge(bare)
@@ -104,8 +104,8 @@ def _numbers(marks: str) -> Iterator[int]:
 
 
 def _is_marked(figure: str, sentence: str) -> bool:
-    marked = rf"{re.escape(figure)}[\w%-]*{re.escape(ASSUMED)}|\(contradicted\)"
-    return bool(re.search(marked, sentence))
+    marked = rf"{re.escape(figure)}[\w%-]*{re.escape(ASSUMED)}"
+    return CONTRADICTED in sentence or bool(re.search(marked, sentence))
 
 
 def _addressed(read: Sequence[_Sentence], questions: Sequence[str]) -> set[str]:

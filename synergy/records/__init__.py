@@ -23,8 +23,14 @@ Part = Literal["logic", "rag", "beliefs"]
 
 ASSUMED = " (assumed)"
 """Shown after a figure that no source gives. Runs of format 1 hold it in their text."""
+CONTRADICTED = " (contradicted)"
 USER = "user"
 """The author of everything that the team was given."""
+
+
+def unmarked(text: str) -> str:
+    """Without the marks that a reader is shown."""
+    return text.replace(ASSUMED, "").replace(CONTRADICTED, "")
 
 
 def content_id(*parts: object) -> str:
@@ -152,7 +158,7 @@ class Claim(Record):
         """As a reader is shown it."""
         text = self.text
         if self.status == "contradicted":
-            return f"{text} (contradicted)"
+            return text.rstrip(".") + CONTRADICTED + "." * text.endswith(".")
         for _, end in () if self.kind == "proposal" else reversed(self.unsourced):
             text = text[:end] + ASSUMED + text[end:]
         return text

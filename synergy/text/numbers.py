@@ -88,7 +88,7 @@ _ALONE = re.compile(
 def numbers(text: str, *, embedded: bool = False) -> list[Number]:
     """The numbers in prose, in digits or in words, in their order.
 
-    With `embedded`, also those that are a part of something else, as in gate_30, Q3 or 2nd.
+    With `embedded`, also those that are a part of something else, as in room_12, Q3 or 2nd.
     """
     return [_number(match) for match in (_EMBEDDED if embedded else _ALONE).finditer(text)]
 

@@ -42,7 +42,7 @@ class Token(NamedTuple):
 def tokens(text: str, *, compounds: bool = False) -> list[Token]:
     """All of the text but its spaces, as it is written. A number is whole, with its unit.
 
-    With `compounds`, 7-day and gate_30 are each one word.
+    With `compounds`, 5-year and room_12 are each one word.
     """
     pattern, found, end = _COMPOUND_TOKEN if compounds else _TOKEN, [], 0
     numbers_at = {number.start: number for number in numbers(text)}

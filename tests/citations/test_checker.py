@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from synergy.citations.checker import Checker
 from synergy.citations.checking import ReplyChecker
-from synergy.records import ASSUMED, Source
+from synergy.records import ASSUMED, Source, unmarked
 from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
@@ -148,7 +148,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_marking_only_adds_marks_and_only_once(text):
     shown = marked(ReplyChecker(SOURCES), text)
-    assert shown.replace(ASSUMED, "").split() == text.split()
+    assert unmarked(shown).split() == text.split()
     assert marked(ReplyChecker(SOURCES), shown) == shown
 
 
@@ -157,10 +157,16 @@ def test_fit_keeps_to_its_budget(lines, tokens):
     assert sum(map(estimate_tokens, fit(lines, tokens))) <= tokens
 
 
+def test_a_mark_that_a_model_repeats_is_not_stored():
+    shown = marked(ReplyChecker(SOURCES), "Flat tyres make up 71% of repair jobs.")
+    (claim,) = ReplyChecker(SOURCES).check(shown).claims
+    assert "(contradicted)" in shown and claim.text == "Flat tyres make up 71% of repair jobs."
+
+
 def test_a_time_of_day_is_one_figure():
     support = ReplyChecker([Source.of("problem", "a", "The shop failed at 14:07.")])
     said = [marked(support, f"The shop failed at {time}.") for time in ("14:07", "14:08:30")]
-    assert said == ["The shop failed at 14:07.", "The shop failed at 14:08:30. (contradicted)"]
+    assert said == ["The shop failed at 14:07.", "The shop failed at 14:08:30 (contradicted)."]
 
 
 def test_sentences_survive_abbreviations_decimals_and_list_marks():

@@ -16,10 +16,11 @@ from synergy.citations.judgement import Judgement
 from synergy.citations.kinds import kind_of
 from synergy.models.entailer import entailment
 from synergy.text.figures import figures
+from synergy.text.sentences import joints
 
 _MOST_READ = 4
 """Pairings that the encoder reads for one scope."""
-_PIECE_END = re.compile(r"[,;:] | \(| (?:and|but|so|because|which) ")
+_PIECE_END = re.compile(r"[,;:] | \(")
 
 
 def judged(scope: Scope, cells: Sequence[Cell]) -> Judgement:
@@ -72,7 +73,9 @@ def _retold(pairing: Pairing, scope: Scope) -> Pairing:
     if scope.is_row:
         return {f: cell for f, cell in pairing.items() if fitting.is_in_header(f, scope)}
     first = min(figure.end for figure in pairing)
-    for end in reversed([m.start() for m in _PIECE_END.finditer(scope.text, first)][:4]):
+    marks = (found.span() for found in _PIECE_END.finditer(scope.text))
+    ends = sorted({start for start, _ in (*marks, *joints(scope.text)) if start >= first})
+    for end in reversed(ends[:4]):
         part = {figure: cell for figure, cell in pairing.items() if figure.end <= end}
         if follows(scope, part, claim=f"{scope.text[:end]}."):
             return part

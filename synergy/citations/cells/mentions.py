@@ -45,7 +45,7 @@ class Mention:
 
 @lru_cache(maxsize=50_000)
 def pieces(text: str) -> tuple[Piece, ...]:
-    """Its runs of letters or of digits, so that retention7, D7 and "seven-day" all have a 7."""
+    """Its runs of letters or of digits, so that yield5, Y5 and "five-year" all have a 5."""
     spelled = {n.start: str(n.value) for n in numbers(text) if n.in_words and n.text.isalpha()}
     return tuple(
         Piece(spelled.get(m.start()) or stem(m[0].lower()), m[0], *m.span())
@@ -105,7 +105,7 @@ class Names:
                     yield from _bare(name, first, last, said)
 
     def _reordered(self, said: Sequence[Piece], text: str) -> Iterator["_Found"]:
-        """A column's words in any order, as "7-day retention" has those of retention_7."""
+        """A column's words in any order, as "5-year yield" has those of yield_5."""
         spans: dict[tuple[int, int], set[Name]] = defaultdict(set)
         for first, piece in enumerate(said):
             for name in self._by_key.get(piece.key, ()):
