@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from synergy.analysis.database import Database, File
 from synergy.citations.checker import Checker
 from synergy.citations.judgement import Judgement
 from synergy.citations.table_cells import TableCells
+from synergy.tables.database import Database, File
 from synergy.text.markdown import blocks
 from synergy.text.sentences import sentences
 

@@ -12,11 +12,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from synergy.analysis.database import Database, File
 from synergy.api.profiles import open_gateway
 from synergy.records.findings import Design
 from synergy.settings import Settings
 from synergy.small.design import read
+from synergy.tables.database import Database, File
 from synergy.team.seams import Reading
 
 

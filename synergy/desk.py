@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from synergy.analysis.database import Database
 from synergy.analysis.playbook import numbered
 from synergy.citations.checking import ReplyChecker
 from synergy.citations.model_judge import Case, ClaimJudge, Verdict
@@ -44,6 +43,7 @@ from synergy.retrieval.web import public_words
 from synergy.settings import Settings
 from synergy.tables import survey
 from synergy.tables.answers import TableReader
+from synergy.tables.database import Database
 from synergy.tables.storage import Table
 from synergy.tools import Tool
 from synergy.tools.arguments import check_arguments

@@ -10,10 +10,10 @@ from synergy.analysis import wording as say
 from synergy.analysis.comparing import Comparison, atom, gap, holds
 from synergy.analysis.distributions import chi_square_tail
 from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Estimate
-from synergy.analysis.schema import Column, listed, literal
 from synergy.analysis.structure import row_keys
 from synergy.analysis.units import Units
 from synergy.records.findings import SHARE, Check, Finding, Group
+from synergy.tables.schema import Column, listed, literal
 
 BROKEN = 0.001
 """Every test is checked, so only a p-value this small calls one broken."""

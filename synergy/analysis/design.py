@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from synergy.analysis import structure
-from synergy.analysis.database import Database
 from synergy.analysis.metrics import Metric, of_column, read_metric
-from synergy.analysis.schema import MOST_GROUPS, Column, Table, listed, squeezed
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, Design
+from synergy.tables.database import Database
+from synergy.tables.schema import MOST_GROUPS, Column, Table, listed, squeezed
 from synergy.text.numbers import read_number
 
 _MIN_GAIN = "2%"

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from synergy.analysis.schema import squeezed
 from synergy.records.findings import Finding, Study
+from synergy.tables.schema import squeezed
 from synergy.text.words import spaced
 
 _HARMS = (

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from synergy.analysis.schema import Column, Table, listed, literal
 from synergy.errors import InputError
 from synergy.records.findings import SHARE, MetricRole
+from synergy.tables.schema import Column, Table, listed, literal
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from itertools import islice
 
 from synergy.analysis import checks, comparing, robustness, segments
-from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.metrics import Metric, read_metric
-from synergy.analysis.schema import Table, listed
 from synergy.analysis.units import Units
 from synergy.errors import InputError
 from synergy.records.findings import Design, Finding, Study
+from synergy.tables.database import Database
+from synergy.tables.schema import Table, listed
 from synergy.text.words import spaced
 
 _MOST_TABLES = 10

@@ -11,9 +11,9 @@ from synergy.analysis.checks import BROKEN, independence, quality
 from synergy.analysis.comparing import Comparison, atom, finding, gap, on, shown
 from synergy.analysis.estimates import ALPHA, Difference, Method, Numbers, Sample, estimate, pooled
 from synergy.analysis.metrics import Metric
-from synergy.analysis.schema import Column, listed, literal
 from synergy.analysis.units import Units
 from synergy.records.findings import Finding, Group
+from synergy.tables.schema import Column, listed, literal
 
 _GAP = 3
 _DEVIATIONS = 8

@@ -8,14 +8,14 @@ import numpy as np
 from synergy.analysis import wording as say
 from synergy.analysis.checks import quality
 from synergy.analysis.comparing import gap, group
-from synergy.analysis.database import Database
 from synergy.analysis.estimates import ALPHA, FEWEST, Difference, Method, Sample, estimate
 from synergy.analysis.metrics import Metric, of_column
 from synergy.analysis.robustness import outlier_bounds
-from synergy.analysis.schema import Column, Table, listed, literal
 from synergy.analysis.structure import count_column
 from synergy.analysis.units import place
 from synergy.records.findings import Finding
+from synergy.tables.database import Database
+from synergy.tables.schema import Column, Table, listed, literal
 
 _MOST_MEASURES = 12
 _MOST_GROUPINGS = 20
@@ -191,6 +191,6 @@ def _quality(table: Table, db: Database) -> Iterator[Finding]:
         severity="warning" if gappy else "ok",
     )
     query = f"SELECT {table.rows} - count(*) FROM (SELECT DISTINCT * FROM {table.sql})"
-    if any(column.is_id for column in table.columns) and (copies := db.rows(query)[0][0]):
+    if any(column.is_name for column in table.columns) and (copies := db.rows(query)[0][0]):
         text = f"Duplicates are counted: {say.counted(copies, 'rows')} equal to another."
         yield quality("duplicates", text, query, table.rows, value=copies)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from synergy.analysis.database import Database
 from synergy.analysis.metrics import Metric, of_column
-from synergy.analysis.schema import MOST_GROUPS, Column, Table, listed
 from synergy.errors import InputError
 from synergy.records.findings import Design
+from synergy.tables.database import Database
+from synergy.tables.schema import MOST_GROUPS, Column, Table, listed
 
 _NESTED = 0.9
 _MOST_DAYS = 60
@@ -22,10 +22,10 @@ def unit_column(table: Table, by: Column, db: Database) -> Column | None:
         for c in table.columns
         if c != by and c.type in ("BIGINT", "VARCHAR") and c.distinct > MOST_GROUPS and not c.doubt
     ]
-    repeated = (c for c in many if c.distinct < c.filled and (c.is_id or c.position <= 1))
+    repeated = (c for c in many if c.distinct < c.filled and (c.is_name or c.position <= 1))
     if nested := [c for c in repeated if _stays_in_one_arm(c, by, table, db)]:
         return min(nested, key=lambda column: column.distinct)
-    ids = [c for c in table.columns if c != by and c.is_id and c.distinct >= 0.3 * table.rows]
+    ids = [c for c in table.columns if c != by and c.is_name and c.distinct >= 0.3 * table.rows]
     # A day's name, or a row's number on its sheet, comes once in each arm.
     ids = [c for c in ids if not _is_once_in_each_arm(c, by, table, db)]
     return min(ids, key=lambda column: column.position, default=None)
@@ -41,7 +41,7 @@ def _stays_in_one_arm(column: Column, by: Column, table: Table, db: Database) ->
         f"SELECT max(n) / sum(n) FROM (SELECT count(*) n FROM {table.sql} GROUP BY {by.sql})"
     )
     # With a very uneven split, any value's few rows are all in the large arm by chance.
-    is_telling = column.is_id or (values > MOST_GROUPS and largest**each < 0.6)
+    is_telling = column.is_name or (values > MOST_GROUPS and largest**each < 0.6)
     return bool(is_telling and share >= _NESTED)
 
 

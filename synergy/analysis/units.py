@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from synergy.analysis.database import Database
 from synergy.analysis.design import Experiment
 from synergy.analysis.estimates import Method, Sample
 from synergy.analysis.metrics import Metric, of_column
-from synergy.analysis.schema import Column, literal
 from synergy.errors import InputError
+from synergy.tables.database import Database
+from synergy.tables.schema import Column, literal
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from synergy.analysis import directions, playbook
-from synergy.analysis.database import SUFFIXES, Database, File
 from synergy.analysis.design import check_named
-from synergy.analysis.schema import listed
 from synergy.api.ownership import new_id
 from synergy.decisions import verdicts
 from synergy.errors import InputError
@@ -25,6 +23,8 @@ from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown
 from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.shelves import Shelf, check_paths
 from synergy.settings import Settings
+from synergy.tables.database import SUFFIXES, Database, File
+from synergy.tables.schema import listed
 
 Paths = str | Path | Sequence[str | Path]
 _OTHERS = 5

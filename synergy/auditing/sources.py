@@ -7,7 +7,6 @@ from itertools import compress
 from pathlib import Path
 
 from synergy import reading
-from synergy.analysis.database import SUFFIXES, Database, File
 from synergy.auditing.document import as_json, not_english
 from synergy.auditing.page import is_page
 from synergy.citations.cells import Cells
@@ -23,6 +22,7 @@ from synergy.retrieval.library import read_library
 from synergy.retrieval.passages import cut
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
+from synergy.tables.database import SUFFIXES, Database, File
 from synergy.text.language import foreign_language
 from synergy.tools.results import as_text
 

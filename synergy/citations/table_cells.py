@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, permutations, product
 
-from synergy.analysis.database import Database
 from synergy.citations.cells import Cells
 from synergy.citations.cells.cell import Cell, Name
 from synergy.citations.cells.computing import Computer, Groups
@@ -12,6 +11,7 @@ from synergy.citations.cells.mentions import Mention, keys_of
 from synergy.citations.cells.reading import Scope
 from synergy.models.embedder import similarity
 from synergy.records import Source
+from synergy.tables.database import Database
 from synergy.text.words import spaced
 
 _MOST_POPULATIONS = 16

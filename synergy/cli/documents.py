@@ -113,8 +113,8 @@ def analyze(
 
 
 def _query(paths: tuple[str, ...], query: str, as_json: bool) -> None:
-    from synergy.analysis.results import as_text, plain
     from synergy.api.analysis import select
+    from synergy.tables.results import as_text, plain
 
     found = select(paths, query, synergy.Settings.load())
     if as_json:

@@ -9,7 +9,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, cast
 
-from synergy.analysis.database import Database
 from synergy.analysis.playbook import numbered
 from synergy.api import analysis, questions
 from synergy.desk import Desk
@@ -18,6 +17,7 @@ from synergy.members.toolbox import Toolbox
 from synergy.records import Answer, Evidence, Source
 from synergy.records.findings import Finding
 from synergy.settings import Settings
+from synergy.tables.database import Database
 
 
 @dataclass

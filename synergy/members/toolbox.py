@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from synergy.analysis import playbook, results
+from synergy.analysis import playbook
 from synergy.analysis.estimates import units_for_mean, units_for_share
 from synergy.citations.arithmetic import has_figure_from
 from synergy.desk import Desk
@@ -14,6 +14,7 @@ from synergy.journal.events import ToolFinished
 from synergy.prompts import quoted
 from synergy.records import Source
 from synergy.records.findings import Design, Finding
+from synergy.tables import results
 from synergy.tools import Tool
 from synergy.tools.functions import function_tool
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from synergy.analysis.database import SUFFIXES, File
 from synergy.models.encoder import Vector
 from synergy.records import Source, SourceKind
 from synergy.retrieval.index import Index
@@ -12,6 +11,7 @@ from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.passages import Passage
 from synergy.retrieval.shelves import Shelf, printable
 from synergy.settings import Settings
+from synergy.tables.database import SUFFIXES, File
 from synergy.tables.storage import Table
 from synergy.text.words import content_words, stem, words
 

@@ -15,8 +15,6 @@ from typing import TypeVar
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.analysis import structure
-from synergy.analysis.database import Database
-from synergy.analysis.schema import Column, Table, listed, squeezed
 from synergy.errors import BadReplyError
 from synergy.models.embedder import similarity
 from synergy.models.entailer import probability
@@ -25,6 +23,8 @@ from synergy.models.shapes import Text, json_object, one_of, shape
 from synergy.prompts import render
 from synergy.records.findings import Design
 from synergy.small import examples
+from synergy.tables.database import Database
+from synergy.tables.schema import Column, Table, listed, squeezed
 from synergy.team.seams import Reading
 from synergy.text.figures import figures
 from synergy.text.sentences import sentences

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import get_args
 
-from synergy.analysis.database import Database
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.models.embedder import similarity
@@ -13,6 +12,7 @@ from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design, Finding
 from synergy.report.study_memo import comparisons
 from synergy.small import design
+from synergy.tables.database import Database
 from synergy.team.boss.reader import Proposal, Proposals, as_hypotheses, proposals
 from synergy.team.briefer import Briefer
 from synergy.team.seams import BriefReader, Reading

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, TypeVar
 
-from synergy.analysis.database import Database, File
 from synergy.desk import Desk
 from synergy.errors import ContextOverflowError, SynergyError
 from synergy.journal.deals import Auctioned
@@ -23,6 +22,7 @@ from synergy.records.scenario import Role
 from synergy.retrieval.collection import Collection, shared_collections
 from synergy.scenario.code import Objects
 from synergy.settings import Settings
+from synergy.tables.database import Database, File
 from synergy.tables.survey import outline
 from synergy.team.boss.agenda import Opening
 from synergy.team.briefer import Briefer

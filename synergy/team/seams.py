@@ -6,7 +6,6 @@ from typing import Protocol
 
 from langchain_core.messages import BaseMessage
 
-from synergy.analysis.database import Database
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -15,6 +14,7 @@ from synergy.knowledge.questions import Knowledge
 from synergy.members import Member
 from synergy.records import Hypothesis, Prose
 from synergy.records.findings import Design
+from synergy.tables.database import Database
 from synergy.team.briefer import Briefer
 
 

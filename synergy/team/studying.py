@@ -4,9 +4,7 @@ import asyncio
 from functools import partial
 
 from synergy.analysis import directions, playbook
-from synergy.analysis.database import Database
 from synergy.analysis.design import merged
-from synergy.analysis.schema import squeezed
 from synergy.decisions import verdicts
 from synergy.errors import InputError
 from synergy.journal import events as ev
@@ -14,6 +12,8 @@ from synergy.journal.studies import Studied
 from synergy.journal.views import ClaimLog
 from synergy.records import content_id
 from synergy.records.findings import ANALYSIS, Design, Study
+from synergy.tables.database import Database
+from synergy.tables.schema import squeezed
 from synergy.team.context import RunContext
 from synergy.team.seams import BriefReader, Reading
 

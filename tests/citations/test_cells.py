@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from tables.test_tables import computed, riders
 
 from synergy.analysis import playbook
-from synergy.analysis.database import Database, File
 from synergy.citations.cells import Cells
 from synergy.citations.cells.gathering import cells_of
 from synergy.citations.checker import Checker
 from synergy.records import Source
 from synergy.records.findings import Design
 from synergy.report import study_memo
+from synergy.tables.database import Database, File
 
 tables = pytest.fixture(riders, scope="module")
 AMZN = {"ticker": "AMZN", "pe_ratio": 41.2, "price_usd": 186.4}

@@ -6,10 +6,10 @@ import pytest
 from experiments import exact, save
 
 import synergy
-from synergy.analysis.database import Database, File
 from synergy.citations.checker import Checker
 from synergy.citations.table_cells import TableCells
 from synergy.models.encoder import each
+from synergy.tables.database import Database, File
 
 CHANCE = random.Random(5)
 ROWS = [

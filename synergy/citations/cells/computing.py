@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from synergy.analysis.database import Database
 from synergy.analysis.estimates import Difference, Method, Sample, estimate
-from synergy.analysis.schema import Column, Table, literal
 from synergy.analysis.structure import count_column
 from synergy.citations.cells import wording
 from synergy.citations.cells.cell import Cell, Name, Statistic, between, doubts
@@ -17,6 +15,8 @@ from synergy.citations.cells.gathering import CURRENCIES
 from synergy.models.embedder import similarity
 from synergy.records import Source, content_id
 from synergy.records.findings import SHARE
+from synergy.tables.database import Database
+from synergy.tables.schema import Column, Table, literal
 from synergy.text.words import spaced, words
 
 Groups = tuple[Name, ...]
@@ -44,7 +44,7 @@ class Computer:
     @cached_property
     def key(self) -> Column | None:
         """The column that names each row."""
-        ids = (c for c in self.table.columns if c.is_id and c.distinct == self.table.rows)
+        ids = (c for c in self.table.columns if c.is_name and c.distinct == self.table.rows)
         return next(ids, None)
 
     @cached_property

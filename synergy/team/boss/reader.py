@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from synergy.analysis.database import Database
 from synergy.analysis.design import Amount, merged, resolve
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, InputError
@@ -14,6 +13,7 @@ from synergy.prompts import render
 from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design
 from synergy.report.study_memo import comparisons
+from synergy.tables.database import Database
 from synergy.team.briefer import Briefer
 from synergy.team.seams import BriefReader, Reading
 from synergy.text.words import fit

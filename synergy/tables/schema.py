@@ -1,17 +1,27 @@
 """What a loaded table holds, its columns found by the names that people type, and their SQL."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from synergy.errors import InputError
-from synergy.tables.profile import NO, YES
-from synergy.text.words import spaced, words
 
 MOST_GROUPS = 12
 _LISTED = 30
+_YES = frozenset(("yes", "true", "y", "ja", "oui", "sí", "1"))
+_NO = frozenset(("no", "false", "n", "nein", "non", "0"))
+
+Role = Literal["id", "measure", "rate", "flag", "date", "currency", "choices", "prose", "label"]
+
+
+class Ratio(NamedTuple):
+    """A column is `scale` times one column divided by another."""
+
+    top: str
+    bottom: str
+    scale: int
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,16 @@ class Column:
     unit: str = ""
     doubt: str = ""
     """Why it was left as text."""
+    separator: str = ""
+    role: Role = "label"
+    choices: tuple[str, ...] = ()
+    """The items that its cells list, the commonest first."""
+    ratio: Ratio | None = None
+    """Over several rows, it is the ratio of the sums."""
+    currency: str = ""
+    """The column that gives each amount's currency, if there are several."""
+    per: str = ""
+    """An id whose rows all have the same value here, as an order's lines have its total."""
 
     @property
     def sql(self) -> str:
@@ -40,7 +60,7 @@ class Column:
 
     @property
     def is_count(self) -> bool:
-        return self.type == "BIGINT" and not self.unit and self.low >= 0 and not self.is_id
+        return self.type == "BIGINT" and not self.unit and self.low >= 0 and self.role != "id"
 
     @property
     def is_flag(self) -> bool:
@@ -61,26 +81,20 @@ class Column:
         return named[0] if len(named) == 1 and self.distinct == 2 else None
 
     @property
-    def is_id(self) -> bool:
-        """It names things, so it is counted and never averaged."""
-        if self.type not in ("BIGINT", "VARCHAR") or self.is_flag or self.doubt:
-            return False
-        if words(spaced(self.name))[-1:] == ["id"]:
+    def is_name(self) -> bool:
+        """It names each of many things, such as users, so it makes no groups to compare."""
+        if self.role == "id":
             return self.distinct > MOST_GROUPS or self.distinct == self.filled > 4
-        if self.distinct <= MOST_GROUPS:
-            return False
-        if self.type == "VARCHAR":
-            return True
-        is_serial = self.high - self.low + 1 == self.distinct > 0.9 * self.filled
-        return is_serial or (self.position == 0 and self.distinct > 0.5 * self.filled)
+        return self.type == "VARCHAR" and self.distinct > MOST_GROUPS and not self.doubt
 
     @property
     def is_measure(self) -> bool:
-        return self.is_flag or (self.is_number and self.filled > 0 and not self.is_id)
+        return self.is_flag or (self.is_number and self.filled > 0 and self.role != "id")
 
     @property
     def is_grouping(self) -> bool:
-        return 2 <= self.distinct <= MOST_GROUPS and self.type != "DOUBLE" and not self.doubt
+        is_plain = self.type != "DOUBLE" and not self.doubt and not self.choices
+        return 2 <= self.distinct <= MOST_GROUPS and is_plain
 
     def find(self, typed: str) -> Any:
         """The value that is meant, or None."""
@@ -98,13 +112,38 @@ class Column:
     def outline(self) -> str:
         if self.doubt:
             held = f"left as text. {self.doubt}"
+        elif self.choices:
+            held = f"a list, split at {self.separator!r}, of {listed(map(literal, self.choices))}"
         elif self.values and self.distinct <= MOST_GROUPS:
             held = ", ".join(literal(value)[:60] for value in self.values)
         elif self.type == "VARCHAR":
             held = f"{self.distinct:,} different values"
         else:
             held = f"{self.low} to {self.high}{self.unit and f' {self.unit}'}"
-        return f"{self.sql} {self.type} ({held})"
+        return f"{self.sql} {self.type} ({'; '.join([held, *self._cautions()])})"
+
+    def _cautions(self) -> Iterator[str]:
+        if self.role == "id" and self.distinct < self.filled:
+            yield "an id that repeats"
+        elif self.role == "id" and self.is_number:
+            yield "an id"
+        if self.ratio:
+            yield f"{self.ratio.top} over {self.ratio.bottom}, so divide their sums"
+        if self.currency:
+            yield f"in each row's {self.currency}, so not to be added across them"
+        if self.per:
+            yield f"one value for each {self.per}"
+
+    def has(self, value: object) -> str:
+        """The SQL test that a cell is the value, or lists it."""
+        if not self.choices:
+            return f"{self.sql} = {literal(value)}"
+        return f"coalesce(list_contains({self.items}, {literal(value)}), false)"
+
+    @property
+    def items(self) -> str:
+        """The SQL for the list in a cell of choices."""
+        return f"regexp_split_to_array({self.sql}, {literal(rf' *[{self.separator}] *')})"
 
 
 @dataclass(frozen=True)
@@ -122,6 +161,17 @@ class Table:
 
     subquery: str = ""
     """If it stands for only some of that table's rows."""
+    key: str = ""
+    """The id that no two rows share."""
+    record: str = ""
+    """The id of what runs on over several rows, of which only one has its own details."""
+    noun: str = "rows"
+    """What the rows are, in the plural."""
+
+    @property
+    def repeated_ids(self) -> list[Column]:
+        """Those that several rows share, such as the user in a log of events."""
+        return [c for c in self.columns if c.role == "id" and 1 < c.distinct < c.filled]
 
     @property
     def sql(self) -> str:
@@ -140,7 +190,8 @@ class Table:
 
     def outline(self) -> str:
         columns = "; ".join(column.outline() for column in self.columns)
-        return f"{self.sql} ({self.locator}, {self.rows:,} rows): {columns}"
+        one = f", one for each {self.key}" * bool(self.key)
+        return f"{self.sql} ({self.locator}, {self.rows:,} rows{one}): {columns}"
 
 
 def listed(things: Iterable[object], last: str = "and") -> str:
@@ -157,9 +208,6 @@ def squeezed(value: object) -> str:
 
 def _plain(value: object) -> str:
     return str(value).strip().casefold()
-
-
-_YES, _NO = set(map(_plain, YES)), set(map(_plain, NO)) - {"none"}
 
 
 def identifier(text: str) -> str:

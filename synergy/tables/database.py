@@ -12,12 +12,13 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from synergy import libraries
-from synergy.analysis.schema import Column, Table, identifier, listed, literal, squeezed
 from synergy.errors import InputError, QueryError
 from synergy.reading import content
 from synergy.reading.sheets import cells
 from synergy.records import Table as Rows
 from synergy.records import content_id
+from synergy.tables.meaning import understood
+from synergy.tables.schema import Column, Table, identifier, listed, literal, squeezed
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
@@ -39,6 +40,7 @@ SECONDS = 20
 MOST_ROWS = 200
 _LONGEST = 10_000
 _FEW_VALUES = 60
+_MEANING = ("role", "choices", "ratio", "currency", "per")
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -66,6 +68,7 @@ class Database:
             except (InputError, OSError, duckdb.Error) as error:
                 self.skipped.append(str(error).splitlines()[0])
         self._stack()
+        self.tables = [understood(table, self.rows) for table in self.tables]
         for (stored,) in self.rows("SELECT table_name FROM duckdb_tables()"):
             if all(stored != table.name for table in self.tables):
                 self._db.execute(f"DROP TABLE {identifier(stored)}")
@@ -145,7 +148,7 @@ class Database:
         return Rows(columns=columns, rows=tuple(rows[:MOST_ROWS]), cut=len(rows) > MOST_ROWS)
 
     def _add(self, file: File, stored: str) -> None:
-        from synergy.analysis import loading
+        from synergy.tables import loading
 
         found, notes = loading.load(file.path, stored, self._db)
         self.notes += notes
@@ -206,11 +209,11 @@ class Database:
             query = f"SELECT count({c}), count(DISTINCT {c}), min({c}), max({c}) FROM {table}"
             ((filled, distinct, low, high),) = self.rows(query)
             values = self._commonest(c, table) if distinct <= _FEW_VALUES else ()
-            about = (known.unit, known.doubt) if known else ("", "")
-            if filled:
-                columns.append(
-                    Column(title, type, position, filled, distinct, values, low, high, *about)
-                )
+            about = (known.unit, known.doubt, known.separator) if known else ("", "", "")
+            column = Column(title, type, position, filled, distinct, values, low, high, *about)
+            if isinstance(known, Column):  # Some of the rows mean what all of them do.
+                column = replace(column, **{name: getattr(known, name) for name in _MEANING})
+            columns += [column] * bool(filled)
         return self.rows(f"SELECT count(*) FROM {table}")[0][0], tuple(columns)
 
     def _stack(self) -> None:

@@ -9,13 +9,13 @@ from pathlib import Path
 import duckdb
 
 from synergy import reading
-from synergy.analysis.schema import identifier, literal
 from synergy.errors import InputError
 from synergy.files import decode_text
 from synergy.reading.content import Column, Sheet
 from synergy.reading.sheets import cells, delimited
 from synergy.reading.sheets.columns import Origin, make_sheet
 from synergy.reading.sheets.totals import may_be_total
+from synergy.tables.schema import identifier, literal
 
 MOST_BYTES = 500_000_000
 _LARGE = 200_000

@@ -6,10 +6,10 @@ from experiments import save, trial
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synergy.analysis import loading
-from synergy.analysis.database import Database, File
-from synergy.analysis.results import calculate
 from synergy.errors import QueryError
+from synergy.tables import loading
+from synergy.tables.database import Database, File
+from synergy.tables.results import calculate
 
 
 def database(*paths):
