@@ -25,7 +25,7 @@ _READERS = {
     ".jsonl": "sheets.json_data",
 }
 SUFFIXES = tuple(_READERS)
-VERSION = 2
+VERSION = 3
 """Raise it when a file gives other passages or rows than before. An index then reads it again."""
 
 

@@ -127,7 +127,6 @@ def test_what_is_left_out_is_named_and_kept_as_text():
         "# Name,Town\nAnn,Rome\nBob,Oslo\nCy,Bern\n",
         "Price\n1,5\n2,25\n3\n",
         ",Sales\nAnn,1\nBob,2\nCy,4\n",
-        "Region,2023,2024\nNorth,1,2\nSouth,3,4\nWest,5,7\n",
         "Ann,30\nBob,40\nCy,50\n",
     ],
 )
@@ -292,12 +291,12 @@ def test_a_formula_needs_a_saved_result(result, value):
 
 
 def test_merged_labels_spread_and_merged_amounts_do_not():
-    rows = [["Region", 2023, None, 2024], [None, "H1", "H2", "H1", "H2"]]
+    rows = [["Region", "Air", None, "Sea"], [None, "In", "Out", "In", "Out"]]
     workbook = book([*rows, ["North", 1, 2, 3, 4], [None, 5, 6, 7]])
     for area in ("A1:A2", "B1:C1", "D1:E1", "A3:A4", "E3:E4"):
         workbook.active.merge_cells(area)
     [sheet] = saved(workbook).sheets
-    assert names(sheet) == ["Region", "2023 H1", "2023 H2", "2024 H1", "2024 H2"]
+    assert names(sheet) == ["Region", "Air In", "Air Out", "Sea In", "Sea Out"]
     assert sheet.rows == (("North", 1, 2, 3, 4), ("North", 5, 6, 7, None))
 
 

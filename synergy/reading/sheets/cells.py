@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,7 +27,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MONTH_NAMES = """january february march april may june july august september october november
     december"""
-_MONTHS = {
+MONTHS = {
     spelling: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4])
@@ -36,7 +37,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:T|,? | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+    r" ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?)?)?"
 )
 _DATE_FORMS = [
     re.compile(_WEEKDAY + form + _TIME, re.IGNORECASE | re.ASCII)
@@ -72,6 +73,10 @@ class Row(NamedTuple):
 
     def filled(self) -> list[Raw]:
         return [cell for cell in self.cells if cell]
+
+    def only(self, columns: Iterable[int]) -> "Row":
+        cells = [self.cells[index] if index < len(self.cells) else "" for index in columns]
+        return self._replace(cells=cells)
 
     def text(self) -> str:
         return " ".join(map(shown, self.filled()))
@@ -147,9 +152,10 @@ def _iso(parts: dict[str, str], day: str, month: str) -> str | None:
         year += 1900 if year >= 69 else 2000
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
-    zone = "Z" if parts["zone"].isalpha() else parts["zone"]
+    zone = "Z" if parts["zone"].isalpha() else parts["zone"].upper().lstrip("UTCGM")
+    zone = re.sub(r"(?<=[-+])(?=\d(:|$))", "0", zone)
     try:
-        number = _MONTHS.get(month.lower()) or int(month)
+        number = MONTHS.get(month.lower()) or int(month)
         return datetime.fromisoformat(
             f"{year:04}-{number:02}-{int(day):02}"
             f"T{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}{zone}"

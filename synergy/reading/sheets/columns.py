@@ -1,17 +1,20 @@
 """Typing each column on the evidence of all its cells, or saying why that cannot be done."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from synergy.errors import InputError
 from synergy.reading.content import Cell, Column, Sheet
 from synergy.reading.sheets import cells
 from synergy.reading.sheets.cells import Moment, Raw, Row, quoted, shown
+from synergy.reading.sheets.periods import as_dates
 from synergy.text.numbers import CellNumber, Mark, is_identifier
 
 MAX_CELLS = 5_000_000
+SEPARATOR = "; "
 _DATE_NAME = re.compile(r"(?!.*to[ _-]date)(?:.*[ _.])?date", re.IGNORECASE)
 _POINT_CURRENCIES = ("$", "US$", "£", "¥", "₹")
 
@@ -78,8 +81,14 @@ class _Evidence:
                     self.orders.setdefault("day" if moment.day_first else "month", cell)
 
 
-def make_sheet(names: Sequence[str], rows: Sequence[Row], origin: Origin, title: str = "") -> Sheet:
-    """Every row has one cell for each name."""
+def make_sheet(
+    names: Sequence[str],
+    rows: Sequence[Row],
+    origin: Origin,
+    title: str = "",
+    lists: Collection[int] = (),
+) -> Sheet:
+    """Every row has one cell for each name. `lists` are the columns whose cells are lists."""
     table = [
         _Evidence(name, [row.cells[index] for row in rows])
         for index, name in enumerate(_unique(names))
@@ -87,10 +96,10 @@ def make_sheet(names: Sequence[str], rows: Sequence[Row], origin: Origin, title:
     marks = {mark for column in table for mark in column.marks}
     orders = {order for column in table for order in column.orders}
     columns, values = [], []
-    for column in table:
+    for index, column in enumerate(table):
         try:
-            typed = _typed(column, marks, orders, origin)
-            head = Column(column.name, "text")
+            typed = None if index in lists else _typed(column, marks, orders, origin)
+            head = Column(column.name, "text", separator=SEPARATOR * (index in lists))
         except _DoubtError as doubt:
             row = rows[column.cells.index(doubt.cell)]
             text = f"{origin.at([row])} has {quoted(doubt.cell)}, {doubt.cause}"
@@ -129,6 +138,8 @@ def _typed(
         raise _DoubtError(
             cells.UNCOMPUTED, "a formula with no saved result. Open the workbook and save it again."
         )
+    if not column.moments and (starts := as_dates([shown(cell) for cell in column.present])):
+        return Column(column.name, "date"), dict(zip(column.present, starts, strict=True))
     if not (column.figures or column.moments):
         return None
     if len(column.figures) == len(column.present):
@@ -217,5 +228,20 @@ def _dates(column: _Evidence, table: set[str], origin: Origin) -> dict[Raw, Cell
         cell: (moment.day_first if "day" in orders else moment.month_first) or ""
         for cell, moment in column.moments.items()
     }
+    moments = {cell: datetime.fromisoformat(date) for cell, date in dates.items()}
+    if needs_utc({moment.utcoffset() for moment in moments.values()}):
+        origin.note(utc_note(column.name))
+        moments = {cell: m.astimezone(UTC) if m.tzinfo else m for cell, m in moments.items()}
+    dates = {cell: moment.replace(tzinfo=None).isoformat() for cell, moment in moments.items()}
     timed = any(not date.endswith("T00:00:00") for date in dates.values())
     return {cell: date if timed else date[:10] for cell, date in dates.items()}
+
+
+def needs_utc(offsets: Iterable[timedelta | None]) -> bool:
+    """Times from one place, in summer or winter, stay as its clocks showed them."""
+    given = [offset for offset in offsets if offset is not None]
+    return bool(given) and max(given) - min(given) > timedelta(hours=1)
+
+
+def utc_note(name: str) -> str:
+    return f'the times in "{name}" are from several zones, and are read in UTC.'

@@ -38,6 +38,7 @@ def parse(text: str, path: Path) -> tuple[Document, str]:
         lines = [line for line in text[:200_000].split("\n")[:200] if line.strip()]
         if _is_prose(lines):
             return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),)), ""
+        lines = [line for line in lines if not line.startswith("# ")] or lines
         delimiter = _delimiter(lines, "\t" if path.suffix.lower() == ".tsv" else ",")
     origin = Origin(path, place="line", delimiter=delimiter)
     origin.check_size(text.count(delimiter) + text.count("\n"))

@@ -1,7 +1,6 @@
 """A grid of cells as people lay it out, parted into tables and the text around them."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -9,25 +8,22 @@ from synergy.errors import InputError
 from synergy.reading.content import Document, Section, Sheet
 from synergy.reading.sheets.cells import Row, is_label, is_value, shown
 from synergy.reading.sheets.columns import Origin, make_sheet
+from synergy.reading.sheets.crosstab import lengthened
 from synergy.reading.sheets.header import (
     SAMPLE,
     at,
-    grouped,
     is_header,
     is_narrow,
     table_start,
     typed_columns,
     units_under,
 )
+from synergy.reading.sheets.levels import Name, header_span, names_of
+from synergy.reading.sheets.lists import join_lists
+from synergy.reading.sheets.outlines import fill_down, flatten
+from synergy.reading.sheets.parts import FOOTNOTE, captions, is_same, tables_in, used_columns
+from synergy.reading.sheets.sums import split_sums
 from synergy.reading.sheets.totals import split_totals
-
-_FOOTNOTE = re.compile(
-    r"(?:sources?|notes?|quelle|remarks?) ?(?::|$)"
-    r"|(?:generated|exported|printed|downloaded|prepared"
-    r"|last updated)(?: on| by| at| from|:| \d)|end of (?:report|file|data)|page \d|\(?\d+ (?:rows"
-    r"|records)|[*†©]|# |copyright\b",
-    re.IGNORECASE,
-)
 
 
 def read_grid(rows: Sequence[Row], origin: Origin) -> Document:
@@ -37,11 +33,15 @@ def read_grid(rows: Sequence[Row], origin: Origin) -> Document:
     if _is_prose(rows):
         text = [row.text() for row in rows]
     else:
-        parts = [part for side in _side_by_side(rows) for part in _stacked(side)]
-        for number, part in enumerate(parts, 1):
-            name = origin.name if number == 1 else f"{origin.name} table {number}".strip()
-            sheet, around = _table(part, replace(origin, name=name))
-            sheets.append(sheet)
+        parts = tables_in(rows)
+        for number, (part, caption) in enumerate(zip(parts, captions(parts), strict=True), 1):
+            name = (
+                f"{origin.name} {caption or f'table {number}'}".strip()
+                if parts[1:]
+                else origin.name
+            )
+            found, around = _table(part, replace(origin, name=name))
+            sheets += found
             text += around
         if len(parts) > 1:
             origin.note(f"{len(parts)} tables were found and are read separately.")
@@ -56,131 +56,89 @@ def _is_prose(rows: Sequence[Row]) -> bool:
     if len(rows) <= table_start(rows) + 1:
         return True
     lines = [row.text() for row in rows]
-    wordy = sum(len(line.split()) > 5 or bool(_FOOTNOTE.match(line)) for line in lines)
+    wordy = sum(len(line.split()) > 5 or bool(FOOTNOTE.match(line)) for line in lines)
     return 2 * wordy >= len(lines)
 
 
-def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
-    """An empty column parts two tables if each has its own labels and they differ in extent."""
-    used = _used(rows)
-    for position in range(2, len(used) - 1):
-        cut = used[position]
-        if cut - used[position - 1] == 1:
-            continue
-        left = [Row(n, cells[:cut], height) for n, cells, height in rows if any(cells[:cut])]
-        right = [Row(n, cells[cut:], height) for n, cells, height in rows if any(cells[cut:])]
-        lines = [[row.number for row in side if len(row.filled()) > 1] for side in (left, right)]
-        typed = typed_columns(right[1:])
-        if all(lines) and typed and 0 not in typed and lines[0] != lines[1]:
-            return [left, *_side_by_side(right)]
-    return [rows]
-
-
-def _used(rows: Sequence[Row]) -> list[int]:
-    used: set[int] = set()
-    for row in rows:
-        if len(used) < len(row.cells) or max(used) >= len(used):
-            used.update(index for index, cell in enumerate(row.cells) if cell)
-    return sorted(used)
-
-
-def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
-    """An empty row parts two tables if a different header follows it."""
-    begin, start = 0, table_start(rows)
-    for position in range(1, len(rows) - 1):
-        if position < start + 2 or rows[position].touches(rows[position - 1]):
-            continue
-        ahead = range(position, min(position + 4, len(rows) - 1))
-        head = next((i for i in ahead if len(rows[i].filled()) > 1), None)
-        if head is None or _FOOTNOTE.match(rows[position].text()):
-            continue
-        body = rows[start + 1 : min(position, start + SAMPLE)]
-        if _starts_table(rows[head], rows[head + 1], rows[start], body, head > position):
-            yield rows[begin:position]
-            begin, start = position, head
-    yield rows[begin:]
-
-
-def _starts_table(row: Row, first: Row, header: Row, body: Sequence[Row], titled: bool) -> bool:
-    if _same(row, header) or not first.touches(row) or len(first.filled()) < 2:
-        return False
-    if len(row.filled()) < len(first.filled()) - 1:
-        return False
-    labels = all(map(is_label, row.filled()))
-    if not labels and (len(row.filled()) < 3 or not _is_run_of_years(row)):
-        return False
-    typed, own = typed_columns(body), typed_columns([first])
-    over = sum(bool(at(row, index)) for index in typed)
-    if not over and not any(at(row, index) for index in own - typed):
-        return False
-    return over > 1 or titled or own != typed or row.filled()[0] == header.filled()[0]
-
-
-def _is_run_of_years(row: Row) -> bool:
-    years = [shown(cell) for cell in row.filled()[1:]]
-    if not re.fullmatch(r"(?:19|20)\d\d", years[0]):
-        return False
-    return years == [str(int(years[0]) + step) for step in range(len(years))]
-
-
-def _same(row: Row, header: Row) -> bool:
-    if shown(at(row, 0)).casefold() != shown(at(header, 0)).casefold():
-        return False
-    return row.text().casefold() == header.text().casefold()
-
-
-def _table(rows: Sequence[Row], origin: Origin) -> tuple[Sheet, list[str]]:
+def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]:
     """The table, and the lines that were left out of it."""
     start = table_start(rows)
-    above, header, body = list(rows[:start]), rows[start], list(rows[start + 1 :])
-    footer = _footer(header, body)
-    body = body[: len(body) - len(footer)]
-    names = [shown(cell) for cell in header.cells]
-    if not is_header(header, body):
+    footer = _footer(rows[start], list(rows[start + 1 :]))
+    rows = rows[: len(rows) - len(footer)]
+    if marked := _marked_totals(rows[start], rows[start + 1 :]):
+        origin.note(f"totals are left out of the table ({origin.at(marked)}).")
+        rows = [row for row in rows if row not in marked]
+    title, names, body = _headed(rows, start, origin)
+    used = sorted({*used_columns(body), *(index for index, name in enumerate(names) if name)})
+    origin.check_size(len(used) * len(body))
+    whole = len(used) == used[-1] + 1
+    body = [row if whole and len(row.cells) == len(used) else row.only(used) for row in body]
+    names = [names[index] if index < len(names) else () for index in used]
+    body, totals = split_totals(body, typed_columns(body), origin)
+    around = [_line(names, row) for row in [*(row.only(used) for row in marked), *totals]]
+    labels, body, heads = flatten(body, origin)
+    body, sums = (body, []) if heads else split_sums(body, origin, totalled=bool(totals or marked))
+    around += [_line(names, row) for row in [*heads, *sums]]
+    names = [*names[:1] * labels, *names]
+    body, doubt = fill_down(names, body, origin)
+    names, body, lists = join_lists(names, body, origin)
+    sheets = []
+    for number, (columns, records) in enumerate(lengthened(names, body, origin)):
+        own = replace(origin, name=f"{origin.name} other columns".strip()) if number else origin
+        listed = [index for index, name in enumerate(columns) if name in lists]
+        sheet = make_sheet([" ".join(name) for name in columns], records, own, title, listed)
+        first = replace(sheet.columns[0], doubt=doubt or sheet.columns[0].doubt)
+        sheets.append(replace(sheet, columns=(first, *sheet.columns[1:])))
+    if footer:
+        origin.note(f"the text below the table is left out of it ({origin.at(footer)}).")
+    return sheets, around + [row.text() for row in footer]
+
+
+def _line(names: Sequence[Name], row: Row) -> str:
+    pairs = zip(map(" ".join, names), map(shown, row.cells), strict=True)
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+
+
+def _marked_totals(header: Row, body: Sequence[Row]) -> list[Row]:
+    """A first or last row of bare figures, with a word past the last column to say what it is."""
+    named = used_columns([header])[-1] + 1
+    past = [row for row in body if any(row.cells[named:])]
+    if len(past) != 1 or len(body) < 2 or past[0] not in (body[0], body[-1]):
+        return []
+    *figures, word = past[0].filled()
+    bare = not past[0].cells[used_columns([header])[0]] and all(map(is_value, figures))
+    return past if bare and figures and is_label(word) else []
+
+
+def _headed(rows: Sequence[Row], start: int, origin: Origin) -> tuple[str, list[Name], list[Row]]:
+    """The title, the names of the columns, and the rows under them."""
+    top, end = header_span(rows, start)
+    header, body = rows[start], list(rows[end:])
+    if end == start + 1 and not is_header(header, body) and top == start:
         origin.note(f"no header was found, so {origin.at([header])} is read as data.")
         names, body = [], [header, *body]
     else:
-        if body and any(map(is_value, header.filled())) and not _has_two_values(header):
+        if end - top > 1:
+            origin.note(f"{origin.at(rows[top:end])} are read as one header.")
+        elif body and any(map(is_value, header.filled())) and not _has_two_values(header):
             origin.note(f"{origin.at([header])} is read as the header. Add one if it is data.")
-        titles = {row.text() for row in above}  # Printed reports repeat these on every page.
-        body = [r for r in body if not (_same(r, header) or (titles and r.text() in titles))]
-        if above and (both := grouped(above[-1], header)):
-            names = both
-            above.pop()
+        # Printed reports repeat these on every page.
+        again = {row.text() for row in rows[:end] if row is not header}
+        body = [r for r in body if not (is_same(r, header) or (again and r.text() in again))]
+        names = names_of(rows[top:end])
         if body and units_under(body[0], body[1:]):
             units = [shown(cell).strip("()[]") if is_label(cell) else "" for cell in body[0].cells]
-            names = [f"{n} ({u})" if u else n for n, u in zip_longest(names, units, fillvalue="")]
+            pairs = zip_longest(names, units, fillvalue=())
+            names = [(*name, f"({unit})") if unit else tuple(name) for name, unit in pairs]
             body = body[1:]
     if origin.delimiter:
-        _check_widths(header, body, origin)
-    used = sorted({*_used(body), *(index for index, name in enumerate(names) if name)})
-    origin.check_size(len(used) * len(body))
-    whole = len(used) == used[-1] + 1
-    body = [
-        row
-        if whole and len(row.cells) == len(used)
-        else Row(row.number, [at(row, index) for index in used])
-        for row in body
-    ]
-    names = [names[index] if index < len(names) else "" for index in used]
-    body, totals = split_totals(body, typed_columns(body), origin)
-    if footer:
-        origin.note(f"the text below the table is left out of it ({origin.at(footer)}).")
-    around = [
-        "; ".join(
-            f"{name}: {shown(cell)}" if name else shown(cell)
-            for name, cell in zip(names, row.cells, strict=True)
-            if cell
-        )
-        for row in totals
-    ]
-    title = " ".join(row.text() for row in above)
-    return make_sheet(names, body, origin, title), around + [row.text() for row in footer]
+        _check_widths(max(rows[top:end], key=lambda row: len(row.cells)), body, origin)
+    return " ".join(row.text() for row in rows[:top]), names, body
 
 
 def _has_two_values(header: Row) -> bool:
     """Several years or dates in order make a sure header. One may be a coincidence."""
-    return sum(map(is_value, header.cells)) > 1 and not any(map(is_label, header.cells[1:]))
+    return sum(map(is_value, header.cells)) > 1
 
 
 def _footer(header: Row, body: list[Row]) -> list[Row]:
@@ -193,8 +151,8 @@ def _footer(header: Row, body: list[Row]) -> list[Row]:
         filled = row.filled()
         first, column = shown(filled[0]), row.cells.index(filled[0])
         figures = any(is_value(at(row, index)) for index in typed - {column})
-        marked = bool(_FOOTNOTE.match(first)) or (first.endswith(":") and not figures)
-        marked = marked and not _FOOTNOTE.match(shown(at(body[0], column)))
+        marked = bool(FOOTNOTE.match(first)) or (first.endswith(":") and not figures)
+        marked = marked and not FOOTNOTE.match(shown(at(body[0], column)))
         apart = not row.touches(body[position - 1])
         if len(filled) > 1 or narrow:
             if not marked or (len(filled) >= width and (figures or not (typed or apart))):

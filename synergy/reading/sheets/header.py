@@ -151,21 +151,3 @@ def _are_periods(row: Row, below: Sequence[Row], typed: set[int]) -> bool:
 
 def _is_year(number: float) -> bool:
     return 1900 <= number <= 2100 and number == int(number)
-
-
-def grouped(upper: Row, header: Row) -> list[str] | None:
-    """Names such as "2024 Q1", where the row above spreads its labels over several columns."""
-    names = [shown(cell) for cell in header.cells]
-    given = [name for name in names if name]
-    repeated = len(set(given)) < len(given)
-    stacked = any(cell and cell == at(upper, index) for index, cell in enumerate(header.cells))
-    if not header.touches(upper) or len(upper.filled()) < 2 or not (repeated or stacked):
-        return None
-    group = ""
-    for index, name in enumerate(names):
-        group = shown(at(upper, index)) or group
-        if name and group == name:
-            group = ""
-        elif name or at(upper, index):
-            names[index] = f"{group} {name}".strip()
-    return names

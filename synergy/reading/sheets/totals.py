@@ -98,10 +98,10 @@ def _adds_up(
     """Whether half its figures or more sum the group. Prices and rates do not add up."""
     if len(group) < least:
         return False
-    stated = {i: figure for i in typed if (figure := _figure(row.cells[i])) and any(figure[:2])}
+    stated = {i: figure for i in typed if (figure := figure_of(row.cells[i])) and any(figure[:2])}
     matches = 0
     for index, figure in stated.items():
-        parts = [part for other in group if (part := _figure(other.cells[index]))]
+        parts = [part for other in group if (part := figure_of(other.cells[index]))]
         for value, terms in (
             (figure.point, [part.point or 0.0 for part in parts]),
             (figure.comma, [part.comma or 0.0 for part in parts]),
@@ -115,6 +115,6 @@ def _adds_up(
     return matches > 0 and 2 * matches >= len(stated)
 
 
-def _figure(cell: Raw) -> CellNumber | None:
+def figure_of(cell: Raw) -> CellNumber | None:
     found = meaning(cell)
     return found if isinstance(found, CellNumber) else None

@@ -3,7 +3,7 @@
 import re
 import warnings
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -39,7 +39,7 @@ class _Layout:
 
 def read(path: Path) -> Document:
     check_package(path)
-    parts = []
+    parts = {}
     with path.open("rb") as file, zipfile.ZipFile(path) as package, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # About styles and extensions, which change no value.
         books = [name for name in package.namelist() if re.search(r"workbook\d*\.xml$", name)]
@@ -51,14 +51,23 @@ def read(path: Path) -> Document:
             origin = Origin(path, clean(tab.title))
             if tab.sheet_state != "visible":
                 origin.note("the tab is hidden and is left out.")
-                parts.append(Document(notes=tuple(origin.notes)))
+                parts[origin.name] = Document(notes=tuple(origin.notes))
                 continue
             with package.open(tab._worksheet_path) as source:
                 layout = _layout(source, stale, origin)
-            parts.append(read_grid(_rows(tab, layout, origin), origin))
+            parts[origin.name] = read_grid(_rows(tab, layout, origin), origin)
+    return book_of(parts)
+
+
+def book_of(tabs: dict[str, Document]) -> Document:
+    parts = tabs.values()
+    sheets = [sheet for part in parts for sheet in part.sheets]
+    if len(filled := [name for name, part in tabs.items() if part.sheets]) == 1:
+        # The name of the only tab does not tell its tables apart.
+        sheets = [replace(s, name=s.name.removeprefix(f"{filled[0]} ")) for s in sheets]
     return Document(
         tuple(section for part in parts for section in part.sections),
-        tuple(sheet for part in parts for sheet in part.sheets),
+        tuple(sheets),
         tuple(note for part in parts for note in part.notes),
     )
 

@@ -1,0 +1,144 @@
+"""Rows that are the sum of others, whatever they are called. Small numbers add up by chance."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from synergy.reading.sheets.cells import Row, is_missing, shown
+from synergy.reading.sheets.columns import Origin
+from synergy.reading.sheets.header import SAMPLE, typed_columns
+from synergy.reading.sheets.periods import period
+from synergy.reading.sheets.totals import figure_of
+from synergy.text.numbers import written
+
+SURE = 200.0
+"""The odds against chance from which a row is taken for a sum."""
+_GROUP = 1000
+
+
+class Figures:
+    """A table's labels and amounts. A row is given by its position."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows, sample = rows, rows[:SAMPLE]
+        self.amounts = [
+            index
+            for index in sorted(typed_columns(rows) - {0})
+            if any(figure_of(row.cells[index]) for row in sample)
+            and not all(period(shown(row.cells[index])) for row in sample if row.cells[index])
+        ]
+        self.labels = [index for index in range(len(rows[0].cells)) if index not in self.amounts]
+        self._usual = [
+            i for i in self.labels if 2 * sum(bool(r.cells[i]) for r in sample) > len(sample)
+        ]
+        self._commas = {
+            i
+            for i in self.amounts
+            if any((f := figure_of(r.cells[i])) and f.point is None for r in sample)
+        }
+        self._shapes = Counter(_shape(shown(row.cells[i])) for row in sample for i in self.labels)
+
+    def value(self, position: int, column: int) -> float:
+        figure = figure_of(self.rows[position].cells[column])
+        return (figure and figure.under("," if column in self._commas else ".")) or 0.0
+
+    def words(self, position: int) -> list[str]:
+        return [shown(cell) for i in self.labels if (cell := self.rows[position].cells[i])]
+
+    def is_bare(self, position: int) -> bool:
+        """Whether it lacks a label that records have."""
+        return not all(self.rows[position].cells[index] for index in self._usual)
+
+    def may_be_sum(self, position: int) -> bool:
+        """A row with an id or a date of its own, or with all of several labels, is a record."""
+        if len(self._usual) > 1 and not self.is_bare(position):
+            return False
+        words = self.words(position)
+        own = (period(w) or ("0" in _shape(w) and self._shapes[_shape(w)] > 1) for w in words)
+        return len(words) < 2 and not any(own)
+
+    def odds(self, position: int, group: Sequence[int]) -> float:
+        """Roughly the odds against its summing the group by chance, or 0 if it does not."""
+        found: dict[tuple[int, ...], float] = {}
+        matched = missed = 0
+        for column in self.amounts:
+            cell, total = self.rows[position].cells[column], self.value(position, column)
+            terms = [term for other in group if (term := self.value(other, column))]
+            if is_missing(cell) or not (total or terms):
+                continue
+            if not adds_up(total, terms):
+                # A rate does not add up. A whole number that does not may be an id.
+                if total.is_integer() and "%" not in shown(cell) and not self.is_bare(position):
+                    return 0
+                missed += min(terms, default=0) > total or total > max(terms, default=0)
+                continue
+            matched += 1
+            cents = [round(term * 100) for term in terms]
+            steps = tuple(cent // (math.gcd(*cents) or 1) for cent in cents)
+            signs = 30 if min(terms) < 0 < max(terms) else 1
+            spread = sum(map(abs, steps)) * signs * 5.0 ** min(len(terms) - 2, 9)
+            found[steps] = max(spread, 1) if terms[1:] else 1  # Columns in proportion count once.
+        return math.prod(found.values()) if matched and matched >= missed else 0
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"\d+", "0", label)
+
+
+def adds_up(total: float, terms: Sequence[float]) -> bool:
+    """Whole numbers must add up exactly, and others to within their rounding."""
+    places = max(len(written(number).partition(".")[2]) for number in [total, *terms[:20]])
+    slack = 0.51 * math.sqrt(len(terms) + 1) * 10**-places if places > 1 else 0
+    return bool(terms) and math.isclose(sum(terms), total, rel_tol=1e-9, abs_tol=slack)
+
+
+def split_sums(rows: list[Row], origin: Origin, totalled: bool) -> tuple[list[Row], list[Row]]:
+    """The data, and its sums. `totalled` says that a total was already found by its name."""
+    if len(rows) < 3 or not (table := Figures(rows)).amounts:
+        return rows, []
+    last = len(rows) - 1
+    readings = [_running(table, bare=True), _running(table, bare=False)]
+    for edge, others in ((0, range(1, last + 1)), (last, range(last))):
+        if not totalled and table.may_be_sum(edge) and (odds := table.odds(edge, others)):
+            readings.insert(0, {edge: odds})
+    for found in readings:
+        odds = math.prod(
+            min(odds * _set_apart(table, at), 1e9) for at, odds in [*found.items()][:9]
+        )
+        # Within a table there are many places at which chance can strike.
+        if found and odds >= (SURE if {0, last} & found.keys() else SURE * 10 * len(rows)):
+            sums = [rows[position] for position in found]
+            origin.note(f"a row that is the sum of others is left out ({origin.at(sums)}).")
+            return [row for position, row in enumerate(rows) if position not in found], sums
+    if not totalled and any(last in found for found in readings):
+        origin.note(
+            f"{origin.at(rows[-1:])} is the sum of rows above it, which may be chance, and is kept "
+            "as data. Delete it if it is a total."
+        )
+    return rows, []
+
+
+def _set_apart(table: Figures, position: int) -> float:
+    gap = position > 0 and not table.rows[position].touches(table.rows[position - 1])
+    return SURE / 2 if table.is_bare(position) or gap else 1
+
+
+def _running(table: Figures, bare: bool) -> dict[int, float]:
+    """Each row that sums the rows since the last such row, or all the rows before it."""
+    found: dict[int, float] = {}
+    kept: list[int] = []
+    start = 0
+    for position in range(len(table.rows)):
+        last = position == len(table.rows) - 1
+        near = len(kept) - start <= (_GROUP if bare else 30)
+        groups = [kept[start:]] if near or last else []
+        groups += [kept] if start and (last or len(kept) < 30) else []
+        if groups and (table.is_bare(position) or not bare) and table.may_be_sum(position):
+            least = 1 if bare and found else 2
+            odds = max((table.odds(position, g) for g in groups if len(g) >= least), default=0)
+            if odds:
+                found[position], start = odds, len(kept)
+                continue
+        kept.append(position)
+    return found
