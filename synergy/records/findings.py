@@ -14,7 +14,7 @@ FindingKind = Literal[
 ]
 Check = Literal[
     "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
-    "unsteady", "power",
+    "unsteady", "power", "join",
 ]  # fmt: skip
 MetricRole = Literal["primary", "guardrail", "other"]
 Interval = tuple[float, float]

@@ -115,8 +115,12 @@ class Database:
         ):
             self.select(f"SELECT * FROM {rows} LIMIT 0")
             raise QueryError(f"The condition must be on {table.name} alone, and fit some rows.")
-        count, columns = self._profile(rows, table.columns)
-        return replace(table, rows=count, columns=columns, subquery=rows)
+        return self.profiled(replace(table, subquery=rows))
+
+    def profiled(self, table: Table) -> Table:
+        """With the counts and values that its subquery gives. Its columns keep their meaning."""
+        count, columns = self._profile(table.sql, table.columns)
+        return replace(table, rows=count, columns=columns)
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         """Of a query that our own code wrote."""

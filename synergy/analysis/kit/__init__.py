@@ -1,0 +1,1 @@
+"""The analyst's kit: each part returns findings with a chart."""
