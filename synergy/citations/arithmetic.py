@@ -58,8 +58,8 @@ def worked_out(figure: Figure, given: Sequence[Figure]) -> str | None:
 
 
 def has_figure_from(expression: str, sources: Iterable[Source]) -> bool:
-    """Whether a sum starts from something that a source gives."""
-    given = [number for source in sources for number in _numbers(source.text)]
+    """Whether a sum starts from something that a source gives. A note's examples are no data."""
+    given = [number for s in sources if s.kind != "note" for number in _numbers(s.text)]
     forms = {round(v, 9) for g in given for v in (g.value, g.value / 100, g.value * 100)}
     return any(round(number.value, 9) in forms for number in _numbers(expression))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from synergy.citations import model_judge
+from synergy.citations import model_judge, notes
 from synergy.citations.arithmetic import unbacked
 from synergy.citations.cells import Cells
 from synergy.citations.checker import Checker
@@ -43,6 +43,10 @@ class ReplyChecker:
                 *cited
             }
             sources = cited if cited and not is_elsewhere else [q.source for q in judged.evidence]
+            noted = [note for note in self._notes if note.label in tagged.labels]
+            if judged.status == "assumed":
+                judged, methods = self._on_method(sentence, judged, noted, has_evidence=bool(cited))
+                sources = [*cited, *methods] if noted or methods else sources
             claims.append(
                 Claim(
                     id=content_id(run, by, turn, sentence),
@@ -53,7 +57,7 @@ class ReplyChecker:
                     status=judged.status,
                     kind=judged.kind,
                     sources=tuple(dict.fromkeys(source.id for source in sources)),
-                    cites=bool(cited),
+                    cites=bool(cited or noted),
                     reason=judged.reason * (judged.kind == "fact" or bool(judged.unsourced)),
                     unsourced=_spans(judged.unsourced, sentence),
                 )
@@ -113,6 +117,18 @@ class ReplyChecker:
                 doubted = [figure for figure in doubted if figure in lacking]
         return replace(judged, unsourced=tuple(doubted))
 
+    def _on_method(
+        self, sentence: str, judged: Judgement, noted: list[Source], *, has_evidence: bool
+    ) -> tuple[Judgement, list[Source]]:
+        """For a sentence that no evidence supports, with the notes that it may cite."""
+        if judged.kind == "proposal":
+            return judged, notes.advising(sentence, noted)
+        if has_evidence:
+            return judged, []
+        if taught := notes.teaching(sentence, noted or notes.resembling(sentence, self._notes)):
+            return Judgement("assumed", kind="inference"), taught
+        return replace(judged, reason=notes.NO_EVIDENCE) if noted else judged, []
+
     def _is_settled(self, sentence: str, code: list[range]) -> bool:
         is_quoted = sentence in self._lists or self._all.is_quoted(sentence)
         return is_quoted or _is_all_code(sentence, code) or self.is_by_code(sentence)
@@ -121,7 +137,7 @@ class ReplyChecker:
         return Case(sentence, self._cited(tagged) or model_judge.nearest(sentence, self._all))
 
     def _cited(self, tagged: Tagged) -> list[Source]:
-        return list({s.id: s for s in self.shown if s.label in tagged.labels}.values())
+        return list({s.id: s for s in self._evidence if s.label in tagged.labels}.values())
 
     def _checker(self, sources: Sequence[Source]) -> Checker:
         ids = {source.id for source in sources}
@@ -129,7 +145,15 @@ class ReplyChecker:
 
     @cached_property
     def _all(self) -> Checker:
-        return self._checker(self.shown)
+        return self._checker(self._evidence)
+
+    @cached_property
+    def _evidence(self) -> list[Source]:
+        return [source for source in self.shown if source.kind != "note"]
+
+    @cached_property
+    def _notes(self) -> list[Source]:
+        return [source for source in self.shown if source.kind == "note"]
 
     @cached_property
     def _lists(self) -> dict[str, Source]:

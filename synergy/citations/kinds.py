@@ -22,28 +22,34 @@ _FOR_A_FACT = 0.2
 
 @lru_cache(maxsize=20_000)
 def kind_of(sentence: str) -> ClaimKind:
-    centre, *weights = _fitted()
-    scores = np.einsum("ij,j", weights, _unit(entailer.manner(sentence) - centre))
-    scores[_KINDS.index("fact")] += _FOR_A_FACT
-    return _KINDS[int(scores.argmax())]
+    found = scores(sentence, "kinds", _KINDS)
+    found[_KINDS.index("fact")] += _FOR_A_FACT
+    return _KINDS[int(found.argmax())]
+
+
+def scores(sentence: str, examples: str, kinds: tuple[str, ...]) -> Vector:
+    """How like it is to each kind of sentence in the text file of that name, beside this one."""
+    centre, *weights = _fitted(examples, kinds)
+    found: Vector = np.einsum("ij,j", weights, _unit(entailer.manner(sentence) - centre))
+    return found
 
 
 @cache
-def _fitted() -> Vector:
+def _fitted(examples: str, kinds: tuple[str, ...]) -> Vector:
     """The examples' mean state, and then each kind's weights."""
-    text = Path(__file__).with_suffix(".txt").read_text("utf-8")
-    name = f"kinds-{content_id(text, _RIDGE)}.npy"
-    fitted: Vector = np.load(hub.made_from(entailer.NAME, name, lambda: _fit(text)))
+    text = Path(__file__).with_name(f"{examples}.txt").read_text("utf-8")
+    name = f"{examples}-{content_id(text, _RIDGE)}.npy"
+    fitted: Vector = np.load(hub.made_from(entailer.NAME, name, lambda: _fit(text, kinds)))
     return fitted
 
 
-def _fit(text: str) -> bytes:
+def _fit(text: str, kinds: tuple[str, ...]) -> bytes:
     examples, kind = {}, ""
     for line in text.splitlines()[1:]:
         if line.startswith("["):
             kind = line.strip("[]")
         else:
-            examples[line] = [kind == one for one in _KINDS]
+            examples[line] = [kind == one for one in kinds]
     states = np.array(encoder.each(entailer.manner, examples))
     rows = np.array([_unit(state) for state in states - states.mean(axis=0)])
     wanted = np.array([*examples.values()], float)

@@ -45,7 +45,7 @@ class RoleMember:
         briefing, budget = assignment.briefing, assignment.briefing.evidence_tokens
         passages = (await desk.search(assignment.topic)).passages
         found = (shown([passage]) for passage in passages if passage.kind != "note")
-        notes = (quoted(passage.text) for passage in passages if passage.kind == "note")
+        notes = (shown([passage]) for passage in passages if passage.kind == "note")
         told = {*briefing.private, *(claim.text for claim in briefing.heard)}
         facts = dict.fromkeys([*await _proved(assignment, desk), *briefing.tests, *briefing.facts])
         budget = max(budget - sum(map(estimate_tokens, briefing.findings)), budget // 2)

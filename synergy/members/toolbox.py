@@ -23,7 +23,10 @@ _FINDINGS = 14
 
 
 def shown(sources: Iterable[Source]) -> str:
-    return "\n".join(f"[{source.label}] {quoted(source.headed)}" for source in sources)
+    return "\n".join(
+        f"[{s.label}] {quoted(s.headed)}" + " (a method note, not evidence)" * (s.kind == "note")
+        for s in sources
+    )
 
 
 def built_in(desk: Desk) -> dict[str, Tool]:

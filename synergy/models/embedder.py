@@ -1,15 +1,17 @@
 """Sentence vectors: MiniLM for closeness in meaning, and SYNERGY_EMBEDDER for documents."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Protocol
 
 import numpy as np
 
 from synergy.errors import InputError, ModelError
-from synergy.models import encoder
+from synergy.models import encoder, hub
 from synergy.models.encoder import Encoder, Vector
+from synergy.records import content_id
 from synergy.settings import OPENAI, Settings, is_loopback
 from synergy.text.words import estimate_tokens
 
@@ -23,9 +25,13 @@ def load() -> Encoder:
     return encoder.load(NAME, WINDOW)
 
 
-@lru_cache(maxsize=20_000)
 def embed(text: str) -> Vector:
-    return unit(load().states(text).mean(axis=0))
+    return _vector(NAME, WINDOW, text)
+
+
+@lru_cache(maxsize=20_000)
+def _vector(model: str, window: int, text: str) -> Vector:
+    return unit(encoder.load(model, window).states(text).mean(axis=0))
 
 
 def unit(vector: Vector) -> Vector:
@@ -51,6 +57,9 @@ class Embeddings(Protocol):
     def tokens(self, text: str) -> int: ...
 
     def embed(self, texts: Sequence[str]) -> list[Vector]: ...
+
+    def embed_shipped(self, texts: Sequence[str]) -> list[Vector]:
+        """Texts that come with Synergy, whose vectors may be kept outside the workspace."""
 
 
 def chosen_embedder(settings: Settings) -> Embeddings:
@@ -81,8 +90,15 @@ class _Local:
         return encoder.load(self.name, self.window).tokens(text)
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
-        model = encoder.load(self.name, self.window)
-        return encoder.each(lambda text: unit(model.states(text).mean(axis=0)), texts)
+        return encoder.each(partial(_vector, self.name, self.window), texts)
+
+    def embed_shipped(self, texts: Sequence[str]) -> list[Vector]:
+        def made() -> bytes:
+            np.save(file := io.BytesIO(), self.embed(texts))
+            return file.getvalue()
+
+        name = f"vectors-{content_id(self.window, *texts)}.npy"
+        return list(np.load(hub.made_from(self.name, name, made)))
 
 
 class _Hosted:
@@ -120,3 +136,5 @@ class _Hosted:
             said = " ".join(str(error).replace(key, "***").split())[:160]
             raise ModelError(f"The embedder {self.name} failed ({said}).") from error
         return list(map(unit, vectors))
+
+    embed_shipped = embed

@@ -105,7 +105,8 @@ class Source(Record):
 
     @property
     def cited(self) -> str:
-        return f"{self.source} ({self.date})" if self.date else self.source
+        aside = "a method note, not evidence" if self.kind == "note" else self.date
+        return f"{self.source} ({aside})" if aside else self.source
 
     @classmethod
     def of(cls, kind: SourceKind, locator: str, text: str, run: str = "") -> Self:

@@ -16,6 +16,8 @@ from synergy.settings import Settings
 from synergy.text.words import terms
 
 _BEST_FIRST: tuple[Grade, ...] = ("correct", "ambiguous", "incorrect")
+_NOTES = 3
+"""More on method would only take the room of the evidence."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ async def search(
     rows = zip_longest(*(sources for _, sources in found))
     passages = list({p.text: p for row in rows for p in row if p}.values())[:most]
     web_query, notes, has_web = None, [], bool(settings.tavily_api_key or own.web)
-    if grade != "correct" and web and has_web and (outward := web(f"{query} {subject}".strip())):
+    # In a run, a note on how to size a market is no reason not to look up its size.
+    graded = (g for c, (g, _) in zip(collections, found, strict=True) if c.kind != "note")
+    is_met = (_best(graded) if subject else grade) == "correct"
+    if not is_met and web and has_web and (outward := web(f"{query} {subject}".strip())):
         searcher = WebSearch(settings, model, own.web)
         results = await searcher.search(outward)
         results = await _sifted(results, query, grader)
@@ -69,8 +74,10 @@ async def search(
 async def _from(
     collection: Collection, query: str, most: int, subject: str, grader: Grader, settings: Settings
 ) -> tuple[Grade, list[Source]]:
+    is_method = collection.kind == "note"
+    most = min(most, _NOTES) if is_method else most
     hits = await asyncio.to_thread(ranked, collection, query, most, subject, settings.reranks)
-    hits, is_method = hits[:most], collection.kind == "note"
+    hits = hits[:most]
     pairs = [(hit.query, hit.passage) for hit in hits]
     grades = await grader.grades(pairs, broad=is_method or bool(subject))
     if grader.is_by_score:  # A rare word of the query is a lead, whatever the scores say.

@@ -80,8 +80,8 @@ class Index:
         changes.notes[:0] = self._notice_embedder()
         return changes
 
-    def embed(self, texts: Sequence[str]) -> list[Vector]:
-        vectors = self.embeddings.embed(texts)
+    def embed(self, texts: Sequence[str], *, is_shipped: bool = False) -> list[Vector]:
+        vectors = (self.embeddings.embed_shipped if is_shipped else self.embeddings.embed)(texts)
         if vectors and self.catalog.dimensions() not in (None, len(vectors[0])):
             raise ModelError(
                 f"{self.embeddings.name} is not the model that made the index: its vectors have "
@@ -186,7 +186,8 @@ class Index:
                 keys = new[start : start + _BATCH]
                 known = self.vectors.known(keys)
                 unknown = [key for key in keys if key not in known]
-                vectors = self.embed([passages[key].headed for key in unknown])
+                texts = [passages[key].headed for key in unknown]
+                vectors = self.embed(texts, is_shipped=shelf.is_shipped)
                 self.catalog.keep_vectors(known | dict(zip(unknown, vectors, strict=True)))
                 progress.update(len(keys))
         self.catalog.store(shelf.id, files)

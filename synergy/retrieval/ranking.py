@@ -37,7 +37,7 @@ def ranked(collection: Collection, query: str, most: int, subject: str, rerank: 
     """`subject` says what "our product" is. Documents need that; notes on method do not."""
     queries = [without_names(query, subject)]
     queries += [f"{query} {subject}"] if subject and collection.kind != "note" else []
-    each = max(_CANDIDATES // len(queries), most + 4)
+    each = max((_CANDIDATES if collection.kind != "note" else 0) // len(queries), most + 4)
     found = list(dict.fromkeys(p for text in queries for p in collection.search(text, each)))
     relevance = _relevance([(queries[0], passage.headed) for passage in found], rerank)
     closeness = zip(*(collection.closeness(text, found) for text in queries), strict=True)

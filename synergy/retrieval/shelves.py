@@ -8,6 +8,7 @@ from pathlib import Path
 
 from synergy import reading
 from synergy.errors import InputError
+from synergy.files import bundled
 from synergy.records import content_id
 from synergy.settings import Settings
 
@@ -29,6 +30,10 @@ class Shelf:
     @property
     def id(self) -> str:
         return content_id(self.root, self.ingested or self.parents)
+
+    @property
+    def is_shipped(self) -> bool:
+        return is_within(self.root, absolute(bundled("rag_corpora")))
 
     def name_of(self, file: Path) -> str:
         """As a citation shows it: from the folder that was given."""

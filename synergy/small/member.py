@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from synergy.citations.notes import method_in
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.members.prose import compose
@@ -51,7 +52,7 @@ class SmallMember:
         proved = [s.text for s in answer.proof] if answer and answer.verdict in _SETTLED else []
         passages = (await desk.search(assignment.topic)).passages
         found = [passage for passage in passages if passage.kind != "note"]
-        notes = [quoted(passage.text) for passage in passages if passage.kind == "note"]
+        notes = [passage for passage in passages if passage.kind == "note"]
         facts = [*nearest_lines(assignment.topic, await use_tool(self, assignment, desk)), *proved]
         figures = await computed(assignment, answer, bool(found), desk)
         if not facts or (found and not proved):
@@ -66,7 +67,8 @@ class SmallMember:
             assignment=assignment,
             guided=True,
             evidence=evidence,
-            notes=fit(notes[:1], budget // 4),
+            # It would report an example's figures as the user's.
+            notes=fit((quoted(method_in(note)) for note in notes[:1]), budget // 4),
             words=20 * desk.model.profile.reply_sentences,
         )
         asked = conversation(briefing, prompt)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from synergy.citations.notes import method_in
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.members.prose import compose
@@ -66,7 +67,8 @@ def proposed(text: str, desk: Desk) -> Prose:
 async def findings(cycle: int, evidence: Sequence[Claim], briefer: Briefer, desk: Desk) -> str:
     """The evidence has the first claim on the budget, and the members' opinions get the rest."""
     found = await desk.search(briefer.scenario.decision.question)
-    notes = fit([p.text for p in found.passages if p.kind == "note"][:1], briefer.tokens // 10)
+    best = [passage for passage in found.passages if passage.kind == "note"][:1]
+    notes = fit(map(method_in, best), briefer.tokens // 10)
     proved = briefer.proved()
     facts, tests = digest.by_fact(evidence, desk.history), briefer.tests()
     used = sum(map(estimate_tokens, [briefer.context(), *notes, *proved, *facts, *tests]))
