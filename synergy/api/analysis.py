@@ -152,7 +152,7 @@ def opened(paths: Paths, settings: Settings) -> Iterator[Database]:
             names = listed(Path(root).name for root in roots) or "what was given"
             raise InputError(
                 f"There is no table with rows in {names}: it is empty, or holds only text. Give a "
-                "CSV, TSV, XLSX or JSON file with a header and rows."
+                f"file with a header and rows: {', '.join(SUFFIXES)}."
             )
         yield db
 

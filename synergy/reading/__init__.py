@@ -18,13 +18,19 @@ _READERS = {
     ".pptx": "slides",
     ".html": "html",
     ".htm": "html",
+    ".vtt": "transcript",
+    ".srt": "transcript",
+    ".eml": "mail",
     ".csv": "sheets.delimited",
     ".tsv": "sheets.delimited",
     ".xlsx": "sheets.workbook",
+    ".xls": "sheets.xls",
+    ".ods": "sheets.ods",
     ".json": "sheets.json_data",
     ".jsonl": "sheets.json_data",
 }
 SUFFIXES = tuple(_READERS)
+TABLE_SUFFIXES = tuple(suffix for suffix in SUFFIXES if _READERS[suffix].startswith("sheets."))
 VERSION = 3
 """Raise it when a file gives other passages or rows than before. An index then reads it again."""
 

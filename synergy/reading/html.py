@@ -48,8 +48,20 @@ _BLOCKS = frozenset(
 def read(path: Path) -> Document:
     data = read_bytes(path)
     text = decode_text(data, path, EncodingDetector.find_declared_encoding(data, is_html=True))
+    return document_of(parse(text), path)
+
+
+def parse(text: str) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        soup = BeautifulSoup(text, "lxml")
+        return BeautifulSoup(text, "lxml")
+
+
+def document_of(soup: BeautifulSoup, path: Path) -> Document:
+    _apply_styles(soup)
+    hidden = any(
+        tag.name not in _NEVER_TEXT and _is_unseen(tag) and len(tag.get_text(" ").split()) > 4
+        for tag in soup.select("[hidden], [style]")
+    )
     title = soup.select_one("head > title")
     name = title.get_text() if title else ""
     reader = _Reader()
@@ -57,7 +69,26 @@ def read(path: Path) -> Document:
     if not any(part.name == "h1" or part.h1 for part in parts):
         reader.outline.heading(0, name)
     reader.read(parts)
-    return Document(reader.outline.sections())
+    notes = (f"In {path.name}, hidden text is left out.",) if hidden else ()
+    return Document(reader.outline.sections(), notes=notes)
+
+
+def _apply_styles(soup: BeautifulSoup) -> None:
+    """Marks what the page's own rules hide on every screen, by a plain class or id."""
+    css = " ".join(style.string or "" for style in soup("style") if style.get("media") != "print")
+    hidden, shown, depth = set[str](), set[str](), 0
+    pieces = re.split(r"([{}])", re.sub(r"/\*[^*]*\*/", "", css))
+    for selectors, brace, rule in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        depth += 1 if brace == "{" else -1
+        for selector in map(str.strip, selectors.split(",") if brace == "{" else ()):
+            if not _HIDDEN.search(rule) and re.search("display|visibility", rule):
+                shown.update(re.findall(r"[.#][\w-]+", selector))
+            elif depth == 1 and _HIDDEN.search(rule):
+                hidden.update(re.findall(r"^(?:p|div|span)?([.#][\w-]+)$", selector))
+    for tag in soup(True) if hidden else ():
+        names = {f"#{tag.get('id')}", *(f".{name}" for name in tag.get_attribute_list("class"))}
+        if names & hidden and not names & shown and "display" not in str(tag.get("style")):
+            tag["hidden"] = ""
 
 
 class _Reader:

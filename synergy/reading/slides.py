@@ -23,8 +23,11 @@ def read(path: Path) -> Document:
     check_package(path)
     with path.open("rb") as file:
         deck = Presentation(file)
-    sections = []
+    sections, hidden = [], []
     for number, slide in enumerate(deck.slides, 1):
+        if slide.element.get("show") in ("0", "false"):
+            hidden.append(str(number))
+            continue
         top = slide.shapes.title
         title = clean(" ".join(_shape(top))) if top is not None else ""
         lines = list(_shapes(shape for shape in slide.shapes if shape != top))
@@ -33,7 +36,8 @@ def read(path: Path) -> Document:
         # The title is all that some slides say.
         if paragraphs := tuple(filter(None, map(clean, lines))) or tuple(filter(None, [title])):
             sections.append(Section(paragraphs, (title,) if title else (), f"slide {number}"))
-    return Document(tuple(sections))
+    note = f"In {path.name}, hidden slides are left out ({', '.join(hidden)})."
+    return Document(tuple(sections), notes=(note,) if hidden else ())
 
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
@@ -44,6 +48,8 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
 
 
 def _shape(shape: Any) -> Iterator[str]:
+    if shape.element.xpath("*/p:cNvPr[@hidden='1' or @hidden='true']"):
+        return
     if isinstance(shape, GroupShape):
         yield from _shapes(shape.shapes)
     elif not isinstance(shape, GraphicFrame):

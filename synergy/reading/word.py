@@ -10,6 +10,7 @@ from mammoth import documents, docx
 from synergy.reading.content import Document
 from synergy.reading.limits import check_package
 from synergy.reading.outline import Outline, Spanning, raised, spread, struck, table_rows
+from synergy.reading.word_markup import as_seen
 
 _HEADING = re.compile(r"heading ?(\d)?", re.IGNORECASE)
 _CONTENTS = re.compile(r"toc ?(\d|heading)", re.IGNORECASE)
@@ -20,11 +21,12 @@ _BY_HAND = 10
 def read(path: Path) -> Document:
     check_package(path)
     # Only mammoth's tree is used. It leaves out tracked deletions, and opens no image.
-    with path.open("rb") as file:
-        tree = docx.read(file).value
+    package, left_out = as_seen(path)
+    tree = docx.read(package).value
     reader = _Reader(tree.notes)
     reader.blocks(tree.children)
-    return Document(reader.outline.sections())
+    notes = tuple(f"In {path.name}, {what} is left out." for what in sorted(left_out))
+    return Document(reader.outline.sections(), notes=notes)
 
 
 class _Reader:

@@ -12,7 +12,7 @@ from synergy.files import bundled
 from synergy.records import content_id
 from synergy.settings import Settings
 
-_FORMATS = "Markdown, text, PDF, DOCX, PPTX, HTML, CSV, TSV, XLSX and JSON"
+_FORMATS = ", ".join(reading.SUFFIXES)
 _NAMED = 10
 _LEGAL = ("LICENSE", "COPYING", "NOTICE")
 

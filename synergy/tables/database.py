@@ -11,7 +11,7 @@ from itertools import count, groupby
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from synergy import libraries
+from synergy import libraries, reading
 from synergy.errors import InputError, QueryError
 from synergy.reading import content
 from synergy.reading.sheets import cells
@@ -20,7 +20,7 @@ from synergy.records import content_id
 from synergy.tables.meaning import understood
 from synergy.tables.schema import Column, Table, identifier, listed, literal, squeezed
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+SUFFIXES = reading.TABLE_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class Database:
 
         found, notes = loading.load(file.path, stored, self._db)
         self.notes += notes
-        if not found and file.path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        if not found and file.path.suffix.lower() not in (".json", ".jsonl"):
             raise InputError(f"{file.name} is an empty table: it has no rows under a header.")
         with file.path.open("rb") as data:
             digest = hashlib.file_digest(data, "sha256").hexdigest()[:16]

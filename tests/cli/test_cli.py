@@ -45,7 +45,7 @@ def test_runs_are_listed_reported_and_forgotten(cli, server):
         (["run", "lean-startup", "--problem", "my brief.txt"], "no problem file"),
         (["run", "lean-startup", "--problem", " "], "problem is empty"),
         (["run", "lean-startup", "--docs", "gone"], "no file or folder gone"),
-        (["run", "lean-startup", "--docs", "."], "The formats are Markdown"),
+        (["run", "lean-startup", "--docs", "."], "The formats are .md"),
         (["run", "lean-startup", "--model", "gpt"], "Unknown model"),
         (["run", "lean-startup", "--model", "openai:gpt"], "OPENAI_API_KEY"),
         (["run", "lean-startup", "--model", "local:models/x.gguf"], "no model file"),

@@ -66,6 +66,8 @@ class Row(NamedTuple):
     cells: list[Raw]
     height: int = 1
     """The lines it takes, where a quoted cell has line breaks."""
+    indent: int = 0
+    """Of its first cell, in a workbook."""
 
     def touches(self, above: "Row") -> bool:
         """Whether no empty row lies between them."""

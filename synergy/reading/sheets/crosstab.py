@@ -12,7 +12,7 @@ from synergy.reading.sheets.totals import figure_of
 
 
 def lengthened(
-    names: list[Name], rows: list[Row], origin: Origin
+    names: list[Name], rows: list[Row], value: str, origin: Origin
 ) -> list[tuple[list[Name], list[Row]]]:
     """The long table, and one of any other figures, which would be counted once for each period."""
     parts = [_parted(name) for name in names]
@@ -48,7 +48,7 @@ def lengthened(
     if totals:
         listed = ", ".join(f'"{" ".join(names[index])}"' for index in totals)
         origin.note(f"a column that is the sum of others is left out ({listed}).")
-    columns = [*(names[index] for index in labels), (grain,), *((m or "Value",) for m in measures)]
+    columns = [*(names[index] for index in labels), (grain,), *((m or value,) for m in measures)]
     kept = sorted([*labels, *others])
     beside = [([names[i] for i in kept], [row.only(kept) for row in rows])] if others else []
     return [(columns, long), *beside]

@@ -1,5 +1,6 @@
 """A grid of cells as people lay it out, parted into tables and the text around them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -22,7 +23,8 @@ from synergy.reading.sheets.levels import Name, header_span, names_of
 from synergy.reading.sheets.lists import join_lists
 from synergy.reading.sheets.outlines import fill_down, flatten
 from synergy.reading.sheets.parts import FOOTNOTE, captions, is_same, tables_in, used_columns
-from synergy.reading.sheets.sums import split_sums
+from synergy.reading.sheets.periods import period
+from synergy.reading.sheets.sums import split_margins, split_sums
 from synergy.reading.sheets.totals import split_totals
 
 
@@ -74,16 +76,17 @@ def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]
     whole = len(used) == used[-1] + 1
     body = [row if whole and len(row.cells) == len(used) else row.only(used) for row in body]
     names = [names[index] if index < len(names) else () for index in used]
-    body, totals = split_totals(body, typed_columns(body), origin)
-    around = [_line(names, row) for row in [*(row.only(used) for row in marked), *totals]]
-    labels, body, heads = flatten(body, origin)
-    body, sums = (body, []) if heads else split_sums(body, origin, totalled=bool(totals or marked))
-    around += [_line(names, row) for row in [*heads, *sums]]
-    names = [*names[:1] * labels, *names]
-    body, doubt = fill_down(names, body, origin)
+    names, body, around, doubt = _records(names, body, [row.only(used) for row in marked], origin)
     names, body, lists = join_lists(names, body, origin)
+    # A short caption is all that says what the figures of a cross-tab are.
+    caption = (
+        shown(rows[start - 1].filled()[0])
+        if start and title.startswith(rows[start - 1].text())
+        else ""
+    )
+    value = caption if re.fullmatch(r"[^\d#:]{1,30}", caption) else "Value"
     sheets = []
-    for number, (columns, records) in enumerate(lengthened(names, body, origin)):
+    for number, (columns, records) in enumerate(lengthened(names, body, value, origin)):
         own = replace(origin, name=f"{origin.name} other columns".strip()) if number else origin
         listed = [index for index, name in enumerate(columns) if name in lists]
         sheet = make_sheet([" ".join(name) for name in columns], records, own, title, listed)
@@ -92,6 +95,22 @@ def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]
     if footer:
         origin.note(f"the text below the table is left out of it ({origin.at(footer)}).")
     return sheets, around + [row.text() for row in footer]
+
+
+def _records(
+    names: list[Name], rows: list[Row], marked: list[Row], origin: Origin
+) -> tuple[list[Name], list[Row], list[str], str]:
+    """The columns, the rows that are data, the others as text, and any doubt about the labels."""
+    rows, totals = split_totals(rows, typed_columns(rows), origin)
+    totals = marked + totals
+    added, rows, sums = flatten(rows, totals, origin)
+    if not sums:
+        rows, sums = split_sums(rows, origin, totalled=bool(totals))
+    around = [_line(names, row) for row in totals + sums]
+    names = names[:1] * added + names
+    rows, doubt = fill_down(names, rows, origin)
+    rows, margins = split_margins(rows, origin)
+    return names, rows, around + [_line(names, row) for row in margins], doubt
 
 
 def _line(names: Sequence[Name], row: Row) -> str:
@@ -138,7 +157,7 @@ def _headed(rows: Sequence[Row], start: int, origin: Origin) -> tuple[str, list[
 
 def _has_two_values(header: Row) -> bool:
     """Several years or dates in order make a sure header. One may be a coincidence."""
-    return sum(map(is_value, header.cells)) > 1
+    return sum(is_value(cell) or bool(period(shown(cell))) for cell in header.cells) > 1
 
 
 def _footer(header: Row, body: list[Row]) -> list[Row]:

@@ -70,14 +70,18 @@ def _is_under(row: Row, header: Row, below: Sequence[Row]) -> bool:
             return False
         else:
             spans += grouped
-            if column and (index in typed or 2 * len(set(column)) <= len(column)):
+            few = 2 * len(set(column)) <= len(column) or row.cells.count(cell) > 1
+            if column and (index in typed or few):
                 foreign.add(cell)
                 strange += 1
     if options or (spans and (gaps or echoes or len(foreign) > 1)):
         return bool(foreign or gaps or echoes or options > 1)
     if not all(map(is_label, foreign)):
         return False
-    worded = len(foreign) > 1 and _words(row) >= 2 * _words(header)
+    asks = any(shown(cell)[-1] in "?？" for cell in foreign)
+    coded = sum(bool(re.fullmatch(r"\S*[\d_]\S*", shown(cell))) for cell in header.filled())
+    worded = asks or (len(foreign) > 1 and 2 * coded > len(header.filled()))
+    worded = worded and _words(row) >= 2 * _words(header)
     return worded or bool(echoes and foreign) or (strange > 1 and gaps > 0 and not at(row, 0))
 
 

@@ -77,6 +77,7 @@ def _is_list(columns: Sequence[Sequence[str]]) -> bool:
         return False
     packed = all(all(row[: len(cells)]) for row, cells in zip(rows, lists, strict=True))
     shared = sum(len(set(column) - {""}) for column in columns) > len(values)
+    packed = packed and (len(columns) > 2 or not all(lists))
     return (packed or shared) and all(len(set(cells)) == len(cells) for cells in lists)
 
 

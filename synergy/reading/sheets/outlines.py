@@ -10,37 +10,67 @@ from synergy.reading.sheets.levels import Name
 from synergy.reading.sheets.periods import period
 from synergy.reading.sheets.sums import SURE, Figures, adds_up
 
-_MOST_ROWS = 20_000
+MOST_ROWS = 20_000
 _MOST_LEVELS = 3
 
 
-def flatten(rows: list[Row], origin: Origin) -> tuple[int, list[Row], list[Row]]:
+def flatten(rows: list[Row], totals: list[Row], origin: Origin) -> tuple[int, list[Row], list[Row]]:
     """Turns the rows that head groups into labels of their rows.
 
-    Gives the number of columns added in front, the records, and the heading rows.
+    Gives the number of columns added in front, the records, and the rows taken out.
     """
-    if not 4 <= len(rows) <= _MOST_ROWS or not (table := Figures(rows)).amounts:
+    levels = _levels(rows, totals) if 4 <= len(rows) <= MOST_ROWS else []
+    leaves = [row for row, level in zip(rows, levels, strict=False) if not level]
+    depth, one_column = max(levels, default=0), all(row.cells[0] for row in leaves)
+    if not depth or not (one_column or not any(any(row.cells[:depth]) for row in leaves)):
         return 0, rows, []
-    if any(len(table.words(position)) != 1 for position in range(len(rows))):
-        return 0, rows, []
-    readings = (_nested(table, depth) for depth in range(_MOST_LEVELS, 0, -1))
-    if not (levels := _headed(table) or next(filter(None, readings), [])):
-        return 0, rows, []
-    depth, one_column = max(levels), all(row.cells[0] for row in rows)
     path: list[Raw] = []
-    records = []
-    for row, level in zip(rows, levels, strict=True):
+    records, heads = [], []
+    for row, level in zip(rows, levels, strict=False):
         if level:
             path[depth - level :] = [row.filled()[0]]
+            heads.append(row)
         else:
             records.append(row._replace(cells=path + row.cells[0 if one_column else depth :]))
-    if not one_column and any(
-        any(r.cells[:depth]) for r, n in zip(rows, levels, strict=True) if not n
-    ):
-        return 0, rows, []
-    heads = [row for row, level in zip(rows, levels, strict=True) if level]
     origin.note(f"a row that heads a group is read as its label, not as data ({origin.at(heads)}).")
-    return depth * one_column, records, heads
+    if root := rows[len(levels) :]:
+        origin.note(f"totals are left out of the table ({origin.at(root)}).")
+    return depth * one_column, records, heads + root
+
+
+def _levels(rows: list[Row], totals: list[Row]) -> list[int]:
+    """Each row's height above the records. A last row that totals them all has none."""
+    table = Figures(rows)
+    if not table.amounts or any(len(table.words(at)) != 1 for at in range(len(rows))):
+        return []
+    if levels := _headed(table) or _indented(table):
+        return levels
+    rooted = Figures(rows + totals[-1:])
+    for depth in range(_MOST_LEVELS, 0, -1):
+        if levels := _nested(rooted, depth, SURE if totals else 1) or _nested(table, depth, 0):
+            return levels
+    return []
+
+
+def _indented(table: Figures) -> list[int]:
+    """By a workbook's indents, since an average or a count of people over a group is no sum."""
+    steps = sorted({row.indent for row in table.rows}, reverse=True)
+    levels = [steps.index(row.indent) for row in table.rows]
+    for head, level in enumerate(levels):
+        end = next((at for at in range(head + 1, len(levels)) if levels[at] >= level), len(levels))
+        if level and levels[head + 1 : head + 2] != [level - 1]:
+            return []
+        terms = [
+            table.value(at, table.amounts[0]) for at in range(head, end) if levels[at] == level - 1
+        ]
+        stated = table.value(head, table.amounts[0])
+        if (
+            level
+            and stated
+            and not min(*terms, sum(terms)) - 1e-6 <= stated <= max(*terms, sum(terms)) + 1e-6
+        ):
+            return []
+    return levels if levels[0] == len(steps) - 1 > 0 else []
 
 
 def _headed(table: Figures) -> list[int]:
@@ -66,9 +96,12 @@ def _labels_recur(table: Figures, levels: Sequence[int]) -> bool:
     return once and len(set(inner)) < len(inner) and heads.isdisjoint(inner)
 
 
-def _nested(table: Figures, depth: int) -> list[int]:
-    """Each row's height in a tree in which every heading is the sum of what it heads."""
-    count = len(table.rows)
+def _nested(table: Figures, depth: int, rooted: float) -> list[int]:
+    """Each row's height in a tree in which every heading is the sum of what it heads.
+
+    `rooted` is the odds that the last row totals the tree, or 0 if it is a part of it.
+    """
+    count = len(table.rows) - bool(rooted)
     levels: list[int] = []
     odds: list[float] = []
 
@@ -94,14 +127,14 @@ def _nested(table: Figures, depth: int) -> list[int]:
         odds.clear()
         while len(levels) < count and take(depth, column):
             pass
-        if len(levels) == count and all(odds) and levels.count(depth) > 1:
-            shaped = _labels_recur(table, levels) or not all(row.cells[0] for row in table.rows)
-            # A level that adds nothing would be found in any run of equal figures.
-            if (
-                sum(o > 1 for o in odds)
-                and math.prod(odds[:20]) * (SURE / 2 if shaped else 1) >= SURE
-            ):
-                return levels
+        tops = [position for position, level in enumerate(levels) if level == depth]
+        # A level that adds nothing would be found in any run of equal figures.
+        if len(levels) < count or not all(odds) or len(tops) < 2 or max(odds) == 1:
+            continue
+        shaped = _labels_recur(table, levels) or not all(row.cells[0] for row in table.rows)
+        root = table.odds(count, tops) * rooted if rooted else 1
+        if math.prod(odds[:9]) * root * (SURE / 2 if shaped else 1) >= SURE:
+            return levels
     return []
 
 
@@ -135,7 +168,7 @@ def fill_down(names: Sequence[Name], rows: list[Row], origin: Origin) -> tuple[l
     if 2 * long > len(groups) > 1:
         origin.note(f'column "{name}" is not computed on: it {cause}')
         return rows, f"It {cause}"
-    if once and len(set(seen)) < len(seen):
+    if once and (len(groups) == 1 or len(set(seen)) < len(seen)):
         origin.note(f'column "{name}" {cause}')
     return rows, ""
 

@@ -38,8 +38,8 @@ def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
         cut = used[position]
         if cut - used[position - 1] == 1:
             continue
-        left = [Row(n, cells[:cut], height) for n, cells, height in rows if any(cells[:cut])]
-        right = [Row(n, cells[cut:], height) for n, cells, height in rows if any(cells[cut:])]
+        left = [row._replace(cells=row.cells[:cut]) for row in rows if any(row.cells[:cut])]
+        right = [row._replace(cells=row.cells[cut:]) for row in rows if any(row.cells[cut:])]
         lines = [[row.number for row in side if len(row.filled()) > 1] for side in (left, right)]
         typed = typed_columns(right[1:])
         if all(lines) and typed and 0 not in typed and lines[0] != lines[1]:
@@ -73,7 +73,7 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
             new = False
         elif is_same(rows[head], rows[start]):
             fresh = [r.text() for r in rows[position:head] if r.text() not in titles]
-            new = bool(titles) and any(not FOOTNOTE.match(text) for text in fresh)
+            new = (apart or bool(titles)) and any(not FOOTNOTE.match(text) for text in fresh)
         else:
             body = rows[start + 1 : min(position, start + SAMPLE)]
             new = apart and _starts_table(
@@ -103,6 +103,8 @@ def _starts_table(row: Row, first: Row, header: Row, body: Sequence[Row], titled
     if not labels and (len(row.filled()) < 3 or not _is_run_of_years(row)):
         return False
     typed, own = typed_columns(body), typed_columns([first])
+    if titled and not (typed or own) and len(row.filled()) != len(header.filled()):
+        return True
     over = sum(bool(at(row, index)) for index in typed)
     if not over and not any(at(row, index) for index in own - typed):
         return False

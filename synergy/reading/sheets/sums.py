@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from synergy.reading.sheets.cells import Row, is_missing, shown
+from synergy.reading.sheets.cells import Raw, Row, is_missing, shown
 from synergy.reading.sheets.columns import Origin
 from synergy.reading.sheets.header import SAMPLE, typed_columns
 from synergy.reading.sheets.periods import period
@@ -14,6 +14,7 @@ from synergy.text.numbers import written
 
 SURE = 200.0
 """The odds against chance from which a row is taken for a sum."""
+MOST_LABELS = 300
 _GROUP = 1000
 
 
@@ -77,7 +78,7 @@ class Figures:
             cents = [round(term * 100) for term in terms]
             steps = tuple(cent // (math.gcd(*cents) or 1) for cent in cents)
             signs = 30 if min(terms) < 0 < max(terms) else 1
-            spread = sum(map(abs, steps)) * signs * 5.0 ** min(len(terms) - 2, 9)
+            spread = sum(map(abs, steps)) * signs * 5.0 ** min(len(terms) - 2, 3)
             found[steps] = max(spread, 1) if terms[1:] else 1  # Columns in proportion count once.
         return math.prod(found.values()) if matched and matched >= missed else 0
 
@@ -111,12 +112,16 @@ def split_sums(rows: list[Row], origin: Origin, totalled: bool) -> tuple[list[Ro
             sums = [rows[position] for position in found]
             origin.note(f"a row that is the sum of others is left out ({origin.at(sums)}).")
             return [row for position, row in enumerate(rows) if position not in found], sums
-    if not totalled and any(last in found for found in readings):
-        origin.note(
-            f"{origin.at(rows[-1:])} is the sum of rows above it, which may be chance, and is kept "
-            "as data. Delete it if it is a total."
-        )
+    if not (totalled or table.labels[1:]) and any(last in found for found in readings):
+        _note_chance(rows[-1:], origin)
     return rows, []
+
+
+def _note_chance(rows: Sequence[Row], origin: Origin) -> None:
+    origin.note(
+        f"a row that may be the sum of others by chance is kept as data ({origin.at(rows)}). "
+        "Delete it if it is a total."
+    )
 
 
 def _set_apart(table: Figures, position: int) -> float:
@@ -142,3 +147,43 @@ def _running(table: Figures, bare: bool) -> dict[int, float]:
                 continue
         kept.append(position)
     return found
+
+
+def split_margins(rows: list[Row], origin: Origin) -> tuple[list[Row], list[Row]]:
+    """The data, and the rows of a label that in every group is the sum of the other labels."""
+    if len(rows) < 6 or len((table := Figures(rows)).labels) < 2 or not table.amounts:
+        return rows, []
+    margins: set[int] = set()
+    for column in table.labels:
+        if len({row.cells[column] for row in rows[:_GROUP]}) > MOST_LABELS:
+            continue
+        others = [index for index in table.labels if index != column]
+        groups: dict[tuple[Raw, ...], dict[Raw, int]] = {}
+        for position, row in enumerate(rows):
+            group = groups.setdefault(tuple(row.cells[index] for index in others), {})
+            if group.setdefault(row.cells[column], position) != position:
+                break  # The labels do not tell the rows apart, so these are no groups.
+        else:
+            margins.update(_margin(table, list(groups.values()), origin))
+    if not margins:
+        return rows, []
+    sums = [rows[position] for position in sorted(margins)]
+    origin.note(f"a row that is the sum of others is left out ({origin.at(sums)}).")
+    return [row for position, row in enumerate(rows) if position not in margins], sums
+
+
+def _margin(table: Figures, groups: Sequence[dict[Raw, int]], origin: Origin) -> list[int]:
+    for label in groups[0] if groups[1:] else ():
+        odds = set()  # Groups in proportion count once.
+        for group in groups:
+            rest = [position for other, position in group.items() if other != label]
+            found = table.odds(group[label], rest) if label in group else 0
+            if not found and (label not in group or table.value(group[label], table.amounts[0])):
+                break
+            odds.add(max(found, 1))
+        else:
+            if math.prod(sorted(odds)[-9:]) * 10 ** min(len(odds) - 1, 3) >= SURE:
+                return [group[label] for group in groups]
+            if max(odds) > 1:
+                _note_chance([table.rows[group[label]] for group in groups], origin)
+    return []
