@@ -37,6 +37,12 @@ def read_within(path: Path, most: int, if_larger: str = "") -> bytes:
     return data
 
 
+def check_size(text: str, what: str) -> None:
+    """Text that is given in place of a file has the file's limit."""
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise InputError(f"{what} is larger than {MAX_BYTES // 10**6} MB.")
+
+
 def read_text(path: Path) -> str:
     return "\n".join(read_verbatim(path).splitlines()) + "\n"
 

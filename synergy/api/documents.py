@@ -8,6 +8,7 @@ from pathlib import Path
 from synergy.api import many
 from synergy.errors import InputError
 from synergy.records import Record
+from synergy.retrieval import private
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import EVERYONE, edit_library, read_library
 from synergy.retrieval.shelves import absolute, check_paths, is_within, printable
@@ -63,6 +64,7 @@ def ingest(
     given = [absolute(path) for path in many(paths)]
     check_paths(p for p in many(paths) if absolute(p) not in before.owners)
     owner = None if role is None else _key(role, scenario)
+    _register(given, owner, settings)
     # The paths are kept first, so that after a kill any command finishes the work.
     with edit_library(settings.home) as library:
         roots = library.add(given, owner)
@@ -70,7 +72,10 @@ def ingest(
         for root in gone:
             del library.owners[root]
     near = (p for p in library.owners if any(is_within(p, r) or is_within(r, p) for r in roots))
-    shelves = [library.shelf(path) for path in (near if given else library.owners)]
+    shelves = [
+        private.guarded(library.shelf(path), settings, library.owners[path])
+        for path in (near if given else library.owners)
+    ]
     changes = index.refresh(shelves)
     changes.removed += sum(map(index.purge, gone))
     ids = [shelf.id for shelf in shelves]
@@ -95,12 +100,22 @@ def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
     """
     settings = settings or Settings.load()
     found = absolute(path)
+    _register((), None, settings)
     with edit_library(settings.home) as library:
         is_part = os.path.exists(found) and any(is_within(found, p) for p in library.owners)
         was_listed = library.remove(found) or is_part
         if not (files := Index(settings).purge(found)) and not was_listed:
             raise InputError(f"There is no run or document {path} in {settings.home}.")
     return files
+
+
+def _register(paths: Sequence[str], owner: str | None, settings: Settings) -> None:
+    """Before the library changes, while it still says whose the files were."""
+    if owner or private.has_private(settings):
+        with private.keeping(settings) as keeper:
+            for path in filter(os.path.exists, paths):
+                if owner is not None:
+                    keeper.assign(path, owner)
 
 
 def _key(role: str, scenario: str | Path | None) -> str:

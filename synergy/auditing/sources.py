@@ -20,6 +20,7 @@ from synergy.reading.text import document_of
 from synergy.records import Source
 from synergy.retrieval.library import read_library
 from synergy.retrieval.passages import cut
+from synergy.retrieval.private import guarded
 from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 from synergy.tables.database import SUFFIXES, Database, File
@@ -147,7 +148,7 @@ def _files(docs: Sequence[str | Path], settings: Settings) -> tuple[list[File], 
     files: dict[Path, File] = {}
     notes = []
     for shelf in (library.shelf_for_docs(root).apart_from(roots) for root in roots):
-        found, skipped = shelf.listing(settings)
+        found, skipped = guarded(shelf, settings).listing(settings)
         files |= {path: File(path, shelf.name_of(path)) for path in found}
         notes += skipped
         if shelf.without:

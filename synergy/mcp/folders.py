@@ -12,6 +12,7 @@ from synergy.files import bundled
 from synergy.records import content_id
 from synergy.records.scenario import Scenario
 from synergy.retrieval.library import read_library
+from synergy.retrieval.private import held_back
 from synergy.scenario.facts import names_a_file
 from synergy.settings import Settings
 
@@ -84,6 +85,8 @@ class Folders:
         library = read_library(self._settings.home)
         private = [path for path, owner in library.owners.items() if owner]
         paths = [str(self._settings.home), *private, *library.forgotten]
+        for root in self.roots:
+            paths += map(str, held_back(library.shelf_for_docs(str(root)), self._settings))
         return [Path(os.path.realpath(path)) for path in paths]
 
     def _may_read(self, closed: Sequence[Path], file: Path) -> bool:

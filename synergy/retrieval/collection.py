@@ -9,6 +9,7 @@ from synergy.records import Source, SourceKind
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.passages import Passage
+from synergy.retrieval.private import guarded
 from synergy.retrieval.shelves import Shelf, printable
 from synergy.settings import Settings
 from synergy.tables.database import SUFFIXES, File
@@ -135,7 +136,7 @@ def shared_collections(
     shelves = [*map(known.shelf_for_docs, docs), *(known.shelves(EVERYONE) if library else ())]
     if not shelves:
         return []
-    collection = Collection(settings, shelves)
+    collection = Collection(settings, [guarded(shelf, settings) for shelf in shelves])
     collection.notes += known.warnings() if library else []
     if left_out := [path for shelf in shelves[: len(docs)] for path in shelf.without]:
         named = ", ".join(map(printable, left_out))

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, Protocol, cast, get_args
+from unicodedata import category, east_asian_width
 
 from langchain_core.messages import HumanMessage
 
@@ -14,6 +15,7 @@ from synergy.prompts import render
 from synergy.records import Grade
 from synergy.retrieval.passages import Passage
 from synergy.settings import Settings
+from synergy.text.language import is_in_another_script
 
 # The reranker's logits.
 ANSWERS = 1.5
@@ -21,6 +23,10 @@ _BEARS_ON = -5
 # Cosine similarity. The reranker finds no answer to an open task in the passages that serve it.
 _ON_TOPIC = 0.45
 _RELATED = 0.3
+_ENGLISH_ONLY = (
+    "The default models read only English, so this query was matched by its spelling alone. "
+    "Set SYNERGY_EMBEDDER=multilingual to search by meaning."
+)
 
 
 OwnGrader = Callable[[str, str], Awaitable[object]]
@@ -74,7 +80,12 @@ class Grader:
 
     def _scored(self, pairs: Sequence[tuple[str, Passage]], on_topic: float) -> list[Grade]:
         headed = [(query, passage.headed) for query, passage in pairs]
-        if not self._settings.reranks:
+        # To the English models, any two texts in another script look alike.
+        is_foreign = any(is_in_another_script(query) for query, _ in pairs)
+        if is_foreign and self._settings.embedder == "local":
+            self.notes += [_ENGLISH_ONLY] * (_ENGLISH_ONLY not in self.notes)
+            return [_by_spelling(*pair) for pair in headed]
+        if is_foreign or not self._settings.reranks:
             return [
                 "correct" if close >= 0.5 else "ambiguous" if close >= _RELATED else "incorrect"
                 for close in closeness(headed, self._settings)
@@ -108,6 +119,23 @@ def closeness(pairs: Sequence[tuple[str, str]], settings: Settings) -> list[floa
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     vectors = dict(zip(texts, chosen_embedder(settings).embed(texts), strict=True))
     return [float(vectors[query] @ vectors[text]) for query, text in pairs]
+
+
+def _by_spelling(query: str, text: str) -> Grade:
+    wanted = _runs(query)
+    share = len(wanted & _runs(text)) / max(len(wanted), 1)
+    return "correct" if share >= 0.5 else "ambiguous" if share >= 0.1 else "incorrect"
+
+
+def _runs(text: str) -> set[str]:
+    """Of four letters, or of two where each stands for a syllable. Not all scripts space words."""
+    found = set()
+    for word in "".join(" " if category(c)[0] in "PS" else c for c in text.casefold()).split():
+        for start, letter in enumerate(word):
+            length = 2 if east_asian_width(letter) == "W" else 4
+            if start + length <= len(word) or not start:
+                found.add(word[start : start + length])
+    return found
 
 
 def _as_grade(value: object) -> Grade:

@@ -31,15 +31,19 @@ class Library:
         without = _inside(path, [*self.owners, *self.forgotten])
         return Shelf(path, without, ingested=True).apart_from(self.owners)
 
-    def shelf_for_docs(self, path: str) -> Shelf:
+    def owner_of(self, path: str) -> str:
+        return self._around(path)[1]
+
+    def shelf_for_docs(self, path: str, reader: str = EVERYONE) -> Shelf:
         """A path given with --docs does not bring back what is private or forgotten inside it."""
-        private = [other for other, owner in self.owners.items() if owner != EVERYONE]
+        allowed = (EVERYONE, reader.lower())
+        private = [other for other, owner in self.owners.items() if owner.lower() not in allowed]
         return Shelf(path, _inside(path, [*private, *self.forgotten]))
 
     def warnings(self) -> list[str]:
         return [
             f"{printable(path)} was for {owner} alone and is gone. "
-            "If it was moved within an ingested folder, ingest its new path with --role."
+            f"If it was moved, ingest its new path with `--role {owner}`, and forget the old one."
             for path, owner in self.owners.items()
             if owner and not Path(path).exists()
         ]

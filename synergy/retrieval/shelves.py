@@ -1,8 +1,8 @@
 """The files under a path that the user gave."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -26,6 +26,10 @@ class Shelf:
     ingested: bool = False
     parents: int = 0
     """How many folders above the root its citations name."""
+    screen: Callable[[list[Path]], tuple[list[Path], list[str]]] = field(
+        default=lambda files: (files, []), compare=False
+    )
+    """Gives the files that its readers may see, and notes on the others."""
 
     @property
     def id(self) -> str:
@@ -62,7 +66,8 @@ class Shelf:
             notes.append(
                 f"Skipped, as only {_FORMATS} are read: {', '.join(other[:_NAMED])}{more}."
             )
-        return list(filter(_is_read, found)), notes
+        found, held = self.screen(list(filter(_is_read, found)))
+        return found, notes + held
 
 
 def check_paths(paths: Iterable[str | Path]) -> tuple[str, ...]:

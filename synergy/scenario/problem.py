@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synergy.errors import InputError
-from synergy.files import as_typed, read_text
+from synergy.files import as_typed, check_size, read_text
 from synergy.records import Source
 from synergy.text.markdown import Block, blocks, unwrap
 from synergy.text.sentences import sentences
@@ -29,6 +29,7 @@ class Problem:
 
 def problem_file(problem: str | Path, folder: Path = Path()) -> Path | None:
     """The file that is meant, or None for text. A mistyped file name is not taken for a problem."""
+    check_size(str(problem), "The problem")
     path = folder / os.path.expanduser(problem)
     if str(problem).strip() and os.path.isdir(path):
         raise InputError(f"{problem} is a folder. Give the problem as text or as one file.")

@@ -18,6 +18,7 @@ from synergy.records.turns import Candidate
 from synergy.retrieval.collection import Collection
 from synergy.retrieval.corrective import Replacements
 from synergy.retrieval.library import read_library
+from synergy.retrieval.private import guarded
 from synergy.scenario.code import POLICIES, CodeFinder, Objects, address
 from synergy.scenario.fields import suggest
 from synergy.settings import Settings
@@ -126,10 +127,9 @@ def role_collections(
     key: str, role: Role, settings: Settings, *, library: bool
 ) -> list[Collection]:
     """Its documents, those ingested for it, and its notes on method."""
-    shelves = [
-        *role.documents,
-        *(read_library(settings._library or settings.home).shelves(key) if library else ()),
-    ]
+    known = read_library(settings._library or settings.home)
+    own = [known.shelf_for_docs(path, key) for path in role.documents]
+    shelves = [guarded(s, settings, key) for s in (*own, *(known.shelves(key) if library else ()))]
     return [
         *([Collection(settings, shelves, "document", role.name)] if shelves else []),
         *([Collection(settings, role.notes, "note", role.name)] if role.notes else []),

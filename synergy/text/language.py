@@ -10,6 +10,7 @@ _SURE = 20
 """By how much another language must beat English, in py3langid's log likelihood."""
 _SURE_WITHOUT_NAMES = 8
 _PARTICLE = 3
+_OTHER_LETTERS = 0.25
 _NO_LANGUAGE = "zxx"  # Numbers and markup.
 
 
@@ -23,6 +24,12 @@ def foreign_language(text: str) -> str | None:
     if votes.pop(None, 0) >= votes.total():
         return None
     return votes.most_common(1)[0][0]
+
+
+def is_in_another_script(text: str) -> bool:
+    """Whether more than a name or two is written in letters that are not Latin."""
+    letters = [c for c in unicodedata.normalize("NFKC", text) if c.isalpha()]
+    return sum(not _is_latin(letter) for letter in letters) > _OTHER_LETTERS * len(letters)
 
 
 def _language(text: str) -> str | None:

@@ -12,6 +12,7 @@ from synergy.journal.leases import IS_HELD
 from synergy.records import Record
 from synergy.records.scenario import Scenario
 from synergy.retrieval.library import Library, read_library
+from synergy.retrieval.private import guarded
 from synergy.retrieval.shelves import Shelf
 from synergy.settings import Settings
 from synergy.workers.queue import shared_database
@@ -48,8 +49,9 @@ def send(name: str, paths: Iterable[str], settings: Settings, *, library: bool) 
     known, before = read_library(settings._library or settings.home), manifest(name, settings)
     if before:
         known = _joined(before.library, known)
-    shelves = {path: known.shelf_for_docs(path) for path in paths}
-    shelves |= {path: known.shelf(path) for path in known.owners if library}
+    shelves = {path: guarded(known.shelf_for_docs(path), settings) for path in paths}
+    owners = known.owners.items() if library else ()
+    shelves |= {path: guarded(known.shelf(path), settings, owner) for path, owner in owners}
     listed, notes = _listed(shelves.values(), settings)
     roots = {root: _digests(files, notes) for root, files in listed.items()}
     sent = Manifest(

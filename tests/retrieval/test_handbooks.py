@@ -27,7 +27,8 @@ def test_each_worked_example_says_that_it_is_invented_and_its_sums_are_right():
     assert len(examples) > 40
     for example in examples:
         assert example.startswith("Invented example:") and "made-up" in example
-        assert len(sums := SUM.findall(example)) == example.count(" = "), example
+        sums = SUM.findall(example)
+        assert len(sums) == example.count(" = "), example
         for left, right, percent in sums:
             worked = eval(left.split(", ")[-1].translate(PYTHON), {"sqrt": math.sqrt})
             shown = round(worked * (100 if percent else 1), len(right.partition(".")[2]))

@@ -256,3 +256,24 @@ def test_a_strong_model_gets_the_whole_passage(write, server):
     assert (
         synergy.search("When are refunds paid?", docs=write("a.txt", text)).passages[0].text == text
     )
+
+
+@pytest.mark.parametrize(
+    "text, related, unrelated",
+    [
+        ("会员每年可以免费维修两次自行车。", "自行车可以免费维修吗？", "明天会下雨吗？"),
+        ("自転車の修理は年に二回まで無料です。", "自転車の修理は無料ですか", "猫は何を食べますか"),
+        (
+            "자전거 수리는 일 년에 두 번 무료입니다.",
+            "자전거 수리는 무료인가요?",
+            "오늘 날씨가 어때요?",
+        ),
+        ("Ремонт велосипеда бесплатен дважды в год.", "Ремонт бесплатен?", "Какая погода в Сочи?"),
+        ("ซ่อมจักรยานฟรีปีละสองครั้ง", "ซ่อมจักรยานฟรีไหม", "พรุ่งนี้ฝนจะตกไหม"),
+    ],
+)
+def test_english_models_do_not_grade_another_script(write, text, related, unrelated):
+    docs = write("a.txt", text)
+    assert synergy.search(related, docs=docs).grade == "correct"
+    found = synergy.search(unrelated, docs=docs)
+    assert (found.grade, found.passages) == ("incorrect", ()) and "multilingual" in found.notes[0]
