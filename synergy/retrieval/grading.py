@@ -133,7 +133,7 @@ def _runs(text: str) -> set[str]:
     for word in "".join(" " if category(c)[0] in "PS" else c for c in text.casefold()).split():
         for start, letter in enumerate(word):
             length = 2 if east_asian_width(letter) == "W" else 4
-            if start + length <= len(word) or not start:
+            if start + length <= len(word) + (not start):  # A word may be one letter short.
                 found.add(word[start : start + length])
     return found
 
