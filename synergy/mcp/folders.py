@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synergy.api.ownership import new_id
 from synergy.errors import InputError, NotFoundError
-from synergy.files import bundled
+from synergy.files import bundled, check_size
 from synergy.records import content_id
 from synergy.records.scenario import Scenario
 from synergy.retrieval.library import read_library
@@ -54,7 +54,7 @@ class Folders:
 
     def problem(self, given: str) -> str | Path:
         """Text ends in a line break, so that nothing later takes it for the name of a file."""
-        line = given.strip()
+        check_size(line := given.strip(), "The problem")
         if "\n" not in line and (names_a_file(line) or len(line.split()) == 1):
             return self.path(line)
         return f"{line}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from synergy.errors import InputError, LogicError
-from synergy.files import read_text
+from synergy.files import check_size, read_text
 from synergy.journal.events import Program
 from synergy.logic.notation import parse, written
 from synergy.records import Source
@@ -49,6 +49,7 @@ class Facts:
 
     def add_entries(self, entries: Iterable[str], place: str) -> None:
         for entry in entries:
+            check_size(entry, "A fact")
             if names_a_file(entry):
                 self.add_file(Path(entry))
             elif logic := _in_logic(entry, place):

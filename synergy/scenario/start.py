@@ -6,6 +6,7 @@ from pathlib import Path
 
 from synergy.analysis.design import merged
 from synergy.errors import InputError
+from synergy.files import check_size
 from synergy.journal import events as ev
 from synergy.models import profiles
 from synergy.models.endpoint import checked_name
@@ -46,6 +47,7 @@ def first_event(
         raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
     if not all(text.strip() for text in (*vital, *hypotheses)):
         raise InputError("A hypothesis is empty.")
+    check_size("".join((*vital, *hypotheses)), "The text of the hypotheses")
     brief = read_problem(problem)
     if not (vital or hypotheses):
         vital, hypotheses = scenario.vital, scenario.hypotheses

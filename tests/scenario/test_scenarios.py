@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import synergy
+from synergy.mcp.folders import Folders
 from synergy.scenario.problem import read_problem
 
 GOOD = """\
@@ -129,3 +130,21 @@ def test_facts_keep_their_headings_and_are_not_taken_for_questions():
         "Europe: 10% churn",
         "Questions from customers: 4% ask twice",
     ]
+
+
+def test_text_has_the_limit_of_a_file_on_every_way_in(start, build, cli, serve):
+    text = "Café au lait. " * 340_000  # Under 5 million characters, and over 5 million bytes.
+    for refused in (
+        lambda: start(text),
+        lambda: start(hypotheses=[text]),
+        lambda: build(fields={"facts": [text]}, ann={}),
+        lambda: synergy.compare("lean-startup", problem=text),
+        lambda: Folders(["."], synergy.Settings.load()).problem(text),
+    ):
+        with pytest.raises(synergy.InputError, match="larger than 5 MB"):
+            refused()
+    assert "larger than 5 MB" in cli("run", "lean-startup", "--problem", text).stderr
+    served, chat = serve(), {"model": "team", "messages": [{"role": "user", "content": text}]}
+    assert "larger than 5 MB" in served.refusal("runs", scenario="team", problem=text)[1]
+    assert "larger than 5 MB" in served.send("POST", "/v1/chat/completions", json=chat).text
+    assert not synergy.list_runs()
