@@ -10,6 +10,9 @@ endif
 # The tests start many commands, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
+# The files with such tests. Importing all the others would take seconds in each process.
+marked = $(shell grep -rl --include='test_*.py' mark.$(1) tests)
+
 .PHONY: run test test-browser test-local test-neo4j test-servers lint constraints
 
 run: .venv/installed
@@ -19,13 +22,13 @@ test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-browser: .venv/installed-dev
-	$(BIN)/pytest -m browser -n 2 $(ARGS)
+	$(BIN)/pytest -m browser -n 2 $(call marked,browser) $(ARGS)
 
 test-local: .venv/installed-dev
-	$(BIN)/pytest -m local_model $(ARGS)
+	$(BIN)/pytest -m local_model $(call marked,local_model) $(ARGS)
 
 test-servers: .venv/installed-dev
-	$(BIN)/pytest -m "servers and not neo4j" -n 2 $(ARGS)
+	$(BIN)/pytest -m "servers and not neo4j" -n 2 $(call marked,servers) $(ARGS)
 
 test-neo4j: .venv/installed-dev
 	scripts/neo4j --fetch

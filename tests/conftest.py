@@ -1,8 +1,11 @@
+import gc
+import hashlib
 import os
 import socket
 import sys
 import threading
 from contextlib import ExitStack, closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -29,6 +32,19 @@ SYNERGY = (
     if "TEST_COMMAND" in os.environ
     else [sys.executable, "-m", "synergy"]
 )
+
+
+def pytest_configure(config):
+    gc.set_threshold(50_000, 20, 50)  # As the command does.
+    # An installed command is tried as it is, and xdist's workers start with the cache in place.
+    if not os.environ.keys() & {"TEST_COMMAND", "TEST_ENCODED"}:
+        root = config.rootpath
+        code = [root / "constraints.txt", *sorted(root.glob("synergy/models/*.py"))]
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in code)).hexdigest()
+        os.environ["TEST_ENCODED"] = str(config.cache.mkdir(f"encoded-{digest[:12]}"))
+        path = [str(root / "tests/encoded"), *filter(None, [os.environ.get("PYTHONPATH")])]
+        os.environ["PYTHONPATH"] = os.pathsep.join(path)
+        import_module("encoded.sitecustomize")
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,8 @@ from pathlib import Path
 import neo4j
 
 SCRIPT = Path(__file__).parents[1] / "scripts" / "neo4j"
+# The optimising compiler takes more time than it can win back in a few tests.
+BRIEF_LIFE = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 class Neo4jServer:
@@ -26,7 +28,7 @@ class Neo4jServer:
             return
         self._process = subprocess.Popen(
             [SCRIPT, self._folder, str(self._port)],
-            env=os.environ | {"NEO4J_PASSWORD": self.password},
+            env=os.environ | {"NEO4J_PASSWORD": self.password, "JDK_JAVA_OPTIONS": BRIEF_LIFE},
         )
         while self._process.poll() is None:
             try:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,15 +32,14 @@ class Encoder:
         from safetensors import safe_open
         from tokenizers import Tokenizer
 
-        from synergy.models.bert import graph
-
         self.config = json.loads(hub.download(repo, "config.json").read_bytes())
         if self.config.get("model_type") not in ("bert", "roberta", "xlm-roberta"):
             raise InputError(f"{repo} is not a BERT, RoBERTa or XLM-RoBERTa model.")
         self._tokenizer = Tokenizer.from_file(str(hub.download(repo, "tokenizer.json")))
         self._tokenizer.enable_truncation(window)
         self._tokenizer.no_padding()
-        weights: Any = safe_open(hub.download(repo, "model.safetensors"), "np")
+        file = hub.download(repo, "model.safetensors")
+        weights: Any = safe_open(file, "np")
         self._file, names = weights, list(weights.offset_keys())
         self._names = {n.removeprefix("bert.").removeprefix("roberta."): n for n in names}
         self._words, positions, self._types = (
@@ -48,7 +48,8 @@ class Encoder:
         )
         # RoBERTa counts positions from after its padding token.
         self._positions = positions[0 if self.config["model_type"] == "bert" else 2 :]
-        self._session = session(graph(self.config, self._weight))
+        revision = file.parent.name
+        self._session = session(hub.made_from(repo, f"graph-{revision}.onnx", self._graph))
 
     def tokens(self, text: str) -> int:
         """Up to the window."""
@@ -72,12 +73,17 @@ class Encoder:
         product: Vector = np.einsum("ij,j", self._weight(f"{name}.weight"), vector)
         return product + self._weight(f"{name}.bias")
 
+    def _graph(self) -> bytes:
+        from synergy.models.bert import graph
+
+        return graph(self.config, self._weight)
+
     def _weight(self, name: str) -> Vector:
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
 
-def session(graph: bytes | str) -> Any:
-    """For an ONNX graph, or the path of one."""
+def session(graph: Path) -> Any:
+    """For an ONNX file."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     with loading("onnxruntime"):
         import onnxruntime

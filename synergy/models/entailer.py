@@ -51,7 +51,7 @@ class _Entailer:
         file: Any = safe_open(hub.download(NAME, "model.safetensors"), "np")
         self._file = file
         self._words = self._file.get_slice("deberta.embeddings.word_embeddings.weight")
-        self._session = session(str(hub.made_from(NAME, "graph.onnx", self._graph)))
+        self._session = session(hub.made_from(NAME, "graph.onnx", self._graph))
 
     def run(self, first: str, second: str | None) -> tuple[Vector, Vector]:
         ids = self._tokenizer.encode(first, second).ids

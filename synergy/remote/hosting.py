@@ -15,6 +15,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import Account
 from synergy.knowledge.ranking import held_by, relevant
+from synergy.members import Member
 from synergy.members.minds import is_mind
 from synergy.members.python import PythonMember
 from synergy.network import protocols as p
@@ -32,7 +33,6 @@ from synergy.settings import Settings
 from synergy.team import messages
 from synergy.team.briefer import Briefer
 from synergy.team.context import RunContext, Wiring
-from synergy.team.graph import member_for
 
 
 def cast_alone(scenario: Scenario, name: str | None) -> tuple[Role, str, Scenario]:
@@ -196,7 +196,7 @@ class HostedMember:
                 messages=turns.messages_in(task),
                 state=caller.state,
             )
-            said = await (self.code or member_for(role, run)).contribute(assignment, desk)
+            said = await (self.code or _member_for(role, run)).contribute(assignment, desk)
             return said if role.member else messages.answered(said, assignment)
 
         said = await run.briefed(role, contribute)
@@ -239,3 +239,9 @@ def _interval(code: object) -> float:
 def _log_note(event: ev.Event) -> None:
     if isinstance(event, ev.Noted):
         _log.info("%s", event.text)
+
+
+def _member_for(role: Role, run: RunContext) -> Member:
+    from synergy.team.graph import member_for  # An agent that is code starts without LangGraph.
+
+    return member_for(role, run)

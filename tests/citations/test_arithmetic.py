@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from synergy.citations.arithmetic import unbacked
 from synergy.records import Source
@@ -19,3 +21,12 @@ from synergy.records import Source
 def test_a_result_backs_its_figures_however_they_are_written(result, sentence, lacking):
     found = unbacked(sentence, [Source.of("table", "a.csv", result)], [])
     assert [figure.text for figure in found] == lacking
+
+
+@given(st.integers(101, 899), st.integers(101, 899), st.integers(10, 999))
+def test_two_shares_back_their_difference_and_no_other_share(a, b, other):
+    rows = f"a: {a / 1000 + 0.00004}; b: {b / 1000}; c: 9001; d: 9002; e: 9004"
+    result = [Source.of("tool", "shares()", rows)]
+    said = f"It went from {a / 10}% to {b / 10}%, by {abs(a - b) / 10} points."
+    assert unbacked(said, result, []) == []
+    assert bool(unbacked(f"It is {other / 10}%.", result, [])) == (other not in (a, b))

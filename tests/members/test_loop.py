@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from conftest import SYNERGY
 from experiments import exact, save
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from standin import Raw, calling, completion, refusal
 
@@ -224,6 +224,7 @@ def test_a_belief_about_a_colleague_rests_on_what_the_colleague_said(team, serve
     assert (first.beliefs.colleagues, second.beliefs.colleagues) == ({}, {"Ann": "Oban is near."})
 
 
+@settings(max_examples=15)  # Each is read by the encoder. test_arithmetic.py tries more.
 @given(st.integers(101, 899), st.integers(101, 899), st.integers(10, 999))
 def test_a_figure_stands_only_if_the_result_gives_it_or_it_follows(a, b, other):
     rows = f"a: {a / 1000 + 0.00004}; b: {b / 1000}; c: 9001; d: 9002; e: 9004"

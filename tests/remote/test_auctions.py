@@ -126,6 +126,17 @@ def test_the_boss_decides_knowing_which_task_nobody_did(auction, server):
     assert "No bidder did this task: Which port is cheap?" in server.shaped("Decision")[0].text
 
 
+def test_a_refused_step_of_a_plan_stops_the_run_and_is_offered_again(team):
+    steps = {"members": ["far"], "only_follow_ups": True, "follow_ups": 1}
+    roles, rules = {"Far": firm("Far", price=10)}, {"grant": 100}
+    run = team({"members": "ann"}, steps, roles=roles, routing="contract-net", auction=rules)
+    run.wait()
+    refused = run.resume(approve=False).wait()
+    assert "No bid was accepted for the task" in refused.stop_reason and not refused.decision
+    result = approved(run)
+    assert (result.status, statuses(result)["Far"]) == ("finished", "paid")
+
+
 def test_rejected_work_is_refunded_and_its_claims_withdrawn(auction):
     run = auction({"Far": firm("Far", price=10)}, review=True)
     run.wait()
@@ -189,9 +200,6 @@ def test_logistics_drops_the_forged_bid_and_settles_on_delivery(start, server):
     route = {"pick_up_at": "Ely", "deliver_to": "Bath"}
     server.script = lambda call: route if "pick_up_at" in str(call.schema) else None
     run = start(REQUEST, scenario="logistics")
-    run.wait()
-    refused = run.resume(approve=False).wait()
-    assert "No bid was accepted for the task: Pack" in refused.stop_reason and not refused.decision
     result = approved(run)
     assert result.status == "finished", result.stop_reason
     delivery = result.auctions[-1]
