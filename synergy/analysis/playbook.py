@@ -6,6 +6,7 @@ from itertools import islice
 
 from synergy.analysis import checks, comparing, robustness, segments
 from synergy.analysis.design import Experiment, resolve
+from synergy.analysis.kit.themes import all_themes
 from synergy.analysis.metrics import Metric, read_metric
 from synergy.analysis.units import Units
 from synergy.errors import InputError
@@ -30,6 +31,7 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     for table in _having(design.metrics, tables)[:_MOST_TABLES]:
         metrics = [read_metric(m, table) for m in design.metrics] or _by_goal(table, goal)
         described = _described(table, db, metrics)
+        found += all_themes(table, db)
         found += [*described, *_stamped(_reversed_gaps(described, table, db), table)]
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
     return Study(findings=numbered(_nearest_first(found, goal)), notes=tuple(notes))

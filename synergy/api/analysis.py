@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from synergy.analysis import directions, playbook
 from synergy.analysis.design import check_named
+from synergy.analysis.kit.interviews import interviews
 from synergy.api.ownership import new_id
 from synergy.decisions import verdicts
 from synergy.errors import InputError
@@ -135,10 +136,10 @@ def check_design(started: Started, settings: Settings) -> None:
         check_named(design, db)
 
 
-def _files(roots: Sequence[str], settings: Settings) -> list[File]:
+def _files(roots: Sequence[str], settings: Settings, tables: bool = True) -> list[File]:
     shelves = [Shelf(root).apart_from(roots) for root in roots]
     found = {file: shelf.name_of(file) for shelf in shelves for file in shelf.listing(settings)[0]}
-    return [File(path, name) for path, name in found.items() if path.suffix.lower() in SUFFIXES]
+    return [File(p, name) for p, name in found.items() if (p.suffix.lower() in SUFFIXES) == tables]
 
 
 @contextmanager
@@ -146,13 +147,17 @@ def opened(paths: Paths, settings: Settings) -> Iterator[Database]:
     """Raises InputError if there is no table, or if a file that was named cannot be read."""
     roots = check_paths([paths] if isinstance(paths, str | Path) else paths)
     with closing(Database(_files(roots, settings))) as db:
+        said = interviews(
+            _files(roots, settings, False), db, any_text=not (db.tables or db.skipped)
+        )
+        db.tables += [said] if said else []
         if db.skipped and (not db.tables or all(Path(root).is_file() for root in roots)):
             raise InputError(db.skipped[0])
         if not db.tables:
             names = listed(Path(root).name for root in roots) or "what was given"
             raise InputError(
                 f"There is no table with rows in {names}: it is empty, or holds only text. Give a "
-                f"file with a header and rows: {', '.join(SUFFIXES)}."
+                f"file with a header and rows ({', '.join(SUFFIXES)}), or three interviews or more."
             )
         yield db
 
@@ -163,7 +168,7 @@ def _draft(title: str, study: Study, verdict: Verdict | None) -> memo.Draft:
         certainty = study_memo.answer("certainty", study, draft)
         draft.questions.append(memo.Question("Is it real, or noise?", certainty))
     elif not study.design:
-        found = [finding for finding in study.findings if finding.kind != "quality"]
+        found = [finding for finding in study.findings if finding.kind not in ("quality", "theme")]
         rest = [[study_memo.said(finding)] for finding in found[1 : _OTHERS + 1]]
         draft.questions += [memo.Question("What else stands out?", [], rest)] * bool(rest)
     return draft

@@ -41,6 +41,7 @@ class Offer:
         offered = [
             self.audit,
             self._with_verdict(at_desk(Toolbox.analyze, self._with_docs)),
+            at_desk(Toolbox.themes, self._with_docs),
             at_desk(Toolbox.ask, self._with_facts),
             at_desk(Toolbox.search, self._with_docs),
             self.run,

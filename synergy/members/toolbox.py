@@ -7,6 +7,7 @@ from typing import Any
 
 from synergy.analysis import playbook
 from synergy.analysis.estimates import units_for_mean, units_for_share
+from synergy.analysis.kit import themes
 from synergy.citations.arithmetic import has_figure_from
 from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
@@ -36,7 +37,7 @@ def built_in(desk: Desk) -> dict[str, Tool]:
     offered = [
         *[box.search] * ("rag" not in desk.without),
         *[box.read] * has_documents,
-        *[box.sql, box.analyze, box.sample_size] * desk.has_tables,
+        *[box.sql, box.analyze, box.themes, box.sample_size] * desk.has_tables,
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
@@ -123,6 +124,13 @@ class Toolbox:
         # The verdict is on the design that was read before any result was seen.
         kept = self.desk.keep([f.model_copy(update={"logic": ()}) for f in found[:_FINDINGS]])
         return "\n".join(f"[{finding.id}] {finding.text}" for finding in kept) or "Nothing found."
+
+    async def themes(self, table: str = "", column: str = "", where: str = "") -> str:
+        """The themes in a column of free text, such as reviews or tickets: how many people raise
+        each, how they rate, and a quotation. `where` is a SQL condition on the rows."""
+        db = await self.desk.database()
+        found = await asyncio.to_thread(themes.asked, db, table, column, where)
+        return "\n".join(f"[{f.id}] {f.text}" for f in self.desk.keep(found)) or "No common theme."
 
     async def sample_size(self, change: float, share: float = 0, deviation: float = 0) -> str:
         """The units that each arm needs to detect an absolute `change`. For a rate, give today's

@@ -14,7 +14,7 @@ FindingKind = Literal[
 ]
 Check = Literal[
     "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
-    "unsteady", "power", "join",
+    "unsteady", "power", "join", "themes",
 ]  # fmt: skip
 MetricRole = Literal["primary", "guardrail", "other"]
 Interval = tuple[float, float]
@@ -62,6 +62,17 @@ class Group(Record):
     n: int
 
 
+class Outcome(Record):
+    """A rating or an outcome of those who raise a theme, and of the rest."""
+
+    label: str
+    unit: str
+    theirs: float
+    others: float
+    is_sure: bool
+    """The gap is more than chance would give, among all the themes."""
+
+
 class Finding(Record):
     """A result that only code makes, with the query that gives it again."""
 
@@ -86,6 +97,9 @@ class Finding(Record):
     relative: float | None = None
     relative_interval: Interval | None = None
     groups: tuple[Group, ...] = ()
+    quotes: tuple[str, ...] = ()
+    """Of a theme: what different people wrote, word for word."""
+    outcome: Outcome | None = None
     needed: int | None = None
     """The units in each arm that the next test needs."""
     role: MetricRole | None = None

@@ -30,6 +30,9 @@ class Chart:
 def of_finding(finding: Finding) -> Chart | None:
     if len(finding.groups) < 2 or finding.check == "split":
         return None
+    if finding.kind == "theme":
+        title = f"The share of {finding.unit} with each theme (95% intervals)"
+        return Chart(title, finding.groups[:_MOST], SHARE)
     rows, is_change = finding.groups[:_MOST], finding.check == "reversal"
     title = f"{'The difference in ' * is_change}{finding.label}, by {finding.by}"
     faint = {row.name for row in rows if finding.group and row.name != finding.group}

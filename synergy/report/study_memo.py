@@ -6,7 +6,7 @@ from synergy.analysis import wording as say
 from synergy.journal.studies import Section
 from synergy.records import Claim
 from synergy.records.findings import Finding, Study, Verdict
-from synergy.report import charts
+from synergy.report import charts, theme_memo
 from synergy.report.memo import Draft, Point, capital, line
 
 _ROWS = 6
@@ -48,6 +48,7 @@ def draft(title: str, study: Study, verdict: Verdict | None, actions: Mapping[st
             found.headline, found.lead = gist(leading[0]), [said(leading[0])]
         if leading[0].direction and not study.doubt:
             found.caveats.insert(0, [line(_NO_CAUSE)])
+    theme_memo.add(found, study)
     return found
 
 
@@ -57,7 +58,9 @@ def comparisons(study: Study) -> list[Finding]:
 
 def caveats(study: Study) -> list[Point]:
     """What is wrong and then, in one point, the checks that passed."""
-    checks = [f for f in study.findings if f.kind == "quality" and f.check != "power"]
+    checks = [
+        f for f in study.findings if f.kind == "quality" and f.check not in ("power", "themes")
+    ]
     wrong = [[said(finding)] for finding in checks if finding.severity != "ok"][:_CAVEATS]
     passed = [said(finding) for finding in checks if finding.severity == "ok"][:3]
     if passed:

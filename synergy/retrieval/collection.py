@@ -67,6 +67,11 @@ class Collection:
         return found
 
     @property
+    def files(self) -> list[File]:
+        listed = ((s, Path(name)) for s in self._listed for name in self._catalog.files(s.id))
+        return [File(path, shelf.name_of(path), self.audience) for shelf, path in listed]
+
+    @property
     def has_passages(self) -> bool:
         return bool(self._size)
 

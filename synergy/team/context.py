@@ -168,6 +168,12 @@ class RunContext:
         )
         return tuple(dict.fromkeys(files))
 
+    def documents(self) -> tuple[File, ...]:
+        """The user's files that all may see."""
+        found = self._collections[self.scenario.leader.name]
+        shared = (c for c in found if c.kind == "document" and not c.audience)
+        return tuple(dict.fromkeys(file for c in shared for file in c.files))
+
     async def database(self, role: Role | None) -> Database:
         """Roles that see the same tables share one. No other holds a role's private tables."""
         async with self._loading:

@@ -5,13 +5,14 @@ from functools import partial
 
 from synergy.analysis import directions, playbook
 from synergy.analysis.design import merged
+from synergy.analysis.kit import themes
 from synergy.decisions import verdicts
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.studies import Studied
 from synergy.journal.views import ClaimLog
 from synergy.records import content_id
-from synergy.records.findings import ANALYSIS, Design, Study
+from synergy.records.findings import ANALYSIS, Design, Finding, Study
 from synergy.tables.database import Database
 from synergy.tables.schema import squeezed
 from synergy.team.context import RunContext
@@ -23,17 +24,21 @@ _PASS = "To get one, pass --by COLUMN, --control VALUE and --metric COLUMN."
 async def study(run: RunContext) -> None:
     """Once for each set of tables. A team that is a member works on what its caller asks."""
     history = run.history
-    if not history.started.is_member and run.table_files(None):
-        db = await run.database(None)
-        digests = [table.digest for table in db.tables]
-        if not history.find(Studied, key := f"studied/{content_id(digests)}"):
-            studied = await _studied(db, run)
+    if not history.started.is_member:
+        db = await run.database(None) if run.table_files(None) else None
+        heard = await asyncio.to_thread(themes.in_interviews, run.documents())
+        digests = [
+            *(table.digest for table in (db.tables if db else ())),
+            *{f.digest for f in heard},
+        ]
+        if (db or heard) and not history.find(Studied, key := f"studied/{content_id(digests)}"):
+            studied = await _studied(db or Database([]), heard, run)
             _withdraw_earlier(studied.study, history)
             history.record(studied, key)
     verdicts.judge(history)
 
 
-async def _studied(db: Database, run: RunContext) -> Studied:
+async def _studied(db: Database, heard: list[Finding], run: RunContext) -> Studied:
     history, reading = run.history, Reading()
     if (given := history.started.experiment) is not None and db.tables:
         reading = await run.as_boss(partial(run.part(BriefReader).design, given, db))
@@ -44,6 +49,7 @@ async def _studied(db: Database, run: RunContext) -> Studied:
     except InputError as error:
         found, doubt = await asyncio.to_thread(playbook.study, db, Design()), str(error)
     found = directions.withheld(found, reading.unsure)
+    found = found.model_copy(update={"findings": (*found.findings, *heard)})
     known = {finding.key: finding for finding in history.findings.values()}
     fresh = [finding for finding in found.findings if finding.key not in known]
     known |= {f.key: f for f in playbook.numbered(fresh, len(history.findings) + 1)}
