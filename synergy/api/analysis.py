@@ -157,7 +157,7 @@ def opened(paths: Paths, settings: Settings) -> Iterator[Database]:
             names = listed(Path(root).name for root in roots) or "what was given"
             raise InputError(
                 f"There is no table with rows in {names}: it is empty, or holds only text. Give a "
-                f"file with a header and rows ({', '.join(SUFFIXES)}), or three interviews or more."
+                f"file with a header and rows ({', '.join(SUFFIXES)}), or 3 or more interviews."
             )
         yield db
 

@@ -9,7 +9,6 @@ from synergy.report import charts
 from synergy.report.memo import Draft, Point, Question, capital, line
 from synergy.tables.schema import listed
 
-_ROWS = 8
 _QUOTED = 4
 _METHOD = (
     "Method. Sentences are grouped by meaning, and each theme is named in their own words. The "
@@ -24,41 +23,31 @@ def add(memo: Draft, study: Study) -> None:
     own = [f for f in study.findings if (f.digest, f.by) == (first.digest, first.by)]
     found = [finding for finding in own if finding.kind == "theme"]
     rest = [line(f.text, f.key) for f in own if f.check == "themes"]
-    if (
-        study.design
-        or study.doubt
-        or first != next(f for f in study.findings if f.kind != "quality")
-    ):
+    leader = next(finding for finding in study.findings if finding.kind != "quality")
+    if study.design or study.doubt or first != leader:
         points = [[line(finding.text, finding.key)] for finding in found[:_QUOTED]]
         memo.questions.append(Question("What do people say?", rest, points))
         return
     raised = [finding for finding in found if finding.label != PRAISE]
-    verb, top = ("raise", raised) if raised else ("praise", found)
+    top = raised or found
     names = listed(f"“{finding.group}”" for finding in top[:3])
-    memo.headline = f"What {first.unit} {verb} most: {names}"
-    memo.lead = [line(first.text.partition(" For example: ")[0], first.key), *_gaps(top[1:]), *rest]
-    memo.table = _table([*raised[:_ROWS], *(f for f in found if f.label == PRAISE)])
+    memo.headline = f"What {first.n:,} {first.unit} {'raise' if raised else 'praise'} most: {names}"
+    memo.lead = [line(first.text.partition(" For example: ")[0], first.key), *rest]
+    memo.table = _table(found)
     memo.charts = list(filter(None, [charts.of_finding(first)]))
     memo.questions.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))
     memo.method = _METHOD
 
 
-def _gaps(found: Sequence[Finding]) -> list[Claim]:
-    """The other theme whose people differ most from the rest."""
-    sure = [(f, f.outcome) for f in found if f.outcome and f.outcome.is_sure]
-    sure.sort(key=lambda pair: -abs(pair[1].theirs - pair[1].others))
-    return [line(f.text.partition(" For example: ")[0], f.key) for f, _ in sure[:1]]
-
-
 def _table(found: Sequence[Finding]) -> list[list[Claim]]:
-    rated = [capital(f"{f.outcome.label}, against the rest") for f in found if f.outcome][:1]
-    rows = [list(map(line, ["Theme", f"{capital(found[0].unit)} (of {found[0].n:,})", *rated]))]
+    label = next((f.outcome.label for f in found if f.outcome), "")
+    rated = [capital(label), "For the rest", "The gap"] * bool(label)
+    rows = [list(map(line, ["Theme", capital(found[0].unit), *rated]))]
     for f in found:
         count = f.value or 0
         cells = [f"{count:,.0f} ({count / f.n:.0%})", *[""] * len(rated)]
         if f.outcome:
-            is_near = not f.outcome.is_sure
-            cells[1] = " against ".join(levels(f.outcome)) + " (may be chance)" * is_near
+            cells[1:] = *levels(f.outcome), "is clear" if f.outcome.is_sure else "may be chance"
         name = f"{f.group}{' (praise)' * (f.label == PRAISE)}"
         rows.append([line(name, f.key), *map(line, cells)])
     return rows

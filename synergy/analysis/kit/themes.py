@@ -13,10 +13,10 @@ from synergy.analysis import wording as say
 from synergy.analysis.distributions import holm, wilson
 from synergy.analysis.estimates import ALPHA, Difference, Method, Sample, estimate
 from synergy.analysis.kit.interviews import askers, interviews
-from synergy.analysis.kit.topics import Topic, topics
+from synergy.analysis.kit.topics import Statement, Topic, tone, topics
 from synergy.analysis.metrics import Metric, of_column
 from synergy.errors import InputError
-from synergy.models.embedder import similarity
+from synergy.models.embedder import nearest, similarity
 from synergy.records.findings import SHARE, Finding, Group, Outcome
 from synergy.tables.database import Database, File
 from synergy.tables.meaning import plural_in_name
@@ -31,10 +31,11 @@ _FEWEST_RATED = 5
 _MOST_THEMES = 12
 _MOST_PRAISE = 3
 _QUOTES = 3
-_QUOTE_WORDS = 40
+_QUOTE_WORDS = 30
 _MOST_COLUMNS = 2
 _AUTHORS = "customer user author reviewer participant respondent requester account email interview"
 _NOT_AUTHORS = "product agent assignee order ticket store category version question review type"
+_NOUNS = "texts", "reviews", "tickets", "comments", "answers", "messages"
 _OUTCOMES = "rating stars score satisfaction nps churned cancelled renewed"
 
 
@@ -146,15 +147,20 @@ def _query(table: Table, rows: Sequence[int]) -> str:
 
 def _bar(topic: Topic, read: Texts) -> Group:
     count = len(read.who(topic))
-    return Group(name=topic.name, value=count / read.n, interval=wilson(count, read.n), n=count)
+    name = topic.name + " (praise)" * topic.is_praise
+    return Group(name=name, value=count / read.n, interval=wilson(count, read.n), n=count)
 
 
 def _quotes(topic: Topic, read: Texts) -> tuple[str, ...]:
     """Typical sentences of different people, long enough to say something."""
+
+    def worth(s: Statement) -> tuple[bool, float]:
+        leaning = tone(s.said) if topic.is_praise else -tone(s.said)
+        fit = topic.statements[s] + similarity(s.said, topic.name) + leaning
+        return 5 <= len(s.sentence.split()) <= _QUOTE_WORDS, fit
+
     chosen: dict[Hashable, str] = {}
-    for s in sorted(
-        topic.statements, key=lambda s: not 5 <= len(s.sentence.split()) <= _QUOTE_WORDS
-    ):
+    for s in sorted(topic.statements, key=worth, reverse=True):
         quote = s.sentence if len(s.sentence.split()) <= _QUOTE_WORDS else s.said[:300]
         if quote not in chosen.values():
             chosen.setdefault(read.people[s.text], quote)
@@ -174,10 +180,10 @@ def _outcomes(found: Sequence[Topic], read: Texts, metric: Metric) -> Iterator[O
         is_in = np.array([person in who for person in means], bool)
         theirs, others = (estimate(sample.where(side), method) for side in (is_in, ~is_in))
         gaps.append(Difference(others, theirs) if theirs and others else None)
-    label = f"the {'rate' if metric.is_share else 'mean'} of {metric.label}"
+    label = metric.label if metric.is_share else f"mean {metric.label}"
     for gap, p in zip(gaps, holm([gap.p if gap else 1 for gap in gaps]), strict=True):
         yield gap and Outcome(
-            label=label.replace("the rate of the share", "the share"),
+            label=label,
             unit=metric.unit,
             theirs=gap.arm.value,
             others=gap.control.value,
@@ -195,7 +201,7 @@ def _gap(outcome: Outcome | None) -> str:
     if not outcome:
         return ""
     (theirs, others), doubt = levels(outcome), ", which may be chance" * (not outcome.is_sure)
-    return f" For them {outcome.label} is {theirs}, and for the rest {others}{doubt}."
+    return f" Among them, {outcome.label} is {theirs}, against {others} for the rest{doubt}."
 
 
 def _read(table: Table, column: Column, metric: Metric | None, db: Database) -> Texts:
@@ -219,7 +225,9 @@ def _read(table: Table, column: Column, metric: Metric | None, db: Database) -> 
             room -= sum(len(text.split()) for _, text, _, _ in own[:_MOST_EACH])
     numbers, texts, people, outcomes = zip(*sorted(kept), strict=True) if kept else [()] * 4
     noun = "people" if (author or speaker) and table.noun != "documents" else table.noun
-    noun = (plural_in_name(table) or "texts") if noun == "rows" else noun
+    if noun == "rows":
+        said = f"{plural_in_name(table)} {spaced(column.name)}"
+        noun = nearest(said, _NOUNS)[0]
     return Texts(numbers, texts, people, outcomes, len(written), noun)
 
 

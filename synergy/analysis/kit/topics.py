@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synergy.models.embedder import embed
+from synergy.models.embedder import embed, similarity
 from synergy.models.encoder import Vector, each
 from synergy.text.sentences import joints, sentences
 from synergy.text.words import content_words, names, stem, terms, tokens
@@ -49,7 +49,7 @@ class Statement:
 class Topic:
     name: str
     statements: dict[Statement, float]
-    """With how typical each is, the most typical first."""
+    """With how typical each is."""
     is_praise: bool
 
     @property
@@ -66,30 +66,43 @@ def topics(texts: Sequence[str], people: Sequence[Hashable]) -> list[Topic]:
         return []
     place, vectors = {text: n for n, text in enumerate(said)}, words.placed(said)
     found = [statement for statement in found if statement.said in place]
-    lengths, kept = Counter(statement.text for statement in found), dict[str, Topic]()
-    for group in filter(lambda group: _is_tight(vectors[group]), _groups(vectors)):
+    lengths, kept = Counter(s.text for s in found), dict[tuple[str, bool], Topic]()
+    for group in sorted(_groups(vectors), key=len, reverse=True):
         fits = vectors @ _unit(vectors[group].mean(axis=0))
         is_in = fits >= _NEAR
         is_in[group] = fits[group] >= _NEAR - 0.1
-        own = {s: float(fits[place[s.said]]) for s in found if is_in[place[s.said]]}
-        if len({people[s.text] for s in own}) < max(FEWEST, len(set(people)) / 100):
-            continue
-        topic = _topic(own, words)
-        # The same few words beside whatever else is said are a signature, or a form's own.
-        is_beside = np.mean([lengths[s.text] > 1 for s in own]) > 0.6
-        if len(group) >= FEWEST or not (is_beside or topic.is_praise):
-            while twin := kept.pop(topic.name, None):
-                topic = _topic(twin.statements | topic.statements, words)
-            kept[topic.name] = topic
+        for own, is_praise in _sides([s for s in found if is_in[place[s.said]]]):
+            # The same few words beside whatever else is said are a signature, or a form's own.
+            is_beside = np.mean([lengths[s.text] > 1 for s in own]) > 0.6
+            is_formula = len({s.said for s in own}) < FEWEST and (is_beside or is_praise)
+            if is_formula or len({people[s.text] for s in own}) < max(
+                FEWEST, len(set(people)) / 100
+            ):
+                continue
+            name = _name([s.said for s in own], words)
+            if twin := kept.get((name, is_praise)):
+                own = [s for s in own if similarity(s.said, name) >= _NEAR]
+            typical = {s: float(fits[place[s.said]]) for s in own} | (
+                twin.statements if twin else {}
+            )
+            kept[name, is_praise] = Topic(name, typical, is_praise)
     return sorted(kept.values(), key=lambda topic: -len({people[n] for n in topic.texts}))
 
 
-def _topic(fits: dict[Statement, float], words: "_Words") -> Topic:
-    said = [statement.said for statement in fits]
-    centre = _unit(_embedded(said).mean(axis=0))
-    praise, complaint = _embedded(_TONES) @ centre
-    ordered = dict(sorted(fits.items(), key=lambda pair: -pair[1]))
-    return Topic(_name(said, centre, words), ordered, bool(praise > complaint + 0.07))
+def tone(text: str) -> float:
+    """Above nought for praise, and below for a complaint or a wish."""
+    return similarity(text, _TONES[0]) - similarity(text, _TONES[1])
+
+
+def _sides(found: Sequence[Statement]) -> list[tuple[list[Statement], bool]]:
+    """The complaints and the praise apart. What is neither goes with the greater part."""
+    tones = {statement: tone(statement.said) for statement in found}
+    cut = -0.04 if found and np.mean([*tones.values()]) > 0.04 else 0.12
+    sides = (
+        ([s for s in found if (tones[s] > cut) == is_praise], is_praise)
+        for is_praise in (False, True)
+    )
+    return [side for side in sides if side[0]]
 
 
 def _vagueness(vectors: Vector) -> Vector:
@@ -163,7 +176,7 @@ class _Words:
 def _groups(vectors: Vector) -> list[list[int]]:
     groups = _linked(vectors, [[n] for n in range(len(vectors))], _LINKED, by_centre=False)
     several = _linked(vectors, [g for g in groups if g[1:]], _SAME, by_centre=True)
-    return [*several, *(g for g in groups if not g[1:])]
+    return [g for g in (*several, *(g for g in groups if not g[1:])) if _is_tight(vectors[g])]
 
 
 def _linked(
@@ -193,12 +206,12 @@ def _is_tight(vectors: Vector) -> bool:
     return n == 1 or (np.sum(vectors.sum(axis=0) ** 2) - n) / (n * n - n) >= 0.15 + 0.7 / n
 
 
-def _name(said: Sequence[str], centre: Vector, words: _Words) -> str:
+def _name(said: Sequence[str], words: _Words) -> str:
     """The phrase nearest to the centre, in words that many use. A second may fill it out."""
     used: dict[str, float] = defaultdict(float)
     for word, stress in (pair for text in said for pair in words.stressed(text).items()):
         used[stem(word)] += stress
-    most = max(used.values())
+    most, centre = max(used.values()), _unit(_embedded(said).mean(axis=0))
 
     def cover(phrase: str) -> float:
         own = [used[term] / most for term in terms(phrase)]
