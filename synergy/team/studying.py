@@ -27,10 +27,8 @@ async def study(run: RunContext) -> None:
     if not history.started.is_member:
         db = await run.database(None) if run.table_files(None) else None
         heard = await asyncio.to_thread(themes.in_interviews, run.documents())
-        digests = [
-            *(table.digest for table in (db.tables if db else ())),
-            *{f.digest for f in heard},
-        ]
+        digests = [table.digest for table in (db.tables if db else ())]
+        digests += [finding.digest for finding in heard[:1]]
         if (db or heard) and not history.find(Studied, key := f"studied/{content_id(digests)}"):
             studied = await _studied(db or Database([]), heard, run)
             _withdraw_earlier(studied.study, history)

@@ -69,7 +69,17 @@ def test_themes_are_counted_quoted_and_given_again_by_their_queries(seed):
 
 
 def test_text_with_nothing_in_common_has_no_themes():
-    assert found(table([(f"{a} {b}",) for a, b in zip(ODD, FILLER, strict=True)])) == []
+    assert (
+        found(
+            table(
+                [
+                    (f"{a} {b}",)
+                    for a, b in zip([*ODD, *LATE[:2], *REFUND[:2]], FILLER * 2, strict=False)
+                ]
+            )
+        )
+        == []
+    )
 
 
 def test_a_signature_and_an_address_are_no_themes():
@@ -178,9 +188,11 @@ def test_a_transcript_in_a_table_counts_its_speakers():
     assert counts(found(table(rows, ("Speaker", "Text")))) == [(5, 5), (3, 5)]
 
 
-def test_a_run_starts_from_the_themes_of_its_interviews_and_not_of_other_documents(write, team):
+def test_a_run_starts_from_the_themes_of_its_interviews_and_not_of_other_documents(
+    write, start, team_file
+):
     for n in range(5):
         write(f"docs/p{n}.txt", FORMS["txt"](n))
         write(f"docs/policy{n}.md", f"# Policy {n}\n\n{REFUND[n % 4]}")
-    result = team(docs=["docs"])
+    result = start(scenario=team_file({}), docs=["docs"]).wait()
     assert counts(result.findings) == [(5, 5), (3, 5)]

@@ -63,10 +63,11 @@ def askers(turns: Sequence[Turn]) -> set[str]:
         return titled
     asks = {voice: mean("?" in text for text in texts) for voice, texts in said.items()}
     talks = {voice: mean(len(text) for text in texts) for voice, texts in said.items()}
+    likely = {voice for voice in said if talks[voice] < max(talks.values()) or voice == turns[0][0]}
     return {
         voice
         for voice, share in asks.items()
-        if share > min(asks.values()) + (0.2 if talks[voice] < max(talks.values()) else 0.5)
+        if share > min(asks.values()) + (0.2 if voice in likely else 0.5)
         and share >= 0.6 * max(asks.values())
     }
 

@@ -97,12 +97,11 @@ def tone(text: str) -> float:
 def _sides(found: Sequence[Statement]) -> list[tuple[list[Statement], bool]]:
     """The complaints and the praise apart. What is neither goes with the greater part."""
     tones = {statement: tone(statement.said) for statement in found}
-    cut = -0.04 if found and np.mean([*tones.values()]) > 0.04 else 0.12
-    sides = (
-        ([s for s in found if (tones[s] > cut) == is_praise], is_praise)
-        for is_praise in (False, True)
-    )
-    return [side for side in sides if side[0]]
+    cut = 0.04 if sum(tones.values()) > 0.04 * len(found) else 0.12
+    praise, rest = ([s for s in found if (tones[s] > cut) == side] for side in (True, False))
+    if cut < 0.1 and sum(tones[s] for s in rest) >= 0:
+        praise, rest = list(found), []
+    return [side for side in ((rest, False), (praise, True)) if side[0]]
 
 
 def _vagueness(vectors: Vector) -> Vector:

@@ -13,7 +13,7 @@ from synergy.reading.content import Document, Section
 from synergy.reading.limits import MOST_BYTES
 from synergy.reading.sheets.cells import Raw, Row, clean
 from synergy.reading.sheets.columns import Origin
-from synergy.reading.sheets.grid import read_grid
+from synergy.reading.sheets.grid import is_one_column, read_grid
 from synergy.text.numbers import read_cell_number
 
 # In order of preference, since commas are the likeliest to stand inside a cell.
@@ -48,6 +48,8 @@ def parse(text: str, path: Path) -> tuple[Document, str]:
 def _is_prose(lines: list[str]) -> bool:
     """Sentences, whose commas come at random and always before a space."""
     if any(re.search(r"[,;]\S|[\t|]", line) for line in lines):
+        return False
+    if is_one_column(lines) and all(len(record) == 1 for record in csv.reader(lines)):
         return False
     sentences = sum(len(line.split()) > 5 and line.rstrip()[-1] in ".!?" for line in lines)
     if not lines or re.search(r"[,;].*[^.!?]$", lines[0].rstrip()):

@@ -59,7 +59,12 @@ def _is_prose(rows: Sequence[Row]) -> bool:
         return True
     lines = [row.text() for row in rows]
     wordy = sum(len(line.split()) > 5 or bool(FOOTNOTE.match(line)) for line in lines)
-    return 2 * wordy >= len(lines)
+    return 2 * wordy >= len(lines) and not is_one_column(lines)
+
+
+def is_one_column(lines: Sequence[str]) -> bool:
+    """Many texts under a short name or a question, as an export of comments is."""
+    return len(lines) > 10 and (len(lines[0].split()) <= 3 or lines[0].rstrip('" ').endswith("?"))
 
 
 def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]:
