@@ -50,11 +50,11 @@ def k_means(vectors: np.ndarray, k: int, seed: int) -> list[int]:
             labels = distances(vectors, centres).argmin(axis=1)
             centres = np.array([vectors[labels == n].mean(axis=0) for n in np.unique(labels)])
         runs.append((distances(vectors, centres).min(axis=1).sum(), labels.tolist()))
-    return min(runs)[1]
+    return list(min(runs)[1])
 
 
 def distances(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return np.maximum(1 + (centres**2).sum(axis=1) - 2 * vectors @ centres.T, 0)
+    return np.asarray(1 + (centres**2).sum(axis=1) - 2 * vectors @ centres.T).clip(0)
 
 
 def labelled(found: list[Topic], texts: int) -> list[int]:

@@ -76,7 +76,7 @@ def test_a_run_over_stdio_returns_at_once_and_prints_nothing(server, team_file, 
     async def session():
         async with Client(command, message_handler=note) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["audit", "analyze", "ask", "search", "run", "show"]
+            assert names == ["audit", "analyze", "themes", "ask", "search", "run", "show"]
             id = id_in(said(await client.call_tool("run", {"scenario": "team"})))
             text = said(await client.call_tool("show", {"id": id}))
             assert "status: running" in text

@@ -182,7 +182,10 @@ def _outcomes(found: Sequence[Topic], read: Texts, metric: Metric) -> Iterator[O
         gaps.append(Difference(others, theirs) if theirs and others else None)
     label = metric.label if metric.is_share else f"mean {metric.label}"
     for gap, p in zip(gaps, holm([gap.p if gap else 1 for gap in gaps]), strict=True):
-        yield gap and Outcome(
+        if not gap:
+            yield None
+            continue
+        yield Outcome(
             label=label,
             unit=metric.unit,
             theirs=gap.arm.value,
