@@ -1,5 +1,6 @@
 """A message saved from a mail program."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
@@ -19,6 +20,7 @@ _QUOTED = "Quoted from an earlier message"
 
 def read(path: Path) -> Document:
     data = read_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+    data = re.sub(rb"(?im)^(content-transfer-encoding:\s*\S+)[ \t]+", rb"\1", data)
     message = message_from_bytes(data, policy=policy.default)
     if not (message["from"] or message["subject"]):
         raise InputError(

@@ -94,7 +94,7 @@ def _linear(element: Any) -> str:
     """An equation on one line, such as (a+b)/2."""
     name = etree.QName(element).localname
     if name in ("t", "del") or name.endswith("Pr"):
-        return (element.text or "") * (name == "t")
+        return str(element.text or "") if name == "t" else ""
     parts = [(etree.QName(child).localname, _linear(child)) for child in element.iterchildren("*")]
     texts = [text for _, text in parts if text]
     named = {key: text if re.fullmatch(r"[\d.]*|\w+", text) else f"({text})" for key, text in parts}

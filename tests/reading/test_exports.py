@@ -69,6 +69,7 @@ def test_a_header_of_several_rows(text, clean):
         "No,Tags,Tags|1,red,blue|2,,|3,blue,",
         "No,Tags,,|,red,blue,pink|1,red,blue,|2,,,|3,,blue,",
         "No,Tags,,|,red,blue,pink|1,1,1,|2,,,|3,,1,",
+        "No,Tags,Tags|-,-,-|1,red,blue|2,,|3,blue,",
         "No,Tags [red],Tags [blue]|1,x,x|2,,|3,,x",
         "No,Tags - Choice - red,Tags - Choice - blue|1,red,blue|2,,|3,,blue",
     ],
@@ -126,6 +127,7 @@ def test_a_sum_is_found_by_arithmetic_and_kept_as_text(rows, clean):
         "Name,Town,Pay|Ann,Ulm,1234|Bo,Kiel,2210|Cy,Ulm,3444",
         "Day,Pay|2024-01-01,1234|2024-01-02,2210|2024-01-03,3444",
         "Item,Qty,Cost|Tea,1,15|Oil,2,30|Jam,3,45",
+        "Day,Gain|Mon,-50|Tue,350|Wed,200|Thu,-450|Fri,100|Sat,150",
         "Item,Qty|Tea,2|Oil,1|Jam,1|Rye,5|Ham,5",
         "Order,Net,Tax,Total|A,10,2,12|B,20,4,24",
         "No,Q1,Q2,Q3,Q4|1,4,5,3,2|2,1,1,1,1",
@@ -165,6 +167,13 @@ def test_a_pivot_table_gives_its_leaves(tree, total):
         lines += [f"{town},{sum(weights)}", *leaves]
         clean += [f"{town},{leaf}" for leaf in leaves]
     check("|".join([*lines, f"{total},{sum(map(sum, tree))}"]), "|".join(clean))
+
+
+def test_rows_of_which_only_some_are_broken_down():
+    check(
+        "Cost,Sum,Remark|Staff,900,|Pay,700,up|Tax,200,|Rent,350,|Total,1250,",
+        "Cost,Cost (2),Sum,Remark|Staff,Pay,700,up|Staff,Tax,200,|Rent,Rent,350,",
+    )
 
 
 def test_chance_takes_no_record_from_small_tables():

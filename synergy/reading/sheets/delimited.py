@@ -23,7 +23,8 @@ _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # As copied from a 
 
 
 def read(path: Path) -> Document:
-    text = read_verbatim(path, MOST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_verbatim(path, MOST_BYTES)
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return parse(text, path)[0]
 
 

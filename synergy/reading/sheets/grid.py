@@ -150,6 +150,8 @@ def _headed(rows: Sequence[Row], start: int, origin: Origin) -> tuple[str, list[
         again = {row.text() for row in rows[:end] if row is not header}
         body = [r for r in body if not (is_same(r, header) or (again and r.text() in again))]
         names = names_of(rows[top:end])
+        if body[1:] and all(shown(cell).strip("-–—=: ") == "" for cell in body[0].cells):
+            body = body[1:]  # A rule under the header.
         if body and units_under(body[0], body[1:]):
             units = [shown(cell).strip("()[]") if is_label(cell) else "" for cell in body[0].cells]
             pairs = zip_longest(names, units, fillvalue=())

@@ -28,7 +28,8 @@ def header_span(rows: Sequence[Row], start: int) -> tuple[int, int]:
 
 
 def _is_machine(row: Row) -> bool:
-    return len(row.filled()) > 1 and all(re.fullmatch(r"\{.+\}", shown(c)) for c in row.filled())
+    objects = sum(bool(re.fullmatch(r"\{.+\}", shown(cell))) for cell in row.cells)
+    return objects > 1 and 3 * objects > 2 * len(row.filled())
 
 
 def _is_over(upper: Row, row: Row) -> bool:
@@ -62,7 +63,7 @@ def _is_under(row: Row, header: Row, below: Sequence[Row]) -> bool:
         grouped = any(header.cells[:index]) and (not name or name == at(header, index - 1))
         if is_missing(cell):
             gaps += bool(name) and not cell and len(column) == len(below)
-        elif set(column) == {cell} and len(column) < len(below):
+        elif set(column) == {cell}:
             options += grouped  # A box that some have ticked.
         elif _squeezed(cell) == _squeezed(name):
             echoes += 1
@@ -106,7 +107,7 @@ def names_of(rows: Sequence[Row]) -> list[Name]:
         codes, words = grid if _words(rows[0]) <= _words(rows[1]) else grid[::-1]
         again = {word for word, count in Counter(words).items() if count > 1}
         return [
-            (f"{c} {w}".strip() if w in again else w or c,)
+            ((f"{c} {w}" if w in again else w),) * bool(w)
             for c, w in zip(codes, words, strict=True)
         ]
     for level in range(len(grid) - 1):

@@ -17,7 +17,8 @@ def join_lists(
     names: list[Name], rows: list[Row], origin: Origin
 ) -> tuple[list[Name], list[Row], set[Name]]:
     """The table with one column for each list, and the names of those columns."""
-    split = [_split(name) for name in names]
+    counts = Counter(names)
+    split = [_split(name) if counts[name] == 1 else (" ".join(name), "") for name in names]
     joined: dict[int, tuple[Name, list[Raw]]] = {}
     gone: set[int] = set()
     for stem, group in groupby(range(len(names)), lambda index: split[index][0]):

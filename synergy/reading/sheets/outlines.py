@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from synergy.reading.sheets.cells import Raw, Row, is_label, shown
 from synergy.reading.sheets.columns import Origin
@@ -12,6 +12,8 @@ from synergy.reading.sheets.sums import SURE, Figures, adds_up
 
 MOST_ROWS = 20_000
 _MOST_LEVELS = 3
+_ALONE = -1
+"""The level of a record that stands beside the groups, in none of them."""
 
 
 def flatten(rows: list[Row], totals: list[Row], origin: Origin) -> tuple[int, list[Row], list[Row]]:
@@ -27,7 +29,9 @@ def flatten(rows: list[Row], totals: list[Row], origin: Origin) -> tuple[int, li
     path: list[Raw] = []
     records, heads = [], []
     for row, level in zip(rows, levels, strict=False):
-        if level:
+        if level == _ALONE:
+            records.append(row._replace(cells=row.cells[:1] + row.cells))
+        elif level:
             path[depth - level :] = [row.filled()[0]]
             heads.append(row)
         else:
@@ -49,7 +53,21 @@ def _levels(rows: list[Row], totals: list[Row]) -> list[int]:
     for depth in range(_MOST_LEVELS, 0, -1):
         if levels := _nested(rooted, depth, SURE if totals else 1) or _nested(table, depth, 0):
             return levels
-    return []
+    return _ragged(rooted) if totals and all(row.cells[0] for row in rows) else []
+
+
+def _ragged(table: Figures) -> list[int]:
+    """Where only some rows are broken down, and the last row's total bears that out."""
+    *values, _ = (table.value(position, table.amounts[0]) for position in range(len(table.rows)))
+    levels: list[int] = []
+    while (head := len(levels)) < len(values):
+        sums = enumerate(accumulate(values[head + 1 : head + 50]), 1)
+        size = next(
+            (n for n, total in sums if n > 1 and total and math.isclose(total, values[head])), 0
+        )
+        levels += [1, *[0] * size] if size else [_ALONE]
+    tops = [position for position, level in enumerate(levels) if level]
+    return levels if 1 in levels and table.odds(len(values), tops) > 1 else []
 
 
 def _indented(table: Figures) -> list[int]:

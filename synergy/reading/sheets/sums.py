@@ -33,6 +33,14 @@ class Figures:
         self._usual = [
             i for i in self.labels if 2 * sum(bool(r.cells[i]) for r in sample) > len(sample)
         ]
+        # Remarks after the figures do not name a row.
+        self._naming = [
+            i
+            for i in self.labels
+            if i < max(self.amounts, default=0)
+            or (i in self._usual and len({r.cells[i] for r in sample}) > 1)
+        ]
+        self._usual = [index for index in self._usual if index in self._naming]
         self._commas = {
             i
             for i in self.amounts
@@ -45,7 +53,7 @@ class Figures:
         return (figure and figure.under("," if column in self._commas else ".")) or 0.0
 
     def words(self, position: int) -> list[str]:
-        return [shown(cell) for i in self.labels if (cell := self.rows[position].cells[i])]
+        return [shown(cell) for i in self._naming if (cell := self.rows[position].cells[i])]
 
     def is_bare(self, position: int) -> bool:
         """Whether it lacks a label that records have."""
@@ -77,10 +85,19 @@ class Figures:
             matched += 1
             cents = [round(term * 100) for term in terms]
             steps = tuple(cent // (math.gcd(*cents) or 1) for cent in cents)
-            signs = 30 if min(terms) < 0 < max(terms) else 1
-            spread = sum(map(abs, steps)) * signs * 5.0 ** min(len(terms) - 2, 3)
-            found[steps] = max(spread, 1) if terms[1:] else 1  # Columns in proportion count once.
+            found[steps] = _odds(steps)  # Columns in proportion count once.
         return math.prod(found.values()) if matched and matched >= missed else 0
+
+
+def _odds(steps: Sequence[int]) -> float:
+    """Of terms with no common factor. The more there are, the rarer is a row as large as all."""
+    size = float(sum(map(abs, steps)))
+    if len(steps) < 2 or not sum(steps):
+        return 1
+    if min(steps) > 0 or max(steps) < 0:
+        return size * 5.0 ** min(len(steps) - 2, 3)
+    # Gains and losses cancel, unless it is a statement: an income, less its costs.
+    return size * 30 if sum(steps) > 0 > max(steps[1:]) else max(map(abs, steps))
 
 
 def _shape(label: str) -> str:
@@ -108,6 +125,7 @@ def split_sums(rows: list[Row], origin: Origin, totalled: bool) -> tuple[list[Ro
             min(odds * _set_apart(table, at), 1e9) for at, odds in [*found.items()][:9]
         )
         # Within a table there are many places at which chance can strike.
+        odds /= len(rows) ** min(len(found) - 1, 2)
         if found and odds >= (SURE if {0, last} & found.keys() else SURE * 10 * len(rows)):
             sums = [rows[position] for position in found]
             origin.note(f"a row that is the sum of others is left out ({origin.at(sums)}).")
@@ -125,7 +143,10 @@ def _note_chance(rows: Sequence[Row], origin: Origin) -> None:
 
 
 def _set_apart(table: Figures, position: int) -> float:
-    gap = position > 0 and not table.rows[position].touches(table.rows[position - 1])
+    rows = table.rows
+    gap = (
+        position > 1 and not rows[position].touches(rows[position - 1]) and rows[1].touches(rows[0])
+    )
     return SURE / 2 if table.is_bare(position) or gap else 1
 
 
