@@ -15,7 +15,6 @@ from synergy.files import decode_text
 from synergy.reading.content import Column, Sheet
 from synergy.reading.sheets import cells, delimited
 from synergy.reading.sheets.columns import Origin, make_sheet, needs_utc, utc_note
-from synergy.reading.sheets.outlines import MOST_ROWS
 from synergy.reading.sheets.sums import MOST_LABELS
 from synergy.reading.sheets.totals import may_be_total
 from synergy.tables.schema import identifier, literal
@@ -25,6 +24,7 @@ _LARGE = 200_000
 _END = 30_000
 """Bytes at each end of a large file, from which its layout is read."""
 _FEW = 1000
+_PIVOT = 50_000
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?"
 _CLOCK = r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?"
 _ZONE = r" ?(Z|UTC|GMT|[-+][01][0-9](?::?[0-5][0-9])?)"
@@ -108,7 +108,7 @@ def _may_be_outlined(table: Loaded, db: Connection) -> bool:
     first, rest = identifier(table.columns[0].name), {c.kind for c in table.columns[1:]}
     query = f"""SELECT count(DISTINCT {first}) = count({first}) AND 1.5 * count({first}) < count(*)
         AND bool_or(rowid = 0 AND {first} NOTNULL)
-        OR {rest == {"number"}} AND count(*) <= {MOST_ROWS} FROM {table.stored}"""
+        OR {rest == {"number"}} AND count(*) <= {_PIVOT} FROM {table.stored}"""
     return table.columns[0].kind != "number" and bool(db.execute(query).fetchall()[0][0])
 
 

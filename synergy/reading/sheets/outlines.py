@@ -10,7 +10,6 @@ from synergy.reading.sheets.levels import Name
 from synergy.reading.sheets.periods import period
 from synergy.reading.sheets.sums import SURE, Figures, adds_up
 
-MOST_ROWS = 20_000
 _MOST_LEVELS = 3
 _ALONE = -1
 """The level of a record that stands beside the groups, in none of them."""
@@ -21,7 +20,7 @@ def flatten(rows: list[Row], totals: list[Row], origin: Origin) -> tuple[int, li
 
     Gives the number of columns added in front, the records, and the rows taken out.
     """
-    levels = _levels(rows, totals) if 4 <= len(rows) <= MOST_ROWS else []
+    levels = _levels(rows, totals) if len(rows) > 3 else []
     leaves = [row for row, level in zip(rows, levels, strict=False) if not level]
     depth, one_column = max(levels, default=0), all(row.cells[0] for row in leaves)
     if not depth or not (one_column or not any(any(row.cells[:depth]) for row in leaves)):
