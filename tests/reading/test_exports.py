@@ -40,7 +40,7 @@ def check(text, clean):
             "Wie alt sind Sie?,Ihre Stadt?|31,Ulm|42,Kiel",
         ),
         (
-            "a,b|Your town,Your job|{x:1},{x:2}|Ulm,cook|Kiel,vet",
+            "a,b|Your town,Your job||{x:1},{x:2}|Ulm,cook|Kiel,vet",
             "Your town,Your job|Ulm,cook|Kiel,vet",
         ),
         (

@@ -18,7 +18,7 @@ def header_span(rows: Sequence[Row], start: int) -> tuple[int, int]:
     while top and _is_over(rows[top - 1], rows[top]):
         top -= 1
     for position in range(end, min(end + 2, len(rows))):
-        if _is_machine(rows[position]) and not any(map(_is_machine, rows[position + 1 :][:1])):
+        if is_machine(rows[position]) and not any(map(is_machine, rows[position + 1 :][:1])):
             return top, position + 1
     while end < min(start + 3, len(rows) - 1):
         if not _is_under(rows[end], rows[end - 1], rows[end + 1 : end + SAMPLE]):
@@ -27,7 +27,7 @@ def header_span(rows: Sequence[Row], start: int) -> tuple[int, int]:
     return top, end
 
 
-def _is_machine(row: Row) -> bool:
+def is_machine(row: Row) -> bool:
     objects = sum(bool(re.fullmatch(r"\{.+\}", shown(cell))) for cell in row.cells)
     return objects > 1 and 3 * objects > 2 * len(row.filled())
 
@@ -100,7 +100,7 @@ def _words(row: Row) -> float:
 
 
 def names_of(rows: Sequence[Row]) -> list[Name]:
-    rows = [rows[0], *(row for row in rows[1:] if not _is_machine(row))]
+    rows = [rows[0], *(row for row in rows[1:] if not is_machine(row))]
     width = max(len(row.cells) for row in rows)
     grid = [[shown(at(row, index)) for index in range(width)] for row in rows]
     if len(rows) == 2 and _is_coded(*sorted(rows, key=_words)):

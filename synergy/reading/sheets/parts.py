@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from synergy.reading.sheets.cells import Row, is_label, shown
 from synergy.reading.sheets.header import SAMPLE, at, table_start, typed_columns
+from synergy.reading.sheets.levels import is_machine
 
 FOOTNOTE = re.compile(
     r"(?:sources?|notes?|quelle|remarks?) ?(?::|$)"
@@ -64,7 +65,7 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
             continue
         ahead = range(position, min(position + (30 if _is_comment(row) else 4), len(rows)))
         head = next((i for i in ahead if not _is_caption(rows[i])), None)
-        if head is None:
+        if head is None or is_machine(rows[head]):
             continue
         titles = {above.text() for above in rows[begin:start]}
         if _is_comment(row):
