@@ -68,6 +68,20 @@ def test_themes_are_counted_quoted_and_given_again_by_their_queries(seed):
     assert len(db.select(rest.query).rows) == 31
 
 
+def test_a_few_who_give_the_commonest_rating_are_not_said_to_differ():
+    others = [(f"{a} {b}", 1 if n % 3 else 5) for n, a in enumerate(FILLER) for b in FILLER]
+    (late,) = found(table([*((text, 1) for text in LATE), *others], ("comment", "rating")))
+    assert late.outcome.theirs == 1 and "may be chance" in late.text
+
+
+def test_the_brand_is_no_theme_even_if_few_give_it_a_capital():
+    said = [
+        f"At {'Zalora' if n % 3 == 0 else 'zalora'} {text.lower()}" for n, text in enumerate(ODD)
+    ]
+    said = [*said, "Shame on zalora.", "I am done with Zalora!", "Come on, zalora.", *LATE]
+    assert [f.value for f in found(table([(text,) for text in said]))] == [5]
+
+
 def test_text_with_nothing_in_common_has_no_themes():
     assert (
         found(

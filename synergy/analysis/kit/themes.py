@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from synergy.analysis import wording as say
-from synergy.analysis.distributions import holm, wilson
+from synergy.analysis.distributions import holm, two_sided, wilson
 from synergy.analysis.estimates import ALPHA, Difference, Method, Sample, estimate
 from synergy.analysis.kit.interviews import askers, interviews
 from synergy.analysis.kit.topics import Statement, Topic, tone, topics
@@ -181,7 +181,7 @@ def _outcomes(found: Sequence[Topic], read: Texts, metric: Metric) -> Iterator[O
         theirs, others = (estimate(sample.where(side), method) for side in (is_in, ~is_in))
         gaps.append(Difference(others, theirs) if theirs and others else None)
     label = metric.label if metric.is_share else f"mean {metric.label}"
-    for gap, p in zip(gaps, holm([gap.p if gap else 1 for gap in gaps]), strict=True):
+    for gap, p in zip(gaps, holm([_p(gap, sample) if gap else 1 for gap in gaps]), strict=True):
         if not gap:
             yield None
             continue
@@ -192,6 +192,12 @@ def _outcomes(found: Sequence[Topic], read: Texts, metric: Metric) -> Iterator[O
             others=gap.control.value,
             is_sure=p < ALPHA and min(gap.arm.n, gap.control.n) >= _FEWEST_RATED,
         )
+
+
+def _p(gap: Difference, everyone: Sample) -> float:
+    """A few who all give one star have no spread, so everyone's spread must bear the gap out too."""
+    error = float(everyone.top.std()) * (1 / gap.arm.n + 1 / gap.control.n) ** 0.5
+    return max(gap.p, two_sided(gap.value / error)) if error else 1
 
 
 def levels(outcome: Outcome) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from synergy.models.embedder import embed, similarity
 from synergy.models.encoder import Vector, each
 from synergy.text.sentences import joints, sentences
-from synergy.text.words import content_words, names, stem, terms, tokens
+from synergy.text.words import content_words, stem, terms, tokens
 
 FEWEST = 3
 _LINKED = 0.25
@@ -166,10 +166,14 @@ class _Words:
         return float(np.log(1 + self._all / max(self._texts[stem(word)], 1)))
 
     def _brand(self, texts: Sequence[str]) -> list[str]:
-        """The commonest proper name, if many texts have it."""
+        """The commonest proper name, if many texts have it. Not all give it its capital."""
         inner = (s.partition(" ")[2] for text in texts for s in sentences(text))
-        named = Counter(w for s in inner for name in names(s) for w in self.of(name))
-        return [w for w, times in named.most_common(1) if times >= max(5, 0.1 * self._all)]
+        named = Counter(
+            w for s in inner for word in s.split() if word.istitle() for w in self.of(word)
+        )
+        counts = {word: self._texts[stem(word)] for word in named}
+        found = [w for w, n in counts.items() if n >= max(5, 0.1 * self._all) and named[w] >= n / 4]
+        return sorted(found, key=lambda word: -counts[word])[:1]
 
 
 def _groups(vectors: Vector) -> list[list[int]]:
