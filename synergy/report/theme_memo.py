@@ -36,7 +36,8 @@ def add(memo: Draft, study: Study) -> None:
     memo.table = _table(found)
     memo.charts = list(filter(None, [charts.of_finding(first)]))
     memo.questions.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))
-    memo.method = _METHOD
+    step = f"Start with “{first.group}”: read all that they wrote, and talk to a few of them."
+    memo.steps, memo.method = [[line(step, first.key)]] * bool(raised), _METHOD
 
 
 def _table(found: Sequence[Finding]) -> list[list[Claim]]:

@@ -36,7 +36,7 @@ _MOST_COLUMNS = 2
 _AUTHORS = "customer user author reviewer participant respondent requester account email interview"
 _NOT_AUTHORS = "product agent assignee order ticket store category version question review type"
 _NOUNS = "texts", "reviews", "tickets", "comments", "answers", "messages"
-_OUTCOMES = "rating stars score satisfaction nps churned cancelled renewed"
+_OUTCOMES = "rating stars score satisfaction csat nps recommend churned cancelled renewed"
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ def _outcomes(found: Sequence[Topic], read: Texts, metric: Metric) -> Iterator[O
 
 
 def _p(gap: Difference, everyone: Sample) -> float:
-    """A few who all give one star have no spread, so everyone's spread must bear the gap out too."""
+    """A few who all give one star have no spread, so everyone's must bear the gap out too."""
     error = float(everyone.top.std()) * (1 / gap.arm.n + 1 / gap.control.n) ** 0.5
     return max(gap.p, two_sided(gap.value / error)) if error else 1
 
@@ -233,7 +233,8 @@ def _read(table: Table, column: Column, metric: Metric | None, db: Database) -> 
             kept += own[:_MOST_EACH]
             room -= sum(len(text.split()) for _, text, _, _ in own[:_MOST_EACH])
     numbers, texts, people, outcomes = zip(*sorted(kept), strict=True) if kept else [()] * 4
-    noun = "people" if (author or speaker) and table.noun != "documents" else table.noun
+    is_by_person = len(written) < len(rows) or (author and _likeness(author, _AUTHORS) > 0.7)
+    noun = "people" if is_by_person and table.noun != "documents" else table.noun
     if noun == "rows":
         said = f"{plural_in_name(table)} {spaced(column.name)}"
         noun = nearest(said, _NOUNS)[0]

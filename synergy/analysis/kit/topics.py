@@ -173,7 +173,7 @@ class _Words:
         )
         counts = {word: self._texts[stem(word)] for word in named}
         found = [w for w, n in counts.items() if n >= max(5, 0.1 * self._all) and named[w] >= n / 4]
-        return sorted(found, key=lambda word: -counts[word])[:1]
+        return sorted(found, key=lambda word: -named[word])[:1]
 
 
 def _groups(vectors: Vector) -> list[list[int]]:
