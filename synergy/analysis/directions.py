@@ -6,7 +6,7 @@ from synergy.records.findings import Finding, Study
 from synergy.tables.schema import squeezed
 from synergy.text.words import spaced
 
-_HARMS = (
+HARMS = (
     "cancellations and churn",
     "errors, crashes and failures",
     "complaints and support tickets",
@@ -17,7 +17,7 @@ _HARMS = (
     "unsubscribes and opt-outs",
     "fraud and defaults",
 )
-_GAINS = (
+GAINS = (
     "purchases and conversions",
     "revenue and profit",
     "retention of returning users",
@@ -41,7 +41,7 @@ def like_harms(study: Study) -> list[str]:
 
     lower = study.design.lower_is_better if study.design else ()
     names = (f.measure for f in _moved(study) if f.logic and f.measure not in lower)
-    return [name for name in names if nearest(name, _HARMS) > nearest(name, _GAINS) + _NEARER]
+    return [name for name in names if nearest(name, HARMS) > nearest(name, GAINS) + _NEARER]
 
 
 def withheld(study: Study, unsure: Collection[str]) -> Study:

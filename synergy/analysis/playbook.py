@@ -1,22 +1,29 @@
 """What a careful analyst does with a table before anyone asks: check it, then compare."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from synergy.analysis import checks, comparing, robustness, segments
+from synergy.analysis import checks, comparing, robustness
 from synergy.analysis.design import Experiment, resolve
+from synergy.analysis.kit.explore import explore
+from synergy.analysis.kit.goal import ABOUT, SAYING, Goal
+from synergy.analysis.kit.search import Found, stamped
 from synergy.analysis.kit.themes import all_themes
-from synergy.analysis.metrics import Metric, read_metric
 from synergy.analysis.units import Units
 from synergy.errors import InputError
 from synergy.records.findings import Design, Finding, Study
 from synergy.tables.database import Database
 from synergy.tables.schema import Table, listed
-from synergy.text.words import spaced
+
+Part = Callable[..., list[Finding]]
+"""It takes a `table` and a `db`."""
 
 _MOST_TABLES = 10
 _MOST_TURNED = 3
+_MOST_FINDINGS = 16
+_TELLING = 1.5
+"""The score of a sure, large gap that has a little to do with the goal."""
 
 
 def study(db: Database, design: Design, goal: str = "") -> Study:
@@ -27,14 +34,28 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
         flag = min(extra).replace("_", "-").removesuffix("s")
         raise InputError(f"--{flag} is for comparing arms. Pass --by or --control with it.")
     tables = [db.table(design.table)] if design.table else db.whole
-    found: list[Finding] = []
+    found, said, aim = Found(), list[Finding](), Goal(goal)
     for table in _having(design.metrics, tables)[:_MOST_TABLES]:
-        metrics = [read_metric(m, table) for m in design.metrics] or _by_goal(table, goal)
-        described = _described(table, db, metrics)
-        found += all_themes(table, db)
-        found += [*described, *_stamped(_reversed_gaps(described, table, db), table)]
+        own = explore(table, db, aim, design.metrics)
+        turned = _stamped(_reversed_gaps(own.findings, table, db), table)
+        found += own + Found(levels=turned)
+        said += all_themes(table, db)
+    ranked = [finding for _, finding in found.ranked[:_MOST_FINDINGS]]
+    ranked = [*said, *ranked] if said and _words_lead(found, aim) else [*ranked, *said]
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
-    return Study(findings=numbered(_nearest_first(found, goal)), notes=tuple(notes))
+    return Study(
+        findings=numbered([*ranked, *found.levels]),
+        notes=tuple(notes),
+        outcome=found.outcome[1],
+        looked_at=found.looked_at,
+    )
+
+
+def _words_lead(found: Found, goal: Goal) -> bool:
+    """The goal is about what people say, or no figure bears much on it."""
+    if goal.on_any(SAYING) >= max(ABOUT, found.outcome[0] - 0.1):
+        return True
+    return not any(score >= _TELLING for score, _ in found.ranked)
 
 
 def study_within(db: Database, design: Design, where: str) -> Study:
@@ -46,18 +67,32 @@ def study_within(db: Database, design: Design, where: str) -> Study:
     else:
         whole = db.table(design.table) if design.table else _having(design.metrics, db.whole)[0]
         table = db.within(whole, where)
-        metrics = [read_metric(metric, table) for metric in design.metrics]
-        part = Study(findings=tuple(_described(table, db, metrics)))
-    worded = (f.model_copy(update={"text": f"Only where {where}: {f.text}"}) for f in part.findings)
-    return part.model_copy(update={"findings": tuple(worded)})
+        part = Study(findings=tuple(explore(table, db, Goal(""), design.metrics).findings))
+    return part.model_copy(update={"findings": _only(where, part.findings)})
+
+
+def one_part(
+    part: Part, db: Database, table: str = "", where: str = "", metrics: Sequence[str] = ()
+) -> tuple[Finding, ...]:
+    """One of the kit's parts, on the table that is named, or else on the first that suits it."""
+    errors = []
+    for whole in (
+        [db.table(table)] if table else sorted(db.whole, key=lambda t: not _has(metrics, t))
+    ):
+        try:
+            return _only(where, part(table=db.within(whole, where) if where else whole, db=db))
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _only(where: str, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    opening = f"Only where {where}: " * bool(where)
+    return tuple(f.model_copy(update={"text": opening + f.text}) for f in findings)
 
 
 def numbered(findings: Iterable[Finding], start: int = 1) -> tuple[Finding, ...]:
     return tuple(f.model_copy(update={"id": f"F{n}"}) for n, f in enumerate(findings, start))
-
-
-def _described(table: Table, db: Database, metrics: list[Metric]) -> list[Finding]:
-    return _stamped(segments.describe(table, db, metrics), table)
 
 
 def _experiment(e: Experiment, db: Database) -> Study:
@@ -81,7 +116,8 @@ def _experiment(e: Experiment, db: Database) -> Study:
 
 def _reversed_gaps(described: Sequence[Finding], table: Table, db: Database) -> Iterator[Finding]:
     """Of the leading gaps between two groups, those that go the other way like for like."""
-    pairs = [f for f in described if f.direction and f.by and table.column(f.by).distinct == 2]
+    gaps = (f for f in described if f.standing and f.group and len(f.groups) == 2)
+    pairs = [f for f in gaps if (by := table.find(f.by or "")) and by.distinct == 2]
     for f in pairs[:_MOST_TURNED]:
         other = next(group.name for group in f.groups if group.name != f.group)
         names = {value: f"{f.by} = {value}" for value in (other, str(f.group))}
@@ -132,29 +168,12 @@ def _reading(e: Experiment) -> str:
 
 def _having(metrics: Sequence[str], tables: list[Table]) -> list[Table]:
     """The tables that have these measures. If none has, the first, so that it can say why."""
-    return [t for t in tables if all(t.find(metric) for metric in metrics)] or tables[:1]
+    return [table for table in tables if _has(metrics, table)] or tables[:1]
 
 
-def _by_goal(table: Table, goal: str) -> list[Metric]:
-    return sorted(segments.measures_of(table), key=lambda m: -_closeness(goal, m.label))
-
-
-def _nearest_first(findings: list[Finding], goal: str) -> list[Finding]:
-    """The groups that differ, those on the goal's measure first. Then the rest."""
-    differing = [finding for finding in findings if finding.direction]
-    near = {finding.label: _closeness(goal, finding.label) for finding in differing}
-    differing.sort(key=lambda finding: near[finding.label] < max(near.values()))
-    return [*differing, *(finding for finding in findings if not finding.direction)]
-
-
-def _closeness(goal: str, label: str) -> float:
-    if not goal:
-        return 0
-    from synergy.models.embedder import similarity
-
-    return similarity(goal, spaced(label))
+def _has(metrics: Sequence[str], table: Table) -> bool:
+    return all(table.find(metric) or table.find(metric.partition("=")[0]) for metric in metrics)
 
 
 def _stamped(findings: Iterable[Finding], table: Table) -> list[Finding]:
-    about = {"table": table.locator, "digest": table.digest, "audience": table.audience}
-    return [finding.model_copy(update=about) for finding in findings]
+    return [stamped(finding, table) for finding in findings]

@@ -30,13 +30,13 @@ def level(value: float, unit: str, beside: float | None = None) -> str:
     is_apart = beside is None or round(scale * value, 1) != round(scale * beside, 1)
     if unit in (SHARE, "%") and (is_apart or value == beside) and scale * value >= 1:
         return percent(scale * value / 100)
-    return _with_unit(number(scale * value, digits), "%" if unit == SHARE else unit)
+    return with_unit(number(scale * value, digits), "%" if unit == SHARE else unit)
 
 
 def change(value: float, unit: str, sign: str = "+") -> str:
     if unit in (SHARE, "%"):
         return f"{_bare(value, unit, value, sign)} points"
-    return _with_unit(_bare(value, unit, value, sign), unit)
+    return with_unit(_bare(value, unit, value, sign), unit)
 
 
 def span(interval: Interval, unit: str) -> str:
@@ -44,10 +44,35 @@ def span(interval: Interval, unit: str) -> str:
     return f"{low} to {high}"
 
 
+def gap(value: float, interval: Interval, unit: str) -> str:
+    """As in +9.2 points (+6.7 to +11.7), all with the same decimals."""
+    size = max(abs(value), interval[1] - interval[0])
+    figure, low, high = (_bare(x, unit, size, "+") for x in (value, *interval))
+    said = f"{figure} points" if unit in (SHARE, "%") else with_unit(figure, unit)
+    return f"{said} ({low} to {high})"
+
+
 def p_value(p: float) -> str:
     if p < 0.0001:
         return "p < 0.0001"
     return f"p = {p:.2f}" if p >= 0.1 else f"p = {p:.2g}"
+
+
+def doubt(interval: Interval | None, p: float, unit: str) -> str:
+    """What follows a gap in a finding, and is left out where a table has it."""
+    return f" (95% interval {span(interval, unit)}; {p_value(p)})" if interval else ""
+
+
+def capital(text: str) -> str:
+    """But a column's name stays as it is."""
+    first = text.partition(" ")[0].rstrip(":,")
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+
+
+def cases(label: str) -> str:
+    """The rows that a share counts."""
+    rest = label.removeprefix("the share ")
+    return f"all {label}" if rest == label else f"those {rest}"
 
 
 def counted(count: float, noun: str) -> str:
@@ -63,7 +88,7 @@ def _bare(value: float, unit: str, size: float, sign: str) -> str:
     return f"{value:{sign},.{min(decimals, 8)}f}"
 
 
-def _with_unit(figure: str, unit: str) -> str:
+def with_unit(figure: str, unit: str) -> str:
     if unit in ("$", "£", "€", "¥"):
         digits = figure.lstrip("+-")
         return f"{figure.removesuffix(digits)}{unit}{digits}"

@@ -28,7 +28,6 @@ from synergy.tables.database import SUFFIXES, Database, File
 from synergy.tables.schema import listed
 
 Paths = str | Path | Sequence[str | Path]
-_OTHERS = 5
 
 
 class Analysis(Record):
@@ -69,7 +68,7 @@ def analyze(
 
     Args:
         paths: One path or several, to tables such as CSV, TSV, XLSX or JSON.
-        goal: Titles the report, and puts the nearest measure first.
+        goal: Titles the report, and ranks the findings by their bearing on it.
         rules: A .lp file in place of kb/experiment.lp, which derives the verdict.
         settings: The workspace and services to use. None means `Settings.load()`.
         **design: The experiment's design, such as `by`, `control` and `metrics`.
@@ -167,8 +166,4 @@ def _draft(title: str, study: Study, verdict: Verdict | None) -> memo.Draft:
     if verdict:
         certainty = study_memo.answer("certainty", study, draft)
         draft.questions.append(memo.Question("Is it real, or noise?", certainty))
-    elif not study.design:
-        found = [finding for finding in study.findings if finding.kind not in ("quality", "theme")]
-        rest = [[study_memo.said(finding)] for finding in found[1 : _OTHERS + 1]]
-        draft.questions += [memo.Question("What else stands out?", [], rest)] * bool(rest)
     return draft

@@ -24,6 +24,8 @@ from synergy.scenario.loading import built_in, load_scenario
 from synergy.tools import Tool
 from synergy.tools.functions import function_tool, side_effects
 
+_KIT = (Toolbox.drivers, Toolbox.trend, Toolbox.funnel, Toolbox.retention, Toolbox.themes)
+
 
 class Offer:
     def __init__(self, folders: Folders, scenarios: Sequence[str | Path]) -> None:
@@ -41,7 +43,7 @@ class Offer:
         offered = [
             self.audit,
             self._with_verdict(at_desk(Toolbox.analyze, self._with_docs)),
-            at_desk(Toolbox.themes, self._with_docs),
+            *(at_desk(part, self._with_docs) for part in _KIT),
             at_desk(Toolbox.ask, self._with_facts),
             at_desk(Toolbox.search, self._with_docs),
             self.run,

@@ -1,13 +1,14 @@
 """The tools that every role has under the strong profile. Each result is a source with an id."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from synergy.analysis import playbook
 from synergy.analysis.estimates import units_for_mean, units_for_share
-from synergy.analysis.kit import themes
+from synergy.analysis.kit import explore, themes
 from synergy.citations.arithmetic import has_figure_from
 from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
@@ -38,6 +39,7 @@ def built_in(desk: Desk) -> dict[str, Tool]:
         *[box.search] * ("rag" not in desk.without),
         *[box.read] * has_documents,
         *[box.sql, box.analyze, box.themes, box.sample_size] * desk.has_tables,
+        *[box.drivers, box.trend, box.funnel, box.retention] * desk.has_tables,
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
@@ -131,6 +133,40 @@ class Toolbox:
         db = await self.desk.database()
         found = await asyncio.to_thread(themes.asked, db, table, column, where)
         return "\n".join(f"[{f.id}] {f.text}" for f in self.desk.keep(found)) or "No common theme."
+
+    async def drivers(self, metric: str, where: str = "", table: str = "") -> str:
+        """Which groups differ in a metric, and how much of each gap is left with the other columns
+        held fixed. These are associations, not causes. A metric is as for `analyze`, or "days from
+        A to B" for two date columns, or "count" for rows."""
+        return await self._kit(partial(explore.drivers, metric=metric), table, where, [metric])
+
+    async def trend(self, metric: str = "count", where: str = "", table: str = "") -> str:
+        """Whether a metric, as for `drivers`, rises or falls over time, and when it changed."""
+        return await self._kit(partial(explore.trend, metric=metric), table, where, [metric])
+
+    async def funnel(
+        self, steps: tuple[str, ...] = (), unit: str = "", where: str = "", table: str = ""
+    ) -> str:
+        """From a log of events: how many users get through each step, and which groups do worse.
+        Without `steps`, their order is found. `unit` is the column of the user's id."""
+        return await self._kit(partial(explore.funnel, steps=steps, unit=unit), table, where)
+
+    async def retention(
+        self, period: str = "", unit: str = "", where: str = "", table: str = ""
+    ) -> str:
+        """Retention by cohort, from a log of events or from a start date and an end date. `period`
+        is day, week, month, quarter or year."""
+        return await self._kit(partial(explore.retention, period=period, unit=unit), table, where)
+
+    async def _kit(
+        self, part: playbook.Part, table: str, where: str, metrics: Sequence[str] = ()
+    ) -> str:
+        db = await self.desk.database()
+        found = await asyncio.to_thread(playbook.one_part, part, db, table, where, metrics)
+        kept = self.desk.keep(found[:_FINDINGS])
+        lines = [f"[{finding.id}] {finding.text}" for finding in kept]
+        is_flat = all(f.kind in ("segment", "quality") and not f.direction for f in kept)
+        return "\n".join(lines + ["Nothing stands out from chance."] * is_flat)
 
     async def sample_size(self, change: float, share: float = 0, deviation: float = 0) -> str:
         """The units that each arm needs to detect an absolute `change`. For a rate, give today's

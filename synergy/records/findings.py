@@ -14,7 +14,7 @@ FindingKind = Literal[
 ]
 Check = Literal[
     "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
-    "unsteady", "power", "join", "themes",
+    "unsteady", "order", "power", "join", "themes",
 ]  # fmt: skip
 MetricRole = Literal["primary", "guardrail", "other"]
 Interval = tuple[float, float]
@@ -73,6 +73,29 @@ class Outcome(Record):
     """The gap is more than chance would give, among all the themes."""
 
 
+class Curve(Record):
+    """One cohort, period by period."""
+
+    name: str
+    values: tuple[float, ...]
+    n: int
+
+
+class Standing(Record):
+    """A group beside the rest of its table."""
+
+    where: str
+    """Which rows it is, as in "plan is free"."""
+    own: Group
+    rest: Group
+    part: float | None = None
+    """The share of the outcome that falls in it."""
+    held: Group | None = None
+    """The gap with the other columns held fixed."""
+    is_driver: bool = False
+    """Much of the gap stays then."""
+
+
 class Finding(Record):
     """A result that only code makes, with the query that gives it again."""
 
@@ -100,6 +123,16 @@ class Finding(Record):
     quotes: tuple[str, ...] = ()
     """Of a theme: what different people wrote, word for word."""
     outcome: Outcome | None = None
+    gist: str = ""
+    """What it says, without its figures."""
+    noun: str = ""
+    """What `n` counts."""
+    standing: Standing | None = None
+    part_of: str = ""
+    """The measure of the funnel or the cohort that it looks into."""
+    curves: tuple[Curve, ...] = ()
+    changed: tuple[str, ...] = ()
+    """The periods at which a trend changes."""
     needed: int | None = None
     """The units in each arm that the next test needs."""
     role: MetricRole | None = None
@@ -165,3 +198,14 @@ class Study(Record):
     doubt: str = ""
     """Why an experiment got no verdict, and what to pass."""
     notes: tuple[str, ...] = ()
+    outcome: str = ""
+    """With no experiment, the measure that the goal is about."""
+    looked_at: int = 0
+    """With no experiment, the comparisons that the p-values are corrected for."""
+    is_asked_for: bool = False
+    """A run's brief is about that outcome, and has no hypotheses of its own."""
+
+    @property
+    def is_the_subject(self) -> bool:
+        """The run is about what the tables show."""
+        return bool(self.design or self.doubt or self.is_asked_for)

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from synergy.analysis import wording as say
-from synergy.records.findings import SHARE, Finding, Group
+from synergy.records.findings import SHARE, Curve, Finding, Group
 
-_BLUE, _GREY, _INK = "#2f6db5", "#8a94a0", "#20262e"
-_THICK = ".series .line { stroke-width: 3 !important }"
+_BLUE, _GREY, _PALE, _INK = "#2f6db5", "#8a94a0", "#c3cad2", "#20262e"
 _RELATIVE = "relative"
 _MOST = 12
 _LONGEST = 34
@@ -16,7 +15,7 @@ _LONGEST = 34
 
 @dataclass(frozen=True)
 class Chart:
-    """Each row is a dot with its interval."""
+    """Each row is a dot with its interval, a bar, or a point on a line."""
 
     title: str
     rows: tuple[Group, ...]
@@ -25,6 +24,11 @@ class Chart:
     """The names of the rows that are drawn in grey."""
     is_change: bool = False
     """A line marks zero."""
+    form: Literal["dots", "bars", "line"] = "dots"
+    marked: tuple[str, ...] = ()
+    """On a line, the rows at which it changes."""
+    curves: tuple[Curve, ...] = ()
+    """Thin lines behind it."""
 
 
 def of_finding(finding: Finding) -> Chart | None:
@@ -33,11 +37,19 @@ def of_finding(finding: Finding) -> Chart | None:
     if finding.kind == "theme":
         title = f"The share of {finding.unit} with each theme (95% intervals)"
         return Chart(title, finding.groups[:_MOST], SHARE)
+    if finding.kind in ("trend", "cohort"):
+        title = finding.label + f", by {finding.by}" * (finding.kind == "trend")
+        more: dict[str, Any] = {"marked": finding.changed, "curves": finding.curves}
+        return Chart(title, finding.groups, finding.unit, form="line", **more)
     rows, is_change = finding.groups[:_MOST], finding.check == "reversal"
     title = f"{'The difference in ' * is_change}{finding.label}, by {finding.by}"
     faint = {row.name for row in rows if finding.group and row.name != finding.group}
     faint = {rows[0].name} if finding.kind == "comparison" or finding.view_of else faint
-    return Chart(f"{title} (95% intervals)", rows, finding.unit, frozenset(faint), is_change)
+    if finding.kind == "funnel" or not any(row.interval for row in rows):
+        title = finding.label if finding.kind == "funnel" else title
+        return Chart(title, rows, finding.unit, frozenset(faint), form="bars")
+    form: Any = "bars" if finding.standing and min(row.value for row in rows) >= 0 else "dots"
+    return Chart(f"{title} (95% intervals)", rows, finding.unit, frozenset(faint), is_change, form)
 
 
 def of_changes(findings: Sequence[Finding]) -> Chart | None:
@@ -64,23 +76,9 @@ def of_changes(findings: Sequence[Finding]) -> Chart | None:
 def svg(chart: Chart, number: int) -> str:
     import pygal
 
-    scale, rows = 100 if chart.unit in (SHARE, _RELATIVE) else 1, chart.rows[::-1]
-    unit = "%" if scale == 100 else chart.unit
-    ends = [scale * end for row in rows for end in row.interval or [row.value]]
-    ends += [0] * chart.is_change
-    pad = 0.08 * (max(ends) - min(ends)) or 1
-    colours = [_GREY if row.name in chart.faint else _BLUE for row in rows for _ in "ab"]
-    plot = _plot(pygal, chart, [*colours, _INK])
+    scale = 100 if chart.unit in (SHARE, _RELATIVE) else 1
+    plot = (_line if chart.form == "line" else _rows)(pygal, chart, scale)
     plot.uuid = f"chart-{number}"
-    plot.xrange, plot.range = (min(ends) - pad, max(ends) + pad), (0.4, len(rows) + 0.6)
-    plot.x_value_formatter = lambda value: f"{round(value, 8):,g}{unit}"
-    plot.y_labels = [{"label": _label(row, chart), "value": y} for y, row in enumerate(rows, 1)]
-    for y, row in enumerate(rows, 1):
-        reach = [(scale * end, y) for end in row.interval or [row.value]]
-        plot.add("", reach, show_dots=False)
-        plot.add("", [(scale * row.value, y)], dots_size=6)
-    if chart.is_change:
-        plot.add("", [(0, 0.4), (0, len(rows) + 0.6)], show_dots=False)
     tree = plot.render_tree()
     for parent in [element for element in tree.iter() if len(element)]:
         parent[:] = [
@@ -89,7 +87,60 @@ def svg(chart: Chart, number: int) -> str:
     return str(pygal.etree.etree.tostring(tree, encoding="unicode"))
 
 
-def _plot(pygal: Any, chart: Chart, colours: list[str]) -> Any:
+def _rows(pygal: Any, chart: Chart, scale: int) -> Any:
+    rows, is_bars = chart.rows[::-1], chart.form == "bars"
+    ends = [scale * end for row in rows for end in row.interval or [row.value]]
+    ends += [0] * (chart.is_change or is_bars)
+    pad = 0.08 * (max(ends) - min(ends)) or 1
+    own = [_GREY if row.name in chart.faint else _BLUE for row in rows]
+    colours = [colour for c in own for colour in (c, _INK if is_bars else c)]
+    widths = [22 if is_bars else 3, 2] * len(rows) + [3]
+    plot = _plot(pygal, chart, [*colours, _INK], widths, 100 + 36 * len(rows))
+    plot.xrange = 0 if is_bars else min(ends) - pad, max(ends) + pad
+    plot.range, plot.show_x_guides = (0.4, len(rows) + 0.6), True
+    plot.x_value_formatter = lambda value: _tick(value, chart, scale)
+    plot.y_labels = [{"label": _label(row, chart), "value": y} for y, row in enumerate(rows, 1)]
+    for y, row in enumerate(rows, 1):
+        reach = [(scale * end, y) for end in row.interval or [row.value]]
+        point = scale * row.value, y
+        plot.add("", [(0, y), point] if is_bars else reach, show_dots=False)
+        plot.add("", reach if is_bars else [point], show_dots=not is_bars, dots_size=6)
+    if chart.is_change:
+        plot.add("", [(0, 0.4), (0, len(rows) + 0.6)], show_dots=False)
+    return plot
+
+
+def _line(pygal: Any, chart: Chart, scale: int) -> Any:
+    names, curves = [row.name for row in chart.rows], [curve.values for curve in chart.curves]
+    lines = [[scale * v for v in values] for values in (*curves, [r.value for r in chart.rows])]
+    low, high = min(0, *map(min, lines)), 1.05 * max(0, *map(max, lines))
+    marks = [names.index(name) for name in chart.marked]
+    colours = [*[_PALE] * len(curves), _BLUE, *[_INK] * len(marks)]
+    plot = _plot(pygal, chart, colours, [*[1] * len(curves), 3, *[1] * len(marks)], 340)
+    plot.range, plot.value_formatter = (low, high), lambda value: _tick(value, chart, scale)
+    step = -(-len(names) // 7)
+    shown = {
+        *marks,
+        *(x for x in range(0, len(names), step) if all(abs(x - m) >= step for m in marks)),
+    }
+    plot.x_labels = [{"label": names[x], "value": x} for x in sorted(shown)]
+    plot.x_label_rotation = 25
+    for values in lines:
+        plot.add("", list(enumerate(values[: len(names)])), show_dots=False)
+    for x in marks:
+        plot.add("", [(x, low), (x, high)], show_dots=False)
+    return plot
+
+
+def _tick(value: float, chart: Chart, scale: int) -> str:
+    return f"{round(value, 8):,.10g}{'%' if scale == 100 else chart.unit}"
+
+
+def _plot(pygal: Any, chart: Chart, colours: list[str], widths: list[int], height: int) -> Any:
+    strokes = (
+        f".serie-{n} .line {{ stroke-width: {width} !important; stroke-linecap: butt !important }}"
+        for n, width in enumerate(widths)
+    )
     style = pygal.style.Style(
         background="white",
         plot_background="white",
@@ -109,13 +160,12 @@ def _plot(pygal: Any, chart: Chart, colours: list[str]) -> Any:
         title=_shown(chart.title[0].upper() + chart.title[1:], 90),
         style=style,
         width=720,
-        height=100 + 36 * len(chart.rows),
+        height=height,
         show_legend=False,
-        show_x_guides=True,
         max_scale=8,
         truncate_label=-1,
         js=[],
-        css=["file://style.css", "file://graph.css", f"inline:{_THICK}"],
+        css=["file://style.css", "file://graph.css", f"inline:{' '.join(strokes)}"],
     )
 
 

@@ -45,6 +45,8 @@ class Draft:
     """The header, and then the rows."""
     charts: list[Chart] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    sections: list[Question] = field(default_factory=list)
+    """What code has to say beyond the lead, each under its heading."""
     caveats: list[Point] = field(default_factory=list)
     would_change: list[Point] = field(default_factory=list)
     steps: list[Point] = field(default_factory=list)
@@ -55,12 +57,6 @@ def line(text: str, *sources: str) -> Claim:
     """Words that code has written, with the ids of what they rest on."""
     id = content_id("memo", text)
     return Claim(id=id, run="", text=text, by="", turn=0, status="derived", sources=sources)
-
-
-def capital(text: str) -> str:
-    """But a column's name stays as it is."""
-    first = text.partition(" ")[0].rstrip(":,")
-    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
 
 
 def chart_file(number: object) -> str:

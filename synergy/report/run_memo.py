@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from synergy.analysis.wording import capital
 from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -10,7 +11,7 @@ from synergy.journal.views import ClaimLog, EventLog, TurnLog
 from synergy.records import Claim, Prose
 from synergy.report import charts, study_memo
 from synergy.report.markup import Citations
-from synergy.report.memo import Draft, Point, Question, capital, line, shortened
+from synergy.report.memo import Draft, Point, Question, line, shortened
 
 _ROWS = 6
 _UNANSWERED = "The team has not answered this."
@@ -66,6 +67,10 @@ def _decision(memo: Draft, history: ClaimLog) -> None:
     """Without an experiment. An option that only stands for a verdict does not answer a brief."""
     decision, decided = history.scenario.decision, history.last(ev.Decided)
     tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
+    if not history.study.is_asked_for:
+        memo.would_change, memo.steps = [], []
+    if tests and not history.study.is_asked_for:
+        memo.sections, memo.method = [], ""
     if tests and (ruling := history.ruling):
         memo.headline = f"{capital(ruling)}: {_tally(tests)}"
         memo.lead = memo.lead * any(finding.direction for finding in history.study.findings)
@@ -77,7 +82,7 @@ def _decision(memo: Draft, history: ClaimLog) -> None:
     if tests:
         memo.table = [[line("Hypothesis"), line("Evidence"), line("Result")]]
         memo.table += map(_tested, tests[:_ROWS])
-    memo.would_change = [[claim] for claim in _would_change(history)][:3]
+    memo.would_change = [[claim] for claim in _would_change(history)][:3] or memo.would_change
 
 
 def _tally(tests: Sequence[ev.Tested]) -> str:

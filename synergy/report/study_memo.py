@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from synergy.analysis import wording as say
+from synergy.analysis.wording import capital
 from synergy.journal.studies import Section
 from synergy.records import Claim
 from synergy.records.findings import Finding, Study, Verdict
-from synergy.report import charts, theme_memo
-from synergy.report.memo import Draft, Point, capital, line
+from synergy.report import charts, kit_memo, theme_memo
+from synergy.report.memo import Draft, Point, line
 
 _ROWS = 6
 _CAVEATS = 6
-_NO_CAUSE = (
-    "A gap between groups shows its cause only if they were randomised. If they were, pass --by "
-    "and --control for a verdict."
-)
 _CHECKS = {
     "split": "the split between the arms is off",
     "overlap": "too many are in more than one arm",
@@ -40,14 +37,11 @@ def draft(title: str, study: Study, verdict: Verdict | None, actions: Mapping[st
     if study.doubt:
         found.headline = "No verdict: it is not clear how to read the test"
         found.notices.append([line(study.doubt)])
+    kinds = [finding.kind for finding in study.findings if finding.kind != "quality"]
     if study.design and comparisons(study):
         _compare(found, study, verdict, actions)
-    elif leading := [finding for finding in study.findings if finding.kind != "quality"][:1]:
-        found.charts = list(filter(None, map(charts.of_finding, leading)))
-        if not study.doubt:
-            found.headline, found.lead = gist(leading[0]), [said(leading[0])]
-        if leading[0].direction and not study.doubt:
-            found.caveats.insert(0, [line(_NO_CAUSE)])
+    elif not study.doubt and kinds[:1] not in ([], ["theme"]):
+        kit_memo.fill(found, study)
     theme_memo.add(found, study)
     return found
 
@@ -187,7 +181,7 @@ def gist(finding: Finding) -> str:
     if finding.kind == "comparison":
         old, new = (group.name for group in finding.groups)
         return capital(f"{finding.label} is {finding.direction} for {new} than for {old}")
-    return finding.text.partition(": ")[0]
+    return finding.gist or finding.text.partition(": ")[0]
 
 
 def _certainty(finding: Finding) -> Claim:

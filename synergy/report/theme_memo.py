@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from synergy.analysis.kit.themes import PRAISE, levels
+from synergy.analysis.wording import capital
 from synergy.records import Claim
 from synergy.records.findings import Finding, Study
 from synergy.report import charts
-from synergy.report.memo import Draft, Point, Question, capital, line
+from synergy.report.memo import Draft, Point, Question, line
 from synergy.tables.schema import listed
 
 _QUOTED = 4
@@ -26,7 +27,7 @@ def add(memo: Draft, study: Study) -> None:
     leader = next(finding for finding in study.findings if finding.kind != "quality")
     if study.design or study.doubt or first != leader:
         points = [[line(finding.text, finding.key)] for finding in found[:_QUOTED]]
-        memo.questions.append(Question("What do people say?", rest, points))
+        memo.sections.append(Question("What do people say?", rest, points))
         return
     raised = [finding for finding in found if finding.label != PRAISE]
     top = raised or found
@@ -35,7 +36,7 @@ def add(memo: Draft, study: Study) -> None:
     memo.lead = [line(first.text.partition(" For example: ")[0], first.key), *rest]
     memo.table = _table(found)
     memo.charts = list(filter(None, [charts.of_finding(first)]))
-    memo.questions.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))
+    memo.sections.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))
     step = f"Start with “{first.group}”: read all that they wrote, and talk to a few of them."
     memo.steps, memo.method = [[line(step, first.key)]] * bool(raised), _METHOD
 

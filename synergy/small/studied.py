@@ -48,7 +48,7 @@ NO_ANSWER = "The findings do not answer this."
 
 
 def is_on_an_experiment(history: ClaimLog) -> bool:
-    return bool(history.study.design or history.study.doubt)
+    return history.study.is_the_subject
 
 
 def section_of(question: str, history: ClaimLog) -> Section | None:

@@ -39,7 +39,7 @@ async def plan(run: RunContext) -> None:
 async def _set_agenda(run: RunContext) -> None:
     """Only before the first turn, and only for a brief that asks for something of its own."""
     history, study = run.history, run.history.study
-    has_own = history.started.questions or study.design or study.doubt
+    has_own = history.started.questions or study.is_the_subject
     stock = agenda.stock_questions(history)
     if has_own and stock and not (history.assigned or history.last(AgendaSet)):
         found = await run.as_boss(partial(run.part(BriefReader).open_questions, stock))
@@ -50,7 +50,7 @@ async def _hypotheses(run: RunContext) -> list[Hypothesis]:
     started, study = run.history.started, run.history.study
     stated = [Hypothesis(name=f"H{n}", text=t) for n, t in enumerate(started.hypotheses, 1)]
     if not stated:
-        if study.design or study.doubt:
+        if study.is_the_subject:
             return hypotheses.under_test(study)
         is_wanted = any(phase.with_hypotheses for phase in run.scenario.phases)
         return await run.as_boss(run.part(BriefReader).propose_hypotheses) if is_wanted else []

@@ -42,8 +42,9 @@ async def _studied(db: Database, heard: list[Finding], run: RunContext) -> Studi
         reading = await run.as_boss(partial(run.part(BriefReader).design, given, db))
     design = merged(reading.design, given or Design())
     doubt = "" if design.control or (design.by and not reading.design.by) else reading.doubt
+    goal = " ".join(dict.fromkeys([history.started.title, *history.started.questions[:2]]))
     try:
-        found = await asyncio.to_thread(playbook.study, db, design, history.started.title)
+        found = await asyncio.to_thread(playbook.study, db, design, goal)
     except InputError as error:
         found, doubt = await asyncio.to_thread(playbook.study, db, Design()), str(error)
     found = directions.withheld(found, reading.unsure)
@@ -54,6 +55,9 @@ async def _studied(db: Database, heard: list[Finding], run: RunContext) -> Studi
     changes = {
         "findings": tuple(known[finding.key] for finding in found.findings),
         "doubt": found.doubt or (doubt and f"There is no verdict. {doubt} {_PASS}"),
+        "is_asked_for": bool(
+            found.outcome and given is not None and not history.started.hypotheses
+        ),
         "notes": (*db.skipped, *db.notes, *found.notes),
     }
     arms = {f.group for f in found.findings if f.group} | {

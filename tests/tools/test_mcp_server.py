@@ -19,6 +19,8 @@ from synergy.tools.functions import function_tool
 
 SECRET = "The merger with Zorblax closes in 17 days."
 
+KIT = ("drivers", "trend", "funnel", "retention", "themes")
+
 
 @pytest.fixture(autouse=True)
 def files(write, workspace):
@@ -76,7 +78,7 @@ def test_a_run_over_stdio_returns_at_once_and_prints_nothing(server, team_file, 
     async def session():
         async with Client(command, message_handler=note) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["audit", "analyze", "themes", "ask", "search", "run", "show"]
+            assert names == ["audit", "analyze", *KIT, "ask", "search", "run", "show"]
             id = id_in(said(await client.call_tool("run", {"scenario": "team"})))
             text = said(await client.call_tool("show", {"id": id}))
             assert "status: running" in text

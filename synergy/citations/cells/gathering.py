@@ -229,6 +229,8 @@ def cells_in(f: Finding, source: Source) -> tuple[Cell, ...]:
             Cell(source, g.value, None, "count", groups=(Name(f.by or "", g.name),), told=f.text)
             for g in f.groups
         )
+    if f.kind in ("funnel", "cohort", "trend") or f.measure == "count":
+        return ()
     if f.kind == "quality" or f.value is None or not (f.groups or f.interval):
         return ()
     return tuple(_of_finding(f, source))

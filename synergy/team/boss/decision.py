@@ -50,7 +50,7 @@ def is_due(stage: ev.Stage, history: ClaimLog) -> bool:
     """Not once it is taken, nor if it is to follow a verdict and the comparison has none."""
     study, decision = history.study, history.scenario.decision
     is_wanted = decision.approval or history.started.hypotheses or not history.last(AgendaSet)
-    lacks_verdict = bool(study.design or study.doubt) and not history.verdict
+    lacks_verdict = study.is_the_subject and not history.verdict
     is_undecidable = lacks_verdict and decision.verdicts and not is_wanted
     return not (is_undecidable or history.find(ev.Decided, f"decided/{stage.cycle}"))
 

@@ -1,0 +1,120 @@
+"""How much a measure, a column or a group bears on what the user wants to know."""
+
+from collections.abc import Sequence
+
+from synergy.analysis.directions import GAINS, HARMS
+from synergy.analysis.kit.measures import COUNT, Measure
+from synergy.models.embedder import similarity
+from synergy.models.entailer import entailment
+from synergy.text.words import spaced, terms
+
+ABOUT = 0.5
+"""From this bearing on, the goal is about the measure."""
+TIME = ("change over time", "a trend")
+SAYING = ("what people say", "complaints", "feedback")
+_MOST_READ = 12
+_COUNTS = ("how the cases are distributed", "workload", "volume")
+_DURATIONS = ("how long something takes", "slowness or delay")
+_OUTCOMES = {
+    "churn": ("churned", "cancelled", "exited", "left", "unsubscribed"),
+    "success": ("succeeded", "completed", "won", "approved"),
+    "rejection or failure": ("rejected", "declined", "failed", "lost"),
+    "conversion": ("converted", "purchased", "upgraded", "signed up"),
+    "revenue": ("revenue", "sales", "order value", "amount spent"),
+    "satisfaction": ("satisfaction", "rating", "net promoter score"),
+}
+"""A goal may name an outcome in other words than its column does."""
+_ALIKE = 0.55
+_CLEARLY = 0.2
+_RESULTS = ("status", "outcome or result", "current state or stage", "reason")
+_KINDS = (
+    "category or type",
+    "team or department",
+    "place",
+    "person",
+    "plan",
+    "priority level",
+    "channel",
+)
+_ENDINGS = ("cancelled or churned on", "subscription end date", "date of leaving")
+_OTHER_DATES = ("resolved or closed on", "processed, paid or shipped on", "activated on")
+
+
+class Goal:
+    def __init__(self, text: str) -> None:
+        self.text, self._terms = text, terms(text)
+
+    def bearings(self, measures: Sequence[Measure]) -> dict[str, float]:
+        """From 0 to 1. The slower encoder reads only the likeliest."""
+        kinds = {m for m in measures if m.is_value and not _is_a_result(m)}
+        rough = {m: self._near(_meanings(m)) + _like_an_outcome(m) for m in measures}
+        likely = sorted(set(measures) - kinds, key=lambda m: (m.is_value, -rough[m], m.name))
+        read = {*likely[:_MOST_READ], *(m for m in likely if m.is_value or m.span or m == COUNT)}
+        found = {}
+        for m in measures:
+            fit = self.on_any(_meanings(m)) if m in read else 0
+            near = fit if m == COUNT or m.span else self._near(_meanings(m))
+            # A goal that names a region or a plan asks about it as a group, not as an outcome.
+            own = 0.7 * fit + 0.3 * near + 0.25 * _like_an_outcome(m) * (m not in kinds)
+            found[m.name] = min(own, 1) - 0.4 * (m in kinds)
+        return found
+
+    def on_any(self, subjects: Sequence[str]) -> float:
+        """From 0 to 1, and a half where the encoder cannot tell."""
+        if not self.text:
+            return 0
+        odds = max(entailment(self.text, f"This is about {subject}.") for subject in subjects)
+        return min(max((odds + 6) / 9, 0), 1)
+
+    def on_column(self, name: str) -> float:
+        said = spaced(name).lower()
+        return (self.on_any([said]) + self._near([said])) / 2
+
+    def names(self, name: str) -> bool:
+        own = terms(spaced(name))
+        return bool(own) and own <= self._terms
+
+    def _near(self, said: Sequence[str]) -> float:
+        """By its words, or by its meaning."""
+        if not self.text:
+            return 0
+        near = max(1 if self.names(s) else 2 * similarity(self.text, s) - 0.2 for s in said)
+        return min(max(near, 0), 1)
+
+
+def _meanings(m: Measure) -> tuple[str, ...]:
+    if m == COUNT:
+        return _COUNTS
+    if m.span and not m.is_share:
+        return (spaced(m.name).lower(), *_DURATIONS)
+    own = m.name.removeprefix(f"{m.columns[0]}=") if m.is_value else m.columns[0]
+    own = spaced(own).lower()
+    near = {said: max(similarity(own, s) for s in like) for said, like in _OUTCOMES.items()}
+    best = max(near, key=near.__getitem__)
+    return (own, *[best] * (near[best] >= _ALIKE and best != own))
+
+
+def _is_a_result(m: Measure) -> bool:
+    return _is_nearer(m.columns[0], _RESULTS, _KINDS) or (
+        len(_meanings(m)) > 1 and not _is_nearer(m.columns[0], _KINDS, _RESULTS, _CLEARLY)
+    )
+
+
+def _like_an_outcome(m: Measure) -> float:
+    """Whatever the goal, a business cares more for churn than for which browser was used."""
+    near = max(similarity(_meanings(m)[-1], text) for text in (*GAINS, *HARMS))
+    return 0 if m == COUNT else min(max((near - 0.25) / 0.4, 0), 1) / (2 if m.span else 1)
+
+
+def is_harm(label: str) -> bool:
+    return _is_nearer(label, HARMS, GAINS)
+
+
+def is_an_ending(name: str) -> bool:
+    """The date says when someone left, and not when something was done."""
+    return _is_nearer(name, _ENDINGS, _OTHER_DATES)
+
+
+def _is_nearer(name: str, these: Sequence[str], those: Sequence[str], by: float = 0) -> bool:
+    near, far = (max(similarity(spaced(name), text) for text in said) for said in (these, those))
+    return near > far + by

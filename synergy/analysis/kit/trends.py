@@ -1,0 +1,217 @@
+"""A measure over time: whether it rises or falls, and where that changes."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import combinations
+
+import numpy as np
+
+from synergy.analysis import wording as say
+from synergy.analysis.distributions import critical, two_sided
+from synergy.analysis.estimates import ALPHA, Numbers
+from synergy.analysis.kit.frame import Frame, Lead
+from synergy.analysis.kit.measures import COUNT, Measure
+from synergy.analysis.kit.periods import DAYS, Periods, day_of, periods
+from synergy.records.findings import Finding, Group
+from synergy.tables.schema import Column
+
+_FEWEST = 6
+_MOST = 56
+_SIDE = 2
+_A_PARAMETER = 1.5
+"""What a shape must gain for each date that it chooses, in units of the information criterion."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: str
+    """A line, a step to a new level, a bend into a line, or a spell at another level."""
+    places: tuple[int, ...]
+    curve: Numbers
+
+
+@dataclass(frozen=True)
+class Fit:
+    shape: Shape
+    change: float
+    error: float
+    freedom: float
+    p: float
+    """Corrected for the choice of its dates."""
+    before: float
+
+
+def in_group(frame: Frame, lead: Lead, when: Column) -> Iterator[Lead]:
+    """The trend of a group that stands out, unless the other rows go the same way."""
+    assert lead.split and lead.finding.group
+    place = lead.split.groups.index(lead.finding.group)
+    test, where = lead.split.tests[place], f"Where {lead.split.wheres[place]}, "
+    for found in trend(frame, lead.measure, when, f" AND {test}"):
+        f, others = found.finding, trend(frame, lead.measure, when, f" AND NOT {test}")
+        if all(other.finding.direction != f.direction for other in others):
+            opening = len(f.label)
+            text, gist = (where + f.label + said[opening:] for said in (f.text, f.gist))
+            said = {"text": text, "gist": gist, "label": f"{f.label}, w{where[1:-2]}"}
+            said |= {"by": lead.split.name, "group": lead.finding.group}
+            yield Lead(f.model_copy(update=said), lead.measure, min(found.size, 0.9 * lead.size))
+
+
+def trend(frame: Frame, m: Measure, when: Column, only: str = "") -> Iterator[Lead]:
+    """The p-value is not corrected for other measures. `only` is more of the WHERE clause."""
+    if not (cut := periods(frame.table, when, frame.db, _MOST)):
+        return
+    level = m.level(frame.weight) if m != COUNT else _count(frame)
+    start = f"{cut.of(when.sql)} AS {cut.unit}"
+    rows = (
+        f"FROM {frame.table.sql} WHERE {cut.whole(when.sql)}{_finished(frame, m, when, cut)}{only}"
+    )
+    ends = f"GROUP BY 1 HAVING count({m.each}) > 0 ORDER BY 1"
+    found = frame.db.rows(
+        f"SELECT {start}, count({m.each}), {level}, coalesce(var_samp({m.each}), 0) {rows} {ends}"
+    )
+    if m == COUNT:
+        found = _with_empty(found, frame, cut)
+    if len(found) < _FEWEST:
+        return
+    starts = [row[0] for row in found]
+    sizes, values, spreads = np.array([row[1:] for row in found], float).T
+    if not np.isfinite(values).all() or not np.ptp(values):
+        return
+    frame.look(m, 1)
+    if m == COUNT:
+        is_daily = when.distinct > len(found) + 2
+        lengths = _lengths(starts, cut) if is_daily else np.ones(len(found))
+        series, weights, noise = values / lengths, lengths, np.maximum(values, values.mean())
+    else:
+        series, weights = values, sizes
+        noise = np.maximum(spreads, np.average(spreads, weights=sizes)) / sizes
+    elapsed = np.array([(day - starts[0]).days for day in starts], float)
+    fit = best_fit(elapsed, series, weights, noise)
+    if fit.p <= ALPHA:
+        groups = zip(map(cut.name, starts), values, sizes, strict=True)
+        finding = _finding(
+            fit, m, cut, [Group(name=a, value=b, n=int(n)) for a, b, n in groups], frame
+        )
+        query = f"SELECT {start}, count({m.each}) AS n, {level} AS level {rows} {ends}"
+        spread = values.mean() if m == COUNT else math.sqrt(spreads.mean() + values.var())
+        size = abs(fit.change) * fit.shape.curve.std() / (spread or 1)
+        yield Lead(finding.model_copy(update={"by": when.name, "query": query}), m, min(size, 1))
+
+
+def _count(frame: Frame) -> str:
+    return f"sum({frame.weight.sql})" if frame.weight else "count(*)"
+
+
+def _finished(frame: Frame, m: Measure, when: Column, cut: Periods) -> str:
+    """Of what began lately only the quick has ended, which would look like a fall."""
+    lag, last = m.lag, day_of(when.high)
+    if m.span:
+        start, end = m.span
+        ((lag, last),) = frame.db.rows(
+            f"SELECT quantile_disc(date_diff('day', {start.sql}, {end.sql}), 0.95), "
+            f"greatest(max({start.sql}), max({end.sql}))::DATE FROM {frame.table.sql}"
+        )
+    if not lag:
+        return f" AND {cut.of(when.sql)} > '{day_of(when.low)}'" * m.skips_first
+    latest = last - timedelta(days=lag + DAYS[cut.unit] - 1)
+    return f" AND {cut.of(when.sql)} <= '{latest}'"
+
+
+def _with_empty(found: list[tuple], frame: Frame, cut: Periods) -> list[tuple]:  # type: ignore[type-arg]
+    known = {row[0]: row for row in found}
+    every = f"generate_series(DATE '{cut.first}', DATE '{cut.last}', INTERVAL 1 {cut.unit})"
+    days = frame.db.rows(f"SELECT day::DATE FROM {every} AS days(day)")
+    return [known.get(day, (day, 0, 0, 0)) for (day,) in days]
+
+
+def _lengths(starts: list[date], cut: Periods) -> Numbers:
+    """Against the usual one, so that a short month is no dip."""
+    return np.append(np.diff([day.toordinal() for day in starts]) / DAYS[cut.unit], 1)
+
+
+def _shapes(elapsed: Numbers) -> Iterator[Shape]:
+    """Each runs from 0 to 1."""
+    size, place = len(elapsed), np.arange(len(elapsed))
+    yield Shape("line", (), elapsed / elapsed[-1])
+    for n in range(_SIDE, size - _SIDE + 1):
+        yield Shape("step", (n,), (place >= n).astype(float))
+        since = np.maximum(elapsed - elapsed[n - 1], 0)
+        yield from [Shape("bend", (n,), since / since[-1])] * (n > _SIDE)
+    for a, b in combinations(range(_SIDE, size + 1), 2):
+        if b - a <= size / 3 and (b < size or a == size - 1):
+            yield Shape("spell", (a, b - 1), ((place >= a) & (place < b)).astype(float))
+
+
+def best_fit(elapsed: Numbers, series: Numbers, weights: Numbers, noise: Numbers) -> Fit:
+    """Its error is the larger of what the rows' `noise` gives, and the scatter about the shape."""
+    shapes, size = list(_shapes(elapsed)), len(series)
+    weights, curves = weights / weights.sum(), np.stack([shape.curve for shape in shapes])
+    xs, y = curves - (curves @ weights)[:, None], series - weights @ series
+    slopes = xs @ (weights * y) / (xs**2 @ weights)
+    misses = np.maximum((y - slopes[:, None] * xs) ** 2 @ weights, 1e-12 * (y**2 @ weights))
+    chosen = np.array([len(shape.places) for shape in shapes])
+    best = int((size * np.log(misses) + _A_PARAMETER * math.log(size) * chosen).argmin())
+    shape, x, change = shapes[best], xs[best], float(slopes[best])
+    left, pull = (y - change * x) * np.sqrt(weights), weights * x / (x**2 @ weights)
+    # A level that wanders carries on from one period to the next, so the periods are worth fewer.
+    carried = float(left[1:] @ left[:-1] / (left @ left or 1))
+    carried = min(max(carried + (1 + 3 * max(carried, 0)) / size, 0), 0.9)
+    stretch = (1 + carried) / (1 - carried)
+    freedom = max((size - 2) / stretch, 2)
+    scatter = misses[best] / (size - 2) / (x**2 @ weights) * stretch
+    errors = math.sqrt(scatter), math.sqrt(pull**2 @ noise)
+    p = max(two_sided(change / errors[0], freedom), two_sided(change / (errors[1] or errors[0])))
+    tried = sum(other.kind == shape.kind for other in shapes) * (2 if shape.kind == "line" else 6)
+    before = float(weights @ series - change * (shape.curve @ weights))
+    return Fit(shape, change, max(errors), freedom, min(p * tried, 1), before)
+
+
+def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group], frame: Frame) -> Finding:
+    kind, is_up = fit.shape.kind, fit.change > 0
+    changed = tuple(dict.fromkeys(groups[place].name for place in fit.shape.places))
+    label = f"the number of {frame.noun} a {cut.unit}" if m == COUNT else m.label
+    moved, since = "rose" if is_up else "fell", " to ".join(map(cut.said, changed))
+    gist = {
+        "line": f"{label} {moved} over time",
+        "step": f"{label} {moved} to a new level in {since}",
+        "bend": f"{label} has been {'rising' if is_up else 'falling'} since {since}",
+        "spell": f"{label} was {'higher' if is_up else 'lower'} "
+        f"{'from' if changed[1:] else 'in'} {since}",
+    }[kind]
+    if kind in ("step", "spell"):
+        was, now = fit.before, fit.before + fit.change
+    else:  # A fitted line can run past what was ever seen.
+        third = max(len(groups) // 4, 1)
+        was, now = _mean(groups[:third], m), _mean(groups[-third:], m)
+    a, b = say.level(was, m.unit, now), say.level(now, m.unit, was)
+    levels = {"step": f"from {a} to {b}", "spell": f"{b} against {a} at other times"}.get(kind)
+    if not levels:
+        span = say.counted(third, f"{cut.unit}s").removeprefix("1 ")
+        levels = f"from {a} in the first {span} to {b} in the last"
+    reach = critical(ALPHA, fit.freedom) * fit.error
+    ways = ("higher", "lower") if kind == "spell" else ("rising", "falling")
+    return Finding(
+        kind="trend",
+        text=f"{say.capital(gist)}: {levels} ({say.p_value(fit.p)}). That is over the "
+        f"{len(groups)} whole {cut.unit}s from {groups[0].name} to {groups[-1].name}.",
+        gist=say.capital(gist),
+        measure=m.name,
+        label=label,
+        direction=ways[not is_up],  # type: ignore[arg-type]
+        value=fit.change,
+        interval=(fit.change - reach, fit.change + reach),
+        p=fit.p,
+        n=sum(group.n for group in groups),
+        noun=frame.noun,
+        unit=m.unit,
+        groups=tuple(groups),
+        changed=changed,
+        query="",
+    )
+
+
+def _mean(groups: list[Group], m: Measure) -> float:
+    weights = None if m == COUNT else [group.n for group in groups]
+    return float(np.average([group.value for group in groups], weights=weights))
