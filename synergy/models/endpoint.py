@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import ssl
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -194,6 +195,10 @@ class Endpoint:
         if self.is_local:
             file = weights.fetch(self._name, self._settings)
             self._url, key = engine.serve(file, self._settings.model_dir)
+        # Loading the system's certificates is slow, and plain HTTP on this machine needs none.
+        is_near = is_loopback(self._url)
+        trusting_none = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        verify = trusting_none if is_near and self._url.startswith("http:") else True
         return ChatOpenAI(
             model=self._name or "local",
             base_url=self._url,
@@ -201,7 +206,8 @@ class Endpoint:
             timeout=self._timeout,
             max_retries=0,
             use_responses_api=False,
-            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not is_loopback(self._url)),
+            http_client=openai.DefaultHttpxClient(trust_env=False, verify=trusting_none),  # Unused.
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not is_near, verify=verify),
         )
 
     async def _send(self, chat: "ChatOpenAI", request: Request) -> Completion:
