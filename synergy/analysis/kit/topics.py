@@ -14,7 +14,7 @@ from synergy.text.words import content_words, stem, terms, tokens
 FEWEST = 3
 _LINKED = 0.25
 """The mean likeness at which two groups of statements become one."""
-_SAME = 0.33
+_SAME = 0.35
 """The likeness of their centres at which two topics are one."""
 _NEAR = 0.45
 """The likeness to its centre that a topic's statements must have."""
@@ -173,7 +173,8 @@ class _Words:
         )
         counts = {word: self._texts[stem(word)] for word in named}
         found = [w for w, n in counts.items() if n >= max(5, 0.1 * self._all) and named[w] >= n / 4]
-        return sorted(found, key=lambda word: -named[word])[:1]
+        capitals = {w: sum(w.title() in text or w.upper() in text for text in texts) for w in found}
+        return sorted(found, key=lambda word: -capitals[word])[:1]
 
 
 def _groups(vectors: Vector) -> list[list[int]]:
