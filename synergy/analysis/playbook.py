@@ -8,6 +8,7 @@ from synergy.analysis import checks, comparing, robustness
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.kit.explore import explore
 from synergy.analysis.kit.goal import ABOUT, SAYING, Goal
+from synergy.analysis.kit.joins import across, keyed
 from synergy.analysis.kit.search import Found, stamped
 from synergy.analysis.kit.themes import all_themes
 from synergy.analysis.units import Units
@@ -36,10 +37,11 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     tables = [db.table(design.table)] if design.table else db.whole
     found, said, aim = Found(), list[Finding](), Goal(goal)
     for table in _having(design.metrics, tables)[:_MOST_TABLES]:
-        own = explore(table, db, aim, design.metrics)
+        own = explore(keyed(table, db), db, aim, design.metrics)
         turned = _stamped(_reversed_gaps(own.findings, table, db), table)
         found += own + Found(levels=turned)
         said += all_themes(table, db)
+    found += across(db, aim, design.metrics, tables)
     ranked = [finding for _, finding in found.ranked[:_MOST_FINDINGS]]
     ranked = [*said, *ranked] if said and _words_lead(found, aim) else [*ranked, *said]
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)

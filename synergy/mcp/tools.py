@@ -24,7 +24,14 @@ from synergy.scenario.loading import built_in, load_scenario
 from synergy.tools import Tool
 from synergy.tools.functions import function_tool, side_effects
 
-_KIT = (Toolbox.drivers, Toolbox.trend, Toolbox.funnel, Toolbox.retention, Toolbox.themes)
+_KIT = (
+    Toolbox.drivers,
+    Toolbox.trend,
+    Toolbox.funnel,
+    Toolbox.retention,
+    Toolbox.themes,
+    Toolbox.join,
+)
 
 
 class Offer:

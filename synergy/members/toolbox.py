@@ -8,7 +8,8 @@ from typing import Any
 
 from synergy.analysis import playbook
 from synergy.analysis.estimates import units_for_mean, units_for_share
-from synergy.analysis.kit import explore, themes
+from synergy.analysis.kit import explore, joins, themes
+from synergy.analysis.kit.goal import Goal
 from synergy.citations.arithmetic import has_figure_from
 from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
@@ -39,7 +40,7 @@ def built_in(desk: Desk) -> dict[str, Tool]:
         *[box.search] * ("rag" not in desk.without),
         *[box.read] * has_documents,
         *[box.sql, box.analyze, box.themes, box.sample_size] * desk.has_tables,
-        *[box.drivers, box.trend, box.funnel, box.retention] * desk.has_tables,
+        *[box.drivers, box.trend, box.funnel, box.retention, box.join] * desk.has_tables,
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
@@ -157,6 +158,14 @@ class Toolbox:
         """Retention by cohort, from a log of events or from a start date and an end date. `period`
         is day, week, month, quarter or year."""
         return await self._kit(partial(explore.retention, period=period, unit=unit), table, where)
+
+    async def join(self, metric: str = "") -> str:
+        """The keys between the tables and how many rows match. Then how a `metric` of one table,
+        or any measure, differs by the columns, counts and totals of another."""
+        db = await self.desk.database()
+        found = await asyncio.to_thread(joins.across, db, Goal(""), [metric] * bool(metric))
+        kept = self.desk.keep([*found.levels, *(f for _, f in found.ranked[:_FINDINGS])])
+        return "\n".join(f"[{f.id}] {f.text}" for f in kept) or "No key ties the tables together."
 
     async def _kit(
         self, part: playbook.Part, table: str, where: str, metrics: Sequence[str] = ()

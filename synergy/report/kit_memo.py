@@ -54,7 +54,16 @@ def fill(memo: Draft, study: Study) -> None:
 
 
 def _is_like(f: Finding, first: Finding) -> bool:
-    return bool(f.standing) and (f.measure, f.table) == (first.measure, first.table)
+    return (
+        bool(f.standing)
+        and (f.measure, f.noun) == (first.measure, first.noun)
+        and _shares(f, first)
+    )
+
+
+def _shares(f: Finding, other: Finding) -> bool:
+    """They are of one table, or of its join with another."""
+    return not set(f.table.split(" and ")).isdisjoint(other.table.split(" and "))
 
 
 def _is_aside(f: Finding, study: Study) -> bool:
@@ -99,7 +108,7 @@ def _drivers(memo: Draft, found: Sequence[Finding], study: Study) -> None:
     own = [f for f in found if _is_like(f, found[0])]
     kept = [f for f in own if not _fades(f)][:_ROWS] or own[:1]
     about = [f for f in study.findings if f.kind == "segment" and not f.direction]
-    about = [f for f in about if (f.measure, f.table) == (kept[0].measure, kept[0].table)]
+    about = [f for f in about if f.measure == kept[0].measure and _shares(f, kept[0])]
     first = next((f for f in about if f.standing), kept[0])
     standing = _standing(first)
     is_high = standing.own.value > standing.rest.value

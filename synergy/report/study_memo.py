@@ -56,6 +56,7 @@ def caveats(study: Study) -> list[Point]:
         f for f in study.findings if f.kind == "quality" and f.check not in ("power", "themes")
     ]
     wrong = [[said(finding)] for finding in checks if finding.severity != "ok"][:_CAVEATS]
+    checks.sort(key=lambda finding: finding.check != "join")
     passed = [said(finding) for finding in checks if finding.severity == "ok"][:3]
     if passed:
         passed.insert(0, line("The other checks pass." if wrong else "The checks find no fault."))

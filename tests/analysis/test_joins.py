@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+import synergy
 from synergy.analysis.kit.joins import joined
 from synergy.tables.database import Database, File
 from synergy.tables.links import links
@@ -132,3 +133,20 @@ def test_a_join_is_only_for_those_who_may_see_both_tables(load, audiences, seen_
     )
     assert [join.table.audience for join in joined(db)] == seen_by
     assert [join.finding.audience for join in joined(db)] == seen_by
+
+
+@pytest.mark.parametrize("goal", ["", "Why do members cancel?"])
+def test_the_playbook_finds_what_neither_table_shows_alone(load, tmp_path, goal):
+    draw = random.Random(4)
+    calls = drawn([0, 0, 1, 2, 6], 600)
+    owners = [n for n, times in enumerate(calls, 1) for _ in range(times)]
+    draw.shuffle(owners)
+    load(
+        members={"id": range(1, 601), "cancelled": [draw.random() < 0.1 + n / 12 for n in calls]},
+        calls={"id": range(1, len(owners) + 1), "member": owners, "line": drawn("ab", len(owners))},
+    )
+    done = synergy.analyze([tmp_path / "members.csv", tmp_path / "calls.csv"], goal=goal)
+    first = done.findings[0]
+    assert (first.measure, first.by, first.n) == ("cancelled", "number_of_calls", 600)
+    assert all(finding.measure != "member" for finding in done.findings)
+    assert "by member = id" in done.memo.text

@@ -19,7 +19,7 @@ from synergy.tools.functions import function_tool
 
 SECRET = "The merger with Zorblax closes in 17 days."
 
-KIT = ("drivers", "trend", "funnel", "retention", "themes")
+KIT = ("drivers", "trend", "funnel", "retention", "themes", "join")
 
 
 @pytest.fixture(autouse=True)

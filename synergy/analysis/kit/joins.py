@@ -2,7 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from synergy.analysis.kit.explore import explore
+from synergy.analysis.kit.goal import Goal
+from synergy.analysis.kit.measures import measures_of
+from synergy.analysis.kit.search import Found, search
 from synergy.analysis.wording import counted
 from synergy.records import content_id
 from synergy.records.findings import Finding
@@ -11,6 +16,7 @@ from synergy.tables.links import Link, links
 from synergy.tables.schema import Column, Table, identifier, squeezed
 from synergy.text.words import spaced
 
+_MOST_JOINS = 8
 _ADDED = ("amount of money, price or revenue", "quantity or number of items")
 _AVERAGED = ("score, rating or priority", "age or duration", "rate or percentage")
 
@@ -27,6 +33,8 @@ class Join:
     """It has each row of one table once. None if the join was refused."""
     added: tuple[str, ...] = ()
     """Its columns that come from the other table. Only these can show something new."""
+    totals: tuple[str, ...] = ()
+    """Those of them that count or add up the other table's rows."""
 
 
 def joined(db: Database) -> list[Join]:
@@ -43,6 +51,46 @@ def joined(db: Database) -> list[Join]:
         if link.column.distinct < link.column.filled:
             found.append(_summed(link, db))
     return found
+
+
+def keyed(table: Table, db: Database) -> Table:
+    """A column of numbers that points into another table is an id, whatever it looks like."""
+    ids = {k.column for k in links(db) if k.many == table and k.column.role == "measure"}
+    columns = (replace(c, role="id") if c in ids else c for c in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def across(
+    db: Database, goal: Goal, metrics: Sequence[str] = (), tables: Sequence[Table] = ()
+) -> Found:
+    """What no table shows alone: a measure of one by a column of another. And each key."""
+    found, keys = Found(), dict[Link, Finding]()
+    wanted = (j for j in joined(db) if not tables or j.link.many in tables or j.link.one in tables)
+    for join in islice(wanted, _MOST_JOINS):
+        keys.setdefault(join.link, join.finding)
+        for own in _searched(join, db, goal, metrics):
+            said = {(f.by, f.measure) for _, f in found.ranked}
+            new = [(score, f) for score, f in own.ranked if _is_new(f, join.added, said)]
+            found += Found(new, looked_at=own.looked_at)
+    return found + Found(levels=list(keys.values()))
+
+
+def _searched(join: Join, db: Database, goal: Goal, metrics: Sequence[str]) -> Iterator[Found]:
+    """A table's own measures come first: churn by tickets is said before tickets by churn."""
+    if not (table := join.table) or not all(table.find(m.partition("=")[0]) for m in metrics):
+        return
+    if metrics or not join.totals:
+        yield explore(table, db, goal, metrics)
+        return
+    measures = measures_of(table, db)
+    yield search(table, db, goal, offered=[m for m in measures if m.columns[0] not in join.added])
+    yield search(table, db, goal, offered=[m for m in measures if m.columns[0] in join.totals])
+
+
+def _is_new(f: Finding, added: Sequence[str], said: set[tuple[str | None, str]]) -> bool:
+    measure, by = f.measure.partition("=")[0], f.by or ""
+    is_turned = (measure, by.removeprefix("mean_")) in said
+    return bool(f.standing) and (measure in added) != (by in added) and not is_turned
 
 
 def _refused(link: Link) -> Join:
@@ -110,7 +158,8 @@ def _summed(link: Link, db: Database) -> Join:
         f"{many.locator} is counted for each row of {one.locator} by {_key(link)}. Of those "
         f"{counted(one.rows, 'rows')}, {matched:,} have some and {one.rows - matched:,} have none."
     )
-    return _join(link, _finding(link, text, query, matched, one.rows), one, many, cells, rows, db)
+    join = _join(link, _finding(link, text, query, matched, one.rows), one, many, cells, rows, db)
+    return replace(join, totals=tuple(names[n] for n, total in enumerate(totals) if total[2]))
 
 
 def _totals(link: Link) -> Iterator[tuple[str, Column, bool]]:
