@@ -34,6 +34,8 @@ def add(memo: Draft, study: Study) -> None:
     names = listed(f"“{finding.group}”" for finding in top[:3])
     memo.headline = f"What {first.n:,} {first.unit} {'raise' if raised else 'praise'} most: {names}"
     memo.lead = [line(first.text.partition(" For example: ")[0], first.key), *rest]
+    passed = {f.key for f in study.findings if f.check == "blanks" and f.severity == "ok"}
+    memo.caveats = [point for point in memo.caveats if passed.isdisjoint(point[-1].sources)]
     memo.table = _table(found)
     memo.charts = list(filter(None, [charts.of_finding(first)]))
     memo.sections.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))

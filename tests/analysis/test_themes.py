@@ -132,7 +132,7 @@ def test_the_memo_leads_with_the_themes():
     table(reviews(), ("comment", "rating"))
     memo = synergy.analyze("said.csv").memo
     assert memo.headline.startswith("What 40 comments raise most")
-    assert "| 6 (15%) |" in memo.text and "31 of 40 comments fall in none" in memo.text
+    assert "| 6 (15%) |" in memo.text and "In no theme: 31 of 40 comments" in memo.text
 
 
 QUESTIONS = [

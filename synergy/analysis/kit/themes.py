@@ -130,10 +130,7 @@ def leading(found: Sequence[Topic]) -> list[Topic]:
 def _rest(found: Sequence[Topic], read: Texts, table: Table, shared: dict[str, Any]) -> Finding:
     heard = set().union(*map(read.who, found))
     left = [row for row, person in zip(read.rows, read.people, strict=True) if person not in heard]
-    text = (
-        f"{read.n - len(heard):,} of {read.n:,} {read.noun} fall in none of the "
-        f"{say.counted(len(found), 'themes')}, and one may fall in several."
-    )
+    text = f"In no theme: {read.n - len(heard):,} of {read.n:,} {read.noun}. One may be in several."
     if read.n < read.everyone:
         text += f" These {read.n:,} are a random sample of all {read.everyone:,}."
     value, query = read.n - len(heard), _query(table, left)

@@ -9,7 +9,7 @@ import numpy as np
 from synergy.models.embedder import embed, similarity
 from synergy.models.encoder import Vector, each
 from synergy.text.sentences import joints, sentences
-from synergy.text.words import content_words, stem, terms, tokens
+from synergy.text.words import content_words, is_negated, stem, terms, tokens
 
 FEWEST = 3
 _LINKED = 0.25
@@ -64,29 +64,36 @@ def topics(texts: Sequence[str], people: Sequence[Hashable]) -> list[Topic]:
     said = words.telling(list(dict.fromkeys(statement.said for statement in found)))
     if not said:
         return []
-    place, vectors = {text: n for n, text in enumerate(said)}, words.placed(said)
-    found = [statement for statement in found if statement.said in place]
+    telling, vectors = set(said), words.placed(said)
+    found = [statement for statement in found if statement.said in telling]
     lengths, kept = Counter(s.text for s in found), dict[tuple[str, bool], Topic]()
+    fewest = max(FEWEST, len(set(people)) ** 0.5 / 2.8)  # Among many, a few agree by chance.
     for group in sorted(_groups(vectors), key=len, reverse=True):
-        fits = vectors @ _unit(vectors[group].mean(axis=0))
-        is_in = fits >= _NEAR
-        is_in[group] = fits[group] >= _NEAR - 0.1
-        for own, is_praise in _sides([s for s in found if is_in[place[s.said]]]):
+        fits = _members(group, said, vectors, words)
+        for own, is_praise in _sides([s for s in found if s.said in fits]):
             # The same few words beside whatever else is said are a signature, or a form's own.
             is_beside = np.mean([lengths[s.text] > 1 for s in own]) > 0.6
             is_formula = len({s.said for s in own}) < FEWEST and (is_beside or is_praise)
-            if is_formula or len({people[s.text] for s in own}) < max(
-                FEWEST, len(set(people)) / 100
-            ):
+            if is_formula or len({people[s.text] for s in own}) < fewest:
                 continue
             name = _name([s.said for s in own], words)
             if twin := kept.get((name, is_praise)):
                 own = [s for s in own if similarity(s.said, name) >= _NEAR]
-            typical = {s: float(fits[place[s.said]]) for s in own} | (
-                twin.statements if twin else {}
-            )
+            typical = {s: fits[s.said] for s in own} | (twin.statements if twin else {})
             kept[name, is_praise] = Topic(name, typical, is_praise)
     return sorted(kept.values(), key=lambda topic: -len({people[n] for n in topic.texts}))
+
+
+def _members(
+    group: list[int], said: Sequence[str], vectors: Vector, words: "_Words"
+) -> dict[str, float]:
+    """With their fit. Those of the group, or with its chief word, may lie further out."""
+    fits = vectors @ _unit(vectors[group].mean(axis=0))
+    used = Counter(stem(word) for n in group for word in words.of(said[n], 0.3))
+    chief = {term for term, times in used.most_common(1) if times > max(1, len(group) / 2)}
+    near = {*group, *(n for n in np.flatnonzero(fits >= _NEAR - 0.2) if chief & terms(said[n]))}
+    least = {n: _NEAR - (0.2 if chief & terms(said[n]) else 0.1) for n in near}
+    return {said[n]: float(fit) for n, fit in enumerate(fits) if fit >= least.get(n, _NEAR)}
 
 
 def tone(text: str) -> float:
@@ -180,7 +187,11 @@ class _Words:
 def _groups(vectors: Vector) -> list[list[int]]:
     groups = _linked(vectors, [[n] for n in range(len(vectors))], _LINKED, by_centre=False)
     several = _linked(vectors, [g for g in groups if g[1:]], _SAME, by_centre=True)
-    return [g for g in (*several, *(g for g in groups if not g[1:])) if _is_tight(vectors[g])]
+    return [
+        g
+        for g in (*several, *(g for g in groups if not g[1:]))
+        if _is_tight(vectors[g], len(vectors))
+    ]
 
 
 def _linked(
@@ -204,10 +215,13 @@ def _linked(
     return groups
 
 
-def _is_tight(vectors: Vector) -> bool:
+def _is_tight(vectors: Vector, among: int) -> bool:
     """A few statements are often alike by chance, so those must be closer than many."""
     n = len(vectors)
-    return n == 1 or (np.sum(vectors.sum(axis=0) ** 2) - n) / (n * n - n) >= 0.15 + 0.7 / n
+    return (
+        n == 1
+        or (np.sum(vectors.sum(axis=0) ** 2) - n) / (n * n - n) >= 0.13 + 0.13 * np.log(among) / n
+    )
 
 
 def _name(said: Sequence[str], words: _Words) -> str:
@@ -242,7 +256,8 @@ def _phrases(text: str, words: _Words) -> Iterator[str]:
                 "'",
                 "’",
             )
-            if is_whole and all(words.of(word, 0.3) for word in ends):
+            small = len(said) - len(content_words(text[start:end])) - is_negated(text[start:end])
+            if is_whole and small < 2 and all(words.of(word, 0.3) for word in ends):
                 yield " ".join(word.lower() if word.istitle() else word for word in said)
 
 
