@@ -77,6 +77,11 @@ class Split:
     """Of two groups, the one to name."""
 
     @property
+    def is_time(self) -> bool:
+        """It is only held fixed. A trend says the rest."""
+        return not self.columns
+
+    @property
     def place(self) -> str:
         cases = " ".join(f"WHEN {test} THEN {n}" for n, test in enumerate(self.tests))
         return f"(CASE {cases} ELSE -1 END)::TINYINT"
@@ -162,7 +167,9 @@ def spans(table: Table, db: Database) -> list[tuple[Column, Column]]:
 
 def splits_of(table: Table, measures: Sequence[Measure], db: Database) -> list[Split]:
     found = [split for column in table.columns for split in _by_values(column)]
-    numbers = (m for m in measures if not m.is_share and not m.is_median)
+    numbers = [m for m in measures if not m.is_share and not m.is_median]
+    for when in dates_of(table)[:1]:
+        numbers.append(Measure(when.name, when.name, (), f"epoch({when.sql}) / 86400"))
     return found + list(filter(None, (_bands(m, table, db) for m in numbers)))
 
 

@@ -26,7 +26,7 @@ def differing(frame: Frame, m: Measure) -> Iterator[Lead]:
     if not (whole := sample.total(sample.bottom)):
         return
     for split in frame.splits:
-        if set(split.columns) & set(m.columns):
+        if split.is_time or set(split.columns) & set(m.columns):
             continue
         scores, levels = _scores(sample, frame.places[split] + 1, len(split.groups), whole)
         scores[frame.borrowed(split)] = 0

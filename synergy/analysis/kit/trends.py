@@ -60,7 +60,8 @@ def in_group(frame: Frame, lead: Lead, when: Column) -> Iterator[Lead]:
 
 def trend(frame: Frame, m: Measure, when: Column, only: str = "") -> Iterator[Lead]:
     """The p-value is not corrected for other measures. `only` is more of the WHERE clause."""
-    if not (cut := periods(frame.table, when, frame.db, _MOST)):
+    has_ended = m.span and m.is_share  # That always falls: the new have had less time.
+    if has_ended or not (cut := periods(frame.table, when, frame.db, _MOST)):
         return
     level = m.level(frame.weight) if m != COUNT else _count(frame)
     start = f"{cut.of(when.sql)} AS {cut.unit}"
@@ -157,7 +158,8 @@ def best_fit(elapsed: Numbers, series: Numbers, weights: Numbers, noise: Numbers
     left, pull = (y - change * x) * np.sqrt(weights), weights * x / (x**2 @ weights)
     # A level that wanders carries on from one period to the next, so the periods are worth fewer.
     carried = float(left[1:] @ left[:-1] / (left @ left or 1))
-    carried = min(max(carried + (1 + 3 * max(carried, 0)) / size, 0), 0.9)
+    hidden = (2 + 4 * max(carried, 0)) * (1 + len(shape.places) / 2) / size  # By the fit itself.
+    carried = min(max(carried + hidden, 0), 0.8)
     stretch = (1 + carried) / (1 - carried)
     freedom = max((size - 2) / stretch, 2)
     scatter = misses[best] / (size - 2) / (x**2 @ weights) * stretch
