@@ -58,17 +58,25 @@ def main() -> None:
             for seed in range(args.shuffles):
                 noise.append(standing_out(shuffled(file, Path(folder), seed), task["goal"]))
                 if args.show:
-                    print(*(f"  shuffled: {f.text}" for f in noise[-1] if f.measure != "count"))
-    true_still = [
-        [f for f in found if f.measure == "count" or f.kind == "theme"] for found in noise
-    ]
+                    print(
+                        *(
+                            f"  shuffled: {f.text}"
+                            for f in noise[-1]
+                            if f.p and f.measure != "count"
+                        )
+                    )
+    # Shuffling leaves each column's own counts and texts, so what is said of one column stays true.
+    counts = [[f for f in found if f.measure == "count"] for found in noise]
+    themes = [[f for f in found if f.kind == "theme"] for found in noise]
+    false = [set(a) - {*b, *c} for a, b, c in zip(noise, counts, themes, strict=True)]
     summary = {
         "tables": len(tasks),
         "in_top_three": sum(bool(rank and rank <= 3) for rank in ranks.values()),
         "first": sum(rank == 1 for rank in ranks.values()),
         "shuffled_tables": len(noise),
-        "with_a_false_finding": sum(a != b for a, b in zip(noise, true_still, strict=True)),
-        "with_a_count_that_shuffling_keeps": sum(map(bool, true_still)),
+        "with_a_false_finding": sum(map(bool, false)),
+        "with_a_count": sum(map(bool, counts)),
+        "with_a_theme": sum(map(bool, themes)),
         "with_any_finding": sum(map(bool, noise)),
         "ranks": ranks,
     }

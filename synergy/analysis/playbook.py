@@ -23,6 +23,7 @@ Part = Callable[..., list[Finding]]
 _MOST_TABLES = 10
 _MOST_TURNED = 3
 _MOST_FINDINGS = 16
+_FEW_COLUMNS = 10
 _TELLING = 1.5
 """The score of a sure, large gap that has a little to do with the goal."""
 
@@ -43,7 +44,7 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
         said += all_themes(table, db)
     found += across(db, aim, design.metrics, tables)
     ranked = [finding for _, finding in found.ranked[:_MOST_FINDINGS]]
-    ranked = [*said, *ranked] if said and _words_lead(found, aim) else [*ranked, *said]
+    ranked = [*said, *ranked] if said and _words_lead(found, aim, tables) else [*ranked, *said]
     notes = [f"Only the first {_MOST_TABLES} tables were studied."] * (len(tables) > _MOST_TABLES)
     return Study(
         findings=numbered([*ranked, *found.levels]),
@@ -53,11 +54,12 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     )
 
 
-def _words_lead(found: Found, goal: Goal) -> bool:
-    """The goal is about what people say, or no figure bears much on it."""
-    if goal.on_any(SAYING) >= max(ABOUT, found.outcome[0] - 0.1):
+def _words_lead(found: Found, goal: Goal, tables: Sequence[Table]) -> bool:
+    """The goal is about what people say, or there are few figures and they tell little."""
+    if not found.ranked or goal.on_any(SAYING) >= max(ABOUT, found.outcome[0] - 0.1):
         return True
-    return not any(score >= _TELLING for score, _ in found.ranked)
+    is_narrow = all(len(table.columns) <= _FEW_COLUMNS for table in tables)
+    return is_narrow and found.ranked[0][0] < _TELLING
 
 
 def study_within(db: Database, design: Design, where: str) -> Study:
@@ -78,9 +80,8 @@ def one_part(
 ) -> tuple[Finding, ...]:
     """One of the kit's parts, on the table that is named, or else on the first that suits it."""
     errors = []
-    for whole in (
-        [db.table(table)] if table else sorted(db.whole, key=lambda t: not _has(metrics, t))
-    ):
+    tables = [db.table(table)] if table else sorted(db.whole, key=lambda t: not _has(metrics, t))
+    for whole in tables:
         try:
             return _only(where, part(table=db.within(whole, where) if where else whole, db=db))
         except InputError as error:

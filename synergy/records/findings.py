@@ -203,7 +203,7 @@ class Study(Record):
     looked_at: int = 0
     """With no experiment, the comparisons that the p-values are corrected for."""
     is_asked_for: bool = False
-    """A run's brief is about that outcome, and has no hypotheses of its own."""
+    """A run's brief asks an open question about that outcome, and states no hypothesis."""
 
     @property
     def is_the_subject(self) -> bool:

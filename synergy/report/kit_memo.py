@@ -22,15 +22,12 @@ _NO_CAUSE = (
 )
 
 
-def standing_out(study: Study) -> list[Finding]:
-    return [f for f in study.findings if f.direction or f.kind in _ASKS]
-
-
 def fill(memo: Draft, study: Study) -> None:
-    found = standing_out(study)
     levels = [f for f in study.findings if f.kind == "segment" and not f.by]
     asked = [f for f in levels if f.measure == study.outcome]
-    if not found or (asked and all(f.measure != study.outcome for f in found)):
+    found = [f for f in study.findings if f.direction or f.kind in _ASKS]
+    found.sort(key=lambda f: bool(asked) and not _is_on(f, study.outcome))
+    if not found or (asked and not _is_on(found[0], study.outcome)):
         _nothing(memo, asked[:1] or levels[:3], bool(asked), study)
     elif found[0].kind in _ASKS:
         _journeys(memo, found)
@@ -41,7 +38,7 @@ def fill(memo: Draft, study: Study) -> None:
     parts = [memo.lead, *memo.table, *(q.opening for q in memo.sections)]
     cited = {id for part in parts for claim in part for id in claim.sources}
     rest = [f for f in found if f.key not in cited and not (memo.table and _is_like(f, found[0]))]
-    is_answered = bool(asked and found and found[0].measure == study.outcome)
+    is_answered = bool(asked and found and _is_on(found[0], study.outcome))
     rest = [f for f in rest if not _fades(f) and not (is_answered and _is_aside(f, study))]
     if rest:
         memo.sections.append(Question(_ELSE, [], [[_briefly(f)] for f in rest[:_OTHERS]]))
@@ -51,6 +48,16 @@ def fill(memo: Draft, study: Study) -> None:
         f"Method. Code made {say.counted(study.looked_at, 'comparisons')}, and kept only what is "
         "more than chance would give among so many."
     ) * bool(study.looked_at)
+
+
+def reasons(study: Study) -> Point:
+    """What goes most with the outcome, for a question that asks why."""
+    own = (f for f in study.findings if _is_on(f, study.outcome) or f.part_of == study.outcome)
+    return [_briefly(f) for f in own if f.direction and not _fades(f)][:3]
+
+
+def _is_on(f: Finding, measure: str) -> bool:
+    return f.measure in (measure, f"sum({measure})")
 
 
 def _is_like(f: Finding, first: Finding) -> bool:
@@ -194,7 +201,7 @@ def _journeys(memo: Draft, found: Sequence[Finding]) -> None:
     """A funnel and a cohort, each with the group that differs most in it."""
     wholes = list({f.kind: f for f in reversed(found) if f.kind in _ASKS}.values())
     wholes.sort(key=found.index)
-    memo.headline, gaps = wholes[0].gist, []
+    memo.headline, gaps = wholes[0].gist, list[Finding]()
     for f in wholes:
         own = [g for g in found if g.standing and g.part_of == f.measure and not _fades(g)]
         own = sorted(own, key=lambda g: not g.measure.endswith(f" {f.group}"))[:1]

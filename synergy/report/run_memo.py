@@ -201,7 +201,7 @@ def _without_repeats(memo: Draft, history: ClaimLog) -> None:
 
 
 def _draw_what_is_cited(memo: Draft, history: ClaimLog) -> None:
-    if history.study.design:
+    if history.study.design or history.study.is_asked_for:
         return
     points: Sequence[Point] = [memo.lead, *(question.opening for question in memo.questions)]
     cited = dict.fromkeys(

@@ -65,6 +65,8 @@ def caveats(study: Study) -> list[Point]:
 
 def answer(section: Section, study: Study, memo: Draft) -> Point:
     """For a question that asks for that part: what opens its answer."""
+    if section == "verdict" and study.is_asked_for and not study.design:
+        return kit_memo.reasons(study) or [line(f"{memo.headline}.")]
     if section == "verdict":
         grounds = (id for claim in memo.lead for id in claim.sources)
         deciding = [finding for finding in comparisons(study) if finding.logic]

@@ -80,7 +80,9 @@ def nearest_findings(topic: str, history: ClaimLog) -> list[Finding]:
         names = [f"{f.label} by {f.by}", f.label, f.by] if f.by else [f.label]
         return max(similarity(topic, spaced(name)) for name in names)
 
-    return sorted((f for f in found if nearness(f) >= _BEARS_ON), key=lambda f: not f.direction)
+    near = [f for f in found if nearness(f) >= _BEARS_ON]
+    asked = [f for f in near if f.by and f.measure == history.study.outcome]
+    return sorted(asked or near, key=lambda f: not f.direction)
 
 
 async def on_a_study(assignment: Assignment, desk: Desk) -> Contribution | None:
@@ -112,7 +114,7 @@ def _points(topic: str, history: ClaimLog) -> list[Claim]:
         return [
             *study_memo.answer(section, history.study, memo),
             *(c for p in memo.notices[:1] for c in p),
-            *memo.lead,
+            *memo.lead * (not history.study.is_asked_for),
         ]
     if section and history.study.design:
         return study_memo.answer(section, history.study, memo)

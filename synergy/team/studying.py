@@ -6,6 +6,7 @@ from functools import partial
 from synergy.analysis import directions, playbook
 from synergy.analysis.design import merged
 from synergy.analysis.kit import themes
+from synergy.analysis.kit.goal import Goal
 from synergy.decisions import verdicts
 from synergy.errors import InputError
 from synergy.journal import events as ev
@@ -52,12 +53,11 @@ async def _studied(db: Database, heard: list[Finding], run: RunContext) -> Studi
     known = {finding.key: finding for finding in history.findings.values()}
     fresh = [finding for finding in found.findings if finding.key not in known]
     known |= {f.key: f for f in playbook.numbered(fresh, len(history.findings) + 1)}
+    is_asked_for = bool(found.outcome and given is not None and not history.started.hypotheses)
     changes = {
         "findings": tuple(known[finding.key] for finding in found.findings),
         "doubt": found.doubt or (doubt and f"There is no verdict. {doubt} {_PASS}"),
-        "is_asked_for": bool(
-            found.outcome and given is not None and not history.started.hypotheses
-        ),
+        "is_asked_for": is_asked_for and Goal(history.started.title).is_open,
         "notes": (*db.skipped, *db.notes, *found.notes),
     }
     arms = {f.group for f in found.findings if f.group} | {

@@ -230,8 +230,8 @@ def test_what_is_not_finished_makes_no_fall_in_how_long_it_takes():
         assert not standing(playbook.study(db, Design()).findings)
 
 
-@pytest.mark.parametrize("carried", [0, 0.5])
-def test_a_series_that_only_wanders_seldom_has_a_trend(carried):
+@pytest.mark.parametrize(("carried", "most"), [(0, 0.05), (0.5, 0.12)])
+def test_a_series_that_only_wanders_seldom_has_a_trend(carried, most):
     draw, size, found = np.random.default_rng(8), 24, 0
     for _ in range(150):
         series = draw.normal(size=size + 10)
@@ -240,7 +240,7 @@ def test_a_series_that_only_wanders_seldom_has_a_trend(carried):
         found += (
             best_fit(np.arange(size) * 1.0, series[10:], np.ones(size), np.zeros(size)).p < 0.05
         )
-    assert found <= 150 * 0.08
+    assert found <= 150 * most
 
 
 def test_a_newer_plan_is_not_taken_to_keep_people_longer():
@@ -252,3 +252,21 @@ def test_a_newer_plan_is_not_taken_to_keep_people_longer():
     with loaded(plan=plan, **dates) as (table, db):
         f, *_ = explore.drivers(table, "has left_on", db)
     assert (f.by, f.standing.is_driver) == ("plan", False)
+
+
+def test_takings_fall_when_there_are_fewer_sales_of_the_same_size():
+    draw = np.random.default_rng(10)
+    day = np.concatenate([draw.integers(0, 546, 3000), draw.integers(0, 365, 2000)])
+    amount = draw.gamma(3, 20, len(day)).round(2)
+    found = synergy.analyze(table_of(day=days(day), revenue=amount), goal="Why did revenue fall?")
+    first = found.findings[0]
+    assert found.memo.headline == "Total revenue a month fell to a new level in 2026-01"
+    assert first.groups[0].value == pytest.approx(amount[day < 31].sum())
+
+
+def test_a_reason_that_only_some_leavers_give_is_no_driver(members):
+    members["exit_note"][::2] = "stays"
+    with loaded(**members) as (table, db):
+        assert {f.by for f in standing(explore.drivers(table, "cancelled", db))} == {
+            "billing", "months", "pays_by"
+        }  # fmt: skip

@@ -280,3 +280,19 @@ def test_a_members_claim_about_a_hypothesis_adds_none_to_the_proof(start, server
     result = start("We sell kites.", hypotheses="Kites fly.", facts=facts, phase="pivot").wait()
     assert any(claim.logic == "refuted(hypothesis)" for claim in result.claims)
     assert not any("By its name" in step.text for step in result.recommendation.proof)
+
+
+@pytest.mark.parametrize("profile", ["strong", "small"])
+def test_a_brief_about_an_outcome_is_answered_from_its_drivers(run, replies, monkeypatch, profile):
+    monkeypatch.setenv("SYNERGY_PROFILE", profile)
+    replies["ExperimentDesign"] = READING | {"comparison": "none", "by": "plan", "measures": []}
+    cells = exact({"basic": (300, 1000), "plus": (100, 1000), "team": (90, 1000)})
+    rows = [{"user_id": r["user_id"], "plan": r["arm"], "churned": r["bought"]} for r in cells]
+    brief = "# Why do our customers leave, and what should we do first?\n\nWe sell a diary app."
+    result = run(rows, brief).wait()
+    memo = result.memo
+    assert (result.findings[0].by, result.findings[0].group) == ("plan", "basic")
+    assert "](chart-1.svg)" in memo.text and "associations" in memo.text and not result.hypotheses
+    if profile == "small":
+        assert memo.headline == "Churned is highest where plan is basic"
+        assert "1. Start with the 1,000 users where plan is basic." in memo.text

@@ -110,6 +110,9 @@ def test_each_tool_works_on_the_folder(connect, write):
     assert "1 supported" in call("audit", file="refunds.md", sources=["Refunds take 9 days."])
     assert call("analyze", by="arm", control="old").startswith("Verdict: ship")
     assert "[F1]" in call("analyze", docs=["open/trial.csv"], by="arm")
+    assert "Where arm is new, bought is higher" in call("drivers", metric="bought")
+    assert "needs a column of dates" in call("trend") and "No steps" in call("funnel")
+    assert "shows no retention" in call("retention")
     found = call("search", query="How long do refunds take?")
     assert "Refunds take 9 days." in found and "is from open/refunds.md" in found
     assert "Verdict: true" in call("ask", question="small(acme)", facts=["rules.lp"])

@@ -121,7 +121,8 @@ def _retention(
     """From each cohort's (start, age, kept, size). An age counts those that have passed it."""
     groups = []
     for age in sorted({cell[1] for cell in cells}):
-        kept, n = (sum(cell[place] for cell in cells if cell[1] == age) for place in (2, 3))
+        due = [cell for cell in cells if cell[1] == age]
+        kept, n = sum(cell[2] for cell in due), sum(cell[3] for cell in due)
         level = Group(name=f"{cut.unit} {age}", value=kept / n, interval=wilson(kept, n), n=n)
         groups += [level] * (n >= _FEWEST)
     if len(groups) < 2 or all(group.value in (0, 1) for group in groups):

@@ -63,7 +63,7 @@ class Frame:
         cells = [
             *(f"coalesce(({cell})::DOUBLE, 'nan')" for cell in numbers),
             *(split.place for split in self.splits),
-            *(f"if({c.sql} IS NULL, 0, hash({c.sql}))" for c in self.ids),
+            *(f"if({c.sql} IS NULL, 0, hash({c.sql}) | 1)" for c in self.ids),
             f"coalesce({self.weight.sql if self.weight else 1}, 0)::DOUBLE",
         ]
         named = ", ".join(f"{cell} AS _{n}" for n, cell in enumerate(cells))
@@ -138,7 +138,7 @@ class Frame:
         for column, units in self.units(split):
             if (count := min(_count(units[own]), _count(units[rest]))) >= FEWEST:
                 sums = np.bincount(units, pull)
-                stretch = max(stretch, sums @ sums * count / (count - 1) / (plain or 1))
+                stretch = max(stretch, float(sums @ sums) * count / (count - 1) / (plain or 1))
                 fewest = min(fewest, count)
             elif column.distinct > MOST_VALUES:
                 return None

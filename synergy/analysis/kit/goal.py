@@ -26,6 +26,7 @@ _OUTCOMES = {
 """A goal may name an outcome in other words than its column does."""
 _ALIKE = 0.55
 _CLEARLY = 0.2
+_UNLIKELY = -2
 _RESULTS = ("status", "outcome or result", "current state or stage", "reason")
 _KINDS = (
     "category or type",
@@ -36,6 +37,8 @@ _KINDS = (
     "priority level",
     "channel",
 )
+_ADDED = ("amount of money, price or revenue", "quantity or number of items")
+_AVERAGED = ("score, rating or priority", "age or duration", "rate or percentage")
 _ENDINGS = ("cancelled or churned on", "subscription end date", "date of leaving")
 _OTHER_DATES = ("resolved or closed on", "processed, paid or shipped on", "activated on")
 
@@ -65,6 +68,11 @@ class Goal:
             return 0
         odds = max(entailment(self.text, f"This is about {subject}.") for subject in subjects)
         return min(max((odds + 6) / 9, 0), 1)
+
+    @property
+    def is_open(self) -> bool:
+        """It asks why, where or what, and not whether to take some step."""
+        return entailment(self.text, "This is a yes or no question.") < _UNLIKELY
 
     def on_column(self, name: str) -> float:
         said = spaced(name).lower()
@@ -108,6 +116,11 @@ def _like_an_outcome(m: Measure) -> float:
 
 def is_harm(label: str) -> bool:
     return _is_nearer(label, HARMS, GAINS)
+
+
+def is_added(name: str) -> bool:
+    """Its total means something, as that of sales does and that of ratings does not."""
+    return _is_nearer(name, _ADDED, _AVERAGED)
 
 
 def is_an_ending(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from synergy.analysis.kit import goal
 from synergy.analysis.kit.explore import explore
 from synergy.analysis.kit.goal import Goal
 from synergy.analysis.kit.measures import measures_of
@@ -14,12 +15,8 @@ from synergy.records.findings import Finding
 from synergy.tables.database import Database
 from synergy.tables.links import Link, links
 from synergy.tables.schema import Column, Table, identifier, squeezed
-from synergy.text.words import spaced
 
 _MOST_JOINS = 8
-_ADDED = ("amount of money, price or revenue", "quantity or number of items")
-_AVERAGED = ("score, rating or priority", "age or duration", "rate or percentage")
-
 Cell = tuple[str, Column]
 """The SQL for a column of the join, and what it holds."""
 
@@ -164,8 +161,6 @@ def _summed(link: Link, db: Database) -> Join:
 
 def _totals(link: Link) -> Iterator[tuple[str, Column, bool]]:
     """The SQL of each total, its column, and whether it is nought where there are no rows."""
-    from synergy.models.embedder import nearest
-
     many, plain = link.many, Column("", "BIGINT", 0, 0, 0, (), 0, 0, role="measure")
     is_record = many.record not in ("", link.column.name)
     count = f"count(DISTINCT m.{identifier(many.record)})" if is_record else "count(*)"
@@ -174,7 +169,7 @@ def _totals(link: Link) -> Iterator[tuple[str, Column, bool]]:
     for c in many.columns:
         if c.role != "measure" or c == link.column or c.per or c.currency or c.ratio:
             continue
-        is_added = nearest(spaced(c.name), (*_ADDED, *_AVERAGED))[0] in _ADDED
+        is_added = goal.is_added(c.name)
         word, sql = (
             ("total", f"sum(m.{c.sql})::{c.type}") if is_added else ("mean", f"avg(m.{c.sql})")
         )

@@ -32,6 +32,8 @@ class Measure:
     unit: str = ""
     bottom: str = "1"
     is_median: bool = False
+    is_total: bool = False
+    """Over time it is added up. Groups are still compared by their means."""
     is_value: bool = False
     """It is the share of one of a label's values."""
     span: tuple[Column, Column] | None = None
@@ -97,10 +99,10 @@ def read_measure(typed: str, table: Table, db: Database) -> list[Measure]:
 def of_metric(metric: Metric, table: Table) -> list[Measure]:
     """An amount in several currencies is one measure for each."""
     c, names = metric.column, tuple(column.name for column in metric.columns)
-    if metric.statistic == "sum":
-        metric = replace(metric, statistic="")
+    is_total = metric.statistic == "sum"
+    metric = replace(metric, statistic="") if is_total else metric
     found = Measure(metric.name, metric.label, names, metric.sql, metric.unit)
-    found = replace(found, is_median=metric.statistic == "median")
+    found = replace(found, is_median=metric.statistic == "median", is_total=is_total)
     if metric.per:
         found = replace(found, bottom=metric.per.sql)
     elif c.ratio and not found.is_median:

@@ -8,9 +8,9 @@ from synergy.analysis.estimates import ALPHA
 from synergy.analysis.kit import levels, segments, trends, units
 from synergy.analysis.kit.drivers import held_fixed, together
 from synergy.analysis.kit.frame import Frame, Lead
-from synergy.analysis.kit.goal import ABOUT, TIME, Goal
+from synergy.analysis.kit.goal import ABOUT, TIME, Goal, is_added
 from synergy.analysis.kit.measures import COUNT, Measure, dates_of, measures_of
-from synergy.analysis.kit.ties import Ties, distinct, is_structural
+from synergy.analysis.kit.ties import Ties, distinct
 from synergy.records.findings import Finding
 from synergy.tables.database import Database
 from synergy.tables.schema import Table
@@ -18,7 +18,6 @@ from synergy.tables.schema import Table
 _MOST_MEASURES = 60
 _MOST_CELLS = 12_000_000
 """Rows times measures. A long table has fewer of its measures studied."""
-_MOST_LEADS = 60
 _MOST_LEVELS = 12
 _SLIGHT = 0.02
 """On very many rows, a gap this small is sure and still of no use."""
@@ -79,56 +78,57 @@ def _search(
 ) -> Found:
     names = {column.name for column in table.columns}
     measures = [m for m in wanted or offered if names.issuperset(m.columns)]
-    every = measures_of(table, db)
     bearing = dict.fromkeys((m.name for m in wanted), 1.0) or goal.bearings(measures)
     measures.sort(key=lambda m: -bearing[m.name])
-    measures = measures[: min(_MOST_MEASURES, max(_MOST_CELLS // max(table.rows, 1), 4))]
-    frame = Frame(table, db, [m for m in measures if m != COUNT], every)
-    ties = Ties(frame)
+    measures = measures[: min(_MOST_MEASURES, max(_MOST_CELLS // table.rows, 4))]
+    frame = Frame(table, db, [m for m in measures if m != COUNT], measures_of(table, db))
+    ties, score = Ties(frame), _scorer(goal, bearing)
     own = [m for m in frame.measures if wanted or m.name not in ties.copies]
     measures = [m for m in measures if m == COUNT or m in own]
     best = max((bearing[m.name] for m in measures), default=0)
     asked = [m for m in measures if bearing[m.name] >= max(ABOUT, best - 0.1)]
-    leads = _sure(list(_leads(frame, measures, parts)), frame, asked)
+
+    leads = _sure(list(_leads(frame, measures, asked, parts)), frame, asked)
     leads = [lead for lead in leads if _is_news(lead, goal, bearing, asked)]
-    score = _scorer(goal, bearing)
-    leads = sorted(leads, key=score, reverse=True)
-    leads = [x for x in leads if x.measure in asked or not is_structural(x, frame)][:_MOST_LEADS]
-    leads = [
-        x
-        for x in leads
-        if not (x.finding.standing and x.split and ties.follows(x.measure, x.split))
-    ]
-    leading = dict.fromkeys(x.measure for x in leads if x.finding.standing)
-    for m in list(leading)[: len(wanted) or _WORTH_HOLDING] * ("drivers" in parts):
+    leads = ties.without_definitions(sorted(leads, key=score, reverse=True), asked)
+    leading = list(dict.fromkeys(lead.measure for lead in leads if lead.finding.standing))
+    held = leading[: len(wanted) or _WORTH_HOLDING] * ("drivers" in parts)
+    for m in held:
         leads = _with_drivers(frame, m, leads, ties)
-    kept = distinct(sorted(leads, key=score, reverse=True))
-    if "trends" in parts and "segments" in parts:
-        kept = sorted([*kept, *_in_groups(frame, kept, asked)], key=score, reverse=True)
-    overlap = [
-        f for m in list(leading)[:1] * ("drivers" in parts) for f in together(frame, m, kept)
-    ]
+    leads = distinct(sorted(leads, key=score, reverse=True))
+    leads += _in_groups(frame, leads, asked) if parts == EVERY_PART else []
+    leads.sort(key=score, reverse=True)
+
     shown = [m for m in own if m in asked or m in leading or not m.is_value][:_MOST_LEVELS]
-    return Found(
-        [(score(lead), lead.finding) for lead in kept],
-        [*overlap, *(f for m in shown for f in levels.overall(frame, m))],
-        (best, asked[0].name) if asked else (0, ""),
-        sum(frame.looked_at.values()),
-    )
+    plain = [f for m in held[:1] for f in together(frame, m, leads)]
+    plain += (f for m in shown for f in levels.overall(frame, m))
+    answered = [lead.measure for lead in leads if lead.measure in asked] or asked
+    outcome = (best, answered[0].name) if answered else (0, "")
+    ranked = [(score(lead), lead.finding) for lead in leads]
+    return Found(ranked, plain, outcome, sum(frame.looked_at.values()))
 
 
-def _leads(frame: Frame, measures: Sequence[Measure], parts: Sequence[str]) -> Iterator[Lead]:
+def _leads(
+    frame: Frame, measures: Sequence[Measure], asked: Sequence[Measure], parts: Sequence[str]
+) -> Iterator[Lead]:
     when = next(iter(dates_of(frame.table)), None) if "trends" in parts else None
     for m in measures:
         if "segments" in parts:
             yield from segments.crowded(frame) if m == COUNT else segments.differing(frame, m)
-        if when:
+        if when and (m.is_total or (parts == EVERY_PART and m in asked and _adds_up(m))):
+            yield from trends.trend(frame, m, when, is_total=True)
+        if when and not m.is_total:
             yield from trends.trend(frame, m, m.span[0] if m.span else when)
+
+
+def _adds_up(m: Measure) -> bool:
+    is_plain = m.bottom == "1" and not (m == COUNT or m.is_share or m.span or m.is_median)
+    return is_plain and is_added(m.columns[0])
 
 
 def _in_groups(frame: Frame, leads: Sequence[Lead], asked: Sequence[Measure]) -> list[Lead]:
     """For the groups that stand out most, a trend that the other rows do not have."""
-    found, dates = [], dates_of(frame.table)
+    found, dates = list[Lead](), dates_of(frame.table)
     groups = [x for x in leads if x.split and x.finding.group and x.measure in (*asked, COUNT)]
     for lead in groups[: 2 * bool(dates)]:
         m = lead.measure
@@ -157,14 +157,15 @@ def _sure(leads: Sequence[Lead], frame: Frame, asked: Sequence[Measure]) -> list
 
 
 def _with_drivers(frame: Frame, m: Measure, leads: list[Lead], ties: Ties) -> list[Lead]:
-    own = [lead for lead in leads if lead.measure == m and lead.finding.standing]
-    rest = [lead for lead in leads if not (lead.measure == m and lead.finding.standing)]
-    own = [x for x in own if x.split and x.split.name not in ties.copies]
+    gaps = {lead: lead.finding.by for lead in leads if lead.measure == m and lead.finding.standing}
+    rest = [lead for lead in leads if lead not in gaps]
+    # A total says again what its parts say.
     own = [
-        x
-        for x in own
-        if not any(y.finding.by in ties.parts.get(x.finding.by or "", ()) for y in own)
+        lead
+        for lead, by in gaps.items()
+        if ties.parts.get(by or "", set()).isdisjoint(gaps.values())
     ]
+    own = [lead for lead in own if lead.finding.by not in ties.copies]
     return [*held_fixed(frame, m, distinct(own), ties.holdable(m)), *rest]
 
 
@@ -175,7 +176,12 @@ def _scorer(goal: Goal, bearing: dict[str, float]) -> Callable[[Lead], float]:
         certainty = min(-math.log10((f.p_adjusted or 0) + 1e-300) / 6, 1)
         column = goal.on_any(TIME) if f.kind == "trend" else goal.on_column(f.by or "")
         group = goal.names(f.group or "") and not (lead.split and lead.split.number)
-        return math.log(lead.size) + certainty + 4 * bearing[f.measure] + 2 * max(column, group)
+        return (
+            math.log(lead.size)
+            + certainty
+            + 4 * bearing[lead.measure.name]
+            + 2 * max(column, group)
+        )
 
     return score
 

@@ -215,4 +215,4 @@ def _worth(frame: Frame, split: Split, best: int, n: float) -> float:
     known = frame.times * (places >= 0)
     away = known * ((places == best) - known @ (places == best) / n)
     sums = (np.bincount(units, away) for _, units in frame.units(split))
-    return n / max([1, *(s @ s / (away @ away or 1) for s in sums)])
+    return n / max([1.0, *(float(s @ s / (away @ away or 1)) for s in sums)])

@@ -1,7 +1,7 @@
 """What goes together only by definition, such as a total and its parts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from synergy.analysis.kit.measures import Measure, Split
 
 _SAMPLE = 2000
 _MOST_NUMBERS = 16
+_MOST_LEADS = 60
 _FEWEST = 20
 _MISS = 0.005
 """The share of a column's variance that a formula may leave, for rounding and small fees."""
@@ -43,8 +44,19 @@ class Ties:
         if split.number and _is_cut(self.frame.values(split.number)[known], values > 0, m):
             return True
         if m.is_share:
-            return _decides(values, places)
+            return _decides(values, places) or _is_a_sequel(values, places)
         return _exists_only_in(values, places) or (not split.number and _is_banded(values, places))
+
+    def without_definitions(self, leads: Sequence[Lead], asked: Sequence[Measure]) -> list[Lead]:
+        """The first of those that say something. In what is asked about, even 100% is news."""
+
+        def is_real(lead: Lead) -> bool:
+            if not (lead.finding.standing and lead.split):
+                return True
+            is_given = lead.measure not in asked and _is_structural(lead, self.frame)
+            return not (is_given or self.follows(lead.measure, lead.split))
+
+        return list(islice(filter(is_real, leads), _MOST_LEADS))
 
     def holdable(self, m: Measure) -> list[Split]:
         """The columns to hold fixed."""
@@ -56,6 +68,8 @@ def restates(lead: Lead, earlier: Lead) -> bool:
     """It is about the same two columns, or about the same rows under another name."""
     a, b = lead.finding, earlier.finding
     if lead.measure.columns == earlier.measure.columns and a.by == b.by:
+        if a.kind == "trend":
+            return (lead.measure, a.direction) == (earlier.measure, b.direction)
         is_item = lead.split and earlier.split and lead.split != earlier.split
         return lead.measure.is_value or (a.measure == b.measure and not is_item)
     if not (lead.split and earlier.split and lead.rows is not None and earlier.rows is not None):
@@ -104,6 +118,15 @@ def _decides(hits: Numbers, places: np.ndarray) -> bool:
     return bool(np.minimum(counts, sizes - counts).sum() <= 0.01 * rarer)
 
 
+def _is_a_sequel(hits: Numbers, places: np.ndarray) -> bool:
+    """Only the rows that count have a value in it, though not all of them do."""
+    sizes, counts = np.bincount(places), np.bincount(places, hits)
+    rarer = counts if 2 * counts.sum() < sizes.sum() else sizes - counts
+    is_pure, usual = (rarer == sizes) & (sizes > 0), int(sizes.argmax())
+    has_values = usual == 0 or is_pure.sum() > 1
+    return bool(has_values and _FEWEST <= sizes[is_pure].sum() == sizes.sum() - sizes[usual])
+
+
 def _is_cut(numbers: Numbers, hits: Mask, m: Measure) -> bool:
     """A flag that says whether a number is past some line."""
     a, b = (side[np.isfinite(side)] for side in (numbers[hits], numbers[~hits]))
@@ -125,7 +148,7 @@ def _is_banded(values: Numbers, places: np.ndarray) -> bool:
     return len(values) >= _FEWEST and bool(gaps) and 0 <= min(gaps) <= max(gaps) <= widest / 4
 
 
-def is_structural(lead: Lead, frame: Frame) -> bool:
+def _is_structural(lead: Lead, frame: Frame) -> bool:
     """One label has a value only when another has some value, as a city has its country."""
     s = lead.finding.standing
     if not (s and lead.split and lead.measure.is_share):

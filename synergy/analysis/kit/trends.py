@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -58,51 +59,53 @@ def in_group(frame: Frame, lead: Lead, when: Column) -> Iterator[Lead]:
             yield Lead(f.model_copy(update=said), lead.measure, min(found.size, 0.9 * lead.size))
 
 
-def trend(frame: Frame, m: Measure, when: Column, only: str = "") -> Iterator[Lead]:
+def trend(
+    frame: Frame, m: Measure, when: Column, only: str = "", *, is_total: bool = False
+) -> Iterator[Lead]:
     """The p-value is not corrected for other measures. `only` is more of the WHERE clause."""
     has_ended = m.span and m.is_share  # That always falls: the new have had less time.
     if has_ended or not (cut := periods(frame.table, when, frame.db, _MOST)):
         return
-    level = m.level(frame.weight) if m != COUNT else _count(frame)
-    start = f"{cut.of(when.sql)} AS {cut.unit}"
+    is_total, shown = is_total or m == COUNT, m
+    times = f" * {frame.weight.sql}" if frame.weight else ""
+    level = f"sum({m.top}{times})" if is_total else m.level(frame.weight)
+    cells = f"SELECT {cut.of(when.sql)} AS {cut.unit}, count({m.each}) AS n, {level} AS level"
     rows = (
-        f"FROM {frame.table.sql} WHERE {cut.whole(when.sql)}{_finished(frame, m, when, cut)}{only}"
+        f"FROM {frame.table.sql} WHERE {cut.whole(when.sql)}{_finished(frame, m, when, cut)}{only} "
+        f"GROUP BY 1 HAVING count({m.each}) > 0 ORDER BY 1"
     )
-    ends = f"GROUP BY 1 HAVING count({m.each}) > 0 ORDER BY 1"
-    found = frame.db.rows(
-        f"SELECT {start}, count({m.each}), {level}, coalesce(var_samp({m.each}), 0) {rows} {ends}"
-    )
-    if m == COUNT:
-        found = _with_empty(found, frame, cut)
-    if len(found) < _FEWEST:
+    spread = f"sum(({m.top})::DOUBLE ** 2)" if is_total else f"coalesce(var_samp({m.each}), 0)"
+    found = frame.db.rows(f"{cells}, {spread} {rows}")
+    if len(found := _with_empty(found, frame, cut) if is_total else found) < _FEWEST:
         return
     starts = [row[0] for row in found]
     sizes, values, spreads = np.array([row[1:] for row in found], float).T
     if not np.isfinite(values).all() or not np.ptp(values):
         return
     frame.look(m, 1)
-    if m == COUNT:
-        is_daily = when.distinct > len(found) + 2
-        lengths = _lengths(starts, cut) if is_daily else np.ones(len(found))
-        series, weights, noise = values / lengths, lengths, np.maximum(values, values.mean())
-    else:
-        series, weights = values, sizes
-        noise = np.maximum(spreads, np.average(spreads, weights=sizes)) / sizes
     elapsed = np.array([(day - starts[0]).days for day in starts], float)
-    fit = best_fit(elapsed, series, weights, noise)
-    if fit.p <= ALPHA:
-        groups = zip(map(cut.name, starts), values, sizes, strict=True)
-        finding = _finding(
-            fit, m, cut, [Group(name=a, value=b, n=int(n)) for a, b, n in groups], frame
+    if is_total:
+        # Against the usual one, so that a short month is no dip.
+        lengths = np.append(np.diff(elapsed) / DAYS[cut.unit], 1) ** (
+            when.distinct > len(found) + 2
         )
-        query = f"SELECT {start}, count({m.each}) AS n, {level} AS level {rows} {ends}"
-        spread = values.mean() if m == COUNT else math.sqrt(spreads.mean() + values.var())
-        size = abs(fit.change) * fit.shape.curve.std() / (spread or 1)
-        yield Lead(finding.model_copy(update={"by": when.name, "query": query}), m, min(size, 1))
-
-
-def _count(frame: Frame) -> str:
-    return f"sum({frame.weight.sql})" if frame.weight else "count(*)"
+        noise = np.maximum(spreads, spreads.mean()) * (m == COUNT or np.ptp(sizes / lengths) > 1)
+        fit, usual = best_fit(elapsed, values / lengths, lengths, noise), abs(values.mean())
+        what = f"the number of {frame.noun}" if m == COUNT else f"total {m.label}"
+        name, unit = m.name if m == COUNT else f"sum({m.name})", m.unit * (not m.is_share)
+        shown = replace(m, name=name, label=f"{what} a {cut.unit}", unit=unit, is_total=True)
+    else:
+        noise = np.maximum(spreads, np.average(spreads, weights=sizes)) / sizes
+        fit, usual = (
+            best_fit(elapsed, values, sizes, noise),
+            math.sqrt(spreads.mean() + values.var()),
+        )
+    if fit.p <= ALPHA:
+        levels = zip(starts, values, sizes, strict=True)
+        groups = [Group(name=cut.name(day), value=value, n=int(n)) for day, value, n in levels]
+        about = {"by": when.name, "noun": frame.noun, "query": f"{cells} {rows}"}
+        size = abs(fit.change) * fit.shape.curve.std() / (usual or 1)
+        yield Lead(_finding(fit, shown, cut, groups).model_copy(update=about), m, min(size, 1))
 
 
 def _finished(frame: Frame, m: Measure, when: Column, cut: Periods) -> str:
@@ -120,16 +123,11 @@ def _finished(frame: Frame, m: Measure, when: Column, cut: Periods) -> str:
     return f" AND {cut.of(when.sql)} <= '{latest}'"
 
 
-def _with_empty(found: list[tuple], frame: Frame, cut: Periods) -> list[tuple]:  # type: ignore[type-arg]
+def _with_empty(found: list[tuple[Any, ...]], frame: Frame, cut: Periods) -> list[tuple[Any, ...]]:
     known = {row[0]: row for row in found}
     every = f"generate_series(DATE '{cut.first}', DATE '{cut.last}', INTERVAL 1 {cut.unit})"
     days = frame.db.rows(f"SELECT day::DATE FROM {every} AS days(day)")
     return [known.get(day, (day, 0, 0, 0)) for (day,) in days]
-
-
-def _lengths(starts: list[date], cut: Periods) -> Numbers:
-    """Against the usual one, so that a short month is no dip."""
-    return np.append(np.diff([day.toordinal() for day in starts]) / DAYS[cut.unit], 1)
 
 
 def _shapes(elapsed: Numbers) -> Iterator[Shape]:
@@ -170,10 +168,10 @@ def best_fit(elapsed: Numbers, series: Numbers, weights: Numbers, noise: Numbers
     return Fit(shape, change, max(errors), freedom, min(p * tried, 1), before)
 
 
-def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group], frame: Frame) -> Finding:
+def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group]) -> Finding:
     kind, is_up = fit.shape.kind, fit.change > 0
     changed = tuple(dict.fromkeys(groups[place].name for place in fit.shape.places))
-    label = f"the number of {frame.noun} a {cut.unit}" if m == COUNT else m.label
+    label = m.label
     moved, since = "rose" if is_up else "fell", " to ".join(map(cut.said, changed))
     gist = {
         "line": f"{label} {moved} over time",
@@ -185,12 +183,12 @@ def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group], frame: Fra
     if kind in ("step", "spell"):
         was, now = fit.before, fit.before + fit.change
     else:  # A fitted line can run past what was ever seen.
-        third = max(len(groups) // 4, 1)
-        was, now = _mean(groups[:third], m), _mean(groups[-third:], m)
+        few = max(len(groups) // 4, 1)
+        was, now = _mean(groups[:few], m), _mean(groups[-few:], m)
     a, b = say.level(was, m.unit, now), say.level(now, m.unit, was)
     levels = {"step": f"from {a} to {b}", "spell": f"{b} against {a} at other times"}.get(kind)
     if not levels:
-        span = say.counted(third, f"{cut.unit}s").removeprefix("1 ")
+        span = say.counted(few, f"{cut.unit}s").removeprefix("1 ")
         levels = f"from {a} in the first {span} to {b} in the last"
     reach = critical(ALPHA, fit.freedom) * fit.error
     ways = ("higher", "lower") if kind == "spell" else ("rising", "falling")
@@ -206,7 +204,6 @@ def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group], frame: Fra
         interval=(fit.change - reach, fit.change + reach),
         p=fit.p,
         n=sum(group.n for group in groups),
-        noun=frame.noun,
         unit=m.unit,
         groups=tuple(groups),
         changed=changed,
@@ -215,5 +212,5 @@ def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group], frame: Fra
 
 
 def _mean(groups: list[Group], m: Measure) -> float:
-    weights = None if m == COUNT else [group.n for group in groups]
+    weights = None if m.is_total else [group.n for group in groups]
     return float(np.average([group.value for group in groups], weights=weights))
