@@ -128,6 +128,15 @@ def test_beyond_the_limit_a_sample_is_read_and_said_to_be_one(monkeypatch):
     assert len(db.select(first.query).rows) == first.value
 
 
+def test_a_tool_can_ask_for_the_themes_of_some_rows():
+    db = table(reviews(), ("comment", "rating"))
+    late, _ = kit.asked(db, "", "", "rating < 3")
+    assert late.text.startswith("Only where rating < 3: ") and late.n == 6
+    assert len(db.select(late.query).rows) == late.value
+    with pytest.raises(InputError, match="Name a table"):
+        kit.asked(db, "", "remark", "")
+
+
 def test_the_memo_leads_with_the_themes():
     table(reviews(), ("comment", "rating"))
     memo = synergy.analyze("said.csv").memo

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from synergy.analysis import wording as say
 from synergy.analysis.distributions import holm, two_sided, wilson
 from synergy.analysis.estimates import ALPHA, Difference, Method, Sample, estimate
 from synergy.analysis.kit.interviews import askers, interviews

@@ -91,7 +91,10 @@ def _members(
     fits = vectors @ _unit(vectors[group].mean(axis=0))
     used = Counter(stem(word) for n in group for word in words.of(said[n], 0.3))
     chief = {term for term, times in used.most_common(1) if times > max(1, len(group) / 2)}
-    near = {*group, *(n for n in np.flatnonzero(fits >= _NEAR - 0.2) if chief & terms(said[n]))}
+    near = {
+        *group,
+        *(n for n in np.flatnonzero(fits >= _NEAR - 0.2).tolist() if chief & terms(said[n])),
+    }
     least = {n: _NEAR - (0.2 if chief & terms(said[n]) else 0.1) for n in near}
     return {said[n]: float(fit) for n, fit in enumerate(fits) if fit >= least.get(n, _NEAR)}
 
