@@ -8,7 +8,7 @@ from synergy.analysis.kit.goal import is_harm
 from synergy.records import Claim
 from synergy.records.findings import SHARE, Finding, Standing, Study
 from synergy.report import charts
-from synergy.report.memo import Draft, Question, line
+from synergy.report.memo import Draft, Point, Question, line
 from synergy.tables.schema import listed
 
 _ELSE = "What else stands out?"
