@@ -1,10 +1,12 @@
 """What a member can reach during one turn, within what it may see."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from synergy.analysis.playbook import numbered
+from synergy.analysis.questions import TableReader, nearest_tables
 from synergy.citations.checking import ReplyChecker
 from synergy.citations.model_judge import Case, ClaimJudge, Verdict
 from synergy.decisions.facts import scored_facts
@@ -41,10 +43,8 @@ from synergy.retrieval.collection import Collection
 from synergy.retrieval.corrective import Replacements
 from synergy.retrieval.web import public_words
 from synergy.settings import Settings
-from synergy.tables import survey
-from synergy.tables.answers import TableReader
 from synergy.tables.database import Database
-from synergy.tables.storage import Table
+from synergy.tables.schema import Table
 from synergy.tools import Tool
 from synergy.tools.arguments import check_arguments
 from synergy.tools.calling import call_once
@@ -69,15 +69,8 @@ class Desk:
     tools: Mapping[str, Tool]
     replacements: Replacements
     database: Callable[[], Awaitable[Database]]
-    """The tables that the member may see, loaded when they are first wanted."""
-
-    @property
-    def tables(self) -> list[Table]:
-        return [table for c in self.collections if c.kind != "note" for table in c.tables]
-
-    @property
-    def has_tables(self) -> bool:
-        return any(c.table_files for c in self.collections if c.kind != "note")
+    tables: Sequence[Table]
+    """Those of its database, which holds what the member may see."""
 
     @property
     def full_name(self) -> str:
@@ -87,13 +80,13 @@ class Desk:
     @property
     def outlines(self) -> list[Source]:
         """What each table holds."""
-        return [*self.stamped(map(survey.outline, self.tables))]
+        return [*self.stamped(table.source() for table in self.tables)]
 
     async def ask(self, question: str) -> Answer:
         """Of the tables, or else of the graph and the solver."""
         if asked := self.history.find(Asked, self.step_key("asked", question)):
             return asked.answer
-        answer = await self.model.part(TableReader).answer(question, self.tables, self.model)
+        answer = await self._from_tables(question)
         if not answer or not answer.sources:
             answer = await self.knowledge.ask(question, self.model, self.member, self.translations)
             # A colleague's assumption may draw on a private source that it has not quoted.
@@ -108,10 +101,20 @@ class Desk:
         """
         return scored_facts(topics, self.history, self.member * ("beliefs" in self.without))
 
-    def compute(self, question: str) -> Answer | None:
-        """Of the tables alone, and with no call to a model."""
-        answer = self.model.part(TableReader).answer_by_code(question, self.tables)
-        return self._answered(answer) if answer else None
+    async def compute(self, question: str, *, only_if_plain: bool = False) -> Answer | None:
+        """Of the tables alone. A plain question needs no call to a model."""
+        if asked := self.history.find(Asked, self.step_key("asked", question)):
+            return asked.answer
+        answer = await self._from_tables(question, only_if_plain=only_if_plain)
+        return self._answered(answer) if answer and answer.sources else None
+
+    async def _from_tables(self, question: str, *, only_if_plain: bool = False) -> Answer | None:
+        if not nearest_tables(question, self.tables):
+            return None
+        reader, db = self.model.part(TableReader), await self.database()
+        if only_if_plain:
+            return await asyncio.to_thread(reader.answer_if_plain, question, db)
+        return await reader.answer(question, db, self.model)
 
     async def search(self, query: str) -> Evidence:
         if "rag" in self.without:

@@ -79,7 +79,8 @@ def ingest(
     changes = index.refresh(shelves)
     changes.removed += sum(map(index.purge, gone))
     ids = [shelf.id for shelf in shelves]
-    passages, tables = index.catalog.count(ids), len(index.catalog.profiles(ids))
+    passages = index.catalog.count(ids)
+    tables = sum(len(kept) for id in ids for kept in index.catalog.tables(id).values())
     if changes.skipped and not (passages or tables or before.owners.keys() & set(roots)):
         with edit_library(settings.home) as library:
             library.owners = {p: o for p, o in library.owners.items() if p not in roots}

@@ -6,6 +6,8 @@ Each layer names a seam as a protocol, and gets its part with `gateway.part(Prot
 from typing import TypeVar, cast
 
 from synergy import remote
+from synergy.analysis.questions import TableReader
+from synergy.analysis.sql_reader import SqlTableReader
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.citations.model_judge import ClaimJudge, EncoderOnly, ModelJudge
@@ -29,14 +31,12 @@ from synergy.small.member import SmallMember
 from synergy.small.passages import WordFactSplitter
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
-from synergy.small.tables.reader import WordTableReader
+from synergy.small.tables.reader import TypedTableReader
 from synergy.small.targets import WordTargetReader
 from synergy.small.translation.fidelity import is_general
 from synergy.small.translation.translator import GrammarTranslator, is_known_reading
 from synergy.small.trimming import SentenceTrimmer
 from synergy.small.writer import SmallWriter
-from synergy.tables.answers import TableReader
-from synergy.tables.proposals import ModelTableReader
 from synergy.team.boss.decision import ModelBoss
 from synergy.team.boss.reader import ModelReader
 from synergy.team.boss.writer import ModelWriter
@@ -52,7 +52,7 @@ STRONG: Parts = {
     InstructionFinder: ModelInstructionFinder(),
     SentenceReader: ModelSentenceReader(shortcut=set_phrase),
     Translator: ModelTranslator(is_known_reading, is_general),
-    TableReader: ModelTableReader(shortcut=WordTableReader()),
+    TableReader: SqlTableReader(shortcut=TypedTableReader()),
     BrieferKind: Briefer,
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
@@ -69,7 +69,7 @@ SMALL: Parts = {
     InstructionFinder: WordInstructionFinder(),
     SentenceReader: WordSentenceReader(),
     Translator: GrammarTranslator(),
-    TableReader: WordTableReader(),
+    TableReader: TypedTableReader(),
     BrieferKind: SmallBriefer,
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),

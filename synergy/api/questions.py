@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from langchain_core.messages import HumanMessage
 
+from synergy.analysis.questions import TableReader
 from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
@@ -24,13 +25,12 @@ from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Limits
 from synergy.retrieval import corrective
-from synergy.retrieval.collection import Collection, shared_collections
+from synergy.retrieval.collection import Collection, shared_collections, tables_in
 from synergy.retrieval.passages import is_row
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.facts import Facts, FactSplitter
 from synergy.scenario.loading import find_role
 from synergy.settings import Settings
-from synergy.tables.answers import TableReader
 from synergy.team.roster import role_collections
 
 _TRANSLATIONS = 200
@@ -118,8 +118,8 @@ def search(
             return await corrective.search(query, collections, k, model, settings)
 
     evidence = finish(work())
-    if not evidence.passages and (tables := [t for c in collections for t in c.tables]):
-        names = ", ".join(table.profile.locator for table in tables[:5])
+    if not evidence.passages and (files := [f for c in collections for f in c.table_files]):
+        names = ", ".join(file.name for file in files[:5])
         skipped.append(f"Questions on tables are for `ask`, which computes the answer: {names}.")
     return _noted(evidence, skipped)
 
@@ -128,17 +128,16 @@ async def _answer(
     question: str, history: History, found: list[Collection], model: Gateway, settings: Settings
 ) -> Answer:
     async with aclosing(model):
-        tables = [table for collection in found for table in collection.tables]
-        reader = model.part(TableReader)
-        if by_code := reader.answer_by_code(question, tables):
-            return by_code
+        db, reader = tables_in(found), model.part(TableReader)
+        if db and (plain := reader.answer_if_plain(question, db)):
+            return plain
         known = None
         if history.claims or not found:
             with closing(Knowledge(history, settings)) as knowledge:
                 known = await knowledge.ask(question, model, "", _TRANSLATIONS)
             if known.verdict not in (None, "unknown") or not found:
                 return known
-        computed = await reader.answer(question, tables, model)
+        computed = await reader.answer(question, db, model) if db else None
         if computed and computed.sources:
             return computed
         fallback = computed or (known if known and known.verdict is None else None)

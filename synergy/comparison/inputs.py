@@ -14,9 +14,8 @@ from synergy.models.gateway import Gateway
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.records.scenario import Scenario
-from synergy.retrieval.collection import Collection, shared_collections
+from synergy.retrieval.collection import Collection, shared_collections, tables_in
 from synergy.settings import Settings
-from synergy.tables.survey import outline
 from synergy.team.boss.agenda import questions_of
 from synergy.team.context import Wiring
 from synergy.team.roster import role_collections
@@ -72,8 +71,9 @@ def _scenario_task(
     ]
     for collection in documents:
         passages = _pasted(collection, [f"{q} {started.title}" for q in questions or [""]], tokens)
-        sources += [*passages, *map(outline, collection.tables)]
-        if collection.tables:
+        sources += passages
+        if db := tables_in([collection]):
+            sources += (table.source() for table in db.whole)
             notes.append("Only the team can compute on tables. Baselines got their columns.")
         if len(passages) < len(collection.passages):
             notes.append(

@@ -134,7 +134,7 @@ def _prepare(plan: Plan, systems: Set[str]) -> tuple[Suite, SharedInputs]:
 
 def _digest(text: str, collections: Sequence[Collection]) -> str:
     passages = [passage.text for collection in collections for passage in collection.passages]
-    passages += [table.profile.digest for collection in collections for table in collection.tables]
+    passages += [file.digest() for collection in collections for file in collection.table_files]
     return hashlib.sha256("\n".join([text, *passages]).encode()).hexdigest()
 
 

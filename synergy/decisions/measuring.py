@@ -10,7 +10,7 @@ from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
 from synergy.records import Source
 from synergy.text.figures import bound_on, figures, with_shares
-from synergy.text.words import terms
+from synergy.text.words import content_words, terms
 
 # Cosine similarity under MiniLM.
 _ON_THE_TOPIC = 0.45
@@ -20,6 +20,7 @@ _IN_A_PERIOD = 3.0
 _SLACK = 1.3
 _NOT_OURS = ("This is about a competitor.", "This is a target or a forecast.")
 _MORE_SO = 2.5
+_ANOTHER_WHOLE = -2.5
 _SAMPLE = re.compile(r"(?<=% of )(?:the )?\d[\d,]* ")
 
 
@@ -43,8 +44,18 @@ def _in_line(target: Target, line: Line) -> Iterator[Measurement]:
         claim, change = target.worded(figure.text), f"Something went up or down by {figure.text}."
         if bound_on(figure, said) or not _reports(line.heading, _SAMPLE.sub("", said), claim):
             continue
+        if _is_of_another_whole(said[figure.start :], said, claim):
+            continue
         if entailment(said, change) < meaning.SAYS or entailment(claim, change) > 0:
             yield Measurement(line.source, line.text, figure)
+
+
+def _is_of_another_whole(share: str, said: str, claim: str) -> bool:
+    """A share of the tickets is no share of the users, though it comes close to saying so."""
+    whole, other = (content_words(text.partition("% of ")[2])[:1] for text in (claim, share))
+    if not (whole and other) or whole == other:
+        return False
+    return entailment(said, f"This is a percentage of {whole[0]}.") < _ANOTHER_WHOLE
 
 
 def _reports(heading: str, said: str, claim: str) -> bool:

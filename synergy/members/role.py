@@ -49,7 +49,7 @@ class RoleMember:
         told = {*briefing.private, *(claim.text for claim in briefing.heard)}
         facts = dict.fromkeys([*await _proved(assignment, desk), *briefing.tests, *briefing.facts])
         budget = max(budget - sum(map(estimate_tokens, briefing.findings)), budget // 2)
-        tables = (await desk.database()).whole if desk.has_tables else []
+        tables = desk.tables
         evidence = [
             *briefing.findings,
             *fit((f"The table {quoted(table.outline())}" for table in tables), budget // 3),

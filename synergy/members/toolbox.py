@@ -18,6 +18,7 @@ from synergy.prompts import quoted
 from synergy.records import Source
 from synergy.records.findings import Design, Finding
 from synergy.tables import results
+from synergy.tables.pitfalls import check_aggregates
 from synergy.tools import Tool
 from synergy.tools.functions import function_tool
 
@@ -39,8 +40,8 @@ def built_in(desk: Desk) -> dict[str, Tool]:
     offered = [
         *[box.search] * ("rag" not in desk.without),
         *[box.read] * has_documents,
-        *[box.sql, box.analyze, box.themes, box.sample_size] * desk.has_tables,
-        *[box.drivers, box.trend, box.funnel, box.retention, box.join] * desk.has_tables,
+        *[box.sql, box.analyze, box.themes, box.sample_size] * bool(desk.tables),
+        *[box.drivers, box.trend, box.funnel, box.retention, box.join] * bool(desk.tables),
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
@@ -98,6 +99,7 @@ class Toolbox:
         used = db.named_in(query)
         if not used:
             raise ToolError(f"That reads none of the tables ({db.listed}). For a sum, calculate.")
+        check_aggregates(query, db)
         source = Source.of("table", ", ".join(table.locator for table in used), text)
         return self._as_source(source, query, private=any(table.audience for table in used))
 

@@ -17,9 +17,8 @@ from synergy.errors import SynergyError
 from synergy.files import sqlite_fault
 from synergy.models.encoder import Vector
 from synergy.reading.content import Sheet
+from synergy.retrieval.kept_tables import KeptTable, keep
 from synergy.retrieval.passages import Passage
-from synergy.tables import storage
-from synergy.tables.profile import TableProfile
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -102,8 +101,8 @@ class Catalog:
                     [(id, shelf, p.key, p.locator, p.heading, p.text) for p in file.passages],
                 )
                 for locator, sheet in file.sheets:
-                    profile = storage.save(db, locator, sheet)
-                    db.execute("INSERT INTO sheets VALUES (?, ?)", (id, profile.model_dump_json()))
+                    kept = keep(db, locator, sheet)
+                    db.execute("INSERT INTO sheets VALUES (?, ?)", (id, kept.model_dump_json()))
 
     def drop(self, shelf: str, paths: Iterable[str]) -> None:
         """A file that was deleted goes from every shelf."""
@@ -186,17 +185,13 @@ class Catalog:
         )
         return [Passage(*row) for row in rows]
 
-    def with_sheets(self, shelf: str) -> set[str]:
-        query = "SELECT path FROM sheets JOIN files ON id = file WHERE shelf = ?"
-        return {os.fsdecode(path) for (path,) in self.select(query, shelf)}
-
-    def profiles(self, shelves: Sequence[str]) -> list[TableProfile]:
-        rows = self.select(
-            f"SELECT profile FROM sheets JOIN files ON id = file WHERE shelf {_AMONG} "
-            "ORDER BY path, sheets.rowid",
-            json.dumps(shelves),
-        )
-        return [TableProfile.model_validate_json(profile) for (profile,) in rows]
+    def tables(self, shelf: str) -> dict[str, list[KeptTable]]:
+        """By their files' paths."""
+        query = "SELECT path, profile FROM sheets JOIN files ON id = file WHERE shelf = ?"
+        found: dict[str, list[KeptTable]] = {}
+        for path, kept in self.select(f"{query} ORDER BY sheets.rowid", shelf):
+            found.setdefault(os.fsdecode(path), []).append(KeptTable.model_validate_json(kept))
+        return found
 
     def select(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         with self._connect() as db:
@@ -212,7 +207,6 @@ class Catalog:
                     with FileLock(self.folder / "schema.lock"):
                         db.executescript(_SCHEMA)
                 db.execute("PRAGMA foreign_keys = ON")
-                storage.add_functions(db)
                 yield db
         except sqlite3.Error as error:
             mend = f"Delete {self.folder}, and the index is made again from the files."
@@ -223,5 +217,5 @@ def _remove(db: sqlite3.Connection, which: str, *values: object) -> None:
     db.execute("UPDATE revision SET token = ?", (secrets.token_hex(8),))
     sheets = f"SELECT profile FROM sheets JOIN files ON id = file WHERE {which}"
     for (profile,) in db.execute(sheets, values).fetchall():
-        storage.drop(db, TableProfile.model_validate_json(profile))
+        db.execute(f"DROP TABLE {KeptTable.model_validate_json(profile).stored}")
     db.execute(f"DELETE FROM files WHERE {which}", values)

@@ -1,7 +1,7 @@
 """Documents that are searched together, brought up to date when they are opened."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from synergy.models.encoder import Vector
@@ -12,8 +12,7 @@ from synergy.retrieval.passages import Passage
 from synergy.retrieval.private import guarded
 from synergy.retrieval.shelves import Shelf, printable
 from synergy.settings import Settings
-from synergy.tables.database import SUFFIXES, File
-from synergy.tables.storage import Table
+from synergy.tables.database import SUFFIXES, Database, File
 from synergy.text.words import content_words, stem, words
 
 _FUSION = 10
@@ -39,31 +38,26 @@ class Collection:
         self._shelves = [shelf.id for shelf in listed]
         self._listed = listed
         self._queries: dict[str, Vector] = {}
-        self._tables = lru_cache(1)(self._tables_at)
         changes = self._index.refresh(listed)
         self.notes = changes.notes
-        self.is_unreadable = bool(changes.skipped) and not (self._size or self.tables)
+        self.is_unreadable = bool(changes.skipped) and not (self._size or self._has_sheets)
 
     @property
-    def tables(self) -> list[Table]:
-        """As they are now, since another command may have read a changed file."""
-        return self._tables(self._catalog.revision())
-
-    def _tables_at(self, revision: str) -> list[Table]:
-        profiles = {p.digest: p for p in self._catalog.profiles(self._shelves)}
-        return [
-            Table(profile, self._catalog.select, self.audience) for profile in profiles.values()
-        ]
+    def _has_sheets(self) -> bool:
+        return any(map(self._catalog.tables, self._shelves))
 
     @property
     def table_files(self) -> list[File]:
         """With those that were too large to be searched, which DuckDB may still read."""
         found = []
         for shelf in self._listed:
-            with_sheets = self._catalog.with_sheets(shelf.id)
-            for path, file in self._catalog.files(shelf.id).items():
-                if path in with_sheets or (file.skipped and Path(path).suffix.lower() in SUFFIXES):
-                    found.append(File(Path(path), shelf.name_of(Path(path)), self.audience))
+            tables = self._catalog.tables(shelf.id)
+            for name, file in self._catalog.files(shelf.id).items():
+                path = Path(name)
+                if name in tables or (file.skipped and path.suffix.lower() in SUFFIXES):
+                    gone = () if path.exists() else tables.get(name, ())
+                    kept = tuple(table.sheet(self._catalog.select) for table in gone)
+                    found.append(File(path, shelf.name_of(path), self.audience, kept))
         return found
 
     @property
@@ -131,6 +125,12 @@ class Collection:
         if query not in self._queries:
             (self._queries[query],) = self._index.embed([query])
         return self._queries[query]
+
+
+def tables_in(collections: Iterable[Collection]) -> Database | None:
+    """None if they hold no table."""
+    files = [*dict.fromkeys(file for c in collections for file in c.table_files)]
+    return db if files and (db := Database(files)).tables else None
 
 
 def shared_collections(

@@ -20,12 +20,12 @@ from synergy.models.embedder import chosen_embedder
 from synergy.models.encoder import Vector
 from synergy.records import content_id
 from synergy.retrieval.catalog import Catalog, IndexedFile
+from synergy.retrieval.kept_tables import MAX_COLUMNS
 from synergy.retrieval.passages import Passage, cut
 from synergy.retrieval.server_vectors import ServerVectors
 from synergy.retrieval.shelves import Shelf, absolute, is_within, printable
 from synergy.retrieval.vectors import LocalVectors
 from synergy.settings import Settings
-from synergy.tables.storage import MAX_COLUMNS
 
 _FORMAT = "v1"
 _BATCH = 256

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from synergy.models.embedder import Embeddings
 from synergy.reading.content import Cell, Document, Section, Sheet
 from synergy.records import content_id
-from synergy.tables.wording import written
+from synergy.tables.results import figure
 from synergy.text.sentences import sentences
 
 _MOST_TOKENS = 200
@@ -53,7 +53,7 @@ def is_row(locator: str) -> bool:
 
 def row_text(sheet: Sheet, row: tuple[Cell, ...]) -> str:
     named = zip(sheet.columns, row, strict=True)
-    return "; ".join(f"{c.name}: {written(cell, c.unit)}" for c, cell in named if cell is not None)
+    return "; ".join(f"{c.name}: {figure(cell, c.unit)}" for c, cell in named if cell is not None)
 
 
 def _packed(section: Section, room: int, embeddings: Embeddings) -> Iterator[str]:

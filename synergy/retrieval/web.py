@@ -19,7 +19,7 @@ from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import Record, Source, content_id
 from synergy.settings import Settings
-from synergy.tables.storage import Table
+from synergy.tables.schema import Table
 from synergy.text.words import fit, spaced, terms
 
 _MAX_QUERY = 400
@@ -186,7 +186,7 @@ def public_words(
     started = run.started
     stock = (question for phase in run.scenario.phases for question in phase.questions)
     own = () if started.is_member else started.questions  # A team's task is a model's words.
-    columns = (spaced(field.name) for table in tables for field in table.profile.fields)
+    columns = (spaced(column.name) for table in tables for column in table.columns)
     public = terms(" ".join([started.title, *own, *stock, *columns]))
     private = {t for s in sources if s.kind not in _PUBLIC for t in terms(s.text)} - public
     kept = (

@@ -54,7 +54,7 @@ class SmallMember:
         found = [passage for passage in passages if passage.kind != "note"]
         notes = [passage for passage in passages if passage.kind == "note"]
         facts = [*nearest_lines(assignment.topic, await use_tool(self, assignment, desk)), *proved]
-        figures = await computed(assignment, answer, bool(found), desk)
+        figures = await computed(assignment, answer, desk)
         if not facts or (found and not proved):
             facts += await self._choose_evidence(assignment, found, figures, desk)
         shared = fit((fact for fact in facts if fact not in briefing.private), budget // 3)

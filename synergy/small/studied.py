@@ -1,22 +1,15 @@
 """A small model's turn on an experiment. Code words it all, as the model would turn the verdict."""
 
-import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
-
 from synergy.desk import Desk
-from synergy.journal.events import Surveyed
 from synergy.journal.studies import Section
 from synergy.journal.views import ClaimLog
 from synergy.models.embedder import similarity
-from synergy.records import Answer, Claim, Source
+from synergy.records import Answer, Claim
 from synergy.records.findings import Finding
 from synergy.records.turns import Assignment, Beliefs, Contribution
 from synergy.report import run_memo, study_memo
 from synergy.small.evidence import choose
 from synergy.small.reflection import views
-from synergy.small.tables import reader
-from synergy.tables.storage import Table
 from synergy.text.sentences import paragraph, sentences
 from synergy.text.words import spaced
 
@@ -133,43 +126,14 @@ _FEW = 4
 _FINDINGS = 3
 
 
-async def computed(
-    assignment: Assignment, looked_up: Answer | None, has_prose: bool, desk: Desk
-) -> list[str]:
-    """The answer to the task, groups that nobody has contrasted yet, and its own look-up."""
+async def computed(assignment: Assignment, looked_up: Answer | None, desk: Desk) -> list[str]:
+    """The answer to the task and the findings on it, or else its own look-up."""
     asked, own = (
         [source.text for source in answer.sources] if answer and answer.route == "table" else []
-        for answer in (desk.compute(assignment.topic), looked_up)
+        for answer in (await desk.compute(assignment.topic, only_if_plain=True), looked_up)
     )
-    quoted = {claim.text for _, turn in desk.history.turns() for claim in turn.claims}
-    findings, topic = desk.history.study.findings, assignment.topic
-    found = nearest_findings(topic, desk.history)
-    if not found and asks_for_insights(topic):
-        found = [finding for finding in findings if finding.direction]
-    if differing := [finding.text for finding in found if finding.direction or finding.check]:
-        return [*asked[:_FEW], *differing[: max(_FINDINGS - len(asked), 0)]]
-    # The problem's own measure stands in for a question on which nothing else speaks.
-    is_studied = any(finding.direction for finding in findings)
-    broadly = not (has_prose or is_studied or assignment.briefing.planning)
-    compared = await _survey(topic, partial(reader.contrasts, topic, broadly), desk)
-    surveyed = [[source.text for source in groups] for groups in compared]
-    contrasts = [groups for groups in surveyed if groups[1:]]
-    overall = [groups[0] for groups in surveyed if not groups[1:]]
-    fresh = [groups for groups in contrasts if groups[0] not in quoted] or contrasts
-    # It would read a lone figure as high or low at random.
-    return (asked or (fresh[0] if fresh else own or overall))[:_FEW]
-
-
-async def _survey(
-    topic: str, find: Callable[[Sequence[Table], str], list[list[Source]]], desk: Desk
-) -> tuple[tuple[Source, ...], ...]:
-    """The groups that differ on the topic, as `find` gives them for the tables and problem."""
-    started, key = desk.history.started, desk.step_key("surveyed", topic, desk.history.docs)
-    if surveyed := desk.history.find(Surveyed, key):
-        return surveyed.contrasts
-    problem = " ".join([started.title, *started.problem, *started.questions])
-    found = await asyncio.to_thread(find, desk.tables, problem)
-    contrasts = tuple(map(desk.stamped, found))
-    if contrasts:
-        desk.history.record(Surveyed(turn=desk.turn, by=desk.member, contrasts=contrasts), key)
-    return contrasts
+    found = nearest_findings(assignment.topic, desk.history)
+    if not found and asks_for_insights(assignment.topic):
+        found = [finding for finding in desk.history.study.findings if finding.direction]
+    differing = [finding.text for finding in found if finding.direction or finding.check]
+    return [*asked[:_FEW], *differing[: max(_FINDINGS - len(asked), 0)]] or own[:_FEW]

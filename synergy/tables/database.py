@@ -31,6 +31,14 @@ class File:
     name: str
     """As a citation shows it."""
     audience: tuple[str, ...] = ()
+    kept: tuple[content.Sheet, ...] = ()
+    """Its tables as they were last read, if it is gone."""
+
+    def digest(self) -> str:
+        if self.kept:
+            return content_id([(sheet.columns, sheet.rows) for sheet in self.kept])
+        with self.path.open("rb") as data:
+            return hashlib.file_digest(data, "sha256").hexdigest()[:16]
 
 
 if TYPE_CHECKING:
@@ -96,16 +104,20 @@ class Database:
 
     def named_in(self, query: str) -> list[Table]:
         """The tables that a query reads."""
-        names = set()
+        names = {str(node.get("table_name")).lower() for node in self.nodes(query)}
+        return [table for table in self.tables if table.name in names]
+
+    def nodes(self, query: str) -> list[dict[str, Any]]:
+        """Of its syntax tree."""
+        found: list[dict[str, Any]] = []
 
         def visit(node: dict[str, Any]) -> dict[str, Any]:
-            names.add(str(node.get("table_name")).lower())
+            found.append(node)
             return node
 
-        json.loads(
-            self.rows(f"SELECT json_serialize_sql({literal(query)})")[0][0], object_hook=visit
-        )
-        return [table for table in self.tables if table.name in names]
+        ((tree,),) = self.rows(f"SELECT json_serialize_sql({literal(query)})")
+        json.loads(tree, object_hook=visit)
+        return found
 
     def within(self, table: Table, condition: str) -> Table:
         """Its rows that meet a condition from a user or a model. Raises QueryError."""
@@ -154,12 +166,14 @@ class Database:
     def _add(self, file: File, stored: str) -> None:
         from synergy.tables import loading
 
-        found, notes = loading.load(file.path, stored, self._db)
+        if file.kept:
+            found, notes = loading.from_sheets(file.kept, stored, self._db), tuple[str, ...]()
+        else:
+            found, notes = loading.load(file.path, stored, self._db)
         self.notes += notes
         if not found and file.path.suffix.lower() not in (".json", ".jsonl"):
             raise InputError(f"{file.name} is an empty table: it has no rows under a header.")
-        with file.path.open("rb") as data:
-            digest = hashlib.file_digest(data, "sha256").hexdigest()[:16]
+        digest = file.digest()
         for loaded in found:
             sheet = loaded.sheet * (len(found) > 1)
             name = self._free_name(f"{file.path.stem} {sheet}")

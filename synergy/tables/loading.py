@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import time
@@ -56,8 +57,11 @@ def load(path: Path, stored: str, db: Connection) -> tuple[list[Loaded], tuple[s
         with suppress(_IrregularError, InputError, duckdb.Error):
             return _plain(path, stored, db)
     document = reading.read(path)
-    sheets = [sheet for sheet in document.sheets if sheet.rows]
-    return [_from_sheet(s, f"{stored}_{n}", db) for n, s in enumerate(sheets)], document.notes
+    return from_sheets(document.sheets, stored, db), document.notes
+
+
+def from_sheets(sheets: Sequence[Sheet], stored: str, db: Connection) -> list[Loaded]:
+    return [_from_sheet(s, f"{stored}_{n}", db) for n, s in enumerate(sheets) if s.rows]
 
 
 def _from_sheet(sheet: Sheet, stored: str, db: Connection) -> Loaded:

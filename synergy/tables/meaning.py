@@ -74,7 +74,7 @@ def _is_id(column: Column, values: Sequence[Any]) -> bool:
     is_rising = list(values) == sorted(values)
     is_serial = column.high - column.low + 1 == column.distinct > 0.9 * column.filled
     if is_serial and (column.distinct > MOST_GROUPS or (is_rising and column.position == 0)):
-        return column.distinct > 2
+        return column.distinct > 2 and not _sounds_like(column.name, _AMOUNT, _CODE)
     is_long = column.low >= 1000 and len(str(column.low)) == len(str(column.high))
     is_first = column.position == 0 and is_varied and column.low >= 0
     if is_first and is_rising and column.distinct > max(MOST_GROUPS, 0.5 * column.filled):

@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from synergy.errors import QueryError
@@ -52,6 +52,22 @@ def written(cell: object) -> str:
     if isinstance(cell := plain(cell), float):
         return f"{cell:.6g}" if abs(cell) < 10**4 else f"{cell:.2f}".removesuffix(".00")
     return " ".join(("blank" if cell is None else str(cell))[:_LONGEST_CELL].split())
+
+
+def figure(cell: object, unit: str = "", places: int = 6) -> str:
+    """As a sentence has it, with its unit and at most so many decimals."""
+    if isinstance(cell, bool) or not isinstance(cell, float | int):
+        return " ".join(str(cell).split())
+    number = Decimal(f"{cell:.15g}")
+    if abs(number) < 10**15:
+        # A small figure keeps two digits that are not zero.
+        places = max(places, 1 - number.adjusted())
+        number = number.quantize(Decimal(10) ** -places, ROUND_HALF_UP).normalize()
+    is_year = not unit and places >= 6 and 1900 <= number <= 2100
+    digits, sign = f"{abs(number):{'f' if is_year else ',f'}}", "-" * (number < 0)
+    if unit in ("$", "€", "£", "¥"):
+        return f"{sign}{unit}{digits}"
+    return f"{sign}{digits}{'' if unit in ('', '%') else ' '}{unit}"
 
 
 def calculate(expression: str) -> float:

@@ -7,9 +7,12 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from synergy.errors import InputError
+from synergy.records import Source
+from synergy.tables.results import figure
 
 MOST_GROUPS = 12
 _LISTED = 30
+_SHOWN_VALUES = 6
 _YES = frozenset(("yes", "true", "y", "ja", "oui", "sí", "1"))
 _NO = frozenset(("no", "false", "n", "nein", "non", "0"))
 
@@ -49,10 +52,12 @@ class Column:
     """The column that gives each amount's currency, if there are several."""
     per: str = ""
     """An id whose rows all have the same value here, as an order's lines have its total."""
+    expression: str = ""
+    """Its SQL, if it is worked out from other columns."""
 
     @property
     def sql(self) -> str:
-        return identifier(self.name)
+        return self.expression or identifier(self.name)
 
     @property
     def is_number(self) -> bool:
@@ -108,6 +113,16 @@ class Column:
             known = listed(self.values) or f"one of {self.distinct:,}, too many to compare"
             raise InputError(f"The column {self.name} has no value {typed!r}. It has {known}.")
         return found
+
+    @property
+    def held(self) -> str:
+        if self.doubt:
+            return "unclear, so not computed on"
+        if self.type != "VARCHAR" and self.distinct > 2:
+            return " to ".join(figure(end, self.unit, 2) for end in (self.low, self.high))
+        if len(shown := self.choices or self.values) in range(1, _SHOWN_VALUES + 1):
+            return ", ".join(figure(value)[:80] for value in shown)
+        return f"{self.distinct:,} different values"
 
     def outline(self) -> str:
         if self.doubt:
@@ -188,7 +203,15 @@ class Table:
             raise InputError(f"{self.locator} has no column {typed!r}. It has {known}.")
         return found
 
+    def source(self) -> Source:
+        """Its columns, so that a member or a person knows what to ask."""
+        columns = "; ".join(f"{column.name} ({column.held})" for column in self.columns)
+        text = f"The table {self.locator} has {self.rows:,} {self.noun}. Its columns: {columns}."
+        source = Source.of("table", f"{self.locator} › columns", text)
+        return source.model_copy(update={"audience": self.audience})
+
     def outline(self) -> str:
+        """For those who write SQL."""
         columns = "; ".join(column.outline() for column in self.columns)
         one = f", one for each {self.key}" * bool(self.key)
         return f"{self.sql} ({self.locator}, {self.rows:,} rows{one}): {columns}"

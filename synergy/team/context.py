@@ -23,7 +23,7 @@ from synergy.retrieval.collection import Collection, shared_collections
 from synergy.scenario.code import Objects
 from synergy.settings import Settings
 from synergy.tables.database import Database, File
-from synergy.tables.survey import outline
+from synergy.tables.schema import Table
 from synergy.team.boss.agenda import Opening
 from synergy.team.briefer import Briefer
 from synergy.team.roster import Roster, role_collections
@@ -94,6 +94,7 @@ class RunContext:
         }
         self._collections: dict[str, list[Collection]] = {}
         self._databases: dict[tuple[File, ...], Database] = {}
+        self._tables: dict[str, list[Table]] = {}
         self._loading = asyncio.Lock()
         self.roster = Roster(history, self.objects)
         self.knowledge = Knowledge(history, settings)
@@ -120,9 +121,12 @@ class RunContext:
         for collections in self._collections.values():
             for note in (note for collection in collections for note in collection.notes):
                 self.history.note(note)
-        tables = (t for found in self._collections.values() for c in found for t in c.tables)
+        for role in self.scenario.roles.values():
+            has_any = self.table_files(role)
+            self._tables[role.name] = (await self.database(role)).whole if has_any else []
+        tables = (table for found in self._tables.values() for table in found)
         run = {"run": self.history.run}
-        outlines = tuple(dict.fromkeys(outline(table).model_copy(update=run) for table in tables))
+        outlines = tuple(dict.fromkeys(table.source().model_copy(update=run) for table in tables))
         if outlines:
             key = f"profiled/{content_id([source.id for source in outlines])}"
             self.history.record(Profiled(tables=outlines), key)
@@ -150,6 +154,7 @@ class RunContext:
             tools=self.roster.tools[role.name],
             replacements=self.roster.replacements,
             database=partial(self.database, role),
+            tables=self._tables[role.name],
         )
 
     def part(self, seam: type[T]) -> T:

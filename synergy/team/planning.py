@@ -83,8 +83,10 @@ async def _bearing_on(hypothesis: str, run: RunContext) -> list[Source]:
     desk = run.boss_desk()
     if not any(collection.kind == "document" for collection in desk.collections):
         return []
-    answer = desk.compute(hypothesis.replace(ASSUMED, ""))
-    figures = answer.sources if answer and answer.verdict not in (None, "unknown") else ()
+    is_a_target = run.part(TargetReader).target(hypothesis)
+    answer = await desk.compute(hypothesis.replace(ASSUMED, "")) if is_a_target else None
+    is_clear = answer and answer.verdict not in (None, "unknown") and not answer.sources[1:]
+    figures = answer.sources if answer and is_clear else ()
     return [*figures, *(await desk.search(hypothesis)).passages]
 
 

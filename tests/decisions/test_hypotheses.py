@@ -25,6 +25,11 @@ CASES = [
     ("NPS is at least 40.", "The Net Promoter Score (NPS) is 52.", "validated"),
     ("At least 30% of trial users convert.", "85% of trial users failed to convert.", "untested"),
     ("Churn is at most 5%.", "Churn fell by 3% to a record.", "untested"),
+    (
+        "At most 10% of riders have battery problems.",
+        "Battery problems make up 70% of repair jobs.",
+        "untested",
+    ),
     ("NPS is at least 40.", "The NPS survey got 120 responses.", "untested"),
     ("Revenue growth is at least 10%.", "Revenue growth was down 25%.", "untested"),
     ("At least 20% of couriers tip.", "## Targets\n\n40% of couriers tip.", "untested"),

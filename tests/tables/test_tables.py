@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 
@@ -6,8 +7,8 @@ from citations.test_checker import marked
 
 import synergy
 from synergy.citations.checking import ReplyChecker
-from synergy.retrieval.collection import Collection
-from synergy.small.tables.reader import WordTableReader
+from synergy.small.tables.reader import TypedTableReader
+from synergy.tables.database import Database, File
 
 CHANCE = random.Random(1)
 ROWS = [
@@ -44,17 +45,28 @@ STUDENTS, LEFT = having(Tier="Student"), having(Churn="Yes")
 RATE = f"{share(STUDENTS, Churn='Yes'):.1f}".removesuffix(".0") + "%"
 
 
+def opened(*paths):
+    return Database([File(path, path.name) for path in paths])
+
+
 def riders(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
     (folder / "riders.csv").write_text(CSV)
-    return Collection(synergy.Settings(home=folder / ".home"), [str(folder)]).tables
+    return opened(folder / "riders.csv")
 
 
 tables = pytest.fixture(riders, scope="module")
 
 
-def computed(question, tables):
-    return WordTableReader().answer_by_code(question, tables)
+class Undecided:
+    """A model that always picks the last option, and so never settles a choice."""
+
+    async def choose(self, purpose, messages, options):
+        return options[-1]
+
+
+def computed(question, db):
+    return asyncio.run(TypedTableReader().answer(question, db, Undecided()))
 
 
 def test_the_answer_shows_its_query_and_needs_no_model(cli, write, server):
@@ -67,6 +79,9 @@ def test_the_answer_shows_its_query_and_needs_no_model(cli, write, server):
         answer["sources"][0]["source"]
         == "data/riders.csv › share(Churn = Yes) where Tier = Student"
     )
+    printed = cli("ask", "What share of students churned?", "--docs", file.parent).stdout
+    (query,) = [line[7:] for line in printed.splitlines() if line.startswith("Query: ")]
+    assert opened(file).select(query).rows[0][0] == pytest.approx(share(STUDENTS, Churn="Yes"))
 
 
 MONTHS = "Month,MRR,Revenue\n2024-01-01,100,10\n2024-02-01,120,20\n2025-01-01,150,40\n"
@@ -83,12 +98,11 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_figure(write, tables):
     assert answer.answer == computed(question, tables).answer and len(answer.sources) == 3
 
 
-def test_a_table_that_another_command_reads_again_is_still_there(write):
-    file = write("t.csv", MONTHS)
-    collection = Collection(synergy.Settings(), [str(file)])
-    assert " 70 " in computed("Total revenue", collection.tables).answer
-    synergy.ask("Total revenue", docs=write("t.csv", MONTHS.replace(",40", ",50")))
-    assert " 80 " in computed("Total revenue", collection.tables).answer
+def test_an_ingested_table_answers_while_its_folder_is_away(write):
+    folder = write("drive/t.csv", MONTHS).parent
+    synergy.ingest(folder)
+    folder.rename(folder.with_name("elsewhere"))
+    assert " 70 " in synergy.ask("Total revenue").answer
 
 
 def test_an_unclear_column_is_not_computed_on(write):

@@ -1,178 +1,236 @@
-"""A question read as a query. Every word must be accounted for, or nothing is computed."""
+"""A question answered by a typed query. The encoders and a small model choose; code computes."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from dataclasses import dataclass, replace
 
+from langchain_core.messages import HumanMessage
+
+from synergy.analysis import questions
+from synergy.analysis.kit.joins import joined
+from synergy.analysis.questions import TableReader
+from synergy.errors import BadReplyError, InputError
+from synergy.models.entailer import entailment
 from synergy.models.gateway import Gateway
-from synergy.records import Answer, Source
-from synergy.small.tables import grouping, measures
-from synergy.small.tables import vocabulary as v
-from synergy.small.tables.conditions import conditions
-from synergy.small.tables.measures import outcome
-from synergy.small.tables.sentence import Mention, Sentence, Stated, mentions
-from synergy.tables import answers, survey
-from synergy.tables.answers import TableQuery, TableReader, Threshold
-from synergy.tables.profile import Field
-from synergy.tables.query import Condition, Query, UnclearError
-from synergy.tables.storage import Table
-from synergy.text.words import AUXILIARIES, stem
+from synergy.prompts import render
+from synergy.records import Answer, Verdict
+from synergy.small.tables import wording
+from synergy.small.tables.bounds import is_figure, unit_of
+from synergy.small.tables.choosing import Candidate, Search, unread
+from synergy.small.tables.query import MOST_LINES, Query, Result, compute, yes_and_no
+from synergy.small.tables.question import ORDERS, STATISTICS, Question
+from synergy.tables.database import Database
+from synergy.tables.results import figure
+from synergy.tables.schema import Table, listed
+from synergy.text.sentences import paragraph
+from synergy.text.words import spaced, terms
 
-_SURVEYED_TABLES = 10
+_MOST_TABLES = 3
+_MOST_READINGS = 3
+_MOST_OUTCOMES = 30
+# In the entailer's log odds.
+_CLOSE = 1.5
+"""How far behind the best reading another may be, and still count."""
+_ASKS_WHY = 1.5
+_WHY = ("This asks for reasons or causes.", "This asks what influences something.")
+# These say how things stood in a period, so two periods do not add up.
+_STOCKS = terms("mrr arr customers users subscribers seats balance headcount inventory stock")
+_FLOWS = terms("new churned lost added")
 
 
-class WordTableReader(TableReader):
-    def answer_by_code(self, question: str, tables: Sequence[Table]) -> Answer | None:
-        """From the table that fits the question best, or from each of those that fit alike."""
-        found = []
-        for table in tables:
-            with suppress(UnclearError):
-                found.append(_read(question, table))
-        best = [asked for asked, fit in found if fit == max(other for _, other in found)]
-        return answers.computed(question, best) if best else None
+@dataclass(frozen=True)
+class _Computed:
+    candidate: Candidate
+    result: Result
 
-    async def answer(self, question: str, tables: Sequence[Table], model: Gateway) -> Answer | None:
-        if found := self.answer_by_code(question, tables):
-            return found
-        said = set(v.tokens(question))
-        named = {
-            t: (t.profile.noun in said) + sum(m.end - m.start for m in mentions(question, t))
-            for t in tables
-        }
-        if not any(named.values()):
+    @property
+    def table(self) -> Table:
+        return self.candidate.reading.table
+
+
+class TypedTableReader(TableReader):
+    def answer_if_plain(self, question: str, db: Database) -> Answer | None:
+        searches = [search for search in _searches(question, db) if not search.strange]
+        found = _computed([c for search in searches for c in search.ranked(guessing=False)], db)
+        is_plain = all(not (one.candidate.doubted or one.candidate.guessed) for one in found)
+        return _answer(question, found) if len(found) == 1 and is_plain else None
+
+    async def answer(self, question: str, db: Database, model: Gateway) -> Answer | None:
+        if not questions.nearest_tables(question, db.whole) and not _asks_for_a_figure(question):
             return None
-        table = max(named, key=named.__getitem__)
-        is_open = said & v.ASKING_WHY or ({"which", "who"} & said and "likely" in said)
-        clear = _clear(question, table)
-        if is_open and (query := _measure(clear)):
-            return answers.differences(question, TableQuery(table, query), [m.field for m in clear])
-        if not said & {*v.MEASURES, *v.ORDERS, "much"}:
+        searches = await asyncio.to_thread(_searches, question, db)
+        if why := await asyncio.to_thread(_drivers, question, searches[0].table, db):
+            return why
+        ranked = await asyncio.to_thread(lambda: [c for s in searches for c in s.ranked()])
+        if found := await asyncio.to_thread(_computed, ranked, db):
+            return _answer(question, await _chosen(question, found, model))
+        if not _asks_for_a_figure(question):
             return None
-        try:
-            return answers.computed(question, [_read(question, table)[0]])
-        except UnclearError as error:
-            return answers.declined(question, table, str(error))
+        return questions.declined(question, searches[0].table, _why_not(searches[0], ranked))
 
 
-def contrasts(
-    topic: str, broadly: bool, tables: Sequence[Table], problem: str
-) -> list[list[Source]]:
-    """The first contrasts of the tables, in turn. `broadly`, the topic need not name a column.
-
-    The measure is a column that the topic names, or else one that the problem does.
-    """
-    usable = [t for t in tables if broadly or any(m.whole for m in mentions(topic, t))]
-    found = []
-    for table in usable[:_SURVEYED_TABLES]:
-        named = _clear(topic, table)
-        if query := _measure([*named, *_clear(problem, table)]):
-            found.append(survey.contrasts(table, query, [mention.field for mention in named]))
-    return [contrast for row in zip_longest(*found) for contrast in row if contrast]
+def _asks_for_a_figure(question: str) -> bool:
+    return any(word.text in (*STATISTICS, *ORDERS, "much") for word in Question(question).words)
 
 
-def _clear(text: str, table: Table) -> list[Mention]:
-    return [mention for mention in mentions(text, table) if not mention.rivals]
+def _searches(question: str, db: Database) -> list[Search]:
+    """Of the tables that spell the most of its words, or else of two that a key joins."""
+    found = [Search(Question(question), table, db) for table in db.whole]
+    most = max((len(search.spelled) for search in found), default=0)
+    if any(search.strange for search in found if len(search.spelled) == most):
+        joins = [Search(Question(question), j.table, db) for j in joined(db) if j.table]
+        best = max(joins, key=lambda search: len(search.spelled), default=None)
+        found = [best] if best and len(best.spelled) > most else found
+        most = max(len(search.spelled) for search in found)
+    return [search for search in found if len(search.spelled) == most][:_MOST_TABLES]
 
 
-def _measure(named: Sequence[Mention]) -> Query | None:
-    """An outcome such as churn before an amount. Among outcomes, the one that is named most."""
-    fields = [m.field for m in named if m.whole and not m.values and not m.field.is_key]
-    if flags := [field for field in fields if field.yes is not None]:
-        flag = max(flags, key=lambda field: (flags.count(field), field.position))
-        assert flag.yes is not None
-        return Query("share", outcome=(Condition(flag, "=", (flag.yes,)),))
-    amounts = [field for field in fields if field.kind == "number"]
-    return Query("mean", amounts[0]) if amounts else None
-
-
-def _read(question: str, table: Table) -> tuple[TableQuery, int]:
-    """With how many of the question's words are the table's own. Raises UnclearError."""
-    sentence = Sentence(question, table)
-    opening = "".join(sentence.words[:1])
-    may_be_claim = not sentence.has("what", "which", "how", "who") or opening in AUXILIARIES
-    bound = _share_bound(sentence) if may_be_claim else None
-    order, most = grouping.ranking(sentence)
-    fit = _take_own_name(sentence) + sum(m.end - m.start for m in sentence.mentions)
-    stated = conditions(sentence)
-    by, yearly = grouping.period(sentence, stated) or (
-        grouping.column(sentence, stated, order),
-        False,
-    )
-    asked, cue = measures.named(sentence)
-    asked, field, by = measures.columns(sentence, asked, cue, by)
-    is_aggregate = asked in ("sum", "mean", "median") and not field and not by
-    if is_aggregate and may_be_claim and (limit := _limit_on_measure(sentence, stated, cue or 0)):
-        stated.remove(limit)
-        field, bound = limit.condition.field, (limit.condition.op, float(limit.condition.values[0]))
-    _check_understood(sentence, by)
-    if opening in AUXILIARIES and not (bound or by or sentence.has("tell", "show", "give")):
-        raise UnclearError(measures.NONE_NAMED)
-    measure = measures.meant(sentence, asked, field, by, order, stated)
-    part = outcome(sentence, stated, cue) if measure == "share" else []
-    query = Query(
-        measure="count" if measure == "share" and by and not (part or field) else measure,
-        field=field,
-        where=tuple(s.condition for s in stated if s not in part),
-        outcome=tuple(s.condition for s in part),
-        by=by,
-        yearly=yearly,
-        order=order,
-        most=most,
-    )
-    return TableQuery(table, query, bound, tuple(sentence.notes)), fit
-
-
-def _share_bound(sentence: Sentence) -> Threshold | None:
-    """As in "at least 40% of", or "the rate is under 5%"."""
-    has_percents = any(mention.field.unit == "%" for mention in sentence.mentions)
-    for n, word in sentence.free():
-        value = v.number(word)
-        is_percent = sentence.word(n + 1) in ("%", "percent")
-        if value is not None and is_percent and (not has_percents or sentence.word(n + 2) == "of"):
-            sentence.taken.add(n)
-            if op := sentence.comparison(n, n + 2):
-                return op, value
-            raise UnclearError("Say whether the share is to be above or below that figure.")
+def _drivers(question: str, table: Table, db: Database) -> Answer | None:
+    """For a question on what lies behind one measure, with no condition on the rows."""
+    if _asks_for_a_figure(question) and Question(question).word(0) == "how":
+        return None
+    if all(entailment(question, said) < _ASKS_WHY for said in _WHY):
+        return None
+    outcomes = [column for column in table.columns if column.is_measure][:_MOST_OUTCOMES]
+    asked = {
+        c: f"What are the reasons for the {wording.spoken(c)} of {table.noun}?" for c in outcomes
+    }
+    fit = {
+        c: min(entailment(said, question), entailment(question, said) + 3)
+        for c, said in asked.items()
+    }
+    best = max(fit, key=lambda column: fit[column], default=None)
+    with suppress(InputError):
+        return questions.drivers(question, best.name, table, db) if best and fit[best] > 0 else None
     return None
 
 
-def _take_own_name(sentence: Sentence) -> int:
-    """The words of the table's file name, sheet name and title, which tell it from others."""
-    profile = sentence.profile
-    name = " ".join([profile.locator.rpartition("/")[2], profile.title, profile.noun])
-    is_dated = any(f.kind == "date" or "year" in f.name.lower() for f in profile.fields)
-
-    def is_own(word: str) -> bool:
-        # Where rows have dates, a date is a filter.
-        if word in v.MONTHS or any(map(str.isdigit, word)):
-            return not is_dated and (not word.isdigit() or len(word) == 4)
-        return not v.is_plain(word)
-
-    events = [word for f in profile.fields if f.kind == "date" for word in v.tokens(f.name)[:-1]]
-    own = {stem(word) for word in (*v.tokens(name), *events) if is_own(word)}
-    found = [n for n, word in sentence.free() if stem(word) in own]
-    sentence.taken.update(found)
-    return len(found)
+def _computed(candidates: Sequence[Candidate], db: Database) -> list[_Computed]:
+    """The best, and those nearly as good that give other figures."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.score)
+    close = [c for c in ranked if c.score >= ranked[0].score - _CLOSE and c.fits]
+    close = [c for c in close if len(c.guessed) <= len(close[0].guessed)]
+    unsaid = (c for c in ranked if close and _is_left_open(close[0], c))
+    found: dict[object, _Computed] = {}
+    for candidate in (c for c in (*close, *unsaid) if len(found) < _MOST_READINGS):
+        result = compute(candidate.query, candidate.reading.table, db)
+        if not _adds_up_a_stock(result, candidate.reading.table):
+            found.setdefault(result.figures, _Computed(candidate, result))
+    return list(found.values())
 
 
-def _limit_on_measure(sentence: Sentence, stated: Sequence[Stated], cue: int) -> Stated | None:
-    """In "is the average price over 5", the 5 selects no rows."""
-    limits = (s for s in stated if s.condition.field.kind == "number" and s.start > cue)
-    return next((s for s in limits if s.condition.op[0] in "<>"), None)
+def _is_left_open(best: Candidate, other: Candidate) -> bool:
+    """The question does not say whether to add up or average, or how the rows count."""
+
+    def bare(query: Query) -> Query:
+        statistic = "sum" if query.statistic == "mean" and not query.order else query.statistic
+        return replace(query, statistic=statistic, over=None, weight=None)
+
+    return other.reading == best.reading and bare(other.query) == bare(best.query)
 
 
-def _check_understood(sentence: Sentence, by: Field | None) -> None:
-    unknown = [
-        word
-        for n, word in sentence.free()
-        if not v.is_plain(word)
-        or word in v.NEGATING
-        or word in v.ORDERS
-        or (word in v.CONTRASTING and not by)
-        or (word in ("paying", "paid") and sentence.is_noun(n + 1))
-        or (word in v.KINDS and not by and sentence.word(n - 1) in v.GROUPING)
+def _adds_up_a_stock(result: Result, table: Table) -> bool:
+    query = result.query
+    dates = [column for column in table.columns if column.role == "date"]
+    if query.statistic != "sum" or not query.column or not dates or table.key:
+        return False
+    said, rows = terms(spaced(query.column.name)), max((g.rows for g in result.groups), default=0)
+    is_by_period = rows > table.rows / dates[0].distinct and not table.repeated_ids
+    return is_by_period and bool(said & _STOCKS) and not said & _FLOWS
+
+
+async def _chosen(question: str, found: list[_Computed], model: Gateway) -> list[_Computed]:
+    """Other readings are dropped only if the model, asked in both orders, picks the first too."""
+    first = found[0].candidate
+    kept = [
+        one for one in found if _is_left_open(first, one.candidate) or one.table != found[0].table
     ]
-    if unknown:
-        raise UnclearError(f'No column or value fits "{" ".join(unknown)}".')
-    if not sentence.mentions and not sentence.has(sentence.profile.noun, "rows", "records"):
-        raise UnclearError("It names no column or value.")
+    options = list(
+        dict.fromkeys([first.worded, *(o.candidate.worded for o in found if o not in kept)])
+    )
+    if not options[1:]:
+        return found
+    asked = [HumanMessage(render("small/table_reading", question=question))]
+    with suppress(BadReplyError):
+        picks = {
+            await model.choose("table query", asked, said) for said in (options, options[::-1])
+        }
+        return kept if picks == {first.worded} else found
+    return found
+
+
+def _answer(question: str, found: Sequence[_Computed]) -> Answer:
+    lines = [
+        [wording.source(one.result, group, one.table) for group in one.result.groups[:MOST_LINES]]
+        for one in found
+    ]
+    several = len({one.table for one in found}) > 1
+    said = [
+        f"{one.table.locator}: " * several
+        + (paragraph([*(s.text for s in own), *_gap(one.result)]) or "No row fits.")
+        for one, own in zip(found, lines, strict=True)
+    ]
+    verdicts = {_verdict(one.result) for one in found}
+    verdict = "unknown" if len(verdicts) > 1 else verdicts.pop()
+    notes = [note for one in found for note in _notes(one)]
+    notes += ["The question has several readings, and each is given."] * (len(found) > 1)
+    sources = [source for own in lines for source in own]
+    return questions.answered(question, sources, verdict, notes, "\n".join(said))
+
+
+def _gap(result: Result) -> list[str]:
+    query, values = result.query, [group.value for group in result.groups]
+    is_mixed = query.column and query.column.currency
+    if not query.by or query.order or is_mixed or [type(v) for v in values] != [float, float]:
+        return []
+    points = " points" * (query.statistic == "share")
+    return [f"The difference is {figure(abs(values[0] - values[1]), places=2)}{points}."]
+
+
+def _verdict(result: Result) -> Verdict | None:
+    if not (threshold := result.query.threshold):
+        return None
+    return threshold.verdict(result.groups[0].value) if len(result.groups) == 1 else "unknown"
+
+
+def _notes(one: _Computed) -> Iterator[str]:
+    reading, query, groups = one.candidate.reading, one.result.query, one.result.groups
+    word = reading.question.word
+    for part in one.candidate.guessed:
+        if part.column:
+            said = " ".join(map(word, sorted(part.places)))
+            yield f'"{said}" was read as being about {part.column.name}.'
+    if left := [f'"{word(n)}"' for n in unread(reading)]:
+        yield f"{listed(left)} added no condition."
+    for part in reading.of("condition"):
+        if part.unit and part.column and not unit_of(part.column) and part.unit.isalpha():
+            yield f"The table gives no unit for {part.column.name}. It was read as {part.unit}s."
+    for condition in (*query.where, *query.outcome):
+        column, (yes, no) = condition.column, yes_and_no(condition.column)
+        others = [value for value in column.values if value not in (yes, no)]
+        if yes is not None and others and (condition.op, condition.values) == ("=", (no,)):
+            yield f"{column.name} is {no} leaves out: {listed(others)}."
+    if groups[MOST_LINES:]:
+        yield f"These are the first {MOST_LINES}."
+    elif one.table.parts and query.statistic == "sum" and groups[1:] and not query.by:
+        total = figure(sum(group.value or 0 for group in groups), places=2)
+        is_one_unit = query.column and not query.column.currency
+        yield from [f"Each table is given apart. Together they make {total}."] * bool(is_one_unit)
+
+
+def _why_not(search: Search, ranked: Sequence[Candidate]) -> str:
+    for column in (part.column for part in search.parts if part.column and part.column.doubt):
+        return f"{column.name} is not a column of numbers. {column.doubt}"
+    best = max(ranked, key=lambda candidate: candidate.score, default=None)
+    places = best.doubted if best else search.strange
+    if places := [n for n in places if best or not is_figure(search.question, n)]:
+        return f'No column or value fits "{" ".join(map(search.question.word, places))}".'
+    if best and not best.fits:
+        return "Name the column that each figure is a value of."
+    if best:
+        return "What is counted at one time does not add up over time. Name one period."
+    return (
+        "Its words make no single query. Ask for one count, share, total or average at a time, "
+        'and use "or" only between values of one column.'
+    )
