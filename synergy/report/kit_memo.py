@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from synergy.analysis import wording as say
 from synergy.analysis.estimates import Difference, Estimate
-from synergy.analysis.kit.goal import is_harm
+from synergy.analysis.kit.goal import is_better
 from synergy.records import Claim
 from synergy.records.findings import SHARE, Finding, Standing, Study
 from synergy.report import charts
@@ -38,7 +38,7 @@ def fill(memo: Draft, study: Study) -> None:
     parts = [memo.lead, *memo.table, *(q.opening for q in memo.sections)]
     cited = {id for part in parts for claim in part for id in claim.sources}
     rest = [f for f in found if f.key not in cited and not (memo.table and _is_like(f, found[0]))]
-    is_answered = bool(asked and found and _is_on(found[0], study.outcome))
+    is_answered = bool(found) and _is_on(found[0], study.outcome)
     rest = [f for f in rest if not _fades(f) and not (is_answered and _is_aside(f, study))]
     if rest:
         memo.sections.append(Question(_ELSE, [], [[_briefly(f)] for f in rest[:_OTHERS]]))
@@ -74,8 +74,8 @@ def _shares(f: Finding, other: Finding) -> bool:
 
 
 def _is_aside(f: Finding, study: Study) -> bool:
-    """A gap in some other measure than the one that was asked about."""
-    return bool(f.standing) and f.measure != study.outcome
+    """It is about some other measure than the one that was asked about."""
+    return not (_is_on(f, study.outcome) or f.part_of or f.kind in _ASKS or f.measure == "count")
 
 
 def _fades(f: Finding) -> bool:
@@ -107,7 +107,7 @@ def _plain(memo: Draft, first: Finding) -> None:
         step = f"Find out what changed {when}: in the product, in who came, or in the logging."
         memo.would_change = [[line("A season that repeats each year would look the same.")]]
     else:
-        step = f"Set {first.group} against its size or capacity, which the table does not give."
+        step = f"Check whether {first.group} should have that many, which the table cannot say."
     memo.steps = [[line(step, first.key)]]
 
 
@@ -175,8 +175,9 @@ def _table(found: Sequence[Finding]) -> list[list[Claim]]:
 
 
 def _steps(first: Finding, later: Sequence[Finding] = ()) -> Iterator[Claim]:
-    s, is_bad = _standing(first), is_harm(first.label)
-    is_worse = is_bad == (s.own.value > s.rest.value)
+    """They are for the group itself, unless it plainly does better than the rest."""
+    s, more_is_better = _standing(first), bool(first.part_of) or is_better(first.measure)
+    is_worse = more_is_better != (s.own.value > s.rest.value)
     target = s.own if is_worse else s.rest
     if is_worse:
         text = f"Start with the {say.counted(target.n, first.noun)} where {s.where}. Look into a "

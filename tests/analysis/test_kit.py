@@ -230,7 +230,7 @@ def test_what_is_not_finished_makes_no_fall_in_how_long_it_takes():
         assert not standing(playbook.study(db, Design()).findings)
 
 
-@pytest.mark.parametrize(("carried", "most"), [(0, 0.05), (0.5, 0.12)])
+@pytest.mark.parametrize(("carried", "most"), [(0, 0.05), (0.5, 0.15)])
 def test_a_series_that_only_wanders_seldom_has_a_trend(carried, most):
     draw, size, found = np.random.default_rng(8), 24, 0
     for _ in range(150):

@@ -1,5 +1,6 @@
 """A table's measures and groups as arrays, and the gap between two sets of its rows."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -55,8 +56,8 @@ class Frame:
         self.splits = self.splits[:_MOST_SPLITS]
         self.ids = [c for c in table.repeated_ids if c.distinct > MOST_GROUPS][:_MOST_IDS]
         self.noun = "cases" if self.weight else table.noun
-        self.looked_at: dict[str, int] = {}
-        """For each measure, how many comparisons were made."""
+        self.looked_at = Counter[tuple[str, bool]]()
+        """The comparisons made, by their measure and by whether they are over time."""
         self._borrowed: dict[Split, list[int]] = {}
         used = [*self.measures, *(s.number for s in self.splits if s.number)]
         numbers = {cell: None for m in used for cell in (m.top, m.bottom) if cell != "1"}
@@ -73,8 +74,8 @@ class Frame:
         self._units = {column: _units(next(loaded)) for column in self.ids}
         self.times: Numbers = next(loaded)
 
-    def look(self, measure: Measure, comparisons: int) -> None:
-        self.looked_at[measure.name] = self.looked_at.get(measure.name, 0) + comparisons
+    def look(self, measure: Measure, comparisons: int, over_time: bool = False) -> None:
+        self.looked_at[measure.name, over_time] += comparisons
 
     def sample(self, m: Measure) -> Sample:
         """Every row. One with no value stands for no unit."""

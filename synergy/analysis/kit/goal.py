@@ -25,7 +25,7 @@ _OUTCOMES = {
 }
 """A goal may name an outcome in other words than its column does."""
 _ALIKE = 0.55
-_CLEARLY = 0.2
+_PLAINLY, _CLEARLY = 0.12, 0.2
 _UNLIKELY = -2
 _RESULTS = ("status", "outcome or result", "current state or stage", "reason")
 _KINDS = (
@@ -114,8 +114,13 @@ def _like_an_outcome(m: Measure) -> float:
     return 0 if m == COUNT else min(max((near - 0.25) / 0.4, 0), 1) / (2 if m.span else 1)
 
 
-def is_harm(label: str) -> bool:
-    return _is_nearer(label, HARMS, GAINS)
+def is_better(measure: str) -> bool | None:
+    """Whether more of it is. None unless its name makes that clear."""
+    name = measure.rpartition("=")[2]
+    is_gain, is_harm = (
+        _is_nearer(name, a, b, _PLAINLY) for a, b in ((GAINS, HARMS), (HARMS, GAINS))
+    )
+    return None if measure.startswith("days from ") or is_gain == is_harm else is_gain
 
 
 def is_added(name: str) -> bool:

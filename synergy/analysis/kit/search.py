@@ -1,6 +1,7 @@
 """Every measure of a table by every column and over time, corrected, ranked and thinned out."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -21,7 +22,8 @@ _MOST_CELLS = 12_000_000
 _MOST_LEVELS = 12
 _SLIGHT = 0.02
 """On very many rows, a gap this small is sure and still of no use."""
-_ASKED, _UNASKED = 0.6, 0.3
+_SHARES = {"asked": 0.5, "trend": 0.25, "other": 0.25}
+"""For gaps in what the goal asks about, for its trends, and for all the rest."""
 _WORTH_HOLDING = 3
 EVERY_PART = ("segments", "drivers", "trends")
 
@@ -145,12 +147,17 @@ def _is_news(lead: Lead, goal: Goal, bearing: dict[str, float], asked: Sequence[
 
 
 def _sure(leads: Sequence[Lead], frame: Frame, asked: Sequence[Measure]) -> list[Lead]:
-    """By Bonferroni's method. What the goal asks about may use up more of the 5% than the rest."""
-    own = sum(frame.looked_at.get(m.name, 0) for m in asked)
-    others = sum(frame.looked_at.values()) - own
-    found = []
+    """By Bonferroni's method, within each of the families that share the 5%."""
+    names, sizes, found = {m.name for m in asked}, Counter[str](), []
+
+    def family(measure: str, is_trend: bool) -> str:
+        return "other" if measure not in names else "trend" if is_trend else "asked"
+
+    for key, comparisons in frame.looked_at.items():
+        sizes[family(*key)] += comparisons
     for lead in leads:
-        p = (lead.finding.p or 0) * (own / _ASKED if lead.measure in asked else others / _UNASKED)
+        own = family(lead.measure.name, lead.finding.kind == "trend")
+        p = (lead.finding.p or 0) * sizes[own] / _SHARES[own]
         if p < ALPHA and lead.size >= _SLIGHT:
             found.append(replace(lead, finding=lead.finding.model_copy(update={"p_adjusted": p})))
     return found

@@ -180,14 +180,14 @@ def crowded(frame: Frame) -> Iterator[Lead]:
         if (p := two_sided(math.sqrt(max(ratio, 0)))) > ALPHA:
             continue
         order = np.argsort(-counts, kind="stable")[:MOST_GROUPS]
-        gist = f"The most {frame.noun} are where {split.wheres[best]}"
+        gist = f"The commonest {split.name} is {split.groups[best]}"
         low, high = wilson(share * worth, worth)
         counted = f"sum({frame.weight.sql})" if frame.weight else "count(*)"
         finding = Finding(
             kind="segment",
-            text=f"{gist}: {round(counts[best]):,} of {round(n):,}, or {say.percent(share)}. An "
-            f"even share would be {say.percent(1 / size)}, and the next, {split.groups[order[1]]}, "
-            f"has {round(counts[order[1]]):,}.",
+            text=f"{gist}: {round(counts[best]):,} of {say.counted(n, frame.noun)}, or "
+            f"{say.percent(share)}. An even share would be {say.percent(1 / size)}, and the next, "
+            f"{split.groups[order[1]]}, has {round(counts[order[1]]):,}.",
             gist=gist,
             measure=COUNT.name,
             label=f"the number of {frame.noun}",

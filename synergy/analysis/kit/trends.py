@@ -1,6 +1,7 @@
 """A measure over time: whether it rises or falls, and where that changes."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -21,6 +22,8 @@ from synergy.tables.schema import Column
 _FEWEST = 6
 _MOST = 56
 _SIDE = 2
+_BEYOND_DOUBT = 1e-4
+_MOST_CARRIED = 0.5
 _A_PARAMETER = 1.5
 """What a shape must gain for each date that it chooses, in units of the information criterion."""
 
@@ -82,7 +85,7 @@ def trend(
     sizes, values, spreads = np.array([row[1:] for row in found], float).T
     if not np.isfinite(values).all() or not np.ptp(values):
         return
-    frame.look(m, 1)
+    frame.look(m, 1, over_time=True)
     elapsed = np.array([(day - starts[0]).days for day in starts], float)
     if is_total:
         # Against the usual one, so that a short month is no dip.
@@ -144,28 +147,39 @@ def _shapes(elapsed: Numbers) -> Iterator[Shape]:
 
 
 def best_fit(elapsed: Numbers, series: Numbers, weights: Numbers, noise: Numbers) -> Fit:
-    """Its error is the larger of what the rows' `noise` gives, and the scatter about the shape."""
+    """The closest shape if it is beyond doubt, or else the surest of the closest of each kind."""
     shapes, size = list(_shapes(elapsed)), len(series)
     weights, curves = weights / weights.sum(), np.stack([shape.curve for shape in shapes])
     xs, y = curves - (curves @ weights)[:, None], series - weights @ series
-    slopes = xs @ (weights * y) / (xs**2 @ weights)
-    misses = np.maximum((y - slopes[:, None] * xs) ** 2 @ weights, 1e-12 * (y**2 @ weights))
+    misses = y**2 @ weights * (1 + 1e-9) - (xs @ (weights * y)) ** 2 / (xs**2 @ weights)
     chosen = np.array([len(shape.places) for shape in shapes])
-    best = int((size * np.log(misses) + _A_PARAMETER * math.log(size) * chosen).argmin())
-    shape, x, change = shapes[best], xs[best], float(slopes[best])
-    left, pull = (y - change * x) * np.sqrt(weights), weights * x / (x**2 @ weights)
+    closest: dict[str, Shape] = {}
+    for place in np.argsort(size * np.log(misses) + _A_PARAMETER * math.log(size) * chosen):
+        closest.setdefault(shapes[place].kind, shapes[place])
+    # A line has half of the chance of a false alarm, and the other three kinds share the rest.
+    tried = Counter(shape.kind for shape in shapes * 6)
+    tried["line"] = 2
+    fits = [_fit(shape, series, weights, noise, tried[kind]) for kind, shape in closest.items()]
+    return min(fits, key=lambda fit: max(fit.p, _BEYOND_DOUBT))
+
+
+def _fit(shape: Shape, series: Numbers, weights: Numbers, noise: Numbers, tried: int) -> Fit:
+    """Its error is the larger of what the rows' `noise` gives, and the scatter about the shape."""
+    x, y, size = shape.curve - shape.curve @ weights, series - weights @ series, len(series)
+    pull = weights * x / (x**2 @ weights)
+    change = float(pull @ y)
+    left = (y - change * x) * np.sqrt(weights)
     # A level that wanders carries on from one period to the next, so the periods are worth fewer.
     carried = float(left[1:] @ left[:-1] / (left @ left or 1))
     hidden = (2 + 4 * max(carried, 0)) * (1 + len(shape.places) / 2) / size  # By the fit itself.
-    carried = min(max(carried + hidden, 0), 0.8)
+    carried = min(max(carried + hidden, 0), _MOST_CARRIED)
     stretch = (1 + carried) / (1 - carried)
-    freedom = max((size - 2) / stretch, 2)
-    scatter = misses[best] / (size - 2) / (x**2 @ weights) * stretch
-    errors = math.sqrt(scatter), math.sqrt(pull**2 @ noise)
-    p = max(two_sided(change / errors[0], freedom), two_sided(change / (errors[1] or errors[0])))
-    tried = sum(other.kind == shape.kind for other in shapes) * (2 if shape.kind == "line" else 6)
+    freedom = max((size - 2) / math.sqrt(stretch), 2)
+    scatter = math.sqrt(left @ left / (size - 2) / (x**2 @ weights) * stretch) or 1e-12
+    chance = math.sqrt(pull**2 @ noise) or scatter
+    p = max(two_sided(change / scatter, freedom), two_sided(change / chance))
     before = float(weights @ series - change * (shape.curve @ weights))
-    return Fit(shape, change, max(errors), freedom, min(p * tried, 1), before)
+    return Fit(shape, change, max(scatter, chance), freedom, min(p * tried, 1), before)
 
 
 def _finding(fit: Fit, m: Measure, cut: Periods, groups: list[Group]) -> Finding:
