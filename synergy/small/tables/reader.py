@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from langchain_core.messages import HumanMessage
 
 from synergy.analysis import questions
-from synergy.analysis.kit.joins import joined
+from synergy.analysis.kit.joins import joined, keyed
 from synergy.analysis.questions import TableReader
 from synergy.errors import BadReplyError, InputError
 from synergy.models.entailer import entailment
@@ -76,7 +76,7 @@ def _asks_for_a_figure(question: str) -> bool:
 
 def _searches(question: str, db: Database) -> list[Search]:
     """Of the tables that spell the most of its words, or else of two that a key joins."""
-    found = [Search(Question(question), table, db) for table in db.whole]
+    found = [Search(Question(question), keyed(table, db), db) for table in db.whole]
     most = max((len(search.spelled) for search in found), default=0)
     if any(search.strange for search in found if len(search.spelled) == most):
         joins = [Search(Question(question), j.table, db) for j in joined(db) if j.table]
