@@ -32,6 +32,8 @@ _BATCH = 256
 _HASHED_BYTES = 100_000_000
 # By workspace. A process's own runs queue here, so that they do not report each other.
 _WRITERS: dict[Path, threading.Lock] = {}
+# The built-in notes, which every workspace of a process would cut into the same passages.
+_SHIPPED: dict[tuple[str, ...], IndexedFile] = {}
 
 
 @dataclass
@@ -143,7 +145,8 @@ class Index:
                 if before and before.digest == digest and not before.skipped:
                     touched[path] = stamps[path]
                     continue
-                batch.append(self._read(shelf, path, stamps[path], digest))
+                read = self._read_once if shelf.is_shipped else self._read
+                batch.append(read(shelf, path, stamps[path], digest))
                 changes.added += not before and not batch[-1].skipped
                 changes.changed += bool(before) and not batch[-1].skipped
                 if sum(len(file.passages) + _BATCH * len(file.sheets) for file in batch) >= _BATCH:
@@ -156,6 +159,11 @@ class Index:
         self.catalog.drop_unused_vectors()
         changes.unchanged += len(touched)
         changes.removed += len(gone)
+
+    def _read_once(self, shelf: Shelf, path: str, stamp: str, digest: str) -> IndexedFile:
+        if (key := (shelf.id, path, stamp, self.embeddings.name)) not in _SHIPPED:
+            _SHIPPED[key] = self._read(shelf, path, stamp, digest)
+        return _SHIPPED[key]
 
     def _read(self, shelf: Shelf, path: str, stamp: str, digest: str) -> IndexedFile:
         name = shelf.name_of(Path(path))
