@@ -86,7 +86,7 @@ class Difference:
         """Welch's t-test. For shares the pooled z-test or, with few events, Fisher's exact one."""
         a, b, error = self.arm, self.control, self.error
         if a.is_share and self.has_few:
-            return _fisher(*(round(x) for x in (a.value * a.n, a.n, b.value * b.n, b.n)))
+            return fisher(*(round(x) for x in (a.value * a.n, a.n, b.value * b.n, b.n)))
         if a.is_share:
             error = math.sqrt(self._pooled * (1 - self._pooled) * (1 / a.n + 1 / b.n))
         if math.isinf(error) or math.isclose(a.value, b.value):
@@ -220,9 +220,9 @@ def _median(sample: Sample) -> Estimate:
     return Estimate(middle, (width * math.sqrt(n) / (2 * (n + 1 - 2 * rank))) ** 2, n, False, n - 1)
 
 
-def _fisher(hits: int, n: int, other_hits: int, other_n: int) -> float:
+def fisher(hits: int, n: int, other_hits: int, other_n: int) -> float:
     if 2 * (both := hits + other_hits) > n + other_n:
-        return _fisher(n - hits, n, other_n - other_hits, other_n)
+        return fisher(n - hits, n, other_n - other_hits, other_n)
 
     def ways(total: int, chosen: int) -> float:
         return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

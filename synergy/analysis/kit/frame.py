@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from synergy.analysis.estimates import Difference, Estimate, Numbers, Sample, estimate
+from synergy.analysis.estimates import Difference, Estimate, Numbers, Sample, estimate, fisher
 from synergy.analysis.kit.measures import MOST_VALUES, Measure, Split, splits_of
 from synergy.analysis.structure import count_column
 from synergy.records.findings import Finding, Group
@@ -21,6 +21,7 @@ FEWEST = 5
 """Rows, or units, in a group that is compared."""
 _MOST_SPLITS = 40
 _MOST_IDS = 3
+_EXACT = 2000
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,8 @@ class Frame:
             p = max(p, Difference(*(replace(e, variance=spread / e.n) for e in (b, a))).p)
         elif fewest < np.inf:
             p = max(p, Difference(*(replace(e, is_share=False) for e in (b, a))).p)
+        elif m.is_share and min(sizes) < _EXACT:  # The z-test is too bold far out in its tail.
+            p = max(p, fisher(*(round(x) for e in (a, b) for x in (e.value * e.n, e.n))))
         sides = zip((a, b), sizes, strict=True)
         one, other = (Group(name="", value=e.value, interval=e.interval(), n=n) for e, n in sides)
         return Gap(one, other, d, p)

@@ -143,7 +143,7 @@ def _is_news(lead: Lead, goal: Goal, bearing: dict[str, float], asked: Sequence[
     f = lead.finding
     if lead.measure != COUNT or f.kind == "trend" or bearing[COUNT.name] >= ABOUT:
         return True
-    return not asked and (goal.names(f.group or "") or goal.names(f.by or ""))
+    return not asked and goal.names(f.group or "")
 
 
 def _sure(leads: Sequence[Lead], frame: Frame, asked: Sequence[Measure]) -> list[Lead]:
