@@ -38,7 +38,7 @@ def of_finding(finding: Finding) -> Chart | None:
         title = f"The share of {finding.unit} with each theme (95% intervals)"
         return Chart(title, finding.groups[:_MOST], SHARE)
     if finding.kind in ("trend", "cohort"):
-        title = finding.label + f", by {finding.by}" * (finding.kind == "trend")
+        title = finding.label + ", over time" * (finding.kind == "trend")
         more: dict[str, Any] = {"marked": finding.changed, "curves": finding.curves}
         return Chart(title, finding.groups, finding.unit, form="line", **more)
     rows, is_change = finding.groups[:_MOST], finding.check == "reversal"

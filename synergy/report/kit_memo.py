@@ -75,7 +75,8 @@ def _shares(f: Finding, other: Finding) -> bool:
 
 def _is_aside(f: Finding, study: Study) -> bool:
     """It is about some other measure than the one that was asked about."""
-    return not (_is_on(f, study.outcome) or f.part_of or f.kind in _ASKS or f.measure == "count")
+    is_volume = (f.kind, f.measure) == ("trend", "count")
+    return not (_is_on(f, study.outcome) or f.part_of or f.kind in _ASKS or is_volume)
 
 
 def _fades(f: Finding) -> bool:
@@ -94,7 +95,8 @@ def _nothing(memo: Draft, levels: Sequence[Finding], is_asked: bool, study: Stud
     memo.headline = "Nothing stands out" + (f" in {levels[0].label}" if is_asked else "")
     memo.lead = [line(f.text, f.key) for f in levels]
     if study.looked_at:
-        memo.lead.append(line("No group or period differs by more than chance would give."))
+        text = f"No group or period differs{' in it' * is_asked} by more than chance would give."
+        memo.lead.append(line(text))
         memo.would_change = [[line("More rows could show a gap that is too small to see here.")]]
         memo.steps = [[line("Add columns on what people did or said, and analyse it again.")]]
 

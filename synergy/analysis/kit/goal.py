@@ -20,7 +20,7 @@ _OUTCOMES = {
     "success": ("succeeded", "completed", "won", "approved"),
     "rejection or failure": ("rejected", "declined", "failed", "lost"),
     "conversion": ("converted", "purchased", "upgraded", "signed up"),
-    "revenue": ("revenue", "sales", "order value", "amount spent"),
+    "revenue": ("revenue", "sales", "order value", "order total", "amount spent"),
     "satisfaction": ("satisfaction", "rating", "net promoter score"),
 }
 """A goal may name an outcome in other words than its column does."""

@@ -162,10 +162,10 @@ def _known(split: Split, frame: Frame) -> str:
 
 
 def crowded(frame: Frame) -> Iterator[Lead]:
-    """For each label, the value with the most rows, if it has more than an even share."""
+    """For each label of three values or more, the one with the most rows, if that is no chance."""
     for split in frame.splits:
         column = frame.table.find(split.name)
-        if split.number or split.yes is not None or not column or column.per:
+        if split.number or len(split.groups) < 3 or not column or column.per:
             continue
         places, size = frame.places[split], len(split.groups)
         counts = np.bincount(places + 1, frame.times, size + 1)[1:]
