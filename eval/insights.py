@@ -66,7 +66,7 @@ def main() -> None:
                         )
                     )
     # Shuffling leaves each column's own counts and texts, so what is said of one column stays true.
-    counts = [[f for f in found if f.measure == "count"] for found in noise]
+    counts = [[f for f in found if f.measure == "count" and f.direction] for found in noise]
     themes = [[f for f in found if f.kind == "theme"] for found in noise]
     false = [set(a) - {*b, *c} for a, b, c in zip(noise, counts, themes, strict=True)]
     summary = {

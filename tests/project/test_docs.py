@@ -8,7 +8,7 @@ import sys
 
 import openpyxl
 import pytest
-from experiments import save
+from experiments import exact, save
 from project.doc_reader import PAGES, Reader, examples
 from sample_files import lines, placed_pdf
 from small.test_policies import FirstReading
@@ -115,6 +115,9 @@ def test_suites_and_a_system_of_ones_own_are_compared(page, server, write):
 @follows("analyze.md")
 def test_the_analysis_gives_what_is_shown(page, write):
     rules = (bundled("kb") / "experiment.lp").read_text() + page.take("prolog")
+    plans = exact({"basic": (300, 1000), "plus": (100, 1000), "team": (90, 1000)})
+    customers = [{"user_id": r["user_id"], "plan": r["arm"], "churned": r["bought"]} for r in plans]
+    save(customers, "customers.csv")
     page.follow()
     assert "\nship With new" in page.printed
     assert synergy.analyze("checkout.csv", control="old", rules=write("r.lp", rules)).arm == "new"
