@@ -81,7 +81,8 @@ class SqlTableReader(TableReader):
 
 def _described(table: Table, db: Database) -> Iterator[str]:
     yield table.outline()
-    sample = db.select(f"SELECT * FROM {table.sql} LIMIT {_SAMPLE_ROWS}")
+    cells = ", ".join(column.sql for column in table.columns)
+    sample = db.select(f"SELECT {cells} FROM {table.sql} LIMIT {_SAMPLE_ROWS}")
     yield from (f"A row: {line}" for line in results.as_text(sample).splitlines())
     for column in table.columns:
         if column.role == "label" and len(column.values) > MOST_GROUPS:

@@ -212,7 +212,10 @@ class Table:
 
     def outline(self) -> str:
         """For those who write SQL."""
-        columns = "; ".join(column.outline() for column in self.columns)
+        columns = "; ".join(
+            c.outline() + f", blank in {self.rows - c.filled:,}" * (c.filled < self.rows)
+            for c in self.columns
+        )
         one = f", one for each {self.key}" * bool(self.key)
         return f"{self.sql} ({self.locator}, {self.rows:,} rows{one}): {columns}"
 

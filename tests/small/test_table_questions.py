@@ -96,6 +96,8 @@ def test_a_question_is_computed(tables, question, expected):
         ("How many paying members are there?", '"paying"'),
         ("How many members joined between November and February?", "no single query"),
         ("Which cities have an average monthly fee above 15?", "Name the column"),
+        ("How many active members took more than 40 rides?", '"active"'),
+        ("Is churn lower for commuters than for the rest?", "commuters"),
         ("How many members are over 30?", "Name the column"),
         ("What is the average city?", "no single query"),
         ("What is the average and total monthly fee?", "at a time"),
@@ -209,6 +211,12 @@ R3,"Chess, Darts"
 R4,"Darts, Golf"
 R5,
 """
+PHONES = "Data add-on,Bill\nLarge,25.0\nLarge,35.0\nSmall,20\nNo,5\n"
+NOTES = """comment,score
+We could not park at all,1
+The parking was full again,2
+A quiet and clean room,5
+"""
 FEES = "id,Fee,Currency\nf1,10,gbp\nf2,900,jpy\nf3,15,gbp\n"
 MAILINGS = "List,Sent,Opens,Open rate\nAll,2000,100,5%\nFans,20,10,50%\nLapsed,480,15,3.1%\n"
 BASKETS = """Ref,Paid sum,Item,Quantity
@@ -234,6 +242,9 @@ REPEATS = "Basket ID,Postage,Item\n" + "71,4,Tea\n71,4,Jam\n72,6,Tea\n72,6,Oats\
         ("log", VISITS, "How many visitors never made a booking?", ["2"]),
         ("log", VISITS, "What share of rows are bookings?", ["22.2%"]),
         ("log", VISITS, "What is the booking rate?", ["50%", "22.2%"]),
+        ("phones", PHONES, "Average bill by data add-on", ["30", "20", "5"]),
+        ("phones", PHONES, "Total bill with and without a data add-on", ["60", "20", "5"]),
+        ("notes", NOTES, "How many comments mention parking?", ["2"]),
         ("poll", POLL, "What share of replies play golf?", ["60%"]),
         ("poll", POLL, "How many replies play golf and chess?", ["1"]),
         ("poll", POLL, "Number of replies by sports played", ["3", "2", "2"]),

@@ -80,7 +80,7 @@ def _numbers(
     tests = limits or [(op or "=", value)]
     spelled = [part for part in named if part.kind == "column"]
     is_another = question.word(start - 1) == "or" and not op
-    near = {*range(start - 3 - 2 * is_another, end + 1)}
+    near = {*range(start - 3 - 2 * is_another, end + 1 + 2 * (question.word(end) == "or"))}
     if not (op or limits) and (is_ranked or question.word(start - 1) in ("in", "for", "by")):
         near = set()
     for column in _bounded(start, unit, columns, spelled):

@@ -9,16 +9,18 @@ from synergy.models.embedder import similarity
 from synergy.models.encoder import each
 from synergy.models.entailer import entailment
 from synergy.small.tables.bounds import bounds, is_figure
-from synergy.small.tables.candidates import Reading, queries
+from synergy.small.tables.candidates import queries
 from synergy.small.tables.guessing import NEAR, by_meaning, nouns_among
 from synergy.small.tables.parts import PERIODS, Part, with_durations
 from synergy.small.tables.query import Condition, Query
 from synergy.small.tables.question import GROUPING, ORDERS, Question, is_plain
+from synergy.small.tables.reading import Reading
 from synergy.small.tables.shares import usual_part
 from synergy.small.tables.spelling import spelled
 from synergy.small.tables.wording import as_question, noun_of, spoken
 from synergy.tables.database import Database
 from synergy.tables.schema import Column, Table
+from synergy.text.words import AUXILIARIES
 
 _MOST_READINGS = 400
 _MOST_QUERIES = 40
@@ -54,11 +56,14 @@ class Candidate:
         return [part for part in self.reading.parts if part.match == "meaning"]
 
     @property
-    def score(self) -> float:
+    def spelled(self) -> set[int]:
         kept = (part for part in self.reading.parts if part.match != "meaning")
         places = {n for part in kept for n in part.places | part.shared}
-        taken = sum(not is_plain(self.reading.question.word(n)) for n in places)
-        prior = _SPELLED * taken - _GUESSED * len(self.guessed) - self._oddity
+        return {n for n in places if not is_plain(self.reading.question.word(n))}
+
+    @property
+    def score(self) -> float:
+        prior = _SPELLED * len(self.spelled) - _GUESSED * len(self.guessed) - self._oddity
         return self.covers + self.is_asked + prior
 
     @property
@@ -85,6 +90,9 @@ class Candidate:
         question, doubted = self.reading.question, self.doubted
         if not (doubted or self.guessed):
             return True
+        modifiers = (n for n in unread(self.reading) if n + 1 in self.reading.rows)
+        if any(question.word(n - 1) not in AUXILIARIES for n in modifiers):
+            return False  # The entailer takes it that all customers are active ones.
         rest = " ".join(question.word(n) for n in question.places if n not in doubted)
         covers = max(self.covers, entailment(f"{self.worded} {rest}?", question.text))
         return covers >= _COVERED and all(map(self._is_meant, self.guessed))

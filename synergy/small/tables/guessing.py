@@ -1,6 +1,7 @@
 """What the encoders take a word to mean, where it spells nothing in the table."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from synergy.models.embedder import similarity
 from synergy.models.encoder import each
@@ -19,6 +20,7 @@ from synergy.text.words import spaced, stem
 _MOST_COLUMNS = 60
 _ON_THE_TOPIC = 2
 _NEAREST = 2
+_SAMPLE_ROWS = 4
 # Cosine similarity under MiniLM.
 NEAR = 0.35
 _NEAR_VALUE = 0.45
@@ -35,8 +37,10 @@ def nouns_among(
     said = {n: question.word(n).removesuffix("s") + "s" for n in places}
     if table.noun == "rows":
         cells = ", ".join(c.sql for c in table.columns[:_MOST_COLUMNS] if c.role != "date") or "*"
-        row = spaced(as_text(db.select(f"SELECT {cells} FROM {table.sql} LIMIT 1")))[:500]
-        fit = {n: entailment(row, f"This is a record about {word}.") for n, word in said.items()}
+        rows = as_text(db.select(f"SELECT {cells} FROM {table.sql} LIMIT {_SAMPLE_ROWS}"))
+        shown = [spaced(row)[:500] for row in rows.splitlines()]
+        about = {n: f"This is a record about {word}." for n, word in said.items()}
+        fit = {n: max(each(partial(entailment, claim=about[n]), shown)) for n in said}
     else:
         said |= {n: "people" for n in places if question.word(n) == "people"}
         asked = "How many {} are there?".format
@@ -95,6 +99,7 @@ def _mentioned(
     word: str, columns: Sequence[Column], table: Table, db: Database
 ) -> Iterator[Condition]:
     for column in (column for column in columns if column.role == "prose"):
-        condition = Condition(column, "mentions", (word,))
+        root = stem(word) if word.startswith(stem(word)) and len(stem(word)) > 3 else word
+        condition = Condition(column, "mentions", (root,))
         if db.rows(f"SELECT 1 FROM {table.sql} WHERE {condition.sql} LIMIT 1"):
             yield condition

@@ -65,6 +65,8 @@ def readings_of(
     before = {question.word(n) for n in range(start - 4, start)}
     has_figure = any(word.value is not None for word in question.words[start:])
     had = []
+    if question.before(start) in ("by", "per", "each"):
+        return
     if yes is not None:
         had = [Condition(column, "=", (yes,))]
         had += [had[0].negated()] * (match == "meaning")

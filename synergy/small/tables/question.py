@@ -90,6 +90,7 @@ def words_of(text: str) -> list[Word]:
     """Of a question, a column's name or a value, so that they can be matched."""
     text = re.sub(r"n['’]t\b", " not", spaced(normalize("NFKC", text)).lower())
     text = re.sub(r"\ball but\b|\bother than\b|\bapart from\b", "except", text)
+    text = re.sub(r"\bwith (?:vs\.?|versus|and|or) without(?: an?)?\b", "by", text)
     text = _RANGE.sub(r"\1 to ", _DAY.sub(_in_iso, text.replace("≥", ">=").replace("≤", "<=")))
     found = []
     for token in words.tokens(text):

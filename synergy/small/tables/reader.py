@@ -29,9 +29,12 @@ from synergy.text.words import spaced, terms
 _MOST_TABLES = 3
 _MOST_READINGS = 3
 _MOST_OUTCOMES = 30
+_MOST_TRIED = 12
 # In the entailer's log odds.
 _CLOSE = 1.5
 """How far behind the best reading another may be, and still count."""
+_FAR = 3.5
+"""The same, for an answer that no model has seen."""
 _ASKS_WHY = 1.5
 _WHY = ("This asks for reasons or causes.", "This asks what influences something.")
 # These say how things stood in a period, so two periods do not add up.
@@ -52,7 +55,9 @@ class _Computed:
 class TypedTableReader(TableReader):
     def answer_if_plain(self, question: str, db: Database) -> Answer | None:
         searches = [search for search in _searches(question, db) if not search.strange]
-        found = _computed([c for search in searches for c in search.ranked(guessing=False)], db)
+        found = _computed(
+            [c for search in searches for c in search.ranked(guessing=False)], db, _FAR
+        )
         is_plain = all(not (one.candidate.doubted or one.candidate.guessed) for one in found)
         return _answer(question, found) if len(found) == 1 and is_plain else None
 
@@ -65,7 +70,8 @@ class TypedTableReader(TableReader):
         ranked = await asyncio.to_thread(lambda: [c for s in searches for c in s.ranked()])
         if found := await asyncio.to_thread(_computed, ranked, db):
             return _answer(question, await _chosen(question, found, model))
-        if not _asks_for_a_figure(question):
+        is_comparison = any(candidate.reading.compares for candidate in ranked)
+        if not (_asks_for_a_figure(question) or (is_comparison and searches[0].spelled)):
             return None
         return questions.declined(question, searches[0].table, _why_not(searches[0], ranked))
 
@@ -106,10 +112,19 @@ def _drivers(question: str, table: Table, db: Database) -> Answer | None:
     return None
 
 
-def _computed(candidates: Sequence[Candidate], db: Database) -> list[_Computed]:
+def _computed(
+    candidates: Sequence[Candidate], db: Database, margin: float = _CLOSE
+) -> list[_Computed]:
     """The best, and those nearly as good that give other figures."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
-    close = [c for c in ranked if c.score >= ranked[0].score - _CLOSE and c.fits]
+    # A reading that does not fit gives way only to one that spells more.
+    leading = [
+        c
+        for c in ranked[:_MOST_TRIED]
+        if c.score >= ranked[0].score - margin or c.spelled > ranked[0].spelled
+    ]
+    close = [candidate for candidate in leading if candidate.fits]
+    close = [c for c in close if c.score >= close[0].score - margin]
     close = [c for c in close if len(c.guessed) <= len(close[0].guessed)]
     unsaid = (c for c in ranked if close and _is_left_open(close[0], c))
     found: dict[object, _Computed] = {}

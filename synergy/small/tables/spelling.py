@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from synergy.models.embedder import similarity
+from synergy.small.tables.bounds import unit_of
 from synergy.small.tables.parts import PERIODS, Match, Part, readings_of
 from synergy.small.tables.query import Condition, yes_and_no
 from synergy.small.tables.question import (
@@ -43,6 +44,9 @@ def spelled(
         is_grouped |= word.text != period and n + 1 in question.places
         dates = (column for column in columns if period and is_grouped and column.role == "date")
         found += (Part("period", frozenset([n]), "part", column, period) for column in dates)
+        if question.word(n - 1) == "many" and (unit := UNITS.get(word.text.removesuffix("s"))):
+            measures = (c for c in columns if unit_of(c) == unit and not c.expression)
+            found += (Part("column", frozenset([n]), "part", column) for column in measures)
         if word.stem in nouns:
             found.append(Part("noun", frozenset([n]), "whole", value=word.text))
     found += (part for column in columns for part in _in_jargon(question, column, table))
