@@ -24,7 +24,7 @@ WITH users AS MATERIALIZED (
     SELECT 'u' || range AS user_id, ['phone', 'tablet', 'laptop'][1 + range % 3] AS device,
         TIMESTAMP '2026-01-07' + to_seconds((random() * 140 * 86400)::INT) AS first,
         random() AS luck
-    FROM range(250000)
+    FROM range(255000)
 ), events AS (
     SELECT users.*, first + to_hours(hours) AS time, event FROM users,
         (VALUES ('visit', 0, 1), ('sign_up', 1, 0.6), ('create', 3, 0.25), ('pay', 30, 0.1))
