@@ -7,7 +7,7 @@ from itertools import islice
 from synergy.analysis import checks, comparing, robustness
 from synergy.analysis.design import Experiment, resolve
 from synergy.analysis.kit.explore import explore
-from synergy.analysis.kit.goal import ABOUT, SAYING, Goal
+from synergy.analysis.kit.goal import ABOUT, SAYING, Goal, is_a_voice
 from synergy.analysis.kit.joins import across, keyed
 from synergy.analysis.kit.search import Found, stamped
 from synergy.analysis.kit.themes import all_themes
@@ -41,7 +41,7 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
         own = explore(keyed(table, db), db, aim, design.metrics)
         turned = _stamped(_reversed_gaps(own.findings, table, db), table)
         found += own + Found(levels=turned)
-        said += all_themes(table, db)
+        said += all_themes(table, db) if _wants_themes(own, aim, table) else []
     found += across(db, aim, design.metrics, tables)
     ranked = [finding for _, finding in found.ranked[:_MOST_FINDINGS]]
     ranked = [*said, *ranked] if said and _words_lead(found, aim, tables) else [*ranked, *said]
@@ -52,6 +52,14 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
         outcome=found.outcome[1],
         looked_at=found.looked_at,
     )
+
+
+def _wants_themes(found: Found, goal: Goal, table: Table) -> bool:
+    """Not of the descriptions in a wide table, where the goal is about one of its figures."""
+    if len(table.columns) <= _FEW_COLUMNS or found.outcome[0] < ABOUT or not goal.text:
+        return True
+    texts = [column.name for column in table.columns if column.role == "prose"]
+    return bool(texts) and (any(map(is_a_voice, texts)) or goal.on_any(SAYING) >= found.outcome[0])
 
 
 def _words_lead(found: Found, goal: Goal, tables: Sequence[Table]) -> bool:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple, Protocol
 
-from synergy.analysis import playbook
+from synergy.analysis.kit import explore
 from synergy.models.embedder import similarity
 from synergy.models.gateway import Gateway
 from synergy.records import Answer, Source, Verdict
-from synergy.records.findings import Design
 from synergy.tables.database import Database
 from synergy.tables.schema import Table
 from synergy.text.sentences import paragraph
@@ -83,9 +82,9 @@ def declined(question: str, table: Table, reason: str) -> Answer:
 
 def drivers(question: str, metric: str, table: Table, db: Database) -> Answer:
     """What goes with a measure. Raises InputError if the table has no such measure."""
-    study = playbook.study(db, Design(table=table.name, metrics=(metric,)))
-    found = [finding for finding in study.findings if finding.direction][:_DRIVERS]
-    found += [f for f in study.findings if f.kind == "segment" and not f.by][:1]
-    sources = [finding.source("").model_copy(update={"finding": ""}) for finding in found]
+    findings = explore.drivers(table, metric, db)
+    found = [finding for finding in findings if finding.direction][:_DRIVERS]
+    found += [f for f in findings if f.kind == "segment" and not f.by][:1]
+    sources = [finding.source("") for finding in found]
     note = "These are associations, and show no cause."
     return answered(question, sources, None, [note if found[1:] else "No group stands out."])

@@ -25,7 +25,7 @@ _LARGE = 200_000
 _END = 30_000
 """Bytes at each end of a large file, from which its layout is read."""
 _FEW = 1000
-_PIVOT = 50_000
+_SUMMARY_ROWS = 50_000
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?"
 _CLOCK = r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?"
 _ZONE = r" ?(Z|UTC|GMT|[-+][01][0-9](?::?[0-5][0-9])?)"
@@ -107,12 +107,12 @@ def _plain(path: Path, stored: str, db: Connection) -> tuple[list[Loaded], tuple
 def _may_be_outlined(table: Loaded, db: Connection) -> bool:
     """Whether the first column names each thing once, starting in the first row, between blanks.
 
-    Or whether it is the only label, as in a pivot table, and the reader would look for its levels.
+    Or whether it is the only label, as in a summary, and the reader would look for its levels.
     """
     first, rest = identifier(table.columns[0].name), {c.kind for c in table.columns[1:]}
     query = f"""SELECT count(DISTINCT {first}) = count({first}) AND 1.5 * count({first}) < count(*)
         AND bool_or(rowid = 0 AND {first} NOTNULL)
-        OR {rest == {"number"}} AND count(*) <= {_PIVOT} FROM {table.stored}"""
+        OR {rest == {"number"}} AND count(*) <= {_SUMMARY_ROWS} FROM {table.stored}"""
     return table.columns[0].kind != "number" and bool(db.execute(query).fetchall()[0][0])
 
 

@@ -137,6 +137,22 @@ def test_a_tool_can_ask_for_the_themes_of_some_rows():
         kit.asked(db, "", "remark", "")
 
 
+@pytest.mark.parametrize(("name", "has_themes"), [("description", False), ("comment", True)])
+def test_a_goal_on_a_figure_leaves_a_wide_table_s_descriptions_alone(name, has_themes):
+    chance, header = random.Random(2), [name, "churned", *(f"size_{n}" for n in "abcdefghij")]
+    texts = (LATE + REFUND) * 2 + ODD
+    rows = [(text, chance.choice(["yes", "no"]), *chance.sample(range(99), 10)) for text in texts]
+    table([(f"{row[0]} It is order {n}.", *row[1:]) for n, row in enumerate(rows)], header)
+    findings = synergy.analyze("said.csv", goal="What drives churn?").findings
+    assert any(finding.kind == "theme" for finding in findings) == has_themes
+
+
+def test_a_handful_of_ids_over_very_many_texts_are_not_its_authors():
+    texts = [f"{text} It is order {n}." for n, text in enumerate((LATE + REFUND + ODD) * 9)]
+    db = table([(f"c{n % 3}", text) for n, text in enumerate(texts)], ("customer_id", "comment"))
+    assert found(db)[0].n == len(texts)
+
+
 def test_the_memo_leads_with_the_themes():
     table(reviews(), ("comment", "rating"))
     memo = synergy.analyze("said.csv").memo

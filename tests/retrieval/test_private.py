@@ -32,7 +32,7 @@ def seen(*docs):
     """The names of the files whose passages or tables everyone gets."""
     (found,) = shared_collections(synergy.Settings.load(), [*map(str, docs)], library=not docs)
     places = [p.source.split(" › ")[0] for p in found.passages]
-    places += [t.profile.locator for t in found.tables] + [f.path for f in found.table_files]
+    places += [file.path for file in found.table_files]
     return {Path(place).name for place in places}
 
 

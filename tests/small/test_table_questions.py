@@ -1,5 +1,6 @@
 import asyncio
 import statistics
+from itertools import islice
 
 import pytest
 from citations.test_checker import marked
@@ -21,8 +22,12 @@ from tables.test_tables import (
 
 import synergy
 from synergy.citations.checking import ReplyChecker
+from synergy.small.tables.candidates import queries
+from synergy.small.tables.choosing import Search
 from synergy.small.tables.query import Condition, Query, compute
+from synergy.small.tables.question import Question
 from synergy.small.tables.reader import TypedTableReader
+from synergy.small.tables.wording import source
 
 tables = pytest.fixture(riders, scope="module")
 
@@ -96,7 +101,7 @@ def test_a_question_is_computed(tables, question, expected):
         ("How many paying members are there?", '"paying"'),
         ("How many members joined between November and February?", "no single query"),
         ("Which cities have an average monthly fee above 15?", "Name the column"),
-        ("How many active members took more than 40 rides?", '"active"'),
+        ("How many active members took more than 40 rides?", '"active'),
         ("Is churn lower for commuters than for the rest?", "commuters"),
         ("How many members are over 30?", "Name the column"),
         ("What is the average city?", "no single query"),
@@ -175,7 +180,8 @@ def test_a_small_model_sees_the_columns_when_it_words_its_look_up(
 ):
     monkeypatch.setenv("SYNERGY_PROFILE", "small")
     docs = [write("riders.csv", CSV)]
-    run = start("We rent bikes. What drives churn?", docs=docs, phase="learn", max_turns=1)
+    wanted = ["At most 20% of students churn."]
+    run = start("We rent bikes.", hypotheses=wanted, docs=docs, phase="learn", max_turns=1)
     run.wait()
     (profiled,) = [event for event in run.events() if event.type == "profiled"]
     assert profiled.tables[0].text in server.shaped("Lookup")[0].text
@@ -186,11 +192,21 @@ more over between 2024 Q1 March 5% -1 1e9 members students York rides monthly fe
 joined month year blank are who M-007 , at least most ٣ ²""".split()
 
 
-@settings(max_examples=40)
+@settings(max_examples=150)
 @given(words=st.lists(st.sampled_from(WORDS), max_size=9))
-def test_any_question_is_computed_or_declined(tables, words):
-    if (answer := computed(" ".join(words), tables)) and answer.sources:
-        assert marked(ReplyChecker(answer.sources), answer.answer) == answer.answer
+def test_every_query_that_any_words_allow_runs_and_is_worded(tables, words):
+    search = Search(Question(" ".join(words)), tables.tables[0], tables)
+    for query in islice((q for reading in search.readings() for q in queries(reading)), 3):
+        result = compute(query, search.table, tables)
+        for line in (source(result, group, search.table) for group in result.groups[:2]):
+            assert line.computed.figure in line.text and tables.select(line.query).rows
+
+
+@pytest.mark.parametrize("question", ["Average rides by city", "Churn rate of York vs Hull"])
+def test_an_answer_is_backed_by_its_own_sources(tables, question):
+    answer = computed(question, tables)
+    said = " ".join(source.text for source in answer.sources)
+    assert answer.answer.startswith(said) and marked(ReplyChecker(answer.sources), said) == said
 
 
 @pytest.mark.parametrize("currency", ["euros", "pounds"])

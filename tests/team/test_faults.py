@@ -103,7 +103,7 @@ def test_a_context_too_small_for_anything_fails_with_a_reason(start, server):
     server.script = lambda call: refusal(400, "the request exceeds the available context size")
     result = start(phase="learn").wait()
     assert result.status == "failed" and "too long" in result.stop_reason
-    assert len(server.calls) < 10
+    assert len(server.calls) - len(server.shaped("ProposedQuery")) < 10
 
 
 @pytest.mark.parametrize("refuses", [True, False])

@@ -16,6 +16,11 @@ def test_a_whole_cycle_closes_every_phase_and_decides(start, server):
     def script(call):
         if call.shape == "Agenda":
             return {"needed": list(range(1, 7))}
+        if call.shape == "ProposedQuery" and "Question: At least 60%" in call.text:
+            sql = """SELECT 100 * avg(("AI feature use" = 'yes')::INT), count(*) AS n_rows"""
+            reading = {"computes": "Use", "sql": f"{sql} FROM generated_trial", "is_percent": True}
+            limit = {"op": ">=", "value": 60}
+            return {"asks_for": "figure", "readings": [reading], "threshold": [limit]}
         if "ask" in call.tools and not call.results:
             return calling(("ask", {"question": "What do we know about support tickets?"}))
 
@@ -46,7 +51,10 @@ def test_the_boss_reads_future_work_and_its_choice_is_followed(start, server):
         if call.shape == "Reflection":
             return {"main_conclusion": "Setup hurts.", "next_task": "Interview the installers."}
         if call.shape == "Routing":
-            return {"member": "Taylor" if len(server.calls) == 1 else "Sam", "task": "Dig in."}
+            return {
+                "member": "Sam" if server.shaped("Routing")[1:] else "Taylor",
+                "task": "Dig in.",
+            }
 
     server.script = script
     result = start(phase="measure").wait()

@@ -39,6 +39,8 @@ _KINDS = (
 )
 _ADDED = ("amount of money, price or revenue", "quantity or number of items")
 _AVERAGED = ("score, rating or priority", "age or duration", "rate or percentage")
+_OPINIONS = ("comment or feedback", "review", "reason given", "message from a customer", "notes")
+_LABELS = ("description", "title or name", "summary or subject")
 _ENDINGS = ("cancelled or churned on", "subscription end date", "date of leaving")
 _OTHER_DATES = ("resolved or closed on", "processed, paid or shipped on", "activated on")
 
@@ -126,6 +128,11 @@ def is_better(measure: str) -> bool | None:
 def is_added(name: str) -> bool:
     """Its total means something, as that of sales does and that of ratings does not."""
     return _is_nearer(name, _ADDED, _AVERAGED)
+
+
+def is_a_voice(name: str) -> bool:
+    """The text is someone's opinion, and no label that was written to file a record."""
+    return _is_nearer(name, _OPINIONS, _LABELS)
 
 
 def is_an_ending(name: str) -> bool:

@@ -32,6 +32,7 @@ _MOST_PRAISE = 3
 _QUOTES = 3
 _QUOTE_WORDS = 30
 _MOST_COLUMNS = 2
+_FEW_AUTHORS, _MANY_EACH = 10, 40
 _AUTHORS = "customer user author reviewer participant respondent requester account email interview"
 _NOT_AUTHORS = "product agent assignee order ticket store category version question review type"
 _NOUNS = "texts", "reviews", "tickets", "comments", "answers", "messages"
@@ -242,6 +243,10 @@ def _author(table: Table) -> Column | None:
     found = {}
     for c in table.columns:
         is_name = c.role == "label" and c.distinct > max(4, c.filled / 50)
+        # Among a handful who each wrote very much, every theme would be raised by all.
+        is_a_handful = c.distinct < _FEW_AUTHORS and c.filled > _MANY_EACH * c.distinct
+        if is_a_handful and table.noun not in ("people", "documents"):
+            continue
         if c.role == "id" or (is_name and _likeness(c, _AUTHORS) > 0.8):
             found[c] = _likeness(c, _AUTHORS) - _likeness(c, _NOT_AUTHORS)
     likely = (column for column in found if found[column] > 0.05)

@@ -170,18 +170,19 @@ class Search:
         """The words that spell nothing in the table."""
         return [n for n in unread(self._empty) if n not in self.spelled]
 
+    def readings(self, *given: Part) -> list[Reading]:
+        """By spelling alone. Those that leave out the fewest words come first."""
+        found = islice(self._covering(replace(self._empty, parts=given), 0), _MOST_READINGS)
+        return sorted(found, key=lambda reading: (len(unread(reading)), len(reading.parts)))
+
     def ranked(self, *, guessing: bool = True) -> list[Candidate]:
         if len(self.question.words) > _LONGEST:
             return []
-        question, table, db, start = self.question, self.table, self._db, self._empty
+        question, table, db = self.question, self.table, self._db
         is_named = any(part.kind == "noun" and part.value for part in self.parts)
         nouns = nouns_among(question, self.strange, table, db) if guessing and not is_named else []
         plural = [noun.value for noun in nouns if question.word(noun.at) == noun.value][:1]
-        start = replace(
-            start, parts=tuple(replace(n, match="part") for n in nouns if n.value in plural)
-        )
-        readings = list(islice(self._covering(start, 0), _MOST_READINGS))
-        readings.sort(key=lambda reading: (len(unread(reading)), len(reading.parts)))
+        readings = self.readings(*(replace(n, match="part") for n in nouns if n.value in plural))
         self._score(readings)
         loose = [n for reading in readings[:1] for n in unread(reading)]
         if guessing and loose:

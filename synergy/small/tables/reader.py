@@ -200,7 +200,8 @@ def _gap(result: Result) -> list[str]:
     if not query.by or query.order or is_mixed or [type(v) for v in values] != [float, float]:
         return []
     points = " points" * (query.statistic == "share")
-    return [f"The difference is {figure(abs(values[0] - values[1]), places=2)}{points}."]
+    gap = figure(abs(values[0] - values[1]), places=1 if points else 2)
+    return [f"The difference is {gap}{points}."]
 
 
 def _verdict(result: Result) -> Verdict | None:
