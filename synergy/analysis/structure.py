@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from synergy.analysis.metrics import Metric, of_column
 from synergy.errors import InputError
+from synergy.models.embedder import is_nearer
 from synergy.records.findings import Design
 from synergy.tables.database import Database
 from synergy.tables.schema import MOST_GROUPS, Column, Table, listed
@@ -13,6 +14,15 @@ from synergy.tables.schema import MOST_GROUPS, Column, Table, listed
 _NESTED = 0.9
 _MOST_DAYS = 60
 _MOST_GROUPINGS = 12
+_FREQUENCIES = ("frequency", "count", "number of people", "users, applicants or cases", "weight")
+_AMOUNTS = (
+    "revenue or sales",
+    "price or cost",
+    "amount of money",
+    "score",
+    "duration",
+    "units sold",
+)
 
 
 def unit_column(table: Table, by: Column, db: Database) -> Column | None:
@@ -58,7 +68,8 @@ def count_column(table: Table, db: Database) -> Column | None:
     is_crossed = len(labels) > 1 and math.prod(c.distinct for c in labels) == table.rows
     has_outcome = sum(c.distinct == 2 for c in labels) > 1 or any(c.is_flag for c in labels)
     if is_crossed and has_outcome and len(numbers) == 1 and numbers[0].is_count:
-        return numbers[0] if _are_keys(labels, table, db) else None
+        is_an_amount = is_nearer(numbers[0].name, _AMOUNTS, _FREQUENCIES)
+        return numbers[0] if not is_an_amount and _are_keys(labels, table, db) else None
     return None
 
 

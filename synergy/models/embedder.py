@@ -13,7 +13,7 @@ from synergy.models import encoder, hub
 from synergy.models.encoder import Encoder, Vector
 from synergy.records import content_id
 from synergy.settings import OPENAI, Settings, is_loopback
-from synergy.text.words import estimate_tokens
+from synergy.text.words import estimate_tokens, spaced
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 256
@@ -45,6 +45,12 @@ def similarity(first: str, second: str) -> float:
 def nearest(query: str, texts: Sequence[str]) -> list[str]:
     """The texts, closest in meaning first."""
     return sorted(texts, key=lambda text: -similarity(query, text))
+
+
+def is_nearer(name: str, these: Sequence[str], those: Sequence[str], by: float = 0) -> bool:
+    """Whether a column's name means something more like one of these than like any of those."""
+    near, far = (max(similarity(spaced(name), text) for text in said) for said in (these, those))
+    return near > far + by
 
 
 class Embeddings(Protocol):

@@ -48,7 +48,7 @@ SECONDS = 20
 MOST_ROWS = 200
 _LONGEST = 10_000
 _FEW_VALUES = 60
-_MEANING = ("role", "choices", "ratio", "currency", "per")
+_MEANING = ("role", "choices", "ratio", "currency", "per", "measured_by", "is_level")
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,

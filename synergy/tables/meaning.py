@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from synergy.models.embedder import is_nearer
 from synergy.tables.schema import MOST_GROUPS, Column, Ratio, Role, Table
 from synergy.text.words import spaced, words
 
@@ -19,13 +20,27 @@ _SAMPLE = 400
 _MOST_CHOICES = 60
 _MOST_NUMBERS = 24
 _MOST_IDS = 4
+_LONGEST_SUMMARY = 100_000
 _PROSE_WORDS = 4
 _SEPARATORS = (";", "|", ",")
 _CLEARLY = 0.1
-_CODE = ("customer number", "user identifier", "postal code", "product code", "year")
+# For the few columns whose values cannot tell, as a postcode's and a price's look alike, the
+# encoder says which of two meanings the name is nearer to.
+_CODE = (
+    "customer number", "user identifier", "postal code", "product code", "year",
+    "order, invoice or ticket number", "account or booking reference",
+)  # fmt: skip
 _AMOUNT = ("amount of money", "price or cost", "number of visitors", "size, score or duration")
 _MONEY = ("amount of money", "price, fee or tax", "revenue, net total or refund")
 _COUNT = ("quantity or number of items", "score, age or duration in days")
+_LEVEL = (
+    "monthly recurring revenue (MRR, ARR)", "balance", "active users or subscribers", "headcount",
+    "inventory in stock",
+)  # fmt: skip
+_FLOW = ("revenue or sales", "new signups or users", "visits", "cost", "churned or lost", "added")
+_NAMES_A_MEASURE = ("metric", "measure or indicator", "line item")
+_MEASURES = ("revenue", "cost", "profit", "number of visitors", "headcount", "conversion rate")
+_THINGS = ("city or region", "product", "team or department", "person's name", "channel")
 
 
 def understood(table: Table, select: Select) -> Table:
@@ -39,7 +54,8 @@ def understood(table: Table, select: Select) -> Table:
     columns = [_with_choices(column, table, select) for column in columns]
     columns = [_with_ratio(column, columns, held) for column in columns]
     columns = [_with_currency(column, columns) for column in columns]
-    return _with_rows(replace(table, columns=tuple(columns)), select)
+    table = _with_rows(replace(table, columns=tuple(columns)), select)
+    return replace(table, columns=tuple(_as_summary(c, table, select) for c in table.columns))
 
 
 def _with_role(column: Column, values: Sequence[Any]) -> Column:
@@ -54,7 +70,7 @@ def _with_role(column: Column, values: Sequence[Any]) -> Column:
         role = "id"
     elif column.is_number:
         role = "rate" if column.unit == "%" else "measure"
-    elif column.values and all(_is_currency(value) for value in column.values):
+    elif _are_currencies(column):
         role = "currency"
     else:
         is_wordy = np.mean([len(str(value).split()) for value in values] or 0) >= _PROSE_WORDS
@@ -74,26 +90,24 @@ def _is_id(column: Column, values: Sequence[Any]) -> bool:
     is_rising = list(values) == sorted(values)
     is_serial = column.high - column.low + 1 == column.distinct > 0.9 * column.filled
     if is_serial and (column.distinct > MOST_GROUPS or (is_rising and column.position == 0)):
-        return column.distinct > 2 and not _sounds_like(column.name, _AMOUNT, _CODE)
+        return column.distinct > 2 and not is_nearer(column.name, _AMOUNT, _CODE, _CLEARLY)
     is_long = column.low >= 1000 and len(str(column.low)) == len(str(column.high))
     is_first = column.position == 0 and is_varied and column.low >= 0
     if is_first and is_rising and column.distinct > max(MOST_GROUPS, 0.5 * column.filled):
-        return True
-    is_plural = any(word.endswith("s") for word in words(spaced(column.name)))
-    return (is_long or is_first) and not is_plural and _sounds_like(column.name, _CODE, _AMOUNT)
+        return not is_nearer(column.name, _AMOUNT, _CODE, _CLEARLY)
+    said = words(spaced(column.name))
+    if not (is_long or is_first or is_rising) or any(word.endswith("s") for word in said):
+        return False
+    is_an_amount = is_nearer(said[-1], (*_AMOUNT, "total", "value"), _CODE, _CLEARLY)
+    return is_nearer(column.name, _CODE, _AMOUNT, _CLEARLY) and not is_an_amount
 
 
-def _sounds_like(name: str, these: Sequence[str], those: Sequence[str]) -> bool:
-    """For the few columns whose values cannot tell, as a postcode's and a price's look alike."""
-    from synergy.models.embedder import similarity
-
-    near, far = (max(similarity(spaced(name), text) for text in said) for said in (these, those))
-    return near > far + _CLEARLY
-
-
-def _is_currency(value: object) -> bool:
-    text = str(value)
-    return text in ("$", "€", "£", "¥") or (len(text) == 3 and text.upper() in _currency_codes())
+def _are_currencies(column: Column) -> bool:
+    """One code that is not in the standard, or names in place of codes, must not hide the rest."""
+    said = [str(value) for value in column.values]
+    codes = [v for v in said if v in "$€£¥" or (len(v) == 3 and v.upper() in _currency_codes())]
+    is_named = "currency" in words(spaced(column.name))
+    return bool(said) and (is_named or len(codes) >= 0.6 * len(said))
 
 
 @cache
@@ -156,7 +170,7 @@ def _with_currency(column: Column, columns: Sequence[Column]) -> Column:
     if column.role != "measure" or column.unit or all(c.distinct < 2 for c in currencies):
         return column
     said = {str(value).lower() for currency in currencies for value in currency.values}
-    if own & said or _sounds_like(column.name, _COUNT, _MONEY):
+    if own & said or is_nearer(column.name, _COUNT, _MONEY, _CLEARLY):
         return column
 
     def distance(currency: Column) -> tuple[int, float]:
@@ -165,6 +179,47 @@ def _with_currency(column: Column, columns: Sequence[Column]) -> Column:
 
     nearest = min(currencies, key=distance)
     return replace(column, currency=nearest.name) if nearest.distinct > 1 else column
+
+
+def _as_summary(column: Column, table: Table, select: Select) -> Column:
+    """In a table of figures by period, and not of records, some figures do not add up."""
+    periods = [c for c in table.columns if c.distinct > 1 and (c.role == "date" or is_a_year(c))]
+    if column.role != "measure" or table.key or not periods:
+        return column
+    if sum(c.is_measure for c in table.columns) == 1 and table.rows <= _LONGEST_SUMMARY:
+        labels = (c for c in table.columns if c.role == "label" and c.is_grouping)
+        if by := next(filter(_names_measures, labels), None):
+            return replace(column, measured_by=by.name)
+    is_a_flow = any(is_nearer(w, _FLOW, _LEVEL, 2 * _CLEARLY) for w in words(spaced(column.name)))
+    is_level = is_nearer(column.name, _LEVEL, _FLOW, _CLEARLY) and not is_a_flow
+    return replace(column, is_level=is_level or _is_a_running_total(column, table, select))
+
+
+def _is_a_running_total(column: Column, table: Table, select: Select) -> bool:
+    """From one row to the next, it grows by another column."""
+    others = [c for c in table.columns if c.role == "measure" and c != column][:_MOST_NUMBERS]
+    if not others or table.rows < 4:
+        return False
+    steps = ", ".join(
+        f"abs({column.sql} - lag({column.sql}) OVER () - {c.sql}) < 1e-6 AS _{n}"
+        for n, c in enumerate(others)
+    )
+    first = f"(SELECT * FROM {table.sql} LIMIT {_SAMPLE})"
+    (shares,) = select(f"SELECT avg(COLUMNS(*)::INT) FROM (SELECT {steps} FROM {first})")
+    return any(share and share > 0.9 for share in shares)
+
+
+def is_a_year(column: Column) -> bool:
+    return (
+        column.type == "BIGINT" and column.role == "id" and 1900 < column.low <= column.high < 2200
+    )
+
+
+def _names_measures(column: Column) -> bool:
+    like = [is_nearer(str(value), _MEASURES, _THINGS, 2 * _CLEARLY) for value in column.values]
+    return sum(like) >= max(2, len(like) / 2) or is_nearer(
+        column.name, _NAMES_A_MEASURE, _THINGS, 0.4
+    )
 
 
 def _with_rows(table: Table, select: Select) -> Table:

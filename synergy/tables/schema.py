@@ -52,6 +52,10 @@ class Column:
     """The column that gives each amount's currency, if there are several."""
     per: str = ""
     """An id whose rows all have the same value here, as an order's lines have its total."""
+    measured_by: str = ""
+    """The column that says what each row's number is, such as a cost or a headcount."""
+    is_level: bool = False
+    """It says how things stood on a date, as a balance does, so two dates do not add up."""
     expression: str = ""
     """Its SQL, if it is worked out from other columns."""
 
@@ -146,6 +150,10 @@ class Column:
             yield f"{self.ratio.top} over {self.ratio.bottom}, so divide their sums"
         if self.currency:
             yield f"in each row's {self.currency}, so not to be added across them"
+        if self.measured_by:
+            yield f"a different measure for each {self.measured_by}"
+        if self.is_level:
+            yield "a level, so not to be added across dates"
         if self.per:
             yield f"one value for each {self.per}"
 

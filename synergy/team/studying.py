@@ -53,7 +53,8 @@ async def _studied(db: Database, heard: list[Finding], run: RunContext) -> Studi
     known = {finding.key: finding for finding in history.findings.values()}
     fresh = [finding for finding in found.findings if finding.key not in known]
     known |= {f.key: f for f in playbook.numbered(fresh, len(history.findings) + 1)}
-    is_asked_for = bool(found.outcome and given is not None and not history.started.hypotheses)
+    has_an_answer = found.outcome or any(f.kind == "theme" for f in found.findings[:1])
+    is_asked_for = bool(has_an_answer and given is not None and not history.started.hypotheses)
     changes = {
         "findings": tuple(known[finding.key] for finding in found.findings),
         "doubt": found.doubt or (doubt and f"There is no verdict. {doubt} {_PASS}"),
