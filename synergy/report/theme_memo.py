@@ -41,17 +41,19 @@ def add(memo: Draft, study: Study) -> None:
     memo.sections.append(Question("In their own words", [], list(map(_quoted, top[:_QUOTED]))))
     step = f"Start with “{first.group}”: read all that they wrote, and talk to a few of them."
     memo.steps, memo.method = [[line(step, first.key)]] * bool(raised), _METHOD
+    memo.method += " A gap not marked as clear may be chance." * any(f.outcome for f in found)
 
 
 def _table(found: Sequence[Finding]) -> list[list[Claim]]:
     label = next((f.outcome.label for f in found if f.outcome), "")
-    rated = [capital(label), "For the rest", "The gap"] * bool(label)
+    rated = [capital(label), "For the rest"] * bool(label)
     rows = [list(map(line, ["Theme", capital(found[0].unit), *rated]))]
     for f in found:
         count = f.value or 0
         cells = [f"{count:,.0f} ({count / f.n:.0%})", *[""] * len(rated)]
         if f.outcome:
-            cells[1:] = *levels(f.outcome), "is clear" if f.outcome.is_sure else "may be chance"
+            theirs, others = levels(f.outcome)
+            cells[1:] = theirs + " (a clear gap)" * f.outcome.is_sure, others
         name = f"{f.group}{' (praise)' * (f.label == PRAISE)}"
         rows.append([line(name, f.key), *map(line, cells)])
     return rows

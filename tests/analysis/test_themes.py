@@ -153,6 +153,16 @@ def test_a_handful_of_ids_over_very_many_texts_are_not_its_authors():
     assert found(db)[0].n == len(texts)
 
 
+def test_those_who_deny_a_problem_are_not_counted_or_quoted_as_having_it():
+    denials = [
+        "I have no complaints about the delivery.",
+        "Slow shipping has never been an issue for me.",
+        "I don't mind waiting for the parcel.",
+    ]
+    (late,) = found(table([(text,) for text in (*LATE, *denials, *ODD)]))
+    assert late.value == 5 and set(late.quotes) <= set(LATE)
+
+
 def test_the_memo_leads_with_the_themes():
     table(reviews(), ("comment", "rating"))
     memo = synergy.analyze("said.csv").memo

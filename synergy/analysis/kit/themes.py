@@ -207,7 +207,9 @@ def _gap(outcome: Outcome | None) -> str:
     if not outcome:
         return ""
     (theirs, others), doubt = levels(outcome), ", which may be chance" * (not outcome.is_sure)
-    return f" Among them, {outcome.label} is {theirs}, against {others} for the rest{doubt}."
+    name = outcome.label.removeprefix("mean ")
+    own = f"Among them, {name} is" if name == outcome.label else f"Their average for {name} is"
+    return f" {own} {theirs}, against {others} for the rest{doubt}."
 
 
 def _read(table: Table, column: Column, metric: Metric | None, db: Database) -> Texts:

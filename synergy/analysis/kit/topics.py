@@ -8,6 +8,7 @@ import numpy as np
 
 from synergy.models.embedder import embed, similarity
 from synergy.models.encoder import Vector, each
+from synergy.models.entailer import entailment
 from synergy.text.sentences import joints, sentences
 from synergy.text.words import content_words, is_negated, stem, terms, tokens
 
@@ -34,6 +35,12 @@ _FILLER = (
     "Five stars.",
 )
 _TONES = "This is excellent, and I love it.", "This is a problem, and I wish it were better."
+_CALM = (
+    "It is fine, and no problem.",
+    "It is fair and good enough.",
+    "I never had any trouble.",
+)
+_PATIENCE = 10
 
 
 @dataclass(frozen=True)
@@ -71,10 +78,15 @@ def topics(texts: Sequence[str], people: Sequence[Hashable]) -> list[Topic]:
     for group in sorted(_groups(vectors), key=len, reverse=True):
         fits = _members(group, said, vectors, words)
         for own, is_praise in _sides([s for s in found if s.said in fits]):
+            if not is_praise and len({people[s.text] for s in own}) >= fewest:
+                denials = set(_denials({s.said for s in own}))
+                own = [s for s in own if s.said not in denials]
+            if len({people[s.text] for s in own}) < fewest:
+                continue
             # The same few words beside whatever else is said are a signature, or a form's own.
             is_beside = np.mean([lengths[s.text] > 1 for s in own]) > 0.6
             is_formula = len({s.said for s in own}) < FEWEST and (is_beside or is_praise)
-            if is_formula or len({people[s.text] for s in own}) < fewest:
+            if is_formula:
                 continue
             name = _name([s.said for s in own], words)
             if twin := kept.get((name, is_praise)):
@@ -112,6 +124,22 @@ def _sides(found: Sequence[Statement]) -> list[tuple[list[Statement], bool]]:
     if cut < 0.1 and sum(tones[s] for s in rest) >= 0:
         praise, rest = list(found), []
     return [side for side in ((rest, False), (praise, True)) if side[0]]
+
+
+def _denials(said: set[str]) -> Iterator[str]:
+    """That a thing is a problem. The slow encoder reads the likeliest, until it finds no more."""
+
+    def calm(text: str) -> float:
+        near = max(similarity(text, example) for example in _CALM)
+        return near - similarity(text, "It is bad, and a problem.") + 0.15 * is_negated(text)
+
+    misses = 0
+    for text in sorted(sorted(said), key=calm, reverse=True):
+        if misses == _PATIENCE or calm(text) < 0.05:
+            return
+        is_denial = entailment(text, "The speaker has no problem with it.") > -1
+        misses = 0 if is_denial else misses + 1
+        yield from [text] * is_denial
 
 
 def _vagueness(vectors: Vector) -> Vector:
