@@ -14,7 +14,7 @@ FindingKind = Literal[
 ]
 Check = Literal[
     "split", "overlap", "repeats", "blanks", "duplicates", "outliers", "few events", "reversal",
-    "unsteady", "order", "power", "join", "themes",
+    "unsteady", "order", "power", "join", "accrual", "running", "themes",
 ]  # fmt: skip
 MetricRole = Literal["primary", "guardrail", "other"]
 Interval = tuple[float, float]

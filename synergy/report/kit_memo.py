@@ -27,19 +27,22 @@ def fill(memo: Draft, study: Study) -> None:
     asked = [f for f in levels if f.measure == study.outcome]
     found = [f for f in study.findings if f.direction or f.kind in _ASKS]
     found.sort(key=lambda f: bool(asked) and not _is_on(f, study.outcome))
+    faded, found = list(filter(_fades, found)), [f for f in found if not _fades(f)]
     if not found or (asked and not _is_on(found[0], study.outcome)):
-        _nothing(memo, asked[:1] or levels[:3], bool(asked), study)
+        faded = [f for f in faded if not asked or _is_on(f, study.outcome)]
+        _nothing(memo, asked[:1] or levels[:3], bool(asked), study, faded)
     elif found[0].kind in _ASKS:
         _journeys(memo, found)
     elif found[0].standing:
         _drivers(memo, found, study)
+        _seeming(memo, [f for f in faded if _is_like(f, found[0])])
     else:
         _plain(memo, found[0])
     parts = [memo.lead, *memo.table, *(q.opening for q in memo.sections)]
     cited = {id for part in parts for claim in part for id in claim.sources}
     rest = [f for f in found if f.key not in cited and not (memo.table and _is_like(f, found[0]))]
     is_answered = bool(found) and _is_on(found[0], study.outcome)
-    rest = [f for f in rest if not _fades(f) and not (is_answered and _is_aside(f, study))]
+    rest = [f for f in rest if not (is_answered and _is_aside(f, study))]
     if rest:
         memo.sections.append(Question(_ELSE, [], [[_briefly(f)] for f in rest[:_OTHERS]]))
     drawn = (charts.of_finding(f) for f in rest[:_OTHERS] if f.kind != "segment")
@@ -91,14 +94,32 @@ def _briefly(f: Finding) -> Claim:
     return line(f"{f.text.partition(gap)[0]}.", f.key)
 
 
-def _nothing(memo: Draft, levels: Sequence[Finding], is_asked: bool, study: Study) -> None:
+def _nothing(
+    memo: Draft, levels: Sequence[Finding], is_asked: bool, study: Study, faded: Sequence[Finding]
+) -> None:
     memo.headline = "Nothing stands out" + (f" in {levels[0].label}" if is_asked else "")
     memo.lead = [line(f.text, f.key) for f in levels]
+    young = [f for f in study.findings if f.check == "accrual" and is_asked][:1]
     if study.looked_at:
-        text = f"No group or period differs{' in it' * is_asked} by more than chance would give."
-        memo.lead.append(line(text))
+        what = "group" if young or faded else "group or period"
+        text = f"No {what} differs{' in it' * is_asked} by more than chance would give"
+        memo.lead.append(line(f"{text}{', like for like' * bool(faded)}."))
         memo.would_change = [[line("More rows could show a gap that is too small to see here.")]]
         memo.steps = [[line("Add columns on what people did or said, and analyse it again.")]]
+    _seeming(memo, faded)
+    for f in young:
+        memo.lead.append(line(f.text, f.key))
+        memo.headline += ", and the table cannot show its trend"
+        memo.caveats = [point for point in memo.caveats if f.key not in point[0].sources]
+        memo.steps.insert(0, [line("Add those dates, to compare each cohort at the same age.")])
+
+
+def _seeming(memo: Draft, faded: Sequence[Finding]) -> None:
+    if faded:
+        names = listed(dict.fromkeys(f.by for f in faded[:6]))
+        text = f"The gaps by {names} fade or turn round once the other columns are held fixed."
+        point = [line(text, *(f.key for f in faded[:6]))]
+        memo.sections.append(Question("What only seems to matter?", point))
 
 
 def _plain(memo: Draft, first: Finding) -> None:
@@ -114,8 +135,7 @@ def _plain(memo: Draft, first: Finding) -> None:
 
 
 def _drivers(memo: Draft, found: Sequence[Finding], study: Study) -> None:
-    own = [f for f in found if _is_like(f, found[0])]
-    kept = [f for f in own if not _fades(f)][:_ROWS] or own[:1]
+    kept = [f for f in found if _is_like(f, found[0])][:_ROWS]
     about = [f for f in study.findings if f.kind == "segment" and not f.direction]
     about = [f for f in about if f.measure == kept[0].measure and _shares(f, kept[0])]
     first = next((f for f in about if f.standing), kept[0])
@@ -133,11 +153,6 @@ def _drivers(memo: Draft, found: Sequence[Finding], study: Study) -> None:
         memo.lead.append(line(text, first.key))
     memo.table = _table(kept) if kept[1:] or standing.held else []
     memo.charts = list(filter(None, map(charts.of_finding, kept[:2])))
-    if faded := [f for f in own if _fades(f) and f not in kept]:
-        names = listed(dict.fromkeys(f.by for f in faded[:6]))
-        text = f"The gaps by {names} fade or turn round once the other columns are held fixed."
-        point = [line(text, *(f.key for f in faded[:6]))]
-        memo.sections.append(Question("What only seems to matter?", point))
     memo.caveats.insert(0, [line(_NO_CAUSE)])
     text = (
         f"A test in which a change for that group, made at random, leaves {first.label} as it is. "
@@ -206,7 +221,7 @@ def _journeys(memo: Draft, found: Sequence[Finding]) -> None:
     wholes.sort(key=found.index)
     memo.headline, gaps = wholes[0].gist, list[Finding]()
     for f in wholes:
-        own = [g for g in found if g.standing and g.part_of == f.measure and not _fades(g)]
+        own = [g for g in found if g.standing and g.part_of == f.measure]
         own = sorted(own, key=lambda g: not g.measure.endswith(f" {f.group}"))[:1]
         point, gaps = [line(f.text, f.key), *map(_briefly, own)], gaps + own
         memo.lead = memo.lead or point
@@ -215,7 +230,7 @@ def _journeys(memo: Draft, found: Sequence[Finding]) -> None:
         if f.kind == "funnel":
             memo.table = _steps_table(f) if f == wholes[0] else []
             caveat = "Those who started lately may still go on, so the last steps can read low."
-            step = f"Watch a few {f.noun} try to reach {f.group}, and note where they stop."
+            step = f"Follow a few {f.noun} on their way to {f.group}, and note where they stop."
             change = f"If {f.group} is not always logged, the drop is smaller than it looks."
         else:
             caveat = f"If some {f.noun} had left before the table starts, it does not show them."

@@ -111,3 +111,19 @@ def test_retention_from_a_start_and_an_end_leaves_out_what_is_not_over():
     assert first.n == sum(row["started"] < date(2025, 5, 1) for row in rows)
     truth = np.exp(-30.44 * np.arange(13) / 300)
     assert [group.value for group in first.groups] == pytest.approx(truth, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("setback", "goal", "steps"),
+    [
+        ("cancel_plan", "Where do people drop off?", 4),
+        ("chargeback", "What happens after people register?", 4),
+        ("account_deleted", "Where do people drop off before they upload?", 3),
+    ],
+)
+def test_a_funnel_ends_before_a_setback_or_where_the_goal_does(setback, goal, steps):
+    rows = log(2, 500)
+    paid = [row for row in rows if row["action"] == "pay"][::3]
+    rows += [row | {"action": setback, "time": row["time"] + timedelta(hours=1)} for row in paid]
+    funnel = next(f for f in synergy.analyze(save(rows), goal=goal).findings if f.kind == "funnel")
+    assert tuple(group.name for group in funnel.groups) == STEPS[:steps]

@@ -254,6 +254,56 @@ def test_a_newer_plan_is_not_taken_to_keep_people_longer():
     assert (f.by, f.standing.is_driver) == ("plan", False)
 
 
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_having_had_less_time_is_no_driver_and_no_trend(is_dated):
+    draw = np.random.default_rng(4)
+    start = draw.integers(0, 600, 2500)
+    end = start + 1 + draw.exponential(300, len(start)).astype(int)
+    tier = np.where((start > 400) & (draw.random(len(start)) < 0.5), "plus", "classic")
+    left = {"left_on": np.where(end < 600, days(end), "")} if is_dated else {"lapsed": end < 600}
+    file = table_of(signup_date=days(start), tier=tier, **left)
+    found = synergy.analyze(file, goal="Is churn getting worse?")
+    assert found.memo.headline.startswith("Nothing stands out in")
+    assert "The gaps by tier fade" in found.memo.text and "Start with" not in found.memo.text
+    assert not any(f.kind == "trend" and "tier" not in f.measure for f in found.findings)
+    assert ("less time" in found.memo.text) != is_dated
+
+
+def test_a_jump_between_older_cohorts_is_still_a_trend():
+    draw = np.random.default_rng(5)
+    start = draw.integers(0, 365, 4000)
+    upgraded = draw.random(len(start)) < np.where(start < 180, 0.4, 0.2)
+    with loaded(signup_date=days(start), upgraded=upgraded) as (table, db):
+        assert explore.trend(table, "upgraded", db)[0].direction == "falling"
+
+
+def test_each_row_of_a_statement_is_a_measure_of_its_own():
+    n, noise = np.arange(12), np.random.default_rng(6).integers(0, 30, 36)
+    file = table_of(
+        metric=np.repeat(["Sales", "Expenses", "Page views"], 12),
+        month=[f"2025-{month + 1:02}-01" for month in n] * 3,
+        figure=np.concatenate([900 - 30 * n, 300 + 90 * n, 7000 + 0 * n]) + noise,
+    )
+    found = synergy.analyze(file, goal="Are sales growing?")
+    assert "sales fell" in found.memo.headline.lower()
+    assert not any("figure" in f.measure for f in found.findings)
+
+
+@pytest.mark.parametrize("name", ["orders_to_date", "odometer"])
+def test_a_running_total_is_no_finding(name):
+    orders = np.random.default_rng(7).integers(40, 60, 120)
+    file = table_of(day=days(range(120)), orders=orders, **{name: 500 + orders.cumsum()})
+    found = synergy.analyze(file, goal="Are orders growing?")
+    assert not standing(found.findings) and f"{name} is left out" in found.memo.text
+
+
+def test_a_balance_is_not_added_up_across_dates():
+    balance = 1000 + 5 * np.arange(400) + np.random.default_rng(8).integers(0, 50, 400)
+    with loaded(day=days(range(400)), balance=balance) as (table, db):
+        f, *_ = explore.trend(table, "sum(balance)", db)
+    assert f.direction == "rising" and max(g.value for g in f.groups) < balance.max()
+
+
 def test_takings_fall_when_there_are_fewer_sales_of_the_same_size():
     draw = np.random.default_rng(10)
     day = np.concatenate([draw.integers(0, 546, 3000), draw.integers(0, 365, 2000)])

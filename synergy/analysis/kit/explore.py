@@ -4,8 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from synergy.analysis.kit import cohorts, funnels, levels, units
-from synergy.analysis.kit.goal import ABOUT, Goal, is_an_ending
-from synergy.analysis.kit.measures import COUNT, Measure, measures_of, of_metric, read_measure
+from synergy.analysis.kit.goal import ABOUT, Goal
+from synergy.analysis.kit.measures import (
+    COUNT,
+    Measure,
+    is_an_ending,
+    measures_of,
+    of_metric,
+    read_measure,
+)
 from synergy.analysis.kit.periods import DAYS
 from synergy.analysis.kit.search import EVERY_PART, Found, search, stamped
 from synergy.analysis.metrics import Metric
@@ -94,7 +101,9 @@ def _owner(measure: Measure, table: Table) -> str:
 
 
 def _everything(table: Table, db: Database, goal: Goal) -> Found:
-    steps = funnels.find(table, db)
+    if steps := funnels.find(table, db):
+        named = [n for n, step in enumerate(steps.steps, 1) if n > 1 and goal.ends_at(str(step))]
+        steps = replace(steps, steps=steps.steps[: max(named, default=None)])
     found = _funnel(steps, db, min(goal.on_any(_FUNNEL) + 0.2, 1)) if steps else Found()
     if cohorts.activity(table, db):
         back = _returning(table, db, bearing := goal.on_any(_RETENTION))

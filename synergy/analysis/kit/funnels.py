@@ -10,6 +10,7 @@ from synergy.analysis.distributions import wilson
 from synergy.analysis.kit import units
 from synergy.analysis.kit.measures import Measure, dates_of
 from synergy.errors import InputError
+from synergy.models.embedder import is_nearer
 from synergy.records.findings import SHARE, Finding, Group
 from synergy.tables.database import Database
 from synergy.tables.schema import Column, Table, identifier, listed
@@ -19,6 +20,18 @@ _MOST_EVENTS = 4
 _UNITS_READ = 20_000
 _IN_ORDER = 0.8
 _FEWEST = 8
+_SETBACKS = (
+    "refund or chargeback", "cancelled", "churned or lost", "unsubscribed", "deleted or removed",
+    "uninstalled", "downgraded", "failed, error or crash", "payment failed", "rejected",
+    "item returned", "expired", "abandoned", "dispute or complaint", "logged out",
+    "account closed or deleted", "deal closed as lost",
+)  # fmt: skip
+_ADVANCES = (
+    "visited or viewed", "landing page", "signed up or subscribed", "logged in", "installed",
+    "created or added", "submitted or sent", "checkout or payment", "purchased or ordered", "paid",
+    "upgraded or renewed", "approved or verified", "shipped or delivered", "completed or won",
+    "activated", "account created", "payment made", "deal won",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -98,6 +111,8 @@ def _order(
         if after <= 0.5 * by_chance - 1.5 * by_chance**0.5 and before >= _FEWEST
         if both - after >= _IN_ORDER * sizes[b]
     }
+    # What undoes a step or does harm follows it too, but nobody is meant to get there.
+    follows = {(a, b) for a, b in follows if not is_nearer(str(b), _SETBACKS, _ADVANCES, 0.13)}
     chains: dict[Any, tuple[Any, ...]] = {}
     for step in sorted(sizes, key=lambda s: (sum((a, s) in follows for a in sizes), -sizes[s])):
         earlier = [chain for last, chain in chains.items() if (last, step) in follows]

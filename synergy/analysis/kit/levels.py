@@ -1,13 +1,14 @@
 """Each measure's level over the whole table, and what is wrong with the table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from synergy.analysis import wording as say
 from synergy.analysis.checks import quality
 from synergy.analysis.kit.frame import Frame
-from synergy.analysis.kit.measures import Measure
+from synergy.analysis.kit.goal import accrues
+from synergy.analysis.kit.measures import Measure, dates_of, running_totals
 from synergy.analysis.robustness import outlier_bounds
 from synergy.records.findings import Finding
 from synergy.tables.database import Database
@@ -62,6 +63,19 @@ def overall(frame: Frame, m: Measure) -> Iterator[Finding]:
         )
 
 
+def too_young(frame: Frame, asked: Sequence[Measure]) -> Iterator[Finding]:
+    """Why what is asked about has no trend."""
+    table = frame.table
+    for when in dates_of(table)[:1]:
+        for m in [m for m in asked if accrues(m, when.name)][:1]:
+            text = (
+                f"The table cannot show a gradual change in {m.label}: the later {when.name} is, "
+                "the less time there has been for it. That needs the dates on which it happened."
+            )
+            query = f"SELECT min({when.sql}), max({when.sql}) FROM {table.sql}"
+            yield quality("accrual", text, query, table.rows, measure=m.name)
+
+
 def flaws(table: Table, db: Database) -> Iterator[Finding]:
     gappy = [column for column in table.columns if column.filled < table.rows]
     counts = ", ".join(f"count(*) - count({column.sql})" for column in gappy or table.columns)
@@ -74,6 +88,9 @@ def flaws(table: Table, db: Database) -> Iterator[Finding]:
         value=sum(table.rows - column.filled for column in gappy),
         severity="warning" if gappy else "ok",
     )
+    for c in running_totals(table, db):
+        text = f"{c.name} is left out, as a running total grows whatever happens."
+        yield quality("running", text, f"SELECT {c.sql} FROM {table.sql}", table.rows)
     query = f"SELECT {table.rows} - count(*) FROM (SELECT DISTINCT * FROM {table.sql})"
     if any(column.is_name for column in table.columns) and (copies := db.rows(query)[0][0]):
         text = f"Duplicates are counted: {say.counted(copies, 'rows')} equal to another."

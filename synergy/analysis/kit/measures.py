@@ -1,13 +1,13 @@
 """What can be measured in a table, and the ways to split its rows into groups."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 
 from synergy.analysis import wording as say
 from synergy.analysis.metrics import Metric, of_column, read_metric
-from synergy.models.embedder import nearest
+from synergy.models.embedder import is_nearer, nearest
 from synergy.records.findings import SHARE
 from synergy.tables.database import Database
 from synergy.tables.schema import MOST_GROUPS, Column, Table, literal, squeezed
@@ -19,6 +19,10 @@ _MOST_CURRENCIES = 3
 _IN_ORDER = 0.8
 _BANDS = 4
 _DATES = ("last updated or modified", "created or started on", "closed or ended on", "date")
+_ENDINGS = ("cancelled or churned on", "subscription end date", "date of leaving")
+_OTHER_DATES = ("resolved or closed on", "processed, paid or shipped on", "activated on")
+_RUNNING = ("cumulative", "running total", "year to date, YTD", "total to date")
+_OF_A_PERIOD = ("total", "daily or monthly amount", "balance", "time or duration", "score")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,14 @@ class Measure:
     """The days that it may take to come about, so that the latest rows cannot show it yet."""
     skips_first: bool = False
     """Its first period is not like the later ones."""
+    value: str = ""
+    """The label's value that it is the share of, or that says what its numbers are."""
+    is_level: bool = False
+    """It may not be added up across dates."""
+
+    @property
+    def subject(self) -> str:
+        return self.value or self.columns[0]
 
     @property
     def is_share(self) -> bool:
@@ -97,12 +109,13 @@ def read_measure(typed: str, table: Table, db: Database) -> list[Measure]:
 
 
 def of_metric(metric: Metric, table: Table) -> list[Measure]:
-    """An amount in several currencies is one measure for each."""
+    """A column of several currencies, or of several measures, is one measure for each."""
     c, names = metric.column, tuple(column.name for column in metric.columns)
     is_total = metric.statistic == "sum"
     metric = replace(metric, statistic="") if is_total else metric
     found = Measure(metric.name, metric.label, names, metric.sql, metric.unit)
     found = replace(found, is_median=metric.statistic == "median", is_total=is_total)
+    found = replace(found, is_level=c.is_level)
     if metric.per:
         found = replace(found, bottom=metric.per.sql)
     elif c.ratio and not found.is_median:
@@ -110,39 +123,67 @@ def of_metric(metric: Metric, table: Table) -> list[Measure]:
         scaled = f"{c.ratio.scale} * " * (c.ratio.scale != 1) + top.sql
         found = replace(found, top=scaled, bottom=bottom.sql, columns=(c.name, *c.ratio[:2]))
         c = top
-    if not (c.currency and (currency := table.find(c.currency))):
-        return [found]
-    return [
-        replace(
-            found,
-            name=f"{found.name} in {code}",
-            label=f"{found.label} in {code}",
-            top=f"if({currency.has(code)}, {found.top}, NULL)",
-            columns=(*found.columns, currency.name),
+    each = [found]
+    if c.measured_by and (kind := table.find(c.measured_by)):
+        each = [
+            _where(replace(found, value=str(v)), kind, v, lambda s, v: s.replace(c.name, v))
+            for v in kind.values
+        ]
+    if c.currency and (currency := table.find(c.currency)):
+        codes = currency.values[:_MOST_CURRENCIES]
+        each = [_where(m, currency, code, "{} in {}".format) for m in each for code in codes]
+    return each
+
+
+def _where(m: Measure, column: Column, value: object, say: Callable[[str, str], str]) -> Measure:
+    name, label = say(m.name, str(value)), say(m.label, str(value))
+    top = f"if({column.has(value)}, {m.top}, NULL)"
+    return replace(m, name=name, label=label, top=top, columns=(*m.columns, column.name))
+
+
+def running_totals(table: Table, db: Database) -> Iterator[Column]:
+    """By their names, or as levels that have grown by just the sum of another column."""
+    numbers = [c for c in table.columns if c.role == "measure"]
+    for c in numbers if dates_of(table) and not table.key else ():
+        sums = (
+            f"(min({o.sql}) >= 0 AND sum({o.sql}) - max({c.sql}) + min({c.sql}) "
+            f"BETWEEN -1e-6 AND max({o.sql}) + 1e-6)"
+            for o in numbers
+            if o != c
         )
-        for code in currency.values[:_MOST_CURRENCIES]
-    ]
+        query = f"SELECT {' OR '.join(['count(*) < 0', *sums])} FROM {table.sql}"
+        if is_nearer(c.name, _RUNNING, _OF_A_PERIOD, 0.1) or (c.is_level and db.rows(query)[0][0]):
+            yield c
+
+
+def is_an_ending(name: str) -> bool:
+    """The date says when someone left, and not when something was done."""
+    return is_nearer(name, _ENDINGS, _OTHER_DATES)
 
 
 def measures_of(table: Table, db: Database) -> list[Measure]:
     """Numbers and flags, the time between two dates, and the share of each value of a label."""
     own = [c for c in table.columns if (c.is_measure and not c.doubt) or c.namesake is not None]
-    found = [m for column in own for m in of_metric(of_column(column), table)]
+    running = list(running_totals(table, db))
+    found = [m for c in own if c not in running for m in of_metric(of_column(c), table)]
     for start, end in spans(table, db):
         name = f"days from {start.name} to {end.name}"
         days = f"(epoch({end.sql}) - epoch({start.sql})) / 86400"
         found.append(Measure(name, name, (start.name, end.name), days, span=(start, end)))
         if end.filled < 0.98 * start.filled:
             name, has = f"has {end.name}", f"({end.sql} IS NOT NULL)::INT"
-            label = f"the share with a date in {end.name}"
+            said = "who left" if is_an_ending(end.name) else f"with {end.name} filled in"
+            label = f"the share {said}"
             found.append(Measure(name, label, (end.name,), has, SHARE, span=(start, end)))
-    for c in (c for c in table.columns if c not in own):
+    kinds = {c.measured_by for c in own}
+    for c in (c for c in table.columns if c not in own and c.name not in kinds):
         is_label = c.role == "label" and c.is_grouping
         values = c.values[::-1][: 1 if c.distinct == 2 else None] if is_label else ()
         for value in c.choices[:MOST_GROUPS] or values:
             name, label = f"{c.name}={value}", f"the share with {c.name} = {value}"
             has = f"if({c.sql} IS NULL, NULL, {c.has(value)})" if c.choices else c.has(value)
-            found.append(Measure(name, label, (c.name,), f"({has})::INT", SHARE, is_value=True))
+            share = Measure(name, label, (c.name,), f"({has})::INT", SHARE)
+            found.append(replace(share, is_value=True, value=str(value)))
     return found
 
 

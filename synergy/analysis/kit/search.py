@@ -104,6 +104,9 @@ def _search(
     shown = [m for m in own if m in asked or m in leading or not m.is_value][:_MOST_LEVELS]
     plain = [f for m in held[:1] for f in together(frame, m, leads)]
     plain += (f for m in shown for f in levels.overall(frame, m))
+    if "trends" in parts:
+        moved = {lead.measure for lead in leads if lead.finding.kind == "trend"}
+        plain += levels.too_young(frame, [m for m in asked if m not in moved])
     answered = [lead.measure for lead in leads if lead.measure in asked] or asked
     outcome = (best, answered[0].name) if answered else (0, "")
     ranked = [(score(lead), lead.finding) for lead in leads]
@@ -125,7 +128,7 @@ def _leads(
 
 def _adds_up(m: Measure) -> bool:
     is_plain = m.bottom == "1" and not (m == COUNT or m.is_share or m.span or m.is_median)
-    return is_plain and is_added(m.columns[0])
+    return is_plain and not m.is_level and is_added(m.subject)
 
 
 def _in_groups(frame: Frame, leads: Sequence[Lead], asked: Sequence[Measure]) -> list[Lead]:

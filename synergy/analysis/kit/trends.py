@@ -14,6 +14,7 @@ from synergy.analysis import wording as say
 from synergy.analysis.distributions import critical, two_sided
 from synergy.analysis.estimates import ALPHA, Numbers
 from synergy.analysis.kit.frame import Frame, Lead
+from synergy.analysis.kit.goal import accrues
 from synergy.analysis.kit.measures import COUNT, Measure
 from synergy.analysis.kit.periods import DAYS, Periods, day_of, periods
 from synergy.records.findings import Finding, Group
@@ -70,6 +71,9 @@ def trend(
     if has_ended or not (cut := periods(frame.table, when, frame.db, _MOST)):
         return
     is_total, shown = is_total or m == COUNT, m
+    if is_total and m.is_level:  # Only the rows of one date add up.
+        periods_ = f"count(DISTINCT {cut.of(when.sql)})"
+        is_total = frame.db.rows(f"SELECT {periods_} FROM {frame.table.sql}") == [(when.distinct,)]
     times = f" * {frame.weight.sql}" if frame.weight else ""
     level = f"sum({m.top}{times})" if is_total else m.level(frame.weight)
     cells = f"SELECT {cut.of(when.sql)} AS {cut.unit}, count({m.each}) AS n, {level} AS level"
@@ -103,7 +107,9 @@ def trend(
             best_fit(elapsed, values, sizes, noise),
             math.sqrt(spreads.mean() + values.var()),
         )
-    if fit.p <= ALPHA:
+    # Having had less time gives a slope, or a drop at the very end. It gives no earlier jump.
+    is_jump = fit.shape.kind in ("step", "spell") and fit.shape.places[-1] < len(found) - 3
+    if fit.p <= ALPHA and ((is_jump and fit.p < _BEYOND_DOUBT) or not accrues(m, when.name)):
         levels = zip(starts, values, sizes, strict=True)
         groups = [Group(name=cut.name(day), value=value, n=int(n)) for day, value, n in levels]
         about = {"by": when.name, "noun": frame.noun, "query": f"{cells} {rows}"}

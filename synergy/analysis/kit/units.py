@@ -11,7 +11,7 @@ from synergy.tables.meaning import named_by
 from synergy.tables.schema import MOST_GROUPS, Column, Table
 from synergy.text.words import spaced
 
-_PEOPLE = ("user", "customer", "account", "visitor", "member", "email")
+_PEOPLE = ("user", "customer", "account", "visitor", "member", "email", "person")
 _THINGS = ("product", "order", "page", "session", "store", "ticket", "agent")
 
 
@@ -29,7 +29,7 @@ def likeness_to_people(column: Column) -> float:
 
 
 def noun_of(unit: Column) -> str:
-    return named_by(unit) or ("users" if likeness_to_people(unit) > 0 else "units")
+    return named_by(unit) or ("users" if likeness_to_people(unit) > 0 else "cases")
 
 
 def owned(table: Table, unit: Column) -> list[Column]:
