@@ -45,8 +45,11 @@ class Briefer:
 
     def context(self) -> str:
         """What opens every prompt."""
-        lines = self.problem()
-        asked = [q for q in self.history.started.questions if all(q not in line for line in lines)]
+        lines, started = self.problem(), self.history.started
+        questions = dict.fromkeys(
+            [*[started.title] * started.title.endswith("?"), *started.questions]
+        )
+        asked = [question for question in questions if all(question not in line for line in lines)]
         return render("context", problem=[*lines, *fit(asked, self.tokens // 20)])
 
     def rest_of_problem(self) -> str:

@@ -148,7 +148,7 @@ A3,2024-02-20,Lamp,2,5,120,yes
         (ORDERS, "How many orders since February 10, 2024?", ["1"]),
         (ORDERS, "How many units of Lamp did we sell?", ["5", "2"]),
         (ORDERS, "How many lamps did we sell?", ["2", "5"]),
-        (MONTHS, "What is our MRR?", []),
+        (MONTHS, "What is our MRR?", ["150"]),
         (MONTHS, "What is the latest revenue?", []),
         (MONTHS, "What was MRR in February 2024?", ["120"]),
         (MONTHS, "Revenue in 2024 vs 2025", ["30", "40"]),
@@ -233,6 +233,17 @@ We could not park at all,1
 The parking was full again,2
 A quiet and clean room,5
 """
+DESKS = "booking,desk\n7001,A\n7001,B\n7002,A\n"
+BOOKS = "Line,Jan 2025,Feb 2025\nProfit,30,40\nVisitors,900,700\nHeadcount,4,5\n"
+STOCK = """day,depot,inventory
+2025-01-01,Ely,9
+2025-01-01,Ayr,5
+2025-01-02,Ely,20
+2025-01-02,Ayr,11
+"""
+GRID = "size,colour,cost\nBig,Red,10\nBig,Blue,20\nSmall,Red,30\nSmall,Blue,40\n"
+TIPS = "id,tip,currency\nt1,3,Pound\nt2,300,Yen\nt3,4,Pound\n"
+TAPS = "rider,step\n" + "Al Roe,browse\n" * 3 + "Al Roe,booking\nBo Day,browse\nCy Ng,browse\n"
 FEES = "id,Fee,Currency\nf1,10,gbp\nf2,900,jpy\nf3,15,gbp\n"
 MAILINGS = "List,Sent,Opens,Open rate\nAll,2000,100,5%\nFans,20,10,50%\nLapsed,480,15,3.1%\n"
 BASKETS = """Ref,Paid sum,Item,Quantity
@@ -261,6 +272,28 @@ REPEATS = "Basket ID,Postage,Item\n" + "71,4,Tea\n71,4,Jam\n72,6,Tea\n72,6,Oats\
         ("phones", PHONES, "Average bill by data add-on", ["30", "20", "5"]),
         ("phones", PHONES, "Total bill with and without a data add-on", ["60", "20", "5"]),
         ("notes", NOTES, "How many comments mention parking?", ["2"]),
+        ("desks", DESKS, "How many bookings are there?", ["2"]),
+        ("books", BOOKS, "What is the total profit?", ["70"]),
+        ("books", BOOKS, "Is the total profit above 100?", ["70"]),
+        ("stock", STOCK, "What is the total inventory?", ["31"]),
+        ("grid", GRID, "What is the average cost?", ["25"]),
+        ("tips", TIPS, "What is the total tip?", ["300", "7"]),
+        ("taps", TAPS, "What share of riders made a booking?", ["33.3%"]),
+        ("taps", TAPS, "How many riders made no booking?", ["2"]),
+        (
+            "log",
+            VISITS.replace("step", "action"),
+            "Average number of actions per visitor",
+            ["2.25"],
+        ),
+        ("fees", "id,net fee,gross fee\nf1,4,6\nf2,5,9\n", "What is the total fee?", ["9", "15"]),
+        (
+            "guests",
+            "id,stay\ns1,3\ns2,20\ns3,30\n",
+            "How many have a stay over 2 years?",
+            ["1", "3"],
+        ),
+        ("poll", POLL, "How many replies play only golf?", []),
         ("poll", POLL, "What share of replies play golf?", ["60%"]),
         ("poll", POLL, "How many replies play golf and chess?", ["1"]),
         ("poll", POLL, "Number of replies by sports played", ["3", "2", "2"]),
@@ -299,6 +332,15 @@ def test_a_question_may_span_two_tables(write):
     assert [source.computed.figure for source in answer.sources] == ["36"]
 
 
+def test_those_with_no_row_in_the_other_table_still_count(write):
+    towns = "".join(f"o{n},{['Ely', 'Bath'][n % 2]}\n" for n in range(10))
+    claims = "".join(f"c{n},o{n % 4},{['Flood', 'Fire', 'Fire'][n % 3]}\n" for n in range(6))
+    owners = write("owners.csv", f"owner_id,town\n{towns}")
+    db = opened(owners, write("claims.csv", f"claim_id,owner_id,cause\n{claims}"))
+    assert "(2 of 10" in computed("What share of owners had a flood?", db).answer
+    assert "(1 of 5" in computed("What share of Bath owners had a flood?", db).answer
+
+
 class Sure:
     def __init__(self, wanted):
         self.wanted = wanted
@@ -307,16 +349,16 @@ class Sure:
         return next(option for option in options if self.wanted in option)
 
 
-def test_the_model_settles_close_readings_only_if_it_agrees_with_the_encoder(write):
-    db = opened(write("t.csv", "id,net fee,gross fee\nf1,4.5,6.5\nf2,5.5,8.5\nf3,2,3\n"))
-    both = computed("What is the total fee?", db)
-    assert sorted(source.computed.figure for source in both.sources) == ["12", "18"]
-    assert "several readings" in both.notes[-1]
+def test_the_model_settles_close_readings_only_if_it_agrees_with_the_encoder(tables, monkeypatch):
+    monkeypatch.setattr("synergy.small.tables.choosing._TURNED", 0)
+    question = "What share of student members churned?"
+    both = computed(question, tables)
+    assert len(both.sources) > 1 and "several readings" in both.notes[-1]
     answers = [
-        asyncio.run(TypedTableReader().answer("What is the total fee?", db, Sure(word)))
-        for word in ("net", "gross")
+        asyncio.run(TypedTableReader().answer(question, tables, Sure(said)))
+        for said in ("Student have churn", "churn have tier")
     ]
-    assert sorted(len(answer.sources) for answer in answers) == [1, 2]
+    assert sorted(len(answer.sources) == 1 for answer in answers) == [False, True]
 
 
 @settings(max_examples=60)

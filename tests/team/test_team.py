@@ -246,3 +246,8 @@ def test_tracing_stays_off_even_if_the_environment_asks(start, monkeypatch):
         get_env_var.cache_clear()
         tracer.close()
     assert tracer.calls == []
+
+
+def test_a_title_that_asks_something_is_in_every_prompt(start, server):
+    start("# Should we sell lamps?\n\nWe sell lights.", max_turns=1).wait()
+    assert server.responses and all("Should we sell lamps?" in c.text for c in server.responses)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from synergy.analysis.questions import Threshold
+from synergy.models.embedder import is_nearer
 from synergy.small.tables.parts import Match, Part
 from synergy.small.tables.query import Condition, Op
 from synergy.small.tables.question import MONTHS, ORDERS, SIZES, UNITS, Question, words_of
 from synergy.tables.schema import Column
 
 _DATE = re.compile(r"(19|20)\d\d(-\d\d){0,2}")
-_USUAL_UNITS = {"tenure": "month", "age": "year"}
+_TIMES = ("duration", "length of time", "age")
+_OTHER_MEASURES = ("amount of money", "count of items", "score")
 
 Limits = list[tuple[Op, float]]
 
@@ -37,6 +39,8 @@ def _dates(question: Question, start: int, columns: Sequence[Column]) -> Iterato
         return
     op, span = question.comparison(start, range(end, end + 1))
     last, stop = _period(question, end + 1)
+    if last and values[0].startswith("--") and last[0][0] != "-":  # From May to July 2025.
+        values = tuple(last[0][:4] + value[1:] for value in values)
     tests: list[tuple[Op, tuple[str, ...]]] = [("=", values)]
     if last and question.word(start - 1) in ("between", "from"):
         tests, end = [(">=", values[:1]), ("<=", last[-1:])], stop
@@ -83,13 +87,14 @@ def _numbers(
     near = {*range(start - 3 - 2 * is_another, end + 1 + 2 * (question.word(end) == "or"))}
     if not (op or limits) and (is_ranked or question.word(start - 1) in ("in", "for", "by")):
         near = set()
-    for column in _bounded(start, unit, columns, spelled):
-        own, scale = [part for part in spelled if part.column == column], _scale(unit, column)
+    bounded = _bounded(start, unit, columns, spelled)
+    for column, scale in ((c, scale) for c in bounded for scale in _scales(unit, value, c)):
+        own = [part for part in spelled if part.column == column]
         is_beside = not column.expression and any(part.places & near for part in own)
         is_a_year = not (op or limits) and value in column.values and _DATE.fullmatch(f"{value:g}")
         is_plausible = column.role != "id" and not column.expression
         is_plausible &= column.low <= value * scale <= column.high
-        if scale and (is_beside or is_a_year or ((op or limits) and (own or is_plausible))):
+        if is_beside or is_a_year or ((op or limits) and (own or is_plausible)):
             conditions = tuple(Condition(column, op, (_whole(v * scale),)) for op, v in tests)
             match: Match = "whole" if own or is_a_year else "meaning"
             yield Part("condition", places, match, column, conditions, unit=unit)
@@ -99,11 +104,13 @@ def _bounded(
     place: int, unit: str, columns: Sequence[Column], spelled: Sequence[Part]
 ) -> list[Column]:
     """Of those named, only the nearest. Of the rest, those in the figure's unit if any is."""
-    numeric = [c for c in columns if c.is_number and not c.is_flag and _scale(unit, c)]
+    numeric = [c for c in columns if c.is_number and not c.is_flag and _scales(unit, 0, c)]
     gaps = {p: min(abs(n - place + 0.6) for n in p.places) for p in spelled if p.column in numeric}
     nearest = [part.column for part in gaps if gaps[part] == min(gaps.values())]
     others = [column for column in numeric if all(column != part.column for part in gaps)]
-    others = [column for column in others if unit and unit_of(column)] or others
+    others = [
+        column for column in others if unit and (unit_of(column) or can_be_in(unit, column))
+    ] or others
     return [column for column in numeric if column in nearest or column in others]
 
 
@@ -112,16 +119,25 @@ def _whole(value: float) -> float:
 
 
 def unit_of(column: Column) -> str:
-    said = [word.text.removesuffix("s") for word in words_of(column.name)]
-    known = [UNITS[word] for word in said if word in UNITS]
-    return column.unit or next(iter(known or filter(None, map(_USUAL_UNITS.get, said))), "")
+    said = (word.text.removesuffix("s") for word in words_of(column.name))
+    return column.unit or next((UNITS[word] for word in said if word in UNITS), "")
 
 
-def _scale(unit: str, column: Column) -> float:
-    """From the question's unit to the column's. 0 if they cannot be the same thing."""
+def can_be_in(unit: str, column: Column) -> bool:
+    """Its name gives that unit, or gives none and means a length of time."""
+    if own := unit_of(column):
+        return own == unit
+    is_a_time = column.role == "measure" and any(unit in sizes for sizes in SIZES)
+    return is_a_time and is_nearer(column.name, _TIMES, _OTHER_MEASURES, 0.05)
+
+
+def _scales(unit: str, value: float, column: Column) -> list[float]:
+    """From the question's unit to the column's. Where that is unknown, years may be months."""
     own = unit_of(column)
     if unit and column.role == "id":
-        return 0
+        return []
+    if not own and unit == "year" and 12 * value <= column.high:
+        return [12, 1]
     if not unit or not own or unit == own:
-        return 1
-    return next((s[unit] / s[own] for s in SIZES if unit in s and own in s), 0)
+        return [1]
+    return [sizes[unit] / sizes[own] for sizes in SIZES if unit in sizes and own in sizes]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
+from synergy.small.tables.parts import names_the_rows
 from synergy.small.tables.query import Condition, Order, Period, Query, yes_and_no
 from synergy.small.tables.question import (
     GROUPING,
@@ -12,7 +13,8 @@ from synergy.small.tables.question import (
 )
 from synergy.small.tables.reading import Reading, Stated, stated_in
 from synergy.small.tables.statistics import countings, statistics
-from synergy.tables.schema import Column
+from synergy.tables.meaning import is_a_year
+from synergy.tables.schema import Column, Table
 
 _MOST_CONDITIONS = 5
 
@@ -21,7 +23,8 @@ def queries(reading: Reading) -> Iterator[Query]:
     stated = stated_in(reading)
     if stated is None or len(stated) > _MOST_CONDITIONS:
         return
-    if any(part.column and part.column.doubt for part in reading.parts):
+    columns = [part.column for part in reading.parts if part.column]
+    if any(c.doubt or (c.choices and reading.says(["only"])) for c in columns):
         return
     tested = {one.column for one in stated}
     named = dict.fromkeys(part.column for part in reading.of("column") if part.column)
@@ -41,11 +44,14 @@ def _roles(
     if any(max(part.places) + 1 in reading.rates for part in flags):
         return
     options = [None, *named]
-    for measured, by, over in product(options, options, options):
+    # "Total revenue" needs no more where revenue is a value, and one column has the figures.
+    measures = [column for column in table.columns if column.is_measure]
+    is_implied = len(measures) == 1 and measures[0].measured_by in (c.name for c in tested)
+    for measured, by, over in product(measures if is_implied else options, options, options):
         used = [column for column in (measured, by, over) if column]
         if len(set(used)) < len(used) or set(named) - set(used) - implied or periods[1:]:
             continue
-        if (over and over not in table.repeated_ids) or (by and (periods or by.role == "prose")):
+        if (over and not _can_count(over, reading)) or (by and (periods or by.role == "prose")):
             continue
         # In "an average price over 5", the 5 selects no rows.
         is_twice = sum(part.column == measured for part in reading.of("column")) > 1
@@ -57,7 +63,21 @@ def _roles(
         yield measured, periods[0].column if periods else by, over
 
 
+def _can_count(column: Column, reading: Reading) -> bool:
+    """An id that repeats, or names that are counted, as in "how many owners"."""
+    is_a_name = column.role == "label" and yes_and_no(column)[0] is None
+    is_a_name &= not (names_the_rows(column, reading.table) or reading.says(["average", "median"]))
+    return column in reading.table.repeated_ids or (is_a_name and _is_counted(column, reading))
+
+
+def _is_counted(column: Column, reading: Reading) -> bool:
+    said = (reading.question.word(max(p.places)) for p in reading.parts if p.column == column)
+    return reading.follows(column, STATISTICS) and any(word.endswith("s") for word in said)
+
+
 def _can_group(column: Column, reading: Reading) -> bool:
+    if _is_counted(column, reading) and not reading.says(ORDERS):
+        return False
     if column.role == "date" or (column.is_number and reading.of("most") and column.role != "id"):
         return False
     if column.role == "measure" and reading.follows(column, ["per"]):
@@ -126,11 +146,25 @@ def _outcomes(reading: Reading, stated: Sequence[Stated]) -> list[Sequence[State
     return [part for size in range(1, len(later) + 1) for part in combinations(later, size)]
 
 
+def _at_one_time(query: Query, table: Table) -> Query:
+    """A level is added up for each date. If the question names none, it means the latest."""
+    when = next((c for c in table.columns if c.role == "date" or is_a_year(c)), None)
+    if not (
+        when and query.column and query.column.is_level and query.statistic in ("sum", "share")
+    ):
+        return query
+    if query.by == when or any(condition.column == when for condition in query.where):
+        return query
+    latest = str(when.high)[:10] if when.role == "date" else when.high
+    return replace(query, where=(*query.where, Condition(when, "=", (latest,))))
+
+
 def _arranged(reading: Reading, query: Query) -> Iterator[Query]:
     """With its period, ranking and threshold, if all that the question gives find a place."""
     periods, most, limits = (reading.of(kind) for kind in ("period", "most", "threshold"))
     order: Order | None = next((ORDERS[word] for _, word in reading.cues() if word in ORDERS), None)
     query = replace(query, period=periods[0].value) if periods else query
+    query = _at_one_time(query, reading.table)
     table, is_extreme = reading.table, query.statistic in ("min", "max")
     if most[1:] or limits[1:] or (limits and (query.by or order)):
         return

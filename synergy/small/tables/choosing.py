@@ -33,7 +33,7 @@ _SPELLED = 2.0
 """What each word that a query takes by its spelling adds."""
 _DROPPED = 2.0
 """What it costs to leave out a word of one of the table's values."""
-_TURNED = 4.0
+_TURNED = 6.0
 _UNASKED = 1.5
 _GUESSED = 1.5
 """What each part that is taken by its meaning costs."""

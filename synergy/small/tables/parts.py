@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any, Literal
 
+from synergy.models.embedder import is_nearer
 from synergy.small.tables.query import Condition, yes_and_no
 from synergy.small.tables.question import (
     BLANK,
@@ -54,6 +55,13 @@ def with_durations(table: Table, db: Database) -> list[Column]:
             column = Column(name, "DOUBLE", -1, filled, distinct, (), low, high, role="measure")
             found.append(replace(column, expression=days))
     return [*table.columns, *found]
+
+
+def names_the_rows(column: Column, table: Table) -> bool:
+    is_a_log = bool(table.repeated_ids) and not table.key and column.role == "label"
+    return is_a_log and is_nearer(
+        column.name, ["event or action"], ["place, plan, item or person"], 0.2
+    )
 
 
 def readings_of(

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from synergy.analysis.questions import Threshold
 from synergy.tables.database import Database
+from synergy.tables.links import links
+from synergy.tables.meaning import is_a_year
 from synergy.tables.results import plain
 from synergy.tables.schema import MOST_GROUPS, Column, Table, literal
 
@@ -125,6 +127,7 @@ class _Key(NamedTuple):
 def compute(query: Query, table: Table, db: Database) -> Result:
     """Labels and rankings come in the order of their figures, and other groups in their own."""
     keys = list(_keys(query, table, db))
+    table = _with_the_absent(query.over, table, db) if query.over else table
     sql = _sql(query, keys, table)
     groups = []
     for *labels, value, n, rows in db.rows(sql):
@@ -135,9 +138,32 @@ def compute(query: Query, table: Table, db: Database) -> Result:
     return Result(query, sql, tuple(groups))
 
 
+def _with_the_absent(over: Column, table: Table, db: Database) -> Table:
+    """A customer with no ticket is still one of the customers. Each such gets an empty row."""
+    for link in links(db):
+        is_own = link.many.locator in table.locator and link.column.name == over.name
+        if is_own and not link.repeated and link.one.audience in ((), table.audience):
+            mine, theirs = link.sides("m", "o")
+            held = [
+                c.sql for c in link.one.columns if c != link.key and _is_from(c, link.one, table)
+            ]
+            cells = ", ".join(
+                [f"o.{link.key.sql}::{over.type} AS {over.sql}", *(f"o.{c}" for c in held)]
+            )
+            absent = f"{link.one.sql} AS o ANTI JOIN {link.many.sql} AS m ON {mine} = {theirs}"
+            rows = f"(FROM {table.sql} UNION ALL BY NAME SELECT {cells} FROM {absent})"
+            return replace(table, subquery=rows)
+    return table
+
+
+def _is_from(column: Column, one: Table, joined: Table) -> bool:
+    own = joined.find(column.name)
+    return bool(own and own.per and one.locator in joined.locator)
+
+
 def _says_more(own: Condition, common: Condition) -> bool:
     is_same = own.column == common.column and own.op == common.op == "="
-    return is_same and own.values[0] in common.values
+    return is_same and any(str(own.values[0]).startswith(str(value)) for value in common.values)
 
 
 def _keys(query: Query, table: Table, db: Database) -> Iterator[_Key]:
@@ -145,6 +171,10 @@ def _keys(query: Query, table: Table, db: Database) -> Iterator[_Key]:
     columns = [query.by] if query.by else []
     if query.column and query.column.currency and query.statistic != "distinct":
         columns.append(table.column(query.column.currency))
+    if query.column and query.column.measured_by:
+        columns.append(table.column(query.column.measured_by))
+    is_level = query.column and query.column.is_level and query.statistic == "sum"
+    columns += [c for c in table.columns if is_level and (c.role == "date" or is_a_year(c))][:1]
     named = {condition.column for condition in (*query.where, *query.outcome)}
     if table.parts and query.statistic == "sum" and table.columns[0] not in named:
         columns.append(table.columns[0])
@@ -153,7 +183,9 @@ def _keys(query: Query, table: Table, db: Database) -> Iterator[_Key]:
             yield _quartiles(column, table, db)
             continue
         sql = "choice" if column.choices else column.sql
-        if column.role == "date" and query.period == "quarter":
+        if column.role == "date" and is_level:
+            sql = f"strftime({sql}, '{_FORMATS['day']}')"
+        elif column.role == "date" and query.period == "quarter":
             sql = f"year({sql}) || '-Q' || quarter({sql})"
         elif column.role == "date":
             sql = f"strftime({sql}, '{_FORMATS[query.period or 'month']}')"
@@ -186,7 +218,13 @@ def _sql(query: Query, keys: Sequence[_Key], table: Table) -> str:
     labels, cell = [key.sql for key in keys], query.column.sql if query.column else ""
     if query.over and query.statistic in _AGGREGATES:
         is_its_own = query.column and query.column.per == query.over.name
-        each = f"{'any_value' if is_its_own else 'sum'}({cell})" if cell else "count(*)"
+        fullest = max(
+            (c for c in table.columns if not c.per and c != query.over),
+            key=lambda c: c.filled,
+            default=query.over,
+        )
+        each = f"coalesce(sum({cell}), 0)" if cell else f"count({fullest.sql})"
+        each = f"any_value({cell})" if is_its_own else each
         inner = [query.over.sql, *(f"{sql} AS key{n}" for n, sql in enumerate(labels))]
         rows = f"(SELECT {', '.join(inner)}, {each} AS amount FROM {rows} GROUP BY ALL)"
         labels, cell = [f"key{n}" for n in range(len(keys))], "amount"

@@ -24,7 +24,6 @@ from synergy.tables.database import Database
 from synergy.tables.results import figure
 from synergy.tables.schema import Table, listed
 from synergy.text.sentences import paragraph
-from synergy.text.words import spaced, terms
 
 _MOST_TABLES = 3
 _MOST_READINGS = 3
@@ -37,9 +36,6 @@ _FAR = 3.5
 """The same, for an answer that no model has seen."""
 _ASKS_WHY = 1.5
 _WHY = ("This asks for reasons or causes.", "This asks what influences something.")
-# These say how things stood in a period, so two periods do not add up.
-_STOCKS = terms("mrr arr customers users subscribers seats balance headcount inventory stock")
-_FLOWS = terms("new churned lost added")
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,9 @@ class TypedTableReader(TableReader):
 
 
 def _asks_for_a_figure(question: str) -> bool:
-    return any(word.text in (*STATISTICS, *ORDERS, "much") for word in Question(question).words)
+    return any(
+        word.text in (*STATISTICS, *ORDERS, "much", "when") for word in Question(question).words
+    )
 
 
 def _searches(question: str, db: Database) -> list[Search]:
@@ -130,29 +128,33 @@ def _computed(
     found: dict[object, _Computed] = {}
     for candidate in (c for c in (*close, *unsaid) if len(found) < _MOST_READINGS):
         result = compute(candidate.query, candidate.reading.table, db)
-        if not _adds_up_a_stock(result, candidate.reading.table):
-            found.setdefault(result.figures, _Computed(candidate, result))
+        if found and not any(group.rows and group.n for group in result.groups):
+            continue
+        found.setdefault(result.figures, _Computed(candidate, result))
     return list(found.values())
 
 
 def _is_left_open(best: Candidate, other: Candidate) -> bool:
-    """The question does not say whether to add up or average, or how the rows count."""
+    """The question does not say: whether to add up, how rows count, or which "… revenue"."""
 
     def bare(query: Query) -> Query:
-        statistic = "sum" if query.statistic == "mean" and not query.order else query.statistic
-        return replace(query, statistic=statistic, over=None, weight=None)
+        is_open = query.statistic in ("mean", "distinct") and not query.order
+        return replace(
+            query, statistic="sum" if is_open else query.statistic, over=None, weight=None
+        )
 
-    return other.reading == best.reading and bare(other.query) == bare(best.query)
-
-
-def _adds_up_a_stock(result: Result, table: Table) -> bool:
-    query = result.query
-    dates = [column for column in table.columns if column.role == "date"]
-    if query.statistic != "sum" or not query.column or not dates or table.key:
-        return False
-    said, rows = terms(spaced(query.column.name)), max((g.rows for g in result.groups), default=0)
-    is_by_period = rows > table.rows / dates[0].distinct and not table.repeated_ids
-    return is_by_period and bool(said & _STOCKS) and not said & _FLOWS
+    if other.reading == best.reading:
+        return bare(other.query) == bare(best.query)
+    own, others = ({(p.kind, p.places, p.match) for p in c.reading.parts} for c in (best, other))
+    differing = set(best.reading.parts) ^ set(other.reading.parts)
+    is_alike = own == others and bare(best.query).statistic == bare(other.query).statistic
+    is_spelled = all((p.kind, p.match) == ("column", "part") or p.unit == "year" for p in differing)
+    return (
+        is_alike
+        and is_spelled
+        and other.score >= best.score - _FAR
+        and bool(other.query.by) == bool(best.query.by)
+    )
 
 
 async def _chosen(question: str, found: list[_Computed], model: Gateway) -> list[_Computed]:
@@ -221,7 +223,13 @@ def _notes(one: _Computed) -> Iterator[str]:
         yield f"{listed(left)} added no condition."
     for part in reading.of("condition"):
         if part.unit and part.column and not unit_of(part.column) and part.unit.isalpha():
-            yield f"The table gives no unit for {part.column.name}. It was read as {part.unit}s."
+            stated = next(
+                w.value
+                for n in sorted(part.places)
+                if (w := reading.question.words[n]).value is not None
+            )
+            unit = part.unit if part.value[0].values[0] == stated else "month"
+            yield f"The table gives no unit for {part.column.name}. It was read as {unit}s."
     for condition in (*query.where, *query.outcome):
         column, (yes, no) = condition.column, yes_and_no(condition.column)
         others = [value for value in column.values if value not in (yes, no)]
@@ -242,10 +250,8 @@ def _why_not(search: Search, ranked: Sequence[Candidate]) -> str:
     places = best.doubted if best else search.strange
     if places := [n for n in places if best or not is_figure(search.question, n)]:
         return f'No column or value fits "{" ".join(map(search.question.word, places))}".'
-    if best and not best.fits:
-        return "Name the column that each figure is a value of."
     if best:
-        return "What is counted at one time does not add up over time. Name one period."
+        return "Name the column that each figure is a value of."
     return (
         "Its words make no single query. Ask for one count, share, total or average at a time, "
         'and use "or" only between values of one column.'

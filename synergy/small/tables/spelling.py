@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from synergy.models.embedder import similarity
-from synergy.small.tables.bounds import unit_of
-from synergy.small.tables.parts import PERIODS, Match, Part, readings_of
+from synergy.small.tables.bounds import can_be_in
+from synergy.small.tables.parts import PERIODS, Match, Part, names_the_rows, readings_of
 from synergy.small.tables.query import Condition, yes_and_no
 from synergy.small.tables.question import (
     GROUPING,
     JARGON,
     NEGATING,
     ORDERS,
+    STATISTICS,
     UNITS,
     Question,
     is_plain,
@@ -38,6 +39,8 @@ def spelled(
     nouns = [stem(noun) for noun in (table.noun, plural_in_name(table))]
     nouns += (stem(spoken(column)) for column in columns if column.role == "prose")
     nouns = [noun for noun in nouns if noun not in map(stem, map(named_by, table.repeated_ids))]
+    # In a log, "events" may be the rows as well as the values of the column event.
+    kinds = [stem(spoken(column)) for column in columns if names_the_rows(column, table)]
     for n, word in enumerate(question.words):
         period = next((p for p in PERIODS if word.text in (p, f"{p}ly".replace("yl", "il"))), None)
         is_grouped = question.before(n) in (*GROUPING, *ORDERS)
@@ -45,9 +48,12 @@ def spelled(
         dates = (column for column in columns if period and is_grouped and column.role == "date")
         found += (Part("period", frozenset([n]), "part", column, period) for column in dates)
         if question.word(n - 1) == "many" and (unit := UNITS.get(word.text.removesuffix("s"))):
-            measures = (c for c in columns if unit_of(c) == unit and not c.expression)
+            measures = (c for c in columns if can_be_in(unit, c) and not c.expression)
             found += (Part("column", frozenset([n]), "part", column) for column in measures)
-        if word.stem in nouns:
+        # In tips.csv, "the total tip" is the column, and "how many tips" may be the rows.
+        is_measured = any(n in p.places and p.column and p.column.is_measure for p in found)
+        is_rows = word.stem in nouns and (not is_measured or question.before(n) in STATISTICS)
+        if is_rows or (word.stem in kinds and word.text.endswith("s")):
             found.append(Part("noun", frozenset([n]), "whole", value=word.text))
     found += (part for column in columns for part in _in_jargon(question, column, table))
     taken = {n for part in found for n in part.places}
@@ -85,7 +91,12 @@ def _in_jargon(question: Question, column: Column, table: Table) -> Iterator[Par
 
 def _is_within(part: Part, wholes: Sequence[Part]) -> bool:
     return any(
-        part.places < whole.places or (part.places == whole.places and part.kind == whole.kind)
+        part.places < whole.places
+        or (
+            part.places == whole.places
+            and whole.kind in (part.kind, "condition")
+            and part.column != whole.column
+        )
         for whole in wholes
     )
 
@@ -93,6 +104,7 @@ def _is_within(part: Part, wholes: Sequence[Part]) -> bool:
 def _named(question: Question, column: Column, table: Table) -> Iterator[Part]:
     own = words_of(column.name.partition("(")[0] or column.name)
     telling = {w.stem for w in own if not is_plain(w.text)} or {w.stem for w in own}
+    telling = telling - {"id"} or telling
     stems = {word.stem for word in own} | {stem("".join(word.text for word in own))}
     stems |= {stem(named_by(column))} if column.role == "id" else set()
     hits = [n for n in question.places if question.words[n].stem in stems]
@@ -105,7 +117,9 @@ def _named(question: Question, column: Column, table: Table) -> Iterator[Part]:
         worded = [n for n in run if question.words[n].value is None]
         is_telling = any(not is_plain(question.word(n)) for n in worded)
         is_whole = said >= telling or len(said & telling) > 1 or bool(said - {w.stem for w in own})
-        is_aside = said == {stem(table.noun)} or all(_is_unit(question, n) for n in run)
+        is_last = is_plain(question.word(run[-1] + 1) or "the")
+        is_rows = said == {stem(table.noun)} and (question.word(run[0])[-1] == "s" or not is_last)
+        is_aside = is_rows or all(_is_unit(question, n) for n in run)
         if is_aside and len(run) < len(own) and column.role != "id":
             continue
         if column.role != "prose" and (is_whole or (is_telling and not is_aside)):

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from synergy.models.embedder import similarity
 from synergy.small.tables.bounds import unit_of
+from synergy.small.tables.parts import names_the_rows
 from synergy.small.tables.query import Statistic, yes_and_no
 from synergy.small.tables.question import GROUPING, ORDERS, STATISTICS, words_of
 from synergy.small.tables.reading import Reading, Stated
 from synergy.tables.meaning import plural_in_name
 from synergy.tables.schema import Column
 
-_SAME = 0.55
+_SAME = 0.48
 """Cosine similarity under MiniLM."""
 _COUNTING = ("many", "number", "count")
 _SCALE = 11
@@ -36,7 +37,9 @@ def statistics(
     if measured.role in ("measure", "rate"):
         return _of_numbers(reading, asked, measured)
     is_a_label = not measured.is_flag and all(one.column != measured for one in stated)
-    return ["distinct"] * (is_a_label and reading.follows(measured, _COUNTING))
+    is_counted = asked[:1] in (["count"], ["distinct"]) and reading.follows(measured, _COUNTING)
+    is_denied = any(one.conditions[0].op == "!=" for one in stated)  # That needs `over`.
+    return ["distinct"] * (is_a_label and is_counted and not is_denied)
 
 
 def _extreme(reading: Reading) -> list[Statistic]:
@@ -71,13 +74,20 @@ def _of_numbers(reading: Reading, asked: list[Statistic], column: Column) -> lis
     if asked[:1] == ["count"]:
         if extreme and not reading.says(GROUPING):
             return extreme
+        if column.measured_by:
+            return ["sum"]
         if column.expression or not reading.follows(column, _COUNTING):
             return []
-        return ["sum"]
+        # "How many rooms" adds up the column rooms, but counts the values of the column room.
+        said = {reading.question.word(max(p.places)) for p in reading.parts if p.column == column}
+        is_numbered = f"{words_of(column.name)[-1].text}s" in said and column.type == "BIGINT"
+        return ["distinct", "sum"] if is_numbered else ["sum"]
     if asked:
         return asked[:1] * (asked[0] != "share" or reading.follows(column, STATISTICS))
     if "nps" in (word.text for word in words_of(column.name)):
         return ["nps"] if set(column.values) <= set(range(11)) else ["mean"]
+    if column.measured_by or column.is_level:
+        return [*extreme, "sum"]
     if column.expression or column.distinct <= _SCALE < column.filled:
         return [*extreme, "mean"]
     is_a_tally = reading.says(["much"]) or (column.is_count and not reading.table.key)
@@ -98,14 +108,22 @@ def countings(
     if measured and measured.per and statistic in ("sum", "mean", "median"):
         return [(table.column(measured.per), None), (None, None)]
     if measured and (statistic not in ("mean", "median", "min", "max") or not over):
-        return [(None, reading.weight if statistic == "mean" else None)]
-    is_named = any(part.value == plural_in_name(table) for part in reading.of("noun"))
+        return [
+            (None, reading.weight if statistic == "mean" and measured != reading.weight else None)
+        ]
+    own = [
+        plural_in_name(table),
+        *(f"{c.name.lower()}s" for c in table.columns if names_the_rows(c, table)),
+    ]
+    is_named = any(part.value in own for part in reading.of("noun"))
     if table.record and not over and any(p.value not in (None, "rows") for p in reading.of("noun")):
         return [(table.column(table.record), None), *[(None, None)] * (not is_named)]
     is_named |= any(word.text in ("rows", "records") for word in reading.question.words)
     is_log = not (over or measured or is_named or table.key)
     if is_log and statistic in ("count", "share"):
-        return [*((id, None) for id in table.repeated_ids[:1]), (None, reading.weight)]
+        sold = [c for c in table.columns if statistic == "count" and _is_a_quantity(c)]
+        rows = [(None, weight) for weight in sold or [reading.weight]]
+        return [*((id, None) for id in table.repeated_ids[:1]), *rows]
     is_named |= any(p.kind == "noun" or p.column == table.find(table.key) for p in reading.parts)
     if statistic == "count" and not (over or reading.weight or is_named):
         return [(None, None), *((None, c) for c in table.columns if _is_a_quantity(c))]

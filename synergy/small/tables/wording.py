@@ -92,6 +92,8 @@ def source(result: Result, group: Group, table: Table) -> Source:
     """One line of a result, with the query that gives it."""
     query, column = result.query, result.query.column
     noun, whose = noun_of(query, table), _whose(group.where)
+    if query.over and any(c.op == "!=" and not c.column.per for c in group.where):
+        whose = whose.replace(" is not ", " is never ")
     rows = f"{noun} {whose}" if whose else f"all {noun}"
     name, unit = (column.name, column.unit) if column else (noun, "")
     is_of_rows = not (query.over or query.weight or (column and query.statistic == "share"))
@@ -184,6 +186,8 @@ def _test(condition: Condition) -> str:
     if not condition.values:
         return "blank" if condition.op == "blank" else "not blank"
     ops = _DATE_OPS if condition.column.role == "date" else _OPS
+    if condition.op == "=" and str(condition.values[0]).lstrip("-").count("-") == 2:
+        ops = {}
     return f"{ops.get(condition.op, '')} {_values(condition)}".strip()
 
 
