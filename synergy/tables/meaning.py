@@ -96,7 +96,8 @@ def _is_id(column: Column, values: Sequence[Any]) -> bool:
     if is_first and is_rising and column.distinct > max(MOST_GROUPS, 0.5 * column.filled):
         return not is_nearer(column.name, _AMOUNT, _CODE, _CLEARLY)
     said = words(spaced(column.name))
-    if not (is_long or is_first or is_rising) or any(word.endswith("s") for word in said):
+    is_numbered = is_rising and column.high - column.low + 1 == column.distinct > 2
+    if not (is_long or is_first or is_numbered) or any(word.endswith("s") for word in said):
         return False
     is_an_amount = is_nearer(said[-1], (*_AMOUNT, "total", "value"), _CODE, _CLEARLY)
     return is_nearer(column.name, _CODE, _AMOUNT, _CLEARLY) and not is_an_amount

@@ -26,6 +26,9 @@ FIVE_DIGITS = [CHANCE.randint(10_000, 99_999) for _ in range(30)]
     [
         ("Shop ID", [3, 3, 8], "id"),
         ("patient", range(1, 41), "id"),
+        ("invoice", [4001, 4001, 4002, 4003], "id"),
+        ("invoice total", FIVE_DIGITS, "measure"),
+        ("stay", [3, 20, 30], "measure"),
         ("postcode", FIVE_DIGITS, "id"),
         ("salary", FIVE_DIGITS, "measure"),
         ("visitors", FIVE_DIGITS, "measure"),

@@ -122,8 +122,8 @@ def countings(
     is_log = not (over or measured or is_named or table.key)
     if is_log and statistic in ("count", "share"):
         sold = [c for c in table.columns if statistic == "count" and _is_a_quantity(c)]
-        rows = [(None, weight) for weight in sold or [reading.weight]]
-        return [*((id, None) for id in table.repeated_ids[:1]), *rows]
+        weights: list[Column | None] = [*sold] if sold else [reading.weight]
+        return [*((id, None) for id in table.repeated_ids[:1]), *((None, w) for w in weights)]
     is_named |= any(p.kind == "noun" or p.column == table.find(table.key) for p in reading.parts)
     if statistic == "count" and not (over or reading.weight or is_named):
         return [(None, None), *((None, c) for c in table.columns if _is_a_quantity(c))]
