@@ -7,7 +7,7 @@ from datetime import date
 from synergy.analysis import wording as say
 from synergy.analysis.distributions import wilson
 from synergy.analysis.kit import units
-from synergy.analysis.kit.measures import Measure, dates_of, spans
+from synergy.analysis.kit.measures import Measure, dates_of, is_an_ending, spans
 from synergy.analysis.kit.periods import Periods, day_of, periods
 from synergy.records.findings import SHARE, Curve, Finding, Group
 from synergy.tables.database import Database
@@ -100,7 +100,8 @@ def staying(
         f"WHERE {cut.of(start.sql)} + (_age + 1) * {step} <= DATE '{today}' + 1 "
         "GROUP BY 1, 2 ORDER BY 1, 2"
     )
-    verbs = f"have no {end.name} one {cut.unit} after {start.name}", f"after {{}} {cut.unit}s"
+    state = "are still there" if is_an_ending(end.name) else f"have no {end.name}"
+    verbs = f"{state} one {cut.unit} after {start.name}", f"after {{}} {cut.unit}s"
     return _retention(db.rows(query), cut, start, table.noun, verbs, query)
 
 

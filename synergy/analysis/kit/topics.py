@@ -137,7 +137,7 @@ def _denials(said: set[str]) -> Iterator[str]:
     for text in sorted(sorted(said), key=calm, reverse=True):
         if misses == _PATIENCE or calm(text) < 0.05:
             return
-        is_denial = entailment(text, "The speaker has no problem with it.") > -1
+        is_denial = entailment(text, "The speaker has no problem with it.") > 0
         misses = 0 if is_denial else misses + 1
         yield from [text] * is_denial
 
