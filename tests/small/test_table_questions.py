@@ -56,6 +56,7 @@ tables = pytest.fixture(riders, scope="module")
             len(having(Joined=lambda d: "2024" < d < "2024-04")),
         ),
         ("How many cities are there?", 3),
+        ("How many members are in York, not in Hull or Leeds?", len(having(City="York"))),
         ("How many members did not churn?", len(having(Churn="No"))),
         ("How many members are in neither York nor Hull?", len(having(City="Leeds"))),
         (
@@ -103,6 +104,7 @@ def test_a_question_is_computed(tables, question, expected):
         ("Which cities have an average monthly fee above 15?", "Name the column"),
         ("How many active members took more than 40 rides?", '"active'),
         ("Is churn lower for commuters than for the rest?", "commuters"),
+        ("What is the churn rate by city and helmet?", "no single query"),
         ("How many members are over 30?", "Name the column"),
         ("What is the average city?", "no single query"),
         ("What is the average and total monthly fee?", "at a time"),

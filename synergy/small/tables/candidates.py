@@ -78,6 +78,11 @@ def _is_counted(column: Column, reading: Reading) -> bool:
 def _can_group(column: Column, reading: Reading) -> bool:
     if _is_counted(column, reading) and not reading.says(ORDERS):
         return False
+    # In "by city and helmet" both make groups, and the second is no condition.
+    ends = [max(part.places) + 1 for part in reading.of("column") if part.column == column]
+    joined = [end + 1 for end in ends if reading.question.word(end) in ("and", ",")]
+    if any(part.at in joined for part in reading.of("condition")):
+        return False
     if column.role == "date" or (column.is_number and reading.of("most") and column.role != "id"):
         return False
     if column.role == "measure" and reading.follows(column, ["per"]):

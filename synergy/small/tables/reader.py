@@ -254,5 +254,5 @@ def _why_not(search: Search, ranked: Sequence[Candidate]) -> str:
         return "Name the column that each figure is a value of."
     return (
         "Its words make no single query. Ask for one count, share, total or average at a time, "
-        'and use "or" only between values of one column.'
+        'by one column, and use "or" only between values of one column.'
     )

@@ -86,7 +86,7 @@ def stated_in(reading: Reading) -> list[Stated] | None:
         if before:
             negations = [n for n in negations if n not in before]
             one = replace(one, conditions=(own[0].negated(),))
-        earlier = next((other for other in found if other.column == one.column), None)
+        earlier = next((other for other in found[::-1] if other.column == one.column), None)
         if earlier and (both := _either(earlier, one, gap, reading)):
             found[found.index(earlier)] = both
         elif "or" in gap or (last and last.conditions[0].op == "!=" and gap == {"and"}):
