@@ -12,6 +12,7 @@ from synergy.records import Claim, Prose
 from synergy.report import charts, study_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Draft, Point, Question, line, shortened
+from synergy.text.sentences import sentences
 
 _ROWS = 6
 _UNANSWERED = "The team has not answered this."
@@ -192,7 +193,9 @@ def _without_repeats(memo: Draft, history: ClaimLog) -> None:
     """Members quote the same facts. An answer keeps those that are new, and a finding's gist."""
     seen = {claim.text for claim in memo.lead}
     gists = {
-        f.text: line(f"{study_memo.gist(f)}.", f.key) for f in history.study.findings if f.direction
+        sentences(f.text)[0]: line(f"{study_memo.gist(f)}.", f.key)
+        for f in history.study.findings
+        if f.direction
     }
     for question in memo.questions:
         kept = (gists.get(c.text) if c.text in seen else c for c in question.opening)

@@ -128,6 +128,8 @@ _FINDINGS = 3
 
 async def computed(assignment: Assignment, looked_up: Answer | None, desk: Desk) -> list[str]:
     """The answer to the task and the findings on it, or else its own look-up."""
+    if looked_up and similarity(looked_up.question, assignment.topic) < _BEARS_ON:
+        looked_up = None  # It asks the table what the table can answer, whatever the task.
     asked, own = (
         [source.text for source in answer.sources] if answer and answer.route == "table" else []
         for answer in (await desk.compute(assignment.topic, only_if_plain=True), looked_up)

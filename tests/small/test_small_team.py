@@ -117,3 +117,16 @@ def test_a_hypothesis_that_names_no_action_is_asked_for_again(start, server):
     server.script = script
     (hypothesis,) = start("We rent bikes.", max_turns=1).wait().hypotheses
     assert hypothesis.text.endswith("of riders will renew.")
+
+
+def test_a_finding_that_answers_two_questions_is_given_again_in_short(start, server):
+    def script(call):
+        if call.shape == "Lookup":
+            return {"question": "What is the average engagement in minutes?"}
+        return " act on it" if begun(call) else None
+
+    server.script = script
+    memo = start(phase="learn").wait().memo
+    _, why, _, position, *_ = memo.questions
+    assert why.question.startswith("Why") and "energy savings is lower" in why.answer
+    assert "competitive" in position.question and "engagement" not in position.answer
