@@ -27,6 +27,8 @@ class Column:
     """What every figure in it was written with, such as "%" or "€". 12% is the number 12."""
     doubt: str = ""
     """Why its cells were left as text: the row, the value and the fix. Nothing is guessed."""
+    own_total: float | None = None
+    """The file's total, if it is less than the sum: one user may be in several rows."""
     separator: str = ""
     """What stands between the values, where each cell is a list of them."""
 

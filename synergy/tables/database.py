@@ -227,7 +227,7 @@ class Database:
             query = f"SELECT count({c}), count(DISTINCT {c}), min({c}), max({c}) FROM {table}"
             ((filled, distinct, low, high),) = self.rows(query)
             values = self._commonest(c, table) if distinct <= _FEW_VALUES else ()
-            about = (known.unit, known.doubt, known.separator) if known else ("", "", "")
+            about = (known.unit, known.doubt, known.separator, known.own_total) if known else ()
             column = Column(title, type, position, filled, distinct, values, low, high, *about)
             if isinstance(known, Column):  # Some of the rows mean what all of them do.
                 column = replace(column, **{name: getattr(known, name) for name in _MEANING})

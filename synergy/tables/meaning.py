@@ -29,8 +29,10 @@ _CLEARLY = 0.1
 _CODE = (
     "customer number", "user identifier", "postal code", "product code", "year",
     "order, invoice or ticket number", "account or booking reference",
+    "patient, driver or employee",
 )  # fmt: skip
 _AMOUNT = ("amount of money", "price or cost", "number of visitors", "size, score or duration")
+_RATES = ("rate", "ratio, share or percentage")
 _MONEY = ("amount of money", "price, fee or tax", "revenue, net total or refund")
 _COUNT = ("quantity or number of items", "score, age or duration in days")
 _LEVEL = (
@@ -69,7 +71,11 @@ def _with_role(column: Column, values: Sequence[Any]) -> Column:
     elif _is_id(column, values):
         role = "id"
     elif column.is_number:
-        role = "rate" if column.unit == "%" else "measure"
+        is_a_fraction = (
+            column.type == "DOUBLE" and not column.unit and 0 <= column.low <= column.high <= 1
+        )
+        is_a_rate = is_a_fraction and is_nearer(column.name, _RATES, _AMOUNT)
+        role = "rate" if column.unit == "%" or is_a_rate else "measure"
     elif _are_currencies(column):
         role = "currency"
     else:
@@ -81,7 +87,10 @@ def _with_role(column: Column, values: Sequence[Any]) -> Column:
 def _is_id(column: Column, values: Sequence[Any]) -> bool:
     if column.type not in ("BIGINT", "VARCHAR") or column.unit or not values:
         return False
-    if words(spaced(column.name))[-1:] == ["id"]:
+    said = words(spaced(column.name))
+    if said[1:2] == ["of"] and column.type == "BIGINT":  # As in "Count of Loan ID".
+        return False
+    if said[-1:] == ["id"]:
         return True
     is_varied = column.distinct > MOST_GROUPS or column.distinct >= max(3, column.filled / 4)
     if column.type == "VARCHAR":
@@ -95,7 +104,6 @@ def _is_id(column: Column, values: Sequence[Any]) -> bool:
     is_first = column.position == 0 and is_varied and column.low >= 0
     if is_first and is_rising and column.distinct > max(MOST_GROUPS, 0.5 * column.filled):
         return not is_nearer(column.name, _AMOUNT, _CODE, _CLEARLY)
-    said = words(spaced(column.name))
     is_numbered = is_rising and column.high - column.low + 1 == column.distinct > 2
     if not (is_long or is_first or is_numbered) or any(word.endswith("s") for word in said):
         return False
@@ -284,6 +292,14 @@ def _noun(table: Table, key: Column | None, record: Column | None) -> str:
     return named if named and key and not record and named not in others else "rows"
 
 
+def is_a_summary(table: Table) -> bool:
+    """Its rows are groups, as a column such as "Sum of Hours" shows."""
+    heads = (words(spaced(c.name)) for c in table.columns if c.is_measure)
+    is_summed = any(said[1:2] == ["of"] or said == ["grand", "total"] for said in heads)
+    return is_summed and not table.key and not table.repeated_ids
+
+
 def plural_in_name(table: Table) -> str:
     last = [word for word in words(spaced(PurePath(table.name).stem)) if word.isalpha()][-1:]
-    return "".join(word for word in last if word.endswith("s") and len(word) > 3)
+    plural = "".join(word for word in last if word.endswith("s") and len(word) > 3)
+    return "" if is_a_summary(table) else plural

@@ -24,6 +24,8 @@ def _fault(column: Column, used: set[str]) -> str:
         return f"{column.name} is an id. Count it, and do not add it up."
     if column.currency and column.currency.lower() not in used:
         return f"{column.name} is in several currencies. Group or filter by {column.currency}."
+    if column.own_total:
+        return column.overlap
     if column.measured_by and column.measured_by.lower() not in used:
         return f"{column.name} holds several measures. Group or filter by {column.measured_by}."
     if column.role == "rate" and (ratio := column.ratio):

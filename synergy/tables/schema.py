@@ -43,6 +43,8 @@ class Column:
     doubt: str = ""
     """Why it was left as text."""
     separator: str = ""
+    own_total: float | None = None
+    """The file's total, if it is less than the sum of the rows."""
     role: Role = "label"
     choices: tuple[str, ...] = ()
     """The items that its cells list, the commonest first."""
@@ -152,10 +154,18 @@ class Column:
             yield f"in each row's {self.currency}, so not to be added across them"
         if self.measured_by:
             yield f"a different measure for each {self.measured_by}"
+        if self.own_total:
+            yield f"no sum, as the rows overlap and the total is {figure(self.own_total)}"
         if self.is_level:
             yield "a level, so not to be added across dates"
         if self.per:
             yield f"one value for each {self.per}"
+
+    @property
+    def overlap(self) -> str:
+        """Why it has no sum."""
+        total = figure(self.own_total)
+        return f"{self.name} does not add up, as its rows overlap. The file's own total is {total}."
 
     def has(self, value: object) -> str:
         """The SQL test that a cell is the value, or lists it."""

@@ -105,6 +105,8 @@ def test_a_question_is_computed(tables, question, expected):
         ("How many active members took more than 40 rides?", '"active'),
         ("Is churn lower for commuters than for the rest?", "commuters"),
         ("What is the churn rate by city and helmet?", "no single query"),
+        ("What is the total of rides including student members?", "including"),
+        ("Total rides, leaving out student members", "no single query"),
         ("How many members are over 30?", "Name the column"),
         ("What is the average city?", "no single query"),
         ("What is the average and total monthly fee?", "at a time"),
@@ -246,6 +248,9 @@ STOCK = """day,depot,inventory
 GRID = "size,colour,cost\nBig,Red,10\nBig,Blue,20\nSmall,Red,30\nSmall,Blue,40\n"
 TIPS = "id,tip,currency\nt1,3,Pound\nt2,300,Yen\nt3,4,Pound\n"
 TAPS = "rider,step\n" + "Al Roe,browse\n" * 3 + "Al Roe,booking\nBo Day,browse\nCy Ng,browse\n"
+LOANS = "State,Count of Loan ID\nOverdue,10\nOut,27\nLost,13\n"
+REACH = "Show,Plays,Listeners\nNews,1000,700\nSport,600,500\nArts,300,200\nTotal,1900,950\n"
+BUILDS = "Bug,Release,Release\nB-1,3.2,\nB-2,3.1,3.2\nB-3,3.1,\nB-4,3.1,3.2\n"
 FEES = "id,Fee,Currency\nf1,10,gbp\nf2,900,jpy\nf3,15,gbp\n"
 MAILINGS = "List,Sent,Opens,Open rate\nAll,2000,100,5%\nFans,20,10,50%\nLapsed,480,15,3.1%\n"
 BASKETS = """Ref,Paid sum,Item,Quantity
@@ -266,6 +271,7 @@ REPEATS = "Basket ID,Postage,Item\n" + "71,4,Tea\n71,4,Jam\n72,6,Tea\n72,6,Oats\
         ("claims", CLAIMS, "How many claims were withdrawn?", []),
         ("parcels", PARCELS, "How many senders are there?", ["3"]),
         ("parcels", PARCELS, "What is the average weight per sender?", ["4.67", "2.5", "1", "8"]),
+        ("pupils", GUESTS.replace("returned", "dropped_out"), "What share dropped out?", ["25%"]),
         ("guests", GUESTS, "What share of guests returned?", ["25%"]),
         ("log", VISITS, "What share of visitors made a booking?", ["50%"]),
         ("log", VISITS, "How many visitors never made a booking?", ["2"]),
@@ -296,6 +302,21 @@ REPEATS = "Basket ID,Postage,Item\n" + "71,4,Tea\n71,4,Jam\n72,6,Tea\n72,6,Oats\
             ["1", "3"],
         ),
         ("poll", POLL, "How many replies play only golf?", []),
+        ("loans", LOANS, "How many loans are there?", ["50"]),
+        ("loans", LOANS, "What share of loans are overdue?", ["20%"]),
+        ("hours", "Team,Sum of Hours\nOps,12\nLaw,30\n", "What are the total hours?", ["42"]),
+        ("reach", REACH, "What is the total of plays?", ["1,900"]),
+        ("reach", REACH, "How many listeners are there in total?", []),
+        ("builds", BUILDS, "How many bugs are in release 3.2?", ["3"]),
+        ("gates", "gate,Flights,Delay rate\nA,900,0.1\nB,100,0.5\n", "Delay rate", ["0.14", "0.3"]),
+        ("shifts", "nurse,ward\n14,A\n9,B\n14,B\n40,A\n", "How many nurses are there?", ["3"]),
+        (
+            "log",
+            VISITS.replace("visitor_id", "device_id"),
+            "What share of users made a booking?",
+            ["50%"],
+        ),
+        ("poll", POLL, "At least half of replies play golf.", ["60%"]),
         ("poll", POLL, "What share of replies play golf?", ["60%"]),
         ("poll", POLL, "How many replies play golf and chess?", ["1"]),
         ("poll", POLL, "Number of replies by sports played", ["3", "2", "2"]),

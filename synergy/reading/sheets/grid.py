@@ -25,7 +25,7 @@ from synergy.reading.sheets.outlines import fill_down, flatten
 from synergy.reading.sheets.parts import FOOTNOTE, captions, is_same, tables_in, used_columns
 from synergy.reading.sheets.periods import period
 from synergy.reading.sheets.sums import split_margins, split_sums
-from synergy.reading.sheets.totals import split_totals
+from synergy.reading.sheets.totals import short_totals, split_totals
 
 
 def read_grid(rows: Sequence[Row], origin: Origin) -> Document:
@@ -81,7 +81,10 @@ def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]
     whole = len(used) == used[-1] + 1
     body = [row if whole and len(row.cells) == len(used) else row.only(used) for row in body]
     names = [names[index] if index < len(names) else () for index in used]
-    names, body, around, doubt = _records(names, body, [row.only(used) for row in marked], origin)
+    body, totals = split_totals(body, typed_columns(body), origin)
+    totals = [row.only(used) for row in marked] + totals
+    names, body, around, doubt = _records(names, body, totals, origin)
+    own_totals = short_totals([" ".join(name) for name in names], body, totals)
     names, body, lists = join_lists(names, body, origin)
     # A short caption is all that says what the figures of a cross-tab are.
     caption = (
@@ -95,19 +98,17 @@ def _table(rows: Sequence[Row], origin: Origin) -> tuple[list[Sheet], list[str]]
         own = replace(origin, name=f"{origin.name} other columns".strip()) if number else origin
         listed = [index for index, name in enumerate(columns) if name in lists]
         sheet = make_sheet([" ".join(name) for name in columns], records, own, title, listed)
-        first = replace(sheet.columns[0], doubt=doubt or sheet.columns[0].doubt)
-        sheets.append(replace(sheet, columns=(first, *sheet.columns[1:])))
+        first, *rest = (replace(c, own_total=own_totals.get(c.name)) for c in sheet.columns)
+        sheets.append(replace(sheet, columns=(replace(first, doubt=doubt or first.doubt), *rest)))
     if footer:
         origin.note(f"the text below the table is left out of it ({origin.at(footer)}).")
     return sheets, around + [row.text() for row in footer]
 
 
 def _records(
-    names: list[Name], rows: list[Row], marked: list[Row], origin: Origin
+    names: list[Name], rows: list[Row], totals: list[Row], origin: Origin
 ) -> tuple[list[Name], list[Row], list[str], str]:
     """The columns, the rows that are data, the others as text, and any doubt about the labels."""
-    rows, totals = split_totals(rows, typed_columns(rows), origin)
-    totals = marked + totals
     added, rows, sums = flatten(rows, totals, origin)
     if not sums:
         rows, sums = split_sums(rows, origin, totalled=bool(totals))

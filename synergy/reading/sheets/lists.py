@@ -70,14 +70,17 @@ def _joined(cells: Sequence[str]) -> str:
 
 
 def _is_list(columns: Sequence[Sequence[str]]) -> bool:
-    """Lists are of words, differ in length and name nothing twice."""
+    """Lists are of words or of a few numbers, differ in length and name nothing twice."""
     rows = list(zip(*columns, strict=True))
     lists = [[cell for cell in row if cell] for row in rows]
     values = {cell for cells in lists for cell in cells}
-    if 2 * sum(map(is_label, values)) <= len(values) or all(map(all, rows)):
+    if all(map(all, rows)):
         return False
     packed = all(all(row[: len(cells)]) for row, cells in zip(rows, lists, strict=True))
     shared = sum(len(set(column) - {""}) for column in columns) > len(values)
+    if 2 * sum(map(is_label, values)) <= len(values):  # Such as versions, and not two amounts.
+        is_reused = 2 * len(values) <= sum(map(len, lists))
+        return packed and shared and is_reused and all(len(set(c)) == len(c) for c in lists)
     packed = packed and (len(columns) > 2 or not all(lists))
     return (packed or shared) and all(len(set(cells)) == len(cells) for cells in lists)
 

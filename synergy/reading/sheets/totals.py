@@ -92,6 +92,21 @@ def split_totals(rows: list[Row], typed: set[int], origin: Origin) -> tuple[list
     return kept, totals
 
 
+def short_totals(
+    names: Sequence[str], rows: Sequence[Row], totals: Sequence[Row]
+) -> dict[str, float]:
+    """The counts whose one total lies between their largest row and their sum."""
+    found = {}
+    is_one = len(totals) == 1 and rows and len(totals[0].cells) == len(names)
+    for index, name in enumerate(names if is_one else ()):
+        cells = (figure_of(row.cells[index]) for row in (*totals, *rows))
+        total, *parts = ((cell.point or 0) if cell else 0 for cell in cells)
+        is_a_count = all(value >= 0 and value == int(value) for value in (total, *parts))
+        if is_a_count and max(parts) < total < sum(parts) - len(parts) / 2:
+            found[name] = total
+    return found
+
+
 def _adds_up(
     row: Row, group: Sequence[Row], typed: set[int], least: int, mean: bool = False
 ) -> bool:

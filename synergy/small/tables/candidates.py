@@ -85,6 +85,9 @@ def _can_group(column: Column, reading: Reading) -> bool:
         return False
     if column.role == "date" or (column.is_number and reading.of("most") and column.role != "id"):
         return False
+    is_in_passing = all(p.match == "part" for p in reading.parts if p.column == column)
+    if is_in_passing and len(column.name.split()) > 3 and not reading.follows(column, GROUPING):
+        return False
     if column.role == "measure" and reading.follows(column, ["per"]):
         return False
     if column.role in ("label", "choices", "currency") and yes_and_no(column)[0] is None:

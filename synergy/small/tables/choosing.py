@@ -17,7 +17,7 @@ from synergy.small.tables.question import GROUPING, ORDERS, Question, is_plain
 from synergy.small.tables.reading import Reading
 from synergy.small.tables.shares import usual_part
 from synergy.small.tables.spelling import spelled
-from synergy.small.tables.wording import as_question, noun_of, spoken
+from synergy.small.tables.wording import as_question, having, noun_of, spoken
 from synergy.tables.database import Database
 from synergy.tables.schema import Column, Table
 from synergy.text.words import AUXILIARIES
@@ -27,6 +27,7 @@ _MOST_QUERIES = 40
 _ROUNDS = 3
 _KEPT = 2
 _LONGEST = 40
+_UNDONE = ("left out", "subtracted")
 _BEFORE_A_NOUN = ("a", "an", "the", "of", "per", "each", "average", "total")
 # In the entailer's log odds.
 _SPELLED = 2.0
@@ -39,6 +40,7 @@ _GUESSED = 1.5
 """What each part that is taken by its meaning costs."""
 _COVERED = 1.0
 _ASKED = -1.5
+_ALL_COUNT = -1.0
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,9 @@ class Candidate:
     def fits(self) -> bool:
         """A word that it does not spell must add nothing to what it and the other words say."""
         question, doubted = self.reading.question, self.doubted
+        is_loose = doubted or any(part.match == "part" for part in self.reading.of("condition"))
+        if is_loose and any(map(self._is_undone, self.query.where)):
+            return False
         if not (doubted or self.guessed):
             return True
         modifiers = (n for n in unread(self.reading) if n + 1 in self.reading.rows)
@@ -96,6 +101,17 @@ class Candidate:
         rest = " ".join(question.word(n) for n in question.places if n not in doubted)
         covers = max(self.covers, entailment(f"{self.worded} {rest}?", question.text))
         return covers >= _COVERED and all(map(self._is_meant, self.guessed))
+
+    def _is_undone(self, condition: Condition) -> bool:
+        """As by "leaving out" or "including", though those rows are then what is spoken of."""
+        if condition.op != "=" or condition.column == self.query.by:
+            return False
+        asked, those = self.reading.question.text, having([condition], {})
+        is_left_out = any(
+            entailment(asked, f"Those with {those} are {how}.") > 0 for how in _UNDONE
+        )
+        all_count = f"This is about all of them, with or without {those}."
+        return is_left_out or entailment(asked, all_count) > _ALL_COUNT
 
     def _is_meant(self, guess: Part) -> bool:
         """The question says as much with the table's word in place of its own."""

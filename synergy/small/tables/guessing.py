@@ -13,6 +13,7 @@ from synergy.small.tables.question import (
 )
 from synergy.small.tables.wording import spoken
 from synergy.tables.database import Database
+from synergy.tables.meaning import is_a_summary
 from synergy.tables.results import as_text
 from synergy.tables.schema import Column, Table
 from synergy.text.words import spaced, stem
@@ -33,6 +34,8 @@ def nouns_among(
     question: Question, places: Sequence[int], table: Table, db: Database
 ) -> list[Part]:
     """The words among these that may be what the rows are, as "riders" for members. Best first."""
+    if is_a_summary(table):
+        return []
     places = [n for n in places if not _values_like(question.word(n), table.columns, _IS_A_VALUE)]
     said = {n: question.word(n).removesuffix("s") + "s" for n in places}
     if table.noun == "rows":

@@ -19,6 +19,7 @@ Match = Literal["whole", "part", "meaning"]
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 _MOST_DATES = 4
+_SHORT_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def readings_of(
         had += [had[0].negated()] * (match == "meaning")
     elif no is not None:
         had = [Condition(column, "!=", (no,))]
+    elif match == "part" and len(column.name.split()) > _SHORT_NAME:
+        had = []  # One word of a survey's question says nothing of its being answered.
     elif before & NEGATING or (question.word(start - 1) in ("a", "an", "any") and not has_figure):
         if column.role == "measure" and column.low == 0:
             had = [Condition(column, ">", (0,))]

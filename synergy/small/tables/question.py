@@ -117,8 +117,8 @@ def is_plain(word: str) -> bool:
 
 class Question:
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.words = words_of(text)
+        self.text = re.sub(r"\bhalf of\b", "50% of", text, flags=re.I)
+        self.words = words_of(self.text)
         self.places = range(len(self.words))
         is_open = bool({"what", "which", "how", "who"} & {word.text for word in self.words})
         self.is_claim = not is_open or self.word(0) in AUXILIARIES

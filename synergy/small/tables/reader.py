@@ -55,7 +55,11 @@ class TypedTableReader(TableReader):
             [c for search in searches for c in search.ranked(guessing=False)], db, _FAR
         )
         is_plain = all(not (one.candidate.doubted or one.candidate.guessed) for one in found)
-        return _answer(question, found) if len(found) == 1 and is_plain else None
+        return (
+            _answer(question, found)
+            if len(found) == 1 and is_plain and not _overlap(found[0].result)
+            else None
+        )
 
     async def answer(self, question: str, db: Database, model: Gateway) -> Answer | None:
         if not questions.nearest_tables(question, db.whole) and not _asks_for_a_figure(question):
@@ -65,6 +69,8 @@ class TypedTableReader(TableReader):
             return why
         ranked = await asyncio.to_thread(lambda: [c for s in searches for c in s.ranked()])
         if found := await asyncio.to_thread(_computed, ranked, db):
+            if reason := _overlap(found[0].result):
+                return questions.declined(question, found[0].table, reason)
             return _answer(question, await _chosen(question, found, model))
         is_comparison = any(candidate.reading.compares for candidate in ranked)
         if not (_asks_for_a_figure(question) or (is_comparison and searches[0].spelled)):
@@ -92,9 +98,10 @@ def _searches(question: str, db: Database) -> list[Search]:
 
 def _drivers(question: str, table: Table, db: Database) -> Answer | None:
     """For a question on what lies behind one measure, with no condition on the rows."""
-    if _asks_for_a_figure(question) and Question(question).word(0) == "how":
+    said = {word.text for word in Question(question).words}
+    if said & STATISTICS.keys() - {"likely", "rate", "rates"}:
         return None
-    if all(entailment(question, said) < _ASKS_WHY for said in _WHY):
+    if all(entailment(question, why) < _ASKS_WHY for why in _WHY):
         return None
     outcomes = [column for column in table.columns if column.is_measure][:_MOST_OUTCOMES]
     asked = {
@@ -132,6 +139,12 @@ def _computed(
             continue
         found.setdefault(result.figures, _Computed(candidate, result))
     return list(found.values())
+
+
+def _overlap(result: Result) -> str:
+    column, is_added = result.query.column, result.query.statistic in ("sum", "share")
+    is_of_several = any(group.rows > 1 for group in result.groups)
+    return column.overlap if column and column.own_total and is_added and is_of_several else ""
 
 
 def _is_left_open(best: Candidate, other: Candidate) -> bool:
@@ -245,12 +258,12 @@ def _notes(one: _Computed) -> Iterator[str]:
 
 def _why_not(search: Search, ranked: Sequence[Candidate]) -> str:
     for column in (part.column for part in search.parts if part.column and part.column.doubt):
-        return f"{column.name} is not a column of numbers. {column.doubt}"
+        return f"{column.name} is unclear. {column.doubt}"
     best = max(ranked, key=lambda candidate: candidate.score, default=None)
     places = best.doubted if best else search.strange
     if places := [n for n in places if best or not is_figure(search.question, n)]:
         return f'No column or value fits "{" ".join(map(search.question.word, places))}".'
-    if best:
+    if best and any(part.match == "meaning" for part in best.reading.parts):
         return "Name the column that each figure is a value of."
     return (
         "Its words make no single query. Ask for one count, share, total or average at a time, "

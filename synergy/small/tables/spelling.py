@@ -22,7 +22,7 @@ from synergy.small.tables.question import (
 )
 from synergy.small.tables.wording import spoken
 from synergy.tables.database import Database
-from synergy.tables.meaning import named_by, plural_in_name
+from synergy.tables.meaning import is_a_summary, named_by, plural_in_name
 from synergy.tables.schema import Column, Table, literal
 from synergy.text.words import WORD, stem
 
@@ -72,7 +72,7 @@ def _by_file(question: Question, table: Table) -> Iterator[Part]:
         if not own or is_plain(word.text) or (word.value is not None and has_dates):
             continue
         if len(own) == len(names):
-            yield Part("noun", frozenset([n]), "part")
+            yield from [Part("noun", frozenset([n]), "part")] * (not is_a_summary(table))
         else:
             condition = Condition(table.columns[0], "=", tuple(own))
             yield Part("condition", frozenset([n]), "whole", condition.column, (condition,))
@@ -119,7 +119,7 @@ def _named(question: Question, column: Column, table: Table) -> Iterator[Part]:
         is_whole = said >= telling or len(said & telling) > 1 or bool(said - {w.stem for w in own})
         is_last = is_plain(question.word(run[-1] + 1) or "the")
         is_rows = said == {stem(table.noun)} and (question.word(run[0])[-1] == "s" or not is_last)
-        is_aside = is_rows or all(_is_unit(question, n) for n in run)
+        is_aside = is_rows or (not is_whole and all(_is_unit(question, n) for n in run))
         if is_aside and len(run) < len(own) and column.role != "id":
             continue
         if column.role != "prose" and (is_whole or (is_telling and not is_aside)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synergy.models.embedder import similarity
+from synergy.models.embedder import is_nearer, similarity
 from synergy.small.tables.bounds import unit_of
 from synergy.small.tables.parts import names_the_rows
 from synergy.small.tables.query import Statistic, yes_and_no
@@ -10,6 +10,7 @@ from synergy.small.tables.question import GROUPING, ORDERS, STATISTICS, words_of
 from synergy.small.tables.reading import Reading, Stated
 from synergy.tables.meaning import plural_in_name
 from synergy.tables.schema import Column
+from synergy.text.words import AUXILIARIES
 
 _SAME = 0.48
 """Cosine similarity under MiniLM."""
@@ -62,8 +63,10 @@ def _of_rows(
     is_listed = word(0) in ("which", "who", "list") and reading.table.key
     if is_listed and not (_extreme(reading) or reading.compares):
         return ["list"]
-    has_flag = any(yes_and_no(one.column)[0] is not None for one in stated)
-    return ["share"] if has_flag else ["count"]
+    if any(yes_and_no(one.column)[0] is not None for one in stated):
+        return ["share"]
+    # "The fee is over 5" asks for no count.
+    return [] if reading.question.is_claim and reading.says(AUXILIARIES) else ["count"]
 
 
 def _of_numbers(reading: Reading, asked: list[Statistic], column: Column) -> list[Statistic]:
@@ -81,7 +84,7 @@ def _of_numbers(reading: Reading, asked: list[Statistic], column: Column) -> lis
         # "How many rooms" adds up the column rooms, but counts the values of the column room.
         said = {reading.question.word(max(p.places)) for p in reading.parts if p.column == column}
         is_numbered = f"{words_of(column.name)[-1].text}s" in said and column.type == "BIGINT"
-        return ["distinct", "sum"] if is_numbered else ["sum"]
+        return ["distinct"] if is_numbered and not _is_a_quantity(column) else ["sum"]
     if asked:
         return asked[:1] * (asked[0] != "share" or reading.follows(column, STATISTICS))
     if "nps" in (word.text for word in words_of(column.name)):
@@ -120,6 +123,8 @@ def countings(
         return [(table.column(table.record), None), *[(None, None)] * (not is_named)]
     is_named |= any(word.text in ("rows", "records") for word in reading.question.words)
     is_log = not (over or measured or is_named or table.key)
+    if is_log and table.repeated_ids and any(_are_people(w.text) for w in reading.question.words):
+        return [(table.repeated_ids[0], None)]
     if is_log and statistic in ("count", "share"):
         sold = [c for c in table.columns if statistic == "count" and _is_a_quantity(c)]
         weights: list[Column | None] = [*sold] if sold else [reading.weight]
@@ -128,6 +133,13 @@ def countings(
     if statistic == "count" and not (over or reading.weight or is_named):
         return [(None, None), *((None, c) for c in table.columns if _is_a_quantity(c))]
     return [(over, None if over else reading.weight)]
+
+
+def _are_people(word: str) -> bool:
+    is_plural = word.endswith("s") or word == "people"
+    return is_plural and is_nearer(
+        word, ["people", "users", "customers"], ["events", "orders"], 0.3
+    )
 
 
 def _is_a_quantity(column: Column) -> bool:

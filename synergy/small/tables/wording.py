@@ -38,11 +38,11 @@ def as_question(
     query: Query, noun: str, names: Mapping[Column | Condition, str], *, compares: bool
 ) -> str:
     """Such as: What is the average price of orders with region North?"""
-    having, column = _having(query.where, names), spoken(query.column) if query.column else ""
-    rows = f"{noun} with {having}" if having else noun
+    tests, column = having(query.where, names), spoken(query.column) if query.column else ""
+    rows = f"{noun} with {tests}" if tests else noun
     if query.statistic == "share":
         whole = f"the {column} of {rows} is from those that" if column else rows
-        what = f"share of {whole} have {_having(query.outcome, names)}"
+        what = f"share of {whole} have {having(query.outcome, names)}"
     elif query.statistic in ("count", "list"):
         what = f"number of {rows}"
     elif query.statistic == "distinct":
@@ -69,11 +69,11 @@ def as_question(
         return f"What {what}{each}?"
     if query.statistic in ("count", "list"):
         opening = "How many" if query.statistic == "count" else "Which"
-        return f"{opening} {noun} {f'have {having}' if having else 'are there'}{each}?"
+        return f"{opening} {noun} {f'have {tests}' if tests else 'are there'}{each}?"
     return f"What is the {what}{each}?"
 
 
-def _having(conditions: Sequence[Condition], names: Mapping[Column | Condition, str]) -> str:
+def having(conditions: Sequence[Condition], names: Mapping[Column | Condition, str]) -> str:
     def one(condition: Condition) -> str:
         name = names.get(condition.column) or spoken(condition.column)
         yes, no = yes_and_no(condition.column)
