@@ -13,7 +13,7 @@ from synergy.small.tables.candidates import queries
 from synergy.small.tables.guessing import NEAR, by_meaning, nouns_among
 from synergy.small.tables.parts import PERIODS, Part, with_durations
 from synergy.small.tables.query import Condition, Query
-from synergy.small.tables.question import GROUPING, ORDERS, Question, is_plain
+from synergy.small.tables.question import GROUPING, ORDERS, STATISTICS, Question, is_plain
 from synergy.small.tables.reading import Reading
 from synergy.small.tables.shares import usual_part
 from synergy.small.tables.spelling import spelled
@@ -27,7 +27,6 @@ _MOST_QUERIES = 40
 _ROUNDS = 3
 _KEPT = 2
 _LONGEST = 40
-_UNDONE = ("left out", "subtracted")
 _BEFORE_A_NOUN = ("a", "an", "the", "of", "per", "each", "average", "total")
 # In the entailer's log odds.
 _SPELLED = 2.0
@@ -40,6 +39,7 @@ _GUESSED = 1.5
 """What each part that is taken by its meaning costs."""
 _COVERED = 1.0
 _ASKED = -1.5
+_MORE_SO = 2.0
 _ALL_COUNT = -1.0
 
 
@@ -91,7 +91,7 @@ class Candidate:
         """A word that it does not spell must add nothing to what it and the other words say."""
         question, doubted = self.reading.question, self.doubted
         is_loose = doubted or any(part.match == "part" for part in self.reading.of("condition"))
-        if is_loose and any(map(self._is_undone, self.query.where)):
+        if is_loose and any(map(self._is_undone, self.reading.of("condition"))):
             return False
         if not (doubted or self.guessed):
             return True
@@ -102,16 +102,20 @@ class Candidate:
         covers = max(self.covers, entailment(f"{self.worded} {rest}?", question.text))
         return covers >= _COVERED and all(map(self._is_meant, self.guessed))
 
-    def _is_undone(self, condition: Condition) -> bool:
-        """As by "leaving out" or "including", though those rows are then what is spoken of."""
-        if condition.op != "=" or condition.column == self.query.by:
+    def _is_undone(self, part: Part) -> bool:
+        """As by "leaving out" or "including": the words around it turn a condition round."""
+        condition, question = part.value[0], self.reading.question
+        if part.match != "whole" or condition.op != "=" or condition not in self.query.where:
             return False
-        asked, those = self.reading.question.text, having([condition], {})
-        is_left_out = any(
-            entailment(asked, f"Those with {those} are {how}.") > 0 for how in _UNDONE
-        )
+        sure = {n for other in self.reading.parts if other.match == "whole" for n in other.places}
+        kept = (n for n in question.places if n in sure or question.word(n) in STATISTICS)
+        bare, those = " ".join(map(question.word, kept)), having([condition], {})
+        left_out = (f"Those with {those} are {how}." for how in ("left out", "subtracted"))
         all_count = f"This is about all of them, with or without {those}."
-        return is_left_out or entailment(asked, all_count) > _ALL_COUNT
+        return entailment(question.text, all_count) > _ALL_COUNT or any(
+            entailment(question.text, said) > max(0, entailment(bare, said) + _MORE_SO)
+            for said in left_out
+        )
 
     def _is_meant(self, guess: Part) -> bool:
         """The question says as much with the table's word in place of its own."""
