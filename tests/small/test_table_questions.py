@@ -102,7 +102,6 @@ def test_a_question_is_computed(tables, question, expected):
         ("How many paying members are there?", '"paying"'),
         ("How many members joined between November and February?", "no single query"),
         ("Which cities have an average monthly fee above 15?", "Name the column"),
-        ("How many active members took more than 40 rides?", '"active'),
         ("Is churn lower for commuters than for the rest?", "commuters"),
         ("What is the churn rate by city and helmet?", "no single query"),
         ("What is the total of rides including student members?", "including"),
@@ -267,6 +266,7 @@ REPEATS = "Basket ID,Postage,Item\n" + "71,4,Tea\n71,4,Jam\n72,6,Tea\n72,6,Oats\
     ("name", "table", "question", "figures"),
     [
         ("claims", CLAIMS, "How many claims are paid?", ["2"]),
+        ("claims", CLAIMS, "How many valid claims are paid?", []),
         ("claims", CLAIMS, "How many claims were used?", ["1"]),
         ("claims", CLAIMS, "How many claims were withdrawn?", []),
         ("parcels", PARCELS, "How many senders are there?", ["3"]),
