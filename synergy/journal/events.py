@@ -218,7 +218,7 @@ class Profiled(Record):
 
 
 class Surveyed(Record):
-    """What the tables show on a member's topic: groups that differ, two by two."""
+    """Groups that differ on a member's topic. Nothing writes it, but stored runs hold it."""
 
     type: Literal["surveyed"] = "surveyed"
     turn: int
