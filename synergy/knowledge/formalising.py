@@ -6,7 +6,7 @@ from itertools import islice
 
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.views import ClaimLog
-from synergy.knowledge.rulebook import Rulebook
+from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic import ordering, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
@@ -23,9 +23,9 @@ _LISTED = 30
 
 
 class Formaliser:
-    def __init__(self, history: ClaimLog, rulebook: Rulebook) -> None:
+    def __init__(self, history: ClaimLog, index: RuleIndex) -> None:
         self._history = history
-        self._rulebook = rulebook
+        self._index = index
         self._terms: dict[str, frozenset[str]] = {}
         self._by_term: dict[str, dict[str, None]] = defaultdict(dict)
         self._sourced_by_term: dict[str, dict[str, None]] = defaultdict(dict)
@@ -38,7 +38,7 @@ class Formaliser:
         self._catch_up()
         waiting = [claim for claim in claims if self._is_untried(claim)]
         texts = list(dict.fromkeys(c.text for c in waiting if c.text not in self._done))
-        found = await model.part(Translator).passages(texts, model, self._rulebook.vocabulary)
+        found = await model.part(Translator).passages(texts, model, self._index.vocabulary)
         for text, (parts, reason) in zip(texts, found, strict=True):
             lines = tuple(map(written, parts))
             self._done[text] = Formalised(claim="", logic=lines, reason=reason or None)

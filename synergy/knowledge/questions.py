@@ -17,7 +17,7 @@ from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
-from synergy.knowledge.rulebook import Rulebook
+from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.notation import parse_query, written
 from synergy.logic.proof import contradictions
 from synergy.logic.sandbox import POOL
@@ -57,21 +57,21 @@ class Knowledge:
         self.sandbox = POOL
         self._history, self._settings = history, settings
         self._searched = 0
-        self._rulebook = Rulebook(history, self.sandbox)
-        self.formaliser = Formaliser(history, self._rulebook)
-        self.reasoner = Reasoner(history, self.graph, self._rulebook, self.sandbox)
+        self._index = RuleIndex(history, self.sandbox)
+        self.formaliser = Formaliser(history, self._index)
+        self.reasoner = Reasoner(history, self.graph, self._index, self.sandbox)
         self.recall = Recall(history, self.graph)
 
     def close(self) -> None:
         self.graph.close()
 
     def knows_of(self, literal: Literal) -> bool:
-        return literal.relation in self._rulebook.vocabulary.predicates
+        return literal.relation in self._index.vocabulary.predicates
 
     def has_rules(self, viewer: str, model: Gateway) -> bool:
         """The user's own: in logic already, or among the sentences that it was given."""
         given = (source.text for source in self._history.known_to(viewer))
-        return self._rulebook.has_rules or any(map(model.part(Translator).looks_like_rule, given))
+        return self._index.has_rules or any(map(model.part(Translator).looks_like_rule, given))
 
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""
@@ -95,7 +95,7 @@ class Knowledge:
             if not query:
                 translator.check_question(question, model)
             notes += await self.formaliser.formalise_around(question, model, viewer, translations)
-            vocabulary = self._rulebook.vocabulary
+            vocabulary = self._index.vocabulary
             if query:
                 query = replace(query, literals=tuple(map(vocabulary.named, query.literals)))
             else:
@@ -122,7 +122,7 @@ class Knowledge:
         self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int
     ) -> None:
         """Put into logic the claims that a rule or a rival claim needs, and look for conflicts."""
-        history, chosen, has_rules = self._history, list[Claim](), self._rulebook.has_rules
+        history, chosen, has_rules = self._history, list[Claim](), self._index.has_rules
         for claims in replies:
             own = [history.claims[claim.id] for claim in claims if self._is_open(claim)]
             rivals = {claim: self._rivals(claim) for claim in own}
@@ -180,7 +180,7 @@ class Knowledge:
     def _as_logic(self, question: str) -> Query | None:
         with suppress(LogicError):
             query = parse_query(question.strip().rstrip("?."))
-            known = self._rulebook.vocabulary.predicates
+            known = self._index.vocabulary.predicates
             if all(literal.args or literal.relation in known for literal in query.literals):
                 return query
         return None

@@ -8,7 +8,7 @@ from synergy.journal.views import ClaimLog
 from synergy.knowledge import wording
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.relevance import MAX_FACTS, Relevant
-from synergy.knowledge.rulebook import Rulebook
+from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.missing import missing, unify
 from synergy.logic.names import is_variable
 from synergy.logic.proof import Outcome, Step, contradictions, prove
@@ -19,27 +19,27 @@ from synergy.records import USER, Answer, Claim
 
 class Reasoner:
     def __init__(
-        self, history: ClaimLog, graph: ClaimGraph, rulebook: Rulebook, sandbox: Sandbox
+        self, history: ClaimLog, graph: ClaimGraph, index: RuleIndex, sandbox: Sandbox
     ) -> None:
         self._history, self._graph = history, graph
-        self._rulebook, self._sandbox = rulebook, sandbox
+        self._index, self._sandbox = index, sandbox
 
     def look_up(self, question: str, query: Query, viewer: str, enough: int) -> Answer | None:
         """The answer, if enough plain facts state it and no rule or dispute touches it."""
         if query.joint != "&" or (query.variables and query.literals[1:]):
             return None
-        relevant = Relevant(self._graph, self._rulebook, viewer)
+        relevant = Relevant(self._graph, self._index, viewer)
         steps: list[Step] = []
         claims: list[Claim] = []
         names: list[str] = []
         is_true = True
         for literal in query.literals:
-            if literal.comparison or self._rulebook.decides(literal, viewer):
+            if literal.comparison or self._index.decides(literal, viewer):
                 return None
             stated = [
                 (self._history.claims[id], said)
                 for id in dict.fromkeys(fact.claim for fact in relevant.facts(literal))
-                for said in _facts(self._rulebook.premise(id))
+                for said in _facts(self._index.premise(id))
                 if said.relation == literal.relation and unify(literal.args, said.args) is not None
             ]
             senses = {(said.negated, said.comparison) for _, said in stated}
@@ -86,7 +86,7 @@ class Reasoner:
 
     async def find_conflicts(self, ids: Sequence[str]) -> None:
         """Among what everyone may see, around these claims."""
-        parts = [part for id in ids for part in self._rulebook.premise(id)]
+        parts = [part for id in ids for part in self._index.premise(id)]
         goals = [lit for part in parts if isinstance(part, Statement) for lit in part.literals]
         for rule in (part for part in parts if isinstance(part, AspRule)):
             goals += rule.patterns
@@ -107,7 +107,7 @@ class Reasoner:
         return answer.model_copy(update={"sources": tuple(self._history.sources[s] for s in cited)})
 
     def _gathered(self, goals: Sequence[Literal], viewer: str, together: bool = False) -> Relevant:
-        relevant = Relevant(self._graph, self._rulebook, viewer)
+        relevant = Relevant(self._graph, self._index, viewer)
         relevant.gather(goals, together)
         return relevant
 
@@ -118,10 +118,10 @@ class Reasoner:
         history = self._history
         found = (history.claims[id] for id in sorted(relevant.claims, key=history.place))
         claims = list(filter(counts, found))
-        premises = [self._rulebook.premise(claim.id) for claim in claims]
+        premises = [self._index.premise(claim.id) for claim in claims]
         # What a name says of its bearer comes in with the claim that has the name, or not at all.
         left_out = (
-            self._rulebook.premise(id) for id in relevant.claims if not counts(history.claims[id])
+            self._index.premise(id) for id in relevant.claims if not counts(history.claims[id])
         )
         strangers = _subjects(left_out) - _subjects(premises)
         links = [(link,) for link in relevant.links if not _subjects([(link,)]) & strangers]

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from synergy.knowledge.graph import ClaimGraph
-from synergy.knowledge.rulebook import Rulebook
+from synergy.knowledge.rule_index import RuleIndex
 from synergy.knowledge.stores.store import ORDER, Fact, filed_under
 from synergy.logic.missing import unify
 from synergy.logic.names import is_variable
@@ -22,12 +22,12 @@ _FEW = 25
 class Relevant:
     """Works back from the goals through the rules that conclude them, binding names as it goes."""
 
-    def __init__(self, graph: ClaimGraph, rulebook: Rulebook, viewer: str) -> None:
+    def __init__(self, graph: ClaimGraph, index: RuleIndex, viewer: str) -> None:
         self.claims: dict[str, None] = {}
         self.links: dict[Statement, None] = {}
         """What the words themselves say."""
         self.cut = False
-        self._graph, self._rulebook, self._viewer = graph, rulebook, viewer
+        self._graph, self._index, self._viewer = graph, index, viewer
         self._seen: set[tuple[str, tuple[str, ...]]] = set()
         self._subjects: dict[str, list[Fact]] = {}
         self._programs: set[str] = set()
@@ -49,10 +49,10 @@ class Relevant:
             for literal in rule.literals:
                 self._follow(literal.bound(binding), is_needed=False)
         self.cut = cut
-        stated = (part for id in self.claims for part in self._rulebook.premise(id))
+        stated = (part for id in self.claims for part in self._index.premise(id))
         literals = [lit for part in stated if isinstance(part, Statement) for lit in part.literals]
         for subject in dict.fromkeys(n for lit in (*goals, *literals) for n in lit.things[:1]):
-            for kind in () if is_variable(subject) else self._rulebook.vocabulary.kinds(subject):
+            for kind in () if is_variable(subject) else self._index.vocabulary.kinds(subject):
                 self.links[Statement((kind,))] = None
 
     def facts(self, literal: Literal, most: int = MAX_FACTS) -> list[Fact]:
@@ -93,7 +93,7 @@ class Relevant:
             self.claims[fact.claim] = None
             if fact.predicate == ORDER:  # An order reaches everything that it names.
                 self._needed += (Literal(OUTRANKS, (name, "Y", "Z")) for name in fact.args)
-        for id, rule in self._rulebook.mentioning(literal, self._viewer):
+        for id, rule in self._index.mentioning(literal, self._viewer):
             if isinstance(rule, AspRule):
                 self._needed += self._program(id, rule) if is_needed else ()
                 continue
@@ -111,7 +111,7 @@ class Relevant:
         if id in self._programs:
             return ()
         if not self._programs:
-            self.claims |= dict.fromkeys(d for d, _ in self._rulebook.definitions(self._viewer))
+            self.claims |= dict.fromkeys(d for d, _ in self._index.definitions(self._viewer))
         self._programs.add(id)
         self.claims[id] = None
         return rule.patterns
@@ -122,7 +122,7 @@ class Relevant:
             literal
             for literal in literals[: len(rule.conditions)]
             if 0 < len(literal.variables) < len(literal.args)
-            and not self._rulebook.decides(literal, self._viewer)
+            and not self._index.decides(literal, self._viewer)
         ]
         if not joins:
             yield from literals

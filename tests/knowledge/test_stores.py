@@ -16,7 +16,7 @@ from synergy.knowledge import graph as graphs
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.relevance import Relevant
-from synergy.knowledge.rulebook import Rulebook
+from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.notation import parse_query
 from synergy.logic.proof import contradictions, prove
 from synergy.logic.statements import Query
@@ -88,7 +88,7 @@ def test_each_engine_gives_the_verdict_of_the_whole_theory(engine, sandbox, stat
     assume(not contradictions([(statement,) for statement in theory], sandbox))
     history = owned(*(claim(str(n), str(statement)) for n, statement in enumerate(theory)))
     with opened(history) as graph:
-        relevant = Relevant(graph, Rulebook(history, sandbox), "")
+        relevant = Relevant(graph, RuleIndex(history, sandbox), "")
         relevant.gather([goal])
     part = [(theory[n],) for n in sorted(map(int, relevant.claims))]
     whole = prove([(statement,) for statement in theory], Query((goal,)), sandbox)
@@ -100,7 +100,7 @@ def test_only_the_relevant_part_reaches_the_solver(engine, sandbox):
     lines += [f"assigned_to(t{n}, ann)" for n in range(1000)]
     history = owned(*(claim(str(n), line, text="") for n, line in enumerate(lines)))
     with closing(Knowledge(history, synergy.Settings.load())) as knowledge:
-        relevant = Relevant(knowledge.graph, Rulebook(history, sandbox), "")
+        relevant = Relevant(knowledge.graph, RuleIndex(history, sandbox), "")
         relevant.gather(parse_query("blocked(t7)").literals)
         answer = asyncio.run(knowledge.reasoner.solve("", parse_query("blocked(t7)")))
     assert answer.verdict == "true" and len(relevant.claims) < 200 and "2" not in relevant.claims

@@ -16,7 +16,7 @@ Entry = tuple[str, Statement | AspRule]
 """A claim's id, or nothing for what the words themselves say, and one of its rules."""
 
 
-class Rulebook:
+class RuleIndex:
     def __init__(self, history: ClaimLog, sandbox: Sandbox) -> None:
         self._history = history
         self._sandbox = sandbox
