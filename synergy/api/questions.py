@@ -12,6 +12,7 @@ from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway, part_for
+from synergy.api.supposing import add_suppositions
 from synergy.citations.checking import ReplyChecker
 from synergy.errors import InputError
 from synergy.files import as_typed
@@ -44,6 +45,7 @@ def ask(
     run: str | None = None,
     facts: Sequence[str | Path] = (),
     docs: Sequence[str | Path] = (),
+    suppose: Sequence[str] = (),
     settings: Settings | None = None,
 ) -> Answer:
     """Answer from tables, from a run's claims and files of facts, or else from documents.
@@ -53,6 +55,8 @@ def ask(
         run: The id of a run whose claims and documents are used. The run is not changed.
         facts: Files of facts and rules, as sentences or .lp.
         docs: Files and folders of documents and tables, beside what was ingested.
+        suppose: Facts that hold for this question only, as sentences or in the logic's notation.
+            Each replaces what it contradicts. Nothing is stored.
         settings: The workspace and services to use. None means `Settings.load()`.
     """
     settings = settings or Settings.load()
@@ -65,6 +69,7 @@ def ask(
         stated.add_file(Path(file).expanduser())
     sources = [source.model_copy(update={"run": history.run}) for source in stated.sources]
     history.record(Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
+    add_suppositions(many(suppose), history)
     with closing(Sandbox()) as sandbox:
         for program in stated.programs:
             history.record(program_claims(program, history.run, sandbox))

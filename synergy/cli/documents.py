@@ -48,6 +48,9 @@ def ingest(as_json: bool, **options: Any) -> None:
 @click.option("--run", metavar="ID", help="Answer from this run's claims.")
 @facts_option
 @docs_option
+@click.option(
+    "--suppose", multiple=True, metavar="TEXT", help="Answer as if this held. Nothing is stored."
+)
 @model_options
 @guarded
 def ask(question: str, settings: synergy.Settings, as_json: bool, **options: Any) -> None:

@@ -26,6 +26,8 @@ ASSUMED = " (assumed)"
 CONTRADICTED = " (contradicted)"
 USER = "user"
 """The author of everything that the team was given."""
+SUPPOSED = "supposed"
+"""The author of what holds for one question only, and is never stored."""
 
 
 def unmarked(text: str) -> str:
