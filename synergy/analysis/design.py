@@ -14,7 +14,7 @@ from synergy.tables.database import Database
 from synergy.tables.schema import MOST_GROUPS, Column, Table, listed, squeezed
 from synergy.text.numbers import read_number
 
-_MIN_GAIN = "2%"
+MIN_GAIN = "2%"
 _MOST_OTHERS = 8
 _MOST_METRICS = 40
 
@@ -169,7 +169,7 @@ def resolve(design: Design, db: Database, where: str = "") -> Experiment:
         pre=named["pre"],
         within=tuple(within),
         margin=Amount.read(design.margin, "--margin") if design.margin else None,
-        min_gain=Amount.read(design.min_gain or _MIN_GAIN, "--min-gain"),
+        min_gain=Amount.read(design.min_gain or MIN_GAIN, "--min-gain"),
     )
 
 
@@ -187,7 +187,7 @@ def check_named(design: Design, db: Database) -> None:
     for typed in filter(None, (design.weight, design.pre, design.unit, *design.within)):
         next((table for table in tables if table.find(typed)), tables[0]).column(typed)
     for flag, typed in (("--margin", design.margin), ("--min-gain", design.min_gain)):
-        Amount.read(typed or _MIN_GAIN, flag)
+        Amount.read(typed or MIN_GAIN, flag)
 
 
 def _check_arms(by: Column, table: Table) -> None:

@@ -12,6 +12,7 @@ from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.citations.model_judge import ClaimJudge, EncoderOnly, ModelJudge
 from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
+from synergy.decisions.supposing.reading import ModelSuppositionReader, SuppositionReader
 from synergy.decisions.targets import TargetReader
 from synergy.journal.views import Account
 from synergy.logic.model_translator import ModelTranslator
@@ -31,6 +32,7 @@ from synergy.small.member import SmallMember
 from synergy.small.passages import WordFactSplitter
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
+from synergy.small.suppositions import EncoderSuppositionReader
 from synergy.small.tables.reader import TypedTableReader
 from synergy.small.targets import WordTargetReader
 from synergy.small.translation.fidelity import is_general
@@ -57,6 +59,7 @@ STRONG: Parts = {
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
     ClaimJudge: ModelJudge(),
+    SuppositionReader: ModelSuppositionReader(shortcut=EncoderSuppositionReader()),
     # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
@@ -74,6 +77,7 @@ SMALL: Parts = {
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),
     ClaimJudge: EncoderOnly(),
+    SuppositionReader: EncoderSuppositionReader(),
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
 }

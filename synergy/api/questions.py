@@ -12,7 +12,7 @@ from synergy.api import many
 from synergy.api.blocking import finish
 from synergy.api.ownership import read_history
 from synergy.api.profiles import open_gateway, part_for
-from synergy.api.supposing import add_suppositions
+from synergy.api.supposing import ONLY_RULES, add_suppositions, answer_supposing
 from synergy.citations.checking import ReplyChecker
 from synergy.errors import InputError
 from synergy.files import as_typed
@@ -21,6 +21,7 @@ from synergy.journal.history import History
 from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import program_claims
+from synergy.knowledge.supposing import supposed
 from synergy.logic.sandbox import Sandbox
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
@@ -73,7 +74,7 @@ def ask(
     with closing(Sandbox()) as sandbox:
         for program in stated.programs:
             history.record(program_claims(program, history.run, sandbox))
-        if believed := beliefs.answer(question, history, sandbox):
+        if not supposed(history) and (believed := beliefs.answer(question, history, sandbox)):
             return believed
     paths = tuple(dict.fromkeys(history.docs + check_paths(many(docs))))
     model = open_gateway(settings.model or history.model or "local", settings, history)
@@ -133,6 +134,11 @@ async def _answer(
     question: str, history: History, found: list[Collection], model: Gateway, settings: Settings
 ) -> Answer:
     async with aclosing(model):
+        if supposed(history):
+            answer = await answer_supposing(question, history, model, settings, _TRANSLATIONS)
+            is_open = answer.verdict == "unknown" and not answer.rederived
+            is_unsaid = found and is_open and ONLY_RULES not in answer.answer
+            return _noted(answer, [ONLY_RULES] if is_unsaid else [])
         db, reader = tables_in(found), model.part(TableReader)
         if db and (plain := reader.answer_if_plain(question, db)):
             return plain

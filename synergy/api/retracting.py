@@ -20,7 +20,7 @@ def withdraw(claims: Iterable[str], reason: str, history: History, settings: Set
     with closing(Knowledge(history, settings)) as knowledge:
         for id in (id for id in claims if id not in history.withdrawn):
             history.record(ev.Retracted(claim=id, by=USER, reason=reason))
-        finish(_derive_anew(history, knowledge))
+        finish(derive_anew(history, knowledge))
         knowledge.graph.catch_up()
     if history.last(Settled):
         network.check_installed()
@@ -30,7 +30,7 @@ def withdraw(claims: Iterable[str], reason: str, history: History, settings: Set
     seal_and_report(history, settings)
 
 
-async def _derive_anew(history: ClaimLog, knowledge: Knowledge) -> None:
+async def derive_anew(history: ClaimLog, knowledge: Knowledge) -> None:
     verdicts.judge(history)
     for earlier in history.tests():
         tested = await hypotheses.retest(earlier.hypothesis, history, knowledge)

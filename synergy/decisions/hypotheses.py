@@ -61,7 +61,7 @@ async def test(
         amount = Comparison("=", target.figure.value, target.figure.unit)
         stated += [Literal(BOUNDS[target.op], name), Literal("threshold", name, comparison=amount)]
         found = [*_computed(target, sources), *measurements(target, sources)]
-        measured, notes = _from_measurements(hypothesis, target, found, history.run)
+        measured, notes = from_measurements(hypothesis, target, found, history.run)
     given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
     own = _claim(hypothesis, history.run, results.as_stated(hypothesis), given, *stated, **author)
@@ -149,7 +149,7 @@ def _computed(target: Target, sources: Iterable[Source]) -> list[Measurement]:
     ]
 
 
-def _from_measurements(
+def from_measurements(
     hypothesis: Hypothesis, target: Target, found: Sequence[Measurement], run: str
 ) -> tuple[list[Claim], list[str]]:
     """A claim for each that can settle it, and a note on each that cannot."""

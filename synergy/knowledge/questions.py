@@ -11,7 +11,7 @@ from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
-from synergy.knowledge import wording
+from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
@@ -81,7 +81,8 @@ class Knowledge:
         if about := _ON_A_TOPIC.match(question.strip()):
             rows = await self._rows_about(about["topic"], model, viewer, notes)
             return self._listing(question, rows, notes)
-        rows = [] if query else await self._rows_about(question, model, viewer, notes)
+        supposed = supposing.supposed(self._history)  # Then a stated claim may no longer hold.
+        rows = [] if query or supposed else await self._rows_about(question, model, viewer, notes)
         opener = "".join(words(question)[:1])
         is_open = opener in _OPEN or (opener not in AUXILIARIES and question.rstrip().endswith("?"))
         needs_solver = any(_needs_solver(row, translator) for row in rows)
@@ -94,7 +95,9 @@ class Knowledge:
         try:
             if not query:
                 translator.check_question(question, model)
-            notes += await self.formaliser.formalise_around(question, model, viewer, translations)
+            topic = " ".join([question, *(claim.text for claim in supposed)])
+            notes += await self.formaliser.formalise_around(topic, model, viewer, translations)
+            await self.formaliser.formalise(supposed, model)
             vocabulary = self._index.vocabulary
             if query:
                 query = replace(query, literals=tuple(map(vocabulary.named, query.literals)))

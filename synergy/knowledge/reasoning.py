@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from synergy.journal.events import Disputed
 from synergy.journal.views import ClaimLog
-from synergy.knowledge import wording
+from synergy.knowledge import supposing, wording
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.relevance import MAX_FACTS, Relevant
 from synergy.knowledge.rule_index import RuleIndex
@@ -27,6 +27,8 @@ class Reasoner:
     def look_up(self, question: str, query: Query, viewer: str, enough: int) -> Answer | None:
         """The answer, if enough plain facts state it and no rule or dispute touches it."""
         if query.joint != "&" or (query.variables and query.literals[1:]):
+            return None
+        if supposing.supposed(self._history):
             return None
         relevant = Relevant(self._graph, self._index, viewer)
         steps: list[Step] = []
@@ -70,8 +72,12 @@ class Reasoner:
         viewer: str = "",
         counts: Callable[[Claim], bool] = lambda claim: True,
     ) -> Answer:
+        if reason := supposing.unusable(self._history, self._index, query):
+            return supposing.not_applied(question, reason)
         relevant = self._gathered(query.literals, viewer, together=query.joint == "&")
-        claims, premises = self._premises(relevant, counts)
+        relevant.claims |= dict.fromkeys(claim.id for claim in supposing.supposed(self._history))
+        changed = supposing.Overruled(*self._premises(relevant, counts))
+        claims, premises = changed.claims, changed.premises
         outcome = await asyncio.to_thread(prove, premises, query, self._sandbox)
         lacking: list[Literal] = []
         if outcome.verdict == "unknown" and query.wants != "value":
@@ -79,10 +85,13 @@ class Reasoner:
             lacking = missing(query, [p for p in parts if p and not p.is_fact], outcome.known)
         if outcome.verdict == "conflict" or outcome.disputed_names:
             await self._dispute(claims, premises)
-        current = [self._history.claims[claim.id] for claim in claims]
+        now = self._history.claims
+        current = [c.model_copy(update={"status": now[c.id].status}) for c in claims]
         answer = self.cited(wording.answer(question, query, outcome, current, lacking, "solver"))
+        if reason := changed.doubt(answer):
+            answer = supposing.not_applied(question, reason)
         notes = [f"Only {MAX_FACTS:,} of the facts that bear on this were used."] * relevant.cut
-        return answer.model_copy(update={"notes": tuple(notes)})
+        return answer.model_copy(update={"notes": (*changed.notes, *notes)})
 
     async def find_conflicts(self, ids: Sequence[str]) -> None:
         """Among what everyone may see, around these claims."""

@@ -92,9 +92,14 @@ class Program:
 
     def _compiled(self, origin: int, statement: Statement) -> Iterator[str]:
         conditions, conclusions = statement.conditions, statement.conclusions
+        guards = [
+            f"{_tuple(v for v, _ in case)} != {_tuple(self._name(name) for _, name in case)}"
+            for case in statement.unless
+        ]
 
         def step(literal: Literal, premises: Sequence[Literal]) -> str:
-            return self._rule(f"_step({origin}, {self._term(literal)}, {_PREMISES}, ())", premises)
+            head = f"_step({origin}, {self._term(literal)}, {_PREMISES}, ())"
+            return self._rule(head, premises, *guards)
 
         if not conclusions:
             broken = f'(broken({origin}, {_PREMISES}), "yes")'
@@ -114,7 +119,8 @@ class Program:
             for n, literal in enumerate(excluded[: len(conditions)] if is_all else excluded):
                 term = self._term(literal.opposite())
                 rest = excluded[:n] + excluded[n + 1 :]
-                yield self._rule(f"_back({origin}, {term}, {_PREMISES})", rest, f"_holds({term})")
+                head = f"_back({origin}, {term}, {_PREMISES})"
+                yield self._rule(head, rest, f"_holds({term})", *guards)
 
     def _open(self) -> Iterator[str]:
         """What a rule speaks of is true or false. A .lp file's predicates keep their own logic."""

@@ -87,6 +87,8 @@ class Statement:
     conclusions: tuple[Literal, ...]
     conditions: tuple[Literal, ...] = ()
     joint: Joint = "&"
+    unless: tuple[tuple[tuple[str, str], ...], ...] = ()
+    """The names for its variables under which a supposition overrules it. It is never written."""
 
     def __str__(self) -> str:
         result = f" {self.joint} ".join(map(str, self.conclusions)) or "false"

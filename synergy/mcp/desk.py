@@ -28,6 +28,7 @@ class ClientDesk:
     docs: Sequence[Path]
     facts: Sequence[Path] = ()
     run: str | None = None
+    suppose: Sequence[str] = ()
     history: History = field(default_factory=lambda: History(""))
     remarks: list[str] = field(default_factory=list)
     """What a member has from its run, and a client must be told, such as what each id cites."""
@@ -42,6 +43,7 @@ class ClientDesk:
 
     async def ask(self, question: str) -> Answer:
         given: dict[str, Any] = {"run": self.run, "facts": self.facts, "docs": self.docs}
+        given["suppose"] = self.suppose
         answer = await asyncio.to_thread(questions.ask, question, settings=self.settings, **given)
         self.remarks += [f"Verdict: {answer.verdict}"] * bool(answer.verdict)
         self._cite(source for source in answer.sources if source.kind != "rule")

@@ -133,16 +133,22 @@ class Offer:
         return ClientDesk(self.folders.settings(), self.folders.paths(docs) or self.folders.roots)
 
     def _with_facts(
-        self, docs: tuple[str, ...] = (), facts: tuple[str, ...] = (), run: str = ""
+        self,
+        docs: tuple[str, ...] = (),
+        facts: tuple[str, ...] = (),
+        run: str = "",
+        suppose: tuple[str, ...] = (),
     ) -> ClientDesk:
         """The record is that of the `run` with this id, and the rules are the files in `facts`.
-        It also answers from the tables and documents in `docs`, or else in all the folders."""
+        It also answers from the tables and documents in `docs`, or else in all the folders.
+        Each fact in `suppose` holds for this question only, and replaces what it contradicts."""
         desk = self._with_docs(docs)
         return replace(
             desk,
             docs=desk.docs if docs or not (facts or run) else (),
             facts=self.folders.paths(facts),
             run=self.folders.run(run) if run else None,
+            suppose=suppose,
         )
 
     def _with_verdict(self, tool: Callable[..., Awaitable[str]]) -> Callable[..., Awaitable[str]]:

@@ -28,6 +28,8 @@ USER = "user"
 """The author of everything that the team was given."""
 SUPPOSED = "supposed"
 """The author of what holds for one question only, and is never stored."""
+SUPPOSITION = "your supposition"
+"""Where it comes from."""
 
 
 def unmarked(text: str) -> str:
@@ -248,6 +250,22 @@ class ProofStep(Record):
     """Positions of the earlier steps that it follows from."""
 
 
+class Rederived(Record):
+    """One result of a run, as it stands and under a supposition.
+
+    Args:
+        name: `verdict`, `recommendation`, or a hypothesis's name.
+        text: The hypothesis, or the arm to ship.
+        was: The run's own result.
+        now: The result under the supposition.
+    """
+
+    name: str
+    text: str
+    was: str
+    now: str
+
+
 class Answer(Record):
     """The reply to a question, with what it rests on.
 
@@ -262,6 +280,7 @@ class Answer(Record):
         proof: The claims that it rests on, and the conclusions drawn from them, in order.
         sources: The facts, passages or tables behind it.
         notes: Caveats, such as a file that was skipped or a sentence that no passage backs.
+        rederived: Under a supposition about a run, its verdict and each of its hypotheses.
     """
 
     question: str
@@ -274,6 +293,7 @@ class Answer(Record):
     proof: tuple[ProofStep, ...] = ()
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
+    rederived: tuple[Rederived, ...] = Field(default=(), exclude_if=lambda results: not results)
 
 
 class Table(Record):

@@ -1,0 +1,102 @@
+"""Questions on a run's results under a supposition, and their answers. Code words them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from synergy.decisions.supposing.deriving import RECOMMENDATION, VERDICT
+from synergy.decisions.supposing.reading import OVERALL, SuppositionReader
+from synergy.journal.events import Recommended
+from synergy.journal.views import ClaimLog
+from synergy.logic.statements import Query
+from synergy.models.gateway import Gateway
+from synergy.records import SUPPOSED, SUPPOSITION, Answer, ProofStep, Rederived, Verdict
+
+_RULINGS = {
+    VERDICT: ("ship", "keep control", "keep testing", "fix the test"),
+    RECOMMENDATION: ("persevere", "pivot", "test further"),
+}
+_SETTLED = ("validated", "refuted")
+_UNSETTLED: dict[str, Verdict] = {"untested": "unknown", "none": "unknown", "disputed": "conflict"}
+
+
+class Asked(NamedTuple):
+    """Whether the result of that name is this one or, with none, what it is."""
+
+    name: str
+    result: str = ""
+
+
+async def asked(
+    question: str, query: Query | None, standing: Sequence[Rederived], model: Gateway
+) -> Asked | None:
+    """None for a question on anything else. Of the notation, only `verdict` is not the solver's."""
+    if not standing:
+        return None
+    if query:
+        first, *more = query.literals
+        if more or first.negated or not first.predicate == standing[0].name == VERDICT:
+            return None
+        return Asked(VERDICT, "" if query.variables else first.args[0].replace("_", " "))
+    known = {OVERALL: Asked(standing[0].name)}
+    for name in (result.name for result in standing):
+        known |= {f"Would we {one}?": Asked(name, one) for one in _RULINGS.get(name, ())}
+        known |= {f"Is {name} {one}?": Asked(name, one) for one in _SETTLED if name not in _RULINGS}
+    return known.get(await model.part(SuppositionReader).question(question, [*known], model) or "")
+
+
+def answer(question: str, asked: Asked, results: Sequence[Rederived], history: ClaimLog) -> Answer:
+    result = next(result for result in results if result.name == asked.name)
+    verdict = _UNSETTLED.get(result.now, "true" if asked.result in ("", result.now) else "false")
+    head = {"true": "Yes. " * bool(asked.result), "false": "No. "}.get(verdict, "")
+    proof = tuple(_credited(step, history) for step in _proof(asked.name, history))
+    cited = (id for step in proof if step.claim for id in history.claims[step.claim].sources)
+    is_changed = any(result.was != result.now for result in results)
+    return Answer(
+        question=question,
+        answer=f"{head}Under the supposition, {_subject(result)} is {_now(result)}."
+        + " Nothing changes." * (not is_changed),
+        verdict=verdict,
+        route="solver",
+        logic=f"{asked.name} is {asked.result or 'X'}",
+        names=() if asked.result or verdict != "true" else (result.now,),
+        proof=proof,
+        sources=tuple(history.sources[id] for id in dict.fromkeys(cited)),
+    )
+
+
+def in_words(results: Sequence[Rederived]) -> list[str]:
+    """Each result, the old beside the new."""
+    return [
+        f"- {r.name.capitalize() if r.name in _RULINGS else r.name}: "
+        + (f"still {_now(r)}." if r.was == r.now else f"was {r.was}, now {_now(r)}.")
+        + f" ({r.text})" * (r.name not in _RULINGS)
+        for r in results
+    ]
+
+
+def _subject(result: Rederived) -> str:
+    return f"the {result.name}" if result.name in _RULINGS else result.name
+
+
+def _now(result: Rederived) -> str:
+    return f"{result.now} {result.text}".strip() if result.name == VERDICT else result.now
+
+
+def _proof(name: str, history: ClaimLog) -> Sequence[ProofStep]:
+    if name == VERDICT:
+        if not history.verdict:
+            return ()
+        *steps, end = history.verdict.proof  # A check that is supposed away leaves no finding.
+        said = (s for s in history.sources.values() if (s.kind, s.source) == ("fact", SUPPOSITION))
+        steps += (ProofStep(text=source.text, by=SUPPOSED, status="given") for source in said)
+        return [*steps, end.model_copy(update={"premises": tuple(range(len(steps)))})]
+    if name == RECOMMENDATION:
+        return history.all(Recommended)[-1].answer.proof
+    return next(test.answer.proof for test in history.tests() if test.hypothesis.name == name)
+
+
+def _credited(step: ProofStep, history: ClaimLog) -> ProofStep:
+    """What rests on a supposed figure was not measured."""
+    cited = history.claims[step.claim].sources if step.claim else ()
+    is_supposed = any(history.sources[id].source == SUPPOSITION for id in cited)
+    return step.model_copy(update={"by": SUPPOSED, "status": "given"}) if is_supposed else step
