@@ -116,6 +116,8 @@ def test_each_tool_works_on_the_folder(connect, write):
     found = call("search", query="How long do refunds take?")
     assert "Refunds take 9 days." in found and "is from open/refunds.md" in found
     assert "Verdict: true" in call("ask", question="small(acme)", facts=["rules.lp"])
+    supposed = {"facts": ["rules.lp"], "suppose": ["not small(acme)"]}
+    assert "Verdict: false" in call("ask", question="small(acme)", **supposed)
     assert call("search", words="refunds").startswith("Error: Wrong arguments")
     assert call("forget").startswith("Error: There is no such tool")
 
