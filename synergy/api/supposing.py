@@ -73,7 +73,7 @@ async def answer_supposing(
         return await _solved(question, history, model, settings, translations)
     changed = _without(list(changes), history)
     with closing(Knowledge(changed, settings)) as knowledge:
-        await knowledge.formaliser.formalise(others, model)
+        await knowledge.formaliser.formalise([] if history.study.design else others, model)
         try:
             deriving.check_ruled(others, changed, model.part(TargetReader))
             notes = deriving.apply(changes, changed)

@@ -54,12 +54,12 @@ class EncoderSuppositionReader(SuppositionReader):
         """A doubt gives the overall question, whose answer has no yes or no to get wrong."""
         near = {other: similarity(asked, other) for other in (*_OVERALL, *known)}
         names = {word for word in words(asked) if any(map(str.isdigit, word))}
-        fitting = (q for q in near if names == {w for w in words(q) if any(map(str.isdigit, w))})
+        fitting = [q for q in near if names == {w for w in words(q) if any(map(str.isdigit, w))}]
         for other in sorted(fitting, key=lambda other: -near[other])[:2]:
             is_same = entailment(asked, other) > SAYS and entailment(other, asked) > _STILL
             if is_same and near[other] > 0.5 and not is_negated(asked):
                 return OVERALL if other in _OVERALL else other
-        return OVERALL if max(near.values()) > _NEAR else None
+        return OVERALL if (names and fitting) or max(near.values()) > _NEAR else None
 
 
 def _wordings(item: Item, figure: Figure | None, items: Sequence[Item]) -> list[str]:

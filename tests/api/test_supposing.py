@@ -140,6 +140,7 @@ def test_a_measurement_changes_a_run_s_hypotheses_and_nothing_is_stored(start, e
     assert [step.by for step in answer.proof if "30%" in step.text] == ["supposed"]
     assert "78%" not in str(answer.proof) and any("78%" in note for note in answer.notes)
     assert ask("What is the verdict?").names == ("test further",)
+    assert ask(f"Are H1 and {name} validated?").verdict != "true"
     assert ask("Would we still persevere?").verdict == "false"
     assert ask(f"refuted({name})", f"measurement({name}) = 30%").verdict == "true"
     assert ask("What is the verdict?", f"not validated({name})").names == ("test further",)

@@ -50,15 +50,16 @@ def answer(question: str, asked: Asked, results: Sequence[Rederived], history: C
     head = {"true": "Yes. " * bool(asked.result), "false": "No. "}.get(verdict, "")
     proof = tuple(_credited(step, history) for step in _proof(asked.name, history))
     cited = (id for step in proof if step.claim for id in history.claims[step.claim].sources)
+    is_open = verdict == "true" and not asked.result
     is_changed = any(result.was != result.now for result in results)
     return Answer(
         question=question,
         answer=f"{head}Under the supposition, {_subject(result)} is {_now(result)}."
         + " Nothing changes." * (not is_changed),
-        verdict=verdict,
+        verdict=None if is_open else verdict,  # The question may have been read loosely.
         route="solver",
         logic=f"{asked.name} is {asked.result or 'X'}",
-        names=() if asked.result or verdict != "true" else (result.now,),
+        names=(result.now,) * is_open,
         proof=proof,
         sources=tuple(history.sources[id] for id in dict.fromkeys(cited)),
     )
