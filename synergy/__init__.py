@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from synergy.api.documents import Ingested, forget_documents, ingest
     from synergy.api.kb import KnowledgeBase, import_kb, open_kb
     from synergy.api.questions import ask, search
+    from synergy.api.rulebooks import PolicyCheck, check_policy
     from synergy.api.run import Run, list_runs, open_run
     from synergy.api.team import Team, build_team, load_team
     from synergy.comparison.results import Comparison
@@ -43,6 +44,7 @@ __all__ = [
     "KnowledgeBase",
     "Message",
     "ModelError",
+    "PolicyCheck",
     "Run",
     "RunResult",
     "Settings",
@@ -55,6 +57,7 @@ __all__ = [
     "ask",
     "audit",
     "build_team",
+    "check_policy",
     "compare",
     "forget_documents",
     "from_runnable",
@@ -80,6 +83,7 @@ _HOMES = {
     "api.documents": ("Ingested", "forget_documents", "ingest"),
     "api.kb": ("KnowledgeBase", "import_kb", "open_kb"),
     "api.questions": ("ask", "search"),
+    "api.rulebooks": ("PolicyCheck", "check_policy"),
     "api.run": ("Run", "list_runs", "open_run"),
     "api.team": ("Team", "build_team", "load_team"),
     "comparison.results": ("Comparison",),

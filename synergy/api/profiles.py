@@ -22,6 +22,7 @@ from synergy.members.role import RoleMember
 from synergy.models.gateway import Gateway, Parts
 from synergy.models.profiles import chosen
 from synergy.retrieval.grading import PassageTrimmer, WholePassages
+from synergy.rulebook.cases import CaseReader, ModelCaseReader
 from synergy.scenario.facts import FactSplitter
 from synergy.settings import ProfileName, Settings
 from synergy.small.boss import SmallBoss
@@ -30,6 +31,7 @@ from synergy.small.chat.reader import WordSentenceReader, set_phrase
 from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
 from synergy.small.passages import WordFactSplitter
+from synergy.small.policies.reader import TermMatcher
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
 from synergy.small.suppositions import EncoderSuppositionReader
@@ -59,6 +61,7 @@ STRONG: Parts = {
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
     ClaimJudge: ModelJudge(),
+    CaseReader: ModelCaseReader(),
     SuppositionReader: ModelSuppositionReader(shortcut=EncoderSuppositionReader()),
     # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
@@ -77,6 +80,7 @@ SMALL: Parts = {
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),
     ClaimJudge: EncoderOnly(),
+    CaseReader: TermMatcher(),
     SuppositionReader: EncoderSuppositionReader(),
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),

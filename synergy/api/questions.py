@@ -19,7 +19,7 @@ from synergy.files import as_typed
 from synergy.journal.events import Learned
 from synergy.journal.history import History
 from synergy.knowledge.beliefs import questions as beliefs
-from synergy.knowledge.questions import Knowledge
+from synergy.knowledge.questions import Knowledge, is_on_a_topic
 from synergy.knowledge.rule_files import program_claims
 from synergy.knowledge.supposing import supposed
 from synergy.logic.sandbox import Sandbox
@@ -54,7 +54,7 @@ def ask(
     Args:
         question: In plain words, of up to 2,000 characters.
         run: The id of a run whose claims and documents are used. The run is not changed.
-        facts: Files of facts and rules, as sentences or .lp.
+        facts: Policies and facts: files of sentences, rulebooks or .lp.
         docs: Files and folders of documents and tables, beside what was ingested.
         suppose: Facts that hold for this question only, as sentences or in the logic's notation.
             Each replaces what it contradicts. Nothing is stored.
@@ -84,7 +84,15 @@ def ask(
             "There is nothing to answer from. Give --run, --facts or --docs, or ingest."
         )
     skipped = [note for c in found for note in c.notes] if run or facts else _skipped(found)
-    return _noted(finish(_answer(question, history, found, model, settings)), skipped)
+    policies = [] if is_on_a_topic(question) else stated.policies
+
+    async def work() -> Answer:
+        async with aclosing(model):
+            with closing(Knowledge(history, settings)) as knowledge:
+                notes = await knowledge.policies.load(policies, model)
+            return _noted(await _answer(question, history, found, model, settings), notes)
+
+    return _noted(finish(work()), skipped)
 
 
 def search(
@@ -133,37 +141,36 @@ def search(
 async def _answer(
     question: str, history: History, found: list[Collection], model: Gateway, settings: Settings
 ) -> Answer:
-    async with aclosing(model):
-        if supposed(history):
-            answer = await answer_supposing(question, history, model, settings, _TRANSLATIONS)
-            is_open = answer.verdict == "unknown" and not answer.rederived
-            is_unsaid = found and is_open and ONLY_RULES not in answer.answer
-            return _noted(answer, [ONLY_RULES] if is_unsaid else [])
-        db, reader = tables_in(found), model.part(TableReader)
-        if db and (plain := reader.answer_if_plain(question, db)):
-            return plain
-        known = None
-        if history.claims or not found:
-            with closing(Knowledge(history, settings)) as knowledge:
-                known = await knowledge.ask(question, model, "", _TRANSLATIONS)
-            if known.verdict not in (None, "unknown") or not found:
-                return known
-        computed = await reader.answer(question, db, model) if db else None
-        if computed and computed.sources:
-            return computed
-        fallback = computed or (known if known and known.verdict is None else None)
-        evidence = await corrective.search(
-            question, found, model.profile.passages, model, settings, web=None if fallback else str
-        )
-        if computed:  # A model that is shown a few rows would add them up.
-            prose = tuple(passage for passage in evidence.passages if not is_row(passage.source))
-            is_prose = prose and prose[0] == evidence.passages[0]
-            evidence = evidence.model_copy(update={"passages": prose if is_prose else ()})
-        if fallback and (evidence.grade != "correct" or not evidence.passages):
-            return fallback
-        if known and not evidence.passages:
-            return _noted(known, evidence.notes)
-        return _noted(await _from_passages(evidence, model), known.notes if known else ())
+    if supposed(history):
+        answer = await answer_supposing(question, history, model, settings, _TRANSLATIONS)
+        is_open = answer.verdict == "unknown" and not answer.rederived
+        is_unsaid = found and is_open and ONLY_RULES not in answer.answer
+        return _noted(answer, [ONLY_RULES] if is_unsaid else [])
+    db, reader = tables_in(found), model.part(TableReader)
+    if db and (plain := reader.answer_if_plain(question, db)):
+        return plain
+    known = None
+    if history.claims or not found:
+        with closing(Knowledge(history, settings)) as knowledge:
+            known = await knowledge.ask(question, model, "", _TRANSLATIONS)
+        if known.verdict not in (None, "unknown") or not found:
+            return known
+    computed = await reader.answer(question, db, model) if db else None
+    if computed and computed.sources:
+        return computed
+    fallback = computed or (known if known and known.verdict is None else None)
+    evidence = await corrective.search(
+        question, found, model.profile.passages, model, settings, web=None if fallback else str
+    )
+    if computed:  # A model that is shown a few rows would add them up.
+        prose = tuple(passage for passage in evidence.passages if not is_row(passage.source))
+        is_prose = prose and prose[0] == evidence.passages[0]
+        evidence = evidence.model_copy(update={"passages": prose if is_prose else ()})
+    if fallback and (evidence.grade != "correct" or not evidence.passages):
+        return fallback
+    if known and not evidence.passages:
+        return _noted(known, evidence.notes)
+    return _noted(await _from_passages(evidence, model), known.notes if known else ())
 
 
 async def _from_passages(evidence: Evidence, model: Gateway) -> Answer:

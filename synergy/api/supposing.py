@@ -99,7 +99,9 @@ async def _solved(
     if on_beliefs(question, history):
         return not_applied(question, ONLY_RULES)
     with closing(Knowledge(history, settings)) as knowledge:
-        answer = await knowledge.ask(question, model, "", translations)
+        if ruled := await knowledge.policies.ask(question, model, ""):
+            return ruled
+        answer = await knowledge.from_claims(question, model, "", translations)
     if answer.route != "solver":
         return not_applied(question, ONLY_RULES).model_copy(update={"notes": answer.notes})
     unused = (c for c in supposed(history) if c.id not in {step.claim for step in answer.proof})

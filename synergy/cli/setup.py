@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 
 import click
 
 import synergy
-from synergy.cli.options import guarded, model_option, print_json
+from synergy.cli.options import guarded, model_option, model_options, print_json
 from synergy.cli.terminal import say
 
 
@@ -44,10 +45,16 @@ def new_role(name: str, scenario: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("scenario")
+@click.argument("scenario", metavar="SCENARIO|POLICY")
+@click.argument("more", nargs=-1, metavar="[POLICY]...")
+@model_options
 @guarded
-def check(scenario: str, as_json: bool) -> None:
-    """Check a scenario without running it."""
+def check(scenario: str, more: tuple[str, ...], settings: synergy.Settings, as_json: bool) -> None:
+    """Check a scenario without running it, or compile a policy and review its rulebook."""
+    from synergy.scenario.facts import names_a_file
+
+    if more or (names_a_file(scenario) and not Path(scenario).is_dir()):
+        return _check_policy(synergy.check_policy([scenario, *more], settings), as_json)
     with redirect_stdout(sys.stderr):  # A user's code may print.
         team = synergy.load_team(scenario)
     team.check_rules()
@@ -62,6 +69,38 @@ def check(scenario: str, as_json: bool) -> None:
             f"{loaded.name} is valid. {loaded.leader.name} leads {', '.join(members)} "
             f"through {', '.join(phases)}."
         )
+
+
+def _check_policy(found: synergy.PolicyCheck, as_json: bool) -> None:
+    if as_json:
+        print_json(found)
+        sys.exit(not found.ok)
+    for path in found.rulebooks:
+        say(path, label="Rulebook:")
+    for id in found.edited:
+        say(found.rules[id], label=f"Edited, {id} now reads:")
+    for left in found.untranslated:
+        quotes = " ".join(f"“{quote.text}” ({quote.at})" for quote in left.quotes)
+        risk = f" Answers that rest on {', '.join(left.affects)} are unknown." * bool(left.affects)
+        say(f"{quotes} {left.why}{risk}", label="\nNot translated:")
+    for difference in found.differences:
+        say(difference, label="\nTranslations differed:")
+    for fault in found.faults:
+        quotes = "".join(f"\n  “{quote}”" for quote in fault.quotes)
+        say(f"{fault.text} ({', '.join(fault.rules)}){quotes}", label=f"\n{fault.kind.title()}:")
+    for case in (case for case in found.cases if not case.passed):
+        said = f"{case.answer.question} Expected {case.expected}, but: {case.answer.answer}"
+        say(said, label=f"\nFailed, {case.place}:")
+    kinds = [fault.kind for fault in found.faults]
+    counts = (
+        f"{kind.title()}s: {kinds.count(kind)}" for kind in ("gap", "overlap", "contradiction")
+    )
+    passed = sum(case.passed for case in found.cases)
+    say(
+        f"\nRules: {len(found.rules)}. Not translated: {len(found.untranslated)}. "
+        f"{'. '.join(counts)}. Cases passed: {passed} of {len(found.cases)}."
+    )
+    sys.exit(not found.ok)
 
 
 @click.command()

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, TypeAdapter
 
 from synergy.journal import deals, studies
+from synergy.journal.policies import Compiled, Policy
 from synergy.records import (
     Answer,
     Claim,
@@ -45,6 +46,7 @@ class Started(Record):
     model: str
     limits: Limits
     programs: tuple[Program, ...] = ()
+    policies: tuple[Policy, ...] = Field(default=(), exclude_if=lambda policies: not policies)
     library: bool = False
     """The run also searches what has been ingested into the workspace."""
     uid: str = ""
@@ -444,7 +446,7 @@ Event = (
     | Disputed | Retracted | Recommended | Called | Noted | Ended | PickedUp
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
-    | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
+    | Compiled | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
     | studies.Studied | studies.Analysed | studies.Judged | studies.AgendaSet | studies.MemoWritten
     | deals.Reported | deals.Hired | deals.Signed | deals.Sealed
     | deals.Auctioned | deals.Awarded | deals.Settled | deals.AuctionClosed

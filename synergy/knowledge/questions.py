@@ -15,6 +15,7 @@ from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
+from synergy.knowledge.policies import Policies
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
 from synergy.knowledge.rule_index import RuleIndex
@@ -61,6 +62,7 @@ class Knowledge:
         self.formaliser = Formaliser(history, self._index)
         self.reasoner = Reasoner(history, self.graph, self._index, self.sandbox)
         self.recall = Recall(history, self.graph)
+        self.policies = Policies(history, self.graph, self._index, settings)
 
     def close(self) -> None:
         self.graph.close()
@@ -71,12 +73,27 @@ class Knowledge:
     def has_rules(self, viewer: str, model: Gateway) -> bool:
         """The user's own: in logic already, or among the sentences that it was given."""
         given = (source.text for source in self._history.known_to(viewer))
-        return self._index.has_rules or any(map(model.part(Translator).looks_like_rule, given))
+        is_ruled = self._index.has_rules or self.policies.has_rules
+        return is_ruled or any(map(model.part(Translator).looks_like_rule, given))
 
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""
         if believed := beliefs.answer(question, self._history, self.sandbox, viewer):
             return believed
+        ruled = (
+            None if is_on_a_topic(question) else await self.policies.ask(question, model, viewer)
+        )
+        if ruled and not (
+            ruled.verdict == "unknown" and self.policies.has_claims_beside(question, viewer)
+        ):
+            return ruled
+        found = await self.from_claims(question, model, viewer, translations)
+        return ruled if ruled and found.verdict in (None, "unknown") else found
+
+    async def from_claims(
+        self, question: str, model: Gateway, viewer: str, translations: int
+    ) -> Answer:
+        """As `ask`, with no rulebook."""
         query, notes, translator = self._as_logic(question), list[str](), model.part(Translator)
         if about := _ON_A_TOPIC.match(question.strip()):
             rows = await self._rows_about(about["topic"], model, viewer, notes)
@@ -239,6 +256,11 @@ class Knowledge:
                 notes=tuple(notes),
             )
         )
+
+
+def is_on_a_topic(question: str) -> bool:
+    """It only asks for a list of claims."""
+    return _ON_A_TOPIC.match(question.strip()) is not None
 
 
 def _needs_solver(claim: Claim, translator: Translator) -> bool:

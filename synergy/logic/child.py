@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import clingo
 
 from synergy.errors import LogicError
+from synergy.logic.circuits import search
 
 
 def _plain(symbol: clingo.Symbol, seen: dict[clingo.Symbol, object]) -> object:
@@ -74,6 +75,8 @@ def _reply(task: str, text: str) -> dict[str, object]:
     try:
         if task == "solve":
             return _solve(text)
+        if task == "search":
+            return {"found": search(*json.loads(text))}
         from synergy.logic.tracing import read
 
         if task == "check":

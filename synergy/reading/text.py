@@ -37,6 +37,12 @@ def blocks_of(text: str, *, plain: bool = False) -> list[Block]:
     return blocks(text, plain=plain, bare_headings=True)
 
 
+def without_front_matter(text: str) -> str:
+    """Every other line keeps its number."""
+    front = _FRONT_MATTER.match(text)
+    return "\n" * front[0].count("\n") + text[front.end() :] if front else text
+
+
 def document_of(text: str, *, plain: bool = False) -> Document:
     sections = []
     for headings, group in groupby(blocks_of(text, plain=plain), key=lambda block: block.headings):

@@ -6,17 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from synergy import reading
 from synergy.errors import InputError, LogicError
 from synergy.files import check_size, read_text
 from synergy.journal.events import Program
+from synergy.journal.policies import Policy
 from synergy.logic.notation import parse, written
+from synergy.reading.text import without_front_matter
 from synergy.records import Source
+from synergy.rulebook import files as rulebooks
+from synergy.rulebook import syntax
 from synergy.scenario.problem import locator
 from synergy.text.markdown import Block, blocks
 from synergy.text.sentences import sentences
 
-_LOGIC = re.compile(r"\s*(?:[-*] )?((?:not )?\w+\((?!s\)).*?)\.?\s*$")
-_FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt)", re.I)
+_LOGIC = re.compile(r"\s*(?:[-*] )?((?:not |may |must ){0,3}\w+\((?!s\)).*?)\.?\s*$")
+_FILE = re.compile(r"[^\n]*\.(lp|md|markdown|txt|pdf|docx|html?|rulebook\.yaml)", re.I)
+DOCUMENTS = (".pdf", ".docx", ".html", ".htm")
 
 
 class FactSplitter(Protocol):
@@ -34,28 +40,55 @@ class Facts:
     sources: list[Source] = field(default_factory=list)
     programs: list[Program] = field(default_factory=list)
 
+    policies: list[Policy] = field(default_factory=list)
+    """What is in words, whole, for a model that compiles it."""
+
     def add_file(self, file: Path) -> None:
-        text = read_text(file)
+        is_document = file.suffix.lower() in DOCUMENTS
+        text = _as_markdown(file) if is_document else read_text(file)
         if not text.strip():
             raise InputError(f"{file} is empty.")
         if file.suffix.lower() == ".lp":
             taken = {program.name: program.text for program in self.programs}
             name = file.name if taken.get(file.name, text) == text else str(file)
             self.programs += [] if name in taken else [Program(name=name, text=text)]
-        elif found := _sources(text, file, self.splitter):
-            self.sources += found
+        elif rulebooks.is_rulebook(file):
+            said = _passages(text, str(file))
+            self._add(Policy(name=file.name, text=text, is_rulebook=True), said)
+        elif found := _sources(text := without_front_matter(text), file, self.splitter):
+            if is_document:
+                found = [Source.of("fact", file.name, source.text) for source in found]
+            self._add(Policy(name=file.name, text=text, has_lines=not is_document), found)
         else:
             raise InputError(f"{file} holds no facts. Write them as plain sentences.")
 
-    def add_entries(self, entries: Iterable[str], place: str) -> None:
+    def add_entries(self, entries: Iterable[str], place: str, *, as_policy: bool = False) -> None:
+        lines, found = list[str](), list[Source]()
         for entry in entries:
             check_size(entry, "A fact")
             if names_a_file(entry):
                 self.add_file(Path(entry))
-            elif logic := _in_logic(entry, place):
-                self.sources.append(logic)
+                continue
+            if logic := _in_logic(entry, place):
+                own = [logic]
             else:
-                self.sources += [Source.of("fact", place, s) for s in self.splitter.passages(entry)]
+                own = [Source.of("fact", place, said) for said in self.splitter.passages(entry)]
+            self.sources += own
+            lines, found = [*lines, entry], found + own
+        if as_policy:
+            self._note(Policy(name=place, text="\n\n".join(lines), has_lines=False), found)
+
+    def _add(self, policy: Policy, sources: list[Source]) -> None:
+        self.sources += sources
+        self._note(policy, sources)
+
+    def _note(self, policy: Policy, sources: list[Source]) -> None:
+        """Lines of logic alone need no compiling."""
+        has_words = any(not (s.logic or _LOGIC.match(s.text)) for s in sources)
+        if (policy.is_rulebook or has_words) and all(policy.text != p.text for p in self.policies):
+            self.policies.append(
+                policy.model_copy(update={"sources": tuple(s.id for s in sources)})
+            )
 
 
 class _Uncut:
@@ -75,6 +108,22 @@ def programs_in(entries: Iterable[str]) -> list[Program]:
 
 def names_a_file(entry: str) -> bool:
     return _FILE.fullmatch(entry) is not None
+
+
+def _as_markdown(file: Path) -> str:
+    lines: list[str] = []
+    for section in reading.read(file).sections:
+        lines += (f"{'#' * level} {text}" for level, text in enumerate(section.headings[:6], 1))
+        lines += section.paragraphs
+    return "\n\n".join(lines)
+
+
+def _passages(rulebook: str, name: str) -> list[Source]:
+    """What a rulebook quotes of its policy."""
+    passages = rulebooks.loaded(rulebook, name).passages
+    return [
+        Source.of("fact", p.at.partition(" › ")[0] or Path(name).name, p.text) for p in passages
+    ]
 
 
 def _sources(text: str, file: Path, splitter: FactSplitter) -> list[Source]:
@@ -97,6 +146,8 @@ def _in_logic(line: str, place: str) -> Source | None:
     try:
         logic = written(parse(match[1]))
     except LogicError as error:
+        if syntax.goes_beyond_claims(match[1]):
+            return Source.of("fact", place, f"{match[1]}.")
         hint = " ASP goes in a file whose name ends in .lp." * (":-" in line)
         raise InputError(f"{place}: {error}{hint}") from error
     return Source.of("fact", place, f"{match[1]}.").model_copy(update={"logic": logic})

@@ -87,6 +87,7 @@ def first_event(
         model=model,
         limits=changed_limits(defaults, limits or Limits()),
         programs=tuple(stated.programs),
+        policies=tuple(stated.policies),
         library=True,
         profile=profiles.chosen(model, settings),
         experiment=experiment,
@@ -133,6 +134,7 @@ def _teams(
             model=model,
             limits=Limits(turns=team.limits.turns),
             programs=tuple(stated.programs),
+            policies=tuple(stated.policies),
             teams=inner,
             is_member=True,
         )
@@ -151,7 +153,7 @@ def _held_by(teams: dict[str, ev.Started]) -> list[Source]:
 def _stated(scenario: Scenario, splitter: FactSplitter) -> Facts:
     stated = Facts(splitter)
     stated.add_entries(scenario.facts, "the scenario's facts")
-    stated.add_entries(scenario.rules, "the scenario's rules")
+    stated.add_entries(scenario.rules, "the scenario's rules", as_policy=True)
     return stated
 
 

@@ -103,6 +103,8 @@ async def _load_knowledge(run: RunContext) -> None:
                 history.record(program_claims(program, history.run, knowledge.sandbox), key)
             except InputError as error:
                 history.note(f"The rules were left out. {error}")
+    for note in await knowledge.policies.load(history.started.policies, run.boss_desk().model):
+        history.note(note)
     facts = [history.claims[s.id] for s in history.known_to("") if s.kind == "fact"]
     await knowledge.formaliser.formalise(facts[:_GIVEN_AT_ONCE], run.boss_desk().model)
     await knowledge.find_conflicts()

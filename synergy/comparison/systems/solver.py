@@ -11,6 +11,7 @@ from synergy.decisions import hypotheses
 from synergy.decisions.results import result
 from synergy.decisions.targets import TargetReader
 from synergy.journal import events as ev
+from synergy.journal.policies import Policy
 from synergy.knowledge.questions import Knowledge
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Hypothesis, Source, Verdict
@@ -33,17 +34,22 @@ def verdict_options(task: Task) -> dict[Verdict | None, str]:
 
 async def solve(attempt: Attempt) -> Reply:
     task, history = attempt.task, attempt.history
+    policies: tuple[Policy, ...] = ()
     if started := attempt.inputs.started:
         given = [source for source in started.given if not source.audience]
         history.record(started.model_copy(update={"given": given}))
-        stated = task.facts()
+        stated, policies = task.facts(), started.policies
     else:
         premises, asked = await split_task(task, attempt.model)
         split = attempt.model.part(FactSplitter).passages
         stated = [*premises, *(s for fact in task.facts() for s in split(fact))]
     sources = [Source.of("fact", "the task", sentence, history.run) for sentence in stated]
     history.record(ev.Learned(claims=tuple(map(Claim.given, sources)), sources=tuple(sources)))
+    if not started and sources:
+        text, ids = "\n\n".join(stated), tuple(source.id for source in sources)
+        policies = (Policy(name="the task", text=text, sources=ids, has_lines=False),)
     with closing(Knowledge(history, attempt.inputs.settings)) as knowledge:
+        await knowledge.policies.load(policies, attempt.model)
         return await (
             _report(attempt, knowledge) if started else _answer(asked, attempt, knowledge)
         )
