@@ -35,7 +35,7 @@ from synergy.rulebook.unknowns import Unknowns
 from synergy.rulebook.words import Words, sentence
 
 _MAX_CASES = 256
-_UNNAMED = 6
+_UNNAMED = 8
 """For each kind, beside those that a statement with no variable says there are."""
 _ONE = Amount(Fraction(1), NUMBER)
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -275,7 +275,7 @@ class Evaluator(ABC):
     def _other(self, over: Over, binding: Binding) -> Truth:
         kind, depth = over.variable.kind, max((t.depth for t in binding.values()), default=0)
         found, spaced = Truth(self.circuit.new()), kind.replace("_", " ")
-        if not binding or (not depth and len(self.unnamed[kind]) < _UNNAMED):
+        if not binding or len(self.unnamed[kind]) < _UNNAMED - 3 * bool(depth):
             thing = Thing(f"#{found.node}", f"another {spaced}", 1, found.node)
             self.unnamed[kind].append(thing)
             meets = self.truth(over.args[0], binding | {over.variable.letter: thing})

@@ -14,12 +14,24 @@ from synergy.rulebook.written import Rulebook
 SUFFIX = ".rulebook.yaml"
 FORMAT = 1
 
+_WIDTH = 100
 _HEAD = """\
 # A policy as rules. Edit it freely, as it is used as it stands. Then run `synergy check` on it.
 # Only `logic` and `overrides` decide an answer. `reads` shows a rule as it was when written.
 """
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Logic stands in a block, a statement to a line, where it needs no quotes."""
+
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: Any = None) -> Any:
+        node = super().represent_mapping(tag, mapping, flow_style)
+        for key, value in node.value:
+            if key.value == "logic" and (";" in value.value or len(value.value) > _WIDTH - 10):
+                value.value, value.style = value.value.replace("; ", ";\n") + "\n", "|"
+        return node
 
 
 def is_rulebook(path: Path) -> bool:
@@ -33,7 +45,7 @@ def dumped(rulebook: Rulebook, book: Book) -> str:
     data = {"rulebook": FORMAT} | rulebook.model_dump(mode="json", exclude_defaults=True)
 
     def dump(value: object) -> str:
-        return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=100)
+        return yaml.dump(value, None, _Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH)
 
     sections = (
         f"\n{key}:\n" + ("\n" * (key in ("rules", "untranslated"))).join(dump([v]) for v in value)

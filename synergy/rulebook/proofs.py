@@ -124,7 +124,12 @@ class Proof:
                 self.steps.append(ProofStep(text=passage.text, by=USER, status="given"))
             step = self.steps[place := self._places[key][0]]
             logic = "; ".join(
-                dict.fromkeys([*filter(None, step.logic.split("; ")), *rule.logic.split("; ")])
+                dict.fromkeys(
+                    [
+                        *filter(None, step.logic.split("; ")),
+                        *" ".join(rule.logic.split()).split("; "),
+                    ]
+                )
             )
             self.steps[place] = step.model_copy(update={"logic": logic})
             yield place

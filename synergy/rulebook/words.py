@@ -183,7 +183,7 @@ class Words:
         if sign in ("min", "max"):
             return f"the {'lesser' if sign == 'min' else 'greater'} of {listed(said)}"
         assert formula.unit
-        if formula.unit.is_moment:
+        if formula.unit.is_moment and isinstance(args[1], Amount):
             return f"{said[1]} {'after' if sign == '+' else 'before'} {said[0]}"
         if sign == "-" and (of := unit_of(args[0], self._vocabulary)) and of.is_moment:
             return f"the time from {said[1]} to {said[0]}"
