@@ -67,7 +67,7 @@ async def answer_supposing(
     """On a run, its results are derived again first. Any other question goes to the solver."""
     standing, query = deriving.compared(history, history), _in_notation(question)
     changes = await changes_in(supposed(history), history, model)
-    asked = await answers.asked(question, query, standing, model)
+    asked = await answers.asked(question, query, standing, history, model)
     others = [claim for claim in supposed(history) if claim not in changes]
     if not (changes or asked):
         return await _solved(question, history, model, settings, translations)

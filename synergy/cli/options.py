@@ -34,7 +34,7 @@ facts_option = click.option(
     "--facts",
     multiple=True,
     metavar="FILE",
-    help="Facts and rules, as sentences or a .lp file. Repeatable.",
+    help="A policy or facts: sentences, a rulebook or a .lp file. Repeatable.",
 )
 
 

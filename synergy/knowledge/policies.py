@@ -191,10 +191,12 @@ class Policies:
                 sources += (history.sources[id] for id in claim.sources)
             elif passage.at != _QUESTION:
                 sources.append(Source.of("rule", passage.at, passage.text, history.run))
-        deciding = [step.text for step in _deciding(steps)] * (result.verdict != "conflict")
+        said = (
+            f"“{s.text}” ({s.by}, {s.status})" for s in steps if s.by not in (None, USER, SUPPOSED)
+        )
         return Answer(
             question=question,
-            answer=" ".join([result.text, *deciding]),
+            answer=" ".join([result.text, *said]),
             verdict=result.verdict,
             route="solver",
             logic=query,
@@ -204,19 +206,6 @@ class Policies:
             sources=tuple(dict.fromkeys(sources)),
             notes=tuple(notes),
         )
-
-
-def _deciding(steps: Sequence[ProofStep]) -> list[ProofStep]:
-    """The passages that the last step applies, and that step."""
-    if not steps:
-        return []
-    last = steps[-1]
-    quoted = [steps[n] for n in last.premises if steps[n].by] if not last.by else steps
-    shown = [
-        step.model_copy(update={"text": f"“{step.text}”" + f" ({step.by})" * (step.by != USER)})
-        for step in quoted[-2:]
-    ]
-    return shown + [last] * (not last.by)
 
 
 def _left_out(untranslated: Sequence[Untranslated]) -> list[str]:

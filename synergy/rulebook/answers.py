@@ -9,9 +9,9 @@ from synergy.rulebook import syntax
 from synergy.rulebook.algebra import Sum
 from synergy.rulebook.book import Book, concluded
 from synergy.rulebook.circuit import NO, YES
-from synergy.rulebook.formulas import Formula, Over, Use, free_variables, uses
+from synergy.rulebook.formulas import Formula, Over, Use, free_variables, negated, uses
 from synergy.rulebook.grounding import Grounding
-from synergy.rulebook.instances import Instance, Truth
+from synergy.rulebook.instances import Instance, Truth, Why
 from synergy.rulebook.proofs import Proof
 from synergy.rulebook.type_check import typed
 from synergy.rulebook.unknowns import Open
@@ -149,16 +149,22 @@ class _Answering:
         proof = self._proof([node for core in cores for node in core])
         for (_, goal, said), core in zip(proved, cores, strict=True):
             premises = proof.add((*goal.why, *self._instances(core)))
-            if not any(said.lower() in step.text.lower() for step in proof.steps[-1:]):
-                is_plain = isinstance(self._formula, Use) and not core
-                lead = "So" if not core else "Taken together,"
-                reasons = "" if isinstance(self._formula, Use) else proof.reasons(goal.why)
-                if not (is_plain and len(proof.steps) == 1):
-                    proof.conclude(f"{lead} {self._worked(proof, said, reasons)}", premises)
+            if not any(
+                said.lower() in step.text.lower() for step in proof.steps[-1:] if not step.by
+            ):
+                is_stated = (
+                    isinstance(_bare(self._formula), Use) and not core and proof.ends_in_a_quote
+                )
+                lead = "Taken together," if core else "So"
+                if not is_stated:
+                    proof.conclude(f"{lead} {self._worked(proof, said, goal.why)}", premises)
         names = tuple(name for name, _, _ in proved)
         verdict: Verdict = "false" if names in (("No",), ("None",)) else "true"
         head = f"{len(names)} known: " * (self._asking.wants == "count" and verdict == "true")
-        head += f"{', '.join(names)}." + f" {sentence(proved[0][2])}" * (len(proved) == 1)
+        head += f"{', '.join(names)}."
+        if len(proved) == 1:
+            head += f" {proof.outcome(proved[0][2])}"
+            head += "".join(f" “{text}”" for text in proof.deciding())
         is_named = self._asking.wants != "whether" and verdict == "true"
         found = Result(verdict, head, names * is_named, (), tuple(proof.steps), proof.quoted)
         if doubt := self._overturning(proof):
@@ -170,18 +176,15 @@ class _Answering:
             return Result("unknown", text, missing=(f"Does this change it? {quotes}",))
         return found
 
-    def _worked(self, proof: Proof, said: str, reasons: str) -> str:
+    def _worked(self, proof: Proof, said: str, why: Why) -> str:
         """With the figures that it is made of."""
-        if isinstance(self._formula, Use | Over):
+        if isinstance(_bare(self._formula), Use | Over):
             return said
         if self._asking.wants == "value":
             words = self._grounding.words({}, lambda part: proof.known(part, {}))
             return words(self._formula) + said.removeprefix(self._words(self._formula))
-        return (
-            reasons.removeprefix(", as ")
-            if getattr(self._formula, "unit", None) and reasons
-            else said
-        )
+        is_comparison = getattr(self._formula, "unit", None)
+        return (is_comparison and proof.reasons(why).removeprefix(", as ")) or said
 
     def _overturning(self, proof: Proof) -> list[Untranslated]:
         clauses = (instance.clause for instance in proof.used if instance.clause)
@@ -212,7 +215,7 @@ class _Answering:
         """The fewest facts that would make this the answer: in words, and as questions."""
         grounding = self._grounding
         own = {ground.key for use in self._plain_uses() for _, ground in grounding.grounds(use, {})}
-        own = own if isinstance(self._formula, Use) else own & grounding.derived
+        own = own if isinstance(_bare(self._formula), Use) else own & grounding.derived
         facts = [fact for fact in self._askable if fact.asks and own.isdisjoint(fact.keys)]
         costs = [
             (_cost(fact, place, grounding.derived), list(fact.wordings))
@@ -242,11 +245,16 @@ class _Answering:
         return [use for use in uses(self._formula) if not free_variables(use)]
 
     def _itself(self) -> str:
-        book, formula = self._grounding.book, self._formula
+        book, formula = self._grounding.book, _bare(self._formula)
         if isinstance(formula, Use) and not free_variables(formula):
             names = [self._words(arg) for arg in formula.args]
             return asked(book.vocabulary.terms[formula.term], names, formula.mode)
         return self._asking.in_words(book)
+
+
+def _bare(formula: Formula) -> Formula:
+    """Without its `not`."""
+    return negated(formula) if getattr(formula, "sign", "") == "not" else formula
 
 
 def _cost(fact: Open, place: int, derived: set[str]) -> int:

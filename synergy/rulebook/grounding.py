@@ -125,7 +125,7 @@ class Grounding(Evaluator):
                 Truth(-other.applies, (other,))
                 for other in setting[:place]
                 if clause.rule.id in book.beats[_clause(other).rule.id]
-                or (clause.is_fallback and not _clause(other).is_fallback)
+                or (clause.is_fallback and _is_rival(_clause(other), clause))
             ]
             instance.applies, instance.why = self.all(
                 [Truth(instance.applies, instance.why), *above]
@@ -250,6 +250,11 @@ class Grounding(Evaluator):
 def _clause(instance: Instance) -> Clause:
     assert instance.clause
     return instance.clause
+
+
+def _is_rival(rule: Clause, fallback: Clause) -> bool:
+    """One that says the same yes or no as the fallback need not be ruled out."""
+    return not rule.is_fallback and not (isinstance(rule.sets, bool) and rule.sets == fallback.sets)
 
 
 def _matched(use: Use, ground: Ground) -> Binding | None:

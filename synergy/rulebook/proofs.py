@@ -26,6 +26,7 @@ class Proof:
         self.quoted: dict[int, Passage] = {}
         """By their places among the steps."""
         self.used: list[Instance] = []
+        self._applied: dict[int, list[int]] = {}
         self._places: dict[object, tuple[int, ...]] = {}
 
     def add(self, why: Why) -> tuple[int, ...]:
@@ -36,11 +37,33 @@ class Proof:
         )
         return tuple(sorted({place for places in found for place in places}))
 
-    def conclude(self, text: str, premises: tuple[int, ...], logic: str = "") -> tuple[int, ...]:
+    def conclude(
+        self,
+        text: str,
+        premises: tuple[int, ...],
+    ) -> tuple[int, ...]:
         if text not in self._places:
             self._places[text] = (len(self.steps),)
-            self.steps.append(ProofStep(text=sentence(text), logic=logic, premises=premises))
+            self.steps.append(ProofStep(text=sentence(text), premises=premises))
         return self._places[text]
+
+    @property
+    def ends_in_a_quote(self) -> bool:
+        return len(self.steps) - 1 in self.quoted
+
+    def outcome(self, said: str) -> str:
+        """What was proved, with the nearest reason for it."""
+        last = self.steps[-1] if self.steps and not self.ends_in_a_quote else ProofStep(text="")
+        if last.text.startswith("So "):
+            return sentence(last.text.removeprefix("So "))
+        reasons = [self.steps[n].text for n in last.premises if n not in self.quoted]
+        return " ".join([sentence(said), *reasons[-2:]])
+
+    def deciding(self) -> list[str]:
+        """The passages that the last step applies."""
+        last = len(self.steps) - 1
+        places = self._applied.get(last) or [last, *self.steps[last].premises] if self.steps else []
+        return [self.quoted[place].text for place in places if place in self.quoted][:_CHOICES]
 
     def reasons(self, why: Why) -> str:
         """As a clause that starts with ", as", or nothing."""
@@ -71,9 +94,10 @@ class Proof:
         self.used.append(instance)
         premises = self.add(instance.why)
         if clause := instance.clause:
-            premises = tuple(sorted({*premises, *self._quotes(clause.rule)}))
+            premises = tuple(sorted({*premises, *(own := list(self._quotes(clause.rule)))}))
             if said := self._follows(instance):
                 premises = self.conclude(said, premises)
+                self._applied[premises[0]] = own
         self._places[instance] = premises
         return premises
 
@@ -83,12 +107,11 @@ class Proof:
         assert clause
         if any(thing.depth for thing in binding.values()):
             return ""
+        said, is_computed = self._grounding.words(binding)(clause.conclusion), False
         if instance.applies == NO:
-            others = any(isinstance(reason, Instance) for reason in instance.why)
-            return f"That does not apply{self.reasons(instance.why) or ' here' * others}"
+            return f"The rule by which {said} does not apply{self.reasons(instance.why)}"
         if instance.applies != YES and instance not in self._certain:
             return ""
-        said, is_computed = self._grounding.words(binding)(clause.conclusion), False
         match clause.conclusion:
             case Operation("=", (Use() as subject, value)) if not isinstance(value, Amount | Name):
                 words = self._grounding.words(binding, lambda part: self.known(part, binding))
@@ -117,19 +140,13 @@ class Proof:
     def _quotes(self, rule: Rule) -> Iterator[int]:
         """A rule that quotes nothing, as one written by hand may, stands in its plain reading."""
         book = self._grounding.book
-        for passage in rule.quotes or [Passage(text=reading(rule, book), at=rule.place)]:
+        passages = rule.quotes or [Passage(text=reading(rule, book), at=rule.place)]
+        for passage in passages:
             if (key := (passage.at, passage.text)) not in self._places:
-                self._places[key] = (place := len(self.steps),)
-                self.quoted[place] = passage
-                self.steps.append(ProofStep(text=passage.text, by=USER, status="given"))
-            step = self.steps[place := self._places[key][0]]
-            logic = "; ".join(
-                dict.fromkeys(
-                    [
-                        *filter(None, step.logic.split("; ")),
-                        *" ".join(rule.logic.split()).split("; "),
-                    ]
+                self._places[key] = (len(self.steps),)
+                self.quoted[len(self.steps)] = passage
+                logic = " ".join(rule.logic.split()) * (passage is passages[0])
+                self.steps.append(
+                    ProofStep(text=passage.text, logic=logic, by=USER, status="given")
                 )
-            )
-            self.steps[place] = step.model_copy(update={"logic": logic})
-            yield place
+            yield self._places[key][0]

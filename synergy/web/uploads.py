@@ -21,7 +21,7 @@ MAX_FILES = 100
 MAX_BODY = MAX_BYTES * 4 // 3 + 1_000_000
 TOO_LARGE = f"A request can carry {MAX_BYTES // 10**6} MB of files at most."
 DOCUMENTS = reading.SUFFIXES
-FACTS = (".md", ".markdown", ".txt", ".lp")
+FACTS = (".md", ".markdown", ".txt", ".lp", ".pdf", ".docx", ".html", ".htm", ".yaml")
 
 Text = Annotated[str, AfterValidator(as_typed)]
 

@@ -162,7 +162,8 @@ def test_documents_answer_what_the_graph_cannot(server, write):
 def test_logic_lines_stay_apart_from_sentences(server, write):
     lines = "price(acme) = $1,200\nprice(X) > $999.5 -> large(X).\nThe weather is mild."
     assert synergy.ask("large(acme)", facts=write("f.txt", lines)).verdict == "true"
-    assert server.calls == []
+    assert [call.shape for call in server.calls] == ["Terms"]  # For the sentence.
+    assert "price, large" in server.calls[0].text
 
 
 @pytest.mark.parametrize("line", ["task(Task) -> done(Task)", "task(X) => done(X)", "done(X)"])

@@ -100,8 +100,10 @@ class Reader:
         save([{k.replace("arm", "flow"): v for k, v in r.items()} for r in rows], "checkout.csv")
         while self.unread:
             language, text = self.unread.pop(0)
-            if named := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
+            if named := re.match(r"(?:#|//) ([\w.]+\.\w+)\n", text):
                 self._write(named[1], text)
+                if named[1].count(".") > 1:  # A rulebook or its cases, which a command then reads.
+                    continue
             if language not in _SHOWN_ONLY:
                 assert language in _CHECKED, f"{self.page} has {language!r}, which nothing checks."
                 getattr(self, f"_{language}")(text)

@@ -6,6 +6,7 @@ A page with no test of its own here is followed all the same, by the last test.
 import re
 import sys
 
+import gym
 import openpyxl
 import pytest
 from experiments import exact, save
@@ -39,6 +40,19 @@ def test_the_readme(page, server, build):
     assert "# Ship new" in page.printed
     (turn,) = build(auditor=page.names["auditor"]).start().wait().turns
     assert "50" in turn.response
+
+
+@follows("policies.md")
+def test_the_policies_page(page, server, write):
+    write("terms.md", gym.POLICY)
+    may = "may cancel(ines, yoga)"
+    cases = [gym.case(may), gym.case(may, ([1], "paid(ines) = £200"))]
+    server.script = gym.compiler(CaseInTerms=cases)
+    shown = page.take("text").splitlines()[:-1]
+    page.follow()
+    assert all(line in page.printed for line in shown)
+    assert "No. Ines may not cancel yoga." in page.printed and "0 days." in page.printed
+    assert "Cases passed: 2 of 2" in page.printed
 
 
 @follows("members.md")

@@ -11,10 +11,8 @@ from synergy.logic.statements import Query
 from synergy.models.gateway import Gateway
 from synergy.records import SUPPOSED, SUPPOSITION, Answer, ProofStep, Rederived, Verdict
 
-_RULINGS = {
-    VERDICT: ("ship", "keep control", "keep testing", "fix the test"),
-    RECOMMENDATION: ("persevere", "pivot", "test further"),
-}
+_VERDICTS = ("ship", "keep control", "keep testing", "fix the test")
+_RULINGS = (VERDICT, RECOMMENDATION)
 _SETTLED = ("validated", "refuted")
 _UNSETTLED: dict[str, Verdict] = {"untested": "unknown", "none": "unknown", "disputed": "conflict"}
 
@@ -27,7 +25,11 @@ class Asked(NamedTuple):
 
 
 async def asked(
-    question: str, query: Query | None, standing: Sequence[Rederived], model: Gateway
+    question: str,
+    query: Query | None,
+    standing: Sequence[Rederived],
+    history: ClaimLog,
+    model: Gateway,
 ) -> Asked | None:
     """None for a question on anything else. Of the notation, only `verdict` is not the solver's."""
     if not standing:
@@ -38,8 +40,11 @@ async def asked(
             return None
         return Asked(VERDICT, "" if query.variables else first.args[0].replace("_", " "))
     known = {OVERALL: Asked(standing[0].name)}
+    decision = history.scenario.decision
+    moves = [one for one in (*decision.options, *decision.verdicts) if one not in _VERDICTS]
     for name in (result.name for result in standing):
-        known |= {f"Would we {one}?": Asked(name, one) for one in _RULINGS.get(name, ())}
+        rulings = {VERDICT: _VERDICTS, RECOMMENDATION: moves}.get(name, ())
+        known |= {f"Would we {one}?": Asked(name, one) for one in rulings}
         known |= {f"Is {name} {one}?": Asked(name, one) for one in _SETTLED if name not in _RULINGS}
     return known.get(await model.part(SuppositionReader).question(question, [*known], model) or "")
 

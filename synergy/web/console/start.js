@@ -10,7 +10,7 @@ export async function startPage() {
   const hypotheses = h("textarea", { rows: 2, placeholder: "At least 30% of trial users convert." });
   const docs = filePicker("Documents and tables",
     `PDF, Word, slides, HTML, Markdown, CSV, Excel or JSON. ${limit(limits)}`, limits.docs);
-  const facts = filePicker("Facts and rules", "Sentences in a text file, or a .lp program.", limits.facts);
+  const facts = filePicker("Facts and rules", "A policy, its rulebook, or a .lp program.", limits.facts);
   const phase = h("select", null, h("option", { value: "" }, "All phases"));
   const [cycles, turns, tokens] = ["1", "The scenario's", "None"].map((placeholder) =>
     h("input", { type: "number", min: 1, placeholder }));
