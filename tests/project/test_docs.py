@@ -48,7 +48,7 @@ def test_the_policies_page(page, server, write):
     may = "may cancel(ines, yoga)"
     cases = [gym.case(may), gym.case(may, ([1], "paid(ines) = £200"))]
     server.script = gym.compiler(CaseInTerms=cases)
-    shown = page.take("text").splitlines()[:-1]
+    shown = page.take("text").replace("…", "").splitlines()
     page.follow()
     assert all(line in page.printed for line in shown)
     assert "No. Ines may not cancel yoga." in page.printed and "0 days." in page.printed

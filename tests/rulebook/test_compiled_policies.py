@@ -38,7 +38,7 @@ def test_a_question_in_words_gets_a_proof_that_quotes_the_policy(policy, server)
     server.script = gym.compiler(CaseInTerms=gym.case(MAY))
     answer = synergy.ask("Can Ines call off yoga?", facts=[policy])
     assert (answer.verdict, answer.route, answer.logic) == ("true", "solver", MAY)
-    assert answer.answer.startswith("Yes. Ines may cancel yoga.")
+    assert answer.answer.startswith("Yes. Ines may cancel yoga, as ")
     said = [step.text for step in answer.proof]
     assert "So the total that Ines has paid is £330: £180 plus £150." in said
     assert "Founders get until the day itself." in said and "which is 1 day" in said[-1]
