@@ -1,6 +1,6 @@
 CREATE NODE TABLE Member(synergy_key STRING PRIMARY KEY, synergy_run STRING, name STRING);
 CREATE NODE TABLE Claim(synergy_key STRING PRIMARY KEY, synergy_run STRING, synergy_format INT64, id STRING, run STRING, text STRING, turn INT64, status STRING, logic STRING, audience STRING[]);
-CREATE NODE TABLE Entity(synergy_key STRING PRIMARY KEY, synergy_run STRING, name STRING);
+CREATE NODE TABLE Entity(synergy_key STRING PRIMARY KEY, synergy_run STRING, name STRING, id STRING, kind STRING);
 CREATE NODE TABLE Source(synergy_key STRING PRIMARY KEY, synergy_run STRING, id STRING, kind STRING, source STRING, text STRING, audience STRING[]);
 CREATE REL TABLE ASSERTED(FROM Member TO Claim);
 CREATE REL TABLE CITES(FROM Claim TO Source);
@@ -8,3 +8,7 @@ CREATE REL TABLE FOLLOWS_FROM(FROM Claim TO Claim);
 CREATE REL TABLE MENTIONS(FROM Claim TO Entity);
 CREATE REL TABLE STATES(FROM Claim TO Entity, predicate STRING, args STRING);
 CREATE REL TABLE ABOUT(FROM Claim TO Entity, predicate STRING, args STRING, place INT64);
+CREATE REL TABLE RELATED(FROM Entity TO Entity, id STRING, type STRING, state STRING, subject STRING, since STRING, until STRING, quote STRING, source STRING, claim STRING, recorded STRING);
+CREATE REL TABLE DENIED(FROM Entity TO Entity, id STRING, type STRING, state STRING, subject STRING, since STRING, until STRING, quote STRING, source STRING, claim STRING, recorded STRING);
+CREATE REL TABLE PLANNED(FROM Entity TO Entity, id STRING, type STRING, state STRING, subject STRING, since STRING, until STRING, quote STRING, source STRING, claim STRING, recorded STRING);
+CREATE REL TABLE ENDED(FROM Entity TO Entity, id STRING, type STRING, state STRING, subject STRING, since STRING, until STRING, quote STRING, source STRING, claim STRING, recorded STRING);

@@ -89,10 +89,21 @@ class Desk:
         answer = await self._from_tables(question)
         if not answer or not answer.sources:
             answer = await self.knowledge.ask(question, self.model, self.member, self.translations)
+            if answer.verdict in (None, "unknown"):
+                answer = await self._along_a_path(question) or answer
             # A colleague's assumption may draw on a private source that it has not quoted.
             open = (s for s in answer.sources if self.history.awareness.may_see(self.member, s))
             answer = answer.model_copy(update={"sources": tuple(open)})
         return self._answered(answer)
+
+    async def _along_a_path(self, question: str) -> Answer | None:
+        documents = () if "rag" in self.without else self.collections
+        answer = await self.knowledge.follow(
+            question, self.model, self.member, self.translations, documents
+        )
+        quoted = {step.by for step in answer.proof} if answer else set()
+        self.consult(s for s in (answer.sources if answer else ()) if s.source in quoted)
+        return answer
 
     def facts(self, topics: Sequence[str]) -> dict[str, float]:
         """The given facts, by how close they are to the topics.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from synergy.api import many
 from synergy.errors import InputError
+from synergy.knowledge.entities.kept import Kept
 from synergy.records import Record
 from synergy.retrieval import private
 from synergy.retrieval.index import Index
@@ -78,6 +79,8 @@ def ingest(
     ]
     changes = index.refresh(shelves)
     changes.removed += sum(map(index.purge, gone))
+    for root in gone:
+        Kept(settings.home).purge(root)
     ids = [shelf.id for shelf in shelves]
     passages = index.catalog.count(ids)
     tables = sum(len(kept) for id in ids for kept in index.catalog.tables(id).values())
@@ -102,6 +105,7 @@ def forget_documents(path: str | Path, settings: Settings | None = None) -> int:
     settings = settings or Settings.load()
     found = absolute(path)
     _register((), None, settings)
+    Kept(settings.home).purge(found)
     with edit_library(settings.home) as library:
         is_part = os.path.exists(found) and any(is_within(found, p) for p in library.owners)
         was_listed = library.remove(found) or is_part

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from synergy.api.ownership import folder_of, read_history, uploads_folder
 from synergy.errors import DamagedError
 from synergy.journal.opening import open_journal
+from synergy.knowledge.entities.kept import Kept
 from synergy.knowledge.graph import server_store
 from synergy.retrieval.index import Index
 from synergy.retrieval.shelves import absolute
@@ -23,6 +24,7 @@ def forget(id: str, settings: Settings) -> None:
                     store.clear()
         if (uploads := uploads_folder(id, settings)).is_dir():
             Index(settings).purge(absolute(uploads))
+            Kept(settings.home).purge(absolute(uploads))
         if settings.database_url:
             lease.queue(None)  # Its worker may have died before it let go.
             sending.discard(id, settings)

@@ -1,22 +1,32 @@
 """A run's knowledge graph: looking into it, correcting it, and moving it."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from synergy.api import many
 from synergy.api.ownership import owned, read_history
 from synergy.api.run import create
+from synergy.api.working import seal_and_report
 from synergy.errors import InputError
 from synergy.files import write_text
+from synergy.journal.history import History
 from synergy.journal.opening import open_journal
+from synergy.journal.relations import Merged
 from synergy.journal.views import ClaimLog
 from synergy.knowledge import exchange
+from synergy.knowledge.entities import merging
+from synergy.knowledge.entities.documents import Documents
+from synergy.knowledge.entities.kept import Kept
+from synergy.knowledge.entities.network import Network, latest
 from synergy.knowledge.graph import ClaimGraph, server_store
 from synergy.knowledge.stores import allowed
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Claim, Table
 from synergy.report.explanation import Explanation, explain
 from synergy.report.result import ReportedClaim, reported
+from synergy.retrieval.shelves import check_paths
 from synergy.settings import Settings
 
 
@@ -26,6 +36,7 @@ class KnowledgeBase:
 
     run: str
     settings: Settings = field(repr=False)
+    docs: tuple[str, ...] = ()
 
     def why(self, claim: str) -> Explanation:
         """Show what a claim rests on, and what conflicts with it.
@@ -54,15 +65,45 @@ class KnowledgeBase:
         return [reported(c, history) for c in gone if not c.internal or c.id == named[0].id]
 
     def cypher(self, query: str) -> Table:
-        """Query the graph, on this run's nodes.
+        """Query the graph, on this run's nodes and on what has been read of `docs`.
 
         Args:
             query: One read-only Cypher statement.
         """
         allowed.checked(query)
-        history = read_history(self.run, self.settings)
+        history, kept = self._history(), Kept(self.settings.home)
+        if self.docs:
+            from synergy.retrieval.collection import shared_collections
+
+            found = shared_collections(self.settings, self.docs, library=False)
+            Documents(found, history, kept).recall()
+        merging.recall(history, Network(history), kept)
         with closing(ClaimGraph(history, self.settings)) as graph:
             return graph.cypher(query)
+
+    def merges(self) -> list[Merged]:
+        """The names that were taken for one thing, in this run and in the workspace's documents."""
+        return latest([*self._history().all(Merged), *Kept(self.settings.home).merges().merges])
+
+    def unmerge(self, merge: str) -> Merged:
+        """Undo a merge. Its two names then stay apart.
+
+        Args:
+            merge: Its id, as `merges` or a proof gives it.
+        """
+        if not (found := [known for known in self.merges() if known.id == merge.strip()]):
+            raise InputError(f"There is no merge {merge!r}. `synergy kb merges` lists them.")
+        undone = found[0].model_copy(update={"undone": True})
+        if any(known.id == undone.id for known in self._history().all(Merged)):
+            with owned(self.run, self.settings) as (history, _):
+                history.record(undone, undone.key)
+                with closing(ClaimGraph(history, self.settings)) as graph:
+                    graph.catch_up()
+                seal_and_report(history, self.settings)
+        if undone.one.file and undone.other.file:
+            with Kept(self.settings.home).editing() as kept:
+                kept.merges = latest([*kept.merges, undone])
+        return undone
 
     def rebuild(self) -> int:
         """Build the graph again from the journal. Returns the number of claims."""
@@ -88,21 +129,30 @@ class KnowledgeBase:
             raise InputError(f"Cannot write {file}: {error.strerror}.") from error
         return text
 
+    def _history(self) -> History:
+        return read_history(self.run, self.settings) if self.run else History("")
 
-def open_kb(run: str | None = None, settings: Settings | None = None) -> KnowledgeBase:
+
+def open_kb(
+    run: str | None = None, settings: Settings | None = None, *, docs: Sequence[str | Path] = ()
+) -> KnowledgeBase:
     """Open a run's knowledge graph, to look into it, correct it or export it.
 
     Args:
-        run: Its id. None means the latest.
+        run: Its id. None means the latest or, with `docs`, no run.
         settings: The workspace and services to use. None means `Settings.load()`.
+        docs: Files and folders whose relations, as far as questions have read them, are included.
     """
     settings = settings or Settings.load()
     runs = open_journal(settings).runs()
+    paths = check_paths(many(docs))
+    if run is None and paths:
+        return KnowledgeBase("", settings, paths)
     if run is None and not runs:
         raise InputError(f"There is no run in {settings.home} yet.")
     if run is not None and run not in runs:
         read_history(run, settings)
-    return KnowledgeBase(run or runs[-1], settings)
+    return KnowledgeBase(run or runs[-1], settings, paths)
 
 
 def import_kb(

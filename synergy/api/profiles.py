@@ -15,6 +15,12 @@ from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
 from synergy.decisions.supposing.reading import ModelSuppositionReader, SuppositionReader
 from synergy.decisions.targets import TargetReader
 from synergy.journal.views import Account
+from synergy.knowledge.entities.reader import (
+    ModelPathFinder,
+    ModelRelationReader,
+    PathFinder,
+    RelationReader,
+)
 from synergy.logic.model_translator import ModelTranslator
 from synergy.logic.translate import Translator
 from synergy.members.prose import FigureProofreader, Proofreader
@@ -34,6 +40,7 @@ from synergy.small.passages import WordFactSplitter
 from synergy.small.policies.reader import TermMatcher
 from synergy.small.prose import SmallProofreader
 from synergy.small.reader import SmallReader
+from synergy.small.relations import WordPathFinder
 from synergy.small.suppositions import EncoderSuppositionReader
 from synergy.small.tables.reader import TypedTableReader
 from synergy.small.targets import WordTargetReader
@@ -63,6 +70,8 @@ STRONG: Parts = {
     ClaimJudge: ModelJudge(),
     CaseReader: ModelCaseReader(),
     SuppositionReader: ModelSuppositionReader(shortcut=EncoderSuppositionReader()),
+    PathFinder: ModelPathFinder(),
+    RelationReader: ModelRelationReader(),
     # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
@@ -82,6 +91,8 @@ SMALL: Parts = {
     ClaimJudge: EncoderOnly(),
     CaseReader: TermMatcher(),
     SuppositionReader: EncoderSuppositionReader(),
+    PathFinder: WordPathFinder(),
+    RelationReader: None,
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(),
 }

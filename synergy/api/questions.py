@@ -153,11 +153,17 @@ async def _answer(
     if history.claims or not found:
         with closing(Knowledge(history, settings)) as knowledge:
             known = await knowledge.ask(question, model, "", _TRANSLATIONS)
-        if known.verdict not in (None, "unknown") or not found:
+        if known.verdict not in (None, "unknown"):
             return known
     computed = await reader.answer(question, db, model) if db else None
     if computed and computed.sources:
         return computed
+    with closing(Knowledge(history, settings)) as knowledge:
+        followed = await knowledge.follow(question, model, "", _TRANSLATIONS, found)
+    if followed:
+        return followed
+    if known and not found:
+        return known
     fallback = computed or (known if known and known.verdict is None else None)
     evidence = await corrective.search(
         question, found, model.profile.passages, model, settings, web=None if fallback else str

@@ -68,7 +68,7 @@ def ask(question: str, settings: synergy.Settings, as_json: bool, **options: Any
     show_proof(answer.proof, dim=True)
     for locator in dict.fromkeys(source.cited for source in answer.sources):
         say(f"Source: {locator}", dim=True)
-    for query in dict.fromkeys(source.query for source in answer.sources if source.query):
+    for query in filter(None, dict.fromkeys([answer.query, *(s.query for s in answer.sources)])):
         say(f"Query: {query}", dim=True)
     for note in answer.notes:
         say(f"Note: {note}", err=True)

@@ -5,7 +5,7 @@ import json
 import click
 
 import synergy
-from synergy.cli.options import guarded, print_json
+from synergy.cli.options import docs_option, guarded, print_json
 from synergy.cli.terminal import say, show_proof
 
 run_option = click.option("--run", metavar="ID", help="The run. By default, the latest.")
@@ -57,10 +57,11 @@ def retract(claim: str, reason: str, run: str | None, as_json: bool) -> None:
 @kb.command()
 @click.argument("query")
 @run_option
+@docs_option
 @guarded
-def cypher(query: str, run: str | None, as_json: bool) -> None:
+def cypher(query: str, run: str | None, docs: tuple[str, ...], as_json: bool) -> None:
     """Run one read-only Cypher statement."""
-    table = synergy.open_kb(run).cypher(query)
+    table = synergy.open_kb(run, docs=docs).cypher(query)
     if as_json:
         return print_json(table)
     say("\t".join(table.columns), bold=True)
@@ -69,6 +70,41 @@ def cypher(query: str, run: str | None, as_json: bool) -> None:
         say("\t".join(" ".join(cell.split()) for cell in cells))
     if table.cut:
         say(f"Note: only the first {len(table.rows):,} rows are shown.", err=True)
+
+
+@kb.command()
+@run_option
+@guarded
+def merges(run: str | None, as_json: bool) -> None:
+    """List the names that were taken for one thing."""
+    found = _with_merges(run).merges()
+    if as_json:
+        return print_json({"merges": found})
+    lines = (
+        f"{m.id}  {m.one.label} is {m.other.label} (by {m.by}{', undone' * m.undone})"
+        for m in found
+    )
+    say("\n".join(lines) or "No names have been merged.")
+
+
+@kb.command()
+@click.argument("merge")
+@run_option
+@guarded
+def unmerge(merge: str, run: str | None, as_json: bool) -> None:
+    """Undo a merge, so that its two names stay apart. MERGE is its id."""
+    undone = _with_merges(run).unmerge(merge)
+    if as_json:
+        print_json(undone)
+    else:
+        say(f"{undone.one.label} and {undone.other.label} now stay apart.")
+
+
+def _with_merges(run: str | None) -> "synergy.KnowledgeBase":
+    """A workspace with no run still has the merges of its documents."""
+    if run or synergy.list_runs():
+        return synergy.open_kb(run)
+    return synergy.KnowledgeBase("", synergy.Settings.load())
 
 
 @kb.command()
@@ -89,7 +125,7 @@ def rebuild(run: str | None, as_json: bool) -> None:
 @run_option
 @guarded
 def export(file: str | None, run: str | None, as_json: bool) -> None:
-    """Write the claims and their sources as JSON, to FILE or the terminal."""
+    """Write the claims, relations and sources as JSON, to FILE or the terminal."""
     opened = synergy.open_kb(run)
     text = opened.export(file)
     if not file:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from synergy.journal import deals, studies
+from synergy.journal import deals, relations, studies
 from synergy.journal.policies import Compiled, Policy
 from synergy.records import (
     Answer,
@@ -448,6 +448,7 @@ Event = (
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
     | Compiled | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
     | studies.Studied | studies.Analysed | studies.Judged | studies.AgendaSet | studies.MemoWritten
+    | relations.Related | relations.Compared | relations.Merged
     | deals.Reported | deals.Hired | deals.Signed | deals.Sealed
     | deals.Auctioned | deals.Awarded | deals.Settled | deals.AuctionClosed
 )  # fmt: skip

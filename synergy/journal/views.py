@@ -195,6 +195,8 @@ class ClaimLog(EventLog):
         """Each with its status and logic as they are now."""
         self.changes: list[str] = []
         """The id of a claim for each time that it was added or changed."""
+        self.recorded: dict[str, float] = {}
+        """When each claim was added."""
         self.conflicts: list[ev.Disputed] = []
         self.withdrawn: dict[str, ev.Retracted] = {}
         self.sources: dict[str, Source] = {}
@@ -318,7 +320,7 @@ class ClaimLog(EventLog):
         for claim in claims:
             if claim.id not in self.claims:
                 self._asserted[claim.id] = len(self.claims), claim.status
-                self.claims[claim.id] = claim
+                self.claims[claim.id], self.recorded[claim.id] = claim, self.entries[-1].at
                 self.changes.append(claim.id)
                 # A draft may be approved in the same breath as its evidence is corrected.
                 if fallen := [

@@ -9,8 +9,10 @@ from pydantic import ValidationError
 from synergy.errors import InputError, LogicError
 from synergy.files import read_verbatim
 from synergy.journal import events as ev
+from synergy.journal.relations import Compared, Merged, Related
 from synergy.journal.store import Entry
 from synergy.journal.views import ClaimLog
+from synergy.knowledge.entities.network import latest, readings
 from synergy.logic.programs import PREFIX, read_program, statements_of
 from synergy.logic.sandbox import Sandbox
 from synergy.records import Claim, Record, Source
@@ -19,7 +21,7 @@ _MAX_BYTES = 500_000_000
 
 
 class Export(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     run: str
     started: ev.Started
     claims: tuple[Claim, ...]
@@ -27,6 +29,9 @@ class Export(Record):
     sources: tuple[Source, ...]
     conflicts: tuple[ev.Disputed, ...] = ()
     retractions: tuple[ev.Retracted, ...] = ()
+    relations: tuple[Related, ...] = ()
+    merges: tuple[Merged, ...] = ()
+    compared: tuple[Compared, ...] = ()
 
 
 def exported(history: ClaimLog) -> Export:
@@ -39,6 +44,9 @@ def exported(history: ClaimLog) -> Export:
         sources=tuple(history.sources[source] for source in cited),
         conflicts=tuple(history.conflicts),
         retractions=tuple(history.all(ev.Retracted)),
+        relations=tuple(readings(history)),
+        merges=tuple(latest(history.all(Merged))),
+        compared=tuple(history.all(Compared)),
     )
 
 
@@ -48,7 +56,7 @@ def read_export(file: Path, sandbox: Sandbox) -> Export:
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("format",):
-            raise InputError(f"{file} has a format other than 1. Upgrade Synergy.") from error
+            raise InputError(f"{file} has a format other than 1 or 2. Upgrade Synergy.") from error
         place = ".".join(map(str, first["loc"])) or "the file"
         raise InputError(f"{file} is not from `kb export`: {place}: {first['msg']}.") from error
     known, sources = set[str](), {source.id for source in export.sources}
@@ -64,6 +72,12 @@ def read_export(file: Path, sandbox: Sandbox) -> Export:
     ]
     if not known.issuperset(named):
         raise InputError(f"{file}: a conflict or retraction names a claim that is not there.")
+    for reading in export.relations:
+        entities, cited = {e.id for e in reading.entities}, {s.id for s in reading.sources}
+        for relation in reading.relations:
+            is_grounded = relation.claim in known if relation.claim else relation.source in cited
+            if not (is_grounded and entities >= {relation.subject, relation.object}):
+                raise InputError(f"{file}: a relation rests on what is not there.")
     _check_logic(export, file, sandbox)
     return export
 
@@ -77,10 +91,13 @@ def entries(export: Export, run: str) -> tuple[ev.Started, list[Entry]]:
         ev.Learned(claims=tuple(claims), sources=export.sources),
         *export.retractions,
         *export.conflicts,
+        *export.relations,
+        *export.merges,
+        *export.compared,
         ev.Ended(status="finished"),
     ]
     keyed = {
-        event.key if isinstance(event, ev.Disputed) else f"imported/{n}": event
+        event.key if isinstance(event, ev.Disputed | Merged) else f"imported/{n}": event
         for n, event in enumerate(events)
     }
     return _portable(export.started), [Entry(key, time.time(), e) for key, e in keyed.items()]

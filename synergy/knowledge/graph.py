@@ -1,10 +1,14 @@
 """The graph of one run, kept in step with its journal."""
 
 from collections.abc import Callable, Collection
+from contextlib import closing
 from itertools import combinations, islice
 
+from synergy.journal.relations import Merged, Related
 from synergy.journal.views import ClaimLog
-from synergy.knowledge.stores import allowed
+from synergy.knowledge.entities import paths
+from synergy.knowledge.entities.network import Network
+from synergy.knowledge.stores import allowed, edges
 from synergy.knowledge.stores.embedded import embedded_store
 from synergy.knowledge.stores.store import Fact, GraphStore
 from synergy.records import Claim, Table
@@ -39,6 +43,7 @@ class ClaimGraph:
         self._server = server_store(history, settings)
         self._embedded: GraphStore | None = None
         self._seen = 0
+        self._linked: object = None
 
     def close(self) -> None:
         for store in self._stores:
@@ -49,6 +54,10 @@ class ClaimGraph:
         claims = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]
         if self._server and history.is_stored:
             self._server.put(claims, history.sources)
+            state = (len(history.changes), history.last(Related), history.last(Merged))
+            if state != self._linked:
+                edges.replace(self._server, list(Network(history).edges.values()))
+                self._linked = state
         elif lacking := [c for c in claims if not (self._server and self._server.holds(c))]:
             self._embedded = self._embedded or embedded_store(len(lacking))
             self._embedded.put(lacking, history.sources)
@@ -78,20 +87,39 @@ class ClaimGraph:
     ) -> list[Fact]:
         return self._facts(lambda store: store.about(name, place, predicate, viewer, most))
 
+    def walk(self, path: paths.Path, network: Network) -> list[list[edges.Edge]]:
+        """The edges of each way along the path. Only those of this network are walked."""
+        query, values = paths.cypher(path)
+        query = query.replace("{id:", "{synergy_run: $scope, id:", 1)
+        if server := self._server_with(network):
+            rows = server.engine.rows(query, values | {"scope": server.scope})
+        else:
+            store = embedded_store(len(network.edges))
+            with closing(store.engine):
+                edges.add(store, list(network.edges.values()))
+                rows = store.engine.rows(query, values | {"scope": store.scope})
+        return [[network.edges[id] for id in row[:-1]] for row in rows]
+
     def cypher(self, query: str, viewer: str = "") -> Table:
         """Read-only Cypher from a user or a model, on what the viewer may see."""
         from synergy.knowledge.stores import isolated
 
         query, everything = allowed.checked(query), self._history.claims.values()
         claims = [claim for claim in everything if claim.is_open_to(viewer)]
-        if self._server and len(claims) == len(everything):
-            self.catch_up()
-            if not self._embedded:
-                values = {"scope": self._server.scope}
-                return self._server.engine.table(
-                    allowed.scoped(query), values, MAX_ROWS, MAX_SECONDS
-                )
-        return isolated.run(claims, self._history.sources, query, MAX_ROWS, MAX_SECONDS)
+        network = Network(self._history, viewer)
+        server = self._server_with(network) if len(claims) == len(everything) else None
+        if server and not self._embedded:
+            values = {"scope": server.scope}
+            return server.engine.table(allowed.scoped(query), values, MAX_ROWS, MAX_SECONDS)
+        links = list(network.edges.values())
+        return isolated.run(claims, self._history.sources, links, query, MAX_ROWS, MAX_SECONDS)
+
+    def _server_with(self, network: Network) -> GraphStore | None:
+        """The server, if it holds just these edges."""
+        if not self._server:
+            return None
+        self.catch_up()
+        return self._server if edges.held(self._server) == network.edges.keys() else None
 
     def _facts(self, query: Callable[[GraphStore], list[Fact]]) -> list[Fact]:
         self.catch_up()

@@ -13,6 +13,9 @@ from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
 from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
+from synergy.knowledge.entities import paths
+from synergy.knowledge.entities.documents import Searchable
+from synergy.knowledge.entities.questions import PathQuestion
 from synergy.knowledge.formalising import Formaliser
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.policies import Policies
@@ -57,7 +60,7 @@ class Knowledge:
         self.graph = ClaimGraph(history, settings)
         self.sandbox = POOL
         self._history, self._settings = history, settings
-        self._searched = 0
+        self._searched, self._reading = 0, asyncio.Lock()
         self._index = RuleIndex(history, self.sandbox)
         self.formaliser = Formaliser(history, self._index)
         self.reasoner = Reasoner(history, self.graph, self._index, self.sandbox)
@@ -94,6 +97,10 @@ class Knowledge:
         self, question: str, model: Gateway, viewer: str, translations: int
     ) -> Answer:
         """As `ask`, with no rulebook."""
+        if paths.has_several_unknowns(question) and (
+            followed := await self.follow(question, model, viewer, translations)
+        ):
+            return followed
         query, notes, translator = self._as_logic(question), list[str](), model.part(Translator)
         if about := _ON_A_TOPIC.match(question.strip()):
             rows = await self._rows_about(about["topic"], model, viewer, notes)
@@ -137,6 +144,23 @@ class Knowledge:
             text = f"{answer.answer} Related: {related.answer}"
             answer = answer.model_copy(update={"answer": text, "sources": related.sources})
         return answer.model_copy(update={"notes": (*notes, *answer.notes)})
+
+    async def follow(
+        self,
+        question: str,
+        model: Gateway,
+        viewer: str,
+        translations: int,
+        documents: Sequence[Searchable] = (),
+    ) -> Answer | None:
+        """Along the relations in claims and documents. None if no path answers it."""
+        if is_on_a_topic(question):
+            return None
+        known = (self.graph, self._index, self.formaliser, self.reasoner)
+        asked = PathQuestion(
+            question, viewer, model, documents, self._history, self._settings, known
+        )
+        return await asked.answer(translations, self._reading)
 
     async def take_in(
         self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int

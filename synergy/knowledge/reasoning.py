@@ -110,6 +110,12 @@ class Reasoner:
         literals = [*(literal for part in said for literal in part.literals), *query.literals]
         return [literal for literal in literals if literal.is_order]
 
+    def bearing_on(
+        self, goals: Sequence[Literal], viewer: str
+    ) -> tuple[list[Claim], list[Premise]]:
+        """The facts and rules that can lead to the goals. Each claim's premise has its position."""
+        return self._premises(self._gathered(goals, viewer), lambda claim: True)
+
     def cited(self, answer: Answer) -> Answer:
         claims = [self._history.claims[step.claim] for step in answer.proof if step.claim]
         cited = dict.fromkeys(source for claim in claims for source in claim.sources)

@@ -281,6 +281,7 @@ class Answer(Record):
         sources: The facts, passages or tables behind it.
         notes: Caveats, such as a file that was skipped or a sentence that no passage backs.
         rederived: Under a supposition about a run, its verdict and each of its hypotheses.
+        query: For a question over several hops, the Cypher that walks its path.
     """
 
     question: str
@@ -294,6 +295,7 @@ class Answer(Record):
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
     rederived: tuple[Rederived, ...] = Field(default=(), exclude_if=lambda results: not results)
+    query: str = Field(default="", exclude_if=lambda query: not query)
 
 
 class Table(Record):

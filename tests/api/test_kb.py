@@ -128,7 +128,7 @@ def test_an_export_comes_back_whole_in_another_workspace(disputed, cli, monkeypa
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (lambda data: data.update(format=2), "Upgrade Synergy"),
+        (lambda data: data.update(format=3), "Upgrade Synergy"),
         (lambda data: data.pop("claims"), "not from `kb export`"),
         (lambda data: data.update(sources=[]), "rests on what is not there"),
         (lambda data: data["claims"][0].update(logic=["p("]), "cannot be read"),

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from synergy.errors import InputError
+from synergy.knowledge.stores.edges import Edge, add
 from synergy.knowledge.stores.embedded import Embedded
 from synergy.knowledge.stores.store import GraphStore
 from synergy.records import Claim, Record, Source, Table
@@ -22,15 +23,21 @@ _MORE_MEMORY = 2**30
 class _Request(Record):
     claims: Sequence[Claim]
     sources: Mapping[str, Source]
+    edges: Sequence[Edge]
     cypher: str
     most: int
 
 
 def run(
-    claims: Sequence[Claim], sources: Mapping[str, Source], cypher: str, most: int, seconds: float
+    claims: Sequence[Claim],
+    sources: Mapping[str, Source],
+    edges: Sequence[Edge],
+    cypher: str,
+    most: int,
+    seconds: float,
 ) -> Table:
     cited = {source: sources[source] for claim in claims for source in claim.sources}
-    request = _Request(claims=claims, sources=cited, cypher=cypher, most=most)
+    request = _Request(claims=claims, sources=cited, edges=edges, cypher=cypher, most=most)
     child = subprocess.Popen(
         [sys.executable, "-m", __name__],
         cwd=Path(__file__).parents[3],
@@ -63,6 +70,7 @@ def _serve() -> None:
     request = _Request.model_validate_json(sys.stdin.buffer.read())
     store = GraphStore(Embedded(), "")
     store.put(request.claims, request.sources)
+    add(store, request.edges)
     print(flush=True)
     try:
         reply = store.engine.table(request.cypher, {}, request.most, 0).model_dump(mode="json")

@@ -12,7 +12,7 @@ from synergy.records import Claim, Source, Table
 from synergy.text.words import terms
 
 LABELS = ("Member", "Claim", "Entity", "Source")
-FORMAT = 1
+FORMAT = 2
 ORDER = "order"
 """The predicate under which every statement of order is filed."""
 

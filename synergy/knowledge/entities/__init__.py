@@ -1,0 +1,1 @@
+"""Who is related to what: entities, their relations, and questions over several hops."""
