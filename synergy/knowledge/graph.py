@@ -1,6 +1,6 @@
 """The graph of one run, kept in step with its journal."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from itertools import combinations, islice
 
@@ -44,6 +44,7 @@ class ClaimGraph:
         self._embedded: GraphStore | None = None
         self._seen = 0
         self._linked: object = None
+        self._edges: set[str] = set()
 
     def close(self) -> None:
         for store in self._stores:
@@ -54,10 +55,7 @@ class ClaimGraph:
         claims = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]
         if self._server and history.is_stored:
             self._server.put(claims, history.sources)
-            state = (len(history.changes), history.last(Related), history.last(Merged))
-            if state != self._linked:
-                edges.replace(self._server, list(Network(history).edges.values()))
-                self._linked = state
+            self._link(self._server, claims)
         elif lacking := [c for c in claims if not (self._server and self._server.holds(c))]:
             self._embedded = self._embedded or embedded_store(len(lacking))
             self._embedded.put(lacking, history.sources)
@@ -94,9 +92,11 @@ class ClaimGraph:
         if server := self._server_with(network):
             rows = server.engine.rows(query, values | {"scope": server.scope})
         else:
-            store = embedded_store(len(network.edges))
+            types = {type for hop in path.hops for type in (*hop.forward, *hop.backward)}
+            typed = [edge for edge in network.edges.values() if edge.relation.type in types]
+            store = embedded_store(len(typed))
             with closing(store.engine):
-                edges.add(store, list(network.edges.values()))
+                edges.add(store, typed)
                 rows = store.engine.rows(query, values | {"scope": store.scope})
         return [[network.edges[id] for id in row[:-1]] for row in rows]
 
@@ -113,6 +113,21 @@ class ClaimGraph:
             return server.engine.table(allowed.scoped(query), values, MAX_ROWS, MAX_SECONDS)
         links = list(network.edges.values())
         return isolated.run(claims, self._history.sources, links, query, MAX_ROWS, MAX_SECONDS)
+
+    def _link(self, server: GraphStore, changed: Sequence[Claim]) -> None:
+        """Bring its edges up to date. New claims alone, with no merge, only add their own."""
+        history = self._history
+        state = (history.last(Related), merged := history.last(Merged), len(history.withdrawn))
+        if state != self._linked or (merged and changed):
+            wanted, self._edges = Network(history).edges, edges.held(server)
+            if gone := self._edges - wanted.keys():
+                edges.remove(server, gone)
+                self._edges -= gone
+        else:
+            wanted = Network(history, only=changed).edges if changed else {}
+        edges.add(server, [edge for id, edge in wanted.items() if id not in self._edges])
+        self._edges.update(wanted)
+        self._linked = state
 
     def _server_with(self, network: Network) -> GraphStore | None:
         """The server, if it holds just these edges."""

@@ -248,7 +248,7 @@ def test_a_model_may_write_the_cypher_behind_the_allow_list(start, server, monke
     run = start(PROBLEM)
     monkeypatch.setenv("SYNERGY_CYPHER", "model")
     tries = ["MATCH (c) DELETE c", "MATCH (c:Claim) WHERE c.text CONTAINS 'returned' RETURN c.id"]
-    server.script = lambda call: {"cypher": tries.pop(0)}
+    server.script = lambda call: {"cypher": tries.pop(0)} if call.shape == "Cypher" else None
     answer = synergy.ask("Why do things come back?", run=run.id)
     assert (answer.answer, answer.route) == ("12% of lights are returned.", "graph")
     assert "DELETE is not allowed" in server.calls[1].text

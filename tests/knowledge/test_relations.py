@@ -286,6 +286,31 @@ def test_a_path_in_the_notation_needs_no_model(server, write, question, names):
     assert answer.verdict == ("true" if names else "unknown")
 
 
+@pytest.mark.parametrize("rows", ["1", "9"])
+def test_one_hop_may_go_either_way(ask, model, write, monkeypatch, rows):
+    monkeypatch.setenv("SYNERGY_GRAPH_ROWS", rows)
+    led, above = "The dockers are led by Omar Aziz.", "The dockers lead the Cadets."
+    write("docs/people.md", f"{LEADS} {led} {above}")
+    model.read[led] = ("dockers", "led_by", "Omar Aziz", {})
+    model.read[above] = ("dockers", "leads", "Cadets", {})
+    model.steps = [STEPS[0], {"backward": ["leads"], "forward": ["led_by"], "kinds": ["thing"]}]
+    assert sorted(ask().names) == ["Ines Vidal", "Omar Aziz"]
+    model.steps[1]["kinds"] = ["ship"]
+    assert ask().route == "documents"
+
+
+def test_a_small_model_shows_the_path_in_facts(server, write, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    server.logic = {
+        "Adam maintains Heron.": "maintains(adam, heron)",
+        "Ines trains Adam.": "trains(ines, adam)",
+        "Omar trains Adams.": "trains(omar, adams)",
+    }
+    facts = write("f.txt", "\n".join(server.logic))
+    answer = synergy.ask("Who trains the person who maintains Heron?", facts=facts)
+    assert answer.answer == "The graph holds this: Adam maintains Heron. Ines trains Adam."
+
+
 @pytest.fixture
 def asking(ask, model, team, server):
     """Runs a team in which each member asks the question. Returns what each was told."""

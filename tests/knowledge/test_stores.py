@@ -81,6 +81,25 @@ def test_runs_of_one_id_stay_apart_and_late_logic_is_found(engine):
         assert [len(g.about("o'neil", 0, None, "", 9)) for g in (first, second)] == [1, 0]
 
 
+def test_edges_follow_the_claims_as_they_come_and_go(engine):
+    history = owned(claim("a", "owns(ann, kite)"))
+    with opened(history) as graph:
+
+        def owners(viewer=""):
+            query = "MATCH (a:Entity)-[:RELATED]->(:Entity {name: 'kite'}) RETURN a.name"
+            return sorted(name for (name,) in graph.cypher(query, viewer).rows)
+
+        assert owners() == ["ann"]
+        many = [claim(f"c{n}", f"owns(p{n}, boat)") for n in range(250)]
+        history.record(ev.Learned(claims=(*many, claim("b", audience=["Ann"]))))
+        graph.catch_up()
+        history.record(ev.Formalised(claim="b", logic=("owns(bo, kite)",)))
+        assert (owners(), owners("Cy")) == (["ann", "bo"], ["ann"])
+        history.record(ev.Retracted(claim="a", by="user"))
+        assert owners() == ["bo"]
+        assert graph.cypher("MATCH (e:Entity {kind: ''}) RETURN count(e)").rows == ((253,),)
+
+
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(facts, min_size=2, max_size=6), st.lists(plain_rules, max_size=4), literals(NAMES))
 def test_each_engine_gives_the_verdict_of_the_whole_theory(engine, sandbox, stated, rules, goal):

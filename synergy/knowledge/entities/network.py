@@ -9,7 +9,7 @@ from synergy.knowledge.entities import stated
 from synergy.knowledge.entities.stated import folded
 from synergy.knowledge.stores.edges import Edge
 from synergy.models import embedder
-from synergy.records import Source, content_id
+from synergy.records import Claim, Source, content_id
 from synergy.text.words import has_phrase, terms
 
 _HOPS = 4
@@ -17,12 +17,12 @@ _ALL_NAMES = 1000
 _LIKE = 0.5
 
 
-def readings(history: ClaimLog) -> list[Related]:
-    """All that the run has. A model's reading of a claim takes the place of its logic."""
+def readings(history: ClaimLog, only: Sequence[Claim] = ()) -> list[Related]:
+    """A model's reading of a claim takes the place of its logic. `only` leaves out other claims."""
     found = history.all(Related)
     read = {relation.claim for reading in found for relation in reading.relations}
     findings = {finding.key: finding for finding in history.findings.values()}
-    for id, claim in history.claims.items():
+    for id, claim in ((claim.id, claim) for claim in only or history.claims.values()):
         if (claim.logic or id in findings) and id not in read and not claim.internal:
             at = timestamp(history.recorded[id])
             finding = findings.get(id)
@@ -41,12 +41,18 @@ def latest(merges: Iterable[Merged]) -> list[Merged]:
 
 
 class Network:
-    def __init__(self, history: ClaimLog, viewer: str = "", without: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        history: ClaimLog,
+        viewer: str = "",
+        without: Collection[str] = (),
+        only: Sequence[Claim] = (),
+    ) -> None:
         """An empty viewer sees everything. `without` has parts of documents that have changed."""
         self.entities: dict[str, Entity] = {}
         self.sources: dict[str, Source] = {}
         relations: list[Relation] = []
-        for reading in readings(history):
+        for reading in readings(history, only):
             if reading.part in without or (viewer and viewer not in (reading.audience or [viewer])):
                 continue
             standing = [r for r in reading.relations if _stands(r.claim, history)]

@@ -86,6 +86,8 @@ class PathQuestion:
         if has_several:
             await self._formalise(translations)
         self._documents.recall()
+        if not (has_several or self._history.last(Related)):
+            return None  # The solver has seen all that there is.
         try:
             network = self._network(by_spelling=True)
             answer = await self._follow(paths.of_literals(said, network), network)

@@ -1,7 +1,7 @@
 """The edges between one run's entities, in Cypher that suits both engines."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from synergy.journal.relations import Entity, Relation
 from synergy.knowledge.stores.store import Batch, GraphStore
@@ -34,10 +34,14 @@ def held(store: GraphStore) -> set[str]:
     return {id for (id,) in store.engine.rows(cypher, {"scope": store.scope})}
 
 
-def add(store: GraphStore, edges: Sequence[Edge], present: Sequence[str] = ()) -> None:
-    """`present` has the ids of the entities that the store holds already."""
+def add(store: GraphStore, edges: Sequence[Edge]) -> None:
+    """With those of their entities that the store lacks."""
+    if not edges:
+        return
     ends = {end.id: end for edge in edges for end in (edge.tail, edge.head)}
     keys = {id: f"{store.scope}/entity/{id}" for id in ends}
+    known = "MATCH (n:Entity) WHERE n.synergy_key IN $keys RETURN n.id"
+    present = {id for (id,) in store.engine.rows(known, {"keys": list(keys.values())})}
     nodes = [
         {
             "key": keys[id],
@@ -59,14 +63,9 @@ def add(store: GraphStore, edges: Sequence[Edge], present: Sequence[str] = ()) -
     store.engine.write([Batch(_NODE, nodes), *links])
 
 
-def replace(server: GraphStore, edges: Sequence[Edge]) -> None:
-    """Leave the server with these edges, and no entity without one."""
-    before, scope = held(server), {"scope": server.scope}
-    own = "MATCH (n:Entity {synergy_run: $scope})"
-    if gone := sorted(before - {edge.id for edge in edges}):
-        rows = server.engine.rows
-        rows(f"{own}-[r]->(:Entity) WHERE r.id IN $gone DELETE r", {**scope, "gone": gone})
-        rows(f"{own} WHERE n.id IS NOT NULL AND NOT (n)--() DELETE n", scope)
-    if new := [edge for edge in edges if edge.id not in before]:
-        present = server.engine.rows(f"{own} WHERE n.id IS NOT NULL RETURN n.id", scope)
-        add(server, new, [id for (id,) in present])
+def remove(server: GraphStore, ids: Collection[str]) -> None:
+    """These edges, and each entity that is left with none."""
+    own, scope = "MATCH (n:Entity {synergy_run: $scope})", {"scope": server.scope}
+    rows = server.engine.rows
+    rows(f"{own}-[r]->(:Entity) WHERE r.id IN $ids DELETE r", {**scope, "ids": sorted(ids)})
+    rows(f"{own} WHERE n.id IS NOT NULL AND NOT (n)--() DELETE n", scope)
