@@ -154,6 +154,13 @@ def test_a_quotation_is_shown_as_its_whole_sentence(ask, model):
     assert ask().proof[1].text == LEADS
 
 
+def test_a_heading_may_name_one_end(ask, model, server, write):
+    write("docs/people.md", "# The dockers\n\nOwner: Ines Vidal.")
+    model.read["Owner: Ines Vidal"] = READ[LEADS]
+    assert ask().names == ("Ines Vidal",)
+    assert any("Under “The dockers" in call.text for call in server.shaped("Relations"))
+
+
 def test_times_choose_the_edge_and_a_year_that_the_text_lacks_is_dropped(ask, model, write):
     before, after = (
         "Omar led the dockers from 2011 to 2014.",

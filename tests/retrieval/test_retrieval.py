@@ -191,7 +191,7 @@ def test_deep_headings_tell_sections_apart(write, server):
     file = write("a.md", f"# Prices\n{plan.format('Pro', 20)}{plan.format('Team', 50)}")
     answer = synergy.ask("What is the monthly price of the Team plan?", docs=file)
     assert answer.sources[0].source == "a.md › Prices › Team plan › Monthly › Price"
-    assert "Team plan: Monthly: Price: It is 50 dollars." in server.calls[0].text
+    assert "Team plan: Monthly: Price: It is 50 dollars." in server.calls[-1].text
 
 
 def test_a_query_that_cannot_be_rewritten_goes_out_as_it_is(docs, tavily):
