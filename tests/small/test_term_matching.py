@@ -48,7 +48,8 @@ HIRE = yaml.safe_dump(
             rule(
                 "hire",
                 "Only drivers of 21 or over who are not banned may hire a vehicle.",
-                "age(D) >= 21 years & not banned(D) -> may hire(D, V); otherwise must not hire(D, V)",
+                "age(D) >= 21 years & not banned(D) -> may hire(D, V); "
+                "otherwise must not hire(D, V)",
             ),
             rule("deposit", "The deposit is 10% of the price.", "deposit(D, V) = 10% * price(V)"),
             rule("omar", "Omar is 30 and not banned.", "age(omar) = 30 years & not banned(omar)"),

@@ -37,7 +37,7 @@ def stems(text: str) -> str:
 
 def things_in(text: str, called: Mapping[str, str]) -> list[str]:
     """In their order. A name that is a part of a longer one does not count."""
-    said, places = stems(text), {}
+    said, places = stems(text), dict[str, int]()
     for name in sorted(called, key=lambda name: -len(called[name])):
         whole = stems(called[name])
         for phrase in filter(str.strip, (whole, whole.removeprefix(" the"))):

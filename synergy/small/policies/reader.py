@@ -76,7 +76,9 @@ def _query(text: str, vocabulary: Vocabulary) -> tuple[str, dict[str, str]]:
     for new in (proper, proper | common):
         found = Readings(text, vocabulary, new)
         reading = meant(found, found.questions())
-        if reading := reading or (not text.endswith("?") and meant(found, found.statements())):
+        if not reading and not text.endswith("?"):
+            reading = meant(found, found.statements())
+        if reading:
             return reading.logic, new
     nearness = Readings(text, vocabulary, {}).nearness
     if not any(
