@@ -74,7 +74,7 @@ STRONG: Parts = {
     RelationReader: ModelRelationReader(),
     # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
-    FactSplitter: WordFactSplitter(),
+    FactSplitter: WordFactSplitter(shows_sections=True),
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from synergy.decisions.targets import BOUNDS, Requirement, TargetReader
 from synergy.journal.events import Learned
 from synergy.journal.views import ClaimLog
+from synergy.knowledge.doubts import Doubts
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
 from synergy.logic.statements import Comparison, Literal, Query, Statement
@@ -44,7 +45,10 @@ async def ruled_out(
         if knowledge.knows_of(literal):
             asked = f"Is {option} ruled out?"
             await knowledge.formaliser.formalise_around(asked, model, USER, translations)
-            found[option] = await knowledge.reasoner.solve(asked, Query((literal,)), USER, counts)
+            answer = await knowledge.reasoner.solve(asked, Query((literal,)), USER, counts)
+            if not any(history.claims[s.claim].internal for s in answer.proof if s.claim):
+                answer = await Doubts(answer, history, USER).weighed(knowledge.reasoner)
+            found[option] = answer
     return {option: answer for option, answer in found.items() if answer.verdict == "true"}
 
 

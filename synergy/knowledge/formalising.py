@@ -7,7 +7,7 @@ from itertools import islice
 from synergy.journal.events import Formalised, Learned
 from synergy.journal.views import ClaimLog
 from synergy.knowledge.rule_index import RuleIndex
-from synergy.logic import ordering, translate
+from synergy.logic import meanings, ordering, translate
 from synergy.logic.names import key
 from synergy.logic.notation import written
 from synergy.logic.statements import OPPOSITE, Literal
@@ -73,6 +73,8 @@ class Formaliser:
             said = key(await translate.opposite(name, model) or name)
             for other in (other for other in names if other != name and key(other) == said):
                 a, b = sorted((name, other))
+                if not meanings.are_opposites(a.replace("_", " "), b.replace("_", " ")):
+                    continue
                 claims.append(
                     Claim(
                         id=content_id(history.run, OPPOSITE, a, b),

@@ -13,6 +13,7 @@ from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
 from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
+from synergy.knowledge.doubts import Doubts
 from synergy.knowledge.entities import paths
 from synergy.knowledge.entities.documents import Searchable
 from synergy.knowledge.entities.questions import PathQuestion
@@ -126,24 +127,29 @@ class Knowledge:
             if query:
                 query = replace(query, literals=tuple(map(vocabulary.named, query.literals)))
             else:
+                vocabulary.read(question)
                 query = await translator.question(question, model, vocabulary)
                 if any(literal.is_order for literal in query.literals):
                     await self.formaliser.relate_scales(self.reasoner.orders(query, viewer), model)
             answer = self.reasoner.look_up(
                 question, query, viewer, self._settings.graph_rows
             ) or await self.reasoner.solve(question, query, viewer)
+            answer = await Doubts(answer, self._history, viewer).weighed(self.reasoner)
         except LogicError as error:
             if not query and is_open and settled:
                 return self._listing(question, rows, notes)
-            reason = str(error) if query else f"The question was not formalised: {error}"
-            return self._listing(question, rows, [*notes, reason], "unknown")
+            unread = [f"The question was not formalised: {error}", *translator.advice]
+            notes += [str(error)] if query else unread
+            return self._listing(question, rows, notes, "unknown")
         if answer.verdict == "unknown" and is_open and settled:
             return self._listing(question, rows, notes)
         if answer.verdict == "unknown" and rows:
             related = self._listing(question, rows, [])
             text = f"{answer.answer} Related: {related.answer}"
             answer = answer.model_copy(update={"answer": text, "sources": related.sources})
-        return answer.model_copy(update={"notes": (*notes, *answer.notes)})
+        notes += answer.notes
+        notes += translator.advice if notes and answer.verdict == "unknown" else ()
+        return answer.model_copy(update={"notes": tuple(notes)})
 
     async def follow(
         self,

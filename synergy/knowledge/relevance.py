@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.rule_index import RuleIndex
 from synergy.knowledge.stores.store import ORDER, Fact, filed_under
+from synergy.logic import meanings
 from synergy.logic.missing import unify
 from synergy.logic.names import is_variable
-from synergy.logic.statements import OUTRANKS, AspRule, Literal, Statement
+from synergy.logic.statements import OUTRANKS, AspRule, Literal, Relation, Statement
 
 MAX_FACTS = 5000
 
@@ -31,12 +32,14 @@ class Relevant:
         self._seen: set[tuple[str, tuple[str, ...]]] = set()
         self._subjects: dict[str, list[Fact]] = {}
         self._programs: set[str] = set()
+        self._asked: set[Relation] = set()
         self._needed: deque[Literal] = deque()
         self._aside: deque[tuple[str, Statement, dict[str, str]]] = deque()
         self._look_ups = 0
 
     def gather(self, goals: Sequence[Literal], together: bool = False) -> None:
         """`together` means that only names which fit all the goals matter."""
+        self._asked = {goal.relation for goal in goals}
         self._needed += self._instances(Statement((), tuple(goals)), {}) if together else goals
         self._aside.append(("", Statement((), tuple(goals)), {}))
         while self._needed:
@@ -123,6 +126,7 @@ class Relevant:
             for literal in literals[: len(rule.conditions)]
             if 0 < len(literal.variables) < len(literal.args)
             and not self._index.decides(literal, self._viewer)
+            and not self._deed(literal)
         ]
         if not joins:
             yield from literals
@@ -137,3 +141,19 @@ class Relevant:
             self.claims[id] = None
         else:
             self.links[rule] = None
+        for condition in rule.conditions if id else ():
+            if deed := self._deed(condition):
+                self.links[Statement((condition,), (deed,))] = None
+                self._needed.append(deed)
+
+    def _deed(self, condition: Literal) -> Literal | None:
+        """A rule on whoever "signs" reaches those who signed. A sum of money may be a rate."""
+        is_money = condition.comparison and condition.comparison.unit in ("$", "€", "£")
+        if is_money or condition.is_order or condition.relation in self._asked:
+            return None
+        past = self._index.vocabulary.in_the_past(condition)
+        if past is None:
+            return None
+        said = [self._index.vocabulary.predicates[past.relation], *past.args[1:]]
+        phrase = " ".join("it" if is_variable(word) else word for word in said)
+        return past if meanings.is_deed(phrase.replace("_", " ")) else None

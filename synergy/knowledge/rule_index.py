@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from synergy.journal.events import Formalised
 from synergy.journal.views import ClaimLog
 from synergy.knowledge.stores.store import filed_under
 from synergy.logic.names import constant_name
@@ -86,6 +87,8 @@ class RuleIndex:
             for predicate in set(map(filed_under, rule.patterns)) or [""]:
                 self._rules[predicate].append((claim.id, rule))
         for claim in claims:
+            if self._history.find(Formalised, f"logic/{claim.id}"):
+                self._vocabulary.read(claim.text)
             for statement in statements_of(claim.logic):
                 self._vocabulary.add(statement.literals)
                 for predicate in (

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -87,6 +87,8 @@ class ModelTranslator(Translator):
         query = (await self._checked([question], {}, _read_query, writer))[question]
         if isinstance(query, LogicError):
             raise query
+        if words(question)[0] == "did":  # Its verb stands bare, and the model may leave it so.
+            query = replace(query, literals=tuple(_done(lit, vocabulary) for lit in query.literals))
         return translate.aligned_query(query, vocabulary)
 
     def looks_like_rule(self, sentence: str) -> bool:
@@ -185,6 +187,13 @@ async def _differences(pairs: Sequence[tuple[str, str]], model: Gateway) -> list
         "" if pair.same else f"The logic says something else. {pair.difference}".strip()
         for pair in reply.pairs
     ]
+
+
+def _done(literal: Literal, vocabulary: Vocabulary) -> Literal:
+    passive = replace(literal, predicate=f"{literal.predicate}_by", args=literal.args[::-1])
+    if past := vocabulary.in_the_past(literal):
+        return past
+    return passive if vocabulary.has_predicate(passive) else literal
 
 
 def _rejected(logic: str, problem: str) -> list[BaseMessage]:

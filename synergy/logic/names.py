@@ -1,4 +1,4 @@
-"""The form in which names meet, so that "the_sensor" is "Sensors" and "signed" is "signs"."""
+"""The form in which names meet, so that "the_sensor" is "Sensor" and "signed" is "did sign"."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ _PAST = dict(
     lost:lose held:hold took:take met:meet built:build wrote:write spent:spend gave:give
     kept:keep went:go""".split()
 )
-_IRREGULAR = _PAST | dict(
+_IRREGULAR = dict(
     pair.split(":")
     for pair in """has:have people:person children:child men:man women:woman may:can
     shall:must""".split()
@@ -26,7 +26,7 @@ _IRREGULAR = _PAST | dict(
 
 
 def is_past(verb: str) -> bool:
-    return verb.endswith("ed") or verb in _PAST
+    return verb in _PAST or (verb.endswith("ed") and stem(verb) != verb)  # Not "need".
 
 
 def ends_in_s(word: str) -> bool:
@@ -48,8 +48,14 @@ def constant_name(term: str) -> str:
 def key(name: str) -> str:
     if is_variable(name) or re.fullmatch(r"-?[0-9]+", name):
         return name
-    # "May" and "Won" are names, so only nouns are looked up here.
-    parts = [_IRREGULAR[p] if p in ("people", "children") else p for p in _parts(name)]
+    return "_".join(_parts(name))
+
+
+@lru_cache(maxsize=2**17)
+def noun_key(noun: str) -> str:
+    """The same for both numbers. Names do not meet by it, since Adam is not Adams."""
+    # "May" is a name, so only nouns are looked up here.
+    parts = [_IRREGULAR[p] if p in ("people", "children") else p for p in _parts(noun)]
     return "_".join(map(_singular, parts))
 
 
@@ -60,6 +66,10 @@ def predicate_key(predicate: str, arity: int) -> str:
     # "is charged a fee" is not "charges a fee".
     if parts[0] in _COPULAS and parts[1:] and (arity < 2 or parts[-1] in PREPOSITIONS):
         parts = parts[1:]
+    if parts[1:] and (parts[0] == "did" or (parts[0] == "has" and is_past(parts[-1]))):
+        parts = ["did", *(stem(_PAST.get(part, part)) for part in parts[1:])]
+    elif arity > 1 and is_past(parts[0]):
+        parts = ["did", _PAST.get(parts[0], parts[0]), *parts[1:]]
     parts = [_IRREGULAR.get(part, part) for part in parts]
     return "_".join(map(stem if arity > 1 else _singular, parts))
 

@@ -74,7 +74,8 @@ def in_words(literal: Literal) -> str:
         return f"{literal.opposite() if literal.negated else literal} does{no} hold".replace(
             "does hold", "holds"
         )
-    if verb in ("is", "are", "can", "may", "must", "will"):
+    is_perfect = verb == "has" and rest and is_past(rest[-1])
+    if is_perfect or verb in ("is", "are", "was", "did", "can", "may", "must", "will"):
         return " ".join([first, verb + no, *rest, *others]).replace("can not", "cannot")
     if not others and verb == "has" and rest:
         return " ".join([first, "does not have" if no else verb, *rest])

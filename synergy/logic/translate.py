@@ -31,6 +31,9 @@ class PassageLogic(NamedTuple):
 class Translator(Protocol):
     """Puts words into logic. No logic at all is better than logic that says something else."""
 
+    advice: tuple[str, ...] = ()
+    """Notes for an answer that is unknown where text was not read."""
+
     async def statements(
         self, said: Sequence[str], model: Gateway, vocabulary: Vocabulary
     ) -> list[Reading | LogicError]:
@@ -123,6 +126,10 @@ def adopted(
 ) -> dict[str, Reading | LogicError]:
     """Each in turn is put in the vocabulary's words, and adds its own."""
     results = dict(translated)
+    for sentence, found in translated.items():
+        vocabulary.read(sentence)
+        if not isinstance(found, LogicError):
+            vocabulary.add_labels(name for lit in literals_in(found) for name in lit.args)
     for sentence, found in translated.items():
         if not isinstance(found, LogicError):
             results[sentence] = found = _aligned(found, vocabulary)

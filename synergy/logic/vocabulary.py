@@ -5,18 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from synergy.logic.names import PREPOSITIONS, is_variable, key, predicate_key
+from synergy.logic import meanings
+from synergy.logic.names import PREPOSITIONS, is_past, is_variable, key, noun_key, predicate_key
 from synergy.logic.statements import Literal, Relation, Statement
-from synergy.text.words import terms
+from synergy.text.sentences import sentences
+from synergy.text.words import content_words, terms
 
-# A former customer is no customer.
-_NOT_QUITE = re.compile(
-    r"(former|ex|fake|false|potential|prospective|possible|future|past|non|no|not|half|almost|near"
-    r"|retired|terminated|departed|previous"
-    r"|deputy|vice|assistant|trainee|\w+ly|can|must|ha(s|ve)|share)_|.*_(of|to|in|for|by|with|from|on|at)(_|$)"
-)
-_LABELLED = re.compile(r"[^\W\d_]+_([a-z]{1,4}_?\d\w*)")
-_PASSIVE = re.compile(r"(?:(can_|must_)be_)?([a-z]+ed|paid|sent|sold|held|made|built)_by")
+_LABELLED = re.compile(r"([^\W\d_]+)_([a-z]{1,4}_?\d\w*)")
+_PASSIVE = re.compile(r"(?:(can_|must_)be_|(was_))?([a-z]+ed|paid|sent|sold|held|made|built)_by")
 _HINTS = 30
 
 
@@ -27,12 +23,22 @@ class Vocabulary:
         self.subjects: set[str] = set()
         self.secret: set[str] = set()
         """The words that only private facts have. No hint holds one."""
+        self._common: set[str] = set()
+        self._proper: set[str] = set()
+        self._nouns: dict[str, str] = {}
+        self._kinds: set[tuple[str, str]] = set()
         self._measures: dict[str, str] = {}
         self._voices: dict[str, str] = {}
         self._labels: dict[str, dict[str, str]] = defaultdict(dict)
         self._phrases: dict[str, Literal] = {}
         self._compounds: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def read(self, text: str) -> None:
+        """Learns from its capitals which words are names."""
+        for sentence in sentences(text):
+            self._common.update(map(noun_key, re.findall(r"\b[a-z]+\b", sentence)))
+            self._proper.update(map(noun_key, re.findall(r"(?<=[^:] )[A-Z][a-z]+\b", sentence)))
 
     def add(self, literals: Iterable[Literal]) -> None:
         for literal in literals:
@@ -43,9 +49,11 @@ class Vocabulary:
                     for part in (part for cut in _cuts(literal.predicate) for part in cut):
                         self._compounds[predicate_key(part, 1)][literal.predicate] = None
             if literal.comparison:
-                self._measures.setdefault(_tenseless(literal), literal.predicate)
+                self._measures.setdefault(_measure_key(literal), literal.predicate)
             elif len(literal.args) == 2:
                 self._voices.setdefault(_active(literal.predicate), literal.predicate)
+            elif literal.args and not literal.negated:
+                self._kinds.add((literal.relation[0], literal.keys[0]))
             self.add_names(literal.args)
             self.subjects.update(literal.keys[:1])
             if phrase := _phrase(literal):
@@ -56,33 +64,51 @@ class Vocabulary:
             if not is_variable(name) and key(name) not in self.names:
                 self.names[key(name)] = name
                 self._index(name)
-                if labelled := _LABELLED.fullmatch(key(name)):
-                    self._labels[labelled[1]][key(name)] = name
+                self._nouns.setdefault(noun_key(name), name)
+                self.add_labels([name])
+
+    def add_labels(self, names: Iterable[str]) -> None:
+        for name in names:
+            if labelled := _LABELLED.fullmatch(key(name)):
+                self._labels[labelled[2]][key(name)] = name
 
     def has_predicate(self, literal: Literal) -> bool:
         if literal.comparison:
-            return _tenseless(literal) in self._measures
+            return _measure_key(literal) in self._measures
         return literal.relation in self.predicates
 
     def meant(self, name: str) -> str:
-        """B30 is "order B30", unless something else has that label too."""
+        """B30 is "order B30" if nothing else has that label, and "the sensors" is "the sensor"."""
         if is_variable(name) or key(name) in self.names:
             return name
         if labelled := _LABELLED.fullmatch(key(name)):
-            return self.names.get(labelled[1], name)
+            is_one = (predicate_key(labelled[1], 1), labelled[2]) in self._kinds
+            return self.names[labelled[2]] if is_one else name
+        if other := self._nouns.get(noun_key(name)):
+            differing = set(key(name).split("_")) ^ set(key(other).split("_"))
+            return other if all(self._is_noun(word, name, other) for word in differing) else name
         bearers = list(self._labels.get(key(name), {}).values())
         return bearers[0] if len(bearers) == 1 else name
 
+    def in_the_past(self, literal: Literal) -> Literal | None:
+        """The same as it was said of the past, if it was."""
+        said = literal.predicate.removeprefix("is_")
+        for auxiliary in ("was",) if is_past(said.partition("_")[0]) else ("did", "was"):
+            past = self.aligned(replace(literal, predicate=f"{auxiliary}_{said}"))
+            if past.relation in self.predicates:
+                return past
+        return None
+
     def named(self, literal: Literal) -> Literal:
-        return literal.bound({name: self.meant(name) for name in literal.things})
+        return literal.bound({name: self.meant(name) for name in literal.args})
 
     def aligned(self, literal: Literal) -> Literal:
         """As the same words were put before: in that tense and voice, and cut in that place."""
         literal = self.named(literal)
-        if literal.comparison:
+        if literal.comparison or (not literal.args[1:] and _measure_key(literal) in self._measures):
             if literal.relation in self.predicates:
                 return literal
-            spelled = self._measures.get(_tenseless(literal), literal.predicate)
+            spelled = self._measures.get(_measure_key(literal), literal.predicate)
             return replace(literal, predicate=spelled)
         earlier = self._phrases.get(_phrase(literal))
         if earlier and earlier.relation != literal.relation:
@@ -101,9 +127,9 @@ class Vocabulary:
             return replace(literal, predicate=other, args=literal.args[::-1])
         return literal
 
-    def hints(self, sentences: Iterable[str]) -> list[str]:
+    def hints(self, said: Iterable[str]) -> list[str]:
         """What is in use and shares a word with these, rarest word first."""
-        own = terms(" ".join(sentences))
+        own = terms(" ".join(said))
         shared = (self._by_word.get(word, {}) for word in sorted(own))
         found = (
             entry
@@ -121,20 +147,32 @@ class Vocabulary:
         ):
             for parts in _cuts(compound):
                 whole, quality, head = (Literal(part, ("X",)) for part in (compound, *parts))
-                if head.relation in self.predicates or head.relation == relation:
+                has_head, has_quality = (
+                    part.relation in self.predicates or part.relation == relation
+                    for part in (head, quality)
+                )
+                if has_head and meanings.is_kind_of(compound, parts[1]):
                     yield Statement((head,), (whole,))
-                is_wanted = quality.relation in self.predicates or quality.relation == relation
-                if is_wanted and parts[0].endswith("ed"):
+                    if quality.relation in self.predicates:
+                        yield Statement((whole,), (quality, head))
+                if has_quality and is_past(parts[0]):
                     yield Statement((quality,), (whole,))
-                if quality.relation in self.predicates and head.relation in self.predicates:
-                    yield Statement((whole,), (quality, head))
 
     def kinds(self, name: str) -> list[Literal]:
         """What a name says of its bearer: "the sensor" is a sensor, and "order 17" an order."""
-        found = [name, *(head for _, head in _cuts(name))]
-        found += [kind for kind, label in _cuts(name) if len(label) == 1 or not label.isalpha()]
+        noun, cuts = key(name).removeprefix("any_"), _cuts(key(name).removeprefix("any_"))
+        found = [kind for kind, label in cuts if re.fullmatch(r".|[a-z]{0,4}_?\d[^_]*", label)]
+        if self._is_noun(noun.rpartition("_")[2], name):
+            heads = (head for _, head in cuts if (predicate_key(head, 1), 1) in self.predicates)
+            found += [noun, *(head for head in heads if meanings.is_kind_of(noun, head))]
         literals = (Literal(kind, (name,)) for kind in found)
         return [literal for literal in literals if literal.relation in self.predicates]
+
+    def _is_noun(self, word: str, *names: str) -> bool:
+        """It has an article, or is written in lower case, and is never written as a name."""
+        has_article = any(name.startswith(("the_", "any_")) for name in names)
+        is_common = has_article or noun_key(word) in self._common
+        return is_common and noun_key(word) not in self._proper
 
     def _index(self, entry: str) -> None:
         for word in terms(entry.partition("(")[0]):
@@ -143,7 +181,7 @@ class Vocabulary:
 
 def _cuts(compound: str) -> list[tuple[str, str]]:
     words = compound.split("_")
-    if _NOT_QUITE.match(compound) or not all(words):
+    if content_words(compound) != [word for word in words if not word.isdigit()]:
         return []
     return [("_".join(words[:n]), "_".join(words[n:])) for n in range(1, len(words))]
 
@@ -156,14 +194,15 @@ def _cuts_after_prepositions(literal: Literal) -> Iterator[tuple[str, str]]:
             yield "_".join([literal.predicate, *words[:n]]), "_".join(words[n:])
 
 
-def _tenseless(measure: Literal) -> str:
+def _measure_key(measure: Literal) -> str:
     return predicate_key(measure.predicate, 2)
 
 
 def _active(predicate: str) -> str:
-    return predicate_key(
-        _PASSIVE.sub(r"\1\2", predicate) if _PASSIVE.fullmatch(predicate) else predicate, 2
-    )
+    if not (passive := _PASSIVE.fullmatch(predicate)):
+        return predicate_key(predicate, 2)
+    past = predicate_key(passive[3], 2)
+    return past if passive[2] else (passive[1] or "") + past.removeprefix("did_")
 
 
 def _phrase(literal: Literal) -> str:

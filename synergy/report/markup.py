@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 
 from synergy.journal.history import History
-from synergy.logic.names import key
+from synergy.logic.names import noun_key
 from synergy.records import Claim, Source
 from synergy.text.sentences import quote_key
 
@@ -102,7 +102,11 @@ class Citations:
 MARKDOWN = Environment(
     loader=_FILES, undefined=StrictUndefined, finalize=escape, trim_blocks=True, lstrip_blocks=True
 )
-MARKDOWN.filters |= {"key": key, "code": _code, "ready": lambda text: SafeMarkdown(text.strip())}
+MARKDOWN.filters |= {
+    "key": noun_key,
+    "code": _code,
+    "ready": lambda text: SafeMarkdown(text.strip()),
+}
 HTML = Environment(loader=_FILES, undefined=StrictUndefined, autoescape=True)
 
 

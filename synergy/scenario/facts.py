@@ -134,7 +134,7 @@ def _sources(text: str, file: Path, splitter: FactSplitter) -> list[Source]:
             found.append(logic)
             lines[number - 1] = ""
     return found + [
-        Source.of("fact", locator(sentences(passage)[0], block, file), passage)
+        Source.of("fact", locator(sentences(passage)[0].rpartition(": ")[2], block, file), passage)
         for passage, block in splitter.passages_in_blocks("\n".join(lines))
     ]
 

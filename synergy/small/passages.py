@@ -5,10 +5,13 @@ to its lead-in, since a rule's conditions would otherwise read as facts.
 """
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from synergy.logic import meanings
 from synergy.text.markdown import Block, blocks, unwrap
-from synergy.text.sentences import sentences
-from synergy.text.words import words
+from synergy.text.sentences import is_finished, sentences
+from synergy.text.words import AUXILIARIES, terms, words
 
 SUCH = re.compile(
     r"^(?P<lead>(?:if |when )?)(?:such (?P<one>an? )?|these )(?P<noun>(?!are\b)[a-z]+)\b", re.I
@@ -38,6 +41,8 @@ _SCOPE = re.compile(
     re.I,
 )
 _THING_WORDS = 4
+_LABEL_WORDS = 3
+_INLINE_LABEL = re.compile(r"((?:[\w-]+ ){0,2}[\w-]+): ")
 
 
 def refers_back(sentence: str) -> bool:
@@ -150,17 +155,61 @@ def _lowered(item: str) -> str:
     return re.sub(r"^(The|An?|It|Its|They|Their|Has|Have|Is|Are)\b", lambda m: m[0].lower(), item)
 
 
+@dataclass(frozen=True)
 class WordFactSplitter:
+    """A passage opens with each heading or label above it that may narrow it."""
+
+    shows_sections: bool = False
+    """For a translator that can tell for itself whether a section's heading narrows."""
+
     def passages(self, text: str) -> list[str]:
+        if ":" in text or not all(map(is_finished, sentences(text)[:-1])):
+            return [passage for passage, _ in self.passages_in_blocks(text)]
         return passages(with_lead_ins(text))
 
     def passages_in_blocks(self, markdown: str) -> list[tuple[str, Block]]:
         found: list[tuple[str, Block]] = []
-        for block in blocks(with_lead_ins(markdown)):
-            for passage in passages(unwrap(block.text)):
-                if found and re.match(r"This|Except", passage) and may_be_exception(passage, ""):
-                    rule, place = found.pop()  # It has a bullet of its own.
-                    found.append((continued(rule, passage), place))
-                else:
-                    found.append((passage, block))
+        parts = list(_under_labels(with_lead_ins(markdown)))
+        titles = {block.headings[:1] for _, block, _ in parts}
+        title = titles.pop() if len(titles) == 1 else ()
+        for passage, block, labels in parts:
+            if found and re.match(r"This|Except", passage) and may_be_exception(passage, ""):
+                rule, place = found.pop()  # It has a bullet of its own.
+                found.append((continued(rule, passage), place))
+            else:
+                above = (heading.rstrip(":") for heading in (*block.headings, *labels))
+                kept = [h for h in above if self._may_narrow(h, passage, h in title)]
+                found.append((": ".join([*kept, passage]), block))
         return found
+
+    def _may_narrow(self, heading: str, passage: str, is_title: bool) -> bool:
+        if terms(heading) <= terms(passage):
+            return False
+        if is_title or (not self.shows_sections and meanings.names_a_document(heading)):
+            return meanings.names_a_scope(heading)
+        return True
+
+
+def _under_labels(markdown: str) -> Iterator[tuple[str, Block, list[str]]]:
+    """A label holds until the next one, the next heading, or the end of its list."""
+    lines, parts, labels = markdown.splitlines(), blocks(markdown), dict[int, str]()
+    has_stops = any(is_finished(block.text) for block in parts)
+    for before, block in zip([*parts[:1], *parts], parts, strict=False):
+        line = "".join(lines[block.line - 1 : block.line])
+        depth = block.listed + len(line) - len(line.lstrip())
+        if before.headings != block.headings or before.listed:
+            is_within = before.headings == block.headings
+            labels = {n: label for n, label in labels.items() if n < depth and is_within}
+        opened: list[str] = []
+        for passage in passages(unwrap(block.text)):
+            is_bare = not is_finished(passage) and (
+                has_stops or len(words(passage)) <= _LABEL_WORDS
+            )
+            if passage.endswith(":") or (is_bare and AUXILIARIES.isdisjoint(words(passage))):
+                labels[depth] = passage
+                yield passage, block, []
+            elif inline := _INLINE_LABEL.match(passage):
+                opened = [inline[1]]
+                yield passage, block, list(labels.values())
+            else:
+                yield passage, block, [*labels.values(), *opened]

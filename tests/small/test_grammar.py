@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synergy.errors import LogicError
-from synergy.logic.names import key, predicate_key
+from synergy.logic.names import noun_key, predicate_key
 from synergy.logic.notation import parse, parse_query, written
 from synergy.small.grammar import questions, sentences
 from synergy.small.translation.fidelity import check_statements
@@ -63,8 +63,8 @@ When a ticket is urgent, it goes to Kim. = ticket(X) & urgent(X) -> goes_to(X, k
 A van is free unless it is booked. = van(X) & not booked(X) -> free(X)
 Only admins can delete projects. = can_delete(X, projects) -> admins(X)
 A refund is paid only if it is approved. = refund(X) & paid(X) -> approved(X)
-The crate B4 is late. = crate(b4) & late(b4)
-Kim has 3 vans. = vans(kim) = 3
+The crate B4 is late. = crate(crate_b4) & late(crate_b4)
+Kim has 3 vans. = had_vans(kim) = 3
 Acme's rating is 4.5. = rating(acme) = 4.5
 Order 17 is 45 days old. = old(order_17) = 45 days
 Bids older than 30 days cannot be won. = bids(X) & old(X) > 30 days -> not can_be_won(X)
@@ -97,10 +97,10 @@ Vans without a tax or a key are idle. = vans(X) & not has(X, tax) & not has(X, k
 An order cannot ship until it is paid. = order(X) & not paid(X) -> not can_ship(X)
 An expense must not exceed $500. = expense(X) -> value(X) <= 500$
 B4 is big if, and only if, it is full. = full(b4) -> big(b4); big(b4) -> full(b4)
-No guest can enter without having paid. = guest(X) & not paid(X) -> not can_enter(X)
+No guest can enter without having paid. = guest(X) & not has_paid(X) -> not can_enter(X)
 Bids sent within 2 days of launch win. = bids(X) & sent_after_launch(X) <= 2 days -> win(X)
-The bid B1 is for $40. = bid(b1) & value(b1) = 40$
-Kim has had 3 vans. = vans(kim) = 3
+The bid B1 is for $40. = bid(bid_b1) & value(bid_b1) = 40$
+Kim has had 3 vans. = had_vans(kim) = 3
 Kim trains every intern who is new. = intern(X) & new(X) -> trains(kim, X)
 The gym is open only to members. = open_to(gym, X) -> members(X)
 Bids can only be won by firms. = bids(X) & can_be_won_by(X, Y) -> firms(Y)
@@ -116,7 +116,7 @@ All vans are slow, and any bus is big. = vans(X) -> slow(X); bus(X) -> big(X)
 Vans are slow; they are cheap. = vans(X) -> slow(X); vans(X) -> cheap(X)
 Wet crates are classed as waste. = wet_crates(X) -> waste(X)
 Kim does not hire any cook who is late. = cook(X) & late(X) -> not hire(kim, X)
-Order 17 was returned after 9 days. = returned(order_17) = 9 days
+Order 17 was returned after 9 days. = was_returned(order_17) = 9 days
 Bids sent after 9 days are void. = bids(X) & sent(X) > 9 days -> void(X)
 Kim is a 17-year-old cook. = old(kim) = 17 years & cook(kim)
 Cooks under 18 are minors. = cooks(X) & old(X) < 18 years -> minors(X)
@@ -174,7 +174,6 @@ def test_article_and_number_rule_readings_out(sentence, wrong):
         "Contractors cannot access it.",
         "Interns are not required to attend.",
         "Acme will be verified.",
-        "Acme was a customer.",
         "All staff other than interns get a bonus.",
         "Customers might pay late.",
         "All plans except Basic include support.",
@@ -189,7 +188,7 @@ def test_what_the_logic_cannot_say_has_no_reading(sentence):
 
 QUESTIONS = """
 Can Kim sign leases? = can_sign(kim, leases)
-Is the crate B4 late? = late(b4)
+Is the crate B4 late? = late(crate_b4)
 Does Acme have more than 50 seats? = seats(acme) > 50
 Is the key lost or stolen? = lost(key) | stolen(key)
 Who manages Ann? = manages(X, ann)
@@ -200,7 +199,7 @@ How many orders are late? = count: orders(X) & late(X)
 How many seats does Acme have? = value: seats(acme)
 Is any invoice overdue? = invoice(X) & overdue(X)
 Is Kim required to sign? = must_sign(kim)
-Was order 17 returned after 9 days? = returned(order_17) >= 9 days
+Was order 17 returned after 9 days? = was_returned(order_17) >= 9 days
 Can every admin sign? = can_sign(any_admin)
 The north gate is not locked. = not locked(north_gate)
 """
@@ -236,10 +235,11 @@ def test_any_words_are_refused_or_read_as_logic_that_parses(words, opening):
     ["Sensors the_sensor", "statuses status", "houses house", "policies policy", "APIs api"],
 )
 def test_singular_and_plural_meet(pair):
-    assert len(set(map(key, pair.split()))) == 1
+    assert len(set(map(noun_key, pair.split()))) == 1
 
 
-def test_tenses_meet_but_voices_and_agents_do_not():
-    assert predicate_key("signed", 2) == predicate_key("signs", 2)
+def test_tenses_voices_and_agents_stay_apart():
+    assert predicate_key("signed", 2) == predicate_key("did_sign", 2) != predicate_key("signs", 2)
+    assert predicate_key("need", 2) == predicate_key("needs", 2)
     assert predicate_key("is_charged", 2) != predicate_key("charges", 2)
     assert predicate_key("manager", 1) != predicate_key("managed", 1)

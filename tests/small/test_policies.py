@@ -89,17 +89,19 @@ def test_whole_rules_and_siblings_stay_on_their_lines(text):
     [
         ("Order B30 is late.", "Is Order B30 late?"),
         ("Order 7 must be reviewed by Finance.", "Must Finance review order 7?"),
-        ("Kim has scored 80% on the test.", "Is Kim scoring at least 70% on the test?"),
+        ("Kim has scored 80% on the test.", "Did Kim score at least 70% on the test?"),
     ],
 )
-def test_label_voice_and_tense_do_not_keep_sentences_apart(ask, fact, question):
+def test_label_voice_and_auxiliary_do_not_keep_sentences_apart(ask, fact, question):
     assert ask(question, fact).verdict == "true"
 
 
 def test_a_label_stands_only_for_its_one_bearer():
     known = Vocabulary()
     known.add_names(["a12", "van_b1", "van_c2", "bus_c2"])
-    assert [known.meant(name) for name in ("order_a12", "b1")] == ["a12", "van_b1"]
+    assert [known.meant(name) for name in ("order_a12", "b1")] == ["order_a12", "van_b1"]
+    known.add(parse("order(a12)")[0].literals)
+    assert known.meant("order_a12") == "a12"
     assert [known.meant(name) for name in ("fee_for_a12", "c2")] == ["fee_for_a12", "c2"]
 
 

@@ -182,6 +182,8 @@ def combined(subject: Words, rest: Words, general: bool = True) -> Iterator[Clau
                 and any(p.is_order for p in literals(formula))
             ):
                 continue  # One thing has the place, not each of a kind.
+            if who.terms[1:] and not who.mode and any(p.comparison for p in literals(formula)):
+                continue  # "Ann and Bo paid $500" may be their sum.
             each = [renamed(formula, {SUBJECT: term}) for term in who.terms]
             says = either(*each) if who.mode in ("or", "nor") else both(*each)
             says = negation(says) if who.mode in ("no", "nor") else says
@@ -281,7 +283,7 @@ def _one_thing(words: Words) -> Iterator[Subject]:
         labelled = len(bare) > 1 and last.proper and len(last.text) > 1 and not bare[-2].proper
         if labelled and (first.among(("the",)) or re.search(r"\d", last.text)):
             # Invoice B30 is not order B30.
-            term = last.text if first.among(("the",)) else joined(bare[-2:])
+            term = joined(bare[-2:]) if re.search(r"\d", last.text) else last.text
             yield Subject((term,), aside=only(Literal(joined(bare[:-1]), (term,))))
         else:
             yield Subject((whole,))

@@ -1,5 +1,6 @@
 """What a phrase such as "is late and has no receipt" says of its subject."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -139,7 +140,24 @@ def _simple(words: Words, of: str) -> list[Formula]:
         found = [only(lit) for lit in _action(rest, of)] if kind in DO or not kind else []
     if of:
         found = [tuple(tuple(_part(lit, of) for lit in case) for case in f) for f in found]
+    if not modal:
+        found = [tuple(tuple(_dated(lit, opening) for lit in case) for case in f) for f in found]
     return [negation(formula) if denied else formula for formula in found]
+
+
+def _dated(literal: Literal, opening: Sequence[str]) -> Literal:
+    """With the tense in its predicate, since who was late may not be late."""
+    said, is_state = literal.predicate, not COPULAS.isdisjoint(opening)
+    is_done = not is_state and is_past(said.partition("_")[0])
+    if is_done and not literal.args[1:] and not literal.comparison:
+        return replace(literal, predicate=f"has_{said}")  # Who paid may not be paid.
+    if is_done or {"was", "were", "did", "had"}.isdisjoint(opening):
+        return literal
+    if literal.is_order:
+        scale = literal.args[len(literal.things)]
+        return literal.bound({scale: f"was_{scale}"}) if is_state else literal
+    tense = "was" if is_state else "had" if HAVE.intersection(opening) else "did"
+    return replace(literal, predicate=re.sub(r"^(is_|has(_|$))?", f"{tense}_", said).rstrip("_"))
 
 
 def _part(literal: Literal, of: str) -> Literal:

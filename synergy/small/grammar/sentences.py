@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice, product
 
 from synergy.errors import LogicError
-from synergy.logic.names import key
+from synergy.logic.names import ends_in_s, noun_key
 from synergy.logic.notation import parse, written
 from synergy.logic.statements import Literal, Reading, Statement
 from synergy.small.grammar import degrees, formulas, lists
@@ -17,8 +17,8 @@ from synergy.small.grammar.predicates import MOST, PRONOUN
 from synergy.small.grammar.tokens import POSSESSIVES, PRONOUNS, Word, Words, split, tokens
 from synergy.small.translation.referring import EARLIER, resolved
 
-# The logic has no time, and these facts do not hold now.
-_NOT_NOW = re.compile(r"\b(will|won.t|(was|were) an?|(?<!has )(?<!have )had \d+|used to)\b", re.I)
+# These facts do not hold now.
+_NOT_NOW = re.compile(r"\b(will|won.t|used to)\b", re.I)
 _EXACTLY_ONE = re.compile(r",? but not both\b|\b(?:exactly|only|just) one of(?: these)?:? ", re.I)
 
 
@@ -163,8 +163,8 @@ def _resolved(
         return
     names = dict(zip(general, "XYZ", strict=False))
     for term, noun in product(terms, general):
-        if not term.startswith("?") and f"_{key(noun.removeprefix(ANY) or '?')}".endswith(
-            f"_{key(term)}"
+        if not term.startswith("?") and f"_{noun_key(noun.removeprefix(ANY) or '?')}".endswith(
+            f"_{noun_key(term)}"
         ):
             names[term] = names[noun]
     subjects = [names.get(term, term) for term in first.subjects + result.subjects]
@@ -180,7 +180,22 @@ def _resolved(
             for lit in said
         )
         if _hangs_together(*pair) and not is_reflexive:
+            if referent and referent != EARLIER and _object_fits(said, words):
+                raise LogicError("It is not clear what its pronoun refers to.")
             yield pair[0], tuple(tuple(_for_whom(lit, general) for lit in case) for case in pair[1])
+
+
+def _object_fits(said: list[Literal], words: Words) -> bool:
+    """In "if a clerk signs a lease, it is valid", an object stands before the pronoun and fits."""
+    pronouns = PRONOUNS | POSSESSIVES - {"our", "your"}
+    at = next(n for n, word in enumerate(words) if word.among(pronouns))
+    before, pronoun = {word.text for word in words[:at]}, words[at].text
+    objects = {name.rpartition("_")[2] for literal in said for name in literal.things[1:]}
+    if "something" in before and before.isdisjoint({"a", "an"}):
+        return False  # "It" is all that "something" can be called again.
+    is_plural = pronoun in ("they", "them", "their")
+    may_be_one = not is_plural or sum(word.among(("a", "an")) for word in words[:at]) > 1
+    return any(is_plural if ends_in_s(name) else may_be_one for name in objects & before)
 
 
 def _for_whom(literal: Literal, general: list[str]) -> Literal:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from synergy.errors import LogicError
-from synergy.logic.names import is_variable, key
+from synergy.logic.names import is_variable, noun_key
 from synergy.logic.statements import OPPOSITE_OPS, Comparison, Literal, Query, Statement
 from synergy.small.grammar.tokens import ANYONE, EMPTY_NOUNS, comparison_in
 from synergy.text.figures import figures
@@ -15,6 +15,7 @@ _IMPLIED = ANYONE | EMPTY_NOUNS | frozenset(
     """true always still either only unless exactly many much once provided long more less most
     least between until""".split()
 )  # fmt: skip
+_AUXILIARY = frozenset(map(stem, "is be was did have has had can value".split()))
 _GENERAL = re.compile(
     r"^(no|nobody|only)\b|\b(if|when|whenever|unless|every\w*|all|each|any\w*|whoever)\b"
     r"(?! (day|week|month|year))"
@@ -69,7 +70,7 @@ def _check_literals(sentence: str, literals: Sequence[Literal], denials: int) ->
     ops, text = _plain(sentence)
     names = [n for lit in literals for n in (lit.predicate, *lit.args) if not is_variable(n)]
     used = [word for name in names for word in words(name)]
-    allowed = {_root(word) for word in words(text)} | {"is", "be", "have", "has", "can", "valu"}
+    allowed = {_root(word) for word in words(text)} | _AUXILIARY
     if invented := [word for word in used if _root(word) not in allowed]:
         raise LogicError(f"'{invented[0]}' is not in the sentence.")
     compared = [lit.comparison for lit in literals if lit.comparison]
@@ -156,4 +157,4 @@ def _plain(sentence: str) -> tuple[set[str], str]:
 
 
 def _root(word: str) -> str:
-    return stem(key(word))
+    return stem(noun_key(word))

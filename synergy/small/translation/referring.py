@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from synergy.errors import LogicError
-from synergy.logic.names import PREPOSITIONS, ends_in_s, key
+from synergy.logic.names import PREPOSITIONS, ends_in_s, noun_key
 from synergy.logic.notation import parse, written
 from synergy.logic.statements import Reading
 from synergy.logic.translate import PassageLogic
@@ -92,7 +92,9 @@ def resolved(sentence: str, said: Reading, before: Reading) -> Reading:
     subjects = {case[0].args[0] for case in cases if case} or {lit.args[0] for lit in results}
     if such := SUCH.match(sentence):
         kinds = [lit.predicate for case in cases for lit in case if set(lit.args) == subjects]
-        is_clear = any(f"_{key(kind)}".endswith(f"_{key(such['noun'])}") for kind in kinds)
+        is_clear = any(
+            f"_{noun_key(kind)}".endswith(f"_{noun_key(such['noun'])}") for kind in kinds
+        )
     else:  # In "Kim manages interns. They are unpaid", the object fits too.
         is_plural = bool(re.match(r"(if |when )?the(y|ir)\b", sentence, re.I))
         is_clear = not any(

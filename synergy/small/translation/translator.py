@@ -10,7 +10,7 @@ from langchain_core.messages import HumanMessage, SystemMessage
 from synergy.errors import LogicError
 from synergy.logic import translate
 from synergy.logic.notation import parse, parse_query, written
-from synergy.logic.statements import Query, Reading
+from synergy.logic.statements import Query, Reading, Relation, Statement
 from synergy.logic.translate import PassageLogic, Translator, literals_in
 from synergy.logic.vocabulary import Vocabulary
 from synergy.models.gateway import Gateway
@@ -30,6 +30,11 @@ _NO_READING = "Its words cannot be read as facts or a rule."
 
 class GrammarTranslator(Translator):
     """Only the local engine can be held to a list of readings. Any other writes freely."""
+
+    advice = (
+        "A stronger model can compile the policy: `synergy check FILE --model openai:NAME`. "
+        "The local model can then use it.",
+    )
 
     async def statements(
         self, said: Sequence[str], model: Gateway, vocabulary: Vocabulary
@@ -63,7 +68,9 @@ class GrammarTranslator(Translator):
 
     async def question(self, question: str, model: Gateway, vocabulary: Vocabulary) -> Query:
         readings = questions.readings(question)
-        options = list(map(str, fittest(readings, lambda query: query.literals, vocabulary)))
+        choices = fittest(readings, lambda query: query.literals, vocabulary)
+        _check_one_sense([(Statement(query.literals, joint=query.joint),) for query in choices])
+        options = list(map(str, choices))
 
         def read(logic: str) -> Query:
             query = parse_query(logic)
@@ -83,9 +90,22 @@ def is_known_reading(text: str, logic: Reading | Query) -> bool:
     with suppress(LogicError):
         translate.check_length(text, _MAX_WORDS)
         if referring.stands_alone(text):
-            read = questions.readings if isinstance(logic, Query) else sentences.readings
-            return logic in read(text)
+            if isinstance(logic, Query):
+                return logic in questions.readings(text)
+            readings = sentences.readings(text)
+            _check_one_sense(fittest(readings, literals_in))
+            return logic in readings
     return False
+
+
+def _check_one_sense(readings: Sequence[Reading]) -> None:
+    """The model may choose where to cut the words, since a wrong cut meets nothing, but no more."""
+    forms: dict[Relation, object] = {}
+    for reading in readings:
+        form = [(s.joint, [(lit.negated, lit.args[:1]) for lit in s.literals]) for s in reading]
+        for end in (end for statement in reading for end in statement.conclusions):
+            if forms.setdefault(end.relation, form) != form:
+                raise LogicError("It can be read in ways that say different things.")
 
 
 def _check_sayable(sentence: str) -> None:
@@ -97,6 +117,7 @@ async def _statement(
     sentence: str, choices: Sequence[Reading], model: Gateway, vocabulary: Vocabulary
 ) -> Reading:
     readings = sentences.readings(sentence)
+    _check_one_sense(choices)
 
     def read(logic: str) -> Reading:
         statements = parse(logic)
