@@ -46,9 +46,7 @@ async def ruled_out(
             asked = f"Is {option} ruled out?"
             await knowledge.formaliser.formalise_around(asked, model, USER, translations)
             answer = await knowledge.reasoner.solve(asked, Query((literal,)), USER, counts)
-            if not any(history.claims[s.claim].internal for s in answer.proof if s.claim):
-                answer = await Doubts(answer, history, USER).weighed(knowledge.reasoner)
-            found[option] = answer
+            found[option] = await Doubts(answer, history, USER).weighed(knowledge.reasoner)
     return {option: answer for option, answer in found.items() if answer.verdict == "true"}
 
 

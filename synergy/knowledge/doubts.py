@@ -6,6 +6,7 @@ from itertools import islice
 
 from synergy.errors import LogicError
 from synergy.journal.events import Formalised
+from synergy.journal.policies import Compiled
 from synergy.journal.views import ClaimLog
 from synergy.knowledge.reasoning import Reasoner
 from synergy.logic import meanings
@@ -29,6 +30,7 @@ class Doubts:
 
     def __init__(self, answer: Answer, history: ClaimLog, viewer: str) -> None:
         self._answer, self._history, self._viewer = answer, history, viewer
+        self._compiled = {id for compiled in history.all(Compiled) for id in compiled.sources}
         self._used = {s.claim: history.claims[s.claim] for s in answer.proof if s.claim}
         said = [part for claim in self._used.values() for part in statements_of(claim.logic)]
         self._stated = [lit for part in said if part.is_fact for lit in part.conclusions]
@@ -42,7 +44,9 @@ class Doubts:
     async def weighed(self, reasoner: Reasoner) -> Answer:
         """The answer, or unknown with the reason."""
         answer = self._answer
-        if answer.verdict not in ("true", "false"):
+        # Built-in rules, such as those on hypotheses, have their own readers.
+        is_own = any(claim.internal and claim.is_backed for claim in self._used.values())
+        if is_own or answer.verdict not in ("true", "false"):
             return answer
         reasons = [*self._misread(), *[reason async for reason in self._excepted(reasoner)]]
         notes = [] if reasons else list(islice(self._unheeded(), _NAMED))
@@ -126,19 +130,23 @@ class Doubts:
     def _applications(self) -> Iterator[tuple[Literal, Claim, Statement]]:
         """Each conclusion, with the rules that gave it. One in the notation means what it says."""
         for literal, claims in self._derived:
-            for claim in (c for c in claims if self._history.find(Formalised, f"logic/{c.id}")):
+            for claim in filter(self._is_sentence, claims):
                 rules = (part for part in statements_of(claim.logic) if part.conditions)
                 yield from ((literal, claim, rule) for rule in rules)
 
     def _sentences(self) -> Iterator[Claim]:
         """Those that stand, and that the viewer may see. A guess overturns nothing."""
         history = self._history
-        for claim in history.claims.values():
-            done = history.find(Formalised, f"logic/{claim.id}")
-            is_text = done or (not claim.logic and claim.status == "given")
+        for claim in filter(self._is_sentence, history.claims.values()):
             stands = claim.id not in history.withdrawn and history.is_sourced(claim.id)
-            if is_text and stands and claim.is_open_to(self._viewer):
+            if stands and claim.is_open_to(self._viewer):
                 yield claim
+
+    def _is_sentence(self, claim: Claim) -> bool:
+        """It is read by itself: it is not in the notation, and no rulebook has it."""
+        is_tried = self._history.find(Formalised, f"logic/{claim.id}") is not None
+        is_waiting = not claim.logic and claim.status == "given"
+        return (is_tried or is_waiting) and claim.id not in self._compiled
 
 
 def _against(literal: Literal, rule: Statement, other: Statement) -> Literal | None:

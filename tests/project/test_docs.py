@@ -113,6 +113,7 @@ def test_facts_policies_and_programs_are_solved(page, server, write, monkeypatch
     monkeypatch.setenv("SYNERGY_PROFILE", "small")  # The stand-in reads one sentence at a time.
     policy = answers("policy.md", "markdown", "Is Acme audited?", "Can Acme pay by card?")
     assert [(a.verdict, a.notes) for a in policy] == [("true", ()), ("false", ())]
+    assert answers("unread.txt", "text", "Does Acme get a refund?")[0].verdict == "unknown"
     page.follow()
 
 

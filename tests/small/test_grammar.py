@@ -64,7 +64,7 @@ A van is free unless it is booked. = van(X) & not booked(X) -> free(X)
 Only admins can delete projects. = can_delete(X, projects) -> admins(X)
 A refund is paid only if it is approved. = refund(X) & paid(X) -> approved(X)
 The crate B4 is late. = crate(crate_b4) & late(crate_b4)
-Kim has 3 vans. = had_vans(kim) = 3
+Kim has 3 vans. = vans(kim) = 3
 Acme's rating is 4.5. = rating(acme) = 4.5
 Order 17 is 45 days old. = old(order_17) = 45 days
 Bids older than 30 days cannot be won. = bids(X) & old(X) > 30 days -> not can_be_won(X)
