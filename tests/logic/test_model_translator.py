@@ -1,6 +1,9 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
 import synergy
+from synergy.knowledge.policies import Policies
 from synergy.logic.notation import parse, parse_query
 from synergy.logic.plain_words import read_back
 
@@ -11,7 +14,10 @@ DIFFERS = {"difference": "It drops the exception.", "same": False}
 
 
 @pytest.fixture
-def ask(server, write):
+def ask(server, write, monkeypatch):
+    """The file is not compiled, so it is read as a member's claims are."""
+    monkeypatch.setattr(Policies, "load", AsyncMock(return_value=[]))
+
     def ask(*said, question="include(pro, support)"):
         facts = "\n\n".join(["plans(pro) & not basic(pro)", *said])
         return synergy.ask(question, facts=[write("f.txt", facts)])
