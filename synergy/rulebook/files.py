@@ -1,5 +1,6 @@
 """A rulebook, and the cases kept beside it, as YAML. A fault in either is named by its line."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,8 @@ SUFFIX = ".rulebook.yaml"
 FORMAT = 1
 
 _WIDTH = 100
+_MAX_DEPTH = 10
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEAD = """\
 # A policy as rules. Edit it freely, as it is used as it stands. Then run `synergy check` on it.
 # Only `logic` and `overrides` decide an answer. `reads` shows a rule as it was when written.
@@ -56,6 +59,7 @@ def dumped(rulebook: Rulebook, book: Book) -> str:
     return _HEAD + "".join(sections)
 
 
+@lru_cache(maxsize=16)
 def loaded(text: str, name: str) -> Rulebook:
     """Raises InputError. `book.checked` then finds the faults in its logic."""
     data = parsed(text, name)
@@ -69,15 +73,18 @@ def loaded(text: str, name: str) -> Rulebook:
 def parsed(text: str, name: str) -> Any:
     """Every value stays text, so that `no` is no boolean. A mapping gains its `place`."""
     try:
-        for event in yaml.parse(text, yaml.BaseLoader):
-            if isinstance(event, yaml.AliasEvent):
-                raise InputError(f"{name}:{_line(event)}: write the value out, without * or &.")
-        return _plain(yaml.compose(text, yaml.BaseLoader), name)
+        depth = 0
+        for event in yaml.parse(text, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent) or depth > _MAX_DEPTH:
+                raise InputError(f"{name}:{_line(event)}: write it out plainly, with no * or &.")
+        return _plain(yaml.compose(text, _LOADER), name)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "Check the indent, and quote text that has a colon."
         raise InputError(f"{name}:{line}: {error.problem}. {hint}") from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"{name} is not YAML that can be read.") from error
 
 
