@@ -166,7 +166,10 @@ class Knowledge:
         asked = PathQuestion(
             question, viewer, model, documents, self._history, self._settings, known
         )
-        return await asked.answer(translations, self._reading)
+        answer = await asked.answer(translations, self._reading)
+        if answer and answer.route == "solver":
+            return await Doubts(answer, self._history, viewer).weighed(self.reasoner)
+        return answer
 
     async def take_in(
         self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int

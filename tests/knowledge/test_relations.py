@@ -257,6 +257,14 @@ def test_a_path_of_types_that_were_not_shown_is_refused(ask, model, server):
     assert "only the listed types" in server.shaped("ChosenPath")[-1].text
 
 
+def test_a_path_does_not_get_round_a_sentence_that_sets_its_rule_aside(ask, model, write):
+    model.steps = [STEPS[0], {"backward": ["answers_for"]}]
+    rule = "leads(X, Y) -> answers_for(X, Y)"
+    assert ask(facts=write("rules.txt", rule)).verdict == "true"
+    answer = ask(facts=write("rules.txt", f"{rule}\nNone of this applies in August."))
+    assert answer.verdict == "unknown" and "August" in answer.answer
+
+
 def test_a_sparse_path_goes_to_the_solver_with_the_rules(ask, model, write):
     model.steps = [STEPS[0], {"backward": ["answers_for"], "properties": ["senior"]}]
     rules = write("rules.txt", "leads(X, Y) -> answers_for(X, Y)\nleads(X, Y) -> senior(X)")
