@@ -96,9 +96,9 @@ def _nearest(found: Readings) -> str:
     readings = sorted(found.questions(), key=lambda own: -similarity(found.text, own.wording))
     shown = {own.logic: own.wording for own in readings if own.short or own.term.type == ACTION}
     for term in found.terms * (not shown):
-        shown["may " * (term.type == ACTION) + term.entry.term] = asked(
-            term, found.names_for(term), "may"
-        )
+        mode, kinds = "may " * (term.type == ACTION), ", ".join(term.kinds).upper()
+        logic = f"{mode}{term.name}{kinds and f'({kinds})'}"
+        shown[logic] = asked(term, found.names_for(term), "may")
     return " ".join(f"“{text}” `{logic}`" for logic, text in list(shown.items())[:_SHOWN])
 
 

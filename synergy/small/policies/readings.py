@@ -58,6 +58,8 @@ class Readings:
         if term.type == ACTION:
             for mode in ("may", "must", ""):
                 yield Reading(f"{mode} {use}".strip(), asked(term, names, mode), term, "", implied)
+            can = asked(term, names, "may").replace("May", "Can", 1)
+            yield Reading(f"may {use}", can, term, "", implied)
         elif term.is_yes_or_no:
             short = sentence(f"{' '.join([*own[:1], name, *own[1:]])}?")
             yield Reading(use, asked(term, names), term, short, implied)
