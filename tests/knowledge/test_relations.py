@@ -210,6 +210,18 @@ def test_namesakes_stay_apart_in_the_graph_and_in_the_solver(
     )
 
 
+@pytest.mark.parametrize("is_one", [True, False])
+def test_a_full_name_meets_by_spelling_until_a_strong_model_has_judged(ask, model, write, is_one):
+    first, second = "Chris Lee maintains the Heron.", "Ines Vidal leads Chris Lee."
+    model.read[first] = ("Chris Lee", "maintains", "Heron", {})
+    model.read[second] = ("Ines Vidal", "leads", "Chris Lee", {})
+    for file in (write("docs/fleet.md", first), write("docs/people.md", second)):
+        synergy.ask(QUESTION, docs=file)
+    assert ask("maintains(Y, heron) & leads(X, Y)").names == ("Ines Vidal",)
+    model.same = [{"Chris Lee"}] * is_one
+    assert ask().names == ask("maintains(Y, heron) & leads(X, Y)").names == ("Ines Vidal",) * is_one
+
+
 def test_a_merge_is_listed_and_once_undone_stays_undone(ask, cli, write):
     ask()
     id, said = cli("kb", "merges").stdout.split("  ")

@@ -173,7 +173,7 @@ def test_a_claim_is_proved_explained_and_retracted(page, server, start):
 def test_the_graph_is_queried(page, team):
     team({"members": "ann"}).wait()
     page.follow()
-    assert "Ann" in page.printed
+    assert "Ann" in page.printed and "So dock crew maintains heron, and ines leads" in page.printed
 
 
 @follows("teamwork.md")

@@ -41,11 +41,19 @@ class Merger:
         self._compared = list(map(set, groups))
 
     async def by_meaning(self, near: Sequence[Entity], model: Gateway) -> bool:
-        """Look for other names of these things. Returns whether any was found."""
-        reader, before = model.part(RelationReader), len(self._network.merges)
+        """Look for other names of these things. Returns whether any merge has changed."""
+        reader, before = model.part(RelationReader), self._merges()
+        spelled = [m for m in self._network.merges if m.by == SPELLING]
+        unchecked = [m for m in spelled if not self._met(m.one, m.other)]
 
         async def judge(batch: list[Entity]) -> None:
-            for group in await reader.same(batch, model):
+            groups = await reader.same(batch, model)
+            for merge in unchecked:
+                pair = {merge.one.id, merge.other.id}
+                was_shown, *joined = (pair <= {e.id for e in some} for some in (batch, *groups))
+                if was_shown and not any(joined):
+                    self._keep(merge.model_copy(update={"undone": True}))
+            for group in groups:
                 # The merges hang on the first, so that is one that the workspace keeps, if any.
                 first, *others = sorted(group, key=lambda entity: not entity.file) or batch[:1]
                 for other in others:
@@ -57,13 +65,13 @@ class Merger:
                     kept.compared.append(of_files)
 
         batches: list[dict[str, Entity]] = []
-        for group in self._proposed(near):
+        for group in (*([m.one, m.other] for m in unchecked), *self._proposed(near)):
             if not batches or len(batches[-1]) + len(group) > _AT_ONCE:
                 batches.append({})
             batches[-1] |= {entity.id: entity for entity in group}
         ordered = (sorted(b.values(), key=lambda e: folded(e.name)) for b in batches)
         await together(map(judge, ordered), model.profile.parallel)
-        return len(self._network.merges) > before
+        return self._merges() > before
 
     def by_spelling(self) -> None:
         """What is certain: one full name, of one kind, that no model has found two bearers of."""
@@ -103,7 +111,13 @@ class Merger:
 
     def _merge(self, merge: Merged) -> None:
         if self._network.join(merge):
-            self._history.record(merge, merge.key)
-            if merge.one.file and merge.other.file:
-                with self._kept.editing() as kept:
-                    kept.merges.append(merge)
+            self._keep(merge)
+
+    def _keep(self, merge: Merged) -> None:
+        self._history.record(merge, merge.key)
+        if merge.one.file and merge.other.file:
+            with self._kept.editing() as kept:
+                kept.merges = latest([*kept.merges, merge])
+
+    def _merges(self) -> int:
+        return len(self._history.all(Merged))
