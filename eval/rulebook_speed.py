@@ -7,6 +7,7 @@ case, since the solver must also find the fewest facts that would settle it.
 import statistics
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import synergy
@@ -15,7 +16,7 @@ from synergy.rulebook import files
 from synergy.rulebook.book import checked
 
 
-def questions(policy):
+def questions(policy: str) -> Iterator[str]:
     (path,) = synergy.check_policy([policy]).rulebooks
     book = checked(files.loaded(read_text(Path(path)), path))
     vocabulary = book.vocabulary

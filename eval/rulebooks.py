@@ -13,10 +13,12 @@ import json
 import random
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from langchain_core.messages import HumanMessage
 
@@ -24,6 +26,11 @@ import synergy
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import choice, shape
 from synergy.records import content_id
+from synergy.settings import Settings
+
+Item = tuple[str, str, str, str]
+"""Its id, policy, question and label."""
+Options = dict[str, str]
 
 DECISIONS = ("Yes", "No")
 SHARC = {
@@ -35,7 +42,7 @@ SHARC = {
 FOLIO = {"Yes": "it follows", "No": "its opposite follows", "Ask": "neither follows"}
 
 
-def sharc(path, skip):
+def sharc(path: Path, skip: int) -> Iterator[Item]:
     cases = [json.loads(line) for line in path.read_text().splitlines()]
     random.Random(0).shuffle(cases)
     by_rule = defaultdict(list)
@@ -50,26 +57,28 @@ def sharc(path, skip):
             yield case["utterance_id"], case["snippet"], " ".join(question).strip(), label
 
 
-def folio(path, skip):
+def folio(path: Path, skip: int) -> Iterator[Item]:
     for item in json.loads(path.read_text())[skip:]:
         statement = item["question"].partition("? ")[2]
         label = dict(zip("ABC", FOLIO, strict=True))[item["answer"]]
         yield item["id"], item["context"], f"Is this true: {statement}", label
 
 
-def by_solver(file, question, options, settings):
+def by_solver(file: Path, question: str, options: Options, settings: Settings) -> tuple[str, str]:
     answer = synergy.ask(question, facts=[file], settings=settings)
     is_covered = any(needed.endswith(("?", "”")) for needed in answer.missing)
     is_open = is_covered or answer.verdict == "conflict" or "Irrelevant" not in options
-    label = {"true": "Yes", "false": "No"}.get(answer.verdict, "Ask" if is_open else "Irrelevant")
+    label = {"true": "Yes", "false": "No"}.get(
+        answer.verdict or "", "Ask" if is_open else "Irrelevant"
+    )
     return label, f"{answer.answer} [{answer.logic}]"
 
 
-def directly(file, question, options, settings):
+def directly(file: Path, question: str, options: Options, settings: Settings) -> tuple[str, str]:
     meanings = "; ".join(f"{option} if {meaning}" for option, meaning in options.items())
     prompt = f"{file.read_text()}\n\n{question}\n\nReason briefly, then answer: {meanings}."
 
-    async def work():
+    async def work() -> Any:
         async with aclosing(Gateway.plain(settings)) as model:
             reply = shape("Direct", reason=str, answer=choice(list(options)))
             return await model.fill("direct", [HumanMessage(prompt)], reply, 600)
@@ -78,7 +87,7 @@ def directly(file, question, options, settings):
     return found.answer, found.reason
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
     parser.add_argument("--model", required=True)
@@ -97,7 +106,7 @@ def main():
         for text, file in files.items():
             file.write_text(text)
 
-        def compile(file):
+        def compile(file: Path) -> None:
             with suppress(synergy.InputError):
                 synergy.check_policy([file], settings)
 
