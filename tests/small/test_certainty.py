@@ -73,6 +73,8 @@ Orders are taxed. The order desk phone is new. | Is the order desk phone taxed? 
 Depots are locked. | Is the north depot locked? | true
 If a clerk signs a lease, it is valid. Ann is a clerk. Ann signs a lease. | Is Ann valid? | unknown
 Firms can return items if they are new. Acme is a firm. Acme is new. | Can Acme return items? | unknown
+If someone opens the gate and they are late then the gate is shut. Bo opens the gate. Bo is late. | Is the gate shut? | true
+If something hits the gate and the gate is old then it is broken. V1 hits the gate. The gate is old. | Is V1 broken? | unknown
 Firms get a badge if they are new. Acme is a firm. Acme is new. | Does Acme get a badge? | true
 {REFUND}Customers who are late do not get a refund. | Does Acme get a refund? | unknown
 {REFUND}Customers who are late do not get a refund. | Is Acme late? | unknown

@@ -169,6 +169,10 @@ def _resolved(
             names[term] = names[noun]
     subjects = [names.get(term, term) for term in first.subjects + result.subjects]
     meant = [term for term in dict.fromkeys(subjects) if term != PRONOUN]
+    if PRONOUN in first.subjects[1:] and _signs(words) == [0]:  # It does not refer ahead.
+        meant = [term for term in meant if term in subjects[: first.subjects.index(PRONOUN)]]
+    if {"someone", "they"} <= {word.text for word in words} and ANY in names:
+        meant = [term for term in meant if term == names[ANY] or ends_in_s(term)]
     if _refers_back(words) or (not meant and _signs(words) == [0]):
         meant = [EARLIER]
     for referent in meant if PRONOUN in terms else [""]:
