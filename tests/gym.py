@@ -27,7 +27,8 @@ def term(name, says, type="yes/no", denies="", asks=""):
 
 
 def rule(id, passages, logic, *overrides):
-    return {"id": id, "passages": passages, "logic": logic, "overrides": list(overrides)}
+    own = {"id": id, "passages": passages, "logic": logic}
+    return own | {"overrides": list(overrides), "strict": False}
 
 
 TERMS = {

@@ -25,7 +25,7 @@ from synergy.scenario.facts import Facts, FactSplitter
 from synergy.settings import Settings
 
 _CASES = ".cases.yaml"
-_VERDICTS = {"yes": "true", "no": "false"}
+_VERDICTS = {"yes": "true", "no": "false", "none": "false"}
 
 
 class _Case(Entry):
@@ -37,6 +37,11 @@ class _Case(Entry):
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
+
+    @field_validator("expect", mode="before")
+    @classmethod
+    def _names(cls, value: object) -> object:
+        return ", ".join(map(str, value)) if isinstance(value, list) else value
 
 
 class _Cases(Entry):
@@ -105,7 +110,9 @@ def check_policy(paths: Sequence[str | Path], settings: Settings | None = None) 
         ok=all(f.kind == "gap" for f in faults) and all(result.passed for result in results),
         rulebooks=tuple(str(p) for p in (*given, *kept) if files.is_rulebook(p)),
         rules=readings,
-        edited=tuple(r.id for r in whole.rules if r.reads and r.reads != readings[r.id]),
+        edited=tuple(
+            r.id for r in whole.rules if r.reads and r.reads.split() != readings[r.id].split()
+        ),
         untranslated=whole.untranslated,
         differences=whole.differences,
         faults=tuple(faults),
@@ -142,11 +149,29 @@ def _run(case: _Case, given: Sequence[Path], settings: Settings) -> CaseResult:
         answer = ask(case.ask, facts=given, suppose=case.suppose, settings=settings)
     except InputError as error:
         raise InputError(f"{case.place}: {error}") from error
-    expected = case.expect.casefold()
-    with suppress(LogicError):
-        if isinstance(amount := syntax.formula(case.expect), Amount):
-            expected = shown(amount.value, amount.unit).casefold()
-    got = ", ".join(answer.names).casefold() or answer.verdict
     # An unknown that only says that the case could not be read tests nothing.
-    passed = got in (expected, _VERDICTS.get(expected)) and bool(answer.logic)
+    passed = bool(answer.logic) and _is_expected(case.expect, answer)
     return CaseResult(place=case.place, expected=case.expect, passed=passed, answer=answer)
+
+
+def _is_expected(expect: str, answer: Answer) -> bool:
+    expected, names = expect.casefold(), [name.casefold() for name in answer.names]
+    if answer.logic.startswith("count:") and expected.isdecimal():
+        return answer.verdict in ("true", "false") and len(names) == int(expected)
+    if not names:
+        return answer.verdict == _VERDICTS.get(expected, expected)
+    if wanted := _amount(expect):
+        is_same = (
+            (found := _amount(names[0]))
+            and found.value == wanted.value
+            and found.unit.fits(wanted.unit)
+        )
+        return bool(is_same) or names == [shown(wanted.value, wanted.unit).casefold()]
+    return names == [expected] or set(names) == {name.strip() for name in expected.split(",")}
+
+
+def _amount(text: str) -> Amount | None:
+    with suppress(LogicError):
+        if isinstance(found := syntax.formula(text), Amount):
+            return found
+    return None

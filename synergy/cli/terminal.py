@@ -132,7 +132,8 @@ def show_proof(steps: Sequence[ProofStep], **style: Any) -> None:
     for number, step in enumerate(steps, 1):
         earlier = ", ".join(str(premise + 1) for premise in step.premises)
         origin = ", ".join(filter(None, (step.by, earlier and f"from {earlier}")))
-        logic = "" if step.logic.rstrip(".") == step.text.rstrip(".") else step.logic
+        is_shown = step.logic.rstrip(".") != step.text.rstrip(".") and len(step.logic) <= 60
+        logic = step.logic * is_shown
         say(f"  {number}. {step.text}{origin and f' ({origin})'}  {logic}".rstrip(), **style)
 
 

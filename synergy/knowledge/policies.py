@@ -23,7 +23,8 @@ from synergy.settings import Settings
 from synergy.text.sentences import sentences
 from synergy.text.words import terms, words
 
-_GIVEN = 80
+_READ = 100
+"""Sentences beside the policy that are put into its terms for one question."""
 _RELATED = 20
 _LISTED = 10
 _QUESTION = "your question"
@@ -71,6 +72,8 @@ class Policies:
         known = {self._passage(claim): claim for claim in self._beside(question, viewer)}
         said = [Said("supposed" if c.by == SUPPOSED else "known", p) for p, c in known.items()]
         facts, said = in_notation(said, rulebook)
+        facts += _beyond_reach(said[_READ:], rulebook)
+        said = sorted(said[:_READ], key=lambda own: self._history.place(known[own.passage].id))
         if query:  # Then no member's words are worth a call.
             said = [own for own in said if known[own.passage].status == "given"]
         else:
@@ -147,7 +150,7 @@ class Policies:
             history.record(Learned(claims=joint), f"lowered/{content_id([c.id for c in joint])}")
 
     def _beside(self, question: str, viewer: str, unbacked_too: bool = False) -> list[Claim]:
-        """What was given outside the rulebooks, and what has been found on the question."""
+        """What was given outside the rulebooks, the nearest first, then what has been found."""
         history = self._history
         covered = {id for compiled in history.all(Compiled) for id in compiled.sources}
 
@@ -166,8 +169,8 @@ class Policies:
         related = (
             self._graph.mentioning(wanted, viewer, 5 * _RELATED) if others[len(given) :] else []
         )
-        found = {c.id: c for c in (*given[:_GIVEN], *list(filter(counts, related))[:_RELATED])}
-        return sorted(found.values(), key=lambda claim: history.place(claim.id))
+        found = {c.id: c for c in (*given, *list(filter(counts, related))[:_RELATED])}
+        return list(found.values())
 
     def _passage(self, claim: Claim) -> Passage:
         source = self._history.sources.get(claim.id)
@@ -206,6 +209,16 @@ class Policies:
             sources=tuple(dict.fromkeys(sources)),
             notes=tuple(notes),
         )
+
+
+def _beyond_reach(unread: Sequence[Said], rulebook: Rulebook) -> Rulebook:
+    """A fact that is not read can only undo what holds `otherwise`."""
+    if not unread:
+        return Rulebook()
+    assumed = {c.subject.term: None for c in Book(rulebook).clauses if c.is_fallback and c.subject}
+    why = f"It is one of {len(unread)} sentences past the {_READ} that are read for a question."
+    left = Untranslated(quotes=(unread[0].passage,), why=why, affects=tuple(assumed))
+    return Rulebook(untranslated=(left,))
 
 
 def _left_out(untranslated: Sequence[Untranslated]) -> list[str]:

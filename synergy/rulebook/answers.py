@@ -9,7 +9,7 @@ from synergy.rulebook import syntax
 from synergy.rulebook.algebra import Sum
 from synergy.rulebook.book import Book, concluded
 from synergy.rulebook.circuit import NO, YES
-from synergy.rulebook.formulas import Formula, Over, Use, free_variables, negated, uses
+from synergy.rulebook.formulas import Formula, Over, Use, free_variables, negated, parts, uses
 from synergy.rulebook.grounding import Grounding
 from synergy.rulebook.instances import Instance, Truth, Why
 from synergy.rulebook.proofs import Proof
@@ -17,6 +17,9 @@ from synergy.rulebook.type_check import typed
 from synergy.rulebook.unknowns import Open
 from synergy.rulebook.words import Words, asked, listed, sentence
 from synergy.rulebook.written import YES_OR_NO, Passage, Untranslated
+
+_TRIED = 4
+"""Possible answers for which the fewest facts are sought."""
 
 
 @dataclass(frozen=True)
@@ -200,7 +203,7 @@ class _Answering:
             ways.sort(key=lambda way: len(way[1]))
         text, asks = ways[0] if ways else ("", ())
         if not asks:
-            asks = self._computed_from() or (self._itself(),)
+            asks = self._computed_from() or self._undecided() or (self._itself(),)
             if asks == (self._itself(),):
                 return Result(
                     "unknown", f"Unknown. Nothing given settles this: {asks[0]}", (), asks
@@ -209,7 +212,7 @@ class _Answering:
 
     def _wanted(self) -> list[tuple[str, Truth, str]]:
         possible = self._circuit.possible(self._theory, [goal.node for _, goal, _ in self._goals])
-        return [goal for goal in self._goals if goal[1].node in possible][:8]
+        return [goal for goal in self._goals if goal[1].node in possible][:_TRIED]
 
     def _way(self, name: str, goal: int) -> tuple[str, tuple[str, ...]] | None:
         """The fewest facts that would make this the answer: in words, and as questions."""
@@ -234,12 +237,20 @@ class _Answering:
         cases = self._grounding.cases(self._formula, {}) if self._asking.wants == "value" else []
         possible = self._circuit.possible(self._theory, [case.guard for case in cases])
         found = []
-        for case in (case for case in cases if case.guard in possible):
+        for case in [case for case in cases if case.guard in possible][:_TRIED]:
             unknowns = case.value.unknowns if isinstance(case.value, Sum) else []
             way = self._way("", case.guard)
             asks = (*(way[1] if way else ()), *(ask for u in unknowns for ask in u.asks))
             found += [tuple(dict.fromkeys(asks))] * (self._itself() not in asks)
         return min(filter(None, found), key=len, default=())
+
+    def _undecided(self) -> tuple[str, ...]:
+        """For a total or a count: all that it still turns on, as no few facts settle it."""
+        if not any(isinstance(part, Over) and part.unit for part in parts(self._formula)):
+            return ()
+        leaves = set(self._circuit.leaves(goal.node for _, goal, _ in self._goals))
+        facts = (fact for fact in self._askable if not leaves.isdisjoint(fact.wordings))
+        return tuple(dict.fromkeys(ask for fact in facts for ask in fact.asks))
 
     def _plain_uses(self) -> list[Use]:
         return [use for use in uses(self._formula) if not free_variables(use)]

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from synergy.errors import LogicError
 from synergy.rulebook import syntax
 from synergy.rulebook.formulas import (
     ALWAYS,
+    BEFORE,
     COMPARISONS,
     Formula,
     Name,
@@ -61,6 +62,12 @@ class Clause:
                 return value
         return None
 
+    @property
+    def can_be_contested(self) -> bool:
+        """Whether it waits until each rule to the contrary is known not to apply."""
+        is_plain = isinstance(self.sets, bool) and not (self.subject and self.subject.mode)
+        return not self.is_fact and not (self.rule.strict and is_plain)
+
 
 class Book:
     """`faults` has each entry that is wrong, with the reason. The others are usable."""
@@ -92,6 +99,7 @@ class Book:
             for name in left_out.affects:
                 with self._blaming(left_out):
                     self.vocabulary.term(name)
+        self._keep_earlier_values()
         self._rank()
 
     def terms_set_by(self, rule: Rule) -> set[str]:
@@ -110,12 +118,29 @@ class Book:
         checked = [typed(said, self.vocabulary) for said in syntax.statements(rule.logic)]
         if any(type != YES_OR_NO for _, type in checked):
             raise LogicError("A rule must state something, as in fee(X) = $5.")
-        clauses = [clause for said, _ in checked for clause in _clauses(rule, ALWAYS, said)]
-        self.statements[rule.id] = [said for said, _ in checked]
+        statements = [_as_a_change(said) if rule.supposed else said for said, _ in checked]
+        clauses = [clause for said in statements for clause in _clauses(rule, ALWAYS, said)]
+        self.statements[rule.id] = statements
+        self._index(clauses)
+
+    def _index(self, clauses: list[Clause]) -> None:
         self.clauses += clauses
         for clause in clauses:
             for use in dict.fromkeys(concluded(clause)):
                 self.about[use.term, use.mode].append((clause, use))
+
+    def _keep_earlier_values(self) -> None:
+        """What a supposition adds to, or takes from, is what the other rules and facts give."""
+        changed = {u.term for c in self.clauses for u in uses(c.conclusion) if u.mode == BEFORE}
+        self._index(
+            [
+                replace(
+                    c, conclusion=_earlier(c.conclusion, own), subject=replace(own, mode=BEFORE)
+                )
+                for c in self.clauses
+                if (own := c.subject) and own.term in changed and not c.rule.supposed
+            ]
+        )
 
     def _rank(self) -> None:
         rules = {rule.id: rule for rule in self.written.rules}
@@ -138,12 +163,7 @@ class Book:
 
     def _meet(self, *rules: Rule) -> bool:
         one, other = (
-            {
-                c.subject.term
-                for c in self.clauses
-                if c.rule is r and c.subject and c.sets is not None
-            }
-            for r in rules
+            {c.subject.term for c in self.clauses if c.rule is r and c.subject} for r in rules
         )
         return bool(one & other)
 
@@ -194,6 +214,24 @@ def _clauses(rule: Rule, condition: Formula, said: Formula) -> Iterator[Clause]:
                 yield Clause(rule, condition, implied, other, is_implied=True)
         case _:
             yield Clause(rule, condition, said, None)
+
+
+def _as_a_change(said: Formula) -> Formula:
+    """In `fee(x) = fee(x) + $5`, the second is the fee as it was."""
+    match said:
+        case Operation("=", (Use() as use, value)) if use in uses(value):
+            return replace(said, args=(use, _earlier(value, use)))
+        case Operation("&" | "->", args):
+            return replace(said, args=tuple(map(_as_a_change, args)))
+    return said
+
+
+def _earlier(formula: Formula, use: Use) -> Formula:
+    if formula == use:
+        return replace(use, mode=BEFORE)
+    if isinstance(formula, Operation):
+        return replace(formula, args=tuple(_earlier(arg, use) for arg in formula.args))
+    return formula
 
 
 def _for_some(condition: Formula, outer: tuple[Variable, ...]) -> Formula:

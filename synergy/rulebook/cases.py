@@ -44,16 +44,14 @@ class CaseReader(Protocol):
 
 def in_notation(said: Sequence[Said], rulebook: Rulebook) -> tuple[Rulebook, list[Said]]:
     """Those that are written in the rulebook's notation, as its rules, and the rest."""
-    found, rest = Rulebook(), []
-    for number, (role, passage) in enumerate(said):
-        rule = Rule(
-            id=f"line {number}", quotes=(passage,), logic=passage.text, supposed=role == "supposed"
-        )
-        if role == "question" or Book(rulebook + found + Rulebook(rules=(rule,))).faults:
-            rest.append(Said(role, passage))
-        else:
-            found += Rulebook(rules=(rule,))
-    return found, rest
+    lines = {
+        n: Rule(id=f"line {n}", quotes=(p,), logic=p.text, strict=True, supposed=role == "supposed")
+        for n, (role, p) in enumerate(said)
+        if role != "question"
+    }
+    read = Book(rulebook + Rulebook(rules=tuple(lines.values()))).statements
+    rules = {n: rule for n, rule in lines.items() if rule.id in read}
+    return Rulebook(rules=tuple(rules.values())), [s for n, s in enumerate(said) if n not in rules]
 
 
 class NewFact(Shape):

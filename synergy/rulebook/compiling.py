@@ -126,6 +126,7 @@ class Compiler:
                 quotes=drafts.quotes(rule.passages, passages),
                 logic=rule.logic,
                 overrides=tuple(rule.overrides),
+                strict=rule.strict,
             )
             for rule in reply.rules
         )

@@ -42,6 +42,7 @@ class NewRule(Shape):
     passages: list[int]
     logic: str
     overrides: list[str]
+    strict: bool
 
 
 class LeftOut(Shape):
@@ -167,7 +168,10 @@ def read_back(own: Rulebook, base: Rulebook, passages: Sequence[Passage]) -> dic
         for kind, names in vocabulary.kinds.items()
         if (new := [vocabulary.called[n] for n in names if n not in known.kinds.get(kind, ())])
     ]
-    readings = [(r.id, numbers(r.quotes, passages), reading(r, book)) for r in own.rules]
+    readings = [
+        (r.id, numbers(r.quotes, passages), " ".join(reading(r, book).split("\n")))
+        for r in own.rules
+    ]
     return {"things": " ".join(things), "readings": readings}
 
 

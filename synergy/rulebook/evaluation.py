@@ -28,9 +28,9 @@ from synergy.rulebook.formulas import (
     free_variables,
     negated,
 )
-from synergy.rulebook.functions import FUNCTIONS
+from synergy.rulebook.functions import FUNCTIONS, SHIFTS
 from synergy.rulebook.instances import Binding, Case, Ground, Seen, Thing, Truth, Why, joined
-from synergy.rulebook.quantities import NUMBER, Unit
+from synergy.rulebook.quantities import DATE, NUMBER, Unit, shown
 from synergy.rulebook.unknowns import Unknowns
 from synergy.rulebook.words import Words, sentence
 
@@ -49,6 +49,7 @@ class Evaluator(ABC):
         self.others: list[tuple[Over, Binding, int]] = []
         """Each quantifier, and the node that says that it has an unnamed case."""
         self._unnamed_meets: dict[object, Truth] = {}
+        self._shifts: dict[Sum, tuple[Unit, Sum, Sum]] = {}
 
     @abstractmethod
     def holds(self, ground: Ground) -> Truth: ...
@@ -185,6 +186,10 @@ class Evaluator(ABC):
     def test(self, sign: str, left: Case, right: Case, of: Unit | None) -> int:
         one, other = left.value, right.value
         if isinstance(one, Sum) and isinstance(other, Sum):
+            if other in self._shifts and (span := self._span(other, one)):
+                return self.unknowns.test(sign, *span)
+            if one in self._shifts and (span := self._span(one, other)):
+                return self.unknowns.test(sign, Sum() - span[0], span[1])
             return self.unknowns.test(sign, one - other, of or NUMBER)
         assert isinstance(one, Thing) and isinstance(other, Thing)
         same = YES if one == other else NO
@@ -211,7 +216,28 @@ class Evaluator(ABC):
             result = FUNCTIONS[sign].compute(*(value.number for value in values))
             return [Case(YES, Sum(Fraction(result)))]
         key = f"{sign}{[(v.number, [([u.key for u in p], n) for p, n in v.parts]) for v in values]}"
-        return [Case(YES, self._opaque(key, formula, binding, values))]
+        opaque = self._opaque(key, formula, binding, values)
+        if sign in SHIFTS and not values[1].parts:
+            self._shifts[opaque] = (SHIFTS[sign], *values)
+        if ends := sign in FUNCTIONS and FUNCTIONS[sign].ends:
+            for test, end in zip((">=", "<="), ends, strict=True):
+                self.circuit.axioms.append(
+                    self.unknowns.test(test, opaque - Sum(Fraction(end)), of)
+                )
+        return [Case(YES, opaque)]
+
+    def _span(self, shifted: Sum, end: Sum) -> tuple[Sum, Unit] | None:
+        """How far `end` lies past a date plus so many months or business days.
+
+        The time between the two dates is one unknown, so that 3 months and 6 can be compared.
+        """
+        of, start, steps = self._shifts[shifted]
+        if not all(texts := [_moment(start), _moment(end)]):
+            return None
+        unknowns = [*start.unknowns, *end.unknowns]
+        asks = tuple(dict.fromkeys(ask for unknown in unknowns for ask in unknown.asks))
+        key = f"{of} {[(at.number, [u.key for u in at.unknowns]) for at in (start, end)]}"
+        return Sum.of(Unknown(key, "the time from {} to {}".format(*texts), of, asks)) - steps, of
 
     def _opaque(
         self, key: str, formula: Operation | Over, binding: Binding, values: Iterable[Sum]
@@ -236,6 +262,8 @@ class Evaluator(ABC):
         total, is_positive = [Case(YES, Sum())], True
         for member, inner in self._each(Over("some", over.variable, over.args[:1]), binding):
             if member.node == NO:
+                left_out = _without_seen(member.why)
+                total = [case._replace(why=joined(case.why, left_out)) for case in total]
                 continue
             if inner is None:
                 added = [Case(YES, self._rest(over, binding, is_positive))]
@@ -289,6 +317,13 @@ class Evaluator(ABC):
             asks = sentence(f"is there {says.removeprefix('there is ')}?") * (not depth)
             self.unknowns.yes_or_no(f"#{found.node}", asks, says, denies, found.node)
         return found
+
+
+def _moment(value: Sum) -> str:
+    """A date in words, if it is known or is one unknown."""
+    if not value.parts:
+        return shown(value.number, DATE)
+    return "".join(unknown.text for unknown in value.unknowns if value == Sum.of(unknown))
 
 
 def _opposite(truth: Truth) -> Truth:

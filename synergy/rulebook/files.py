@@ -20,7 +20,7 @@ _MAX_DEPTH = 10
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEAD = """\
 # A policy as rules. Edit it freely, as it is used as it stands. Then run `synergy check` on it.
-# Only `logic` and `overrides` decide an answer. `reads` shows a rule as it was when written.
+# `logic`, `overrides` and `strict` decide an answer. `reads` shows a rule as it was when written.
 """
 
 M = TypeVar("M", bound=BaseModel)
@@ -34,6 +34,8 @@ class _Dumper(yaml.SafeDumper):
         for key, value in node.value:
             if key.value == "logic" and (";" in value.value or len(value.value) > _WIDTH - 10):
                 value.value, value.style = value.value.replace("; ", ";\n") + "\n", "|"
+            elif key.value == "reads" and "\n" in value.value:
+                value.style = "|"
         return node
 
 
@@ -101,6 +103,7 @@ def validated(shape: type[M], data: Any, name: str) -> M:
             "missing": "is missing",
             "extra_forbidden": "is no key here",
             "tuple_type": "must be a list, as in [one, other]",
+            "model_type": "must be keys with values, as in `key: value`",
         }.get(fault["type"], f"is wrong: {fault['msg']}")
         raise InputError(f"{place}: `{key}` {problem}.") from error
 

@@ -9,6 +9,7 @@ from synergy.rulebook.quantities import Unit
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 CONNECTIVES = ("not", "&", "|", "^", "->", "<->")
 QUANTIFIERS = ("some", "every", "count", "sum")
+BEFORE = "before"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Use:
     term: str
     args: tuple["Formula", ...] = ()
     mode: str = ""
-    """For an action: "may", "must", or nothing if it is done."""
+    """For an action: "may", "must", or nothing if it is done. For a value: BEFORE it is changed."""
 
 
 @dataclass(frozen=True)

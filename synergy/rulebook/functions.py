@@ -18,6 +18,8 @@ class Function(NamedTuple):
     """None is the unit of the first argument."""
     compute: Callable[..., Fraction | int]
     wording: str
+    ends: tuple[int, int] | None = None
+    """The least and the most that it can give."""
 
 
 def _date(year: Fraction, month: Fraction, day: Fraction) -> Fraction:
@@ -82,11 +84,11 @@ FUNCTIONS = {
     "round_up": Function("aa", None, _to_step(math.ceil), "{} rounded up to a multiple of {}"),
     "round_down": Function("aa", None, _to_step(math.floor), "{} rounded down to a multiple of {}"),
     "year": Function("d", WHOLE, lambda at: moment(at).year, "the year of {}"),
-    "month": Function("d", WHOLE, lambda at: moment(at).month, "the month number of {}"),
-    "day": Function("d", WHOLE, lambda at: moment(at).day, "the day of the month of {}"),
-    "hour": Function("d", WHOLE, lambda at: moment(at).hour, "the hour of {}"),
+    "month": Function("d", WHOLE, lambda at: moment(at).month, "the month number of {}", (1, 12)),
+    "day": Function("d", WHOLE, lambda at: moment(at).day, "the day of the month of {}", (1, 31)),
+    "hour": Function("d", WHOLE, lambda at: moment(at).hour, "the hour of {}", (0, 23)),
     "weekday": Function(
-        "d", WHOLE, lambda at: moment(at).isoweekday(), "the weekday (Monday is 1) of {}"
+        "d", WHOLE, lambda at: moment(at).isoweekday(), "the weekday (Monday is 1) of {}", (1, 7)
     ),
     "date_of": Function("d", DATE, lambda at: at - at % DAY_SECONDS, "the day of {}"),
     "date": Function("nnn", DATE, _date, "the date with year {}, month {} and day {}"),
@@ -110,3 +112,4 @@ FUNCTIONS = {
     "+ business days": Function("", None, _add_business_days, "{1} (Monday to Friday) after {0}"),
 }
 RESERVED = (*FUNCTIONS, "min", "max", "at_least")
+SHIFTS = {"+ months": unit("months"), "+ business days": unit("business_days")}

@@ -13,15 +13,21 @@ from synergy.rulebook.algebra import Sum, Unknown
 from synergy.rulebook.book import Book, Clause
 from synergy.rulebook.circuit import NO, YES
 from synergy.rulebook.evaluation import Evaluator
-from synergy.rulebook.formulas import Name, Use, Variable
+from synergy.rulebook.formulas import Name, Operation, Use, Variable
 from synergy.rulebook.instances import Binding, Case, Ground, Instance, Thing, Truth, joined
 from synergy.rulebook.quantities import Unit
-from synergy.rulebook.words import asked, stated
+from synergy.rulebook.words import OPPOSITES, asked, stated
 
 _MAX_DEPTH = 25
 """Past this, a chain of rules is left to the solver."""
 _MAX_WORK = 200_000
 _WIDER = 3_000
+_CLASHES = {
+    **{("=", sign): opposite for sign, opposite in OPPOSITES.items()},
+    **{(lower, upper): ">=" for lower in (">", ">=") for upper in ("<", "<=")},
+    (">=", "<="): ">",
+}
+"""For the signs of two conclusions, how their amounts compare if they cannot both hold."""
 
 
 class Grounding(Evaluator):
@@ -116,21 +122,61 @@ class Grounding(Evaluator):
             replaced = [i for i in found if not _clause(i).rule.supposed]
             self.replaced += (i for i in replaced if i.applies == YES and not _clause(i).is_implied)
             found = [i for i in found if i not in replaced]
-        setting = [i for i in found if _clause(i).sets is not None]
         # A rule beats all that those below it beat, so this is from the top down.
-        setting.sort(key=lambda i: (_clause(i).is_fallback, -len(book.beats[_clause(i).rule.id])))
-        for place, instance in enumerate(setting):
+        found.sort(key=lambda i: (_clause(i).is_fallback, -len(book.beats[_clause(i).rule.id])))
+        for place, instance in enumerate(found):
             clause = _clause(instance)
             above = [
-                Truth(-other.applies, (other,))
-                for other in setting[:place]
+                Truth(-self._displaces(other, instance), (other,))
+                for other in found[:place]
                 if clause.rule.id in book.beats[_clause(other).rule.id]
                 or (clause.is_fallback and _is_rival(_clause(other), clause))
             ]
             instance.applies, instance.why = self.all(
                 [Truth(instance.applies, instance.why), *above]
             )
-        return [*setting, *(i for i in found if i not in setting)]
+        return found
+
+    def leave_contested(self, instances: Sequence[Instance]) -> None:
+        """Where two rules on one term may both apply and differ, neither counts.
+
+        Pure logic would conclude that they do not both apply, which is no way to read a policy. If
+        both do apply, or one is a stated fact, they stand, and the solver finds any conflict.
+        """
+        applies = {i: i.applies for i in instances if i.applies != NO and not _clause(i).is_fact}
+        if any(_clause(i).is_fact and _clause(i).sets is not None for i in instances):
+            return
+        for instance in (i for i in applies if _clause(i).can_be_contested):
+            rivals = [
+                self.circuit.all([node, self.at_odds(instance, other)])
+                for other, node in applies.items()
+                if other is not instance
+            ]
+            if instance.applies != YES or YES not in rivals:
+                instance.applies = self.circuit.all([instance.applies, *(-n for n in rivals)])
+
+    def at_odds(self, one: Instance, other: Instance) -> int:
+        """The node that says that what two rules conclude of one term cannot both hold."""
+        first, second = _clause(one).conclusion, _clause(other).conclusion
+        if isinstance(sets := _clause(one).sets, bool):
+            return YES if sets != _clause(other).sets else NO
+        assert isinstance(first, Operation) and isinstance(second, Operation)
+        if not (sign := _CLASHES.get((first.sign, second.sign))):
+            return self.at_odds(other, one) if (second.sign, first.sign) in _CLASHES else NO
+        left, right = (
+            self.cases(first.args[1], one.binding),
+            self.cases(second.args[1], other.binding),
+        )
+        return self.circuit.any(
+            self.circuit.all([a.guard, b.guard, self.test(sign, a, b, first.unit)])
+            for a, b in product(left, right)
+        )
+
+    def _displaces(self, above: Instance, below: Instance) -> int:
+        """A limit takes the place of a value only if the value breaks it."""
+        if above.applies != NO and _clause(above).sets is None and _clause(below).sets is not None:
+            return self.circuit.all([above.applies, self.at_odds(above, below)])
+        return above.applies
 
     def _resolved(self, ground: Ground) -> Truth | list[Case] | None:
         """None while it is being worked out: rules may go in a circle."""
@@ -143,6 +189,7 @@ class Grounding(Evaluator):
         self._open.add(ground)
         instances = self.rules_on(ground, self.book)
         setting = [i for i in instances if _clause(i).sets is not None and i.applies != NO]
+        self.leave_contested(instances)
         if any(not _clause(instance).is_fact for instance in setting):
             self.derived.add(ground.key)
         if self.book.vocabulary.terms[ground.term].is_yes_or_no:
@@ -159,8 +206,6 @@ class Grounding(Evaluator):
         return self._known[ground]
 
     def _decided(self, ground: Ground, setting: list[Instance]) -> Truth:
-        if ground.mode:
-            self._leave_contested(setting, [_clause(instance).sets for instance in setting])
         for instance in sorted(setting, key=lambda instance: not _clause(instance).is_fact):
             if instance.applies == YES:
                 return Truth(YES if _clause(instance).sets else NO, (instance,))
@@ -172,7 +217,6 @@ class Grounding(Evaluator):
             formula = _clause(instance).sets
             assert formula is not None and not isinstance(formula, bool)
             values.append(self.cases(formula, instance.binding))
-        self._leave_contested(setting, [[case[:2] for case in cases] for cases in values])
         found: list[Case] = []
         free = YES
         pairs = zip(setting, values, strict=True)
@@ -184,23 +228,10 @@ class Grounding(Evaluator):
         rest = self.under(Truth(free), self._unknown(ground)) if free != NO else ()
         return self.merged([*found, *rest])
 
-    def _leave_contested(self, setting: list[Instance], results: Sequence[object]) -> None:
-        """Where two rules may both apply and differ, neither counts.
-
-        Pure logic would conclude that they do not both apply, which is no way to read a policy. If
-        both do apply, or one is a stated fact, they stand, and the solver finds any conflict.
-        """
-        before = [instance.applies for instance in setting]
-        if any(_clause(instance).is_fact for instance in setting):
-            return
-        for instance, result in zip(setting, results, strict=True):
-            rivals = [node for node, own in zip(before, results, strict=True) if own != result]
-            if instance.applies != YES or YES not in rivals:
-                instance.applies = self.circuit.all([instance.applies, *(-n for n in rivals)])
-
     def _unknown(self, ground: Ground) -> list[Case]:
         term = self.book.vocabulary.terms[ground.term]
-        text, asks = stated(term, ground.names), asked(term, ground.names) * (not ground.depth)
+        text = stated(term, ground.names, ground.mode)
+        asks = asked(term, ground.names, ground.mode) * (not ground.depth)
         if isinstance(term.type, Unit) and not term.values:
             return [Case(YES, Sum.of(Unknown(ground.key, text, term.type, (asks,) * bool(asks))))]
         if term.values:

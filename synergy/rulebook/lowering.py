@@ -65,13 +65,16 @@ def _statements(clause: Clause, book: Book) -> Iterator[Statement]:
 
 
 def _exceptions(clause: Clause, book: Book) -> Iterator[Formula]:
-    """The conditions of all that override it or, for an action, may say the opposite."""
+    """The conditions of all that override it or may say something else."""
     if not (subject := clause.subject):
         return
     for other, use in book.about[subject.term, subject.mode]:
-        is_rival = subject.mode and not other.is_fallback and other.sets != clause.sets
+        is_rival = other.subject and not (other.is_fallback or other.is_fact)
+        is_rival = (
+            is_rival and other.sets != clause.sets and other.condition != negated(clause.condition)
+        )
         is_rival = is_rival and other.rule.id not in book.beats[clause.rule.id]
-        if (is_rival and not clause.is_fact) or clause.rule.id in book.beats[other.rule.id]:
+        if (is_rival and clause.can_be_contested) or clause.rule.id in book.beats[other.rule.id]:
             if not all(isinstance(arg, Variable) for arg in use.args) or other.subject != use:
                 raise LogicError("An exception for one thing cannot be made a condition.")
             yield _renamed(other.condition, dict(zip(use.args, subject.args, strict=True)))

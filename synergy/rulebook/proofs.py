@@ -13,6 +13,7 @@ from synergy.rulebook.words import listed, reading, sentence, unit_of
 from synergy.rulebook.written import Passage, Rule
 
 _CHOICES = 3
+_PASSED_OVER = "It does not follow from this that "
 
 
 class Proof:
@@ -57,6 +58,7 @@ class Proof:
         if last.text.startswith("So "):
             return sentence(last.text.removeprefix("So "))
         reasons = [self.steps[n].text for n in last.premises if n not in self.quoted]
+        reasons = [reason.replace(_PASSED_OVER, "It does not follow that ") for reason in reasons]
         return " ".join([sentence(said), *reasons[-2:]])
 
     def deciding(self) -> list[str]:
@@ -109,7 +111,7 @@ class Proof:
             return ""
         said, is_computed = self._grounding.words(binding)(clause.conclusion), False
         if instance.applies == NO:
-            return f"The rule by which {said} does not apply{self.reasons(instance.why)}"
+            return f"{_PASSED_OVER}{said}{self.reasons(instance.why)}"
         if instance.applies != YES and instance not in self._certain:
             return ""
         match clause.conclusion:
@@ -121,7 +123,10 @@ class Proof:
         if clause.is_fact and not is_computed:
             return ""
         if clause.is_fallback:
-            return f"No other rule applies, so {said}{self.reasons(instance.why)}"
+            lead = (
+                "The policy gives no other way" if clause.sets is False else "No other rule applies"
+            )
+            return f"{lead}, so {said}{self.reasons(instance.why)}"
         own = tuple(r for r in instance.why if getattr(r, "formula", None) != clause.conclusion)
         return f"So {said}{self.reasons(own)}"
 

@@ -1,20 +1,20 @@
 """A rulebook's own faults, and where it differs from another. clingo finds a case for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, islice, product
 from typing import Literal
 
 from synergy.records import Record
 from synergy.rulebook import written
 from synergy.rulebook.book import Book, Clause
-from synergy.rulebook.circuit import NO, YES
-from synergy.rulebook.formulas import Amount, parts
+from synergy.rulebook.circuit import NO
+from synergy.rulebook.formulas import Amount, Name, parts
 from synergy.rulebook.grounding import Grounding
 from synergy.rulebook.instances import Binding, Ground, Instance, Thing
 from synergy.rulebook.proofs import Proof
 from synergy.rulebook.words import listed, sentence, stated
 
-_SAMPLES = 40
+_SAMPLES = 300
 
 
 class Fault(Record):
@@ -38,9 +38,16 @@ def faults(rulebook: written.Rulebook) -> list[Fault]:
     book = Book(rulebook + _samples(rulebook))
     found = [*_among_facts(rulebook)]
     for (term, mode), clauses in book.about.items():
-        if any(clause.sets is not None and not clause.is_fact for clause, _ in clauses):
+        if any(clause.subject and not clause.is_fact for clause, _ in clauses):
             kinds = book.vocabulary.terms[term].kinds
-            for things in _sample_things(book, kinds):
+            named = {
+                arg.name
+                for c, use in clauses
+                if not c.is_fact
+                for arg in use.args
+                if isinstance(arg, Name)
+            }
+            for things in _sample_things(book, kinds, named):
                 found += _on(Ground(term, mode, things), book)
     return list({(f.kind == "gap", f.rules): f for f in reversed(found)}.values())[::-1]
 
@@ -70,12 +77,18 @@ def _samples(rulebook: written.Rulebook) -> written.Rulebook:
     return written.Rulebook(things=tuple(things))
 
 
-def _sample_things(book: Book, kinds: Sequence[str]) -> Iterator[tuple[Thing, ...]]:
+def _sample_things(
+    book: Book, kinds: Sequence[str], named: Collection[str] = ()
+) -> Iterator[tuple[Thing, ...]]:
+    """Of an open kind, one that nothing is known of, and any of `named`."""
     vocabulary = book.vocabulary
     names = [
         vocabulary.kinds[kind]
         if kind in vocabulary.closed
-        else [f"?{kinds[:n].count(kind) % 2}{kind}"]
+        else [
+            f"?{kinds[:n].count(kind) % 2}{kind}",
+            *(x for x in vocabulary.kinds[kind] if x in named),
+        ]
         for n, kind in enumerate(kinds)
     ]
     for chosen in islice(product(*names), _SAMPLES):
@@ -100,13 +113,14 @@ def _among_facts(rulebook: written.Rulebook) -> Iterator[Fault]:
 def _on(ground: Ground, book: Book) -> Iterator[Fault]:
     grounding = Grounding(book)
     circuit, term = grounding.circuit, book.vocabulary.terms[ground.term]
-    rules = [i for i in grounding.rules_on(ground, book) if i.clause and i.clause.sets is not None]
-    rules = [i for i in rules if i.clause and not i.clause.is_implied]
+    found = grounding.rules_on(ground, book)
+    every = [i for i in found if i.clause and not i.clause.is_fact]
     clashes = [
-        (a, b, circuit.all([a.applies, b.applies, _differ(a, b, grounding)]))
-        for a, b in combinations(rules, 2)
+        (a, b, circuit.all([a.applies, b.applies, grounding.at_odds(a, b)]))
+        for a, b in combinations(every, 2)
     ]
-    gap = circuit.all(-instance.applies for instance in rules)
+    rules = [i for i in every if i.clause and i.clause.sets is not None and not i.clause.is_implied]
+    gap = circuit.all(-i.applies for i in found if i.clause and i.clause.sets is not None)
     grounding.finish()
     theory = grounding.theory + _sensible(grounding)
     possible = circuit.possible(theory, [gap, *(node for _, _, node in clashes)])
@@ -123,18 +137,6 @@ def _on(ground: Ground, book: Book) -> Iterator[Fault]:
         yield _fault(
             "gap", f"{_example(grounding, theory, gap, gap)}no rule gives {subject}", rules
         )
-
-
-def _differ(a: Instance, b: Instance, grounding: Grounding) -> int:
-    assert a.clause and b.clause
-    one, other = a.clause.sets, b.clause.sets
-    if isinstance(one, bool | None) or isinstance(other, bool | None):
-        return YES if one != other else NO
-    pairs = product(grounding.cases(one, a.binding), grounding.cases(other, b.binding))
-    of = getattr(a.clause.conclusion, "unit", None)
-    return grounding.circuit.any(
-        grounding.circuit.all([x.guard, y.guard, grounding.test("!=", x, y, of)]) for x, y in pairs
-    )
 
 
 def _beyond(book: Book, other: Book, says: str, rival: str) -> Iterator[str]:
@@ -167,7 +169,8 @@ def _applied(clause: Clause, binding: Binding, book: Book, grounding: Grounding)
     if not clause.subject:
         return grounding.instance(clause, binding)
     ground = next(grounding.grounds(clause.subject, binding))[1]
-    return next((i for i in grounding.rules_on(ground, book) if i.clause is clause), None)
+    grounding.leave_contested(found := grounding.rules_on(ground, book))
+    return next((i for i in found if i.clause is clause), None)
 
 
 def _sensible(grounding: Grounding) -> list[int]:

@@ -85,7 +85,7 @@ class _Reader:
             raise LogicError(f"A rule's logic can have {_MAX_CHARACTERS:,} characters at most.")
         found = _TOKEN.finditer(text.strip().removesuffix("."))
         self._tokens = [(str(t.lastgroup), t[0].strip()) for t in found] + [("", "")]
-        self._place = self._depth = 0
+        self._place = self._depth = self._calls = 0
 
     @property
     def next(self) -> str:
@@ -186,9 +186,11 @@ class _Reader:
         return Variable(token) if re.fullmatch("[A-Z]", token) else Name(as_name(token))
 
     def _call(self, term: str) -> Formula:
+        self._calls += 1
         args = [] if self.next == ")" else [self.formula()]
         while self.take(","):
             args.append(self.formula())
+        self._calls -= 1
         self.expect(")")
         if term not in QUANTIFIERS:
             return Use(term, tuple(args))
@@ -198,6 +200,8 @@ class _Reader:
 
     def _amount(self, token: str) -> Amount:
         words = [token[0]] if not token[0].isdigit() else []
+        if self._calls and "," in token and not words:
+            raise LogicError(f"{token} could be one number or two. Drop the comma, or add a space.")
         while (word := self.next) and (word in "%$€£" or self._tokens[self._place][0] == "word"):
             words.append(self.take(word))
         of = quantities.unit(" ".join(words)) if words else quantities.NUMBER

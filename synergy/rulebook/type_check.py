@@ -17,11 +17,13 @@ from synergy.rulebook.formulas import (
     parts,
 )
 from synergy.rulebook.functions import FUNCTIONS, RESERVED
-from synergy.rulebook.quantities import DATE, DAY_SECONDS, NUMBER, TIME, WHOLE, Unit, unit
-from synergy.rulebook.vocabulary import Type, Vocabulary
+from synergy.rulebook.quantities import DATE, DAY_SECONDS, NUMBER, TIME, WHOLE, Unit, shown, unit
+from synergy.rulebook.vocabulary import Term, Type, Vocabulary
 from synergy.rulebook.written import ACTION, YES_OR_NO
 
 Typed = tuple[Formula, Type]
+
+_ZERO = Amount(Fraction(0), NUMBER)
 
 
 def typed(formula: Formula, vocabulary: Vocabulary) -> Typed:
@@ -49,6 +51,9 @@ class _Checker:
             case Variable(letter):
                 if not (own := self._kinds.get(letter, kind)):
                     raise LogicError(f"No term says what kind of thing {letter} is.")
+                if own in self._vocabulary.closed and letter.lower() in self._vocabulary.kinds[own]:
+                    how = f'Write "{letter}" in quotes for that one, or take another letter.'
+                    raise LogicError(f"{letter} could be any {own} or the {own} {letter}. {how}")
                 return Variable(letter, own), own
             case Amount(value, of) if kind and of == NUMBER:
                 return self._name(str(value), kind)
@@ -122,11 +127,13 @@ class _Checker:
     def _alike(self, args: tuple[Formula, ...]) -> tuple[tuple[Formula, ...], Unit]:
         """A bare 0 has any unit."""
         found = [self._amount(arg) for arg in args]
-        units = [of for arg, of in found if arg != Amount(Fraction(0), NUMBER)] or [NUMBER]
+        units = [of for arg, of in found if arg != _ZERO] or [NUMBER]
         first = next((of for of in units if of.text), units[0])
         for other in units:
             # Whether a bare 15 is 15% or 1,500% cannot be told.
-            is_bare = any(isinstance(a, Amount) and a.value and not of.text for a, of in found)
+            is_bare = any(
+                isinstance(arg, Amount | Use) and arg != _ZERO and not of.text for arg, of in found
+            )
             if not first.fits(other) or (first.text == "%" and is_bare):
                 raise LogicError(_mismatch(first, other if other != first else NUMBER))
         same = (
@@ -141,7 +148,10 @@ class _Checker:
         )
         kind = self.check(left if is_first or isinstance(right, Name) else right)[1]
         if isinstance(kind, Unit):
-            return Operation(sign, *self._alike((left, right)))
+            args, of = self._alike((left, right))
+            if sign == "=" and isinstance(args[0], Use) and isinstance(args[1], Amount):
+                _check_value(self._vocabulary.term(args[0].term), args[1])
+            return Operation(sign, args, of)
         if kind == YES_OR_NO or sign not in ("=", "!="):
             raise LogicError(f"{_label(left)} gives {kind}, which {sign} cannot compare.")
         (one, first), (other, second) = self.check(left, kind), self.check(right, kind)
@@ -185,6 +195,17 @@ class _Checker:
             raise LogicError(f"{name} takes {'dates' if 'd' in takes else 'plain numbers'}.")
         of = FUNCTIONS[name].gives or found[0][1]
         return Operation(name, tuple(arg for arg, _ in found), of), of
+
+
+def _check_value(term: Term, amount: Amount) -> None:
+    assert isinstance(term.type, Unit)
+    number = amount.value / term.type.size
+    if (term.type.is_whole and number.denominator != 1) or (
+        term.values and number not in term.values
+    ):
+        raise LogicError(
+            f"{term.name} is {term.entry.type}, so it cannot be {shown(amount.value, amount.unit)}."
+        )
 
 
 def _term_name(formula: Formula) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from synergy.rulebook.book import Book
 from synergy.rulebook.formulas import (
     ALWAYS,
+    BEFORE,
     CONNECTIVES,
     NEVER,
     Amount,
@@ -56,13 +57,16 @@ def stated(term: Term, names: Sequence[str], mode: str = "", holds: bool = True)
         who = names[0] if names else "one"
         return f"{who} {_MODES[mode][not holds]} {_filled(term.entry.says, term, names)}"
     denies = term.entry.denies or f"it is not so that {term.entry.says}"
-    return _filled(term.entry.says if holds else denies, term, names)
+    said = _filled(term.entry.says if holds else denies, term, names)
+    return f"{said} before the change" if mode == BEFORE else said
 
 
 def asked(term: Term, names: Sequence[str], mode: str = "") -> str:
     if term.type == ACTION:
         who = names[0] if names else "one"
         return sentence(f"{_MODES[mode][0]} {who} {_filled(term.entry.says, term, names)}?")
+    if mode == BEFORE:
+        return f"What was {stated(term, names, mode)}?"
     lead = "Is it true that" if term.is_yes_or_no else "What is"
     return sentence(_filled(term.entry.asks or f"{lead} {term.entry.says}?", term, names))
 
@@ -76,7 +80,9 @@ def reading(rule: Rule, book: Book) -> str:
         said.append(sentence(f"{scope and f'for {scope}: '}{words(statement)}"))
     if rule.overrides:
         said.append(f"Where it applies, it replaces what is set by {listed(rule.overrides)}.")
-    return " ".join(said)
+    if rule.strict:
+        said.append("This has no exception.")
+    return "\n".join(said)
 
 
 class Words:

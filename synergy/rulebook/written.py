@@ -48,6 +48,8 @@ class Rule(Entry):
     quotes: tuple[Passage, ...] = ()
     logic: str
     overrides: tuple[str, ...] = ()
+    strict: bool = False
+    """It states how things are, so it also shows that no rule to the contrary applies."""
     reads: str = ""
     """Code writes it for the reviewer, and never goes by it."""
     supposed: bool = Field(default=False, exclude=True)

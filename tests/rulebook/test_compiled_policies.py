@@ -222,3 +222,20 @@ def test_a_run_keeps_its_rulebook_and_a_retraction_reaches_it(policy, server, te
 def test_a_lp_file_sees_what_a_rulebook_concludes(policy, write):
     program = write("more.lp", "cheap(C) :- price(C, P), P < 30.")
     assert synergy.ask("cheap(yoga)", facts=[policy, program]).verdict == "true"
+
+
+def test_no_fact_in_a_long_file_is_dropped(policy, server, write):
+    lines = [f"paid(m{n}) = £{300 + n}" for n in range(130)]
+    answer = synergy.ask("count: founder(M)", facts=[policy, write("paid.txt", "\n".join(lines))])
+    assert len(answer.names) == 131
+
+
+def test_a_case_can_expect_a_count_names_in_any_order_or_another_unit(policy, write):
+    cases = """\
+- {ask: "count: founder(M)", suppose: paid(bo) = £400, expect: 2}
+- {ask: founder(M), suppose: paid(bo) = £400, expect: [bo, ines]}
+- {ask: notice(bo), suppose: paid(bo) = £4, expect: 48 hours}
+- {ask: notice(bo), suppose: paid(bo) = £4, expect: 2 hours}
+"""
+    write("gym.cases.yaml", cases)
+    assert [case.passed for case in synergy.check_policy([policy]).cases] == [1, 1, 1, 0]

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from synergy.errors import LogicError
 from synergy.rulebook import answers, review
 from synergy.rulebook.book import Book, checked
-from synergy.rulebook.written import Kind, Passage, Rule, Rulebook, Term, Thing
+from synergy.rulebook.lowering import lowered
+from synergy.rulebook.written import Kind, Passage, Rule, Rulebook, Term, Thing, Untranslated
 
 TERMS = {
     **dict.fromkeys("abcd", "yes/no"),
@@ -28,9 +29,10 @@ TERMS = {
     "owner": "thing",
     "place": "1..3",
 }
+SUPPOSED = ["cost(x) = cost(x) - $10", "fee(x) = 2 * fee(x)"]
 
 
-def rulebook(*rules, only=()):
+def rulebook(*rules, only=(), strict=False):
     """A rule is its logic, or that and the numbers of those that it overrides."""
     own = [rule if isinstance(rule, tuple) else (rule,) for rule in rules]
     says = {"yes/no": "<X> is {}", "action": "{}"}
@@ -45,19 +47,26 @@ def rulebook(*rules, only=()):
             ),
         ),
         rules=tuple(
-            Rule(id=f"{n}", quotes=[Passage(text=logic)], logic=logic, overrides=[*map(str, over)])
+            Rule(
+                id=f"{n}",
+                quotes=[Passage(text=logic)],
+                logic=logic,
+                overrides=[*map(str, over)],
+                strict=strict,
+                supposed=logic in SUPPOSED,
+            )
             for n, (logic, *over) in enumerate(own)
         ),
     )
 
 
-def solve(query, *rules, only=()):
-    book = checked(rulebook(*rules, only=only))
+def solve(query, *rules, **how):
+    book = checked(rulebook(*rules, **how))
     return answers.answer(book, answers.question(query, book))
 
 
-def result(query, *rules, only=()):
-    found = solve(query, *rules, only=only)
+def result(query, *rules, **how):
+    found = solve(query, *rules, **how)
     return ", ".join(found.names) or found.verdict
 
 
@@ -122,6 +131,20 @@ DOOR = ["a(X) -> may enter(X); otherwise must not enter(X)", ("b(X) -> must not 
         ("a(X)", ["a(x) & not a(y) & b(z)", "b(X) -> a(X)"], "x, z"),
         ("a(adam)", ["a(adams)"], "unknown"),
         ("c(x)", ["c(x)", "a(y) & b(y)", "a(X) -> not b(X)"], "true"),
+        ("d(x)", ["a(X) -> d(X)", "b(X) -> not d(X)", "a(x)"], "unknown"),
+        ("b(x)", ["a(X) -> d(X)", "b(X) -> not d(X)", "a(x)"], "unknown"),
+        ("d(x)", ["a(X) -> d(X)", "b(X) -> not d(X)", "a(x) & not b(x)"], "true"),
+        ("fee(x)", ["otherwise fee(X) = $0", "fee(x) > $10"], "unknown"),
+        ("fee(x)", ["otherwise fee(X) = $0", "fee(x) < $10"], "$0"),
+        ("fee(x) <= $50", ["fee(X) <= $50", ("a(X) -> fee(X) <= $90", 0), "a(x)"], "unknown"),
+        ("fee(x) <= $50", ["fee(X) <= $50", ("a(X) -> fee(X) <= $90", 0), "not a(x)"], "true"),
+        ("cost(x) > $500", ["fee(X) = cost(X)", "fee(X) <= $50", "cost(y) = fee(x)"], "unknown"),
+        ("fee(x)", ["fee(X) = 10% * cost(X)", "cost(x) = $50", SUPPOSED[0]], "$4"),
+        ("fee(x)", ["fee(X) = 10% * cost(X)", "cost(x) = $50", *SUPPOSED], "$8"),
+        ("cost(x)", [SUPPOSED[0]], "unknown"),
+        ("end(x) < start(x) + 6 months", ["start(x) + 3 months >= end(x)"], "true"),
+        ("end(x) < start(x) + 3 months", ["end(x) <= start(x) + 3 months"], "unknown"),
+        ("month(start(x)) < 13", [], "true"),
     ],
 )  # fmt: skip
 def test_what_follows(query, rules, expected):
@@ -129,7 +152,37 @@ def test_what_follows(query, rules, expected):
 
 
 def test_a_closed_kind_has_no_others():
-    assert result("every(X, a(X))", "a(x) & a(y)", only=("x", "y")) == "true"
+    assert result("every(X, a(X))", "a(one) & a(two)", only=("one", "two")) == "true"
+
+
+def test_a_strict_rule_shows_that_its_opposite_does_not_apply():
+    assert result("b(x)", "a(X) -> d(X)", "b(X) -> not d(X)", "a(x)", strict=True) == "false"
+
+
+def test_a_letter_that_names_a_thing_is_no_variable():
+    with pytest.raises(LogicError, match='Write "B" in quotes'):
+        checked(rulebook("c(B)", only=("a", "b")))
+    assert result("c(a)", 'c("B")', only=("a", "b")) == "unknown"
+
+
+def test_a_total_rests_on_what_it_leaves_out_too():
+    rules = ["c(X) -> not a(X)", "c(two)", "a(one) & cost(one) = $2"]
+    book, query = rulebook(*rules, only=("one", "two")), "sum(X, a(X), cost(X))"
+    assert rules[0] in [step.text for step in solve(query, *rules, only=("one", "two")).steps]
+    left = Untranslated(quotes=[Passage(text="Mostly.")], why="It is vague.", affects=["c"])
+    book = checked(book + Rulebook(untranslated=[left]))
+    assert answers.answer(book, answers.question(query, book)).verdict == "unknown"
+
+
+def test_an_unknown_total_asks_for_its_parts():
+    costs = [f"cost(t{n}) = ${2**n}" for n in range(6)]
+    found = solve("sum(X, a(X), cost(X))", *costs, only=[f"t{n}" for n in range(6)])
+    assert sorted(found.missing) == [f"Is it true that t{n} is a?" for n in range(6)]
+
+
+def test_the_logic_of_claims_gets_no_rule_without_its_rivals():
+    book = checked(rulebook("a(X) -> fee(X) = $1", "b(X) -> fee(X) = $2"))
+    assert ["not" in text for _, text in lowered(book)] == [True, True]
 
 
 def test_a_long_chain_and_a_long_sum_are_followed_to_the_end():
@@ -179,6 +232,10 @@ def test_an_unknown_asks_for_the_fewest_facts():
         ("(" * 50 + "a(x)" + ")" * 50, "nested too deeply"),
         ('#include "x". a(x)', "Expected"),
         ("otherwise a(X) | b(X)", "set one term"),
+        ("place(x) = 7", "cannot be 7"),
+        ("age(x) = 17.5 years", "cannot be 17.5 years"),
+        ("seats(X) > 15% -> a(X)", "do not go together"),
+        ("seats(x) = max(1,200)", "one number or two"),
     ],
 )
 def test_wrong_logic_is_refused_with_its_reason(logic, reason):
@@ -209,6 +266,21 @@ def test_review_gives_a_case_for_each_gap_overlap_and_contradiction():
     assert not review.faults(
         rulebook("seats(X) <= 9 -> fee(X) = $9", "seats(X) >= 10 -> fee(X) = $8")
     )
+
+
+@pytest.mark.parametrize(
+    ("rules", "count"),
+    [
+        (["a(X) -> must enter(X)", "b(X) -> must not enter(X)"], 1),
+        (["fee(X) = 10% * cost(X)", "fee(X) <= $50"], 1),
+        (["fee(X) = min(10% * cost(X), $50)", "fee(X) <= $50"], 0),
+        (["a(x) -> fee(x) = $1", "b(X) -> fee(X) = $2; otherwise fee(X) = $0"], 1),
+        (["end(X) < start(X) + 1 month -> a(X)", "end(X) > start(X) + 2 months -> not a(X)"], 0),
+    ],
+)
+def test_review_finds_each_sort_of_clash_and_no_false_one(rules, count):
+    assert sum(fault.kind != "gap" for fault in review.faults(rulebook(*rules))) == count
+    assert review.differences(rulebook(*rules), rulebook(*rules)) == []
 
 
 def test_two_translations_differ_by_behaviour_and_not_by_wording():
@@ -263,7 +335,7 @@ def test_verdicts_agree_with_trying_every_world(seed):
         found = {holds(w, own) for w in worlds if all(true(w, own) for _, true in said)}
         if found:
             expected = "unknown" if len(found) == 2 else str(found.pop()).lower()
-            verdict = result(query, *(text for text, _ in said))
+            verdict = result(query, *(text for text, _ in said), strict=True)
             assert verdict in (expected, "unknown"), (said, query)
             settled += [verdict == expected] * (expected != "unknown")
     assert len(settled) > 5 and settled.count(False) <= 1
