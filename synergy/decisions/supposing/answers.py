@@ -7,11 +7,14 @@ from synergy.decisions.supposing.deriving import RECOMMENDATION, VERDICT
 from synergy.decisions.supposing.reading import OVERALL, SuppositionReader
 from synergy.journal.events import Recommended
 from synergy.journal.views import ClaimLog
+from synergy.logic.names import key
 from synergy.logic.statements import Query
 from synergy.models.gateway import Gateway
 from synergy.records import SUPPOSED, SUPPOSITION, Answer, ProofStep, Rederived, Verdict
+from synergy.records.findings import Finding
 
-_VERDICTS = ("ship", "keep control", "keep testing", "fix the test")
+_SHIP = "ship"
+_VERDICTS = (_SHIP, "keep control", "keep testing", "fix the test")
 _RULINGS = (VERDICT, RECOMMENDATION)
 _SETTLED = ("validated", "refuted")
 _UNSETTLED: dict[str, Verdict] = {"untested": "unknown", "none": "unknown", "disputed": "conflict"}
@@ -22,6 +25,8 @@ class Asked(NamedTuple):
 
     name: str
     result: str = ""
+    arm: str = ""
+    """The one to ship, if the question names it."""
 
 
 async def asked(
@@ -34,11 +39,14 @@ async def asked(
     """None for a question on anything else. Of the notation, only `verdict` is not the solver's."""
     if not standing:
         return None
+    arms = {str(f.group): f.groups[1].name for f in history.study.findings if _is_arm(f, history)}
     if query:
         first, *more = query.literals
         if more or first.negated or not first.predicate == standing[0].name == VERDICT:
             return None
-        return Asked(VERDICT, "" if query.variables else first.args[0].replace("_", " "))
+        forms: dict[tuple[str, ...], Asked] = {(key(v),): Asked(VERDICT, v) for v in _VERDICTS}
+        forms |= {(_SHIP, key(arm)): Asked(VERDICT, _SHIP, arm) for arm in arms}
+        return (not first.comparison and forms.get(first.keys)) or Asked(VERDICT)
     known = {OVERALL: Asked(standing[0].name)}
     decision = history.scenario.decision
     moves = [one for one in (*decision.options, *decision.verdicts) if one not in _VERDICTS]
@@ -46,12 +54,21 @@ async def asked(
         rulings = {VERDICT: _VERDICTS, RECOMMENDATION: moves}.get(name, ())
         known |= {f"Would we {one}?": Asked(name, one) for one in rulings}
         known |= {f"Is {name} {one}?": Asked(name, one) for one in _SETTLED if name not in _RULINGS}
+    if len(arms) > 1:
+        known |= {f"Would we ship {name}?": Asked(VERDICT, _SHIP, a) for a, name in arms.items()}
     return known.get(await model.part(SuppositionReader).question(question, [*known], model) or "")
+
+
+def _is_arm(finding: Finding, history: ClaimLog) -> bool:
+    return bool(history.study.design) and finding.kind == "comparison"
 
 
 def answer(question: str, asked: Asked, results: Sequence[Rederived], history: ClaimLog) -> Answer:
     result = next(result for result in results if result.name == asked.name)
-    verdict = _UNSETTLED.get(result.now, "true" if asked.result in ("", result.now) else "false")
+    if asked.result == result.now == _SHIP and not asked.arm and result.was.startswith(f"{_SHIP} "):
+        asked = Asked(VERDICT)  # Another arm wins, so a yes would be taken for the old one.
+    fits = asked.result in ("", result.now) and asked.arm in ("", result.text)
+    verdict = _UNSETTLED.get(result.now, "true" if fits else "false")
     head = {"true": "Yes. " * bool(asked.result), "false": "No. "}.get(verdict, "")
     proof = tuple(_credited(step, history) for step in _proof(asked.name, history))
     cited = (id for step in proof if step.claim for id in history.claims[step.claim].sources)
@@ -63,7 +80,7 @@ def answer(question: str, asked: Asked, results: Sequence[Rederived], history: C
         + " Nothing changes." * (not is_changed),
         verdict=None if is_open else verdict,  # The question may have been read loosely.
         route="solver",
-        logic=f"{asked.name} is {asked.result or 'X'}",
+        logic=f"{asked.name} is {asked.result or 'X'} {asked.arm}".strip(),
         names=(result.now,) * is_open,
         proof=proof,
         sources=tuple(history.sources[id] for id in dict.fromkeys(cited)),

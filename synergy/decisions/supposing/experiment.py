@@ -90,6 +90,8 @@ def _value(change: Change, control: Estimate, f: Finding) -> float:
         raise InputError(f"{f.label} is not measured in {figure.unit}.")
     elif how in GAPS:
         value = control.value + GAPS[how] * abs(number) / (100 if is_share else 1)
+    elif is_share and not figure.unit and number >= 1:  # It may be a count, or a percentage.
+        raise InputError(f"{f.label} is a share. Give it as a percentage, with %.")
     else:
         value = number / 100 if is_share and figure.unit else number
     if is_share and not 0 <= value <= 1:
