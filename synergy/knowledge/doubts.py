@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 from synergy.errors import LogicError
 from synergy.journal.events import Formalised
@@ -11,7 +11,7 @@ from synergy.journal.views import ClaimLog
 from synergy.knowledge.reasoning import Reasoner
 from synergy.logic import meanings
 from synergy.logic.missing import unify
-from synergy.logic.names import predicate_key
+from synergy.logic.names import PREPOSITIONS, predicate_key
 from synergy.logic.notation import parse
 from synergy.logic.plain_words import in_words
 from synergy.logic.programs import statements_of
@@ -59,7 +59,12 @@ class Doubts:
     def _misread(self) -> Iterator[str]:
         if words(self._answer.question)[:1] == ["will"] and not self._derived:
             yield "What is stated does not say what will be."
+        for claim in filter(self._is_sentence, self._used.values()):
+            if self._drops_a_time(claim):
+                yield f'This may not hold now: "{claim.text}"'
         for literal, claim, rule in self._applications():
+            if _is_a_report(rule) and not meanings.is_of_all(claim.text):
+                yield f'This may be about only some of them: "{claim.text}"'
             ends = {_sense(end) for end in rule.conclusions}
             is_backwards = rule.conclusions and _sense(literal) not in ends
             # "Only members can park" is there to be used backwards.
@@ -68,6 +73,13 @@ class Doubts:
                 is_clash = any(_sense(lit.opposite()) in ends for lit in self._concluded)
                 if is_clash or meanings.is_norm(claim.text):
                     yield f'It follows only if this has no exception and is kept: "{claim.text}"'
+
+    def _drops_a_time(self, claim: Claim) -> bool:
+        """In "a member until June", the time was cut off as a fact that nothing here asks for."""
+        asked = [self._answer.logic, *(str(rule) for _, _, rule in self._applications())]
+        said = (lit for part in statements_of(claim.logic) if part.is_fact for lit in part.literals)
+        cut = {lit.predicate for lit in said if lit.predicate in PREPOSITIONS}
+        return bool(cut - {"since", *words(" ".join(asked))}) and meanings.names_a_time(claim.text)
 
     async def _excepted(self, reasoner: Reasoner) -> AsyncIterator[str]:
         """A narrower rule that says otherwise must be known not to apply."""
@@ -91,6 +103,8 @@ class Doubts:
         """Sentences that the solver did not see, or whose logic does not meet the proof's."""
         proved = set(map(_timeless, self._concluded or self._stated))
         applied = {claim.id for _, claim, _ in self._applications()}
+        for claim in self._provisos():
+            yield f'This may be a condition of the rule before it: "{claim.text}"'
         for claim in self._sentences():
             done = self._history.find(Formalised, f"logic/{claim.id}")
             said = [lit for part in statements_of(claim.logic) for lit in part.literals]
@@ -105,6 +119,20 @@ class Doubts:
                 yield f'This was not read, and could change the answer: "{claim.text}"'
             elif is_apart and self._bears(claim.text, claim, read=said):
                 yield f'This could change the answer, but is in other words: "{claim.text}"'
+
+    def _provisos(self) -> Iterator[Claim]:
+        """Each follows a rule that grants something, and is no rule for a known kind of its own."""
+        given = [claim for claim in self._sentences() if claim.status == "given"]
+        granting = {claim.id for lit, claim, _ in self._applications() if _is_granted(lit)}
+        for before, claim in pairwise(given):
+            if before.id not in granting or claim.id in self._used:
+                continue
+            own = list(statements_of(claim.logic))
+            others = (part for c in given if c != claim for part in statements_of(c.logic))
+            known = {lit.relation for part in others for lit in part.literals}
+            is_own_rule = any(need.relation in known for part in own for need in part.conditions)
+            if not is_own_rule and meanings.sets_a_condition(claim.text):
+                yield claim
 
     def _bears(self, text: str, claim: Claim, read: Sequence[Literal] = ()) -> bool:
         """It has a step's words and was not read, or denies a step, or sets other text aside."""
@@ -164,6 +192,22 @@ def _against(literal: Literal, rule: Statement, other: Statement) -> Literal | N
             if entailment(said, _said(literal.opposite())) > 0:
                 return end
     return None
+
+
+def _is_granted(literal: Literal) -> bool:
+    return not (literal.negated or literal.predicate.startswith("must_"))
+
+
+def _is_a_report(rule: Statement) -> bool:
+    """It tells what a kind of thing once did, as "Customers complained" does."""
+
+    def is_over(literal: Literal) -> bool:
+        said = predicate_key(literal.predicate, len(literal.args))
+        is_passive = said.rpartition("_")[2] in PREPOSITIONS  # As in "are approved by".
+        return said.startswith("was_") or (said.startswith("did_") and not is_passive)
+
+    (kind, *more), ends = rule.conditions, rule.conclusions
+    return not (more or is_over(kind) or kind.comparison) and any(map(is_over, ends))
 
 
 def _has_rule(claim: Claim) -> bool:

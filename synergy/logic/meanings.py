@@ -4,10 +4,11 @@ from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
 
 _OF_A_DOCUMENT = ("policy", "rules", "facts", "overview", "general", "handbook", "background")
+_A_TIME = "This is about a particular time."
 _SCOPES = {
     "This names a group of people, a plan, a place or a time.": -2.5,
     "This is not in force now.": -2.5,
-    "This is about a particular time.": -2.5,
+    _A_TIME: -2.5,
     "This is about a particular place.": 0,
 }
 _ON_OTHER_TEXT = (
@@ -53,6 +54,20 @@ def are_opposites(one: str, other: str) -> bool:
 def is_norm(rule: str) -> bool:
     """It says what is due, and so may be broken. "Squares have four sides" cannot be."""
     return entailment(rule, "Someone is entitled to or subject to something.") > -1
+
+
+def sets_a_condition(sentence: str) -> bool:
+    """As "A receipt is required" does, of whatever was said before it."""
+    return entailment(sentence, "There is a condition to meet.") > 2
+
+
+def is_of_all(sentence: str) -> bool:
+    """Some may have done what "customers" did, but not what "every customer" did."""
+    return entailment(sentence, "This is about all of them.") > 0
+
+
+def names_a_time(sentence: str) -> bool:
+    return entailment(sentence, _A_TIME) > _SCOPES[_A_TIME]
 
 
 def names_a_document(heading: str) -> bool:

@@ -5,6 +5,7 @@ to its lead-in, since a rule's conditions would otherwise read as facts.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -48,6 +49,12 @@ _INLINE_LABEL = re.compile(r"((?:[\w-]+ ){0,2}[\w-]+): ")
 def refers_back(sentence: str) -> bool:
     is_pronoun = _PRONOUN.match(sentence) and not sentence.startswith("IT ")
     return bool(is_pronoun or SUCH.match(sentence))
+
+
+def has_unread_sign(sentence: str) -> bool:
+    """An empty box, a cross or a remark in square brackets may undo what its words say."""
+    signs = (sign for sign in sentence if sign not in "°©®™")
+    return "[" in sentence or any(unicodedata.category(sign) == "So" for sign in signs)
 
 
 def may_be_exception(sentence: str, before: str) -> bool:

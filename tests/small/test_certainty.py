@@ -99,6 +99,22 @@ Acme has 80 seats.//Correction: Acme has 40 seats, not 80. | Does Acme have more
 Acme has 80 seats. Firms with more than 50 seats are large. Acme is a firm. Trial seats usually do not count. | Is Acme large? | unknown
 Ann is a cook.//This section applies to contractors. Cooks get a hat. | Does Ann get a hat? | unknown
 Ann is a cook.//Rules for the night shift in Leeds//Cooks get a hat. | Does Ann get a hat? | unknown
+Customers get a refund. A receipt is required. Acme is a customer. | Does Acme get a refund? | unknown
+- Customers can return goods./- The goods must be unopened./- Acme is a customer. | Can Acme return goods? | unknown
+Cooks can take leave. Manager approval is needed first. Ann is a cook. | Can Ann take leave? | unknown
+Cooks can park. Cooks must train. Ann is a cook. | Can Ann park? | true
+Cooks must train. Guests must sign in. Ann is a cook. | Must Ann train? | true
+Customers complained. Acme is a customer. | Did Acme complain? | unknown
+Users cancelled the plan. Bo is a user. | Did Bo cancel the plan? | unknown
+Invoices are approved by Finance. K1 is an invoice. | Is K1 approved by Finance? | true
+All customers complained. Acme is a customer. | Did Acme complain? | true
+Ann is a manager until 2019. Managers can sign. | Can Ann sign? | unknown
+Ann is a manager on Mondays. | Is Ann a manager? | unknown
+Ann is a manager on Mondays. | Is Ann a manager on Mondays? | true
+Ann is a manager at Globex. Managers can sign. | Can Ann sign? | true
+- [ ] Ann is trained./- Bo is trained. | Is Ann trained? | unknown
+❌ Cooks can park.//Ann is a cook. | Can Ann park? | unknown
+Ann is a cook? | Is Ann a cook? | unknown
 Cooks can park. Ann is a cook. Parking is forbidden on Sundays. | Can Ann park? | unknown
 Cooks must train. Ann is a cook. Ann is exempt from training. | Must Ann train? | unknown
 Members can swim. Bo is a member. Bo's membership expired. | Can Bo swim? | unknown

@@ -153,6 +153,11 @@ def test_a_supposition_that_is_not_read_gives_unknown(ask, supposed):
     assert answer.verdict == "unknown" and supposed in answer.answer
 
 
+@pytest.mark.parametrize("sign", ["[ ]", "❌"])
+def test_a_fact_under_an_empty_box_or_a_cross_is_not_read(ask, sign):
+    assert ask("Is Priya banned?", f"- {sign} Priya is banned.").verdict == "unknown"
+
+
 def test_a_case_may_be_about_someone_new(ask):
     case = "Priya is 25 years old.\nPriya is not banned."
     assert ask("Can Priya hire the van?", case).verdict == "true"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
+from synergy.small.passages import has_unread_sign
 from synergy.small.policies.mentions import stems, things_in
 from synergy.small.policies.readings import Reading, Readings
 from synergy.text.numbers import numbers
@@ -19,7 +20,8 @@ _LEAD = 1.5
 
 
 def meant(found: Readings, readings: Iterable[Reading]) -> Reading | None:
-    text = found.text
+    if has_unread_sign(text := found.text):
+        return None
     fitting = [own for own in readings if _drops_nothing(found, own) and _keeps_order(found, own)]
     same = {own.logic: own for own in fitting if words(own.wording) == words(text)}
     if len(same) == 1:

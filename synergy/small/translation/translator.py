@@ -18,6 +18,7 @@ from synergy.prompts import render
 from synergy.small.grammar import lists, questions, sentences
 from synergy.small.grammar.preference import fittest
 from synergy.small.grammar.tokens import tokens
+from synergy.small.passages import has_unread_sign
 from synergy.small.translation import fidelity, referring
 
 T = TypeVar("T")
@@ -110,6 +111,10 @@ def _check_one_sense(readings: Sequence[Reading]) -> None:
 
 def _check_sayable(sentence: str) -> None:
     translate.check_length(sentence, _MAX_WORDS)
+    if sentence.endswith("?"):
+        raise LogicError("A question states nothing.")
+    if has_unread_sign(sentence):
+        raise LogicError("The logic cannot express its brackets or signs.")
     tokens(lists.spelled_out(sentence))
 
 
