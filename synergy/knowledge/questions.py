@@ -11,6 +11,7 @@ from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.journal.history import History
+from synergy.journal.relations import Related
 from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
 from synergy.knowledge.doubts import Doubts
@@ -167,7 +168,8 @@ class Knowledge:
             question, viewer, model, documents, self._history, self._settings, known
         )
         answer = await asked.answer(translations, self._reading)
-        if answer and answer.route == "solver":
+        # Where no model has read relations, an edge is only as sure as its sentence's logic.
+        if answer and (answer.route == "solver" or not self._history.last(Related)):
             return await Doubts(answer, self._history, viewer).weighed(self.reasoner)
         return answer
 

@@ -73,6 +73,24 @@ def test_a_supposition_replaces_what_it_contradicts(
     assert synergy.ask(question, facts=facts, suppose=suppose).verdict == verdict
 
 
+@pytest.mark.parametrize("verb", ["leads", "answers_for"])
+@pytest.mark.parametrize(
+    ("suppose", "names"),
+    [
+        (["not leads(ines, dock)"], ()),
+        (["not leads(ines, dock)", "leads(omar, dock)"], ("omar",)),
+        (["not leds(ines, dock)"], ()),
+        (["Things went south."], ()),
+    ],
+)
+def test_it_changes_a_path_over_several_hops(server, write, verb, suppose, names):
+    lines = "maintains(dock, heron)\nleads(ines, dock)\nnot leads(omar, dock)\n"
+    facts = write("f.txt", lines + "leads(X, Y) -> answers_for(X, Y)")
+    answer = synergy.ask(f"maintains(Y, heron) & {verb}(X, Y)", facts=facts, suppose=suppose)
+    assert (answer.verdict, answer.names) == ("true" if names else "unknown", names)
+    assert not names or 'Replaced: "leads(ines, dock)."' in answer.notes
+
+
 def test_the_proof_marks_it_and_the_notes_say_what_it_replaced(server, write, cli):
     options = ["--facts", write("f.txt", FACTS), "--suppose", "Suppose that tenure(ann) = 9 years"]
     shown = json.loads(cli("ask", "senior(ann) & manager(ann)", *options, "--json").stdout)
@@ -176,6 +194,7 @@ def test_an_arm_s_figure_changes_the_verdict(experiment, server):
     assert ask("Is H1 validated?", "bought(new) = 15%").verdict == "true"
     for said in (
         ["bought(new) = 140%"],
+        ["1 user in the new arm bought."],
         ["bought(new) = 9%", "bought(new) = 8%"],
         ["7% of mobile users in the new arm bought."],
         ["New is 12% better on bought."],
@@ -188,10 +207,21 @@ def test_an_arm_s_figure_changes_the_verdict(experiment, server):
     assert answer.names == ("keep control",) and "from 10.0% to 7.0%" in answer.proof[0].text
 
 
-def test_another_arm_winning_is_a_change(experiment):
+def test_another_arm_winning_is_a_change(experiment, server):
     ask = experiment(exact({"old": (400, 4000), "new": (520, 4000), "third": (400, 4000)}))
     answer = ask("verdict(X)", "bought(third) = 16%")
     assert "was ship new, now ship third" in answer.answer
+    server.script = lambda call: {"same_as": "Would we ship?"} if call.shape else None
+    for question, verdict in {
+        "Would we still ship?": None,
+        "Would we still ship new?": "false",
+        "Would we ship third?": "true",
+        "verdict(ship, new)": "false",
+        "verdict(ship, third)": "true",
+        "verdict(keep_control)": "false",
+        "verdict(shp)": None,
+    }.items():
+        assert ask(question, "bought(third) = 16%").verdict == verdict, question
 
 
 def test_a_guardrail_and_the_split_can_be_supposed_sound(experiment):

@@ -1,13 +1,23 @@
 """Entities, their relations and merges, and questions over several hops."""
 
+import asyncio
 import json
 import re
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
 from standin import calling
 
 import synergy
+from synergy.api.profiles import open_gateway
+from synergy.journal.events import Learned
+from synergy.journal.history import History
+from synergy.knowledge.entities.kept import Kept
+from synergy.knowledge.entities.merging import Merger
+from synergy.knowledge.entities.network import Network
+from synergy.knowledge.entities.quoting import Relations, confirmed
+from synergy.records import Claim, Source
 
 EDGES = "MATCH (a:Entity)-[r:RELATED]->(b:Entity) RETURN a.name, r.type, b.name"
 QUESTION = "Who leads the crew that maintains the Heron?"
@@ -252,6 +262,31 @@ def test_forgetting_a_document_forgets_its_relations_and_merges(ask, cli):
     assert "Heron" in kept and "dockers" not in kept
 
 
+def test_a_document_is_forgotten_under_its_new_name(ask, cli):
+    ask()
+    Path("docs/people.md").rename("docs/staff.md")
+    ask()
+    assert cli("forget", "docs/staff.md").exit_code == 0
+    kept = synergy.Settings.load().home.glob("relations/v1/*")
+    assert not any("Ines" in file.read_text() for file in kept)
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_two_names_still_meet_when_the_third_that_joined_them_is_gone(
+    ask, model, write, cli, is_forgotten
+):
+    file = write("docs/shifts.md", said := "The A Shift maintains the Heron.")
+    model.read[said] = ("A Shift", "maintains", "Heron", {})
+    model.same = [{"A Shift", "Dock Crew", "dockers"}, {"Heron"}]
+    assert ask().names == ("Ines Vidal",)
+    merges = synergy.open_kb(docs="docs").merges()
+    assert [merge.one.name for merge in merges].count("A Shift") == 2
+    if is_forgotten:
+        assert cli("forget", file).exit_code == 0
+    Path(file).unlink()
+    assert ask().names == ("Ines Vidal",)
+
+
 def test_names_and_types_stay_text(ask, model, write, monkeypatch):
     name = "O'Neil\\\"}) DELETE n"
     model.read[said := "O'Neil DELETE n leads the dockers."] = (name, "x'] leads).", "dockers", {})
@@ -275,6 +310,13 @@ def test_a_path_does_not_get_round_a_sentence_that_sets_its_rule_aside(ask, mode
     assert ask(facts=write("rules.txt", rule)).verdict == "true"
     answer = ask(facts=write("rules.txt", f"{rule}\nNone of this applies in August."))
     assert answer.verdict == "unknown" and "August" in answer.answer
+
+
+def test_a_path_through_facts_does_not_get_round_an_unread_sentence(server, write, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    facts = "maintains(dock, heron)\nleads(ines, dock)\nInes probably no longer leads the dock."
+    answer = synergy.ask("maintains(Y, heron) & leads(X, Y)", facts=write("f.txt", facts))
+    assert answer.verdict == "unknown" and "probably" in answer.answer
 
 
 def test_a_sparse_path_goes_to_the_solver_with_the_rules(ask, model, write):
@@ -382,6 +424,34 @@ def test_what_is_private_gives_no_path_to_another_member(engine, asking, server,
     told = asking(documents=["docs"], roles={"Ann": private})
     assert "Ines Vidal." in told["Ann"] and "Ines" not in told["Bo"]
     assert not any("dockers" in call.text for call in server.calls if call.member == "Bo")
+
+
+def test_a_merge_is_checked_without_the_private_claim_that_first_named_it(model, server):
+    history, settings = History(""), synergy.Settings.load()
+    sources = tuple(
+        Source.of("fact", "f", text).model_copy(update={"logic": logic, "audience": audience})
+        for text, logic, audience in [
+            ("Ines Vidal owes Omar.", "owes(ines_vidal, omar)", ("Ann",)),
+            ("Ines Vidal trains Kim.", "trains(ines_vidal, kim)", ()),
+            (LEADS, "", ()),
+        ]
+    )
+    history.record(Learned(claims=tuple(map(Claim.given, sources)), sources=sources))
+    reading = confirmed(Relations(**model.relations([(1, LEADS)])), sources[2:])
+    relation = reading.relations[0].model_copy(update={"claim": sources[2].id})
+    history.record(reading.model_copy(update={"relations": (relation,)}))
+
+    def merger(viewer):
+        return Merger(history, Network(history, viewer), Kept(settings.home))
+
+    async def check():
+        async with aclosing(open_gateway(None, settings, history)) as gateway:
+            await merger("Bo").by_meaning([], gateway)
+
+    merger("Ann").by_spelling()
+    asyncio.run(check())
+    (call,) = server.shaped("SameThings")
+    assert "trains Kim" in call.text and "owes" not in call.text
 
 
 def test_claims_and_findings_give_edges_with_no_call_and_a_retraction_takes_them(

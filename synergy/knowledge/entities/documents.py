@@ -88,7 +88,7 @@ class Documents:
         read = self._kept.parts()
         for part in self.parts if read else ():
             is_due = part.digest in read and not self.is_read(part)
-            if is_due and (reading := self._kept.reading(part.digest)):
+            if is_due and (reading := self._kept.reading(part.digest, part.path)):
                 self._history.record(part.placed(reading), part.key)
 
     def keep(self, part: Part, reading: Related) -> None:

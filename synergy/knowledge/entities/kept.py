@@ -17,6 +17,11 @@ from synergy.records import Record
 class _Part(Record):
     path: str
     reading: Related
+    other_paths: tuple[str, ...] = ()
+    """Where the same text has been met since."""
+
+    def is_under(self, path: str | Path) -> bool:
+        return any(Path(own).is_relative_to(path) for own in (self.path, *self.other_paths))
 
 
 class Merges(BaseModel):
@@ -35,13 +40,15 @@ class Kept:
         """The digests of those that have been read."""
         return {file.stem for file in self._folder.glob("[!.]*.json")}
 
-    def reading(self, part: str) -> Related | None:
-        """None if it is damaged too, so that it is read again."""
-        return found.reading if (found := self._part(part)) else None
+    def reading(self, part: str, path: Path) -> Related | None:
+        """None if it is damaged too, so that it is read again. `path` is noted for `purge`."""
+        found = self._part(part)
+        if found and not found.is_under(path):
+            self._write(found.model_copy(update={"other_paths": (*found.other_paths, str(path))}))
+        return found.reading if found else None
 
     def keep(self, reading: Related, path: Path) -> None:
-        part = _Part(path=str(path), reading=reading)
-        write_text(self._folder / f"{reading.part}.json", part.model_dump_json())
+        self._write(_Part(path=str(path), reading=reading))
 
     def merges(self) -> Merges:
         try:
@@ -64,13 +71,19 @@ class Kept:
     def purge(self, path: str | Path) -> None:
         """Forget what was read in the files at or under the path."""
         parts = filter(None, map(self._part, self.parts()))
-        if gone := [part.reading for part in parts if Path(part.path).is_relative_to(path)]:
+        if gone := [part.reading for part in parts if part.is_under(path)]:
             ids = {entity.id for reading in gone for entity in reading.entities}
             with self.editing() as kept:
-                kept.merges = [m for m in kept.merges if ids.isdisjoint((m.one.id, m.other.id))]
+                cut = [m for m in kept.merges if ids & {m.one.id, m.other.id}]
+                kept.merges = [m for m in kept.merges if m not in cut]
+                # Names that met only in a forgotten one must be compared again.
+                ids |= {entity.id for merge in cut for entity in (merge.one, merge.other)}
                 kept.compared = [tuple(sorted(set(group) - ids)) for group in kept.compared]
             for reading in gone:
                 (self._folder / f"{reading.part}.json").unlink(missing_ok=True)
+
+    def _write(self, part: _Part) -> None:
+        write_text(self._folder / f"{part.reading.part}.json", part.model_dump_json())
 
     def _part(self, part: str) -> _Part | None:
         with suppress(OSError, ValidationError):

@@ -1,7 +1,7 @@
 """Two names of one thing: the encoder proposes them, and a strong model confirms."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -32,6 +32,16 @@ def recall(history: EventLog, network: Network, kept: Kept) -> None:
             history.record(merge, merge.key)
 
 
+def _left_loose(merges: Sequence[Merged], network: Network) -> list[set[str]]:
+    """Groups that met only in a name which is edited away, private or not asked about."""
+    groups: dict[str, set[str]] = {}
+    for merge in (merge for merge in latest(merges) if not merge.undone):
+        for gone, other in permutations((merge.one.id, merge.other.id)):
+            if gone not in network.entities and other in network.entities:
+                groups.setdefault(gone, set()).add(other)
+    return [ids for ids in groups.values() if len(set(map(network.thing, ids))) > 1]
+
+
 class Merger:
     """For one state of the network. Its edges are out of date once anything has merged."""
 
@@ -39,6 +49,7 @@ class Merger:
         self._history, self._network, self._kept = history, network, kept
         groups = (*kept.merges().compared, *(event.entities for event in history.all(Compared)))
         self._compared = list(map(set, groups))
+        self._loose = _left_loose([*kept.merges().merges, *history.all(Merged)], network)
 
     async def by_meaning(self, near: Sequence[Entity], model: Gateway) -> bool:
         """Look for other names of these things. Returns whether any merge has changed."""
@@ -65,7 +76,9 @@ class Merger:
                     kept.compared.append(of_files)
 
         batches: list[dict[str, Entity]] = []
-        for group in (*([m.one, m.other] for m in unchecked), *self._proposed(near)):
+        # A merge's own copy of an entity may quote a claim that this viewer cannot see.
+        pairs = ([self._network.entities[e.id] for e in (m.one, m.other)] for m in unchecked)
+        for group in (*pairs, *self._proposed(near)):
             if not batches or len(batches[-1]) + len(group) > _AT_ONCE:
                 batches.append({})
             batches[-1] |= {entity.id: entity for entity in group}
@@ -104,7 +117,10 @@ class Merger:
                 yield [entity, *fresh[: _AT_ONCE - 1]]
 
     def _met(self, one: Entity, other: Entity) -> bool:
-        return any(one.id in group and other.id in group for group in self._compared)
+        def share(groups: Sequence[set[str]]) -> bool:
+            return any(one.id in group and other.id in group for group in groups)
+
+        return share(self._compared) and not share(self._loose)
 
     def _were_parted(self, pair: tuple[Entity, Entity]) -> bool:
         return self._met(*pair) and pair[1] not in self._network.names_of(pair[0].id)

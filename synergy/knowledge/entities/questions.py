@@ -9,6 +9,7 @@ from synergy.errors import BadReplyError, ContextOverflowError, LogicError
 from synergy.journal.events import Noted
 from synergy.journal.history import History
 from synergy.journal.relations import Related
+from synergy.knowledge import supposing
 from synergy.knowledge.entities import merging, paths, solving
 from synergy.knowledge.entities.answers import Answers
 from synergy.knowledge.entities.documents import Documents, Part, Searchable
@@ -20,7 +21,7 @@ from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.notation import parse
-from synergy.logic.statements import Literal
+from synergy.logic.statements import Literal, Query
 from synergy.logic.translate import Translator
 from synergy.models.gateway import Gateway
 from synergy.records import Answer, Claim, Source
@@ -86,8 +87,14 @@ class PathQuestion:
         if has_several:
             await self._formalise(translations)
         self._documents.recall()
-        if not (has_several or self._history.last(Related)):
+        supposed, is_read = supposing.supposed(self._history), self._history.last(Related)
+        if not (has_several or is_read):
             return None  # The solver has seen all that there is.
+        if supposed and is_read:
+            return None  # Its names need not be those that a model has read.
+        await self._formaliser.formalise(supposed, self._model)
+        if reason := supposing.unusable(self._history, self._index, Query(tuple(said))):
+            return supposing.not_applied(self._question, reason)
         try:
             network = self._network(by_spelling=True)
             answer = await self._follow(paths.of_literals(said, network), network)
@@ -97,7 +104,8 @@ class PathQuestion:
         if answer or not has_several:
             return answer
         text = f"Unknown. {reason}"
-        return Answer(question=self._question, answer=text, verdict="unknown", route="graph")
+        unknown = Answer(question=self._question, answer=text, verdict="unknown", route="graph")
+        return supposing.not_applied(self._question, reason) if supposed else unknown
 
     async def _explored(self, names: Sequence[str], translations: int) -> Answer | None:
         """Each round reads about what the last one reached or missed, until nothing is new."""
@@ -126,8 +134,8 @@ class PathQuestion:
 
     async def _follow(self, path: paths.Path, network: Network) -> Answer | None:
         answers = Answers(self._question, path, network, self._history)
-        is_filtered = any(hop.properties for hop in path.hops)
-        rows = [] if is_filtered else self._graph.walk(path, network)
+        needs_solver = supposing.supposed(self._history) or any(hop.properties for hop in path.hops)
+        rows = [] if needs_solver else self._graph.walk(path, network)
         is_ruled = any(self._index.decides(goal, self._viewer) for goal in solving.goals(path))
         is_timeless = all(hop.state == "holds" and not hop.on for hop in path.hops)
         if (len(rows) < self._enough or is_ruled) and is_timeless and not path.is_guess:

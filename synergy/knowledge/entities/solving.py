@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from synergy.journal.relations import Entity
-from synergy.knowledge import wording
+from synergy.knowledge import supposing, wording
 from synergy.knowledge.entities.answers import Answers, is_against
 from synergy.knowledge.entities.network import Network
 from synergy.knowledge.entities.paths import Path, literals
@@ -51,11 +51,12 @@ async def solve(
     facts = dict(_facts(edges[:MAX_FACTS], names))
     steps = {edge.id: answers.step(edge) for edge in facts}
     quoted = [
-        Claim(id=id, run="", text=step.text, by=step.by or "", turn=0, status=step.status)
-        for id, step in steps.items()
+        Claim(id=id, run="", text=s.text, by=s.by or "", turn=0, status=s.status, logic=(s.logic,))
+        for id, s in steps.items()
     ]
+    changed = supposing.Overruled([*quoted, *claims], [*facts.values(), *stated])
     query = Query((Literal(_OWN, ("X",)),))
-    premises = [*facts.values(), *stated, *map(parse, _rules(path, names))]
+    premises = [*changed.premises, *map(parse, _rules(path, names))]
     outcome = await asyncio.to_thread(prove, premises, query, POOL)
     if not outcome.names and not outcome.disputed_names:
         return None
@@ -84,10 +85,9 @@ async def solve(
     if any(step.status == "disputed" for step in shown):
         sound, disputed = [], [*sound, *disputed]
     answer = answers.answer(sound, disputed, shown, taken, "solver")
-    notes = [f"Only {MAX_FACTS:,} of the relations that bear on this were used."] * bool(
-        edges[MAX_FACTS:]
-    )
-    return answer.model_copy(update={"notes": tuple(notes)}) if sound or disputed else None
+    cut = [f"Only {MAX_FACTS:,} of the relations that bear on this were used."]
+    notes = (*changed.notes, *cut * bool(edges[MAX_FACTS:]))
+    return answer.model_copy(update={"notes": notes}) if sound or disputed else None
 
 
 def _constants(network: Network) -> dict[Entity, str]:
