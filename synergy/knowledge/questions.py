@@ -10,7 +10,9 @@ from itertools import islice
 from langchain_core.messages import HumanMessage
 
 from synergy.errors import BadReplyError, InputError, LogicError
+from synergy.journal.events import Formalised
 from synergy.journal.history import History
+from synergy.journal.policies import Compiled
 from synergy.journal.relations import Related
 from synergy.knowledge import supposing, wording
 from synergy.knowledge.beliefs import questions as beliefs
@@ -93,7 +95,20 @@ class Knowledge:
         ):
             return ruled
         found = await self.from_claims(question, model, viewer, translations)
-        return ruled if ruled and found.verdict in (None, "unknown") else found
+        if ruled and (found.verdict in (None, "unknown") or (ruled.logic and self._repeats(found))):
+            return ruled
+        return found
+
+    def _repeats(self, answer: Answer) -> bool:
+        """It rests on a policy and on sentences that its rulebook has weighed, with more care."""
+        history = self._history
+        compiled = {id for policy in history.all(Compiled) for id in policy.sources}
+        used = [history.claims[step.claim] for step in answer.proof if step.claim]
+        others = [claim for claim in used if compiled.isdisjoint(claim.sources)]
+        return len(others) < len(used) and all(
+            c.status == "given" and not c.internal and history.find(Formalised, f"logic/{c.id}")
+            for c in others
+        )
 
     async def from_claims(
         self, question: str, model: Gateway, viewer: str, translations: int

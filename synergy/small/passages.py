@@ -52,9 +52,9 @@ def refers_back(sentence: str) -> bool:
 
 
 def has_unread_sign(sentence: str) -> bool:
-    """An empty box, a cross or a remark in square brackets may undo what its words say."""
-    signs = (sign for sign in sentence if sign not in "°©®™")
-    return "[" in sentence or any(unicodedata.category(sign) == "So" for sign in signs)
+    """An empty box, a cross, a "<" or a remark in square brackets changes what its words say."""
+    kinds = {unicodedata.category(sign) for sign in sentence if sign not in "°©®™+="}
+    return "[" in sentence or "!=" in sentence or bool(kinds & {"So", "Sm"})
 
 
 def may_be_exception(sentence: str, before: str) -> bool:

@@ -114,6 +114,9 @@ Ann is a manager on Mondays. | Is Ann a manager on Mondays? | true
 Ann is a manager at Globex. Managers can sign. | Can Ann sign? | true
 - [ ] Ann is trained./- Bo is trained. | Is Ann trained? | unknown
 ❌ Cooks can park.//Ann is a cook. | Can Ann park? | unknown
+Acme has <50 seats. | Does Acme have 50 seats? | unknown
+Acme has 50 seats. | Does Acme have > 50 seats? | unknown
+Acme has 50+ seats. | Does Acme have more than 40 seats? | true
 Ann is a cook? | Is Ann a cook? | unknown
 Cooks can park. Ann is a cook. Parking is forbidden on Sundays. | Can Ann park? | unknown
 Cooks must train. Ann is a cook. Ann is exempt from training. | Must Ann train? | unknown

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 import yaml
+from test_policies import FirstReading
 
 import synergy
 from synergy.errors import LogicError
@@ -109,6 +110,9 @@ def test_a_question_is_put_into_the_notation(question, logic):
         "Can Omar and Lena hire the van?",
         "Can Omar hire the van for Priya?",
         "Isn't Omar banned?",
+        "Is the price of the van > $400?",
+        "Is the price of the van != $400?",
+        "Is the price of the van $300+?",
         "When was Lena banned?",
         "Is Lena trained by Omar?",
         "Who is Omar trained by?",
@@ -153,7 +157,7 @@ def test_a_supposition_that_is_not_read_gives_unknown(ask, supposed):
     assert answer.verdict == "unknown" and supposed in answer.answer
 
 
-@pytest.mark.parametrize("sign", ["[ ]", "❌"])
+@pytest.mark.parametrize("sign", ["[ ]", "❌", "~~"])
 def test_a_fact_under_an_empty_box_or_a_cross_is_not_read(ask, sign):
     assert ask("Is Priya banned?", f"- {sign} Priya is banned.").verdict == "unknown"
 
@@ -167,10 +171,22 @@ def test_a_case_may_be_about_someone_new(ask):
 
 @pytest.mark.parametrize(
     "known",
-    ["Omar lost his licence in May.", "No vehicle can be hired on a Sunday.", "He moved abroad."],
+    [
+        "Omar lost his licence in May.",
+        "No vehicle can be hired on a Sunday.",
+        "He moved abroad.",
+        "This policy was withdrawn.",
+        "None of this applies in August.",
+    ],
 )
 def test_an_unread_sentence_that_bears_on_the_answer_gives_unknown(ask, known):
     assert ask(MAY, known).verdict == "unknown"
+
+
+def test_the_sentence_logic_does_not_get_round_the_rulebooks_doubt(ask, server):
+    server.logic = FirstReading()
+    answer = ask(MAY, "All hires are suspended.")
+    assert answer.verdict == "unknown" and "suspended" in answer.answer
 
 
 def test_a_sentence_about_something_else_changes_no_answer(ask):

@@ -20,7 +20,7 @@ _LEAD = 1.5
 
 
 def meant(found: Readings, readings: Iterable[Reading]) -> Reading | None:
-    if has_unread_sign(text := found.text):
+    if has_unread_sign(text := found.text) or "+" in text:
         return None
     fitting = [own for own in readings if _drops_nothing(found, own) and _keeps_order(found, own)]
     same = {own.logic: own for own in fitting if words(own.wording) == words(text)}

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from synergy.errors import LogicError
+from synergy.logic import meanings
 from synergy.models.embedder import similarity
 from synergy.models.gateway import Gateway
 from synergy.rulebook import answers
@@ -105,7 +106,7 @@ def _nearest(found: Readings) -> str:
 def _bears_on(found: Readings, book: Book) -> tuple[str, ...]:
     """The terms that it comes near, or whose rules it does, and those of the things it names."""
     vocabulary = book.vocabulary
-    if opens_with_pronoun(found.text):
+    if opens_with_pronoun(found.text) or meanings.overrules(found.text, plainly=False):
         return tuple(vocabulary.terms)
     kinds = {kind for kind, own in vocabulary.kinds.items() if set(own) & set(found.named)}
     affects = {

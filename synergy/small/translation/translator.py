@@ -64,6 +64,7 @@ class GrammarTranslator(Translator):
 
     def check_question(self, question: str, model: Gateway) -> None:
         translate.check_length(question, _MAX_WORDS)
+        _check_signs(question)
         if not questions.readings(question) and model.endpoint.is_local:
             raise LogicError(_NO_READING)
 
@@ -90,6 +91,7 @@ def is_known_reading(text: str, logic: Reading | Query) -> bool:
     """Whether the text is one sentence that stands alone, and the grammar reads it this way."""
     with suppress(LogicError):
         translate.check_length(text, _MAX_WORDS)
+        _check_signs(text)
         if referring.stands_alone(text):
             if isinstance(logic, Query):
                 return logic in questions.readings(text)
@@ -113,9 +115,13 @@ def _check_sayable(sentence: str) -> None:
     translate.check_length(sentence, _MAX_WORDS)
     if sentence.endswith("?"):
         raise LogicError("A question states nothing.")
-    if has_unread_sign(sentence):
-        raise LogicError("The logic cannot express its brackets or signs.")
+    _check_signs(sentence)
     tokens(lists.spelled_out(sentence))
+
+
+def _check_signs(sentence: str) -> None:
+    if has_unread_sign(sentence):
+        raise LogicError("Its brackets or signs are not read. Say it in words.")
 
 
 async def _statement(
