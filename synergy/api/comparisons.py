@@ -83,6 +83,8 @@ def compare(
     if scenario is not None and suite is None:
         _refuse("a suite", limit=limit, sample=sample, skip=skip or None, depth=depth)
         loaded = load_scenario(scenario)
+        if not loaded.decides:
+            raise InputError(f"{loaded.name} has no decision, and `compare` scores decisions.")
         # A role's own model would make this a comparison of models.
         roles = {key: role.model_copy(update={"model": None}) for key, role in loaded.roles.items()}
         subject = first_event(

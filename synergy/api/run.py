@@ -113,12 +113,12 @@ class Run:
     def wait(self) -> RunResult:
         """Work until the run ends. A limit or a failed model shows in the result's status."""
         finish(self._work(lambda event: None))
-        return self.result()
+        return self._typed()
 
     async def wait_async(self) -> RunResult:
         """Work until the run ends, as `wait` does, from async code."""
         await self._work(lambda event: None)
-        return self.result()
+        return self._typed()
 
     def stream(self) -> Generator[ev.Event, None, None]:
         """Work, and yield each event once it is in the journal. Closing this stops the run."""
@@ -158,7 +158,19 @@ class Run:
 
     def result(self) -> RunResult:
         """What there is now, even while another process is at work on the run."""
-        return self._summary(read_history(self.id, self.settings))
+        return (
+            self._typed() if self._objects else self._summary(read_history(self.id, self.settings))
+        )
+
+    def _typed(self) -> RunResult:
+        """With outputs as the user's models. That loads their code, which mere reading must not."""
+        from synergy.scenario.code import typed_outputs
+
+        history = read_history(self.id, self.settings)
+        result = self._summary(history)
+        outputs = typed_outputs(result.outputs, history.scenario, self._objects)
+        output = None if result.output is None else [*outputs.values()][-1]
+        return result.model_copy(update={"output": output, "outputs": outputs})
 
     def write_report(self) -> RunResult:
         """Write report.md and report.html again from the journal. The result has their paths."""

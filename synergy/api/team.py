@@ -34,6 +34,7 @@ class Team:
         self,
         problem: str | Path | None = None,
         *,
+        inputs: Mapping[str, object] | None = None,
         docs: Sequence[str | Path] = (),
         facts: Sequence[str | Path] = (),
         hypotheses: Sequence[str] = (),
@@ -51,6 +52,7 @@ class Team:
         Args:
             problem: Text or a file. It replaces the scenario's problem, and drops the scenario's
                 hypotheses, documents and facts.
+            inputs: A value for each `{name}` in the scenario's text.
             docs: Files and folders of documents and tables, for this run.
             facts: Files of facts and rules, as sentences or .lp.
             hypotheses: Sentences to test, in place of the scenario's.
@@ -72,6 +74,7 @@ class Team:
             part_for(FactSplitter, self.settings),
             run=id,
             problem=problem,
+            inputs=inputs,
             docs=many(docs),
             facts=many(facts),
             hypotheses=many(hypotheses),
@@ -111,7 +114,7 @@ def load_team(scenario: str | Path, settings: Settings | None = None) -> Team:
 
 def build_team(
     *,
-    boss: str,
+    boss: str | None = None,
     roles: Mapping[str, Mapping[str, Any]],
     phases: Sequence[Mapping[str, Any]],
     settings: Settings | None = None,
@@ -122,11 +125,12 @@ def build_team(
     Where a file names code, this takes the code itself too. Paths start at the current folder.
 
     Args:
-        boss: The key of the role that leads.
+        boss: The key of the role that leads. A team with no decision needs none.
         roles: Each role's fields, such as `title` or `member`, by its key.
         phases: Each phase's fields, such as `name` and `goal`, in order.
         settings: The workspace and services to use. None means `Settings.load()`.
         **fields: Any other fields of a scenario, such as `problem` or `routing`.
     """
-    scenario, objects = build_scenario({"boss": boss, "roles": roles, "phases": phases, **fields})
+    fields |= {"roles": roles, "phases": phases} | ({"boss": boss} if boss else {})
+    scenario, objects = build_scenario(fields)
     return Team(scenario, settings or Settings.load(), objects)

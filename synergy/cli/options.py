@@ -172,3 +172,24 @@ def serving(as_json: bool) -> Iterator[Callable[[dict[str, str], str], None]]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):  # A user's code may print.
         yield ready
+
+
+def _inputs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, sign, value in (pair.partition("=") for pair in given):
+        if not sign or name.strip() in found:
+            raise click.BadParameter(f"{name} is given twice." if sign else f"write {name}=VALUE.")
+        found[name.strip()] = value
+    return found
+
+
+input_option = click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_inputs,
+    help="The value of {NAME} in the scenario's text. Repeatable.",
+)

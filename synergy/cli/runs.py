@@ -15,6 +15,7 @@ from synergy.cli.options import (
     docs_option,
     facts_option,
     guarded,
+    input_option,
     limit_options,
     model_options,
     print_json,
@@ -29,6 +30,7 @@ detach_option = click.option("--detach", is_flag=True, help="Leave it to the wor
 @click.command()
 @click.argument("scenario")
 @problem_options
+@input_option
 @click.option(
     "--vital",
     multiple=True,

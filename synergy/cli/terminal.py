@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import sys
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -94,7 +95,9 @@ class Narrator:
                 self._say(table.text, dim=True)
         elif event.type == "contributed":
             self._reply(event)
-        elif event.type == "phase_closed" and event.summary.text:
+        elif event.type == "phase_closed" and event.skipped:
+            self._say(f"\n{event.stage.phase} is skipped, as {event.skipped}.", dim=True)
+        elif event.type == "phase_closed" and event.summary.claims:
             self._say(event.summary.marked, label=f"\n{event.by} closes {event.stage.phase}:")
         elif event.type == "turn_failed":
             self._say(f"  Turn {event.turn} failed. {event.reason}", fg="red")
@@ -111,6 +114,8 @@ class Narrator:
         if event.turn != self._heading:  # Other turns ran beside it.
             self._say("", label=f"\nTurn {event.turn}, {event.member} replies:")
         self._heading = event.turn
+        if event.stance.internal:  # A draft or its review.
+            return self._say(textwrap.indent(said.response, "  "), dim=True)
         self._say(event.stance.marked, label="  My Beliefs:")
         for name, view in said.beliefs.colleagues.items():
             self._say(f"    about {name}: {view}", dim=True)
@@ -159,13 +164,25 @@ def show_memo(memo: Memo) -> None:
 
 
 def show_result(result: RunResult) -> None:
-    show_memo(result.memo)
-    usage = result.usage
+    """What a team has made is alone on stdout, so that it can be piped."""
+    usage, err = result.usage, result.output is not None and not result.choice
+    if err:
+        from synergy.journal.outputs import as_text
+
+        say("", err=True)
+        say(as_text(result.model_dump(mode="json", include={"output"})["output"]))
+        for claim in (claim for claim in result.output_claims if claim.reason):
+            say(f"{claim.text} {claim.reason}", label="Not backed:", fg="yellow", err=True)
+    else:
+        show_memo(result.memo)
     say(
         f"\nRun {result.id} {result.status}: {len(result.turns)} turns, "
-        f"{usage.calls} calls, {usage.tokens:,} tokens."
+        f"{usage.calls} calls, {usage.tokens:,} tokens.",
+        err=err,
     )
-    say(f"Report: {result.report}\n        {result.report_html}")
+    for file in result.output_files:
+        say(f"Output: {file}", err=err)
+    say(f"Report: {result.report}\n        {result.report_html}", err=err)
 
 
 class _Terminal(logging.Handler):

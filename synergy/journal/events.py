@@ -62,6 +62,8 @@ class Started(Record):
     the tables hold no experiment."""
     vital: tuple[str, ...] = ()
     """The hypotheses that the user says the business rests on."""
+    inputs: dict[str, str] = Field(default={}, exclude_if=lambda inputs: not inputs)
+    """Its scenario's text has them filled in."""
 
 
 class Resumed(Record):
@@ -373,6 +375,8 @@ class PhaseClosed(Record):
     stage: Stage
     by: str
     summary: Prose
+    skipped: str = Field(default="", exclude_if=lambda skipped: not skipped)
+    """Why it was not run."""
 
 
 class Reviewed(Record):

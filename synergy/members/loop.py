@@ -31,13 +31,18 @@ class Loop:
     async def answer(self) -> str:
         """Its prose, with its tags. It gets one chance to mend what fails the check."""
         await self._replay_format_1()
-        text = await self._until_prose()
+        text = unquoted(await self._until_prose(_REPLY_TOKENS))
         if advice := await self._advice(text):
             self._messages.append(HumanMessage(advice))
-            text = await self._until_prose()
+            text = unquoted(await self._until_prose(_REPLY_TOKENS))
         return text
 
-    async def _until_prose(self) -> str:
+    async def whole(self, advice: str, tokens: int) -> str:
+        """Its next reply as it is, and never one that was cut off."""
+        self._messages += [HumanMessage(advice)] * bool(advice)
+        return await self._until_prose(tokens, whole=True)
+
+    async def _until_prose(self, tokens: int, *, whole: bool = False) -> str:
         while True:
             is_last = self._steps >= MOST_STEPS or self._calls >= MOST_CALLS
             if is_last and isinstance(self._messages[-1], ToolMessage):
@@ -46,21 +51,20 @@ class Loop:
                     f"{self._desk.member} was stopped after {self._calls} tool calls in turn "
                     f"{self._desk.turn}, and answered with what there was."
                 )
-            said = await self._desk.once(("reply", self._steps), partial(self._reply, is_last))
+            ask = partial(self._reply, tokens, must_answer=is_last, whole=whole)
+            said = await self._desk.once(("reply", self._steps), ask)
             self._steps += 1
             if not (reply := Completion.model_validate(said)).calls:
                 self._messages.append(reply.message)
-                return unquoted(reply.text)
+                return reply.text
             await self._run(reply)
 
-    async def _reply(self, must_answer: bool) -> Any:
+    async def _reply(self, tokens: int, **how: bool) -> Any:
         tools = [
             {"name": tool.name, "description": tool.description, "parameters": tool.schema}
             for tool in self._tools.values()
         ]
-        reply = await self._desk.model.act(
-            "response", self._messages, tools, _REPLY_TOKENS, must_answer=must_answer
-        )
+        reply = await self._desk.model.act("response", self._messages, tools, tokens, **how)
         return reply.model_dump(mode="json")
 
     async def _run(self, reply: Completion) -> None:

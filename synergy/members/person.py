@@ -24,6 +24,7 @@ class PersonMember:
         from_code = [m for m in assignment.messages if m.sender in roles and roles[m.sender].member]
         waiting = {m.sender: m.thread for m in from_code if m.act in ASKING}
         task = " ".join(dict.fromkeys([assignment.topic, assignment.task]))
+        task = assignment.task if assignment.kind == "make" else task
         if from_code:
             task = " ".join(fit((_heard(m, roles) for m in assignment.messages), _TOKENS))
         if waiting:

@@ -31,7 +31,7 @@ class FigureProofreader(Proofreader):
     def read(
         self, text: str, purpose: str, conversation: Sequence[BaseMessage], desk: Desk
     ) -> tuple[str, int]:
-        return text, sum(map(_is_invention, desk.check(text).claims))
+        return text, sum(map(is_invention, desk.check(text).claims))
 
 
 async def compose(
@@ -57,7 +57,7 @@ async def compose(
         faults[text] = repeats + wrong
         if not faults[text]:
             break
-        invented = [claim for claim in desk.check(text).claims if _is_invention(claim)]
+        invented = [claim for claim in desk.check(text).claims if is_invention(claim)]
         advice = render(
             "member/again",
             invented=invented,
@@ -69,10 +69,10 @@ async def compose(
 
 def invents_a_figure(sentence: str, desk: Desk) -> bool:
     """It states a measurement that no source gives, or that one contradicts."""
-    return any(map(_is_invention, desk.check(sentence).claims))
+    return any(map(is_invention, desk.check(sentence).claims))
 
 
-def _is_invention(claim: Claim) -> bool:
+def is_invention(claim: Claim) -> bool:
     return claim.fails and (bool(claim.unsourced) or claim.status == "contradicted")
 
 

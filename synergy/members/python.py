@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from pydantic_core import to_json
+
 from synergy.desk import Desk
 from synergy.errors import HangError, InputError, PluginError
 from synergy.members.desks import AsyncDesk, SyncDesk
@@ -47,7 +49,8 @@ class PythonMember:
                 function = partial(function, **self._options)
             link = Link(desk, self._guard)
             own = AsyncDesk(link) if is_async(function) else SyncDesk(link)
-            return as_contribution(await link.run(function, assignment, own))
+            returned = await link.run(function, assignment, own)
+            return as_contribution(_as_json(returned) if assignment.output_schema else returned)
         except HangError:
             self._made = None  # The instance may be stuck half-way.
             raise
@@ -71,6 +74,16 @@ class PythonMember:
         if inspect.isclass(self._code):
             return await self._guard.call(partial(self._code, **self._options))
         return self._code
+
+
+def _as_json(returned: object) -> object:
+    """Where the reply has a schema, what is not text or a Contribution is the value itself."""
+    if isinstance(returned, str | Contribution):
+        return returned
+    try:
+        return to_json(returned, by_alias=True).decode()
+    except ValueError as error:
+        raise PluginError(f"It returned {_shown(returned)}, which is not JSON.") from error
 
 
 def as_contribution(returned: object) -> Contribution:

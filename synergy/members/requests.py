@@ -1,6 +1,5 @@
 """What a user's member can ask of its desk. A turn that is done again gets the same answers."""
 
-import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
@@ -13,8 +12,7 @@ from synergy.files import as_typed
 from synergy.members.link import Link
 from synergy.prompts import render
 from synergy.records import Answer, Claim, Evidence, Solved
-from synergy.tools import Tool
-from synergy.tools.arguments import arguments_shape, filled
+from synergy.tools.arguments import filled, shape_for
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -111,19 +109,19 @@ async def fill(
         max_tokens: The cap on the reply's length.
     """
     schema = shape.model_json_schema()
-    form = Tool(shape.__name__, "", schema, False, lambda arguments: asyncio.sleep(0, ""))
-    fields = render("member/fields", schema=arguments_shape(form).model_json_schema())
+    form = shape_for(schema, "Arguments")
+    fields = render("member/fields", schema=form.model_json_schema())
     asked = _messages(f"{_text(prompt)}\n{fields}", system)
 
     async def work() -> Any:
         reply = await link.desk.model.fill(
             "form",
             asked,
-            arguments_shape(form),
+            form,
             max_tokens,
-            check=lambda reply: shape.model_validate(filled(form, reply)),
+            check=lambda reply: shape.model_validate(filled(schema, reply)),
         )
-        return filled(form, reply)
+        return filled(schema, reply)
 
     return shape.model_validate(await _once(link, work, "fill", _as_kept(asked), schema))
 

@@ -7,12 +7,13 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.members.loop import Loop
+from synergy.members.maker import make
 from synergy.members.prose import compose
 from synergy.members.reflection import reflect
 from synergy.members.toolbox import shown
 from synergy.models.shapes import Shape
 from synergy.prompts import quoted, render
-from synergy.records.turns import Assignment, Briefing, Contribution
+from synergy.records.turns import MAKING, Assignment, Briefing, Contribution
 from synergy.text.sentences import paragraph
 from synergy.text.words import AUXILIARIES, estimate_tokens, fit, words
 
@@ -28,6 +29,8 @@ class RoleMember:
     focus: str
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
+        if assignment.kind in MAKING:
+            return await make(assignment, desk)
         respond = self._share if assignment.kind == "share" else self._respond
         response = await respond(assignment, desk)
         return await reflect(response, untagged(response), assignment, desk)

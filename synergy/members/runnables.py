@@ -7,7 +7,7 @@ from typing import Any
 from synergy.errors import InputError, PluginError
 from synergy.journal.events import Called
 from synergy.members.desks import AsyncDesk
-from synergy.records.turns import Assignment
+from synergy.records.turns import MAKING, Assignment
 
 _TASK = ("task", "question", "query")
 _BRIEFING = ("briefing", "context")
@@ -45,7 +45,9 @@ def from_runnable(
         config = {"callbacks": [usage], "configurable": {"desk": desk, "thread_id": thread}}
         given = input(assignment) if input else _input(runnable, assignment)
         try:
-            return (output or _output)(await runnable.ainvoke(given, config))
+            made = await runnable.ainvoke(given, config)
+            is_typed = assignment.output_schema and not (output or hasattr(made, "content"))
+            return _typed(made) if is_typed else (output or _output)(made)
         finally:
             for model, used in usage.usage_metadata.items():
                 link.record(
@@ -63,10 +65,11 @@ def from_runnable(
 
 def _input(runnable: Any, assignment: Assignment) -> Any:
     """Text or, if it takes a dict, the keys that it knows."""
-    prompt = f"{assignment.briefing.text}\n\nYour task: {assignment.topic}"
+    task = assignment.task if assignment.kind in MAKING else assignment.topic
+    prompt = f"{assignment.briefing.text}\n\nYour task: {task}"
     if (keys := _keys(runnable)) in ([], ["root"], ["__root__"]):
         return prompt
-    known: dict[str, Any] = dict.fromkeys(_TASK, assignment.topic)
+    known: dict[str, Any] = dict.fromkeys(_TASK, task)
     known |= dict.fromkeys(_BRIEFING, assignment.briefing.text)
     known |= {"input": prompt, "messages": [{"role": "user", "content": prompt}]}
     if found := {key: known[key] for key in keys if key in known}:
@@ -83,6 +86,13 @@ def _keys(runnable: Any) -> list[str]:
     schema = runnable.get_input_jsonschema()
     schema = schema.get("$defs", {}).get(schema.get("$ref", "").rpartition("/")[2], schema)
     return list(schema.get("properties", {}))
+
+
+def _typed(value: Any) -> Any:
+    """What `with_structured_output` or an agent's `response_format` gives."""
+    if isinstance(value, Mapping) and "messages" in value:
+        return value.get("structured_response") or _output(value["messages"][-1])
+    return value
 
 
 def _output(value: Any) -> Any:

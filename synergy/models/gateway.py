@@ -139,12 +139,14 @@ class Gateway:
         max_tokens: int,
         *,
         must_answer: bool = False,
+        whole: bool = False,
     ) -> Completion:
-        """Calls to some of the tools, or else prose."""
+        """Calls to some of the tools, or else prose. With `whole`, a cut-off one gets more room."""
+        fault = "an empty"
         for attempt in range(ATTEMPTS):
             request = Request(
                 messages=tuple(messages),
-                max_tokens=max_tokens,
+                max_tokens=max_tokens * (1 + attempt * whole),
                 temperature=0.2 + 0.3 * attempt,
                 tools=tuple(tools),
                 must_answer=must_answer,
@@ -157,9 +159,11 @@ class Gateway:
                 )
             if reply.calls and not must_answer:
                 return reply
-            if text := self._whole(reply.text, reply, purpose):
+            if whole and reply.cut_short:
+                fault = "too long a"
+            elif text := self._whole(reply.text, reply, purpose):
                 return reply.model_copy(update={"text": text, "calls": ()})
-        raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")
+        raise BadReplyError(f"{self.endpoint.model} gave {fault} {purpose} {ATTEMPTS} times.")
 
     def _whole(self, text: str, reply: Completion, purpose: str, begun: str = "") -> str:
         """Empty if it has no words. Of a reply that was begun for it, only the start is wanted."""

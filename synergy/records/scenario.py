@@ -69,6 +69,7 @@ class Role(Section):
     name: Annotated[str, Field(min_length=1, max_length=60)]
     title: Text
     focus: str = ""
+    instructions: str = ""
     model: Text | None = None
     notes: Texts = ()
     documents: Texts = ()
@@ -95,6 +96,15 @@ class Role(Section):
         return bool(self.url or self.find)
 
 
+class Output(Section):
+    """Loading makes this from a phase's model, schema or file name."""
+
+    shape: dict[str, JsonValue] | None = None
+    """As a JSON schema."""
+    model: Text | None = None
+    file: Text | None = None
+
+
 class Phase(Section):
     name: Text
     goal: Text
@@ -114,6 +124,21 @@ class Phase(Section):
     only_follow_ups: bool = False
     if_open: bool = False
     """Its questions are stock ones, asked only where a brief with its own leaves them open."""
+    expects: str = ""
+    output: Output | None = None
+    needs: Texts | None = None
+    when: Text | None = None
+    reviewer: Text | None = None
+    revisions: Annotated[int, Field(ge=0, le=20)] = 2
+
+    @property
+    def has_agenda(self) -> bool:
+        asks = self.questions or self.problem_questions or self.follow_ups
+        return bool(asks or self.hear_everyone or self.everyone_answers)
+
+    @property
+    def shape(self) -> dict[str, JsonValue] | None:
+        return self.output.shape if self.output else None
 
 
 class Decision(Section):
@@ -163,6 +188,12 @@ class Scenario(Section):
     roles: Annotated[dict[Text, Role], Field(min_length=2)]
     phases: Annotated[tuple[Phase, ...], Field(min_length=1)]
     decision: Decision = Decision()
+    decides: bool = True
+    """Loading makes this false for `decision: null`."""
+    inputs: dict[Text, str | None] = {}
+    """Each with its default. None means that it must be given."""
+    input_places: dict[str, str] = Field(default={}, exclude=True)
+    """Where the file first names each, for an error. Loading fills this in."""
     problem: Text | None = None
     documents: Texts = ()
     facts: Texts = ()
@@ -202,6 +233,27 @@ class Scenario(Section):
         own = self.signed or self.launch or self.routing == CONTRACT_NET
         has_remote = any(role.is_remote for role in self.roles.values())
         return bool(own or has_remote or any(team.uses_network for team in self.teams.values()))
+
+    @property
+    def hands_on_work(self) -> bool:
+        """Its phases make things for each other, and do not just discuss."""
+        return not self.decides or any(p.needs is not None or p.when for p in self.phases)
+
+    @property
+    def needs_a_problem(self) -> bool:
+        makes = not self.decides or any(map(self.makes, self.phases))
+        return not (self.problem or self.inputs or makes)
+
+    def makes(self, phase: Phase) -> bool:
+        """Whether the phase ends in a member's whole output, and not in the boss's summary."""
+        is_asked = phase.expects or phase.output or phase.reviewer
+        return bool(is_asked or (self.hands_on_work and not phase.has_agenda))
+
+    def needs_of(self, phase: Phase) -> tuple[str, ...]:
+        """If no phase says what it needs, each needs all before it."""
+        if any(other.needs is not None for other in self.phases):
+            return phase.needs or ()
+        return tuple(other.name for other in self.phases[: self.phases.index(phase)])
 
     def members_of(self, phase: Phase) -> list[Role]:
         return [self.roles[key] for key in phase.members] or self.members

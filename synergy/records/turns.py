@@ -8,9 +8,10 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator
 
 from synergy.records import Claim, Record
 
-TurnKind = Literal["task", "share", "dispute", "message"]
-"""Work from the agenda or the backlog, a call for unshared evidence, a round of a dispute, or
-the delivery of messages."""
+TurnKind = Literal["task", "share", "dispute", "message", "make", "review"]
+"""Work from the agenda or the backlog, a call for unshared evidence, a round of a dispute, the
+delivery of messages, a draft of a phase's output, or its review."""
+MAKING = ("make", "review")
 Act = Literal[
     "tell", "untell", "achieve", "unachieve", "askOne", "askAll", "tellHow", "untellHow", "askHow"
 ]
@@ -127,10 +128,14 @@ class Assignment(Record):
         question: The agenda item that the task serves. None for a task of the boss's own.
         briefing: All that the member is told. Its `text` is ready for a prompt.
         kind: `task` for ordinary work, `share` to bring out private evidence, `dispute` for a round
-            of one, or `message` to deliver messages.
+            of one, `message` to deliver messages, `make` for a phase's output, or `review`.
         messages: What colleagues have sent to the member.
         state: What the member last asked to have kept.
         backlog: The items that the task takes up.
+        inputs: The run's, by name.
+        needs: For `make` and `review`, the outputs that the phase needs, by their phases' names.
+        draft: The output to review or to revise, if there is one.
+        output_schema: The JSON schema that the reply must fit, if there is one.
     """
 
     turn: int
@@ -143,6 +148,10 @@ class Assignment(Record):
     messages: tuple[Message, ...] = ()
     state: JsonValue = None
     backlog: tuple[Work, ...] = ()
+    inputs: dict[str, str] = Field(default={}, exclude_if=lambda inputs: not inputs)
+    needs: dict[str, JsonValue] = Field(default={}, exclude_if=lambda needs: not needs)
+    draft: JsonValue = Field(default=None, exclude_if=lambda draft: draft is None)
+    output_schema: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda s: not s)
 
     @property
     def topic(self) -> str:

@@ -11,7 +11,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import REVISED, ClaimLog
 from synergy.records import ASSUMED
-from synergy.report import charts, deals, disputes, memo, run_memo
+from synergy.report import charts, deals, deliverable, disputes, memo, run_memo
 from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown, escape, page
 from synergy.report.result import RunResult, open_findings
 
@@ -68,7 +68,7 @@ def report_files(history: History, result: RunResult) -> dict[str, str]:
         "memo": SafeMarkdown(memo.markdown(draft, cite))
     }
     text = MARKDOWN.get_template("report.md.jinja").render(values)
-    return files_of(result.title, text, draft)
+    return deliverable.files(history) | files_of(result.title, text, draft)
 
 
 def files_of(title: str, text: str, draft: memo.Draft) -> dict[str, str]:

@@ -19,8 +19,7 @@ _LATER = {"disputed": " (disputed)", "retracted": " (retracted)"}
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?=.*\$)|^[-+=]|:(?=//)"
 )
-
-
+_BEYOND_LAYOUT = re.compile(r"[\\`~<\[\]]|:(?=//)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -40,6 +39,12 @@ def escape(value: object) -> str:
         return value
     text = " ".join(_CONTROL.sub(" ", str(value)).split())
     return re.sub(r"^(\d+)([.)])(?=\s|$)", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
+
+
+def with_layout(text: str) -> SafeMarkdown:
+    """Its headings, lists, tables and emphasis stay. It can hold no HTML, link, image or fence."""
+    lines = (_CONTROL.sub(" ", line) for line in text.expandtabs(4).splitlines())
+    return SafeMarkdown(_BEYOND_LAYOUT.sub(r"\\\g<0>", "\n".join(lines)).replace("⟨", "‹"))
 
 
 class Citations:

@@ -51,6 +51,8 @@ class Draft:
     would_change: list[Point] = field(default_factory=list)
     steps: list[Point] = field(default_factory=list)
     method: str = ""
+    output: str = ""
+    """What the team has made, as Markdown that is safe."""
 
 
 def line(text: str, *sources: str) -> Claim:
@@ -84,7 +86,7 @@ def finished(draft: Draft, cite: Citations) -> Memo:
 
 def shortened(draft: Draft, cite: Citations) -> Draft:
     """The longest parts lose their last sentences, which the full record still has."""
-    left = len(markdown(draft, cite).split()) - MOST_WORDS
+    left = len(markdown(draft, cite).split()) - len(draft.output.split()) - MOST_WORDS
     parts = [draft.lead, *(q.opening for q in draft.questions), *draft.would_change, *draft.steps]
     parts += (point for q in draft.questions if q.is_ordered for point in q.points)
     while left > 0 and (spare := [part for part in parts if part[1:] and part[-1].by]):

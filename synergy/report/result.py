@@ -1,7 +1,7 @@
 """What a run has produced so far. `--json` prints this."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from synergy.decisions.results import RESULTS
 from synergy.journal import events as ev
@@ -24,7 +24,7 @@ from synergy.records import (
 )
 from synergy.records.findings import Design, Finding
 from synergy.records.turns import Beliefs, Message, Pause, ToolCall, TurnKind
-from synergy.report import deals, disputes, run_memo
+from synergy.report import deals, deliverable, disputes, run_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Memo, finished
 
@@ -112,6 +112,12 @@ class RunResult(Record):
         stop_reason: Why it is not going on, such as a limit or a failed model.
         waiting: The person's turn or the approval that it waits for, if any.
         memo: The conclusion in plain words. Its `text` is Markdown.
+        output: What the last phase made, with no marks: text, JSON values, or from `wait` your
+            pydantic model. None until all phases are closed, or if none makes anything.
+        output_claims: What that output states, each with its status and sources.
+        outputs: What each phase made, by its name.
+        output_files: Where those are written, in the same order.
+        inputs: Those that the run was started with, and the defaults.
         findings: The playbook's, best first, and then those that members asked for.
         design: How the tables were read as an experiment.
         decision: The choice, then the reason for it.
@@ -149,6 +155,11 @@ class RunResult(Record):
     stop_reason: str | None
     waiting: Pause | None
     memo: Memo
+    output: Any
+    output_claims: tuple[ReportedClaim, ...]
+    outputs: dict[str, Any]
+    output_files: tuple[Path, ...]
+    inputs: dict[str, str]
     findings: tuple[Finding, ...]
     design: Design | None
     decision: str | None
@@ -189,6 +200,7 @@ def open_findings(history: History) -> list[Finding]:
 def summarise(history: History, folder: Path, live: bool) -> RunResult:
     status, reason = run_status(history, live)
     decided, concluded = history.last(ev.Decided), history.last(ev.Concluded)
+    final = deliverable.final(history)
     return RunResult(
         id=history.run,
         title=history.started.title,
@@ -196,6 +208,13 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         stop_reason=reason,
         waiting=history.awaited,
         memo=finished(run_memo.draft(history), Citations(history.sources, history)),
+        output=final.value if final else None,
+        output_claims=tuple(reported(history.claims[c.id], history) for c in final.claims)
+        if final
+        else (),
+        outputs={name: own.value for name, own in deliverable.made(history).items()},
+        output_files=tuple(folder / name for name in deliverable.files(history)),
+        inputs=history.started.inputs,
         findings=tuple(f for f in open_findings(history) if f.key not in history.withdrawn),
         design=history.study.design,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,

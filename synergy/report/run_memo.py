@@ -9,7 +9,7 @@ from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
 from synergy.journal.views import ClaimLog, EventLog, TurnLog
 from synergy.records import Claim, Prose
-from synergy.report import charts, study_memo
+from synergy.report import charts, deliverable, study_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Draft, Point, Question, line, shortened
 from synergy.text.sentences import sentences
@@ -20,6 +20,11 @@ _UNANSWERED = "The team has not answered this."
 
 def draft(history: History) -> Draft:
     """A run with no writer's share, as it is unfinished or of format 1, gets its replies."""
+    if not history.scenario.decides:
+        memo = Draft(history.started.title, history.started.title)
+        memo.notices += _notices(memo, None, history)
+        deliverable.add_to(memo, history)
+        return memo
     memo, written = frame(history), history.last(MemoWritten)
     written = written if written and written.verdict == memo.verdict else None
     answers = {answer.question: answer for answer in written.answers} if written else {}
@@ -30,6 +35,7 @@ def draft(history: History) -> Draft:
         own = answers.get(question) or MemoAnswer(question=question, text=replies)
         memo.questions.append(_answered(own, memo, history))
     memo.notices += _notices(memo, written, history)
+    deliverable.add_to(memo, history)
     _without_repeats(memo, history)
     _draw_what_is_cited(memo, history)
     return shortened(memo, Citations(history.sources, history))

@@ -218,7 +218,7 @@ class Evaluator(ABC):
         key = f"{sign}{[(v.number, [([u.key for u in p], n) for p, n in v.parts]) for v in values]}"
         opaque = self._opaque(key, formula, binding, values)
         if sign in SHIFTS and not values[1].parts:
-            self._shifts[opaque] = (SHIFTS[sign], *values)
+            self._shifts[opaque] = (SHIFTS[sign], values[0], values[1])
         if ends := sign in FUNCTIONS and FUNCTIONS[sign].ends:
             for test, end in zip((">=", "<="), ends, strict=True):
                 self.circuit.axioms.append(

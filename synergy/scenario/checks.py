@@ -106,6 +106,8 @@ def check_code(scenario: Scenario, finder: CodeFinder, file: Fields) -> None:
                 if (name := _checked_tool(entry, finder)) and name in names:
                     raise InputError(f"two tools are called {name}.")
                 names.add(name)
+    for model in (p.output.model for p in scenario.phases if p.output and p.output.model):
+        finder.find(model, "outputs")
     for field, signature in SIGNATURES.items():
         if (named := getattr(scenario, field)) and not (field == "routing" and named in POLICIES):
             with file.at(field):

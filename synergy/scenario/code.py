@@ -1,9 +1,11 @@
 """Finding the code that a scenario names: members, tools, policies and prompts."""
 
 import inspect
+import json
 import os
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from synergy.files import read_text
 from synergy.members.minds import is_mind
 from synergy.members.runnables import is_runnable
 from synergy.plugins import references
-from synergy.records.scenario import CONTRACT_NET, ToolEntry
+from synergy.records.scenario import CONTRACT_NET, Scenario, ToolEntry
 from synergy.scenario.fields import suggest
 
 Objects = Mapping[str, Any]
@@ -74,6 +76,19 @@ class CodeFinder:
                 raise InputError(f"{name!r} is no prompt that can be replaced. {hint}")
             prompts.check_template(name, text)
         return dict(given)
+
+
+def typed_outputs(
+    outputs: Mapping[str, Any], scenario: Scenario, objects: Objects
+) -> dict[str, Any]:
+    """Each as its phase's pydantic model. It stays JSON if that is gone, or has changed since."""
+    finder, found = CodeFinder(Path(scenario.folder), objects), dict(outputs)
+    for phase in scenario.phases:
+        if phase.name in outputs and phase.output and phase.output.model:
+            with suppress(InputError, ValueError):
+                model = finder.find(phase.output.model, "outputs")
+                found[phase.name] = model.model_validate_json(json.dumps(outputs[phase.name]))
+    return found
 
 
 def address(entry: ToolEntry) -> tuple[list[str], str]:

@@ -4,8 +4,10 @@ import difflib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -15,7 +17,8 @@ from synergy.files import read_text
 Place = tuple[str | int, ...]
 
 _MAX_VALUES = 20_000
-_MAX_DEPTH = 12
+_MAX_DEPTH = 24
+_PLAIN = "expected text, numbers, lists and named values."
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
@@ -29,10 +32,23 @@ class Fields:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data, self.folder = data, Path.cwd()
+        self.blanks: dict[Place, str] = {(k,): "null" for k, v in data.items() if v is None}
+        """The fields with no value, each as it is written: empty, or as null."""
+
+    def where(self, place: Place) -> str:
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+        return field[1:] or "scenario"
 
     def error(self, place: Place, message: str) -> InputError:
-        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
-        return InputError(f"{field[1:] or 'scenario'}: {message}")
+        return InputError(f"{self.where(place)}: {message}")
+
+    def typed(self, place: Place) -> Any:
+        """With its own types, for what no schema covers."""
+        value = reduce(getitem, place, cast(Any, self.data))
+        try:
+            return json.loads(json.dumps(value, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            raise self.error(place, _PLAIN) from error
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -49,6 +65,7 @@ class LocatedYaml(Fields):
         self.path, self.folder = path, path.resolve().parent
         self.text = read_text(path)
         self.nodes: dict[Place, yaml.Node] = {}
+        self.blanks = {}
         self._lines: dict[Place, int] = {(): 1}
         try:
             root = yaml.compose(self.text, yaml.SafeLoader)
@@ -64,17 +81,16 @@ class LocatedYaml(Fields):
             raise self.error((), "expected fields such as 'roles:'. Try `synergy new scenario`.")
         self.data = self._plain(root, ())
 
-    def error(self, place: Place, message: str) -> InputError:
+    def where(self, place: Place) -> str:
         known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
-        return InputError(f"{self.path}:{self._lines[known]}: {super().error(place, message)}")
+        return f"{self.path}:{self._lines[known]}: {super().where(place)}"
 
     def typed(self, place: Place) -> Any:
-        """With YAML's own types, for what no schema covers."""
         try:
             value = yaml.SafeLoader("").construct_document(self.nodes[place])
             return json.loads(json.dumps(value, default=str, allow_nan=False))
         except (yaml.YAMLError, TypeError, ValueError) as error:
-            raise self.error(place, "expected text, numbers, lists and named values.") from error
+            raise self.error(place, _PLAIN) from error
 
     def _plain(self, node: yaml.Node, place: Place) -> Any:
         self.nodes[place] = node
@@ -91,6 +107,8 @@ class LocatedYaml(Fields):
             repeated, self._lines[here] = here in self._lines, key.start_mark.line + 1
             if repeated:
                 raise self.error(here, "appears twice. Remove or rename one.")
-            if not value.tag.endswith(":null"):
+            if value.tag.endswith(":null"):
+                self.blanks[here] = value.value
+            else:
                 fields[str(key.value)] = self._plain(value, here)
         return fields

@@ -28,15 +28,18 @@ from synergy.records.scenario import (
     Wanted,
 )
 from synergy.retrieval.shelves import check_paths
+from synergy.scenario import inputs
 from synergy.scenario.checks import check_code, check_network
 from synergy.scenario.code import SIGNATURES, CodeFinder, Objects
 from synergy.scenario.facts import names_a_file, programs_in
 from synergy.scenario.fields import Fields, LocatedYaml, Place, suggest
 from synergy.scenario.problem import problem_file, read_problem
+from synergy.scenario.work import in_order, read_output
 
 FILE_NAME = "scenario.yaml"
 
-_FILLED_IN = {"teams", "folder"}
+_FILLED_IN = {"teams", "folder", "decides", "input_places"}
+_NONE = ("none", "false", "no")
 _SECTIONS: dict[object, type[BaseModel]] = {
     "roles": Role,
     "phases": Phase,
@@ -100,7 +103,15 @@ def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = 
         if isinstance(role.get("member"), str):
             with file.at("roles", key, "member"):
                 role.update(finder.description(role["member"], key) | role)
-    data = file.data | {"folder": str(file.folder)}
+    data = file.data | _without_a_decision(file) | {"folder": str(file.folder)}
+    data["inputs"] = inputs.declared(file)
+    for number, phase in enumerate(
+        phases if isinstance(phases := data.get("phases"), list) else ()
+    ):
+        if isinstance(phase, dict) and phase.get("output") is not None:
+            phase["output"] = read_output(
+                ("phases", number, "output"), phase["output"], finder, file
+            )
     with file.at("prompts"):
         data["prompts"] = finder.prompts(data.get("prompts", {}))
     try:
@@ -112,7 +123,27 @@ def checked_scenario(file: Fields, objects: Objects, within: tuple[Path, ...] = 
     _check_names(scenario, file)
     check_code(scenario, finder, file)
     check_network(scenario, file)
-    return _with_paths(scenario, file).model_copy(update={"teams": _teams(scenario, file, within)})
+    teams = _teams(scenario, file, within)
+    scenario = _with_paths(scenario, file).model_copy(update={"teams": teams})
+    return in_order(inputs.with_inputs(scenario, file), file)
+
+
+def _without_a_decision(file: Fields) -> dict[str, Any]:
+    """A team that only makes things needs no boss. An empty `decision:` is the usual one."""
+    data, phases = file.data, file.data.get("phases")
+    is_null = file.blanks.get(("decision",)) or str(data.get("decision", "")).lower() in _NONE
+    listed = (
+        [phase for phase in phases if isinstance(phase, dict)] if isinstance(phases, list) else []
+    )
+    makes = any(field in phase for phase in listed for field in ("expects", "output", "needs"))
+    if not (is_null or (makes and not (data.get("boss") or "decision" in data))):
+        return {}
+    found: dict[str, Any] = {"decision": {}, "decides": False}
+    if not data.get("boss") and isinstance(roles := data.get("roles"), dict):
+        key = "boss" if "boss" not in roles else "team_boss"
+        boss = {"name": key.replace("_", " ").title(), "title": "coordinator"}
+        found |= {"boss": key, "roles": roles | {key: boss}}
+    return found
 
 
 def _roles(file: Fields) -> list[tuple[str, dict[str, Any]]]:
@@ -170,6 +201,8 @@ def _check_names(scenario: Scenario, file: Fields) -> None:
         if phase.only_follow_ups and (has_tasks or not phase.follow_ups):
             problem = "such a phase needs 'follow_ups', and can have no questions."
             raise file.error(("phases", number, "only_follow_ups"), problem)
+        if phase.decides and not scenario.decides:
+            raise file.error(("phases", number, "decides"), "this scenario has no decision.")
         for key in (key for key in phase.members if key not in members):
             hint = suggest(scenario.key(key) or key, members)
             raise file.error(
@@ -274,6 +307,8 @@ def _takes_code(place: Place) -> bool:
         case (
             ("roles", _, "member") | ("roles", _, "tools", _) | ("roles", _, "tools", _, "function")
         ):
+            return True
+        case ("phases", _, "output"):
             return True
     return len(place) == 1 and place[0] in SIGNATURES
 

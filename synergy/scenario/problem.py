@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,9 +43,10 @@ def problem_file(problem: str | Path, folder: Path = Path()) -> Path | None:
     return None
 
 
-def read_problem(problem: str | Path) -> Problem:
+def read_problem(problem: str | Path, fill: Callable[[str], str] = str) -> Problem:
+    """`fill` gets the text once it is read, so that an input can never name a file."""
     file = problem_file(problem)
-    text = read_text(file) if file else as_typed(str(problem))
+    text = fill(read_text(file) if file else as_typed(str(problem)))
     parts = blocks(text)
     stated, questions = _split(parts)
     if not stated and not questions:

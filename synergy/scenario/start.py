@@ -1,7 +1,9 @@
 """A scenario and the user's options, checked and turned into the first event of a run."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from synergy.analysis.design import merged
@@ -16,11 +18,14 @@ from synergy.records.scenario import Scenario
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.facts import Facts, FactSplitter
 from synergy.scenario.fields import suggest
-from synergy.scenario.problem import read_problem
+from synergy.scenario.inputs import fill, filled, unplaced, values_for
+from synergy.scenario.problem import Problem, read_problem
 from synergy.settings import Settings
 from synergy.text.sentences import sentences
+from synergy.text.words import spaced
 
 _MAX_CYCLES = 1000
+_SHORT = 200
 
 
 def first_event(
@@ -38,17 +43,17 @@ def first_event(
     facts: Sequence[str | Path] = (),
     vital: Sequence[str] = (),
     experiment: Design | None = None,
+    inputs: Mapping[str, object] | None = None,
 ) -> ev.Started:
+    values = values_for(scenario, inputs or {})
     if problem is not None:
         scenario = _without_its_problem(scenario)
-    elif (problem := scenario.problem) is None:
-        raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
+    brief, scenario = _brief(problem, scenario, values), filled(scenario, values)
     if not 1 <= cycles <= _MAX_CYCLES:
         raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
     if not all(text.strip() for text in (*vital, *hypotheses)):
         raise InputError("A hypothesis is empty.")
     check_size("".join((*vital, *hypotheses)), "The text of the hypotheses")
-    brief = read_problem(problem)
     if not (vital or hypotheses):
         vital, hypotheses = scenario.vital, scenario.hypotheses
     vital = tuple(" ".join(text.split()) for text in vital)
@@ -93,7 +98,26 @@ def first_event(
         experiment=experiment,
         vital=vital,
         teams=teams,
+        inputs=values,
     )
+
+
+def _brief(problem: str | Path | None, scenario: Scenario, values: Mapping[str, str]) -> Problem:
+    """Each input is a source too. A team that makes something needs no problem."""
+    if problem is not None:
+        brief = read_problem(problem)
+    elif scenario.problem:
+        brief = read_problem(scenario.problem, partial(fill, values=values))
+    elif values or not scenario.needs_a_problem:
+        title = " ".join(fill(scenario.phases[-1].goal, values).split()[:16]).rstrip(".")
+        brief = Problem(title, (), (), ())
+    else:
+        raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
+    said = {name: f"{spaced(name)}: {value}" for name, value in values.items() if value}
+    others = unplaced(scenario, values)
+    lines = (f"- {text}" for name, text in said.items() if name in others or len(text) < _SHORT)
+    facts = (Source.of("problem", f"the input {name}", text) for name, text in said.items())
+    return replace(brief, lines=(*brief.lines, *lines), facts=(*brief.facts, *facts))
 
 
 def _without_its_problem(scenario: Scenario) -> Scenario:
@@ -198,4 +222,7 @@ def _phases(scenario: Scenario, wanted: str | None) -> list[str]:
     matching = matching or [n for n in names if n.lower().replace(" ", "-").startswith(typed)]
     if len(matching) != 1:
         raise InputError(f"{scenario.name} has no phase {wanted!r}. {suggest(wanted, names)}")
-    return matching
+    for phase in reversed(scenario.phases):
+        if phase.name in matching and (scenario.makes(phase) or phase.when):
+            matching += scenario.needs_of(phase)
+    return [name for name in names if name in matching]

@@ -7,12 +7,14 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from synergy.citations.notes import method_in
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
+from synergy.members.maker import looked_up, request
+from synergy.members.output import ask_for
 from synergy.members.prose import compose
 from synergy.members.role import conversation
 from synergy.models.shapes import Shape, Text
 from synergy.prompts import quoted, render
 from synergy.records import Answer, Source
-from synergy.records.turns import Assignment, Contribution
+from synergy.records.turns import MAKING, Assignment, Contribution
 from synergy.small.evidence import choose
 from synergy.small.prose import argue
 from synergy.small.reflection import reflect
@@ -20,6 +22,7 @@ from synergy.small.studied import computed, on_a_study
 from synergy.small.tool_use import nearest_lines, use_tool
 from synergy.text.words import AUXILIARIES, fit, words
 
+_OUTPUT_TOKENS = 700
 _SETTLED = ("true", "false", "conflict")
 
 
@@ -34,11 +37,21 @@ class SmallMember:
     focus: str
 
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
+        if assignment.kind in MAKING:
+            return Contribution(response=await self._make(assignment, desk))
         if assignment.kind == "task" and (settled := await on_a_study(assignment, desk)):
             return settled
         respond = self._share if assignment.kind == "share" else self._respond
         asked, response = await respond(assignment, desk)
         return await reflect(response, asked, assignment, desk)
+
+    async def _make(self, assignment: Assignment, desk: Desk) -> str:
+        brief = assignment.model_copy(update={"task": assignment.topic})
+        results = await use_tool(self, brief, desk) if assignment.kind == "make" else []
+        asked = request(assignment, (*results, *await looked_up(assignment, desk)), desk)
+        if schema := assignment.output_schema:
+            return await ask_for(schema, asked, _OUTPUT_TOKENS, desk)
+        return (await desk.model.act("response", asked, (), _OUTPUT_TOKENS, whole=True)).text
 
     async def _share(self, assignment: Assignment, desk: Desk) -> tuple[list[BaseMessage], str]:
         """The evidence is quoted by code, since a retelling may lose what mattered in it."""

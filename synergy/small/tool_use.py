@@ -14,7 +14,7 @@ from synergy.records.turns import Assignment
 from synergy.text.sentences import sentences
 from synergy.text.words import spaced, words
 from synergy.tools import Tool
-from synergy.tools.arguments import arguments_shape, check_arguments, filled
+from synergy.tools.arguments import check_arguments, filled, shape_for
 
 _QUOTES = 4
 # Cosine similarity under MiniLM. A small model never declines a tool, so code does.
@@ -61,7 +61,7 @@ async def _choose(
     apt = (t for t in tools if closeness(t) >= (_IS_ASKED_FOR if t.side_effects else _SERVES))
     if not (tool := next(apt, None)) or not tool.schema.get("properties"):
         return [tool.name, {}] if tool else None
-    wanted = arguments_shape(tool)
+    wanted = shape_for(tool.schema, "Arguments")
     about = {"role": role, "task": task, "results": results, "tool": tool}
     prompt = render("small/arguments", schema=wanted.model_json_schema(), **about)
     try:
@@ -70,9 +70,9 @@ async def _choose(
             conversation(assignment.briefing, prompt),
             wanted,
             150,
-            check=lambda reply: check_arguments(tool, filled(tool, reply)),
+            check=lambda reply: check_arguments(tool, filled(tool.schema, reply)),
         )
     except BadReplyError as error:
         desk.history.note(f"{desk.member} could not call a tool in turn {desk.turn}. {error}")
         return None
-    return [tool.name, filled(tool, reply)]
+    return [tool.name, filled(tool.schema, reply)]

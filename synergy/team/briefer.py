@@ -89,7 +89,8 @@ class Briefer:
         return [*self.established(), *self._standing()]
 
     def opening(self, prompt: str) -> list[BaseMessage]:
-        return [SystemMessage(self.context()), HumanMessage(prompt)]
+        context = self.instructed(self.context(), self.history.boss)
+        return [SystemMessage(context), HumanMessage(prompt)]
 
     def citing(self, prompt: str) -> list[BaseMessage]:
         """The same, with how to cite, if what the prompt holds has ids."""
@@ -99,7 +100,8 @@ class Briefer:
         """With the problem's title and questions too, and room for a long one."""
         started = self.history.started
         lines = dict.fromkeys([started.title, *self.problem(2), *started.questions])
-        return [SystemMessage(render("context", problem=list(lines))), HumanMessage(prompt)]
+        context = self.instructed(render("context", problem=list(lines)), self.history.boss)
+        return [SystemMessage(context), HumanMessage(prompt)]
 
     def findings(self) -> list[str]:
         """The verdict, and the playbook's findings after their ids."""
@@ -110,11 +112,22 @@ class Briefer:
         return fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
 
     def problem(self, share: int = 4) -> list[str]:
+        return fit(self._stated() or self.history.started.questions, self.tokens // share)
+
+    def whole_problem(self) -> list[str]:
+        return [*self._stated(), *self.history.started.questions]
+
+    def instructed(self, context: str, member: str) -> str:
+        """After what all are told, so that servers can still cache that."""
+        if instructions := self.scenario.role(member).instructions:
+            return render("member/instructions", context=context, instructions=instructions)
+        return context
+
+    def _stated(self) -> list[str]:
         history, lines = self.history, list(self.history.started.problem)
         for retracted in (s.text for s in history.started.given if s.id in history.withdrawn):
             lines = [line.replace(retracted, "").strip() for line in lines]
-        lines = [line for line in lines if line.strip("- ")]
-        return fit(lines or history.started.questions, self.tokens // share)
+        return [line for line in lines if line.strip("- ")]
 
     def tests(self) -> list[str]:
         lines = list(map(results.result, self.history.tests()))

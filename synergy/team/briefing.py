@@ -25,7 +25,8 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     """The journal records what it holds, as the member has now heard that."""
     history, scenario, tokens = briefer.history, briefer.scenario, briefer.tokens
     member, topic = assigned.member, assigned.topic
-    phase, context = scenario.phase(assigned.stage.phase), briefer.context()
+    phase, problem = scenario.phase(assigned.stage.phase), briefer.rest_of_problem()
+    context = briefer.instructed(briefer.context(), member)
     options = _options(assigned, briefer)
     near = desk.facts([topic, *options])
     facts = fit([fact for fact in near if near[fact] >= _RELEVANT][:_FACTS], tokens // 6)
@@ -47,7 +48,7 @@ def brief(assigned: ev.Assigned, briefer: Briefer, desk: Desk) -> Briefing:
     lines = [f"The decision is to {decision.choice}."] if decision else []
     briefing = Briefing(
         context=context,
-        problem=briefer.rest_of_problem(),
+        problem=problem and briefer.instructed(problem, member),
         planning=phase.planning and assigned.kind == "task",
         facts=tuple(facts),
         private=tuple(fit(map(_as_shown, private), tokens // 4)),

@@ -14,8 +14,8 @@ from synergy.knowledge.beliefs import state
 from synergy.knowledge.recall import same
 from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, content_id
-from synergy.records.turns import Beliefs, Contribution, Held, View, Work
-from synergy.team import messages
+from synergy.records.turns import MAKING, Beliefs, Contribution, Held, View, Work
+from synergy.team import drafting, messages
 from synergy.team.boss import agenda
 from synergy.team.boss.routing import by_fit
 from synergy.team.context import RunContext
@@ -56,7 +56,7 @@ async def take_in(run: RunContext) -> None:
         replies = [
             [claim for claim in (*done.claims, done.stance) if claim.id not in done.repeats]
             for assigned, done in fresh
-            if assigned.kind != "dispute" and not done.is_formal
+            if assigned.kind not in ("dispute", *MAKING) and not done.is_formal
         ]
         desk = run.boss_desk()
         await knowledge.take_in(replies, desk.model, desk.translations)
@@ -106,6 +106,8 @@ def _checked(said: Contribution, assigned: ev.Assigned, run: RunContext) -> ev.C
     history, member, recall = desk.history, desk.member, desk.knowledge.recall
     is_foreign = role.is_remote and not history.find(deals.Signed, f"signed/{assigned.turn}")
     check = partial(_as_assumed if is_foreign else _for_the_record, desk)
+    if assigned.kind in MAKING:
+        return _as_made(said, check(drafting.claimed(said, assigned, history)), desk)
     reply = check(said.response)
     sent = tuple(messages.addressed(said.messages, member, history))
     told = messages.worded(sent, run.scenario)
@@ -155,6 +157,16 @@ def _checked(said: Contribution, assigned: ev.Assigned, run: RunContext) -> ev.C
         held=held,
         dropped=dropped,
         is_formal=said.holds is not None,
+    )
+
+
+def _as_made(said: Contribution, checked: Prose, desk: Desk) -> ev.Contributed:
+    """The response stays as it is, and its claims stand beside it."""
+    cited = dict.fromkeys(id for claim in checked.claims for id in claim.sources)
+    stance = _stance(Prose(text=_NO_BELIEF), (), desk).model_copy(update={"internal": True})
+    own = Contribution(response=said.response, beliefs=Beliefs(own=_NO_BELIEF), citations=(*cited,))
+    return ev.Contributed(
+        turn=desk.turn, member=desk.member, contribution=own, claims=checked.claims, stance=stance
     )
 
 

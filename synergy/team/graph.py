@@ -28,7 +28,16 @@ from synergy.records.scenario import Role
 from synergy.scenario.code import Objects
 from synergy.settings import Settings
 from synergy.team import checking, messages, planning
-from synergy.team.boss import agenda, approval, closing, decision, disputes, routing, sharing
+from synergy.team.boss import (
+    agenda,
+    approval,
+    closing,
+    decision,
+    disputes,
+    making,
+    routing,
+    sharing,
+)
 from synergy.team.context import RunContext, Wiring
 from synergy.team.subteam import TeamMember
 from synergy.team.turn import take_turn
@@ -64,7 +73,9 @@ async def route(state: State, runtime: NodeRuntime) -> Next:
         return _start_turns((), history)
     if history.read_inbox():
         return Command(goto=PLAN)
-    is_over = not (current := agenda.current_stage(history))
+    making.skip_what_is_not_wanted(history)
+    made = making.finished(history)
+    is_over = not (current := made or agenda.current_stage(history))
     stage = current or history.started.stages[-1]
     go: Callable[..., Next] = partial(Command, update={"stage": stage, "refused": ()})
     if not is_over and run.auctions and run.auctions.under_way:
@@ -74,14 +85,17 @@ async def route(state: State, runtime: NodeRuntime) -> Next:
     if is_over:
         is_open = not (history.started.is_member or history.last(ev.Concluded))
         return go(goto=DECIDE if is_open and decision.is_due(stage, history) else MEMO)
-    if disputes.are_due(stage, history):
-        return go(goto=DISPUTE)
-    if turns := await routing.next_round(stage, run):
-        return _start_turns(turns, history)
-    if run.auctions and run.auctions.under_way:
-        return go(goto=AUCTION)
-    if turns := await sharing.next_round(stage, run):
-        return _start_turns(turns, history)
+    if not made:
+        if turns := await making.next_round(run):
+            return _start_turns(turns, history)
+        if disputes.are_due(stage, history):
+            return go(goto=DISPUTE)
+        if turns := await routing.next_round(stage, run):
+            return _start_turns(turns, history)
+        if run.auctions and run.auctions.under_way:
+            return go(goto=AUCTION)
+        if turns := await making.next_round(run) or await sharing.next_round(stage, run):
+            return _start_turns(turns, history)
     decides = run.scenario.phase(stage.phase).decides and decision.is_due(stage, history)
     return go(goto=DECIDE if decides else SUMMARISE)
 

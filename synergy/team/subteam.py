@@ -7,9 +7,10 @@ from synergy.desk import Desk
 from synergy.errors import BadReplyError, LimitError, NoReplyError, PluginError
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.outputs import as_text, outputs
 from synergy.journal.store import Entry
 from synergy.records.scenario import Role
-from synergy.records.turns import Assignment, Beliefs, Contribution
+from synergy.records.turns import MAKING, Assignment, Beliefs, Contribution
 from synergy.team.boss.agenda import turns_left
 from synergy.text.sentences import paragraph, sentences
 
@@ -62,7 +63,8 @@ class TeamMember:
         own, briefing = outer.started.teams[self.role.name], assignment.briefing
         topic, scenario = assignment.topic, dict(own.scenario)
         phases = scenario["phases"]
-        if not any(phase["problem_questions"] for phase in phases):
+        decides = scenario.get("decides", True)
+        if decides and not any(phase["problem_questions"] for phase in phases):
             scenario["phases"] = [phases[0] | {"problem_questions": True}, *phases[1:]]
         if not any(phase["decides"] for phase in phases):
             scenario["decision"] = scenario["decision"] | {"question": topic, "derived_by": None}
@@ -76,7 +78,12 @@ class TeamMember:
         changes = {
             "scenario": scenario | {"memory": None},
             "title": outer.started.title,
-            "problem": (*outer.started.problem, *heard),
+            "problem": (
+                *outer.started.problem,
+                *heard,
+                *[assignment.task] * (assignment.kind in MAKING),
+            ),
+            "inputs": outer.started.inputs,
             "questions": (topic,),
             "given": tuple(given.values()),
             "hypotheses": outer.started.hypotheses,
@@ -99,8 +106,11 @@ def _reply(inner: History, desk: Desk) -> Contribution:
     out = inner.awareness.disclosed
     sourced.sort(key=lambda claim: out.isdisjoint(claim.sources))
     evidence = sourced[: max(_EVIDENCE, len(out))]
-    conclusion = concluded.synthesis.claims if concluded else last.claims
-    if not conclusion:
+    made = [] if inner.scenario.decides else [*outputs(inner).values()][-1:]
+    conclusion = (
+        concluded.synthesis.claims if concluded else made[0].claims if made else last.claims
+    )
+    if not (conclusion or made):
         raise BadReplyError(f"{desk.member} came to no conclusion.")
     cited = (inner.sources[id] for claim in (*evidence, *conclusion) for id in claim.sources)
     desk.consult(
@@ -108,6 +118,8 @@ def _reply(inner: History, desk: Desk) -> Contribution:
         for source in dict.fromkeys(cited)
         if source.id not in desk.history.sources or source.kind not in ("problem", "fact")
     )
+    if made:
+        return Contribution(response=as_text(made[0].value))
     said = dict.fromkeys(claim.text for claim in (*evidence, *conclusion))
     work = [sentences(p.text)[0] for p in concluded.priorities] if concluded else []
     return Contribution(

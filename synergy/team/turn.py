@@ -6,8 +6,8 @@ from synergy.errors import BadReplyError, ModelError, PluginError, SynergyError
 from synergy.journal import events as ev
 from synergy.knowledge.backlog import proposed_work
 from synergy.members import Member
-from synergy.records.turns import Assignment, Contribution
-from synergy.team import messages
+from synergy.records.turns import MAKING, Assignment, Contribution
+from synergy.team import drafting, messages
 from synergy.team.boss import agenda
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
@@ -23,6 +23,8 @@ async def take_turn(member: Member, assigned: ev.Assigned, run: RunContext) -> N
     desk = run.desk(role, turn)
 
     async def contribute(briefer: Briefer) -> Contribution:
+        if assigned.kind in MAKING:
+            return await drafting.draft(member, assigned, desk, run, briefer)
         assignment = Assignment(
             turn=turn,
             phase=assigned.stage.phase,
@@ -34,6 +36,7 @@ async def take_turn(member: Member, assigned: ev.Assigned, run: RunContext) -> N
             messages=messages.delivered_in(assigned, history),
             state=run.roster.state(role.name),
             backlog=tuple(work for work in proposed_work(history) if work.id in assigned.about),
+            inputs=history.started.inputs,
         )
         said = await member.contribute(assignment, desk)
         if not (role.member or role.is_remote or role.kind):

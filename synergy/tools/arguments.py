@@ -1,4 +1,4 @@
-"""A tool's arguments: checking them, and asking a model for them."""
+"""A tool's arguments, or any value with a JSON schema: checking it, and asking a model for it."""
 
 import json
 from collections.abc import Callable
@@ -38,29 +38,35 @@ def check_arguments(tool: Tool, arguments: object) -> None:
         json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
     except (TypeError, ValueError, RecursionError):
         raise ValueError("the arguments must be plain JSON values.") from None
-    if error := best_match(_faults(tool.schema, tool.schema, arguments)):
+    check_value(tool.schema, arguments)
+
+
+def check_value(schema: _Schema, value: object) -> None:
+    """Raises ValueError."""
+    if error := best_match(_faults(schema, schema, value)):
         where = ".".join(map(str, error.absolute_path))
         # The message opens with the value, which could crowd out the reason.
-        value = repr(error.instance)
-        reason = error.message.replace(value, value[:60] + "…" * (len(value) > 60), 1)
+        shown = repr(error.instance)
+        reason = error.message.replace(shown, shown[:60] + "…" * (len(shown) > 60), 1)
         raise ValueError(f"{one_line(f'{where}: {reason}' if where else reason)}.")
 
 
-def arguments_shape(tool: Tool) -> type[Shape]:
-    schema = {"title": "Arguments", **_Strict(tool.schema).whole().schema}
+def shape_for(schema: _Schema, title: str) -> type[Shape]:
+    """What to ask a model for, to get an object of that schema."""
+    strict = {"title": title, **_Strict(schema).whole().schema}
 
-    class Arguments(_Reply):
+    class Reply(_Reply):
         @classmethod
         def model_json_schema(cls, *args: Any, **options: Any) -> _Schema:
-            return deepcopy(schema)
+            return deepcopy(strict)
 
-    return Arguments
+    return Reply
 
 
-def filled(tool: Tool, reply: Shape) -> dict[str, Any]:
-    """The arguments that a reply of `arguments_shape(tool)` stands for."""
+def filled(schema: _Schema, reply: Shape) -> dict[str, Any]:
+    """The object that a reply of `shape_for(schema)` stands for."""
     assert isinstance(reply, _Reply)
-    return dict(_Strict(tool.schema).whole().restore(reply.given))
+    return dict(_Strict(schema).whole().restore(reply.given))
 
 
 class _Reply(Shape):

@@ -26,6 +26,7 @@ class Limited(Body):
 class Start(Limited):
     scenario: Text
     problem: Text | None = Field(default=None, description="Text or Markdown. Never a file's name.")
+    inputs: dict[str, str] = Field(default_factory=dict)
     facts: Uploads = Field(default_factory=list)
     hypotheses: Annotated[list[Text], Field(max_length=100)] = Field(default_factory=list)
     phase: Text | None = None
@@ -93,7 +94,7 @@ def start(body: Start, service: Service) -> Run:
     team, id = service.team(body.scenario), new_id() if body.id is None else body.id
     if body.problem is not None and not body.problem.strip():
         raise InputError("The problem is empty. Write one, or leave it out to use the example.")
-    if body.problem is None and team.scenario.problem is None:
+    if body.problem is None and team.scenario.needs_a_problem and not body.inputs:
         raise InputError(f"{body.scenario} has no problem of its own. Give one.")
     service.background.check_room()
     # As a file, the problem cannot be taken for the name of one.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fastapi import APIRouter
+from pydantic import Field
 
 from synergy.errors import SynergyError
 from synergy.records import Record
@@ -24,6 +25,8 @@ class Offer(Record):
     """The title of its own problem."""
     roles: tuple[Person, ...] = ()
     phases: tuple[str, ...] = ()
+    inputs: dict[str, str | None] = Field(default_factory=dict)
+    """Each with its default, or null if it must be given."""
 
 
 class UploadLimits(Record):
@@ -67,7 +70,8 @@ def _offer(name: str, service: Service) -> Offer:
         return Offer(name=name, error=text.replace(str(service.scenarios[name].parent), name))
     return Offer(
         name=name,
-        question=scenario.decision.question,
+        question=scenario.decision.question * scenario.decides,
+        inputs=scenario.inputs,
         example=example,
         roles=tuple(Person(name=r.name, title=r.title) for r in scenario.roles.values()),
         phases=tuple(phase.name for phase in scenario.phases),

@@ -26,7 +26,7 @@ from pydantic import BaseModel, Field
 from synergy.errors import HangError, InputError, ToolError
 from synergy.plugins.guard import Guard
 from synergy.tools import Tool
-from synergy.tools.arguments import arguments_shape, check_arguments, filled
+from synergy.tools.arguments import check_arguments, filled, shape_for
 from synergy.tools.functions import function_tool, side_effects
 from synergy.tools.results import LONGEST, NOTHING, as_text
 from synergy.tools.servers import check_installed, server_tools
@@ -249,12 +249,12 @@ def assert_strict(schema):
 
 
 def round_trip(tool, reply):
-    shape = arguments_shape(tool)
+    shape = shape_for(tool.schema, "Arguments")
     schema = shape.model_json_schema()
     assert (schema["title"], schema["type"]) == ("Arguments", "object")
     assert_strict(schema)
     jsonschema.validate(reply, schema)
-    arguments = filled(tool, shape.model_validate(reply))
+    arguments = filled(tool.schema, shape.model_validate(reply))
     check_arguments(tool, arguments)
     return arguments
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any, Literal, TypeVar
 
@@ -50,9 +51,13 @@ def settle_summary(id: str, draft: ev.PhaseClosed, run: RunContext) -> list[ev.A
     roles = agenda.able(history, allowed := run.scenario.members_of(phase)) or allowed
     roles = [role for role in roles if role.kind != "human"] or roles
     task = render("boss/rework", phase=phase, objection=answer.text)
+    rework = partial(
+        ev.Assigned, turn=len(history.assigned) + 1, stage=stage, task=task, about=(id,)
+    )
+    if run.scenario.makes(phase):
+        return [rework(member=draft.by, question=phase.goal, kind="make")]
     name = by_fit(answer.text or phase.goal, run.roster.candidates(roles))[0].name
-    turn = len(history.assigned) + 1
-    return [ev.Assigned(turn=turn, stage=stage, member=name, task=task, question=None, about=(id,))]
+    return [rework(member=name, question=None)]
 
 
 def settle_decision(id: str, draft: ev.Decided, run: RunContext) -> bool:

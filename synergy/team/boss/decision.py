@@ -52,7 +52,8 @@ def is_due(stage: ev.Stage, history: ClaimLog) -> bool:
     is_wanted = decision.approval or history.started.hypotheses or not history.last(AgendaSet)
     lacks_verdict = study.is_the_subject and not history.verdict
     is_undecidable = lacks_verdict and decision.verdicts and not is_wanted
-    return not (is_undecidable or history.find(ev.Decided, f"decided/{stage.cycle}"))
+    is_taken = history.find(ev.Decided, f"decided/{stage.cycle}")
+    return history.scenario.decides and not (is_undecidable or is_taken)
 
 
 async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:

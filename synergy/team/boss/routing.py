@@ -13,7 +13,7 @@ from synergy.knowledge.backlog import open_work
 from synergy.models.embedder import similarity
 from synergy.models.shapes import one_of
 from synergy.prompts import render
-from synergy.records.scenario import NOBODY
+from synergy.records.scenario import NOBODY, Role
 from synergy.records.turns import Candidate, Work
 from synergy.team.boss import agenda
 from synergy.team.boss.agenda import Opening
@@ -70,6 +70,13 @@ async def _from_agenda(stage: ev.Stage, run: RunContext) -> list[ev.Assigned]:
         await run.auctions.put_up(openings[0], stage)
         return []
     return await run.as_boss(partial(_assign, openings, stage, run.roster))
+
+
+async def one_of_these(roles: list[Role], stage: ev.Stage, run: RunContext) -> str:
+    """The member for a phase's goal."""
+    choose = _by_model if run.scenario.routing == "model" else _by_policy
+    opening = Opening(run.scenario.phase(stage.phase).goal, roles)
+    return (await run.as_boss(partial(choose, opening, [], stage, run.roster)))[0]
 
 
 def _check_for_replies(log: TurnLog) -> None:

@@ -18,7 +18,7 @@ async def next_round(stage: ev.Stage, run: RunContext) -> list[ev.Assigned]:
     """A turn for each holder. The boss learns who that is, and nothing of what it holds."""
     history, scenario = run.history, run.scenario
     is_due = scenario.phase(stage.phase).decides or stage == history.started.stages[-1]
-    is_due &= not history.find(ev.Decided, f"decided/{stage.cycle}")
+    is_due &= scenario.decides and not history.find(ev.Decided, f"decided/{stage.cycle}")
     if "beliefs" in scenario.without or not is_due:
         return []
     asked = [a for a in history.assigned.values() if a.kind == "share" and a.stage == stage]
