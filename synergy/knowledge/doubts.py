@@ -137,6 +137,10 @@ class Doubts:
     def _bears(self, text: str, claim: Claim, read: Sequence[Literal] = ()) -> bool:
         """It has a step's words and was not read, or denies a step, or sets other text aside."""
         own, is_given = terms(text), claim.status == "given"
+        # A brief tells a story, so one word in common with a conclusion makes no exception.
+        is_brief = (
+            is_given and getattr(self._history.sources.get(claim.id), "kind", "") == "problem"
+        )
         needs = {_sense(need.opposite()) for need in read if need.variables}
         is_open = is_given and needs.isdisjoint(map(_sense, self._stated))
         subjects = terms(" ".join(lit.args[0] for lit in read if lit.args))
@@ -145,7 +149,8 @@ class Doubts:
             is_named = claim.id in self._used or _is_named(literal.args[0], text)
             is_general = bool(not read or needs or is_near & subjects)
             is_ruled = is_open and is_general and literal in self._concluded
-            if is_given and is_near and not read and (is_named or is_ruled or literal.comparison):
+            is_touched = is_named or (is_ruled and not is_brief) or literal.comparison
+            if is_given and is_near and not read and is_touched:
                 return True
             denials = [_said(literal.opposite())] * is_named + [_said(anyone.opposite())] * is_ruled
             denials += [f"{_said(anyone)} only on a condition"] * (is_ruled and not anyone.negated)
