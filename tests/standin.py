@@ -113,13 +113,17 @@ def calling(*calls):
 def example(schema, root, name="text"):
     if "$ref" in schema:
         return example(root["$defs"][schema["$ref"].split("/")[-1]], root)
+    if "anyOf" in schema:
+        return example(schema["anyOf"][0], root, name)
     if "enum" in schema:
         return schema["enum"][0]
     if schema["type"] == "object":
         return {key: example(value, root, key) for key, value in schema["properties"].items()}
     if schema["type"] == "array":
         return [example(schema["items"], root) for _ in range(schema.get("minItems", 0))]
-    return 40 if schema["type"] == "integer" else f"some {name.lower().replace('_', ' ')}"
+    return {"integer": 40, "boolean": True}.get(
+        str(schema["type"])
+    ) or f"some {name.lower().replace('_', ' ')}"
 
 
 def agreeing(source):

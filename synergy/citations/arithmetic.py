@@ -12,6 +12,8 @@ _FEW = 4
 """Arithmetic on more figures than this gives almost any number."""
 _SCALES = {10**n for n in range(2, 7)}
 """As in "8 in every 1,000"."""
+_POWERS = (10**3, 10**6, 10**9)
+CALCULATED = "calculated: "
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) ->
     names = {n.value for source in cited for n in _numbers(f"{source.query} {source.source}")}
     stated = [figure for figure in figures(sentence) if not figure.spelled]
     quoted = [f for f in stated if any(is_rounded(f, v) for g in given for v in _forms(g, f))]
+    sums = [n for s in cited if s.source.startswith(CALCULATED) for n in _numbers(s.text)]
+    quoted += (f for f in stated if f not in quoted and _is_in_larger_units(f, sums))
     named = [f for f in stated if f in known or (not f.unit and f.value in names)]
     operands = [[abs(float(f.value)) for f in quoted]]
     scales = [f for f in stated if not f.unit and f.value in _SCALES]
@@ -36,6 +40,12 @@ def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) ->
     results += odds * all(not figure.unit for figure in stated if figure not in quoted)
     rest = (figure for figure in stated if figure not in (*quoted, *named, *scales))
     return [f for f in rest if not any(is_rounded(f, value) for value in results)]
+
+
+def _is_in_larger_units(figure: Figure, sums: Sequence[_Given]) -> bool:
+    """A sum on "$210 million" and "$44 million" is written 210 - 44."""
+    has_a_scale = figure.text[-1].isalpha()
+    return has_a_scale and any(is_rounded(figure, s.value * n) for s in sums for n in _POWERS)
 
 
 def worked_out(figure: Figure, given: Sequence[Figure]) -> str | None:
@@ -61,6 +71,7 @@ def has_figure_from(expression: str, sources: Iterable[Source]) -> bool:
     """Whether a sum starts from something that a source gives. A note's examples are no data."""
     given = [number for s in sources if s.kind != "note" for number in _numbers(s.text)]
     forms = {round(v, 9) for g in given for v in (g.value, g.value / 100, g.value * 100)}
+    forms |= {round(g.value / n, 9) for g in given for n in _POWERS if g.value >= n}
     return any(round(number.value, 9) in forms for number in _numbers(expression))
 
 

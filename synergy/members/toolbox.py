@@ -10,7 +10,7 @@ from synergy.analysis import playbook
 from synergy.analysis.estimates import units_for_mean, units_for_share
 from synergy.analysis.kit import explore, joins, themes
 from synergy.analysis.kit.goal import Goal
-from synergy.citations.arithmetic import has_figure_from
+from synergy.citations.arithmetic import CALCULATED, has_figure_from
 from synergy.desk import Desk
 from synergy.errors import InputError, ToolError
 from synergy.journal.events import ToolFinished
@@ -24,6 +24,7 @@ from synergy.tools.functions import function_tool
 
 _PASSAGES = 6
 _FINDINGS = 14
+_SUMS = 40
 
 
 def shown(sources: Iterable[Source]) -> str:
@@ -195,13 +196,20 @@ class Toolbox:
         return self._as_source(Source.of("tool", "sample size", text))
 
     async def calculate(self, expression: str) -> str:
-        """Work out arithmetic on figures from your sources: + - * / **, sqrt, log, exp, p_of_z."""
+        """Work out arithmetic on figures from your sources: + - * / **, sqrt, log, exp, p_of_z.
+        Put ; between several sums."""
+        sums = [one.strip() for one in expression.split(";") if one.strip()]
+        if not 0 < len(sums) <= _SUMS:
+            raise ToolError(f"Give from 1 to {_SUMS} sums.")
+        return "\n".join(map(self._calculated, sums))
+
+    def _calculated(self, expression: str) -> str:
         value = results.written(results.calculate(expression))
         if not has_figure_from(expression, self.desk.shown()):
             return (
                 f"{value}. No source gives any of these figures, so it cannot be cited as a fact."
             )
-        return self._as_source(Source.of("tool", f"calculated: {expression}", value))
+        return self._as_source(Source.of("tool", CALCULATED + expression, value))
 
     async def ask(self, question: str) -> str:
         """Ask what the team's record and memory hold, or what follows from the rules."""

@@ -377,7 +377,7 @@ def test_a_small_model_shows_the_path_in_facts(server, write, monkeypatch):
     }
     facts = write("f.txt", "\n".join(server.logic))
     answer = synergy.ask("Who trains the person who maintains Heron?", facts=facts)
-    assert answer.answer == "The graph holds this: Adam maintains Heron. Ines trains Adam."
+    assert answer.answer == "The graph holds this: “Adam maintains Heron.” “Ines trains Adam.”"
 
 
 @pytest.fixture

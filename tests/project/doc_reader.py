@@ -6,6 +6,7 @@ An example in an unknown language, or a shell line with an unknown program, fail
 import io
 import re
 import shlex
+import shutil
 import subprocess
 import tomllib
 from contextlib import redirect_stdout
@@ -95,6 +96,8 @@ class Reader:
     def follow(self):
         for name, text in _FILES.items():
             self._write(name, text)
+        if "examples/" in "".join(text for _, text in self.unread):
+            shutil.copytree(ROOT / "examples", "examples", dirs_exist_ok=True)
         rows = exact({"old": (400, 4000), "new": (520, 4000)})
         save(rows, "results.csv")
         save([{k.replace("arm", "flow"): v for k, v in r.items()} for r in rows], "checkout.csv")
@@ -135,8 +138,11 @@ class Reader:
         file = self._write(self.scenario_file, yaml.safe_dump(base | fields | {"roles": roles}))
         team = synergy.load_team(file)
         if not any({"url", "find", "address"} & role.keys() for role in roles.values()):
-            self.results.append(result := team.start().wait())
-            assert result.status in ("finished", "waiting") and result.notes == ()
+            inputs = {name: value or "lamps" for name, value in team.scenario.inputs.items()}
+            self.results.append(result := team.start(inputs=inputs).wait())
+            assert result.status in ("finished", "waiting") and result.notes == (), (
+                result.stop_reason
+            )
 
     def _console(self, text):
         """A command after `$`, and what it prints."""

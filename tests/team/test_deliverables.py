@@ -240,3 +240,16 @@ def test_the_other_examples_run(server, name, inputs, files):
     result = synergy.load_team(EXAMPLES / name).start(inputs=inputs).wait()
     assert result.status == "finished" and [file.name for file in result.output_files] == files
     assert all(value in "".join(call.text for call in server.calls) for value in inputs.values())
+
+
+def test_several_sums_on_figures_in_millions_back_what_is_said_of_them(server):
+    def script(call):
+        if call.shape == "prose" and not call.results:
+            return calling(("calculate", {"expression": "210 - 44; 210 / 44"}))
+        return "Net debt is $166 million. Debt is 4.77 times cash." if call.tools else None
+
+    server.script = script
+    made = team({"goal": "Weigh it."}, problem="Debt is $210 million. Cash is $44 million.")
+    claims = made.start().wait().output_claims
+    assert [claim.unsourced for claim in claims] == [(), ()]
+    assert server.calls[1].results[0].count("[S") == 2

@@ -60,7 +60,8 @@ class Answers:
             head = "The sources contradict each other."
         elif disputed and path.asked:
             head += f" In dispute: {', '.join(disputed)}."
-        said = list(dict.fromkeys(step.text for step in steps if step.status != "derived"))
+        quoted = (step for step in steps if step.status != "derived" and (step.logic or step.claim))
+        said = list(dict.fromkeys(f"“{step.text}”" for step in quoted))
         spoken = " ".join(said) if len(said) <= _SPOKEN else f"The proof has {len(steps)} steps."
         cited = [self._network.sources.get(edge.relation.source) for edge in edges]
         claims = (history.claims[step.claim] for step in steps if step.claim)
