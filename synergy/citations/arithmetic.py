@@ -42,6 +42,15 @@ def unbacked(sentence: str, cited: Sequence[Source], known: Sequence[Figure]) ->
     return [f for f in rest if not any(is_rounded(f, value) for value in results)]
 
 
+def gives_a_figure_of(source: Source, sentence: str) -> bool:
+    """Whether it is a sum whose result the sentence states."""
+    sums = list(_numbers(source.text)) if source.source.startswith(CALCULATED) else []
+    return bool(sums) and any(
+        _is_in_larger_units(f, sums) or any(is_rounded(f, v) for s in sums for v in _forms(s, f))
+        for f in figures(sentence)
+    )
+
+
 def _is_in_larger_units(figure: Figure, sums: Sequence[_Given]) -> bool:
     """A sum on "$210 million" and "$44 million" is written 210 - 44."""
     has_a_scale = figure.text[-1].isalpha()

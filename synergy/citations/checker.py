@@ -37,7 +37,7 @@ class Checker:
     """Some sources, made ready for many claims."""
 
     def __init__(self, sources: Iterable[Source], cells: Cells | None = None) -> None:
-        sources = [source for source in sources if source.kind != "note"]
+        self.sources = sources = [source for source in sources if source.kind != "note"]
         self._lines = Lines(s for s in sources if s.kind != "hypothesis")
         self._documents = [s for s in sources if s.kind == "document"]
         self._targets = Lines(s for s in sources if s.kind == "hypothesis")

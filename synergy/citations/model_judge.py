@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from langchain_core.messages import HumanMessage
 
-from synergy.citations.arithmetic import unbacked
+from synergy.citations.arithmetic import gives_a_figure_of, unbacked
 from synergy.citations.checker import Checker
 from synergy.citations.judgement import Judgement, Quote
 from synergy.errors import BadReplyError
@@ -89,9 +89,10 @@ async def judged(
 
 
 def nearest(claim: str, checker: Checker) -> list[Source]:
-    """As many as fit, and one at least."""
+    """As many as fit, and one at least. A sum has no words to be found by, so those come first."""
     found, tokens = list[Source](), 0
-    for source in checker.nearest(claim, _MOST_SOURCES):
+    sums = (s for s in checker.sources if gives_a_figure_of(s, claim))
+    for source in dict.fromkeys([*sums, *checker.nearest(claim, _MOST_SOURCES)]):
         if (tokens := tokens + estimate_tokens(source.text)) <= _SOURCE_TOKENS or not found:
             found.append(source)
     return found

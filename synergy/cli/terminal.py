@@ -171,8 +171,13 @@ def show_result(result: RunResult) -> None:
 
         say("", err=True)
         say(as_text(result.model_dump(mode="json", include={"output"})["output"]))
-        for claim in (claim for claim in result.output_claims if claim.reason):
-            say(f"{claim.text} {claim.reason}", label="Not backed:", fg="yellow", err=True)
+        doubted = [claim for claim in result.output_claims if claim.reason or claim.unsourced]
+        doubted.sort(key=lambda claim: (claim.status != "contradicted", not claim.unsourced))
+        for claim in doubted[:5]:
+            why = claim.reason or f"No source gives {' or '.join(claim.unsourced)}."
+            say(f"{claim.text} {why}", label="Not backed:", fg="yellow", err=True)
+        if doubted[5:]:
+            say(f"{len(doubted) - 5} more are not backed. The report has them.", err=True)
     else:
         show_memo(result.memo)
     say(

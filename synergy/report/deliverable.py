@@ -64,8 +64,8 @@ def add_to(memo: Draft, history: History) -> None:
         doubted = [claim for claim in claims if claim.fails or claim.id in history.withdrawn]
         kinds = Counter(claim.status != "assumed" for claim in claims if claim not in doubted)
         tally = (
-            f"Of its statements, sources support {kinds[True]}, {kinds[False]} are judgements or "
-            f"plans, and {len(doubted)} are not backed."
+            f"Statements that sources support: {kinds[True]}. Judgements or plans: {kinds[False]}. "
+            f"Not backed: {len(doubted)}."
         )
         points = [[claim, *[line(claim.reason)] * bool(claim.reason)] for claim in doubted]
         memo.sections.append(Question("The check", [line(tally)], points[:_DOUBTS]))

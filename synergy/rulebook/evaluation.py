@@ -4,6 +4,7 @@ There may always be more things of a kind than are named. One unnamed thing stan
 `some`, `every`, `count` and `sum`, so that nothing is concluded from a list that may be partial.
 """
 
+import math
 import operator
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -49,6 +50,7 @@ class Evaluator(ABC):
         self.others: list[tuple[Over, Binding, int]] = []
         """Each quantifier, and the node that says that it has an unnamed case."""
         self._unnamed_meets: dict[object, Truth] = {}
+        self._years: dict[Sum, Sum] = {}
         self._shifts: dict[Sum, tuple[Unit, Sum, Sum]] = {}
 
     @abstractmethod
@@ -186,6 +188,8 @@ class Evaluator(ABC):
     def test(self, sign: str, left: Case, right: Case, of: Unit | None) -> int:
         one, other = left.value, right.value
         if isinstance(one, Sum) and isinstance(other, Sum):
+            if one in self._years and not other.parts:
+                return self._in_year(sign, self._years[one], other.number)
             if other in self._shifts and (span := self._span(other, one)):
                 return self.unknowns.test(sign, *span)
             if one in self._shifts and (span := self._span(one, other)):
@@ -217,6 +221,8 @@ class Evaluator(ABC):
             return [Case(YES, Sum(Fraction(result)))]
         key = f"{sign}{[(v.number, [([u.key for u in p], n) for p, n in v.parts]) for v in values]}"
         opaque = self._opaque(key, formula, binding, values)
+        if sign == "year":
+            self._years[opaque] = values[0]
         if sign in SHIFTS and not values[1].parts:
             self._shifts[opaque] = (SHIFTS[sign], values[0], values[1])
         if ends := sign in FUNCTIONS and FUNCTIONS[sign].ends:
@@ -225,6 +231,21 @@ class Evaluator(ABC):
                     self.unknowns.test(test, opaque - Sum(Fraction(end)), of)
                 )
         return [Case(YES, opaque)]
+
+    def _in_year(self, sign: str, date: Sum, year: Fraction) -> int:
+        """As bounds on the date itself, so that "born in 1990" settles "born before 1995-03-01"."""
+
+        def reaches(number: int) -> int:
+            start = FUNCTIONS["date"].compute(
+                Fraction(min(max(number, 1), 9999)), *[Fraction(1)] * 2
+            )
+            return self.unknowns.test(">=", date - Sum(Fraction(start)), DATE)
+
+        at_least, above = reaches(math.ceil(year)), reaches(math.floor(year) + 1)
+        same = self.circuit.all([at_least, -above])
+        return {">=": at_least, ">": above, "<": -at_least, "<=": -above, "=": same}.get(
+            sign, -same
+        )
 
     def _span(self, shifted: Sum, end: Sum) -> tuple[Sum, Unit] | None:
         """How far `end` lies past a date plus so many months or business days.

@@ -13,7 +13,6 @@ from synergy.rulebook.words import listed, reading, sentence, unit_of
 from synergy.rulebook.written import Passage, Rule
 
 _CHOICES = 3
-_PASSED_OVER = "It does not follow from this that "
 
 
 class Proof:
@@ -27,6 +26,8 @@ class Proof:
         self.quoted: dict[int, Passage] = {}
         """By their places among the steps."""
         self.used: list[Instance] = []
+        self._grounds: dict[str, str] = {}
+        """For each step that passes over a rule, why."""
         self._applied: dict[int, list[int]] = {}
         self._places: dict[object, tuple[int, ...]] = {}
 
@@ -57,9 +58,10 @@ class Proof:
         last = self.steps[-1] if self.steps and not self.ends_in_a_quote else ProofStep(text="")
         if last.text.startswith("So "):
             return sentence(last.text.removeprefix("So "))
-        reasons = [self.steps[n].text for n in last.premises if n not in self.quoted]
-        reasons = [reason.replace(_PASSED_OVER, "It does not follow that ") for reason in reasons]
-        return " ".join([sentence(said), *reasons[-2:]])
+        said_before = [self.steps[n].text for n in last.premises if n not in self.quoted]
+        if grounds := [self._grounds[text] for text in said_before if self._grounds.get(text)]:
+            return sentence(f"{said}, as {listed(list(dict.fromkeys(grounds))[-_CHOICES:])}")
+        return " ".join([sentence(said), *said_before[-2:]])
 
     def deciding(self) -> list[str]:
         """The passages that the last step applies."""
@@ -111,7 +113,9 @@ class Proof:
             return ""
         said, is_computed = self._grounding.words(binding)(clause.conclusion), False
         if instance.applies == NO:
-            return f"{_PASSED_OVER}{said}{self.reasons(instance.why)}"
+            text = f"It does not follow from this that {said}{(why := self.reasons(instance.why))}"
+            self._grounds[sentence(text)] = why.removeprefix(", as ")
+            return text
         if instance.applies != YES and instance not in self._certain:
             return ""
         match clause.conclusion:

@@ -145,6 +145,8 @@ DOOR = ["a(X) -> may enter(X); otherwise must not enter(X)", ("b(X) -> must not 
         ("end(x) < start(x) + 6 months", ["start(x) + 3 months >= end(x)"], "true"),
         ("end(x) < start(x) + 3 months", ["end(x) <= start(x) + 3 months"], "unknown"),
         ("month(start(x)) < 13", [], "true"),
+        ("start(x) < 1995-03-01", ["year(start(x)) = 1990"], "true"),
+        ("start(x) < 1995-03-01", ["year(start(x)) = 1995"], "unknown"),
     ],
 )  # fmt: skip
 def test_what_follows(query, rules, expected):
