@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from synergy.api.rulebooks import PolicyCheck, check_policy
     from synergy.api.run import Run, list_runs, open_run
     from synergy.api.team import Team, build_team, load_team
+    from synergy.batches.results import BatchResult, BatchRow
     from synergy.comparison.results import Comparison
     from synergy.comparison.tasks import Task
     from synergy.journal.events import Event
@@ -34,6 +35,8 @@ __all__ = [
     "Assignment",
     "AsyncDesk",
     "Audit",
+    "BatchResult",
+    "BatchRow",
     "Chat",
     "Comparison",
     "Contribution",
@@ -86,6 +89,7 @@ _HOMES = {
     "api.rulebooks": ("PolicyCheck", "check_policy"),
     "api.run": ("Run", "list_runs", "open_run"),
     "api.team": ("Team", "build_team", "load_team"),
+    "batches.results": ("BatchResult", "BatchRow"),
     "comparison.results": ("Comparison",),
     "comparison.tasks": ("Task",),
     "journal.events": ("Event",),

@@ -3,7 +3,7 @@
 import shutil
 from contextlib import closing, suppress
 
-from synergy.api.ownership import folder_of, read_history, uploads_folder
+from synergy.api.ownership import batch_folder, batch_of, folder_of, read_history, uploads_folder
 from synergy.errors import DamagedError
 from synergy.journal.opening import open_journal
 from synergy.knowledge.entities.kept import Kept
@@ -29,4 +29,6 @@ def forget(id: str, settings: Settings) -> None:
             lease.queue(None)  # Its worker may have died before it let go.
             sending.discard(id, settings)
         shutil.rmtree(folder_of(id, settings), ignore_errors=True)
+        if batch := batch_of(id):  # Its table holds this row.
+            shutil.rmtree(batch_folder(batch, settings), ignore_errors=True)
         journal.erase(id)

@@ -30,6 +30,19 @@ def checked_id(id: str) -> str:
     return id
 
 
+def row_id(batch: str, digest: str) -> str:
+    return f"{batch}.row-{digest}"
+
+
+def batch_of(id: str) -> str | None:
+    """The batch that this run is a row of."""
+    return found[1] if (found := re.fullmatch(r"([a-z0-9._-]+)\.row-[0-9a-f]{16}", id)) else None
+
+
+def batch_folder(id: str, settings: Settings) -> Path:
+    return settings.home / "batches" / id
+
+
 def uploads_folder(id: str, settings: Settings) -> Path:
     """For files that were sent for this run alone. They are forgotten with it."""
     return folder_of(checked_id(id), settings) / "uploads"

@@ -15,7 +15,7 @@ from typing import Any
 from synergy import network
 from synergy.api import many
 from synergy.api.blocking import finish, in_background
-from synergy.api.ownership import checked_id, folder_of, owned, read_history
+from synergy.api.ownership import batch_of, checked_id, folder_of, owned, read_history
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -32,7 +32,8 @@ def create(id: str, settings: Settings, started: ev.Started, *later: Entry) -> "
     first = Entry("started", time.time(), started.model_copy(update={"uid": secrets.token_hex(8)}))
     with journal.lease(checked_id(id)) as lease:
         # Ids name folders, and some file systems ignore case.
-        if id.lower() in map(str.lower, journal.runs()):
+        # A row's id has one spelling, so a batch need not list all runs for each row.
+        if journal.first(id) if batch_of(id) else id.lower() in map(str.lower, journal.runs()):
             raise ConflictError(f"There is already a run {id}. Resume it, or choose another id.")
         lease.append(first, *later)
     return Run(id, settings)

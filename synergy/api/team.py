@@ -1,10 +1,11 @@
 """Loading or building a team, and starting its runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from synergy.api import many
 from synergy.api.analysis import check_design, read_design
@@ -20,6 +21,9 @@ from synergy.scenario.facts import FactSplitter, programs_in
 from synergy.scenario.loading import build_scenario, load_scenario
 from synergy.scenario.start import first_event
 from synergy.settings import Settings
+
+if TYPE_CHECKING:
+    from synergy.batches.results import BatchResult
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,61 @@ class Team:
         )
         check_design(started, self.settings)
         return Run(create(id, self.settings, started).id, self.settings, self._objects)
+
+    def batch(
+        self,
+        rows: str | Path | Iterable[Mapping[str, object]],
+        *,
+        inputs: Mapping[str, object] | None = None,
+        out: str | Path | None = None,
+        concurrency: int | None = None,
+        progress: bool = True,
+        docs: Sequence[str | Path] = (),
+        facts: Sequence[str | Path] = (),
+        max_turns: int | None = None,
+        max_tokens: int | None = None,
+        max_seconds: float | None = None,
+        id: str | None = None,
+    ) -> "BatchResult":
+        """Run the team on each row. The same call again does only what is left or has changed.
+
+        Args:
+            rows: A CSV or JSONL file, or dicts. The columns are the scenario's inputs, in any case
+                or spacing. Others are carried through to the table.
+            inputs: Values for all rows.
+            out: The .csv or .jsonl file for the table. None means one in the workspace.
+            concurrency: The most rows at once. None means 4, or 1 on a local model, for each
+                worker if there are any.
+            progress: Whether to show a bar on stderr.
+            docs: Files and folders of documents and tables, for every row.
+            facts: Files of facts and rules, for every row.
+            max_turns: The limit on each row's contributions. None means the scenario's.
+            max_tokens: The limit on each row's tokens. None means the scenario's.
+            max_seconds: The limit on each row's working time. None means the scenario's.
+            id: A name for the batch. Under a new one, every row is run afresh.
+        """
+        from synergy.api.batches import Batch, Setup
+
+        limits: dict[str, Any] = {
+            "max_turns": max_turns,
+            "max_tokens": max_tokens,
+            "max_seconds": max_seconds,
+        }
+        shared = {name: v for name, v in (inputs or {}).items() if v is not None}
+        sample = first_event(
+            self.scenario,
+            self.settings,
+            part_for(FactSplitter, self.settings),
+            run="",
+            inputs=dict.fromkeys(self.scenario.input_places, "x") | shared,
+            docs=many(docs),
+            facts=many(facts),
+            limits=Limits(**{name.removeprefix("max_"): most for name, most in limits.items()}),
+        )
+        check_design(sample, self.settings)
+        start = partial(self.start, docs=docs, facts=facts, **limits)
+        setup = Setup(self.scenario, self.settings, self._objects, shared, limits, sample, start)
+        return Batch(rows, setup, id, out).run(concurrency, progress)
 
     def open_run(self, id: str) -> Run:
         """A stored run, with this team's objects for the parts that were given in Python.

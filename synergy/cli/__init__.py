@@ -7,7 +7,18 @@ import sys
 import click
 
 from synergy import tracing
-from synergy.cli import audit, chat, comparisons, documents, kb, network, runs, servers, setup
+from synergy.cli import (
+    audit,
+    batches,
+    chat,
+    comparisons,
+    documents,
+    kb,
+    network,
+    runs,
+    servers,
+    setup,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -22,6 +33,7 @@ def synergy(debug: bool) -> None:
 
 for _command in (
     *runs.COMMANDS,
+    batches.batch,
     audit.audit,
     chat.chat,
     comparisons.compare,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+from collections import Counter
 from contextlib import closing, redirect_stdout, suppress
 from typing import Any
 
@@ -127,11 +128,18 @@ def show(id: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--batch", metavar="ID", help="List the runs of this batch.")
 @guarded
-def runs(as_json: bool) -> None:
-    """List the runs in the workspace."""
-    results, unreadable = [], []
-    for listed in synergy.list_runs():
+def runs(batch: str | None, as_json: bool) -> None:
+    """List the runs in the workspace. A batch takes one line."""
+    from synergy.api.ownership import batch_of
+
+    results, unreadable, everything = [], [], synergy.list_runs()
+    batches = Counter(filter(None, (batch_of(run.id) for run in everything)))
+    if batch and (batch := batch.lower()) not in batches:
+        raise synergy.InputError(f"There is no batch {batch}. `synergy runs` lists them.")
+    batches = Counter() if batch else batches
+    for listed in (run for run in everything if batch_of(run.id) == (batch or None)):
         try:
             results.append(listed.result())
         except DamagedError as error:
@@ -140,9 +148,14 @@ def runs(as_json: bool) -> None:
     if as_json:
         keys = {"id", "title", "status", "stop_reason", "choice", "report", "usage"}
         rows = [result.model_dump(mode="json", include=keys) for result in results]
-        return print_json({"runs": rows, "unreadable": unreadable})
-    width = max((len(result.id) for result in results), default=0)
+        folded = [{"id": id, "runs": count} for id, count in batches.items()]
+        return print_json({"runs": rows, "batches": folded, "unreadable": unreadable})
+    width = max(map(len, [*batches, *(result.id for result in results)]), default=0)
     lines = [f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {r.title}" for r in results]
+    lines += [
+        f"{id:{width}}  batch     {count:3} runs   `synergy runs --batch {id}` lists them"
+        for id, count in batches.items()
+    ]
     say("\n".join(lines) or "No runs yet.")
 
 
@@ -162,10 +175,16 @@ def report(id: str, as_json: bool) -> None:
 @click.argument("target", metavar="ID|PATH")
 @guarded
 def forget(target: str, as_json: bool) -> None:
-    """Remove a run, or ingested documents, for good."""
-    if runs := [run for run in synergy.list_runs() if run.id == target]:
-        runs[0].forget()
-        print_json({"id": target}) if as_json else say(f"Run {target} is removed.")
+    """Remove a run, a batch, or ingested documents, for good."""
+    from synergy.api.ownership import batch_of
+
+    everything = synergy.list_runs()
+    named = [run for run in everything if run.id == target]
+    if runs := named or [run for run in everything if batch_of(run.id) == target.lower()]:
+        for run in runs:
+            run.forget()
+        kind = "Run" if named else "Batch"
+        print_json({"id": target}) if as_json else say(f"{kind} {target} is removed.")
         return
     files = synergy.forget_documents(target)
     if as_json:

@@ -1,10 +1,6 @@
 """A comparison's files: JSON, two CSVs and one self-contained page with its plots."""
 
-import csv
-import io
 import math
-import re
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,12 +9,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from synergy.comparison import tables
 from synergy.comparison.results import NO_DIFFERENCE, Comparison, Pair, Scores, SystemResult
 from synergy.files import write_text
+from synergy.text.spreadsheets import as_csv
 
 _PERCENTS = {n / 4: f"{25 * n}%" for n in range(5)}
 _LINE = 0.06
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-# A spreadsheet set to another separator splits cells there, whatever the quotes.
-_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Plot:
 def write_files(comparison: Comparison) -> None:
     write_text(comparison.json_file, comparison.model_dump_json(indent=2) + "\n")
     systems = (_flat(name, result) for name, result in comparison.systems.items())
-    write_text(comparison.csv_file, _csv(systems))
+    write_text(comparison.csv_file, as_csv(systems))
     answers = (
         {"id": item.id, "system": name, "question": item.question, "expected": item.answer}
         | outcome.model_dump(exclude={"sources"})
@@ -52,7 +46,7 @@ def write_files(comparison: Comparison) -> None:
         for item in comparison.items
         for name, outcome in item.systems.items()
     )
-    write_text(comparison.items_csv_file, _csv(answers))
+    write_text(comparison.items_csv_file, as_csv(answers))
     page = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         undefined=StrictUndefined,
@@ -79,22 +73,6 @@ def _flat(name: str, result: SystemResult) -> dict[str, object]:
     return row | (
         result.scores.model_dump() if result.scores else dict.fromkeys(Scores.model_fields)
     )
-
-
-def _csv(rows: Iterable[Mapping[str, object]]) -> str:
-    """With a byte order mark, without which Excel misreads UTF-8."""
-    cells = [{name: _inert(value) for name, value in row.items()} for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(cells[0]))
-    writer.writeheader()
-    writer.writerows(cells)
-    return "\ufeff" + text.getvalue()
-
-
-def _inert(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return "'" * bool(_FORMULA.match(value)) + _INNER_FORMULA.sub("'", value)
 
 
 def _against_tokens(comparison: Comparison) -> Plot:

@@ -50,6 +50,11 @@ class ClaimGraph:
         for store in self._stores:
             store.engine.close()
 
+    def publish(self) -> None:
+        """Bring a server up to date. The embedded store is filled only once it is asked."""
+        if self._server:
+            self.catch_up()
+
     def catch_up(self) -> None:
         history = self._history
         claims = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]

@@ -61,7 +61,7 @@ async def take_in(run: RunContext) -> None:
         desk = run.boss_desk()
         await knowledge.take_in(replies, desk.model, desk.translations)
         _find_conflicts([claim for claims in replies for claim in claims], history)
-    knowledge.graph.catch_up()
+    knowledge.graph.publish()
     if fresh:
         history.record(ev.TakenIn(turn=fresh[-1][1].turn))
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -84,11 +85,18 @@ def _faults(root: _Schema, schema: object, value: object) -> list[Any]:
     faults = []
     with suppress(Exception):
         kind = validator_for(root, Draft202012Validator)
-        kind.check_schema(root)
+        _check_schema(json.dumps(root))
         # Without a registry of its own, jsonschema downloads whatever a $ref names.
         for fault in kind(root, registry=Registry()).evolve(schema=schema).iter_errors(value):
             faults.append(fault)
     return faults
+
+
+@lru_cache(maxsize=256)
+def _check_schema(written: str) -> None:
+    """It takes many times as long as checking a value."""
+    schema = json.loads(written)
+    validator_for(schema, Draft202012Validator).check_schema(schema)
 
 
 class _Form(NamedTuple):

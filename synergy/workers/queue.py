@@ -45,9 +45,14 @@ def workers(settings: Settings) -> list[str]:
     return [n.removeprefix(WORKER) for n in leases(shared_database(settings)).holders(WORKER)]
 
 
+def current_workers(settings: Settings) -> list[str]:
+    """Those that take this version's jobs."""
+    return leases(shared_database(settings)).holders(CURRENT)
+
+
 def outdated_workers(settings: Settings) -> list[str]:
     """Those of `workers` that take no job of this version."""
-    alive, current = workers(settings), leases(shared_database(settings)).holders(CURRENT)
+    alive, current = workers(settings), current_workers(settings)
     return [name for name in alive if CURRENT + name not in current]
 
 
@@ -57,7 +62,7 @@ def adopt_older_jobs(settings: Settings) -> None:
 
 
 def warn_if_unattended(settings: Settings) -> None:
-    if not leases(shared_database(settings)).holders(CURRENT):
+    if not current_workers(settings):
         which = "of this version " if workers(settings) else ""
         print(f"No worker {which}is running. This waits for `synergy worker`.", file=sys.stderr)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -23,27 +24,63 @@ _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # As copied from a 
 
 
 def read(path: Path) -> Document:
-    text = read_verbatim(path, MOST_BYTES)
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return parse(text, path)[0]
+    return parse(_text(path), path)[0]
 
 
 def parse(text: str, path: Path) -> tuple[Document, str]:
     """With its delimiter."""
+    text, declared = _unwrapped(text)
+    if not declared and _is_prose(_first_lines(text)):
+        return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),)), ""
+    origin = _origin(text, path, declared)
+    return read_grid(_rows(text, origin, clean), origin), origin.delimiter
+
+
+def as_written(path: Path, known: Callable[[list[str]], int]) -> tuple[list[Row], Origin]:
+    """Every row, with its cells untyped and their line breaks kept.
+
+    `known` counts the expected names among some cells. The line with most gives the delimiter.
+    """
+    text, delimiter = _unwrapped(_text(path))
+    splits = [
+        (cells, by)
+        for by in ("\t" if path.suffix.lower() == ".tsv" else ",") + _DELIMITERS
+        for line in _first_lines(text)[:30]
+        for cells in csv.reader([line], delimiter=by, skipinitialspace=True)
+        if known(cells)
+    ]
+    if splits and not delimiter:
+        delimiter = max(splits, key=lambda split: (known(split[0]), len(split[0])))[1]
+    origin = _origin(text, path, delimiter)
+    return _rows(text, origin, str.strip), origin
+
+
+def _text(path: Path) -> str:
+    text = read_verbatim(path, MOST_BYTES)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unwrapped(text: str) -> tuple[str, str]:
+    """With the delimiter that it declares, if any."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
-    if declared := _DECLARED.match(text):
-        delimiter, text = declared[1], text[declared.end() - 1 :]
-    else:
-        lines = [line for line in text[:200_000].split("\n")[:200] if line.strip()]
-        if _is_prose(lines):
-            return Document((Section(tuple(filter(None, map(clean, text.split("\n"))))),)), ""
+    declared = _DECLARED.match(text)
+    return (text[declared.end() - 1 :], declared[1]) if declared else (text, "")
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line for line in text[:200_000].split("\n")[:200] if line.strip()]
+
+
+def _origin(text: str, path: Path, delimiter: str) -> Origin:
+    if not delimiter:
+        lines = _first_lines(text)
         lines = [line for line in lines if not line.startswith("# ")] or lines
         delimiter = _delimiter(lines, "\t" if path.suffix.lower() == ".tsv" else ",")
     origin = Origin(path, place="line", delimiter=delimiter)
     origin.check_size(text.count(delimiter) + text.count("\n"))
-    return read_grid(_rows(text, origin), origin), delimiter
+    return origin
 
 
 def _is_prose(lines: list[str]) -> bool:
@@ -80,25 +117,25 @@ class _QuoteError(Exception):
     """Carries the line on which the broken record starts."""
 
 
-def _rows(text: str, origin: Origin) -> list[Row]:
+def _rows(text: str, origin: Origin, tidy: Callable[[str], str]) -> list[Row]:
     try:
-        return _split(text, origin)
+        return _split(text, origin, tidy)
     except _QuoteError:
         padding = rf'" +(?={re.escape(origin.delimiter)}|$)'
     try:
-        return _split(re.sub(padding, '"', text, flags=re.MULTILINE), origin)
+        return _split(re.sub(padding, '"', text, flags=re.MULTILINE), origin, tidy)
     except _QuoteError as error:
         # Many programs write TSV with no quoting, so that a quote is an ordinary character.
         lines = text.split("\n")
         if origin.delimiter == "\t" and len({s.count("\t") for s in lines if "\t" in s}) == 1:
-            return [Row(n, [clean(c) for c in s.split("\t")]) for n, s in enumerate(lines, 1)]
+            return [Row(n, [tidy(c) for c in s.split("\t")]) for n, s in enumerate(lines, 1)]
         raise InputError(
             f"Cannot read {origin.path}: a quote on line {error} is not closed at the end of its "
             'cell. Close it, and write a quote inside a quoted cell twice ("").'
         ) from None
 
 
-def _split(text: str, origin: Origin) -> list[Row]:
+def _split(text: str, origin: Origin, tidy: Callable[[str], str]) -> list[Row]:
     reader = csv.reader(
         io.StringIO(text), delimiter=origin.delimiter, skipinitialspace=True, strict=True
     )
@@ -107,7 +144,7 @@ def _split(text: str, origin: Origin) -> list[Row]:
     line = 1
     try:
         for record in reader:
-            cells: list[Raw] = [clean(cell) for cell in record]
+            cells: list[Raw] = [tidy(cell) for cell in record]
             rows.append(Row(line, cells, reader.line_num - line + 1))
             # A stray quote that a later one closes turns whole rows into a single cell.
             if reader.line_num > line and len(record) > 2:

@@ -159,7 +159,7 @@ def _headed(rows: Sequence[Row], start: int, origin: Origin) -> tuple[str, list[
             names = [(*name, f"({unit})") if unit else tuple(name) for name, unit in pairs]
             body = body[1:]
     if origin.delimiter:
-        _check_widths(max(rows[top:end], key=lambda row: len(row.cells)), body, origin)
+        check_widths(max(rows[top:end], key=lambda row: len(row.cells)), body, origin)
     return " ".join(row.text() for row in rows[:top]), names, body
 
 
@@ -195,7 +195,7 @@ def _footer(header: Row, body: list[Row]) -> list[Row]:
     return body[end:]
 
 
-def _check_widths(header: Row, body: Sequence[Row], origin: Origin) -> None:
+def check_widths(header: Row, body: Sequence[Row], origin: Origin) -> None:
     """In text, one delimiter too many or too few moves every later cell of its row."""
     width = len(header.cells)
     named = max(index for index, cell in enumerate(header.cells) if cell) + 1

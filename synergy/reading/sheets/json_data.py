@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,16 +17,32 @@ from synergy.reading.sheets.columns import Origin, make_sheet
 _SPACE = re.compile(r"\s*")
 
 Object = dict[str, object]
+Pairs = list[tuple[str, object]]
 
 
 def read(path: Path) -> Document:
     found = _Findings(path)
-    try:
-        values = list(found.parse(read_verbatim(path, MOST_BYTES)))
+    with explained(path):
+        values = list(values_in(read_verbatim(path, MOST_BYTES), found.joined))
         single = len(values) == 1 and not (
             path.suffix.lower() == ".jsonl" and isinstance(values[0], dict)
         )
         found.walk(values[0] if single else values, ())
+    return Document(tuple(found.sections), tuple(found.sheets), tuple(dict.fromkeys(found.notes)))
+
+
+def values_in(text: str, as_object: Callable[[Pairs], Object]) -> Iterator[object]:
+    """Each in turn, since files named .json often hold one on each line."""
+    decoder, position = json.JSONDecoder(object_pairs_hook=as_object, strict=False), 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        value, position = decoder.raw_decode(text, space.end())
+        yield value
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         raise InputError(
             f"Cannot read {path}: it is not valid JSON at line {error.lineno}, column "
@@ -33,7 +50,6 @@ def read(path: Path) -> Document:
         ) from error
     except RecursionError as error:
         raise InputError(f"Cannot read {path}: it is nested too deeply. Flatten it.") from error
-    return Document(tuple(found.sections), tuple(found.sheets), tuple(dict.fromkeys(found.notes)))
 
 
 @dataclass
@@ -43,21 +59,13 @@ class _Findings:
     sheets: list[Sheet] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def parse(self, text: str) -> Iterator[object]:
-        """Each value in turn, since files named .json often hold one on each line."""
-        decoder = json.JSONDecoder(object_pairs_hook=self._object, strict=False)
-        position = 0
-        while (space := _SPACE.match(text, position)) and space.end() < len(text):
-            value, position = decoder.raw_decode(text, space.end())
-            yield value
-
-    def _object(self, pairs: list[tuple[str, object]]) -> Object:
+    def joined(self, pairs: Pairs) -> Object:
         result: Object = {}
         for key, value in pairs:
             name = clean(key)
             if name in result:
                 Origin(self.path, notes=self.notes).note(f'"{name}" comes twice. Both are kept.')
-            result[_free(name, result)] = value
+            result[free(name, result)] = value
         return result
 
     def walk(self, value: object, keys: tuple[str, ...]) -> None:
@@ -87,10 +95,10 @@ class _Findings:
                 if children := _records(value):
                     link = f"{name or 'parent'} item"
                     inner.setdefault(key, []).extend(
-                        {_free(link, child): number, **child} for child in children
+                        {free(link, child): number, **child} for child in children
                     )
                 else:
-                    row[_free(key, row)] = _raw(value)
+                    row[free(key, row)] = _raw(value)
             rows.append(row)
         names = list(dict.fromkeys(key for row in rows for key in row))
         # A null or an empty list where other rows have an object or a table makes no column.
@@ -114,7 +122,7 @@ def _records(value: object) -> list[Object]:
     return [item for item in value if item]
 
 
-def _free(name: str, taken: dict[str, Raw] | Object) -> str:
+def free(name: str, taken: Container[str]) -> str:
     candidate, count = name, 1
     while candidate in taken:
         count += 1

@@ -42,4 +42,4 @@ async def write_memo(run: RunContext) -> None:
             history.note(f"The memo holds the members' own replies. {error}")
             written = MemoWritten(by=history.boss, verdict=run_memo.frame(history).verdict)
         history.record(written, "memo")
-    run.knowledge.graph.catch_up()
+    run.knowledge.graph.publish()
