@@ -70,7 +70,7 @@ def measure(rows: int, seconds: float, concurrency: int) -> dict[str, object]:
 
 
 def main() -> None:
-    rows, seconds, *levels = sys.argv[1:] or ("200", "0.5", "1", "8")
+    rows, seconds, *levels = sys.argv[1:] or ("200", "1", "1", "8")
     found: dict[str, Any] = {n: measure(int(rows), float(seconds), int(n)) for n in levels}
     ratio = found[levels[0]]["seconds"] / found[levels[-1]]["seconds"]
     print(json.dumps(found | {"ratio": round(ratio, 2)}, indent=2))

@@ -5,10 +5,12 @@ import re
 import sys
 import unicodedata
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from copy import deepcopy
 from functools import partial
 from itertools import islice
 from types import SimpleNamespace
 from typing import Annotated, Any, Protocol, TypeVar, get_type_hints
+from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
@@ -29,6 +31,10 @@ class Caller(Protocol):
     """Runs a tool's code: a guard, for a user's."""
 
     async def call(self, function: Callable[..., Any], *args: Any) -> Any: ...
+
+
+_METHODS: WeakKeyDictionary[Any, tuple[type[BaseModel], dict[str, Any]]] = WeakKeyDictionary()
+"""The arguments of each, since every turn binds the built-in tools to its own desk."""
 
 
 def side_effects(function: F) -> F:
@@ -78,7 +84,13 @@ def _from_function(function: Any) -> tuple[str, str, dict[str, Any], _Call]:
         code = inspect.unwrap(type(code).__call__)
     # What a partial has bound, such as a key, is not the model's to see or change.
     parameters = [p for p in _parameters(function, name) if p.name not in bound]
-    model = _model(name, parameters, getattr(code, "__globals__", {}))
+    method = getattr(function, "__func__", None) if inspect.isfunction(code) else None
+    if not (described := method and _METHODS.get(method)):
+        made = _model(name, parameters, getattr(code, "__globals__", {}))
+        described = made, made.model_json_schema()
+        if method:
+            _METHODS[method] = described
+    model, schema = described
 
     def call(arguments: dict[str, Any]) -> object:
         try:
@@ -89,7 +101,7 @@ def _from_function(function: Any) -> tuple[str, str, dict[str, Any], _Call]:
 
     own = getattr(function, "__dict__", {}).get("__doc__")
     about = own or inner.__doc__ or (inspect.isfunction(code) and code.__doc__) or ""
-    return name, about, model.model_json_schema(), call
+    return name, about, deepcopy(schema), call
 
 
 def _parameters(function: Callable[..., Any], name: str) -> list[inspect.Parameter]:
