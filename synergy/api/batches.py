@@ -21,8 +21,10 @@ from synergy.errors import ConflictError, DamagedError, InputError, SynergyError
 from synergy.files import explained
 from synergy.journal.events import Started
 from synergy.journal.opening import open_journal
+from synergy.journal.policies import Compiled
 from synergy.records.scenario import Scenario
 from synergy.retrieval.shelves import absolute, is_within
+from synergy.rulebook.shelf import Shelf
 from synergy.scenario.code import Objects
 from synergy.settings import Settings
 from synergy.workers import queue
@@ -77,6 +79,7 @@ class Batch:
         with self._owned():
             for place in range(len(self._rows)):
                 self._recall(place)
+            self._check_rulebooks()
             self._write()
             try:
                 finish(self._work(concurrency, progress))
@@ -106,6 +109,18 @@ class Batch:
                 self._rows[place] = self._rows[place]._with(run._typed())
         except DamagedError as error:
             self._fail(place, str(error))
+
+    def _check_rulebooks(self) -> None:
+        """The first rows write them, so no digest can hold them."""
+        settings = self._setup.settings
+        shelf = Shelf(settings.home)
+        runs = (row.run for row in self._rows if row.run and self._setup.sample.policies)
+        for entry in (entry for run in runs for entry in open_journal(settings).read(run)):
+            if isinstance(entry.event, Compiled) and (file := shelf.edited(entry.event, entry.at)):
+                raise ConflictError(
+                    f"{file} has changed since rows of {self.id} used it. "
+                    "To run all rows under it, give a new --id."
+                )
 
     async def _work(self, concurrency: int | None, progress: bool) -> None:
         setup, rows = self._setup, self._rows
@@ -153,9 +168,11 @@ class Batch:
             if self._rows[place].status != "failed":
                 self._fail(place, explained(error))
             had_failed |= isinstance(error, InputError)
-        if self._rows[place].status != "failed":
+        row = self._rows[place]
+        is_unanswered = row.status == "stopped" and not row.usage.calls  # As when a model hangs.
+        if row.status != "failed" and not is_unanswered:
             return True
-        self._last_error = self._rows[place].error
+        self._last_error = row.error
         return None if had_failed else False
 
     def _opened(self, place: int, on_workers: bool) -> Run:

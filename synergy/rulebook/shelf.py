@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from synergy.errors import BadReplyError, InputError, LogicError
 from synergy.files import read_text, write_text
-from synergy.journal.policies import Policy
+from synergy.journal.policies import Compiled, Policy
 from synergy.logic.translate import Translator
 from synergy.models.gateway import Gateway
 from synergy.records import content_id
@@ -74,15 +74,26 @@ class Shelf:
                 return Shelved(policy, reason=str(error))
             text = files.dumped(own.model_copy(update={"policy": policy.name}), Book(base + own))
             if not self._find(policy, base):  # Another process may have been quicker.
-                stem = re.sub(r"[\W_]+", "-", Path(policy.name).stem).strip("-")[:40]
-                write_text(self._folder / f"{stem}-{_key(policy, base)}{files.SUFFIX}", text)
+                name = f"{_stem(policy.name)}-{_key(policy, base)}{files.SUFFIX}"
+                write_text(self._folder / name, text)
         path = self._find(policy, base)
         return Shelved(policy, read_text(path) or "\n", path) if path else Shelved(policy)
+
+    def edited(self, copy: Compiled, at: float) -> Path | None:
+        """Its file, if that has been changed since a run took this copy."""
+        own = sorted(self._folder.glob(f"{_stem(copy.name)}-{'?' * 12}{files.SUFFIX}"))
+        if any(read_text(path).strip() == copy.rulebook.strip() for path in own):
+            return None
+        return next((path for path in own if path.stat().st_mtime > at), None)
 
     def _find(self, policy: Policy, base: Rulebook) -> Path | None:
         if not self._folder.is_dir():
             return None
         return min(self._folder.glob(f"*-{_key(policy, base)}{files.SUFFIX}"), default=None)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", Path(name).stem).strip("-")[:40]
 
 
 def _key(policy: Policy, base: Rulebook) -> str:

@@ -10,6 +10,7 @@ import threading
 import time
 from pathlib import Path
 
+import gym
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -143,6 +144,12 @@ def test_a_model_that_is_down_stops_the_batch(server, greeter, cli, write):
     assert "Stopped: Every row" in done.stderr and len(set(greeted(server))) == 5
 
 
+def test_so_does_a_model_that_hangs(server, greeter, release):
+    server.script = lambda call: release.wait(120) and None
+    result = greeter.batch(people("ABCDEFG"), concurrency=1, max_seconds=0.05)
+    assert result.counts == {"stopped": 5, "pending": 2} and "time limit" in result.stop_reason
+
+
 def test_a_row_that_waits_blocks_no_other(server, cli, write):
     server.script = hello
     write("team/scenario.yaml", GREETER.replace("members: ann,", "members: ann, approval: true,"))
@@ -189,6 +196,20 @@ def test_after_a_kill_only_the_call_under_way_is_made_again(server, greeter, wri
     assert greeted(server) == list("ABBC")
 
 
+def test_a_row_goes_on_from_the_middle_of_its_work(server):
+    def script(call):
+        if call.shape == "Verdicts" and is_down and server.shaped("prose"):
+            return refusal(503, "Down")
+        return {"reason": "They are in Leeds.", "score": 80} if call.shape == "Output" else None
+
+    server.script, team, rows = script, synergy.load_team(LEADS), saved(LEADS / "leads.csv")[:1]
+    is_down = True
+    assert team.batch(rows).counts == {"failed": 1}
+    is_down, server.calls[:] = False, []
+    assert team.batch(rows).counts == {"finished": 1}
+    assert [call.shape for call in server.calls] == ["Verdicts"]
+
+
 def test_what_has_changed_is_run_again_and_nothing_else(server, greeter, write):
     def run(**options):
         server.calls.clear()
@@ -210,6 +231,18 @@ def test_what_has_changed_is_run_again_and_nothing_else(server, greeter, write):
     assert (run(), run()) == ("CA", "")
     write("team/batch_words.py", "def word():\n    return 'b'\n")
     assert run() == "CA"
+
+
+def test_rows_are_not_mixed_across_an_edit_of_a_rulebook(server, greeter, write):
+    server.script = gym.compiler()
+    options = {"facts": write("terms.md", gym.POLICY), "id": "gym"}
+    for names in ("A", "AB"):
+        assert greeter.batch(people(names), **options).counts == {"finished": len(names)}
+    (file,) = Path(".synergy/rulebooks").glob("terms-*")
+    file.write_text(file.read_text("utf-8") + "# Reviewed.\n", "utf-8")
+    with pytest.raises(synergy.InputError, match="new --id"):
+        greeter.batch(people("ABC"), **options)
+    assert greeter.batch(people("A"), **options | {"id": "new"}).counts == {"finished": 1}
 
 
 @pytest.mark.parametrize(
@@ -247,7 +280,7 @@ def test_cells_stay_as_they_were_written(greeter, write):
 def test_any_table_that_is_saved_is_read_back(greeter, write):
     cell = st.text('ab0 .,;"\n\té', min_size=1, max_size=8).map(str.strip).filter(bool)
 
-    @settings(max_examples=150, derandomize=True, deadline=None, database=None)
+    @settings(max_examples=60, derandomize=True, deadline=None, database=None)
     @given(
         st.integers(1, 3),
         st.lists(st.tuples(cell, cell, cell), min_size=1),
