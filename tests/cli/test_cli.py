@@ -33,7 +33,7 @@ def test_runs_are_listed_reported_and_forgotten(cli, server):
     report.unlink()
     assert cli("report", "a").exit_code == 0 and report.exists()
     assert cli("forget", "a").exit_code == 0 and not report.exists()
-    assert json.loads(cli("runs", "--json").stdout) == {"runs": [], "unreadable": []}
+    assert json.loads(cli("runs", "--json").stdout) == {"runs": [], "batches": [], "unreadable": []}
 
 
 @pytest.mark.parametrize(
