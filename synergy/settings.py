@@ -3,11 +3,11 @@
 import io
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Literal, Self, cast
+from typing import Any, Literal, Self, TypeAlias, cast
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -18,6 +18,21 @@ from synergy.files import read_text
 
 ProfileName = Literal["small", "strong"]
 
+ChatModel: TypeAlias = Any
+"""A LangChain chat model. To name its class here would load LangChain for every command."""
+GIVEN = "python"
+"""In a model's name, the provider of such an object."""
+
+_PROVIDER_KEYS = (
+    *("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY", "OLLAMA_HOST"),
+    *("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN", "OPENAI_API_VERSION"),
+    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+    *("AWS_BEARER_TOKEN_BEDROCK", "AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"),
+)
+_PROVIDER_URLS = (
+    *("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "AZURE_OPENAI_ENDPOINT"),
+    *("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_ENDPOINT_URL"),
+)
 _POSTGRES = r"postgres(ql)?://([^@/\[\]]*@)?([\w.%-]*|\[[\da-f:]+\])(:\d+)?/[^@/?]+(\?.*)?"
 
 
@@ -27,7 +42,8 @@ class Settings:
 
     Args:
         home: The workspace's folder.
-        model: None means `local` for a new run, and the run's own model for a resumed one.
+        model: A name, or a LangChain chat model, which is then replaced here by a name for it.
+            None means `local` for a new run, and the run's own model for a resumed one.
         profile: None means `small` for a local model, and `strong` for any other.
         model_dir: Where converted models are kept.
         quant: The local model's quantisation: `Q4_0` or `Q8_0`.
@@ -44,9 +60,11 @@ class Settings:
         neo4j_database: None means the server's default.
         openai_base_url: The server for `openai:` models. None means OpenAI's.
         openai_api_key: The key for that server.
+        provider_env: The other providers' keys and addresses, by their variables' names.
         tavily_base_url: The server for web search. None means Tavily's.
         tavily_api_key: Turns on web search.
         otlp_endpoint: The whole URL that spans are posted to.
+        otlp_headers: Sent with them, as `name=value,name=value`.
         token: What `synergy serve` and `synergy host` ask of their clients.
         seed: The secret behind the agents' keys. None means the file `seed` in the workspace.
         registry: The registry's URL. None means the workspace's own.
@@ -60,7 +78,7 @@ class Settings:
     """
 
     home: Path = Path(".synergy")
-    model: str | None = None
+    model: str | ChatModel | None = None
     profile: ProfileName | None = None
     model_dir: Path = field(default_factory=lambda: user_cache_path("synergy"))
     quant: str = "Q4_0"
@@ -77,9 +95,11 @@ class Settings:
     neo4j_database: str | None = None
     openai_base_url: str | None = None
     openai_api_key: str | None = field(default=None, repr=False)
+    provider_env: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     tavily_base_url: str | None = None
     tavily_api_key: str | None = field(default=None, repr=False)
     otlp_endpoint: str | None = field(default=None, repr=False)
+    otlp_headers: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
     seed: str | None = field(default=None, repr=False)
     registry: str | None = None
@@ -94,8 +114,14 @@ class Settings:
     """On a worker, the folder of the library that came with the job."""
     _may_read: Callable[[Path], bool] | None = field(default=None, repr=False, compare=False)
     """For an MCP client, which of a folder's files are read."""
+    _chat_models: Mapping[str, ChatModel] = field(default_factory=dict, repr=False, compare=False)
+    """The objects behind the names that start with `python:`."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.model, str | None):
+            name = chat_model_name(self.model)
+            object.__setattr__(self, "_chat_models", {**self._chat_models, name: self.model})
+            object.__setattr__(self, "model", name)
         if self.profile not in (None, "small", "strong"):
             raise InputError(f"The profile must be small or strong, not {self.profile!r}.")
         for folder in ("home", "model_dir"):
@@ -110,14 +136,14 @@ class Settings:
         cls,
         *,
         home: str | Path | None = None,
-        model: str | None = None,
+        model: str | ChatModel | None = None,
         profile: str | None = None,
     ) -> Self:
         """Read the settings from the environment, and then from `.env` in the current folder.
 
         Args:
             home: The workspace's folder, in place of `SYNERGY_HOME`.
-            model: In place of `SYNERGY_MODEL`.
+            model: A name or a LangChain chat model, in place of `SYNERGY_MODEL`.
             profile: `small` or `strong`, in place of `SYNERGY_PROFILE`.
         """
         env = environment()
@@ -140,9 +166,12 @@ class Settings:
             neo4j_database=env.get("NEO4J_DATABASE"),
             openai_base_url=_url(env, "OPENAI_BASE_URL"),
             openai_api_key=_key(env, "OPENAI_API_KEY"),
+            provider_env=_provider_env(env),
             tavily_base_url=_url(env, "TAVILY_BASE_URL"),
             tavily_api_key=_key(env, "TAVILY_API_KEY"),
             otlp_endpoint=_otlp_endpoint(env),
+            otlp_headers=env.get("OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+            or env.get("OTEL_EXPORTER_OTLP_HEADERS"),
             token=_key(env, "SYNERGY_TOKEN"),
             seed=env.get("SYNERGY_SEED"),
             registry=_url(env, "SYNERGY_REGISTRY"),
@@ -154,6 +183,29 @@ class Settings:
             lease=max(_count(env, "SYNERGY_LEASE") or cls.lease, 2),
             rate_limit=_count(env, "SYNERGY_RATE_LIMIT"),
         )
+
+
+def chat_model_name(chat: ChatModel) -> str:
+    """All that a run stores of it: its class and its model's name."""
+    from langchain_core.language_models import BaseChatModel
+
+    if not isinstance(chat, BaseChatModel):
+        raise InputError(
+            f"A model is a name or a LangChain chat model, not a {type(chat).__name__}. "
+            "Give the model itself, without bind, with_retry or a chain."
+        )
+    return f"{GIVEN}:{type(chat).__name__}/{own_name(chat)}".rstrip("/")
+
+
+def own_name(chat: ChatModel) -> str:
+    names = (getattr(chat, f, None) for f in ("model_name", "model", "model_id", "deployment_name"))
+    return next((name for name in names if name and isinstance(name, str)), "")
+
+
+def _provider_env(env: dict[str, str]) -> dict[str, str]:
+    found = {name: _key(env, name) for name in _PROVIDER_KEYS}
+    found |= {name: _url(env, name) for name in _PROVIDER_URLS}
+    return {name: value for name, value in found.items() if value}
 
 
 def environment() -> dict[str, str]:

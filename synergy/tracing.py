@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from synergy.errors import WaitingError
+from synergy.settings import Settings
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider
@@ -18,9 +19,10 @@ _providers: list["TracerProvider"] = []
 
 
 @contextmanager
-def span(endpoint: str | None, name: str, attributes: Attributes) -> Iterator[Attributes]:
+def span(settings: Settings, name: str, attributes: Attributes) -> Iterator[Attributes]:
     """The block can add attributes. Of an error only the type is sent, as its text may quote."""
-    if not (provider := endpoint and _provider(endpoint)):
+    endpoint = settings.otlp_endpoint
+    if not (provider := endpoint and _provider(endpoint, settings.otlp_headers)):
         yield attributes
         return
     from opentelemetry.trace import StatusCode
@@ -47,13 +49,14 @@ def flush() -> None:
 
 
 @cache
-def _provider(endpoint: str) -> "TracerProvider | None":
+def _provider(endpoint: str, headers: str | None) -> "TracerProvider | None":
     """Our own, not the global one, so that no dependency's spans go out through it."""
     try:
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
         from opentelemetry.sdk.resources import OTELResourceDetector, Resource
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
+        from opentelemetry.util.re import parse_env_headers
     except ImportError:
         logging.getLogger(__name__).warning(
             "No spans are sent: install the `otel` extra, or unset the OpenTelemetry endpoint."
@@ -61,6 +64,8 @@ def _provider(endpoint: str) -> "TracerProvider | None":
         return None
     resource = Resource.create({"service.name": "synergy"}).merge(OTELResourceDetector().detect())
     provider = TracerProvider(resource=resource)
-    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(endpoint, timeout=_SECONDS)))
+    sent = dict(parse_env_headers(headers or "", liberal=True))
+    exporter = OTLPSpanExporter(endpoint, headers=sent, timeout=_SECONDS)
+    provider.add_span_processor(BatchSpanProcessor(exporter))
     _providers.append(provider)
     return provider

@@ -17,11 +17,12 @@ from neo4j_server import Neo4jServer
 from served import Served
 from servers import Chroma, Postgres
 from standin import StandIn
+from wires import Wires, environment
 
 import synergy
 from synergy.cli import synergy as command
 from synergy.logic.sandbox import Sandbox
-from synergy.models import endpoint
+from synergy.models import embedder, endpoint, judges
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -53,9 +54,12 @@ def workspace(tmp_path, monkeypatch):
     for name in list(os.environ):
         ours = name.startswith(
             ("SYNERGY_", "OPENAI_", "TAVILY_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
-        )
+        ) or name.startswith(("ANTHROPIC_", "GEMINI_", "GOOGLE_", "OLLAMA_", "AZURE_", "AWS_"))
         if ours and name != "SYNERGY_MODEL_DIR":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(name, os.devnull)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(endpoint, "_PAUSES", (0, 0, 0))
 
@@ -67,6 +71,25 @@ def server(monkeypatch):
     monkeypatch.setenv("SYNERGY_MODEL", "openai:stand-in")
     yield standin
     standin.close()
+
+
+@pytest.fixture
+def wires(monkeypatch, closed):
+    """Every provider's address is one loopback server, and no other host can be looked up."""
+    server, look_up, asked = closed(Wires()), socket.getaddrinfo, set()
+    for name, value in environment(server.url).items():
+        monkeypatch.setenv(name, value)
+
+    def near_only(host, *args, **options):
+        asked.add(host := host.decode() if isinstance(host, bytes) else host)
+        if host != "127.0.0.1":
+            raise OSError(f"{host} is not loopback")
+        return look_up(host, *args, **options)
+
+    judges.load(), embedder.load()  # These may need the hub.
+    monkeypatch.setattr(socket, "getaddrinfo", near_only)
+    yield server
+    assert asked <= {"127.0.0.1"}
 
 
 @pytest.fixture

@@ -178,6 +178,10 @@ class StandIn:
     def _answer(self, call):
         self.calls.append(call)
         reply = self.script(call)
+        if reply is None and "high tide at Oban today" in call.text:  # These two are `doctor`'s.
+            reply = calling(("tide", {"port": "Oban"}))
+        elif reply is None and call.text.startswith("The code is "):
+            reply = call.text.splitlines()[0]
         if isinstance(reply, Raw):
             return reply
         if reply is None and call.shape == "Lookup":

@@ -9,6 +9,10 @@ import pytest
 from conftest import SYNERGY
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from synergy import Settings, tracing
+
+KEYS = set()
+
 
 @pytest.fixture
 def collector(monkeypatch):
@@ -17,6 +21,7 @@ def collector(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             received.append((self.path, self.rfile.read(int(self.headers["content-length"]))))
+            KEYS.add(self.headers["x-key"])
             self.send_response(200)
             self.end_headers()
 
@@ -33,6 +38,14 @@ def collector(monkeypatch):
 def run(file):
     done = subprocess.run([*SYNERGY, "run", file, "--json"], capture_output=True, check=True)
     return json.loads(done.stdout)
+
+
+def test_headers_in_dotenv_are_sent(collector, write):
+    write(".env", "OTEL_EXPORTER_OTLP_HEADERS=x-key=Basic%20abc,other=1")
+    with tracing.span(Settings.load(), "run", {}):
+        pass
+    tracing.flush()
+    assert "Basic abc" in KEYS
 
 
 def test_turns_and_calls_go_out_as_one_trace_without_their_text(server, team_file, collector):

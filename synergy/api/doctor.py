@@ -1,36 +1,38 @@
 """Whether the model, the stores and the keys work, and how to mend each that does not."""
 
+import secrets
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from langchain_core.messages import HumanMessage
 
 from synergy import network
 from synergy.api.blocking import finish
 from synergy.api.profiles import open_gateway
-from synergy.errors import InputError, LogicError, SynergyError
+from synergy.errors import ContextOverflowError, InputError, LogicError, SynergyError
 from synergy.files import explained, sqlite_fault
 from synergy.journal.opening import open_journal
 from synergy.knowledge.stores.embedded import Embedded
 from synergy.libraries import load_fault, loading
 from synergy.logic.sandbox import Sandbox
-from synergy.models import engine, judges, weights
+from synergy.models import engine, judges, prices, weights
+from synergy.models.calls import Completion, Request
 from synergy.models.embedder import chosen_embedder
-from synergy.models.endpoint import Request
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import json_object, one_of
-from synergy.records import Record
+from synergy.records import Record, dollars
 from synergy.retrieval.index import Index
 from synergy.retrieval.library import read_library
 from synergy.retrieval.web import WebSearch
 from synergy.settings import Settings
+from synergy.text.words import estimate_tokens
 from synergy.workers.queue import client, outdated_workers, workers
 
 _LITTLE = 500_000_000
@@ -65,15 +67,22 @@ def examine(settings: Settings) -> Iterator[Check]:
         ("registry", settings.registry or settings.seed, _registry),
     ]
     for name, _, check in (row for row in checks if row[1]):
-        found = partial(Check, name=name)
-        try:
-            yield found(status="ok", detail=check(settings))
-        except _WarningError as warning:
-            yield found(status="warning", detail=str(warning))
-        except (SynergyError, OSError) as error:
-            yield found(status="failed", detail=explained(error))
-        except ImportError as error:
-            yield found(status="failed", detail=load_fault(error.name or "a library", error))
+        if check is _model:
+            yield from _model_checks(settings)
+        else:
+            yield _checked(name, check, settings)
+
+
+def _checked(name: str, check: Callable[[Settings], str], settings: Settings) -> Check:
+    found = partial(Check, name=name)
+    try:
+        return found(status="ok", detail=check(settings))
+    except _WarningError as warning:
+        return found(status="warning", detail=str(warning))
+    except (SynergyError, OSError) as error:
+        return found(status="failed", detail=explained(error))
+    except ImportError as error:
+        return found(status="failed", detail=load_fault(error.name or "a library", error))
 
 
 def _workspace(settings: Settings) -> str:
@@ -159,26 +168,69 @@ def _engine(settings: Settings) -> str:
     return "llama.cpp loads."
 
 
+def _model_checks(settings: Settings) -> Iterator[Check]:
+    """What a run needs of the model. One that does not answer is asked no more."""
+    yield (first := _checked("model", _model, settings))
+    if first.status == "ok" and not (model := Gateway.plain(settings)).endpoint.is_local:
+        if model.profile.name == "strong":
+            yield _checked("tool call", _tool_call, settings)
+        yield _checked("context", _context, settings)
+        yield _checked("price", _price, settings)
+
+
+def _asked(settings: Settings, text: str, **how: Any) -> Completion:
+    async def call() -> Completion:
+        request = Request(messages=(HumanMessage(text),), max_tokens=500, temperature=0, **how)
+        async with aclosing(Gateway.plain(replace(settings, cache=False))) as model:
+            return await model.call("check", request)
+
+    return finish(call())
+
+
 def _model(settings: Settings) -> str:
-    model = Gateway.plain(replace(settings, cache=False))
-    name = model.endpoint.model
-    if model.endpoint.is_local and not weights.at_hand(name.partition(":")[2], settings):
+    endpoint = Gateway.plain(settings).endpoint
+    name = endpoint.model
+    if endpoint.is_local and not weights.at_hand(name.partition(":")[2], settings):
         raise _WarningError(f"{name} is not here yet. The first run downloads it.")
-
-    async def call() -> str:
-        schema = one_of("Choice", "answer", ["yes", "no"]).model_json_schema()
-        asked = 'Is the sea wet? Reply in JSON with the "answer".'
-        request = Request(
-            messages=(HumanMessage(asked),), max_tokens=500, temperature=0, json_schema=schema
-        )
-        async with aclosing(model):
-            return (await model.endpoint.complete(request)).text
-
+    shape = one_of("Choice", "answer", ["yes", "no"])
+    asked = 'Is the sea wet? Reply in JSON with the "answer".'
+    reply = _asked(settings, asked, json_schema=shape.model_json_schema())
     try:
-        json_object(finish(call()))
+        shape.model_validate(json_object(reply.text))
     except ValueError:
-        raise _WarningError(f"{name} gave no JSON when asked. Try a stronger model.") from None
+        raise _WarningError(f"{name} gave no JSON that fits. Try a stronger model.") from None
     return f"{name} answers, in JSON."
+
+
+def _tool_call(settings: Settings) -> str:
+    port = {"type": "object", "properties": {"port": {"type": "string"}}, "required": ["port"]}
+    tool = {"name": "tide", "description": "Today's high tide at a port.", "parameters": port}
+    reply = _asked(settings, "When is high tide at Oban today? Use the tool.", tools=(tool,))
+    if not any(call.name == "tide" and "port" in (call.arguments or {}) for call in reply.calls):
+        raise _WarningError("It did not call a tool when asked. Use --profile small.")
+    return "It calls a tool."
+
+
+def _context(settings: Settings) -> str:
+    """A server that cuts a prompt silently loses its start."""
+    tokens, code = 3 * Gateway.plain(settings).profile.briefing_tokens, secrets.token_hex(3)
+    filler = "The ferry leaves the port in the morning and comes back at night.\n"
+    text = f"The code is {code}.\n{filler * (tokens // estimate_tokens(filler))}What is the code?"
+    with suppress(ContextOverflowError):
+        if code in _asked(settings, text).text:
+            return f"It reads a prompt of about {tokens:,} tokens."
+    raise _WarningError(
+        f"It cannot read a prompt of about {tokens:,} tokens, which a turn may need. Give the "
+        "server a larger context. For Ollama, use ollama:NAME or set OLLAMA_CONTEXT_LENGTH."
+    )
+
+
+def _price(settings: Settings) -> str:
+    client = Gateway.plain(settings).endpoint.client
+    read, written = prices.cost(client, 1000, 0), prices.cost(client, 0, 1000)
+    if read is None or written is None:
+        return "Unknown, so runs show no cost and --max-cost is refused."
+    return f"{dollars(1000 * read)} a million tokens in, and {dollars(1000 * written)} out."
 
 
 def _web(settings: Settings) -> str:

@@ -21,6 +21,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
+from synergy.models import streaming
 from synergy.records import Limits
 from synergy.report.deals import Verification
 from synergy.report.result import RunResult, summarise
@@ -60,6 +61,7 @@ class Run:
         max_turns: int | None = None,
         max_tokens: int | None = None,
         max_seconds: float | None = None,
+        max_cost: float | None = None,
     ) -> "Run":
         """The same run with an answer, more documents or new limits, to wait for or stream.
 
@@ -74,6 +76,7 @@ class Run:
             max_turns: The new limit on members' contributions.
             max_tokens: The new limit on prompt and reply tokens together.
             max_seconds: The new limit on working time.
+            max_cost: The new limit on what the calls cost, in US dollars.
         """
         from synergy.api.working import resumption
         from synergy.team.answers import answered
@@ -81,7 +84,7 @@ class Run:
         history = read_history(self.id, self.settings)
         has_reply = approve is not None or answer is not None
         reply = answered(history, approve, answer) if has_reply else None
-        changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds)
+        changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds, cost=max_cost)
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         if history.is_finished:
@@ -97,7 +100,7 @@ class Run:
         from synergy.workers.queue import check_room
 
         check_room(self.settings)
-        if self._objects:
+        if self._objects or self.settings._chat_models:
             raise InputError("Workers cannot be given objects. Name the code as MODULE:NAME.")
         if self._events_seen is not None and self._is_queued:
             return self
@@ -123,8 +126,17 @@ class Run:
 
     def stream(self) -> Generator[ev.Event, None, None]:
         """Work, and yield each event once it is in the journal. Closing this stops the run."""
-        events: queue.SimpleQueue[ev.Event | None] = queue.SimpleQueue()
-        with in_background(self._work(events.put)) as outcome:
+        return self._stream(with_words=False)
+
+    def _stream(self, *, with_words: bool) -> Generator[Any, None, None]:
+        """`with_words` adds the members' replies as they are written, between the events."""
+        events: queue.SimpleQueue[ev.Event | streaming.Words | None] = queue.SimpleQueue()
+
+        async def work() -> None:
+            streaming.listener.set(events.put if with_words else None)
+            await self._work(events.put)
+
+        with in_background(work()) as outcome:
             outcome.add_done_callback(lambda _: events.put(None))
             yield from iter(events.get, None)
             outcome.result()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ from synergy.scenario.code import Objects
 from synergy.scenario.facts import FactSplitter, programs_in
 from synergy.scenario.loading import build_scenario, load_scenario
 from synergy.scenario.start import first_event
-from synergy.settings import Settings
+from synergy.settings import Settings, chat_model_name
 
 if TYPE_CHECKING:
     from synergy.batches.results import BatchResult
@@ -49,6 +49,7 @@ class Team:
         max_turns: int | None = None,
         max_tokens: int | None = None,
         max_seconds: float | None = None,
+        max_cost: float | None = None,
         id: str | None = None,
     ) -> Run:
         """Check the input and open a run. The work happens when it is streamed or waited for.
@@ -68,6 +69,7 @@ class Team:
                 cycle.
             max_tokens: The limit on prompt and reply tokens together. None means the scenario's.
             max_seconds: The limit on working time. None means the scenario's.
+            max_cost: The limit on what the calls cost, in US dollars. None means the scenario's.
             id: Up to 80 letters, digits, dots, dashes and underscores. None makes one from the
                 time.
         """
@@ -86,7 +88,7 @@ class Team:
             experiment=read_design(experiment or {}),
             phase=phase,
             cycles=cycles,
-            limits=Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds),
+            limits=Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds, cost=max_cost),
         )
         check_design(started, self.settings)
         return Run(create(id, self.settings, started).id, self.settings, self._objects)
@@ -190,6 +192,20 @@ def build_team(
         settings: The workspace and services to use. None means `Settings.load()`.
         **fields: Any other fields of a scenario, such as `problem` or `routing`.
     """
+    roles, settings = _with_named_models(roles, settings or Settings.load())
     fields |= {"roles": roles, "phases": phases} | ({"boss": boss} if boss else {})
     scenario, objects = build_scenario(fields)
-    return Team(scenario, settings or Settings.load(), objects)
+    return Team(scenario, settings, objects)
+
+
+def _with_named_models(roles: Any, settings: Settings) -> tuple[Any, Settings]:
+    """A scenario is stored, so it gets a name for each chat model. The settings keep the object."""
+    if not isinstance(roles, Mapping):
+        return roles, settings
+    named, models = dict(roles), dict(settings._chat_models)
+    for key, role in roles.items():
+        if isinstance(role, Mapping) and not isinstance(chat := role.get("model"), str | None):
+            name = chat_model_name(chat)
+            name += "" if models.get(name, chat) is chat else f"#{key}"
+            named[key], models[name] = {**role, "model": name}, chat
+    return named, replace(settings, _chat_models=models)

@@ -8,7 +8,7 @@ from synergy import network
 from synergy.api.ownership import folder_of
 from synergy.api.profiles import WIRING
 from synergy.concurrency import until
-from synergy.errors import LimitError, SynergyError, WaitingError
+from synergy.errors import InputError, LimitError, SynergyError, WaitingError
 from synergy.files import explained
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -36,12 +36,15 @@ def resumption(
     """Raises InputError if the run's code or models cannot be used here."""
     scenario = history.scenario
     check_code(scenario, CodeFinder(Path(scenario.folder), objects), Fields({}))
-    model = checked_models(scenario, settings.model or history.model, settings)
+    limits = changed_limits(history.limits, changes or Limits())
+    model = checked_models(scenario, settings.model or history.model, settings, limits)
+    if limits.cost is not None and history.usage.cost is None:
+        raise InputError("A call of this run has no known price, so its cost cannot be limited.")
     return ev.Resumed(
         docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
         model=model,
         profile=None if model in history.profiles else profiles.chosen(model, settings),
-        limits=changed_limits(history.limits, changes or Limits()),
+        limits=limits,
     )
 
 
@@ -72,7 +75,7 @@ async def _work(
         if pause := history.awaited:
             raise WaitingError(pause.text)
         name = f"run {history.scenario.name}"
-        with span(settings.otlp_endpoint, name, {"synergy.run": history.run}):
+        with span(settings, name, {"synergy.run": history.run}):
             await run_team(history, settings, WIRING, objects)
     except reraised:
         raise

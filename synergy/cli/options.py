@@ -19,7 +19,10 @@ from synergy.libraries import load_fault
 Command = Callable[..., None]
 
 model_option = click.option(
-    "--model", metavar="MODEL", help="local (the default), local:PATH_OR_HUB_NAME or openai:NAME."
+    "--model",
+    metavar="MODEL",
+    help="local (the default), local:PATH_OR_HUB_NAME, or PROVIDER:NAME for openai, anthropic, "
+    "gemini, ollama, azure or bedrock.",
 )
 host_option = click.option(
     "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs SYNERGY_TOKEN."
@@ -104,6 +107,7 @@ def design_options(command: Command) -> Command:
 
 def limit_options(command: Command) -> Command:
     for option in (
+        click.option("--max-cost", type=float, metavar="USD", help="Stop before spending more."),
         click.option("--max-seconds", type=float, metavar="N", help="Stop after this much work."),
         click.option("--max-tokens", type=int, metavar="N", help="Stop before using more tokens."),
         click.option("--max-turns", type=int, metavar="N", help="Stop after this many turns."),

@@ -207,15 +207,26 @@ def _detach(run: synergy.Run, as_json: bool) -> None:
         say(f"Run {run.id} is {result.status}. `synergy resume {run.id}` watches it.")
 
 
+def _narrate(run: synergy.Run, narrator: Narrator, *, is_live: bool) -> None:
+    from synergy.cli.live import LiveReplies
+    from synergy.models.streaming import Words
+
+    with closing(run._stream(with_words=is_live)) as events, closing(LiveReplies()) as live:
+        for event in events:
+            if isinstance(event, Words):
+                live.show(event)
+            else:
+                with live.lifted():
+                    narrator.tell(event)
+
+
 def _follow(run: synergy.Run, as_json: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Run {run.id}", err=True, bold=True)
     narrator = Narrator(err=True, earlier=run.events())
     with suppress(KeyboardInterrupt, click.Abort), redirect_stdout(sys.stderr):
         while True:
-            with closing(run.stream()) as events:
-                for event in events:
-                    narrator.tell(event)
+            _narrate(run, narrator, is_live=sys.stderr.isatty() and not as_json)
             pause = None if as_json or not sys.stdin.isatty() else run.result().waiting
             if not pause or pause.kind not in ("award", "work"):
                 break

@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def printable(text: str, *, err: bool) -> str:
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    return _CONTROL.sub("", text).encode(encoding, "replace").decode(encoding)
+
+
 def say(text: str, *, err: bool = False, label: str = "", **style: Any) -> None:
     """Print text as text: a model or a document cannot send the terminal an escape sequence."""
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    label, text = (
-        _CONTROL.sub("", t).encode(encoding, "replace").decode(encoding) for t in (label, text)
-    )
+    label, text = printable(label, err=err), printable(text, err=err)
     gap = " " if text[:1].strip("\n") else ""
     head = click.style(label + gap, bold=True) if label else ""
     click.echo(head + click.style(text, **style), err=err)
@@ -182,7 +184,7 @@ def show_result(result: RunResult) -> None:
         show_memo(result.memo)
     say(
         f"\nRun {result.id} {result.status}: {len(result.turns)} turns, "
-        f"{usage.calls} calls, {usage.tokens:,} tokens.",
+        f"{usage.calls} calls, {usage.tokens:,} tokens, {usage.price}.",
         err=err,
     )
     for file in result.output_files:

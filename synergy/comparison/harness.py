@@ -23,7 +23,7 @@ from synergy.journal.events import Called
 from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.journal.views import Account
-from synergy.models.endpoint import Request
+from synergy.models.calls import Request
 from synergy.models.gateway import Gateway
 from synergy.records import Record
 from synergy.report.result import note

@@ -425,6 +425,9 @@ class Called(Record):
     completion_tokens: int
     reused_tokens: int = 0
     """Those of the prompt that the server had in its own cache."""
+    thought_tokens: int = Field(default=0, exclude_if=lambda tokens: not tokens)
+    cost: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
+    """In US dollars. None if the price is unknown."""
     seconds: float
     """For a cached call, how long the model took when it was first made."""
     cached: bool = False

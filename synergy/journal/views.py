@@ -109,6 +109,7 @@ class Account(EventLog):
         self.charges_cached = False
         """A comparison charges cached calls too, so that a repeat stops where the first run did."""
         self.reserved_tokens = 0
+        self.reserved_cost = 0.0
         """The most that the calls under way can cost."""
         self.payer = cast(Self, self)
         """The run whose limit on tokens holds: for a team that is a member, the outermost."""
@@ -154,6 +155,10 @@ class Account(EventLog):
                 prompt_tokens=used.prompt_tokens + call.prompt_tokens,
                 completion_tokens=used.completion_tokens + call.completion_tokens,
                 cached_calls=used.cached_calls,
+                thought_tokens=used.thought_tokens + call.thought_tokens,
+                cost=None
+                if used.cost is None or call.cost is None
+                else round(used.cost + call.cost, 10),
             )
 
 

@@ -12,7 +12,7 @@ from synergy.desk import Desk
 from synergy.errors import ToolError
 from synergy.members.prose import unquoted
 from synergy.members.toolbox import built_in, call_own
-from synergy.models.endpoint import Completion, WantedCall
+from synergy.models.calls import Completion, WantedCall
 from synergy.prompts import render
 from synergy.text.sentences import sentences
 from synergy.text.words import fit

@@ -7,6 +7,7 @@ from typing import Any
 from synergy.errors import InputError, PluginError
 from synergy.journal.events import Called
 from synergy.members.desks import AsyncDesk
+from synergy.models import prices
 from synergy.records.turns import MAKING, Assignment
 
 _TASK = ("task", "question", "query")
@@ -56,6 +57,7 @@ def from_runnable(
                         purpose="runnable",
                         prompt_tokens=used["input_tokens"],
                         completion_tokens=used["output_tokens"],
+                        cost=prices.listed(model, used["input_tokens"], used["output_tokens"]),
                         seconds=0,
                     )
                 )

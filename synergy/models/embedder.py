@@ -134,7 +134,8 @@ class _Hosted:
                     reply = client.embeddings.create(
                         model=self._model, input=batch, encoding_format="float"
                     )
-                    by_index = {item.index: item.embedding for item in reply.data}
+                    # Gemini leaves out an index of 0.
+                    by_index = {item.index or 0: item.embedding for item in reply.data}
                     vectors += [np.array(by_index[n], np.float32) for n in range(len(batch))]
             if vectors and not np.isfinite(np.stack(vectors) @ vectors[0]).all():
                 raise ValueError("its vectors are not numbers")

@@ -1,6 +1,5 @@
 """Calls to one model on a run's account: limits, the cache, validation and repair."""
 
-import asyncio
 import copy
 import hashlib
 import json
@@ -12,19 +11,22 @@ from typing import Any, Self, TypeVar, cast
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from pydantic import ValidationError
 
-from synergy.errors import BadReplyError, ContextOverflowError, LimitError
+from synergy.errors import BadReplyError, ContextOverflowError
 from synergy.files import write_text
 from synergy.journal.events import Called
 from synergy.journal.views import Account
-from synergy.models import profiles
-from synergy.models.endpoint import Completion, Endpoint, Request
+from synergy.models import prices, profiles
+from synergy.models.budget import reserved
+from synergy.models.calls import Completion, Request
+from synergy.models.endpoint import Endpoint
 from synergy.models.shapes import Shape, describe, json_object, one_of
+from synergy.models.streaming import audience
 from synergy.postgres import database
 from synergy.prompts import render
 from synergy.records import content_id
 from synergy.settings import ProfileName, Settings
 from synergy.text.sentences import without_unfinished
-from synergy.text.words import words
+from synergy.text.words import estimate_tokens, words
 from synergy.tracing import Attributes, span
 
 _CACHE_FORMAT = "v1"
@@ -63,6 +65,8 @@ def _key(request: object) -> str:
 
 
 ATTEMPTS = 3
+_WATCHED = ("response", "draft", "prompt")
+"""The calls in which a member writes."""
 
 S = TypeVar("S", bound=Shape)
 P = TypeVar("P")
@@ -85,9 +89,8 @@ class Gateway:
             self.profile = profiles.PROFILES[profiles.chosen(name, settings)]
         self._parts = parts
         self._cache = ResponseCache(settings) if settings.cache else None
-        self._spans_to = settings.otlp_endpoint
+        self._settings = settings
         self.account = account
-        self._headroom = 0
         self._drawn: Counter[str] = Counter()
 
     @classmethod
@@ -126,7 +129,7 @@ class Gateway:
                 max_tokens=max_tokens,
                 temperature=max(temperature, min(1, temperature + 0.3 * attempt)),
             )
-            reply = await self._call(purpose, request)
+            reply = await self.call(purpose, request)
             if text := self._whole(reply.text.removeprefix(begun), reply, purpose, begun):
                 return text
         raise BadReplyError(f"{self.endpoint.model} gave an empty {purpose} {ATTEMPTS} times.")
@@ -151,7 +154,7 @@ class Gateway:
                 tools=tuple(tools),
                 must_answer=must_answer,
             )
-            reply = await self._call(purpose, request)
+            reply = await self.call(purpose, request)
             if not self.endpoint.takes_tools:
                 self.account.note(
                     f"{self.endpoint.model} takes no tools, so members answered without them. "
@@ -197,7 +200,7 @@ class Gateway:
                 json_schema=shape.model_json_schema(),
                 grammar=grammar,
             )
-            reply = await self._call(purpose, request)
+            reply = await self.call(purpose, request)
             try:
                 value = shape.model_validate(read(reply.text))
             except ValueError as error:
@@ -227,8 +230,8 @@ class Gateway:
         reply = await self.fill(purpose, asked, one_of("Choice", "answer", list(options)), cap)
         return str(reply.model_dump()["answer"])
 
-    async def _call(self, purpose: str, request: Request) -> Completion:
-        request = request.model_copy(update={"max_tokens": request.max_tokens + self._headroom})
+    async def call(self, purpose: str, request: Request) -> Completion:
+        """One reply as it comes, with room for thought. A refusal is raised."""
         if request.temperature > 0:
             # Asking again draws another sample, which the cache must keep apart from the first.
             drawn = content_id(request.model_dump())
@@ -236,16 +239,48 @@ class Gateway:
             self._drawn[drawn] += 1
         key = (self.endpoint.identity, request.model_dump())
         cached = self._cache.get(key) if self._cache else None
+        if cached and cached.cut_short and not (cached.text or self.endpoint.is_local):
+            cached = None  # Thought had left it no room.
+        if cached:
+            reply = await self._recorded(purpose, request, cached)
+        else:
+            reply = await self._with_room(purpose, request)
+        if reply.refusal:
+            said = " ".join(reply.refusal.split())[:300].rstrip(".")
+            raise BadReplyError(f"{self.endpoint.model} refused to give a {purpose}: {said}.")
+        if 256 <= reply.prompt_tokens < request.text_tokens / 2:  # Not all servers count tools.
+            raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
+        return self._cache.keep(key, reply) if self._cache and not cached else reply
+
+    async def _with_room(self, purpose: str, request: Request) -> Completion:
+        """A reply that is cut off well short of its own cap has lost the rest to thought."""
+        await self.endpoint.connect()
+        while True:
+            room = self.endpoint.room
+            roomy = request.model_copy(update={"max_tokens": request.max_tokens + room})
+            reply = await self._recorded(purpose, roomy)
+            if reply.thought_tokens:
+                self.endpoint.make_room(0)
+            seen = estimate_tokens(reply.text + "".join(str(c.arguments) for c in reply.calls))
+            is_starved = seen < request.max_tokens / 2 or reply.thought_tokens > room
+            if not (reply.cut_short and is_starved and self.endpoint.make_room(room)):
+                return reply
+
+    async def _recorded(
+        self, purpose: str, request: Request, cached: Completion | None = None
+    ) -> Completion:
         about: Attributes = {
             "gen_ai.operation.name": "chat",
             "gen_ai.request.model": self.endpoint.model,
             "synergy.purpose": purpose,
             "synergy.cached": cached is not None,
         }
-        with span(self._spans_to, f"chat {self.endpoint.model}", about):
-            reply = cached or await self._within_limit(request)
+        with span(self._settings, f"chat {self.endpoint.model}", about):
+            reply = cached or await self._within_limits(purpose, request)
             about["gen_ai.usage.input_tokens"] = reply.prompt_tokens
             about["gen_ai.usage.output_tokens"] = reply.completion_tokens
+        used = reply.prompt_tokens, reply.completion_tokens
+        cache = reply.reused_tokens, reply.stored_tokens
         self.account.record(
             Called(
                 model=self.endpoint.model,
@@ -253,34 +288,22 @@ class Gateway:
                 prompt_tokens=reply.prompt_tokens,
                 completion_tokens=reply.completion_tokens,
                 reused_tokens=reply.reused_tokens,
+                thought_tokens=reply.thought_tokens,
+                cost=None if cached else prices.cost(self.endpoint.client, *used, *cache),
                 seconds=reply.seconds,
                 cached=cached is not None,
                 cut_short=reply.cut_short,
             )
         )
-        if 256 <= reply.prompt_tokens < request.text_tokens / 2:  # Not all servers count tools.
-            raise ContextOverflowError(f"{self.endpoint.model} read under half of the prompt.")
-        if reply.cut_short and not (reply.text or reply.calls) and not self.endpoint.is_local:
-            self._headroom = 4000  # A reasoning model spent the whole cap on thinking.
-        return self._cache.keep(key, reply) if self._cache and not cached else reply
+        return reply
 
-    async def _timed(self, request: Request) -> Completion:
-        await self.endpoint.connect()
-        start = time.monotonic()
-        reply = await self.endpoint.complete(request)
+    async def _within_limits(self, purpose: str, request: Request) -> Completion:
+        show = audience() if purpose in _WATCHED and not request.json_schema else None
+        async with reserved(self.account.payer, request, self.endpoint):
+            start = time.monotonic()
+            try:
+                reply = await self.endpoint.complete(request, show)
+            finally:
+                if show:
+                    show(None)
         return reply.model_copy(update={"seconds": round(time.monotonic() - start, 3)})
-
-    async def _within_limit(self, request: Request) -> Completion:
-        """Calls under way count at their most, so this one may have to wait for them."""
-        payer, most = self.account.payer, request.prompt_tokens + request.max_tokens
-        limit = payer.limits.tokens
-        while limit is not None and payer.charged_tokens + payer.reserved_tokens + most > limit:
-            if not payer.reserved_tokens:
-                used = f"{payer.charged_tokens} of {limit} used"
-                raise LimitError(f"token limit: {used}, and the next call may not fit")
-            await asyncio.sleep(0.02)
-        payer.reserved_tokens += most
-        try:
-            return await self._timed(request)
-        finally:
-            payer.reserved_tokens -= most

@@ -63,7 +63,7 @@ PROFILES = {profile.name: profile for profile in (SMALL, STRONG)}
 
 
 def usual(model: str) -> ProfileName:
-    return "small" if model.partition(":")[0] == "local" else "strong"
+    return "small" if model.partition(":")[0].lower() == "local" else "strong"
 
 
 def chosen(model: str, settings: Settings) -> ProfileName:

@@ -82,4 +82,5 @@ def _environment(settings: Settings) -> dict[str, str]:
         "OPENAI_BASE_URL": settings.openai_base_url,
         "OPENAI_API_KEY": settings.openai_api_key,
     }
+    passed |= settings.provider_env
     return environment() | {name: value or "" for name, value in passed.items()} | {LAUNCHED: "1"}

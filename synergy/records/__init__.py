@@ -328,6 +328,12 @@ class Limits(Record):
     turns: int | None = None
     tokens: int | None = None
     seconds: float | None = None
+    cost: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
+    """In US dollars."""
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 class Usage(Record):
@@ -337,6 +343,14 @@ class Usage(Record):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cached_calls: int = 0
+    thought_tokens: int = 0
+    """Those of the completion tokens that are known to have gone on thought."""
+    cost: float | None = 0
+    """In US dollars, at list prices. None if the price of any call is unknown."""
+
+    @property
+    def price(self) -> str:
+        return "price unknown" if self.cost is None else dollars(self.cost)
 
     @property
     def tokens(self) -> int:

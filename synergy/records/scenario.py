@@ -160,6 +160,9 @@ class ScenarioLimits(Section):
     turns: Count = 30
     tokens: Count | None = None
     seconds: Seconds | None = None
+    cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = Field(
+        default=None, exclude_if=lambda cost: cost is None
+    )
     briefing_tokens: Annotated[int, Field(ge=200)] | None = None
     translations: Count | None = None
 

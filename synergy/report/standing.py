@@ -6,7 +6,12 @@ from synergy.records import Limits, Record, RunStatus, Usage
 from synergy.records.turns import ASKING, Pause
 from synergy.report.result import run_status
 
-_LIMITS = {"turn limit": "turns", "token limit": "tokens", "time limit": "seconds"}
+_LIMITS = {
+    "turn limit": "turns",
+    "token limit": "tokens",
+    "time limit": "seconds",
+    "cost limit": "cost",
+}
 
 
 class Person(Record):

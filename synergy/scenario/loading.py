@@ -1,7 +1,6 @@
 """A scenario found, read and checked. A mistake gets file, line, field and a suggestion."""
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic_core import ErrorDetails
 from synergy.errors import InputError, LogicError
 from synergy.files import bundled
 from synergy.logic.notation import parse_query
+from synergy.models import providers
 from synergy.plugins.references import name_of
 from synergy.records import USER
 from synergy.records.findings import Design
@@ -223,10 +223,8 @@ def _check_names(scenario: Scenario, file: Fields) -> None:
         if role.kind and (key == scenario.boss or role.member or role.team or role.tools):
             wrong = "be the boss. Use 'approval'" if key == scenario.boss else "have code or a team"
             raise file.error(("roles", key, "kind"), f"a person cannot {wrong}.")
-        if role.model and not re.fullmatch(r"local(:.+)?|openai:.+", role.model):
-            raise file.error(
-                ("roles", key, "model"), "use local, local:PATH_OR_HUB_NAME or openai:NAME."
-            )
+        with file.at("roles", key, "model"):
+            providers.parts(role.model or "local")
 
 
 def _with_paths(scenario: Scenario, file: Fields) -> Scenario:

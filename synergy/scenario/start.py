@@ -11,7 +11,8 @@ from synergy.errors import InputError
 from synergy.files import check_size
 from synergy.journal import events as ev
 from synergy.models import profiles
-from synergy.models.endpoint import checked_name
+from synergy.models.prices import check_priced
+from synergy.models.providers import checked_name
 from synergy.records import Limits, Source
 from synergy.records.findings import Design
 from synergy.records.scenario import Scenario
@@ -65,7 +66,12 @@ def first_event(
     stated = _stated(scenario, splitter)
     for file in facts:
         stated.add_file(Path(file).expanduser())
-    model = checked_models(scenario, settings.model or "local", settings)
+    own = scenario.limits
+    defaults = Limits(
+        turns=own.turns * cycles, tokens=own.tokens, seconds=own.seconds, cost=own.cost
+    )
+    limits = changed_limits(defaults, limits or Limits())
+    model = checked_models(scenario, settings.model or "local", settings, limits)
     teams = _teams(scenario, run, model, splitter)
     given = [
         *brief.facts,
@@ -74,8 +80,6 @@ def first_event(
         *_held_by(teams),
         *(Source.of("hypothesis", f"hypothesis H{n}", text) for n, text in enumerate(agreed, 1)),
     ]
-    own = scenario.limits
-    defaults = Limits(turns=own.turns * cycles, tokens=own.tokens, seconds=own.seconds)
     return ev.Started(
         scenario=scenario.model_dump(mode="json"),
         title=brief.title,
@@ -90,7 +94,7 @@ def first_event(
             for name in _phases(scenario, phase)
         ),
         model=model,
-        limits=changed_limits(defaults, limits or Limits()),
+        limits=limits,
         programs=tuple(stated.programs),
         policies=tuple(stated.policies),
         library=True,
@@ -197,11 +201,13 @@ def fact_sentences(fact: str) -> list[str]:
     return [fact] if "\n" in fact else sentences(fact)
 
 
-def checked_models(scenario: Scenario, model: str, settings: Settings) -> str:
+def checked_models(scenario: Scenario, model: str, settings: Settings, limits: Limits) -> str:
     for role in scenario.roles.values():
-        checked_name(role.model or model, settings)
+        name = checked_name(role.model or model, settings)
+        if limits.cost is not None:
+            check_priced(name, settings)
     for name, team in scenario.teams.items():
-        checked_models(team, scenario.role(name).model or model, settings)
+        checked_models(team, scenario.role(name).model or model, settings, limits)
     return checked_name(model, settings)
 
 

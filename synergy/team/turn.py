@@ -6,6 +6,7 @@ from synergy.errors import BadReplyError, ModelError, PluginError, SynergyError
 from synergy.journal import events as ev
 from synergy.knowledge.backlog import proposed_work
 from synergy.members import Member
+from synergy.models.streaming import speaking
 from synergy.records.turns import MAKING, Assignment, Contribution
 from synergy.team import drafting, messages
 from synergy.team.boss import agenda
@@ -52,7 +53,7 @@ async def take_turn(member: Member, assigned: ev.Assigned, run: RunContext) -> N
         if run.fault:
             return
         try:
-            with span(run.settings.otlp_endpoint, f"turn {role.name}", about):
+            with span(run.settings, f"turn {role.name}", about), speaking(role.name):
                 async with run.auctions.due(turn) if run.auctions else nullcontext():
                     said = await run.briefed(role, contribute)
             history.record(ev.Replied(turn=turn, contribution=said), f"replied/{turn}")

@@ -4,6 +4,7 @@ import inspect
 import re
 import sys
 import unicodedata
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from copy import deepcopy
 from functools import partial
@@ -50,6 +51,8 @@ def side_effects(function: F) -> F:
 
 def function_tool(function: object, guard: Caller, *, side_effects: bool | None = None) -> Tool:
     langchain = sys.modules.get("langchain_core.tools.base")
+    if langchain and inspect.isclass(function) and issubclass(function, langchain.BaseTool):
+        function = _instance(function)
     is_langchain = langchain and isinstance(function, langchain.BaseTool)
     name, about, schema, call = (_from_langchain if is_langchain else _from_function)(function)
 
@@ -149,8 +152,18 @@ def _field(parameter: inspect.Parameter, scope: dict[str, Any]) -> Any:
     return Annotated[kind, alias], Field(default_factory=lambda: default)
 
 
+def _instance(kind: Any) -> object:
+    try:
+        return kind()
+    except Exception as error:  # Its text may quote a key.
+        raise InputError(
+            f"{kind.__name__} cannot be made with no arguments ({type(error).__name__}). "
+            "Make it in a file of your own, and name that object."
+        ) from error
+
+
 def _from_langchain(tool: Any) -> tuple[str, str, dict[str, Any], _Call]:
-    from langchain_core.tools import BaseTool
+    from langchain_core.tools import BaseTool, InjectedToolCallId
     from langchain_core.utils.function_calling import convert_to_openai_tool
     from langsmith import tracing_context
 
@@ -159,16 +172,30 @@ def _from_langchain(tool: Any) -> tuple[str, str, dict[str, Any], _Call]:
     except Exception as error:
         raise InputError(f"{tool.name} cannot be a tool: {explained(error)}.") from error
 
+    fields = getattr(tool.args_schema, "model_fields", {}).values()
+    marks = [mark for field in fields for mark in field.metadata]
+    needs_id = any(m is InjectedToolCallId or isinstance(m, InjectedToolCallId) for m in marks)
+
+    def given(arguments: dict[str, Any]) -> dict[str, Any]:
+        whole = {"type": "tool_call", "id": uuid.uuid4().hex, "name": tool.name, "args": arguments}
+        return whole if needs_id else arguments
+
     def call(arguments: dict[str, Any]) -> object:
         with tracing_context(enabled=False):
-            return tool.invoke(arguments)
+            return _content(tool.invoke(given(arguments)))
 
     async def call_async(arguments: dict[str, Any]) -> object:
         with tracing_context(enabled=False):
-            return await tool.ainvoke(arguments)
+            return _content(await tool.ainvoke(given(arguments)))
 
     is_async = getattr(tool, "coroutine", type(tool)._arun is not BaseTool._arun)
     return tool.name, tool.description, schema, call_async if is_async else call
+
+
+def _content(result: object) -> object:
+    from langchain_core.messages import BaseMessage
+
+    return str(result.text) if isinstance(result, BaseMessage) else result
 
 
 def _is_marked(function: Any) -> bool:

@@ -73,9 +73,12 @@ async def complete(body: Completion, request: Request, service: CurrentService) 
     messages = [(message.role, _text(message)) for message in body.messages]
     if messages[-1][0] != "user" or not messages[-1][1].strip():
         raise InputError("The last message must be the user's, and have some text.")
-    exchange = await run_in_threadpool(conversation.begin, body.model, messages, service)
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time())}
     head |= {"model": body.model}
+    if conversation.is_housekeeping(messages[-1][1]):
+        await run_in_threadpool(service.team, body.model)
+        return _at_once(await conversation.keep_house(messages[-1][1], service), head, body)
+    exchange = await run_in_threadpool(conversation.begin, body.model, messages, service)
     headers = {"x-synergy-run": exchange.follower.standing.id, "x-accel-buffering": "no"}
     if body.stream:
         counts = bool(body.stream_options and body.stream_options.include_usage)
@@ -91,6 +94,15 @@ async def complete(body: Completion, request: Request, service: CurrentService) 
         "usage": _usage(exchange),
     }
     return JSONResponse(head | whole, headers=headers)
+
+
+def _at_once(text: str, head: dict[str, Any], body: Completion) -> Response:
+    message, choice = {"role": "assistant", "content": text}, {"index": 0, "finish_reason": "stop"}
+    if body.stream:
+        chunk = {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]}
+        return Response(_event(head | chunk) + "data: [DONE]\n\n", media_type="text/event-stream")
+    whole = {"object": "chat.completion", "choices": [choice | {"message": message}]}
+    return JSONResponse(head | whole)
 
 
 async def _chunks(

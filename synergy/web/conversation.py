@@ -1,12 +1,17 @@
 """A chat client's messages as work for a team. The first starts a run, and the rest talk to it."""
 
 import re
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from synergy.api.following import Follower
+from synergy.api.profiles import open_gateway
 from synergy.chat.commands import ANSWERS, command
 from synergy.errors import ModelError
+from synergy.models.calls import Request
 from synergy.records import Usage
 from synergy.records.turns import Pause
 from synergy.report.document import in_short
@@ -23,6 +28,7 @@ _TO_THE_MODEL = re.compile(
     r"|(please|always|never|do not|don['’]t|be|act|answer|reply|respond|think) )",
     re.I,
 )
+_ABOUT_THE_CHAT = re.compile(r"chat[ _]history|</text>", re.I)
 _RESUMING = (*ANSWERS, "/resume")
 
 
@@ -73,6 +79,20 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> E
     else:
         return Exchange(follower, name, reply="The run will hear it before its next turn.")
     return Exchange(service.follower(id), name, position, usage)
+
+
+def is_housekeeping(text: str) -> bool:
+    """Open WebUI asks a chat's model for its title, tags and follow-ups too, in this form."""
+    return text.lstrip().startswith("### Task:") and bool(_ABOUT_THE_CHAT.search(text))
+
+
+async def keep_house(text: str, service: Service) -> str:
+    """One call to the model, and no run. Of a long chat, the middle is left out."""
+    async with aclosing(open_gateway(None, service.settings)) as model:
+        half = 2 * model.profile.briefing_tokens
+        text = text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
+        request = Request(messages=(HumanMessage(text),), max_tokens=300, temperature=0)
+        return (await model.call("reply", request)).text
 
 
 def _statements(system: str) -> str:

@@ -21,6 +21,7 @@ class Limited(Body):
     max_turns: int | None = Field(default=None, lt=2**53)
     max_tokens: int | None = Field(default=None, lt=2**53)
     max_seconds: float | None = None
+    max_cost: float | None = None
 
 
 class Start(Limited):

@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from synergy.errors import SynergyError
-from synergy.models.endpoint import checked_name
+from synergy.models.providers import checked_name
 from synergy.settings import Settings
 from synergy.web import comparisons, completions, registry, run_control, run_views, scenarios
 from synergy.web.failures import explained, failure

@@ -13,7 +13,7 @@ from synergy.errors import ConflictError, StoreError
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.journal.store import Entry
-from synergy.models import endpoint
+from synergy.models import pacing
 from synergy.models.embedder import chosen_embedder
 from synergy.retrieval.server_vectors import _client
 
@@ -67,7 +67,7 @@ def test_the_rate_limit_spaces_all_callers_evenly(journal, monkeypatch):
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleep(waits.append(seconds) or 0))
 
     async def call():
-        await asyncio.gather(*(endpoint.wait_for_turn(model, settings) for model in "aaaab"))
+        await asyncio.gather(*(pacing.wait_for_turn(model, settings) for model in "aaaab"))
 
     asyncio.run(call())
     assert sorted(round(wait / 60) for wait in waits) == [0, 0, 1, 2, 3]
@@ -77,8 +77,8 @@ def test_retries_count_against_the_rate_limit(team, server, monkeypatch):
     from standin import refusal
 
     monkeypatch.setenv("SYNERGY_RATE_LIMIT", "60000")
-    reserved, reserve = [], endpoint._reserve
-    monkeypatch.setattr(endpoint, "_reserve", lambda *args: reserved.append(1) or reserve(*args))
+    reserved, reserve = [], pacing._reserve
+    monkeypatch.setattr(pacing, "_reserve", lambda *args: reserved.append(1) or reserve(*args))
     server.script = lambda call: refusal(429, "Slow down.") if len(server.calls) == 1 else None
     assert team(ANN).wait().usage.calls + 1 == len(reserved)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import socket
 from contextlib import closing
 
 import pytest
@@ -213,6 +214,17 @@ def test_a_run_resumes_whole_after_the_server_is_killed(neo4j, start, server):
     assert result.status == "finished" and result.turns[: len(failed.turns)] == failed.turns
     stored = neo4j.query("MATCH (c:Claim {run: $run}) RETURN c.id", run=run.id)
     assert len(stored) == len({id for (id,) in stored} | {claim.id for claim in result.claims})
+
+
+@pytest.mark.neo4j
+def test_a_read_outlives_a_dropped_connection(neo4j, monkeypatch, closed):
+    from synergy.knowledge.stores.server import Server
+
+    made, connect = [], socket.socket.connect
+    monkeypatch.setattr(socket.socket, "connect", lambda s, to: made.append(s) or connect(s, to))
+    store = closed(Server(synergy.Settings.load()))
+    made[-1].shutdown(socket.SHUT_RDWR)
+    assert store.rows("RETURN 1", {}) == [[1]]
 
 
 @pytest.mark.neo4j

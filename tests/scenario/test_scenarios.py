@@ -44,7 +44,7 @@ limits:
             "title: cook\n    name: LEAD",
             ":8: roles.cook.name: the name 'LEAD' is taken",
         ),
-        ("title: cook", "title: cook\n    model: gpt", ":8: roles.cook.model: use local"),
+        ("title: cook", "title: cook\n    model: gpt", ":8: roles.cook.model: Unknown model"),
         (
             "title: cook",
             "title: cook\n    documents: gone",

@@ -21,6 +21,24 @@ def test_the_models_are_the_scenarios(serve):
         models.retrieve("team.yaml")
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_chat_clients_request_for_a_title_is_one_call_and_no_run(serve, server, stream):
+    server.script = lambda call: {"title": "Ferry ports"}
+    task = "### Task:\nGive a title.\n<chat_history>\nUSER: Which port?\n</chat_history>"
+    done = client(serve()).chat.completions.create(
+        model="team", messages=[{"role": "user", "content": task}], stream=stream
+    )
+    said = next(done).choices[0].delta if stream else done.choices[0].message
+    assert said.content == '{"title": "Ferry ports"}'
+    assert len(server.calls) == 1 and not synergy.list_runs()
+
+
+def test_a_persons_own_task_under_that_heading_is_a_run(serve):
+    asked = [{"role": "user", "content": "### Task:\nPick a port for our ferry."}]
+    client(serve()).chat.completions.create(model="team", messages=asked)
+    assert len(synergy.list_runs()) == 1
+
+
 def test_a_message_is_a_run_and_its_answer_cites_its_sources(serve, server):
     said = {"headline": "Use Oban.", "summary": "31% of drivers book online."}
     server.script = lambda call: said if call.shape == "Memo" else None

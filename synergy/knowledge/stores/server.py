@@ -23,6 +23,7 @@ class Server:
                 auth=(settings.neo4j_username, password) if password else None,
                 connection_timeout=10,
                 connection_acquisition_timeout=30,
+                liveness_check_timeout=30,
                 max_transaction_retry_time=2,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
@@ -36,7 +37,8 @@ class Server:
 
     def rows(self, cypher: str, values: Mapping[str, object]) -> list[Any]:
         with self._explained():
-            return self._session.run(cypher, dict(values)).values()
+            # Unlike a bare `run`, this is tried again on a new connection. Some of them delete.
+            return self._session.execute_write(lambda tx: tx.run(cypher, dict(values)).values())
 
     def write(self, batches: Sequence[Batch]) -> None:
         def work(transaction: neo4j.ManagedTransaction) -> None:

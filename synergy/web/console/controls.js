@@ -61,7 +61,8 @@ function pause(page) {
 
 function resumption(page) {
   const { status, stop_reason: reason, limit_reached: reached, limits } = page.run;
-  const raised = reached && h("input", { type: "number", min: 1, required: true, value: Math.ceil(2 * limits[reached]) });
+  const range = reached === "cost" ? { min: 0, step: "any", value: 2 * limits.cost } : { min: 1, value: Math.ceil(2 * limits[reached]) };
+  const raised = reached && h("input", { type: "number", required: true, ...range });
   const docs = documents(page);
 
   async function send() {

@@ -88,7 +88,8 @@ export async function runPage(signal, id) {
 function summary({ scenario, model, turns, usage, conflicts }) {
   const cached = usage.cached_calls && `${count(usage.cached_calls, "call")} from the cache`;
   const disputes = conflicts && count(conflicts, "open dispute");
-  return [scenario, model, count(turns, "turn"), count(tokens(usage), "token"), cached, disputes]
+  const cost = usage.cost && `$${usage.cost.toFixed(usage.cost < 0.1 ? 4 : 2)}`;
+  return [scenario, model, count(turns, "turn"), count(tokens(usage), "token"), cost, cached, disputes]
     .filter(Boolean).join(" · ");
 }
 

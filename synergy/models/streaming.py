@@ -1,0 +1,36 @@
+"""Who is told a member's words while the model is still writing them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Words:
+    """All of a reply so far. It is unchecked, and the journal never has it."""
+
+    member: str
+    text: str | None
+    """Empty while there is nothing that may be shown, and None once the call is over."""
+
+
+Show = Callable[[str | None], object]
+
+listener: ContextVar[Callable[[Words], object] | None] = ContextVar("listener", default=None)
+_speaker: ContextVar[str | None] = ContextVar("speaker", default=None)
+
+
+@contextmanager
+def speaking(member: str) -> Iterator[None]:
+    token = _speaker.set(member)
+    try:
+        yield
+    finally:
+        _speaker.reset(token)
+
+
+def audience() -> Show | None:
+    """None outside a turn, or if nobody is watching."""
+    tell, member = listener.get(), _speaker.get()
+    return (lambda text: tell(Words(member, text))) if tell and member else None
