@@ -101,7 +101,7 @@ class Loop:
             if not (chosen := self._desk.drafted(("tool", step))):
                 return
             call = WantedCall(id=f"kept_{step}", name=chosen[0], arguments=chosen[1])
-            tokens = {"prompt_tokens": 0, "completion_tokens": 0}
+            tokens: dict[str, Any] = {"prompt_tokens": 0, "completion_tokens": 0}
             await self._run(Completion(text="", cut_short=False, calls=(call,), **tokens))
 
     async def _advice(self, text: str) -> str:

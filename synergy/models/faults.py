@@ -94,7 +94,7 @@ def _said(inner: object) -> str:
 def _wait(headers: Any, details: str) -> float:
     found = re.search(r'(?:"retryDelay": "|(?:retry|try again) in )([\d.]+) ?s', details, re.I)
     for given in (headers.get("retry-after"), found and found[1]):
-        with suppress(TypeError, ValueError):
-            if (seconds := float(given)) >= 0:
+        with suppress(ValueError):
+            if (seconds := float(str(given))) >= 0:
                 return min(seconds, _LONGEST_WAIT)
     return 0
