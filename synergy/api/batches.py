@@ -124,7 +124,8 @@ class Batch:
 
     async def _work(self, concurrency: int | None, progress: bool) -> None:
         setup, rows = self._setup, self._rows
-        is_shared = setup.settings.database_url and not setup.objects
+        has_objects = setup.objects or setup.settings._chat_models
+        is_shared = setup.settings.database_url and not has_objects
         workers = len(queue.current_workers(setup.settings)) if is_shared else 0
         is_local = setup.sample.model.startswith("local")
         usual = (1 if is_local else USUAL_CONCURRENCY) * max(workers, 1)

@@ -106,6 +106,7 @@ class Team:
         max_turns: int | None = None,
         max_tokens: int | None = None,
         max_seconds: float | None = None,
+        max_cost: float | None = None,
         id: str | None = None,
     ) -> "BatchResult":
         """Run the team on each row. The same call again does only what is left or has changed.
@@ -123,6 +124,7 @@ class Team:
             max_turns: The limit on each row's contributions. None means the scenario's.
             max_tokens: The limit on each row's tokens. None means the scenario's.
             max_seconds: The limit on each row's working time. None means the scenario's.
+            max_cost: The limit on each row's cost, in US dollars. None means the scenario's.
             id: A name for the batch. Under a new one, every row is run afresh.
         """
         from synergy.api.batches import Batch, Setup
@@ -131,6 +133,7 @@ class Team:
             "max_turns": max_turns,
             "max_tokens": max_tokens,
             "max_seconds": max_seconds,
+            "max_cost": max_cost,
         }
         shared = {name: v for name, v in (inputs or {}).items() if v is not None}
         sample = first_event(
