@@ -172,7 +172,7 @@ def _model_checks(settings: Settings) -> Iterator[Check]:
     """What a run needs of the model. One that does not answer is asked no more."""
     yield (first := _checked("model", _model, settings))
     if first.status == "ok" and not (model := Gateway.plain(settings)).endpoint.is_local:
-        if model.profile.name == "strong":
+        if model.profile.calls_tools:
             yield _checked("tool call", _tool_call, settings)
         yield _checked("context", _context, settings)
         yield _checked("price", _price, settings)

@@ -125,7 +125,10 @@ class Endpoint:
             except Exception as error:
                 fault = read_fault(error)
             if "output limit was reached" in fault.said:  # Thought took the whole cap.
-                spent: dict[str, Any] = {"prompt_tokens": request.prompt_tokens, "completion_tokens": cap}
+                spent: dict[str, Any] = {
+                    "prompt_tokens": request.prompt_tokens,
+                    "completion_tokens": cap,
+                }
                 return Completion(text="", cut_short=True, thought_tokens=cap, **spent)
             if self._adapt(fault, request, [*options, *["stream"] * bool(shown)]):
                 continue

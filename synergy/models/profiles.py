@@ -10,6 +10,7 @@ class Profile:
     """How much a model is given and asked for."""
 
     name: ProfileName
+    calls_tools: bool
     briefing_tokens: int
     reply_sentences: int
     passages: int
@@ -33,6 +34,7 @@ class Profile:
 
 SMALL = Profile(
     name="small",
+    calls_tools=False,
     briefing_tokens=1500,
     reply_sentences=4,
     passages=6,
@@ -47,6 +49,7 @@ SMALL = Profile(
 )
 STRONG = Profile(
     name="strong",
+    calls_tools=True,
     briefing_tokens=4000,
     reply_sentences=8,
     passages=8,

@@ -16,7 +16,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import BaseTool, InjectedToolCallId, tool
 from standin import Raw
-from wires import KEY, MODELS, SIGNATURE, Reply
+from wires import KEY, MODELS, SIGNATURE, Reply, environment
 
 import synergy
 from synergy.api import doctor
@@ -75,6 +75,17 @@ def test_prose_has_no_thought_and_is_counted_and_priced(wires, dead_proxy, provi
         shown = list(filter(None, heard))
         assert len(set(shown)) == 4 and all(map(text.startswith, shown)) and heard[-1] is None
     assert len(wires.sent) == 1
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "gemini", "azure", "bedrock"])
+def test_a_key_in_dotenv_is_the_one_that_is_sent(wires, provider, monkeypatch, tmp_path):
+    names = [name for name, value in environment("").items() if value in (KEY, "AKIANOTREAL")]
+    (tmp_path / ".env").write_text("".join(f"{name}=saved-{name}\n" for name in names))
+    for name in names:
+        monkeypatch.delenv(name)
+    using(MODELS[provider], write)
+    sent = re.findall(r"saved-([A-Z]+)", json.dumps(wires.sent[0].headers))
+    assert set(sent) == {"AWS" if provider == "bedrock" else provider.upper()}
 
 
 @every
