@@ -199,6 +199,7 @@ class Batch:
             rows=tuple(self._rows),
             counts=results.counts(self._rows),
             tokens=sum(row.usage.tokens for row in self._rows),
+            cost=results.cost(self._rows),
             stop_reason=self._stop_reason,
             notes=tuple(self._notes),
             table=table,

@@ -29,7 +29,7 @@ def setup_digest(scenario: Scenario, started: Started, objects: Objects, setting
     """Of what all rows share: the scenario, its code, the model, the facts and the documents."""
     given = started.model_dump(mode="json", exclude={"scenario", "limits"}, exclude_defaults=True)
     fields = scenario.model_dump(mode="json", exclude_defaults=True)
-    for name in ("turns", "tokens", "seconds"):  # To raise a limit is to go on.
+    for name in ("turns", "tokens", "seconds", "cost"):  # To raise a limit is to go on.
         fields.get("limits", {}).pop(name, None)
     fields["limits"] = fields.get("limits", {})
     shelves = [Shelf(root) for root in document_roots(started, settings)]

@@ -31,7 +31,7 @@ class BatchRow(Record):
         output: What the last phase made: text, JSON values or your pydantic model.
         outputs: What each phase made, by its name.
         choice: The option that was chosen, if the team decides.
-        usage: Its model calls and their tokens.
+        usage: Its model calls, their tokens and their cost.
     """
 
     number: int
@@ -58,6 +58,7 @@ class BatchResult(Record):
         rows: In the order in which they were given.
         counts: How many rows have each status.
         tokens: Those of all rows, over all resumes.
+        cost: Theirs in US dollars. None if the price of a call is unknown.
         stop_reason: Why rows were left untried, such as a model that is down.
         notes: What was in doubt as the rows were read.
         table: The same rows as flat records, such as `pandas.DataFrame` takes.
@@ -68,6 +69,7 @@ class BatchResult(Record):
     rows: tuple[BatchRow, ...]
     counts: dict[str, int]
     tokens: int
+    cost: float | None
     stop_reason: str | None
     notes: tuple[str, ...]
     table: tuple[dict[str, Any], ...]
@@ -78,11 +80,20 @@ def counts(rows: Sequence[BatchRow]) -> dict[str, int]:
     return dict(Counter(row.status for row in rows).most_common())
 
 
+def cost(rows: Sequence[BatchRow]) -> float | None:
+    known = [row.usage.cost for row in rows if row.usage.cost is not None]
+    return _rounded(sum(known)) if len(known) == len(rows) else None
+
+
+def _rounded(dollars: float | None) -> float | None:
+    return None if dollars is None else round(dollars, 8)
+
+
 def table(rows: Sequence[BatchRow], scenario: Scenario) -> tuple[dict[str, Any], ...]:
     """Every record has every column. One of the user's gives way to ours of the same name."""
     made = [dict(_fields(row.outputs)) for row in rows]
     fields = dict.fromkeys([*_declared(scenario), *(name for own in made for name in own)])
-    ours = ["status", "error", "run", *["choice"] * scenario.decides, "tokens"]
+    ours = ["status", "error", "run", *["choice"] * scenario.decides, "tokens", "cost"]
     outputs = _renamed(fields, ours, "output")
     given = dict.fromkeys(name for row in rows for name in row.row)
     carried = _renamed(given, [*ours, *outputs.values()], "input")
@@ -91,7 +102,7 @@ def table(rows: Sequence[BatchRow], scenario: Scenario) -> tuple[dict[str, Any],
         | {"status": row.status, "error": row.error, "run": row.run}
         | {column: own.get(name) for name, column in outputs.items()}
         | ({"choice": row.choice} if scenario.decides else {})
-        | {"tokens": row.usage.tokens}
+        | {"tokens": row.usage.tokens, "cost": _rounded(row.usage.cost)}
         for row, own in zip(rows, made, strict=True)
     )
 

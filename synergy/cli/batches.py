@@ -60,7 +60,10 @@ def batch(
         print_json(result.model_dump(mode="json", exclude={"rows"}))
     else:
         counts = ", ".join(f"{count:,} {status}" for status, count in result.counts.items())
-        say(f"Batch {result.id}: {counts}. {result.tokens:,} tokens.\nTable: {result.file}")
+        from synergy.records import Usage
+
+        used = f"{result.tokens:,} tokens, {Usage(cost=result.cost).price}"
+        say(f"Batch {result.id}: {counts}. {used}.\nTable: {result.file}")
     if left := result.counts.keys() - {"finished"}:
         sys.exit(3 if left == {"waiting"} else 1)
 

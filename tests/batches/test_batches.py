@@ -69,8 +69,8 @@ def test_the_example_gives_one_table_in_the_rows_order(server, cli):
     done = cli("batch", LEADS, LEADS / "leads.csv", "--out", "scores.csv", "--json")
     said, table = json.loads(done.stdout), saved("scores.csv")
     assert (done.exit_code, said["counts"]) == (0, {"finished": 4}) and "4/4" in done.stderr
-    columns = "company message status error run score.reason score.score email tokens"
-    assert list(table[0])[:9] == columns.split()
+    columns = "company message status error run score.reason score.score email tokens cost"
+    assert list(table[0]) == columns.split() and (table[0]["cost"], said["cost"]) == ("", None)
     assert [row["company"] for row in table] == [r["company"] for r in saved(LEADS / "leads.csv")]
     assert [row["score.score"] for row in said["table"]] == [80, 5, 80, 80]
     assert [row["email"] for row in table[:2]] == ["Shall we talk?", ""]
@@ -108,6 +108,14 @@ def test_python_gets_typed_outputs_and_no_column_is_lost(server):
     team.batch(rows, out="t.jsonl")
     lines = Path("t.jsonl").read_text("utf-8").splitlines()
     assert tuple(map(json.loads, lines)) == result.table and result.table[0]["Word"] == "=1+1"
+
+
+def test_each_row_has_its_cost(greeter, cli, write):
+    command = ("batch", "team", write("p.csv", "first_name\nA\nB\n"), "--model", "openai:gpt-4o")
+    said = json.loads(cli(*command, "--max-cost", 5, "--json").stdout)
+    costs = [synergy.open_run(row["run"]).result().usage.cost for row in said["table"]]
+    assert [row["cost"] for row in said["table"]] == pytest.approx(costs) and min(costs) > 0
+    assert said["cost"] == pytest.approx(sum(costs)) and " tokens, $0.0" in cli(*command).stdout
 
 
 def test_no_more_rows_than_the_limit_are_at_work(server, greeter):
