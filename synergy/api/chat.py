@@ -21,6 +21,7 @@ from synergy.records import Answer, Limits
 from synergy.records.turns import Pause
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
+from synergy.team.replacing import with_corrections
 
 
 class Chat:
@@ -61,15 +62,35 @@ class Chat:
         self._change = (words, history.awaited) if words else None
         return self._last
 
-    def confirm(self) -> Run | None:
-        """The run to wait for or stream. None if it is live: it then hears this between turns."""
+    def confirm(self, *, keep_both: bool = False) -> Run | None:
+        """Make the change that the last reply described.
+
+        Returns the run, to wait for or stream, or None if it is live: it then hears this between
+        turns. The last of its result's `changes` says what came of it.
+
+        Args:
+            keep_both: Add the statement, and withdraw nothing.
+        """
+        from synergy.api.changing import say
+
         if not self._change:
             raise ConflictError("There is nothing to confirm.")
-        (words, pause), self._change, run = self._change, None, self.run
+        (words, pause), run = self._change, self.run
+        words = (
+            words.model_copy(update={"unsure": ()})
+            if keep_both
+            else with_corrections(words, words.unsure)
+        )
         if pause and pause.kind == "turn":
+            self._change = None
             return replace(run, _answer=ev.Answered(**dict(words), pause=pause, approved=True))
-        journal = open_journal(run.settings)
-        journal.post(run.id, ev.Spoke(**dict(words), id=secrets.token_hex(8)))
+        spoke, journal = (
+            ev.Spoke(**dict(words), id=secrets.token_hex(8)),
+            open_journal(run.settings),
+        )
+        if words.messages or not say(run.id, spoke, run.settings):
+            journal.post(run.id, spoke)
+        self._change = None
         # An owner that is only writing the report will not look at the inbox again.
         is_heard = journal.is_live(run.id) and not read_history(run.id, run.settings).ended
         return None if is_heard else run

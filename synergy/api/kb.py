@@ -56,7 +56,7 @@ class KnowledgeBase:
             claim: Its id, the start of its id, or words that only it has.
             reason: Kept in the journal with the retraction.
         """
-        from synergy.api.retracting import withdraw
+        from synergy.api.changing import withdraw
 
         with owned(self.run, self.settings) as (history, _):
             before, named = set(history.withdrawn), _named(claim, history)

@@ -17,6 +17,7 @@ from synergy.api import many
 from synergy.api.blocking import finish, in_background
 from synergy.api.ownership import batch_of, checked_id, folder_of, owned, read_history
 from synergy.errors import ConflictError, InputError
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
@@ -57,6 +58,7 @@ class Run:
         *,
         approve: bool | None = None,
         answer: str | None = None,
+        choice: str | None = None,
         docs: Sequence[str | Path] = (),
         max_turns: int | None = None,
         max_tokens: int | None = None,
@@ -71,7 +73,8 @@ class Run:
         Args:
             approve: True allows what the run waits for. False refuses it, or passes a person's
                 turn.
-            answer: A person's turn, one of the pause's options, or a remark to go with `approve`.
+            answer: A person's turn, or a remark. It never overrides `approve` or `choice`.
+            choice: At a decision, the option that the person takes.
             docs: Files and folders to add. A finished run takes none.
             max_turns: The new limit on members' contributions.
             max_tokens: The new limit on prompt and reply tokens together.
@@ -82,17 +85,28 @@ class Run:
         from synergy.team.answers import answered
 
         history = read_history(self.id, self.settings)
-        has_reply = approve is not None or answer is not None
-        reply = answered(history, approve, answer) if has_reply else None
-        changes = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds, cost=max_cost)
+        has_reply = (approve, answer, choice) != (None, None, None)
+        reply = answered(history, approve, answer, choice) if has_reply else None
+        limits = Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds, cost=max_cost)
         if docs and history.is_finished:
             raise InputError(f"Run {self.id} is finished. Start a new run to use more documents.")
         if history.is_finished:
             return Run(self.id, self.settings, self._objects)
-        if not (has_reply or docs or changes != Limits()) and self._is_queued:
+        if not (has_reply or docs or limits != Limits()) and self._is_queued:
             return Run(self.id, self.settings, _events_seen=len(history.entries))
-        resumed = resumption(history, self.settings, self._objects, many(docs), changes)
+        resumed = resumption(history, self.settings, self._objects, many(docs), limits)
         return Run(self.id, self.settings, self._objects, resumed, reply)
+
+    def undo(self, change: str | None = None) -> "Run":
+        """Take back the latest fact, correction or retraction. Wait for the run that it returns.
+
+        Args:
+            change: The `id` of that change. It is refused if another has been made since.
+        """
+        from synergy.api.changing import undo
+
+        undo(self.id, change, self.settings)
+        return Run(self.id, self.settings, self._objects)
 
     def submit(self) -> "Run":
         """Leave the work to the workers. To wait for the returned run is only to watch it."""
@@ -261,7 +275,8 @@ class Run:
         from synergy.api.working import resumption
 
         is_new = all(isinstance(entry.event, ev.Noted) for entry in history.entries[1:])
-        if not history.read_inbox() and history.is_finished:
+        is_owed = history.read_inbox() or changes.are_pending(history)
+        if history.is_finished and not (is_owed or changes.undermine_the_decision(history)):
             return False
         if self._answer and self._answer.pause != history.awaited:
             self._check_answered(self._answer, history)

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import product
 
-from synergy.api.retracting import derive_anew
+from synergy.api.changing import derive_anew
 from synergy.citations import meaning
 from synergy.decisions.supposing import answers, deriving
 from synergy.decisions.supposing.reading import changes_in

@@ -23,6 +23,7 @@ from synergy.scenario.code import CodeFinder, Objects
 from synergy.scenario.fields import Fields
 from synergy.scenario.start import changed_limits, checked_models
 from synergy.settings import Settings
+from synergy.team import replacing
 from synergy.tracing import span
 
 
@@ -72,6 +73,8 @@ async def _work(
     from synergy.team.graph import run_team  # LangGraph takes a while to load.
 
     try:
+        if not history.awaited and (unsure := replacing.question(history)):
+            history.record(ev.Paused(pause=unsure))
         if pause := history.awaited:
             raise WaitingError(pause.text)
         name = f"run {history.scenario.name}"

@@ -20,9 +20,16 @@ from synergy.report.standing import asker
 from synergy.team import messages
 from synergy.team.answers import stated
 from synergy.team.messages import TASK
+from synergy.team.replacing import old_and_new
 
 _SHOWN = 20
 _GROUNDS = 6
+
+
+class Replacement(Record):
+    old: str
+    new: str
+    is_sure: bool
 
 
 class Reply(Record):
@@ -33,6 +40,7 @@ class Reply(Record):
     """Such as `tell bid(70)`."""
     needs_confirmation: bool = False
     """Nothing has changed yet. The text says what would."""
+    replaces: tuple[Replacement, ...] = ()
     claims: tuple[str, ...] = ()
     """The ids of those that the reply rests on."""
 
@@ -148,10 +156,25 @@ class Exchange:
 
     def _statement(self, sentence: str) -> tuple[Reply, ev.Words]:
         history, said = self.history, self._stated(sentence)
-        old = dict.fromkeys(f"“{history.claims[id].text}”" for id in said.corrects)
-        text = f"The team takes this as a fact from {'you' if said.by == USER else said.by}."
-        text += f" It withdraws {' '.join(old)} and all that rests on it." * bool(old)
-        return Reply(text=text, reading=f"tell “{sentence}”", needs_confirmation=True), said
+        rivals, who = said.unsure, "you" if said.by == USER else said.by
+        lines = [f"This adds a fact from {who}, and replaces nothing."] * (not rivals)
+        for rival in rivals:
+            lead = (
+                "This corrects the record." if rival.is_sure else "Does this replace the old one?"
+            )
+            lines += [lead, old_and_new(rival, history)]
+        lines += ["All that rests on the old one will be tested again."] * bool(rivals)
+        replaces = (
+            Replacement(old=history.claims[r.claims[0]].text, new=r.restated, is_sure=r.is_sure)
+            for r in rivals
+        )
+        reply = Reply(
+            text="\n".join(lines),
+            reading=f"tell “{sentence}”",
+            needs_confirmation=True,
+            replaces=tuple(replaces),
+        )
+        return reply, said
 
     def _held(self, member: str, beliefs: list[Term]) -> tuple[str, ...]:
         own = (done for done in self.history.all(ev.Contributed) if done.member == member)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from synergy.citations import meaning
 from synergy.citations.lines import lines_of
 from synergy.citations.statements import contradiction
 from synergy.models.embedder import similarity
 from synergy.records import Claim, Source, unmarked
-from synergy.text.words import terms
 
 # Cosine similarity under MiniLM.
 _SAME_POINT = 0.6
@@ -16,18 +14,11 @@ _MOST_READ = 4
 
 def conflicting(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
     """Each must contradict the other: a wrong match costs more than a missed one."""
-    near = _nearest(sentence, claims)
+    near = nearest(sentence, claims)
     return [c for c, text in near if contradicts(text, sentence) and contradicts(sentence, text)]
 
 
-def corrected(sentence: str, claims: Iterable[Claim]) -> list[Claim]:
-    """Those that it contradicts in their own words, as they are withdrawn with no hearing."""
-    said = terms(sentence)
-    near = _nearest(sentence, (c for c in claims if terms(unmarked(c.text)) <= said))
-    return [c for c, text in near if contradicts(sentence, text) or meaning.denies(sentence, text)]
-
-
-def _nearest(sentence: str, claims: Iterable[Claim]) -> list[tuple[Claim, str]]:
+def nearest(sentence: str, claims: Iterable[Claim]) -> list[tuple[Claim, str]]:
     texts = {claim: unmarked(claim.text) for claim in claims}
     near = {text: similarity(sentence, text) for text in texts.values() if text != sentence}
     best = sorted(near, key=near.__getitem__, reverse=True)[:_MOST_READ]

@@ -17,7 +17,7 @@ _HELP = 'Ask or tell the team something, or start with @NAME. Try "Who is here?"
 
 @click.command()
 @click.argument("id", required=False)
-@click.option("--yes", is_flag=True, help="Make each change without asking.")
+@click.option("--yes", is_flag=True, help="Make each change without asking, unless it is unsure.")
 @model_option
 @guarded
 def chat(id: str | None, settings: synergy.Settings, yes: bool, as_json: bool) -> None:
@@ -32,8 +32,12 @@ def chat(id: str | None, settings: synergy.Settings, yes: bool, as_json: bool) -
                 name, rest = command(line or "")
                 if name in ANSWERS:
                     _answer(talk.run, ANSWERS[name], rest, shown)
+                elif name == "/choose":
+                    _answer(talk.run, None, None, shown, rest or "")
+                elif name == "/undo":
+                    _undo(talk.run, shown)
                 elif name:
-                    say(f"The commands are {', '.join(ANSWERS)} and /quit.")
+                    say(f"The commands are {', '.join(ANSWERS)}, /choose, /undo and /quit.")
                 elif line:
                     replies.append(_exchange(talk, line, yes, shown))
             except synergy.SynergyError as error:
@@ -42,9 +46,15 @@ def chat(id: str | None, settings: synergy.Settings, yes: bool, as_json: bool) -
         print_json({"id": talk.run.id, "replies": replies})
 
 
-def _answer(run: synergy.Run, approve: bool, words: str | None, shown: set[str]) -> None:
+def _answer(
+    run: synergy.Run,
+    approve: bool | None,
+    words: str | None,
+    shown: set[str],
+    choice: str | None = None,
+) -> None:
     """Somebody else may have answered, and the run may be at a request that was never seen."""
-    resumed, pause = run.resume(approve=approve, answer=words), run.result().waiting
+    resumed, pause = run.resume(approve=approve, answer=words, choice=choice), run.result().waiting
     if pause and pause.id not in shown:
         say("Nothing was answered, as the run has a new request.")
         _show_pause(run, shown)
@@ -52,16 +62,27 @@ def _answer(run: synergy.Run, approve: bool, words: str | None, shown: set[str])
         _follow(resumed, shown)
 
 
+def _undo(run: synergy.Run, shown: set[str]) -> None:
+    before = {change.id for change in run.result().changes if change.is_undone}
+    _follow(run.undo(), shown)
+    say(next(c.text for c in run.result().changes if c.is_undone and c.id not in before))
+
+
 def _exchange(talk: synergy.Chat, line: str, yes: bool, shown: set[str]) -> dict[str, object]:
     reply = talk.say(line)
     if reply.reading:
         say(f"Read as: {reply.reading}", dim=True)
     say(reply.text)
-    is_made = reply.needs_confirmation and (
-        yes or (_read("Go ahead? [y/N] ") or "").lower() in ("y", "yes")
-    )
-    if is_made and (run := talk.confirm()):
+    question = "Replace it? [y/N, or k to keep both] " if reply.replaces else "Go ahead? [y/N] "
+    said = "y" * (reply.needs_confirmation and yes and all(r.is_sure for r in reply.replaces))
+    if reply.needs_confirmation and not said:
+        said = (_read(question) or "").lower()
+    keeps = bool(reply.replaces) and said in ("k", "keep")
+    is_made = keeps or said in ("y", "yes")
+    if is_made and (run := talk.confirm(keep_both=keeps)):
         _follow(run, shown)
+        for change in run.result().changes[-1:] if not reply.to else ():
+            say(f"{change.text} /undo takes it back.")
     elif reply.needs_confirmation:
         say("The run will hear it before its next turn." if is_made else "Nothing was changed.")
     return reply.model_dump(mode="json") | {"confirmed": is_made}

@@ -69,6 +69,7 @@ def run(
 @click.argument("id")
 @click.option("--answer", metavar="TEXT", help="Your reply, measurements or corrections.")
 @click.option("--approve", is_flag=True, help="Approve what it is waiting with.")
+@click.option("--choose", "choice", metavar="OPTION", help="Take this option as the decision.")
 @click.option("--refuse", is_flag=True, help="Refuse it, or pass your turn.")
 @docs_option
 @limit_options
@@ -95,6 +96,19 @@ def resume(
     if detach:
         _check_workers(resumed.settings)
     (_detach if detach else _follow)(resumed, as_json)
+
+
+@click.command()
+@click.argument("id")
+@model_options
+@guarded
+def undo(id: str, settings: synergy.Settings, as_json: bool) -> None:
+    """Take back the latest fact, correction or retraction in a run."""
+    run = synergy.open_run(id, settings)
+    standing = [change for change in run.result().changes if not change.is_undone]
+    run = run.undo(standing[-1].id if standing else None)
+    say(next(c.text for c in run.result().changes if c.id == standing[-1].id), err=True)
+    _follow(run, as_json)
 
 
 @click.command()
@@ -251,4 +265,4 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         sys.exit(1)
 
 
-COMMANDS = (run, resume, stop, show, runs, report, forget)
+COMMANDS = (run, resume, undo, stop, show, runs, report, forget)

@@ -148,10 +148,13 @@ def show_pause(pause: Pause, run: str, *, err: bool) -> None:
     how = {
         "turn": '--answer "..."`, or pass with `--refuse`.',
         **dict.fromkeys(("tool", "award", "work"), "--approve`, or `--refuse`."),
+        "replace": "--approve` to replace it, or `--refuse` to keep both.",
     }.get(pause.kind, '--approve`, or `--refuse`. Add what you know with `--answer "..."`.')
-    options = f"To choose, open your answer with one of: {', '.join(pause.options)}."
+    options = f"To favour an option, open your answer with it: {', '.join(pause.options)}."
+    if pause.kind == "decision":
+        options = f"To decide yourself, give --choose with one of: {', '.join(pause.options)}."
     if pause.kind == "award":
-        options = 'To hire none of the bidders, answer "nobody".'
+        options = 'To hire none of the bidders, answer "nobody", without --approve.'
     lines = [pause.text, pause.details, options * bool(pause.options)]
     say("\n".join(filter(None, lines)), label="\nWaiting:", err=err)
     say(f"Answer with `synergy resume {run} {how}", err=err)

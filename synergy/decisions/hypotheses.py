@@ -10,13 +10,13 @@ from synergy.decisions import results
 from synergy.decisions.measuring import measurements
 from synergy.decisions.targets import BOUNDS, Measurement, Target, TargetReader
 from synergy.errors import InputError
-from synergy.journal.events import Learned, Recommended, Tested
-from synergy.journal.views import ClaimLog
+from synergy.journal.events import Decided, Learned, Recommended, Tested, Weighed
+from synergy.journal.views import NEWER_FILE, ClaimLog
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.rule_files import load_library
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
-from synergy.records import USER, Answer, Claim, Difference, Hypothesis, Source, content_id
+from synergy.records import USER, Answer, Claim, Difference, Hypothesis, Prose, Source, content_id
 from synergy.records.findings import Finding, Study
 from synergy.text.figures import figures
 
@@ -65,7 +65,7 @@ async def test(
     given = [s.id for s in history.started.given if s.kind == "hypothesis" and s.text == text]
     author = {"by": boss, "status": "assumed"} if hypothesis.assumed else {}
     own = _claim(hypothesis, history.run, results.as_stated(hypothesis), given, *stated, **author)
-    history.record(Learned(claims=(*measured, own)))
+    history.record(Learned(claims=(*(_anew(claim, history) for claim in measured), own)))
     return await _result(hypothesis, notes, boss, history, knowledge)
 
 
@@ -73,7 +73,7 @@ async def retest(hypothesis: Hypothesis, history: ClaimLog, knowledge: Knowledge
     """On the measurements and findings that still stand. No sentence is read again."""
     measured, notes = _from_findings(hypothesis, history)
     if measured:
-        history.record(Learned(claims=tuple(measured)))
+        history.record(Learned(claims=tuple(_anew(claim, history) for claim in measured)))
     return await _result(hypothesis, notes, history.boss, history, knowledge)
 
 
@@ -85,6 +85,20 @@ async def recommend(query: str, history: ClaimLog, knowledge: Knowledge) -> None
     earlier = history.last(Recommended)
     if answer != earlier.answer if earlier else answer.verdict != "unknown":
         history.record(Recommended(answer=answer))
+
+
+def follow_the_rules(history: ClaimLog) -> None:
+    """A decision that only stood for the rules' verdict changes with it. A person's stays."""
+    decided, decision = history.last(Decided), history.scenario.decision
+    choice = decision.verdicts.get(ruling := history.ruling or "")
+    if decided and choice and choice != decided.choice and not decision.approval:
+        if any(w.option == choice and w.verdict == "ruled out" for w in history.all(Weighed)):
+            return
+        text = f"On the evidence as it now stands, the rules give: {ruling}."
+        id = content_id(history.run, text, len(history.entries))
+        claim = Claim(id=id, run=history.run, text=text, by=decided.by, turn=0, status="derived")
+        reason = Prose(text=text, claims=(claim,))
+        history.record(Decided(cycle=decided.cycle, by=decided.by, choice=choice, reason=reason))
 
 
 async def _result(
@@ -109,7 +123,7 @@ async def _result(
         derived = _claim(
             hypothesis, history.run, compared, cited, by=boss, status="derived", premises=premises
         )
-        history.record(Learned(claims=(derived,)))
+        history.record(Learned(claims=(_anew(derived, history),)))
     return tested
 
 
@@ -137,6 +151,17 @@ def _claim(
             **fields,
         }
     )
+
+
+def _anew(claim: Claim, history: ClaimLog) -> Claim:
+    """A figure that was withdrawn counts again if it now has other grounds, or a newer file."""
+    while gone := history.withdrawn.get(claim.id):
+        was = history.claims[claim.id]
+        is_same = (was.sources, was.premises) == (claim.sources, claim.premises)
+        if is_same and not gone.reason.endswith(NEWER_FILE):
+            break
+        claim = claim.model_copy(update={"id": content_id(claim.id, claim.sources, claim.premises)})
+    return claim
 
 
 def _computed(target: Target, sources: Iterable[Source]) -> list[Measurement]:

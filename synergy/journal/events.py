@@ -256,6 +256,17 @@ class Paused(Record):
     pause: Pause
 
 
+class Rival(Record):
+    """Claims that a person's sentence may replace."""
+
+    sentence: str
+    claims: tuple[str, ...]
+    """The one that it is about, and then those that repeat it."""
+    restated: str
+    """What would stand in their place."""
+    is_sure: bool = False
+
+
 class Words(Record):
     """What a person says, in one event, so that a kill cannot leave half of it."""
 
@@ -266,12 +277,18 @@ class Words(Record):
     corrects: dict[str, str] = Field(default_factory=dict)
     """For the id of each claim that it withdraws, the sentence that does."""
     messages: tuple[Message, ...] = ()
+    unsure: tuple[Rival, ...] = Field(default=(), exclude_if=lambda unsure: not unsure)
+    """The run asks about each before it goes on."""
 
 
 class Answered(Words):
     type: Literal["answered"] = "answered"
     pause: Pause
     approved: bool
+    choice: str = Field(default="", exclude_if=lambda choice: not choice)
+    """The option that the person takes, at a decision."""
+    docs: tuple[str, ...] = Field(default=(), exclude_if=lambda docs: not docs)
+    """The run's from now on, if a newer file replaces one."""
 
     @property
     def key(self) -> str:
@@ -287,6 +304,37 @@ class Spoke(Words):
     @property
     def key(self) -> str:
         return f"spoke/{self.id}"
+
+
+class Undone(Record):
+    """A person takes back the change that the event of this key made."""
+
+    type: Literal["undone"] = "undone"
+    change: str
+    restores: tuple[str, ...]
+    withdraws: tuple[str, ...]
+    docs: tuple[str, ...] = ()
+
+
+class Rechecked(Record):
+    """All that rests on the changes so far has been tested again."""
+
+    type: Literal["rechecked"] = "rechecked"
+
+
+class Lapsed(Record):
+    """The draft of this id was made without evidence that has come since. Nobody can approve it."""
+
+    type: Literal["lapsed"] = "lapsed"
+    draft: str
+
+
+class Carried(Record):
+    """The answer of this key holds for a later draft too, which says the same."""
+
+    type: Literal["carried"] = "carried"
+    draft: str
+    answer: str
 
 
 class ToolStarted(Record):
@@ -454,6 +502,7 @@ Event = (
     | Profiled | Surveyed | WebSearched | WebRefused
     | Briefed | Consulted | Replied | TakenIn | Nested | AgendaDone | Ruled | Reviewed | Weighed
     | Compiled | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
+    | Undone | Rechecked | Lapsed | Carried
     | studies.Studied | studies.Analysed | studies.Judged | studies.AgendaSet | studies.MemoWritten
     | relations.Related | relations.Compared | relations.Merged
     | deals.Reported | deals.Hired | deals.Signed | deals.Sealed

@@ -45,6 +45,8 @@ class History(Account, TurnLog, ClaimLog):
         match event := entry.event:
             case ev.Started() | ev.Resumed():
                 self.docs, self.ended = event.docs, None
+            case ev.Answered() | ev.Undone() if event.docs:
+                self.docs = event.docs
             case ev.Ended():
                 self.ended = event
 

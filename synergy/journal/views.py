@@ -14,7 +14,7 @@ from synergy.journal import events as ev
 from synergy.journal import studies
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
-from synergy.records import UNBACKED, Claim, ClaimStatus, Limits, Source, Usage
+from synergy.records import UNBACKED, USER, Claim, ClaimStatus, Limits, Source, Usage
 from synergy.records.findings import Finding, Study, Verdict
 from synergy.records.scenario import Scenario
 from synergy.records.turns import Pause
@@ -23,6 +23,8 @@ E = TypeVar("E", bound=ev.Event)
 
 Turn = tuple[ev.Assigned, ev.Contributed]
 REVISED = "its holder revised it"
+NEWER_FILE = "a newer file replaced it"
+UNDONE = "the change was undone"
 
 
 class EventLog:
@@ -119,10 +121,10 @@ class Account(EventLog):
     @property
     def awaited(self) -> Pause | None:
         """There is one at a time."""
-        paused = self.last(ev.Paused)
-        return (
-            paused.pause if paused and f"answered/{paused.pause.id}" not in self._by_key else None
-        )
+        if not (paused := self.last(ev.Paused)):
+            return None
+        is_over = any(f"{end}/{paused.pause.id}" in self._by_key for end in ("answered", "lapsed"))
+        return None if is_over else paused.pause
 
     def answer_to(self, pause: Pause) -> ev.Answered | None:
         """Raises WaitingError until a person has answered, maybe days later in another process.
@@ -316,6 +318,10 @@ class ClaimLog(EventLog):
                     self._revise(claim, status="disputed")
             case ev.Retracted():
                 self._retract(event)
+            case ev.Undone():
+                for id in event.withdraws:
+                    self._retract(ev.Retracted(claim=id, by=USER, reason=UNDONE))
+                self._restore(event.restores)
 
     def _find(self, findings: Sequence[Finding]) -> None:
         self.findings.update((finding.id, finding) for finding in findings)
@@ -351,6 +357,24 @@ class ClaimLog(EventLog):
         disputed -= {claim for conflict in self.conflicts for claim in conflict.claims}
         for id in sorted(disputed - self.withdrawn.keys()):
             self._revise(id, status=self._asserted[id][1])
+
+    def _restore(self, roots: Sequence[str]) -> None:
+        """With all that fell with them, unless it rests on something else that is withdrawn."""
+        back = [
+            id for id in self.claims if id in self.withdrawn and self.withdrawn[id].claim in roots
+        ]
+        for id in back:
+            del self.withdrawn[id]
+        for id in back:
+            if fallen := [own for own in self._grounds(self.claims[id]) if own in self.withdrawn]:
+                self.withdrawn[id] = self.withdrawn[fallen[0]]
+            else:
+                self._revise(id, status=self._asserted[id][1])
+        for conflict in self.all(ev.Disputed):
+            if self.withdrawn.keys().isdisjoint(conflict.claims) and conflict not in self.conflicts:
+                self.conflicts.append(conflict)
+                for id in conflict.claims:
+                    self._revise(id, status="disputed")
 
     def _grounds(self, claim: Claim) -> tuple[str, ...]:
         """A given claim has its source's id. An assumption does not depend on what it cites."""

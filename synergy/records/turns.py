@@ -238,10 +238,10 @@ class ToolCall(Record):
 
 
 class Pause(Record):
-    """What a run is waiting for: a person's turn, or an approval."""
+    """What a run is waiting for: a person's turn, an approval, or whether new replaces old."""
 
     id: str
-    kind: Literal["turn", "tool", "phase", "decision", "award", "work"]
+    kind: Literal["turn", "tool", "phase", "decision", "award", "work", "replace"]
     person: str
     """Who is asked."""
     text: str
@@ -251,8 +251,8 @@ class Pause(Record):
     call: ToolCall | None = None
 
     def chosen(self, answer: str) -> str | None:
-        """The option that the answer is, or opens with as a sentence or a label."""
-        opening = re.split(r"[.,:;!]\s|\n", answer.strip())[0].rstrip(".!").casefold()
+        """The option that the answer is, or opens with as a whole sentence."""
+        opening = re.split(r"[.!]\s|\n", answer.strip())[0].rstrip(".!").casefold()
         return next((o for o in self.options if o.rstrip(".!").casefold() == opening), None)
 
 

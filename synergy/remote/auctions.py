@@ -149,7 +149,7 @@ class ContractNet(Auctions):
         if not (answer := self._history.answer_to(pause)):
             self._history.note(f"Nobody was there to approve {bid.bidder}'s price.")
             return "no"
-        return pause.chosen(answer.text) or ("yes" if answer.approved else "no")
+        return "yes" if answer.approved else pause.chosen(answer.text) or "no"
 
     async def _award(
         self, contract: str, bid: deals.Bid, auction: deals.Auctioned

@@ -58,7 +58,8 @@ def dissent(history: TurnLog) -> list[Dissent]:
 
 def checks(history: EventLog) -> list[ev.Weighed]:
     last = history.last(ev.Weighed)
-    return [check for check in history.all(ev.Weighed) if last and check.cycle == last.cycle]
+    own = (check for check in history.all(ev.Weighed) if last and check.cycle == last.cycle)
+    return list({check.option: check for check in own}.values())
 
 
 def options(history: EventLog) -> list[CheckedOption]:

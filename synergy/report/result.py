@@ -24,7 +24,7 @@ from synergy.records import (
 )
 from synergy.records.findings import Design, Finding
 from synergy.records.turns import Beliefs, Message, Pause, ToolCall, TurnKind
-from synergy.report import deals, deliverable, disputes, run_memo
+from synergy.report import changes, deals, deliverable, disputes, run_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Memo, finished
 
@@ -118,6 +118,7 @@ class RunResult(Record):
         outputs: What each phase made, by its name.
         output_files: Where those are written, in the same order.
         inputs: Those that the run was started with, and the defaults.
+        changes: What people have added, corrected or withdrawn, each with what came of it.
         findings: The playbook's, best first, and then those that members asked for.
         design: How the tables were read as an experiment.
         decision: The choice, then the reason for it.
@@ -160,6 +161,7 @@ class RunResult(Record):
     outputs: dict[str, Any]
     output_files: tuple[Path, ...]
     inputs: dict[str, str]
+    changes: tuple[changes.Change, ...]
     findings: tuple[Finding, ...]
     design: Design | None
     decision: str | None
@@ -215,6 +217,7 @@ def summarise(history: History, folder: Path, live: bool) -> RunResult:
         outputs={name: own.value for name, own in deliverable.made(history).items()},
         output_files=tuple(folder / name for name in deliverable.files(history)),
         inputs=history.started.inputs,
+        changes=tuple(changes.reported(history)),
         findings=tuple(f for f in open_findings(history) if f.key not in history.withdrawn),
         design=history.study.design,
         decision=f"{decided.choice}: {decided.reason.text}" if decided else None,

@@ -9,7 +9,7 @@ from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
 from synergy.journal.views import ClaimLog, EventLog, TurnLog
 from synergy.records import Claim, Prose
-from synergy.report import charts, deliverable, study_memo
+from synergy.report import changes, charts, deliverable, study_memo
 from synergy.report.markup import Citations
 from synergy.report.memo import Draft, Point, Question, line, shortened
 from synergy.text.sentences import sentences
@@ -134,7 +134,10 @@ def _would_change(history: ClaimLog) -> Iterator[Claim]:
 
 def _lay_over(memo: Draft, written: MemoWritten, history: ClaimLog) -> None:
     is_fixed = history.verdict or history.study.doubt
-    if written.headline and written.headline.text and not is_fixed:
+    is_whole = written.headline and len(_shown(written.headline, history)) == len(
+        written.headline.claims
+    )
+    if written.headline and written.headline.text and is_whole and not is_fixed:
         if memo.table and history.ruling and not history.study.design:
             memo.method = f"The rules' verdict on the hypotheses. {memo.headline}."
         elif memo.headline.startswith(history.scenario.decision.question):
@@ -191,6 +194,9 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
         if decided.choice.casefold() != usual.casefold() and not decided.objection:
             opening = f'On "{options.question}", {decided.by} chose: {decided.choice}.'
             yield [line(opening), *_shown(decided.reason, history)[:3]]
+    for change in changes.reported(history, 3):
+        if (change.old or change.effects) and not change.is_undone:
+            yield [line(change.text)]
     if history.withdrawn and not _is_current(memo, history):
         yield [line("The verdict has changed since the team wrote its answers.")]
 

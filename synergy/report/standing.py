@@ -4,6 +4,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.records import Limits, Record, RunStatus, Usage
 from synergy.records.turns import ASKING, Pause
+from synergy.report import changes
 from synergy.report.result import run_status
 
 _LIMITS = {
@@ -52,6 +53,8 @@ class Standing(Record):
     verdict: str | None
     """On an experiment, for which the choice is only the scenario's word."""
     conflicts: int
+    changes: tuple[changes.Change, ...]
+    """The latest few."""
 
 
 def standing(history: History, live: bool) -> Standing:
@@ -87,6 +90,7 @@ def standing(history: History, live: bool) -> Standing:
         choice=decided.choice if decided else None,
         verdict=history.verdict.name if history.verdict else None,
         conflicts=len(history.conflicts),
+        changes=tuple(changes.reported(history, 5)),
     )
 
 

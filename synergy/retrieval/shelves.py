@@ -82,6 +82,10 @@ def check_paths(paths: Iterable[str | Path]) -> tuple[str, ...]:
     return tuple(checked)
 
 
+def files_in(path: str) -> list[Path]:
+    return [file for file in _walk(path, set(), []) if _is_read(file)]
+
+
 def absolute(path: str | Path) -> str:
     if not str(path).strip() or "\0" in str(path):
         raise InputError("A path to documents is empty.")

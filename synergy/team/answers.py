@@ -1,30 +1,42 @@
 """A person's answer to a pause, checked and made into an event."""
 
-from synergy.citations.conflicts import corrected
+from synergy.citations.corrections import rival
 from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import ClaimLog
-from synergy.records import USER, Source
+from synergy.records import USER, Claim, Source
 from synergy.records.turns import Pause
+from synergy.scenario.fields import suggest
+from synergy.team import replacing
 from synergy.text.sentences import sentences
 
 _LONGEST = 50_000
 
 
-def answered(history: History, approve: bool | None, answer: str | None) -> ev.Answered:
+def answered(
+    history: History, approve: bool | None, answer: str | None, choice: str | None = None
+) -> ev.Answered:
+    """The flag decides. Only where there is none can the answer's first sentence be an option."""
     if not (pause := history.awaited):
         raise ConflictError(f"Run {history.run} is not waiting for an answer.")
     if not isinstance(approve, bool | None):
         raise InputError(f"approve must be True or False, not {approve!r}.")
     text = "" if answer is None else checked_text(answer)
+    if pause.kind == "replace":
+        if approve is None or text or choice:
+            raise InputError(f"{pause.text} Approve to replace it, or refuse to keep both.")
+        return replacing.answered(pause, approve, history)
+    chosen = _chosen(pause, approve, text, choice)
     label = f"answer {len(history.all(ev.Answered)) + 1}"
     said = stated(text, pause.person, label, history)
-    if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
+    said = replacing.with_corrections(said, [rival for rival in said.unsure if rival.is_sure])
+    if pause.kind == "award" and not approve and pause.chosen(text):  # It is to hire nobody.
         facts = tuple(source for source in said.sources if not pause.chosen(source.text))
         said, approve = said.model_copy(update={"sources": facts}), False
-    return ev.Answered(**dict(said), pause=pause, approved=_approved(pause, approve, text))
+    approved = bool(chosen) or _approved(pause, approve, text)
+    return ev.Answered(**dict(said), pause=pause, approved=approved, choice=chosen)
 
 
 def checked_text(text: str) -> str:
@@ -34,14 +46,36 @@ def checked_text(text: str) -> str:
 
 
 def stated(text: str, by: str, label: str, history: ClaimLog) -> ev.Words:
-    """Each statement as a source, and the claims that it corrects."""
+    """Each statement as a source, with the claims that it may replace. It withdraws none yet."""
     locator = f"{'the user' if by == USER else by}'s {label}"
-    # A private fact would show in the report as it is withdrawn.
-    standing = [c for c in history.claims.values() if c.status != "retracted" and not c.audience]
-    said = {s: corrected(s, standing) for s in sentences(text) if not s.endswith("?")}
+    standing = [claim for claim in history.claims.values() if _can_be_corrected(claim, history)]
+    said = {s: rival(s, standing) for s in sentences(text) if not s.endswith("?")}
     sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
-    corrects = {claim.id: fact for fact, replaced in said.items() for claim in replaced}
-    return ev.Words(by=by, text=text, sources=sources, corrects=corrects)
+    return ev.Words(by=by, text=text, sources=sources, unsure=tuple(filter(None, said.values())))
+
+
+def _can_be_corrected(claim: Claim, history: ClaimLog) -> bool:
+    """A private fact would show in the report as it is withdrawn, and a table's is computed."""
+    is_stated = not claim.internal or "".join(claim.logic).startswith("measurement(")
+    is_computed = any(history.sources[id].query for id in claim.sources)
+    is_derived = history.as_made(claim.id).status == "derived"
+    return is_stated and not (
+        claim.id in history.withdrawn or claim.audience or is_computed or is_derived
+    )
+
+
+def _chosen(pause: Pause, approve: bool | None, text: str, choice: str | None) -> str:
+    if choice is None:
+        return (pause.chosen(text) or "") if pause.kind == "decision" and approve is None else ""
+    if pause.kind != "decision":
+        raise InputError("The run is not waiting for a decision, so there is nothing to choose.")
+    if approve is False:
+        raise InputError("Either choose an option, or refuse.")
+    if not (
+        found := next((o for o in pause.options if o.casefold() == choice.strip().casefold()), "")
+    ):
+        raise InputError(f"{choice!r} is no option. {suggest(choice, pause.options)}")
+    return found
 
 
 def _approved(pause: Pause, approve: bool | None, text: str) -> bool:
@@ -49,9 +83,7 @@ def _approved(pause: Pause, approve: bool | None, text: str) -> bool:
         if bool(text) == (approve is False):
             raise InputError(f"It is {pause.person}'s turn. Give an answer, or refuse to pass.")
         return bool(text)
-    if approve is None and not pause.chosen(text):
-        option = f", or open the answer with one of: {', '.join(pause.options)}" * bool(
-            pause.options
-        )
-        raise InputError(f"The run is waiting for an approval. Approve or refuse{option}.")
-    return approve is not False
+    if approve is None:
+        own = f", or choose one of: {', '.join(pause.options)}" * (pause.kind == "decision")
+        raise InputError(f"The run is waiting for an approval. Approve or refuse{own}.")
+    return approve

@@ -18,6 +18,7 @@ from langgraph.types import Command, Send
 from langsmith import tracing_context
 
 from synergy.errors import LimitError
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import EventLog
@@ -84,7 +85,10 @@ async def route(state: State, runtime: NodeRuntime) -> Next:
         return _start_turns(turns, history)
     if is_over:
         is_open = not (history.started.is_member or history.last(ev.Concluded))
-        return go(goto=DECIDE if is_open and decision.is_due(stage, history) else MEMO)
+        is_due = (is_open and decision.is_due(stage, history)) or changes.undermine_the_decision(
+            history
+        )
+        return go(goto=DECIDE if is_due else MEMO)
     if not made:
         if turns := await making.next_round(run):
             return _start_turns(turns, history)
@@ -136,7 +140,8 @@ async def decide(state: State, runtime: NodeRuntime) -> Next:
     if run.scenario.decision.approval:
         draft = await approval.draft_decision(cycle, state.refused, propose, run.history)
         return Command(goto=APPROVAL, update={"draft": draft})
-    run.history.record(await propose(), f"decided/{cycle}")
+    is_again = run.history.find(ev.Decided, key := f"decided/{cycle}")
+    run.history.record(await propose(), None if is_again else key)
     return Command(goto=ROUTE)
 
 

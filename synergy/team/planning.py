@@ -5,6 +5,7 @@ from functools import partial
 from synergy.decisions import hypotheses
 from synergy.decisions.targets import TargetReader
 from synergy.errors import InputError, LogicError
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 from synergy.journal.studies import AgendaSet
@@ -29,11 +30,16 @@ async def plan(run: RunContext) -> None:
         ev.Hypothesised(hypotheses=tuple(await _hypotheses(run))), "hypotheses"
     )
     known = [history.docs, [source.id for source in history.told]]
+    known += [[len(history.all(ev.Undone))]] * bool(history.last(ev.Undone))
     known += [[f.key for f in history.study.findings]] * bool(history.findings)
     for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
         if not history.find(ev.Tested, key := f"tested/{hypothesis.name}/{content_id(*known)}"):
             history.record(await _tested(hypothesis, run), key)
     await recommend(run)
+    if changes.are_pending(history):
+        if not agenda.current_stage(history):
+            hypotheses.follow_the_rules(history)
+        history.record(ev.Rechecked())
 
 
 async def _set_agenda(run: RunContext) -> None:

@@ -65,16 +65,21 @@ def begin(scenario: str, messages: list[tuple[str, str]], service: Service) -> E
         raised, seen = _raised_limit(follower.standing), pause.id if pause else None
         resume = run_control.Resume(approve=ANSWERS.get(order), answer=rest, pause=seen, **raised)
         run_control.resume(id, resume, service)
-    elif order and order != "/confirm":
+    elif order == "/undo":
+        service.background.start(chat.run.undo())
+    elif order and order not in ("/confirm", "/keep"):
         return Exchange(
-            follower, name, reply=f"The commands are {', '.join(_RESUMING)} and /confirm."
+            follower,
+            name,
+            reply=f"The commands are {', '.join(_RESUMING)}, /confirm, /keep and /undo.",
         )
     elif not order:
         reply = chat.say(text)
         lines = [*[f"Read as: {reply.reading}"] * bool(reply.reading), *reply.text.splitlines()]
         lines += ["Nothing has changed yet. Send /confirm to go ahead."] * reply.needs_confirmation
+        lines += ["To keep both, send /keep."] * bool(reply.replaces)
         return Exchange(follower, name, reply=_paragraphs(lines))
-    elif going_on := chat.confirm():
+    elif going_on := chat.confirm(keep_both=order == "/keep"):
         service.background.start(going_on)
     else:
         return Exchange(follower, name, reply="The run will hear it before its next turn.")

@@ -38,6 +38,7 @@ class Start(Limited):
 class Resume(Limited):
     approve: bool | None = None
     answer: Text | None = None
+    choice: Text | None = None
     pause: str | None = Field(default=None, description="Refuse, unless this is `waiting.id`.")
 
 
@@ -48,6 +49,11 @@ class Say(Body):
 
 class Confirm(Body):
     chat: str
+    keep_both: bool = False
+
+
+class Undo(Body):
+    change: str | None = Field(default=None, description="Refuse, unless this is the latest.")
 
 
 class Said(Reply):
@@ -86,8 +92,15 @@ def say(id: str, body: Say, service: CurrentService) -> Said:
 @router.post("/{id}/chat/confirm")
 def confirm(id: str, body: Confirm, service: CurrentService) -> Standing:
     """Makes the change that the chat's last reply described."""
-    if run := service.chat(id, body.chat)[1].confirm():
+    if run := service.chat(id, body.chat)[1].confirm(keep_both=body.keep_both):
         service.background.start(run)
+    return service.follower(id).standing
+
+
+@router.post("/{id}/undo")
+def undo(id: str, service: CurrentService, body: Undo | None = None) -> Standing:
+    """Takes back the latest fact, correction or retraction."""
+    service.background.start(open_run(id, service.settings).undo(body.change if body else None))
     return service.follower(id).standing
 
 

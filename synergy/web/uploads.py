@@ -2,11 +2,11 @@
 
 import binascii
 import re
-import secrets
 import shutil
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -48,8 +48,7 @@ class UploadFolder:
 
     def keep(self, uploads: Sequence[Upload], suffixes: Sequence[str]) -> list[Path]:
         files: dict[str, Path] = {}
-        folder = self._folder / secrets.token_hex(4)
-        self.made.append(folder)
+        folder = self._new_folder() if uploads else self._folder
         for upload in uploads:
             name, data = _checked(upload.name, suffixes), _content(upload)
             self._bytes += len(data)
@@ -57,10 +56,18 @@ class UploadFolder:
                 raise InputError(TOO_LARGE)
             if name.casefold() in files:
                 raise InputError(f"Two files are called {name}. Rename one.")
-            folder.mkdir(parents=True, exist_ok=True)
             files[name.casefold()] = folder / name
             (folder / name).write_bytes(data)
         return list(files.values())
+
+    def _new_folder(self) -> Path:
+        """A report shows its name, where two files have the same."""
+        for number in count(1):
+            with suppress(FileExistsError):
+                (folder := self._folder / f"upload {number}").mkdir(parents=True)
+                break
+        self.made.append(folder)
+        return folder
 
 
 @contextmanager

@@ -111,7 +111,7 @@ def test_a_finished_run_explains_itself_and_takes_a_correction_and_a_task(team, 
     assert "31% of drivers" in chat.say("@Ann What do you believe about drivers?").text
     assert "the problem: “31% of drivers book online.”" in chat.say("Why?").text
     shown = chat.say("52% of drivers book online.")
-    assert "It withdraws “31% of drivers book online.”" in shown.text and run.events() == before
+    assert "Old: “31% of drivers book online.”" in shown.text and run.events() == before
     assert chat.confirm().wait().hypotheses[0].result == "validated"
     with pytest.raises(synergy.InputError, match="nothing to confirm"):
         chat.confirm()

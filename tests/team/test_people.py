@@ -3,7 +3,7 @@ import json
 import pytest
 
 import synergy
-from synergy.citations.conflicts import corrected
+from synergy.citations.corrections import rival
 from synergy.records import Claim, Source
 
 PERSON = {"kind": "human"}
@@ -148,6 +148,8 @@ def test_a_wrong_person_is_refused(team, fields, message):
         ("The NPS is 32.", "Correction: the NPS is now 41.", True),
         ("The ferry carries 120 cars.", "The ferry carries 90 cars.", True),
         ("The port is open.", "No, the port is not open.", True),
+        ("Week 1 had 30 orders.", "Week 1 had 45 orders.", True),
+        ("Homes saved 12% of their energy.", "Energy savings were 9%, not 12%.", True),
         ("Week 1 had 30 orders.", "Week 2 had 30 orders.", False),
         ("In 2023 churn was 5%.", "In 2024 churn was 6%.", False),
         ("45% of users left.", "52% of customers left.", False),
@@ -159,4 +161,5 @@ def test_a_wrong_person_is_refused(team, fields, message):
     ],
 )
 def test_a_correction_is_on_the_same_point(old, new, corrects):
-    assert bool(corrected(new, [claim(old)])) == corrects
+    found = rival(new, [claim(old)])
+    assert bool(found and found.is_sure) == corrects

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count
 from typing import Any, Literal, TypeVar
 
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import Account, TurnLog
@@ -37,7 +38,38 @@ async def draft_summary(
 async def draft_decision(
     cycle: int, refused: Sequence[str], write: Callable[[], Awaitable[ev.Decided]], history: History
 ) -> Draft:
-    return await _kept(content_id(history.path, cycle, list(refused)), ev.Decided, write, history)
+    """One that evidence has overtaken lapses, and the decision is derived again."""
+    id = content_id(history.path, cycle, list(refused))
+    while history.find(ev.Drafted, f"draft/{id}") and _is_overtaken(id, history):
+        history.record(ev.Lapsed(draft=id), f"lapsed/{id}")
+        earlier, id = id, content_id(id)
+        draft = await _kept(id, ev.Decided, write, history)
+        if not (history.find(ev.Answered, f"answered/{id}") or _is_overtaken(id, history)):
+            _carry_over(earlier, draft, history)
+    return await _kept(id, ev.Decided, write, history)
+
+
+def _is_overtaken(id: str, history: History) -> bool:
+    """A refusal stands, whatever has come since."""
+    if (answer := history.find(ev.Answered, f"answered/{id}")) and not answer.approved:
+        return False
+    return bool(
+        history.find(ev.Lapsed, f"lapsed/{id}") or changes.evidence_since(f"draft/{id}", history)
+    )
+
+
+def _carry_over(earlier: str, draft: Draft, history: History) -> None:
+    """A person's word holds for the new draft only if that, and the rules, say what they saw."""
+    answer, drafted = history.find(ev.Answered, f"answered/{earlier}"), f"draft/{earlier}"
+    place = next(n for n, entry in enumerate(history.entries) if entry.key == drafted)
+    shown = ev.Decided.model_validate(history.entries[place].event.model_dump()["value"])
+    assert isinstance(draft.event, ev.Decided)
+    is_same = (shown.choice, changes.before(place, history).ruling) == (
+        draft.event.choice,
+        history.ruling,
+    )
+    if answer and is_same:
+        history.record(ev.Carried(draft=draft.id, answer=answer.key), f"carried/{draft.id}")
 
 
 def settle_summary(id: str, draft: ev.PhaseClosed, run: RunContext) -> list[ev.Assigned]:
@@ -64,17 +96,36 @@ def settle_decision(id: str, draft: ev.Decided, run: RunContext) -> bool:
     """Records the boss's choice, or the person's own. False if it was refused."""
     history, approver = run.history, run.scenario.decision.approval
     text = f"{history.boss} asks you to approve the decision: {draft.choice}."
-    answer = _answer(id, "decision", approver, text, draft.reason.text, history)
-    if answer and (chosen := answer.pause.chosen(answer.text)) not in (None, draft.choice):
+    if history.last(ev.Lapsed):
+        text = f"The evidence has changed, so the decision was made again. {text}"
+    if draft.preferred or (history.ruling and draft.choice != _ruled(history)):
+        text += (
+            f" The rules recommend {history.ruling}"
+            + f", and {draft.by} would {draft.preferred}" * bool(draft.preferred)
+            + "."
+        )
+    carried = history.find(ev.Carried, f"carried/{id}")
+    answer = history.find(ev.Answered, carried.answer) if carried else None
+    answer = answer or _answer(id, "decision", approver, text, draft.reason.text, history)
+    if answer and answer.choice not in ("", draft.choice):
         said = (history.payer.claims[source.id] for source in answer.sources)
         run.boss_desk().consult(answer.sources)
-        own = {"by": answer.pause.person, "choice": chosen, "preferred": None, "objection": None}
+        own = {
+            "by": answer.pause.person,
+            "choice": answer.choice,
+            "preferred": None,
+            "objection": None,
+        }
         reason = Prose(text=answer.text, claims=tuple(said))
         draft = draft.model_copy(update={**own, "reason": reason})
     elif answer and not answer.approved:
         return False
     history.record(draft, f"decided/{draft.cycle}")
     return True
+
+
+def _ruled(history: History) -> str | None:
+    return history.scenario.decision.verdicts.get(history.ruling or "", history.ruling)
 
 
 async def _kept(

@@ -9,6 +9,7 @@ from synergy.concurrency import together
 from synergy.decisions import options
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, LogicError
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.studies import AgendaSet, Judged
 from synergy.journal.views import ClaimLog
@@ -67,7 +68,7 @@ async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Des
         reason = Prose(text=" ".join(claim.text for claim in claims), claims=tuple(claims))
         return ev.Decided(cycle=cycle, by=desk.member, choice=ruled, reason=reason)
     own = await _chosen(cycle, refused, briefer, desk)
-    is_out = history.find(ev.Weighed, f"weighed/{cycle}/{ruled}")
+    is_out = next((w for w in reversed(history.all(ev.Weighed)) if w.option == ruled), None)
     if own.choice == ruled or (is_out and is_out.verdict == "ruled out"):
         return own
     reason = desk.check(" ".join([*briefer.tests(), f"The rules recommend: {history.ruling}."]))
@@ -112,8 +113,14 @@ async def _check_options(
     history, decision = desk.history, briefer.scenario.decision
     proofs = await _ruled_out(briefer, desk)
 
+    def key(option: str) -> str:
+        """New evidence has each option weighed again."""
+        first = f"weighed/{cycle}/{option}"
+        since = history.find(ev.Weighed, first) and changes.evidence_since(first, history)
+        return f"{first}/{since}" if since else first
+
     async def check(option: str) -> ev.Weighed:
-        if done := history.find(ev.Weighed, f"weighed/{cycle}/{option}"):
+        if done := history.find(ev.Weighed, key(option)):
             return done
         if option in proofs:
             return ev.Weighed(cycle=cycle, option=option, verdict="ruled out", proof=proofs[option])
@@ -128,7 +135,7 @@ async def _check_options(
         return ev.Weighed(cycle=cycle, option=option, verdict="left")
 
     checks = await together(map(check, decision.options), desk.model.profile.parallel)
-    return [history.record(done, f"weighed/{cycle}/{done.option}") for done in checks]
+    return [history.record(done, key(done.option)) for done in checks]
 
 
 async def _ruled_out(briefer: Briefer, desk: Desk) -> dict[str, Answer]:
