@@ -82,8 +82,8 @@ def _by_figure(sentence: str, swap: _Swap, claims: Sequence[Claim]) -> Rival | N
     if max(says, is_said) < _MAY_SAY or (shares and not contradicts(sentence, text)):
         return None
     names_old, is_whole = any(map(swap.old.equals, said)), says >= meaning.SAYS
-    is_against = names_old or contradicts(sentence, text)
     own, theirs = terms(sentence), terms(swap.restated)
+    is_against = names_old or (theirs <= own and contradicts(sentence, text))
     # Two "not" or two "at least" may both hold, and another noun may be another group.
     is_alike = (own <= theirs or theirs <= own) and meaning.denial(swap.restated, text) > 0
     return Rival(

@@ -30,7 +30,7 @@ async def plan(run: RunContext) -> None:
         ev.Hypothesised(hypotheses=tuple(await _hypotheses(run))), "hypotheses"
     )
     known = [history.docs, [source.id for source in history.told]]
-    known += [[len(history.all(ev.Undone))]] * bool(history.last(ev.Undone))
+    known += [[undone.change for undone in history.all(ev.Undone)]] * bool(history.last(ev.Undone))
     known += [[f.key for f in history.study.findings]] * bool(history.findings)
     for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
         if not history.find(ev.Tested, key := f"tested/{hypothesis.name}/{content_id(*known)}"):

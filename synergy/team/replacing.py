@@ -33,7 +33,7 @@ def old_and_new(rival: ev.Rival, history: History) -> str:
 
 def question(history: History) -> Pause | None:
     """The next one that nobody has answered."""
-    asked = (pause for pause, *_ in (*_statements(history), *_files(history)))
+    asked = [*(own[0] for own in _statements(history)), *(own[0] for own in _files(history))]
     return next((p for p in asked if not history.find(ev.Answered, f"answered/{p.id}")), None)
 
 
