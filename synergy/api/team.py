@@ -20,6 +20,7 @@ from synergy.scenario.code import Objects
 from synergy.scenario.facts import FactSplitter, programs_in
 from synergy.scenario.loading import build_scenario, load_scenario
 from synergy.scenario.start import first_event
+from synergy.scenario.work import check_conditions
 from synergy.settings import Settings, chat_model_name
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ class Team:
             cycles=cycles,
             limits=Limits(turns=max_turns, tokens=max_tokens, seconds=max_seconds, cost=max_cost),
         )
+        check_conditions(self.scenario, started.inputs)
         check_design(started, self.settings)
         return Run(create(id, self.settings, started).id, self.settings, self._objects)
 

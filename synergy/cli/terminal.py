@@ -176,10 +176,15 @@ def show_result(result: RunResult) -> None:
 
         say("", err=True)
         say(as_text(result.model_dump(mode="json", include={"output"})["output"]))
-        doubted = [claim for claim in result.output_claims if claim.reason or claim.unsourced]
+        doubted = [
+            claim
+            for claim in result.output_claims
+            if claim.reason or claim.unsourced or claim.status == "contradicted"
+        ]
         doubted.sort(key=lambda claim: (claim.status != "contradicted", not claim.unsourced))
         for claim in doubted[:5]:
-            why = claim.reason or f"No source gives {' or '.join(claim.unsourced)}."
+            lack = claim.unsourced and f"No source gives {' or '.join(claim.unsourced)}."
+            why = claim.reason or lack or "A source contradicts it."
             say(f"{claim.text} {why}", label="Not backed:", fg="yellow", err=True)
         if doubted[5:]:
             say(f"{len(doubted) - 5} more are not backed. The report has them.", err=True)

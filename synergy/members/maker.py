@@ -25,8 +25,9 @@ async def make(assignment: Assignment, desk: Desk) -> Contribution:
         said = output.statements(output.read(text, schema) if schema else text)
         await desk.verify(said, untagged_too=True)
         # A field such as a score is the writer's own figure.
-        wrong = [
-            claim
+        others = {s.id for s in desk.shown() if s.audience and desk.member not in s.audience}
+        wrong = [  # A reason may quote what only a colleague has seen.
+            claim if others.isdisjoint(claim.sources) else claim.model_copy(update={"reason": ""})
             for claim in desk.check(said).claims
             if (claim.status == "contradicted" if schema else is_invention(claim))
         ]

@@ -44,7 +44,7 @@ async def ask_for(
     wanted = schema if is_object else shared | wrapped
 
     def as_json(reply: Shape) -> str:
-        value = filled(wanted, reply)
+        value = filled(wanted, reply, keep_null=True)
         read(text := json.dumps(value if is_object else value.get("value")), schema)
         return text
 

@@ -76,6 +76,8 @@ def parts(model: str) -> tuple[str, str]:
     kind = _ALIASES.get(kind, kind)
     if (kind in (*PROVIDERS, "local", GIVEN) and name.strip()) or (kind == "local" and not colon):
         return kind, name
+    if not colon:  # LiteLLM, and so CrewAI, writes PROVIDER/NAME.
+        kind, _, name = model.partition("/")
     near = get_close_matches(kind, PROVIDERS, 1)
     hint = f" Did you mean {near[0]}:{name.strip() or 'NAME'}?" if near else ""
     raise InputError(

@@ -3,18 +3,21 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from synergy.errors import InputError
 from synergy.scenario.fields import suggest
 
 INPUTS = "inputs"
+TEXT = {"type": "string"}
+"""The output of a phase that has no schema."""
 
 _Schema = dict[str, Any]
 _MAX_CHARACTERS = 500
 _WORDS = {"true": True, "false": False, "null": None}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d+)?(?<=\d)(e[-+]?\d+)?")
 _SIGNS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -33,11 +36,16 @@ _KINDS = {
     "str": "string",
     "bool": "boolean",
 }
+_FORMS = {"number": (0, "a number, such as 1500.5"), "boolean": (True, "true or false")}
 _FORM = 'Write it as in: score.fit >= 70 and triage.kind == "bug".'
 
 
 def name_in_conditions(phase: str) -> str:
     return re.sub(r"\W+", "_", phase).lower()
+
+
+def inputs_schema(names: Iterable[str]) -> _Schema:
+    return {"properties": {name: {} for name in names}}
 
 
 class Condition:
@@ -59,12 +67,37 @@ class Condition:
         """Raises InputError for what no output could satisfy, such as a field that it lacks."""
         _check_truth(self._root, schemas)
 
+    def misfits(
+        self, inputs: Mapping[str, str], schemas: Mapping[str, _Schema]
+    ) -> Iterator[tuple[str, str]]:
+        """Each input that it cannot compare, with what it must be."""
+        known, nodes = {**schemas, INPUTS: inputs_schema(inputs)}, list(ast.walk(self._root))
+        # As in: inputs.size == "any" or inputs.size > 5
+        expected = {"", *(_like(n.value, "") for n in nodes if isinstance(n, ast.Constant))}
+        for own, other in _compared_sides(nodes):
+            match own:
+                case ast.Attribute(ast.Name(whole), name) if whole.lower() == INPUTS:
+                    kind = str(_schema(other, known).get("type"))
+                    like, form = _FORMS.get(_KINDS.get(kind, kind), ("", ""))
+                    value = _like(inputs[name], like)
+                    if form and isinstance(value, str) and value not in expected:
+                        yield name, form
+
     def holds(self, values: Mapping[str, Any]) -> bool:
         """A phase that was skipped, like a field that was left out, is null."""
         try:
             return bool(_value(self._root, values))
         except TypeError as error:
             raise InputError(f"The condition `{self._text}` compares unlike things.") from error
+
+
+def _compared_sides(nodes: Iterable[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each pair both ways round."""
+    for node in (node for node in nodes if isinstance(node, ast.Compare)):
+        sides = [node.left, *node.comparators]
+        for sign, left, right in zip(node.ops, sides, sides[1:], strict=False):
+            if not isinstance(sign, ast.In | ast.NotIn):
+                yield from ((left, right), (right, left))
 
 
 def _value(node: ast.expr, values: Mapping[str, Any]) -> Any:
@@ -87,21 +120,25 @@ def _compared(sign: ast.cmpop, left: Any, right: Any) -> bool:
     if isinstance(sign, ast.In | ast.NotIn) and isinstance(right, list | tuple):
         is_among = any(_compared(ast.Eq(), left, item) for item in right)
         return is_among == isinstance(sign, ast.In)
+    if isinstance(sign, _ORDERS):  # "9" is under "10", and a blank is neither under nor over.
+        numbers = [None if side == "" else _like(side, 0) for side in (left, right)]
+        left, right = (left, right) if any(isinstance(n, str) for n in numbers) else numbers
     if (left is None or right is None) and not isinstance(sign, ast.Eq | ast.NotEq):
         return isinstance(sign, ast.NotIn)
     return bool(_SIGNS[type(sign)](_like(left, right), _like(right, left)))
 
 
 def _like(value: Any, other: Any) -> Any:
-    """An input is text, even if it spells a number or true. Case and outer spaces do not count."""
+    """Text may spell a number or true. Its case and a closing full stop do not count."""
     if not isinstance(value, str):
         return value
     text = value.strip().casefold()
+    word = text.removesuffix(".")
     if isinstance(other, bool):
-        return _WORDS.get(text, text)
-    with suppress(ValueError):
-        return float(text) if isinstance(other, int | float) else text
-    return text
+        return _TRUTHS.get(word, text)
+    if isinstance(other, int | float) and _NUMBER.fullmatch(word):
+        return float(word.replace(",", ""))
+    return word
 
 
 def _check_truth(node: ast.expr, schemas: Mapping[str, _Schema]) -> None:
@@ -117,6 +154,8 @@ def _check_truth(node: ast.expr, schemas: Mapping[str, _Schema]) -> None:
                 _check_pair(sign, left, right)
         case ast.Attribute(ast.Name(name)) if name == INPUTS:  # The text "false" is not empty.
             raise InputError(f"compare the input, as in {ast.unparse(node)} == true.")
+        case ast.Name(name) if schemas.get(name.lower()) is TEXT:  # Nor is the reply "No".
+            raise InputError(f'compare the text, as in {name} == "yes" or {name} != null.')
         case _:
             _schema(node, schemas)
 
@@ -127,6 +166,8 @@ def _schema(node: ast.expr, schemas: Mapping[str, _Schema]) -> _Schema:
             return _constant(_WORDS[name.lower()])
         case ast.Name(name) if name.lower() in schemas:
             return schemas[name.lower()]
+        case ast.Name(name) if name == INPUTS:
+            raise InputError("this scenario has no inputs. List them, as in 'inputs: [NAME]'.")
         case ast.Name(name):
             hint = suggest(name, schemas)
             raise InputError(f"there is no phase {name!r} before it. {hint} Put text in quotes.")

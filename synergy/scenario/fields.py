@@ -73,7 +73,8 @@ class LocatedYaml(Fields):
             mark = error.problem_mark or error.context_mark
             raise InputError(
                 f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {error.problem}. "
-                "Indent with spaces, and put quotes around text that holds a colon."
+                "Indent with spaces, and put quotes around text that holds a colon "
+                "or starts with {."
             ) from error
         except (yaml.YAMLError, RecursionError) as error:
             raise InputError(f"{path}:1: not valid YAML: {str(error).splitlines()[0]}.") from error

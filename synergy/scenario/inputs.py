@@ -1,5 +1,6 @@
 """A scenario's inputs: where its text names them, and that text with their values."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,7 +14,10 @@ from synergy.scenario.problem import problem_file
 _NAME = r"[^\W\d]\w*"
 _SLOT = re.compile(rf"(\\)?\{{(\{{ *)?({_NAME})(?(2) *\}})\}}")
 """{name}, or {{ name }}. After a backslash it is plain text."""
-_ROLE = ("title", "focus", "instructions", "facts")
+_NAMING = "an input's name has only letters, digits and _."
+_OWN = ("instructions", "facts")
+"""What only its role is shown."""
+_ROLE = ("title", "focus", *_OWN)
 _PHASE = ("goal", "expects", "deliverable", "questions")
 
 
@@ -33,7 +37,7 @@ def with_inputs(scenario: Scenario, file: Fields) -> Scenario:
     inputs, places = dict(scenario.inputs), {}
     for name in inputs:
         if not re.fullmatch(_NAME, name):
-            raise file.error(("inputs", name), "an input's name has only letters, digits and _.")
+            raise file.error(("inputs", name), _NAMING)
         places[name] = file.where(("inputs", name))
     for place, name in _named(scenario):
         if scenario.inputs and name not in inputs:
@@ -54,6 +58,7 @@ def values_for(scenario: Scenario, given: Mapping[str, object]) -> dict[str, str
     known = dict.fromkeys(places if given else ()) | scenario.inputs
     for name in (name for name in given if name not in known):
         hint = suggest(str(name), known) if known else f"Write {{{name}}} where its text needs it."
+        hint = hint if known or re.fullmatch(_NAME, str(name)) else _NAMING.capitalize()
         where = next(iter(places.values()), scenario.name)
         raise InputError(f"{where}: there is no input {name!r}. {hint}")
     values = known | {name: _as_text(v) for name, v in given.items() if v is not None}
@@ -66,14 +71,12 @@ def values_for(scenario: Scenario, given: Mapping[str, object]) -> dict[str, str
 
 def fill(text: str, values: Mapping[str, str]) -> str:
     """In one pass, so that braces in a value stay as they are."""
-    if not values:
-        return text
     return _SLOT.sub(lambda slot: slot[0][1:] if slot[1] else values.get(slot[3], slot[0]), text)
 
 
 def filled(scenario: Scenario, values: Mapping[str, str]) -> Scenario:
     """No path, rule or name of code takes an input. The problem is filled as it is read."""
-    if not values:
+    if not (values or any(map(scenario.makes, scenario.phases))):
         return scenario
     data = scenario.model_dump(mode="json")
     for place, text in list(_texts(data)):
@@ -86,10 +89,22 @@ def filled(scenario: Scenario, values: Mapping[str, str]) -> Scenario:
     return Scenario.model_validate(data | {"teams": teams})
 
 
-def unplaced(scenario: Scenario, values: Mapping[str, str]) -> list[str]:
-    """The names of those that no text holds."""
-    placed = {name for _, name in _named(scenario)}
-    return [name for name in values if name not in placed]
+def beside_the_problem(scenario: Scenario) -> set[str]:
+    """The names of those that some text holds, but not the problem."""
+    named = list(_named(scenario))
+    return {name for _, name in named} - {name for at, name in named if at == ("problem",)}
+
+
+def private(scenario: Scenario) -> set[str]:
+    """The names of those that stand only in some role's own facts or instructions."""
+    named = [(at[0] == "roles" and at[2] in _OWN, name) for at, name in _named_by_all(scenario)]
+    return {name for _, name in named} - {name for is_own, name in named if not is_own}
+
+
+def _named_by_all(scenario: Scenario) -> Iterator[tuple[Place, str]]:
+    yield from _named(scenario)
+    for team in scenario.teams.values():
+        yield from _named_by_all(team)
 
 
 def _named(scenario: Scenario) -> Iterator[tuple[Place, str]]:
@@ -115,7 +130,10 @@ def _texts(data: dict[str, Any]) -> Iterator[tuple[Place, str]]:
 
 
 def _as_text(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_as_text, value))
+    items = value if isinstance(value, list | tuple) else [value]
+    if any(isinstance(item, dict | list | tuple) for item in items):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif items is value:
+        return ", ".join(map(_as_text, items))
     text = str(value).lower() if isinstance(value, bool) else str(value)
     return text.replace("\0", "").encode(errors="replace").decode().strip()

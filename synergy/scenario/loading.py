@@ -48,8 +48,22 @@ _SECTIONS: dict[object, type[BaseModel]] = {
     "auction": Auction,
     "experiment": Design,
 }
+_CREWAI: dict[object, str] = {
+    (Role, "role"): "title",
+    (Role, "goal"): "focus",
+    (Role, "backstory"): "instructions",
+    (Role, "llm"): "model",
+    (Phase, "description"): "goal",
+    (Phase, "expected_output"): "expects",
+    (Phase, "agent"): "members",
+    (Phase, "context"): "needs",
+    (Phase, "human_input"): "approval",
+    (Scenario, "agents"): "roles",
+    (Scenario, "tasks"): "phases",
+}
+"""Our names for its fields, to suggest."""
 _EXPECTED = {
-    "string_type": "expected text. If it holds a colon, put quotes around it.",
+    "string_type": "expected text. If it holds a colon or starts with {, put quotes around it.",
     "tuple_type": "expected a list. Start each item with '- '.",
     "dict_type": "expected named blocks, such as 'finance:' with its fields indented below.",
     "model_type": "expected 'field: value' lines, indented below it.",
@@ -173,7 +187,8 @@ def _explain(error: ErrorDetails) -> str:
         section = ToolEntry if place[2:3] == ("tools",) and place[3:] else section
         section = Wanted if place[2:3] == ("find",) and place[3:] else section
         fields = [name for name in section.model_fields if name not in _FILLED_IN]
-        return f"unknown field. {suggest(str(place[-1]), fields)}"
+        ours = _CREWAI.get((section, place[-1]), str(place[-1]))
+        return f"unknown field. {suggest(ours, fields)}"
     if place == ("version",):
         return "this Synergy reads version 1 only. Upgrade Synergy."
     if kind == "missing":

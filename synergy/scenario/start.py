@@ -19,7 +19,7 @@ from synergy.records.scenario import Scenario
 from synergy.retrieval.shelves import check_paths
 from synergy.scenario.facts import Facts, FactSplitter
 from synergy.scenario.fields import suggest
-from synergy.scenario.inputs import fill, filled, unplaced, values_for
+from synergy.scenario.inputs import beside_the_problem, fill, filled, private, values_for
 from synergy.scenario.problem import Problem, read_problem
 from synergy.settings import Settings
 from synergy.text.sentences import sentences
@@ -47,9 +47,11 @@ def first_event(
     inputs: Mapping[str, object] | None = None,
 ) -> ev.Started:
     values = values_for(scenario, inputs or {})
+    hidden = private(scenario) if values else ()
     if problem is not None:
         scenario = _without_its_problem(scenario)
-    brief, scenario = _brief(problem, scenario, values), filled(scenario, values)
+    brief = _brief(problem, scenario, {n: v for n, v in values.items() if n not in hidden})
+    scenario = filled(scenario, values)
     if not 1 <= cycles <= _MAX_CYCLES:
         raise InputError(f"The number of cycles must be from 1 to {_MAX_CYCLES}.")
     if not all(text.strip() for text in (*vital, *hypotheses)):
@@ -118,8 +120,13 @@ def _brief(problem: str | Path | None, scenario: Scenario, values: Mapping[str, 
     else:
         raise InputError(f"{scenario.name} has no problem of its own. Give one with --problem.")
     said = {name: f"{spaced(name)}: {value}" for name, value in values.items() if value}
-    others = unplaced(scenario, values)
-    lines = (f"- {text}" for name, text in said.items() if name in others or len(text) < _SHORT)
+    # A problem is read as Markdown and cut into sentences, so a value may not be whole in it.
+    placed, read = beside_the_problem(scenario), " ".join(brief.lines)
+    lines = (
+        f"- {text}"
+        for name, text in said.items()
+        if len(text) < _SHORT or not (name in placed or values[name] in read)
+    )
     facts = (Source.of("problem", f"the input {name}", text) for name, text in said.items())
     return replace(brief, lines=(*brief.lines, *lines), facts=(*brief.facts, *facts))
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,7 +18,7 @@ from synergy.errors import InputError
 from synergy.files import read_text
 from synergy.records.scenario import Phase, Scenario
 from synergy.scenario.code import CodeFinder
-from synergy.scenario.conditions import INPUTS, Condition, name_in_conditions
+from synergy.scenario.conditions import INPUTS, TEXT, Condition, inputs_schema, name_in_conditions
 from synergy.scenario.fields import Fields, Place, suggest
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,100}\.\w{1,10}")
@@ -38,6 +38,8 @@ def read_output(place: Place, given: object, finder: CodeFinder, file: Fields) -
             return {"model": given, "shape": _schema_of(finder.find(given, "outputs"))}
         if given.lower().endswith(".json"):
             return {"shape": _checked(_schema_in(given, finder))}
+        if given.endswith(".py") and (finder.folder / given).is_file():
+            raise InputError(f"name the model in it, as in {given}:NAME.")
         if not _FILE_NAME.fullmatch(given):
             name = PurePosixPath(given).stem or "draft"
             raise InputError(
@@ -81,13 +83,28 @@ def _with_needs(scenario: Scenario, number: int, file: Fields) -> Phase:
     is_listed = any(other.needs is not None for other in scenario.phases)
     if phase.when:
         before = [p for p in scenario.phases[: None if is_listed else number] if p is not phase]
-        schemas = {name_in_conditions(p.name): p.shape or {"type": "string"} for p in before}
-        inputs: dict[str, Any] = {"properties": {name: {} for name in scenario.inputs}}
+        inputs = {INPUTS: inputs_schema(scenario.inputs)} if scenario.inputs else {}
         with file.at("phases", number, "when"):
             condition = Condition(phase.when)
-            condition.check(schemas | ({INPUTS: inputs} if scenario.inputs else {}))
+            condition.check(_schemas(before) | inputs)
         needs += (p.name for p in before if name_in_conditions(p.name) in condition.names)
     return phase.model_copy(update={"needs": tuple(dict.fromkeys(needs))}) if is_listed else phase
+
+
+def check_conditions(scenario: Scenario, inputs: Mapping[str, str]) -> None:
+    """Raises InputError now for an input that would fail the run half way, or skip a phase."""
+    for when in (phase.when for phase in scenario.phases if phase.when):
+        for name, form in Condition(when).misfits(inputs, _schemas(scenario.phases)):
+            raise InputError(
+                f"{scenario.input_places[name]}: the input {name!r} is {inputs[name]!r:.40}, "
+                f"but `{when}` needs {form}."
+            )
+    for team in scenario.teams.values():
+        check_conditions(team, inputs)
+
+
+def _schemas(phases: Iterable[Phase]) -> dict[str, dict[str, Any]]:
+    return {name_in_conditions(phase.name): phase.shape or TEXT for phase in phases}
 
 
 def _check_reviewer(scenario: Scenario, number: int, file: Fields) -> None:

@@ -1,6 +1,7 @@
 """A turn that makes a phase's output or reviews it: what the member gets, and what it must give."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +61,18 @@ def _completed(value: Any, assigned: ev.Assigned, run: RunContext) -> Any:
     if not (wanted := run.scenario.phase(assigned.stage.phase).output) or not wanted.model:
         return value
     model = CodeFinder(Path(run.scenario.folder), run.objects).find(wanted.model, "outputs")
-    made = model.model_validate_json(json.dumps(value))
-    return made.model_dump(mode="json", by_alias=True, round_trip=True)
+    try:
+        made = model.model_validate_json(json.dumps(value))
+        whole = made.model_dump(mode="json", by_alias=True, round_trip=True)
+    except ValueError:
+        raise
+    except Exception as error:
+        raise PluginError(f"{model.__name__} raised {type(error).__name__}: {error}") from error
+    # What is stored is validated again when it is read, and a validator may change a value.
+    with suppress(Exception):
+        if model.model_validate_json(json.dumps(whole)) == made:
+            return whole
+    return value
 
 
 def _assignment(assigned: ev.Assigned, briefer: Briefer, desk: Desk, run: RunContext) -> Assignment:
@@ -116,10 +127,11 @@ def _hand_over_sources(stages: list[ev.Stage], task: str, instructions: str, des
         claim for stage in stages for _, done in history.turns(stage) for claim in done.claims
     )
     cited = dict.fromkeys(id for c in claims for id in c.sources if id not in history.withdrawn)
-    own = {"the task": task.strip(), f"{desk.member}'s instructions": instructions}
+    own = Source.of("problem", f"{desk.member}'s instructions", instructions)
     desk.consult(
         [
-            *(Source.of("problem", place, text) for place, text in own.items() if text),
+            Source.of("problem", "the task", task.strip()),
+            *[own.model_copy(update={"audience": (desk.member,)})] * bool(instructions),
             *(
                 source
                 for source in (history.sources[id] for id in cited)

@@ -64,10 +64,13 @@ def shape_for(schema: _Schema, title: str) -> type[Shape]:
     return Reply
 
 
-def filled(schema: _Schema, reply: Shape) -> dict[str, Any]:
-    """The object that a reply of `shape_for(schema)` stands for."""
+def filled(schema: _Schema, reply: Shape, *, keep_null: bool = False) -> dict[str, Any]:
+    """The object that a reply of `shape_for(schema)` stands for.
+
+    A null stands for a field that is left out or, with `keep_null`, for null where that fits.
+    """
     assert isinstance(reply, _Reply)
-    return dict(_Strict(schema).whole().restore(reply.given))
+    return dict(_Strict(schema, keep_null).whole().restore(reply.given))
 
 
 class _Reply(Shape):
@@ -109,8 +112,8 @@ class _Form(NamedTuple):
 class _Strict:
     """Rewrites a schema in the subset that both OpenAI's strict mode and llama.cpp take."""
 
-    def __init__(self, root: _Schema) -> None:
-        self._root, self._left = root, _MOST_PARTS
+    def __init__(self, root: _Schema, keep_null: bool = False) -> None:
+        self._root, self._keep_null, self._left = root, keep_null, _MOST_PARTS
 
     def whole(self) -> _Form:
         return self._record(self._merged(self._root), 0)
@@ -163,11 +166,14 @@ class _Strict:
             return {
                 name: forms[name].restore(part) if name in forms else part
                 for name, part in value.items()
-                if part is not None or name in required
+                if part is not None or name in required or self._takes_null(listed.get(name))
             }
 
         fields = {n: f.schema if n in required else _nullable(f.schema) for n, f in forms.items()}
         return _Form(_closed(fields), restore)
+
+    def _takes_null(self, schema: object) -> bool:
+        return self._keep_null and bool(schema) and not _faults(self._root, schema, None)
 
     def _pairs(self, schema: _Schema, depth: int) -> _Form:
         """An object with keys of the caller's choosing, which strict mode has no way to say."""

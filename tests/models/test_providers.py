@@ -15,6 +15,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import BaseTool, InjectedToolCallId, tool
+from pydantic import Field
 from standin import Raw
 from wires import KEY, MODELS, SIGNATURE, Reply, environment
 
@@ -24,6 +25,7 @@ from synergy.errors import InputError, ModelError
 from synergy.models import providers, streaming
 from synergy.models.calls import Completion
 from synergy.models.gateway import Gateway
+from synergy.models.shapes import shape
 
 ASKED = [SystemMessage("You work in a team."), HumanMessage("Which port?")]
 PORT = {"type": "object", "properties": {"port": {"type": "string"}}, "required": ["port"]}
@@ -95,6 +97,22 @@ def test_a_schema_goes_natively(wires, provider):
     )
     assert [s.schema["properties"]["answer"]["enum"] for s in wires.sent] == [["Oban", "Leith"]]
     assert "follows this schema" not in wires.sent[0].text
+
+
+@every
+def test_the_model_is_told_of_a_schemas_limits(wires, provider):
+    ports = Annotated[list[Annotated[str, Field(max_length=29)]], Field(min_length=2, max_length=7)]
+    wanted = shape("Ports", ports=ports, depth=Annotated[int, Field(ge=11, le=83)])
+    wires.script = lambda sent: Reply(json.dumps({"ports": ["Oban", "Leith"], "depth": 12}))
+    assert using(MODELS[provider], lambda g: g.fill("ports", ASKED, wanted, 100))[0].depth == 12
+    told = re.findall(r"(m\w+)\W+(\d+)", json.dumps(wires.sent[0].schema))
+    limits = {"minItems": "2", "maxItems": "7", "maxLength": "29", "minimum": "11", "maximum": "83"}
+    assert dict(told) == limits
+
+
+def test_a_name_in_crewais_form_gets_ours_as_a_hint():
+    with pytest.raises(InputError, match="Did you mean anthropic:claude-sonnet-4-5"):
+        providers.parts("anthropic/claude-sonnet-4-5")
 
 
 @every

@@ -42,11 +42,16 @@ phases:
         ("when: first_look.fit = 3", "no condition"),
         ("when: __import__('os').getcwd()", "cannot hold"),
         ("when: inputs.days", "compare the input"),
+        ("output: model.py", "as in model.py:NAME"),
+        ("expected_output: A list.", "Did you mean 'expects'"),
+        ("context: first look", "Did you mean 'needs'"),
+        ("expects: {city}", "starts with {"),
         ("reviewer: ann", "its own draft"),
         ("revisions: 1", "goes with a 'reviewer'"),
     ],
 )
 def test_a_mistake_is_named_by_its_line(write, line, said):
+    write("model.py", "")
     with pytest.raises(synergy.InputError) as caught:
         synergy.load_team(write("s.yaml", f"{HEAD}    {line}\n"))
     assert "s.yaml:10: phases[1]." in str(caught.value) and said in str(caught.value)
@@ -60,6 +65,33 @@ def test_a_wrong_input_is_refused_before_a_run_is_stored(server, write, inputs, 
     with pytest.raises(synergy.InputError, match=f"s.yaml:1: .*{said}"):
         synergy.load_team(write("s.yaml", HEAD)).start(inputs=inputs)
     assert not (server.calls or synergy.list_runs())
+
+
+@pytest.mark.parametrize(
+    ("when", "value", "said"),
+    [
+        ("inputs.days > 2", "a few", "needs a number"),
+        ("first_look.fit >= inputs.days", "1,5", "needs a number"),
+        ("inputs.days == true", "perhaps", "needs true or false"),
+    ],
+)
+def test_an_input_that_a_condition_cannot_compare_is_refused(server, write, when, value, said):
+    team = synergy.load_team(write("s.yaml", f"{HEAD}    when: {when}\n"))
+    with pytest.raises(synergy.InputError, match=f"s.yaml:1: inputs.days: .*{said}"):
+        team.start(inputs={"city": "Hull", "days": value})
+    assert not synergy.list_runs()
+
+
+def test_a_word_that_the_condition_names_may_stand_for_a_number(server, write):
+    text = f"{HEAD}    when: inputs.days == 'any' or inputs.days > 2\n"
+    run = synergy.load_team(write("s.yaml", text)).start(inputs={"city": "Hull", "days": "Any"})
+    assert "second" in run.wait().outputs
+
+
+def test_a_text_is_not_true_just_because_it_has_words(write):
+    text = HEAD + "  - {name: third, goal: End., when: second}\n"
+    with pytest.raises(synergy.InputError, match=r's.yaml:10: .*second == "yes"'):
+        synergy.load_team(write("s.yaml", text))
 
 
 def test_braces_in_a_scenario_with_no_inputs_stay_as_they_are(server, write):
@@ -83,11 +115,16 @@ def test_a_value_is_put_in_as_it_is(value):
         ("'urgent' in note and not a.gone", True),
         ("skipped.fit < 3 or skipped != null", False),
         ("inputs.rush == true", True),
+        ("inputs.keen == true and reply == false and reply == 'no'", True),
+        ("inputs.bar > inputs.big", False),
+        ("inputs.big == 1500 and inputs.big > 1000", True),
+        ("inputs.blank > 1 or inputs.blank <= 1", False),
     ],
 )
 def test_what_a_condition_gives(text, holds):
-    values = {"a": {"kind": "bug", "fit": 10}, "note": "It is Urgent."}
-    assert Condition(text).holds(values | {"inputs": {"bar": "9", "rush": "True"}}) is holds
+    values = {"a": {"kind": "bug", "fit": 10}, "note": "It is Urgent.", "reply": "No."}
+    inputs = {"bar": "9", "rush": "True", "keen": "Yes", "big": "1,500", "blank": ""}
+    assert Condition(text).holds(values | {"inputs": inputs}) is holds
 
 
 def test_conditions_on_numbers_agree_with_python():

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 from pydantic import BaseModel, Field, field_validator
-from standin import Raw, calling, completion
+from standin import Raw, agreeing, calling, completion
 
 import synergy
+from synergy.cli.terminal import show_result
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LETTER = "# Dear {x}\n\n* One [1] (assumed)\n\n  <b>two</b> ![](//a.png)\n\nIt costs £9."
@@ -74,6 +75,81 @@ def test_a_typed_output_is_repaired_until_the_users_model_takes_it(server):
     stored = synergy.open_run(run.id).result()
     assert stored.output == {"name": "Al", "score": 90, "tags": []}
     assert json.loads(stored.output_files[0].read_text()) == stored.output
+
+
+class Price(BaseModel):
+    pence: int = Field(serialization_alias="p")
+    note: str = Field(exclude=True)
+    days: int | None = 5
+
+    @field_validator("pence")
+    @classmethod
+    def _from_pounds(cls, pounds):
+        return {3: 300, 300: 30000}[pounds]
+
+
+def test_a_users_model_gets_the_reply_once_and_as_it_was(server):
+    server.script = replies(price={"pence": 3, "note": "net", "days": None})
+    made = team({"goal": "Price it.", "output": Price}).start().wait().output
+    assert (made.pence, made.note, made.days) == (300, "net", None)
+
+
+def test_a_validator_that_breaks_fails_the_run_with_its_error(server):
+    server.script = replies(price={"pence": 4, "note": "net", "days": 1})
+    result = team({"goal": "Price it.", "output": Price}).start().wait()
+    assert result.status == "failed" and "Price raised KeyError" in result.stop_reason
+
+
+def test_an_input_reaches_the_model_whole(server):
+    text = "Is it *blue*?\n```py\nx = 1\n```\n| a | b |\n|--|--|\n| 1 | 2 |\n" + "More. " * 60
+    made = team({"goal": "Sort {rows}"}, problem="The ticket: {text}")
+    made.start(inputs={"text": text, "rows": [{"open": True}, "a, b"]}).wait()
+    assert text.strip() in server.calls[0].text
+    assert task_of(server.calls[0]) == 'Sort [{"open": true}, "a, b"]'
+
+
+def test_plain_braces_lose_their_backslash_with_no_inputs_too(server):
+    team({"goal": r"Greet \{name}."}).start().wait()
+    assert task_of(server.calls[0]) == "Greet {name}."
+
+
+def test_what_one_role_was_told_or_looked_up_reaches_no_other(server, capsys):
+    def crm() -> str:
+        """Look up the account."""
+        return "Acme has 40 staff. Its margin is 63% (zebra)."
+
+    def script(call):
+        if call.shape == "Verdicts":
+            against = {"facts": "contradicted"}
+            return {
+                "verdicts": [
+                    agreeing(source) | ({} if "40" in claim else against | {"reason": source})
+                    for claim, source in call.claims
+                ]
+            }
+        if "Review the draft" in call.text:
+            return {"approved": True, "feedback": ""}
+        if call.member == "Ann" and not call.results:
+            return calling(("crm", {}))
+        said = "Acme has 40 staff." if call.member == "Ann" else "Acme's margin is high."
+        return f"{said} The discount is 30%." + " Its margin is 10%." * (call.member == "Bo")
+
+    server.script = script
+    ann = {"instructions": "The discount is 17% ({word}).", "facts": "The floor is {floor}."}
+    roles = {"ann": {"title": "seller", "tools": [crm]} | ann}
+    roles |= {"bo": {"title": "writer"}, "cy": {"title": "editor"}}
+    phases = [{"goal": "Look.", "reviewer": "cy"}, {"goal": "Write.", "members": "bo"}]
+    result = team(*phases, roles=roles).start(inputs={"word": "lemur", "floor": "okapi"}).wait()
+    seen = {
+        (call.member, word)
+        for call in server.calls
+        for word in ("zebra", "lemur", "okapi")
+        if call.member and word in call.text
+    }
+    assert seen == {("Ann", "zebra"), ("Ann", "lemur"), ("Ann", "okapi")}
+    assert any(call.member == "Bo" and "doubts these" in call.text for call in server.calls)
+    show_result(result)
+    assert "Not backed: Acme's margin is high." in capsys.readouterr().err
 
 
 def test_an_output_that_never_fits_fails_the_run_and_can_be_resumed(server):
