@@ -15,11 +15,21 @@ from synergy.members.toolbox import built_in, call_own
 from synergy.models.calls import Completion, WantedCall
 from synergy.prompts import render
 from synergy.text.sentences import sentences
-from synergy.text.words import fit
+from synergy.text.words import estimate_tokens, fit
 
 MOST_STEPS = 8
 MOST_CALLS = 24
 _REPLY_TOKENS = 2000
+
+
+def _within(result: str, tokens: int) -> str:
+    """Whole lines, unless that wastes half of the room, as with a page that is all one line."""
+    lines = result.splitlines()
+    kept = fit(lines, tokens)
+    if (room := tokens - sum(map(estimate_tokens, kept))) > tokens // 2:
+        kept += fit(lines[len(kept) :][:1], room)
+    left = len(lines) - len(kept)
+    return "\n".join([*kept, *[f"[{left} more lines are left out.]"] * bool(left)])
 
 
 class Loop:
@@ -74,10 +84,8 @@ class Loop:
                 text = await self._result(call)
             except ToolError as error:
                 text = f"Error: {error}"
-            lines = text.splitlines()
-            kept = fit(lines, self._result_tokens)
-            more = [f"[{len(lines) - len(kept)} more lines are left out.]"] * (kept != lines)
-            self._messages.append(ToolMessage("\n".join([*kept, *more]), tool_call_id=call.id))
+            shown = _within(text, self._result_tokens)
+            self._messages.append(ToolMessage(shown, tool_call_id=call.id))
 
     async def _result(self, call: WantedCall) -> str:
         if self._calls >= MOST_CALLS:

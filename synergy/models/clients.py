@@ -56,6 +56,11 @@ class Client:
         """Whether thought is known never to come as plain text with no opening tag."""
         return self.kind != GIVEN
 
+    @property
+    def tags_thought(self) -> bool:
+        """Whether </think> may end its thought. From Claude, Gemini or OpenAI it is just text."""
+        return self.kind not in ("anthropic", "gemini") and self.url != OPENAI
+
     def open(self) -> "BaseChatModel":
         raise NotImplementedError
 

@@ -156,18 +156,23 @@ class Endpoint:
             raise NoStreamError
         if replies.broke_off(reply):
             raise ValueError({"message": "The reply broke off with an error."})
-        read = replies.read_reply(reply, request, self.model, bool(self._thinks_aloud))
+        read = replies.read_reply(
+            reply, request, self.model, bool(self._thinks_aloud), self._spoken
+        )
         self.uncounted = max(self.uncounted, read.prompt_tokens - request.prompt_tokens)
-        if replies.without_thought(reply.text) != reply.text:
+        if self._spoken(reply.text) != reply.text:
             self._thinks_aloud = self._thinks_aloud or replies.OPENING not in reply.text
         elif self._thinks_aloud is None and not (request.json_schema or read.cut_short):
             self._thinks_aloud = False if read.text else None
         return read
 
+    def _spoken(self, text: str) -> str:
+        return replies.without_thought(text) if self.client.tags_thought else text
+
     def _showable(self, text: str) -> str:
         may_be_thought = self._thinks_aloud is not False and replies.CLOSING not in text
         is_a_tag = replies.OPENING.startswith(text.lstrip())
-        return "" if may_be_thought or is_a_tag else replies.without_thought(text).strip()
+        return "" if may_be_thought or is_a_tag else self._spoken(text).strip()
 
     def _options(self, request: Request) -> Options:
         options: Options = {"max_tokens": request.max_tokens, "temperature": request.temperature}

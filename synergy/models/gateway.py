@@ -164,7 +164,7 @@ class Gateway:
                 return reply
             if whole and reply.cut_short:
                 fault = "too long a"
-            elif text := self._whole(reply.text, reply, purpose):
+            elif text := reply.text if whole else self._whole(reply.text, reply, purpose):
                 return reply.model_copy(update={"text": text, "calls": ()})
         raise BadReplyError(f"{self.endpoint.model} gave {fault} {purpose} {ATTEMPTS} times.")
 

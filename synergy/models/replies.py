@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -48,10 +49,13 @@ def without_thought(text: str) -> str:
     return rest
 
 
-def read_reply(reply: AIMessage, request: Request, model: str, thinks_aloud: bool) -> Completion:
+def read_reply(
+    reply: AIMessage, request: Request, model: str, thinks_aloud: bool, spoken: Callable[[str], str]
+) -> Completion:
+    """`spoken` takes the thought out of its text."""
     whole = reply.text.encode(errors="replace").decode().replace("\0", "")
     is_cut = bool(_endings(reply) & _CUT)
-    text = "" if thinks_aloud and is_cut and CLOSING not in whole else without_thought(whole)
+    text = "" if thinks_aloud and is_cut and CLOSING not in whole else spoken(whole)
     usage: dict[str, Any] = dict(reply.usage_metadata or {})
     read, written = usage.get("input_tokens") or 0, usage.get("output_tokens") or 0
     # Some servers count thought in the total alone.

@@ -110,6 +110,13 @@ def test_the_model_is_told_of_a_schemas_limits(wires, provider):
     assert dict(told) == limits
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "gemini"])
+def test_a_reply_that_names_the_closing_tag_keeps_its_start(wires, provider):
+    said = "Qwen ends its thought with </think> and then answers."
+    wires.script = lambda sent: Reply(said)
+    assert using(MODELS[provider], write, [])[0] == said
+
+
 def test_a_name_in_crewais_form_gets_ours_as_a_hint():
     with pytest.raises(InputError, match="Did you mean anthropic:claude-sonnet-4-5"):
         providers.parts("anthropic/claude-sonnet-4-5")

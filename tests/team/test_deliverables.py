@@ -217,6 +217,23 @@ def test_a_reviewer_sends_a_draft_back_a_bounded_number_of_times(server, verdict
     assert ("did not approve" in result.memo.text) == (not verdicts[-1])
 
 
+def test_a_draft_that_is_sent_back_with_no_reason_is_still_revised(server):
+    server.script = replies(write=["first", "👍"], review={"approved": False, "feedback": None})
+    result = team({"goal": "Write it.", "reviewer": "bo", "revisions": 1}).start().wait()
+    assert "sent back" in server.calls[2].text and result.output == "👍"
+
+
+def test_a_tools_long_result_on_one_line_is_cut_and_not_dropped(server):
+    def scrape() -> str:
+        """Get the page."""
+        return "Welcome to Acme. " + "word " * 6000
+
+    server.script = lambda call: "Done" if call.results else calling(("scrape", {}))
+    team({"goal": "Read it."}, roles={"ann": {"title": "t", "tools": [scrape]}}).start().wait()
+    (shown,) = server.calls[1].results
+    assert "Welcome to Acme." in shown and len(shown) < 9000 and "…" in shown
+
+
 def test_a_person_approves_the_output_or_has_it_revised(server):
     server.script = replies(write=["first", "second"])
     run = team({"goal": "Write it.", "approval": True}).start()

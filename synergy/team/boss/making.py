@@ -66,7 +66,8 @@ def close(stage: ev.Stage, history: History) -> ev.PhaseClosed:
     assert made
     for review in outputs.reviews(stage, history)[-1:]:
         if not review.approved:
-            history.note(f"{review.by} did not approve the {stage.phase} draft: {review.feedback}")
+            why = review.feedback or "No reason was given."
+            history.note(f"{review.by} did not approve the {stage.phase} draft: {why}")
     return ev.PhaseClosed(stage=stage, by=made.by, summary=Prose(text=outputs.as_text(made.value)))
 
 
