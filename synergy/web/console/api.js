@@ -1,8 +1,8 @@
 // Calls to the server.
 
-export async function call(path, body, headers = {}) {
+export async function call(path, body, headers = {}, method = "POST") {
   const options = body && {
-    method: "POST",
+    method,
     body: JSON.stringify(body),
     headers: { "content-type": "application/json", ...headers },
   };

@@ -93,3 +93,51 @@ export function remembered(kind, key, value) {
     return null;
   }
 }
+
+/** What this entry of the browser's history keeps, for Back and for a reload. */
+export const markVisit = (state) => history.replaceState({ ...history.state, ...state }, "");
+
+/** An input whose text outlasts a reload. Each tab has its own. Change it with `write`. */
+export function draft(key, input) {
+  input.value = remembered("session", `draft:${key}`) ?? input.value;
+  input.addEventListener("input", () => remembered("session", `draft:${key}`, input.value));
+  return input;
+}
+
+export function write(input, text) {
+  input.value = text;
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/** Each row is a list of cells. On a phone it scrolls by itself, or with `stacks` each row is a block. */
+export function table(label, head, rows, { stacks = false } = {}) {
+  const cell = (content, n) => h("td", { "data-label": head[n] }, content === 0 ? "0" : content);
+  return h(stacks ? "div.stacks" : "div.scroll", { tabindex: !stacks && 0, role: "group", "aria-label": label },
+    h("table", null,
+      h("thead", null, h("tr", null, head.map((name) => h("th", { scope: "col" }, name)))),
+      h("tbody", null, rows.map((row) => h("tr", null, row.map(cell))))));
+}
+
+/** A button that unfolds links and buttons. */
+export function menu(label, ...items) {
+  const summary = h("summary.button", null, label);
+  const element = h("details.menu", {
+    onkeydown: (event) => event.key === "Escape" && close(),
+    onfocusout: (event) => event.relatedTarget && !element.contains(event.relatedTarget) && (element.open = false),
+  }, summary, h("div", { onclick: close }, items));
+  function close() {
+    element.open = false;
+    if (element.contains(document.activeElement)) summary.focus();
+  }
+  return element;
+}
+
+/** Asks before `send` is called. The focus starts on a field or on Cancel, and never on the action. */
+export function dialog(title, action, send, ...children) {
+  const cancel = h("button", { type: "button", onclick: () => element.close() }, "Cancel");
+  const element = h("dialog.ask", { "aria-label": title, onclose: () => element.remove() },
+    form("card", async () => (await send(), element.close()),
+      h("h2", null, title), children, h("div.actions", null, cancel, action)));
+  document.querySelector(".page").append(element);
+  element.showModal();
+}

@@ -1,7 +1,7 @@
 // Pages by their address, the theme, and signing in.
 import { call } from "./api.js";
 import { comparisonsPage } from "./comparisons.js";
-import { empty, field, fill, form, h, load, remembered } from "./dom.js";
+import { empty, field, fill, form, h, load, markVisit, remembered } from "./dom.js";
 import { runPage } from "./run.js";
 import { runsPage } from "./runs.js";
 import { startPage } from "./start.js";
@@ -24,17 +24,28 @@ function enter(address, title) {
   return page;
 }
 
-function route(event) {
+async function route(event) {
   const [name = "", id = ""] = location.hash.split("/").slice(1);
   if (shown === `${name}/${id}`) return; // Another tab of the same run.
+  const place = history.state?.place;
   const [title, render] = PAGES.get(name) ?? ["Not found", async () => empty("There is no such page")];
   const page = enter(`${name}/${id}`, title);
   const { signal } = leaving;
   for (const link of document.querySelectorAll(".bar nav a")) {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   }
-  load(page, title.toLowerCase(), () => render(signal, id));
   if (event) main.focus();
+  await load(page, title.toLowerCase(), () => render(signal, id));
+  if (place && !signal.aborted) {
+    main.scrollTop = place.top;
+    [...page.querySelectorAll("a")].find((link) => link.hash === place.link)?.focus({ preventScroll: true });
+  }
+}
+
+/** As a link is followed, so that Back returns to it. */
+function markPlace({ target }) {
+  const link = target.closest("a")?.hash;
+  if (link) markVisit({ place: { top: main.scrollTop, link } });
 }
 
 function signIn() {
@@ -70,6 +81,7 @@ toggle.onclick = () => {
 };
 dark.onchange = () => theme();
 document.querySelector("#skip").onclick = () => main.focus();
+addEventListener("click", markPlace);
 addEventListener("hashchange", route);
 addEventListener("signed-out", signIn);
 theme();
