@@ -13,7 +13,7 @@ from synergy.prompts import render
 from synergy.rulebook import answers, drafts
 from synergy.rulebook.book import Book, concluded
 from synergy.rulebook.drafts import LeftOut, NewTerm, NewThing, RuleFault
-from synergy.rulebook.formulas import uses
+from synergy.rulebook.formulas import Name, parts, uses
 from synergy.rulebook.written import Passage, Rule, Rulebook, Untranslated
 
 QUERY = "query"
@@ -135,7 +135,12 @@ class _Reading:
         elif not case.facts.rules:
             return []
         terms = {use.term for use in uses(asking.formula)}
-        rules = (c.rule for c in book.clauses if any(use.term in terms for use in concluded(c)))
+        named = {part for part in parts(asking.formula) if isinstance(part, Name)}
+        rules = (
+            c.rule
+            for c in sorted(book.clauses, key=lambda clause: clause.is_fact)
+            if any(use.term in terms or not named.isdisjoint(use.args) for use in concluded(c))
+        )
         quoted = (q for rule in rules if rule in self.rulebook.rules for q in rule.quotes)
         policy = " ".join(dict.fromkeys(quote.text for quote in quoted))[:_CONTEXT]
         prompt = render("rulebook/check_case", policy=policy, passages=self._numbered, **shown)

@@ -51,7 +51,7 @@ def test_the_policies_page(page, server, write):
     shown = page.take("text").replace("…", "").splitlines()
     page.follow()
     assert all(line in page.printed for line in shown)
-    assert "No. Ines may not cancel yoga." in page.printed and "0 days." in page.printed
+    assert "No. Ines may not cancel yoga, as" in page.printed and "0 days." in page.printed
     assert "Cases passed: 2 of 2" in page.printed
 
 

@@ -44,6 +44,7 @@ def test_a_question_in_words_gets_a_proof_that_quotes_the_policy(policy, server)
     assert "Founders get until the day itself." in said and "which is 1 day" in said[-1]
     assert "gym.md:4" in [source.source for source in answer.sources]
     assert all(step.claim for step in answer.proof if step.by)
+    assert "She booked yoga" in server.calls[-1].text  # The checker knows which class is meant.
 
 
 def test_a_policy_is_compiled_once_for_any_name_case_or_model(policy, server, write):
