@@ -208,6 +208,16 @@ class Run:
         write_report(history, result)
         return result
 
+    def download(self, name: str) -> bytes:
+        """The memo with its charts and sources, or the findings, as the content of one file.
+
+        Args:
+            name: `memo.html`, `memo.md`, `memo.docx` or `findings.csv`.
+        """
+        from synergy.report.downloads import Handout
+
+        return Handout.of_run(read_history(self.id, self.settings)).file(name)
+
     def _reported(self) -> tuple[RunResult, list[ev.Event]]:
         """The report is written only if the one here is missing or behind."""
         history = read_history(self.id, self.settings)

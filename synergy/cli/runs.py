@@ -6,6 +6,7 @@ import signal
 import sys
 from collections import Counter
 from contextlib import closing, redirect_stdout, suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -24,6 +25,7 @@ from synergy.cli.options import (
 )
 from synergy.cli.terminal import Narrator, say, show_pause, show_result
 from synergy.errors import DamagedError
+from synergy.files import write_bytes
 
 detach_option = click.option("--detach", is_flag=True, help="Leave it to the workers, and return.")
 
@@ -186,6 +188,24 @@ def report(id: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("id")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@guarded
+def download(id: str, file: Path, force: bool, as_json: bool) -> None:
+    """Save a run's memo as .html, .md or .docx, or its findings as .csv."""
+    from synergy.report.downloads import MEDIA_TYPES
+
+    names, file = {Path(name).suffix: name for name in MEDIA_TYPES}, file.expanduser()
+    if not (name := names.get(file.suffix.lower())):
+        raise synergy.InputError(f"The name of the file must end in one of {', '.join(names)}.")
+    if file.exists() and not force:
+        raise synergy.InputError(f"{file} exists. Choose another name, or add --force.")
+    write_bytes(file, synergy.open_run(id).download(name))
+    print_json({"id": id, "file": str(file)}) if as_json else say(str(file))
+
+
+@click.command()
 @click.argument("target", metavar="ID|PATH")
 @guarded
 def forget(target: str, as_json: bool) -> None:
@@ -265,4 +285,4 @@ def _follow(run: synergy.Run, as_json: bool) -> None:
         sys.exit(1)
 
 
-COMMANDS = (run, resume, undo, stop, show, runs, report, forget)
+COMMANDS = (run, resume, undo, stop, show, runs, report, download, forget)

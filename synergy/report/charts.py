@@ -7,7 +7,8 @@ from typing import Any, Literal
 from synergy.analysis import wording as say
 from synergy.records.findings import SHARE, Curve, Finding, Group
 
-_BLUE, _GREY, _PALE, _INK = "#2f6db5", "#8a94a0", "#c3cad2", "#20262e"
+BLUE, GREY, PALE, _INK = "#2f6db5", "#8a94a0", "#c3cad2", "#20262e"
+GUIDE = "#e4e7eb"
 _RELATIVE = "relative"
 _MOST = 12
 _LONGEST = 34
@@ -29,6 +30,10 @@ class Chart:
     """On a line, the rows at which it changes."""
     curves: tuple[Curve, ...] = ()
     """Thin lines behind it."""
+
+    @property
+    def is_in_percent(self) -> bool:
+        return self.unit in (SHARE, _RELATIVE)
 
 
 def of_finding(finding: Finding) -> Chart | None:
@@ -76,7 +81,7 @@ def of_changes(findings: Sequence[Finding]) -> Chart | None:
 def svg(chart: Chart, number: int) -> str:
     import pygal
 
-    scale = 100 if chart.unit in (SHARE, _RELATIVE) else 1
+    scale = 100 if chart.is_in_percent else 1
     plot = (_line if chart.form == "line" else _rows)(pygal, chart, scale)
     plot.uuid = f"chart-{number}"
     tree = plot.render_tree()
@@ -92,14 +97,14 @@ def _rows(pygal: Any, chart: Chart, scale: int) -> Any:
     ends = [scale * end for row in rows for end in row.interval or [row.value]]
     ends += [0] * (chart.is_change or is_bars)
     pad = 0.08 * (max(ends) - min(ends)) or 1
-    own = [_GREY if row.name in chart.faint else _BLUE for row in rows]
+    own = [GREY if row.name in chart.faint else BLUE for row in rows]
     colours = [colour for c in own for colour in (c, _INK if is_bars else c)]
     widths = [22 if is_bars else 3, 2] * len(rows) + [3]
     plot = _plot(pygal, chart, [*colours, _INK], widths, 100 + 36 * len(rows))
     plot.xrange = 0 if is_bars else min(ends) - pad, max(ends) + pad
     plot.range, plot.show_x_guides = (0.4, len(rows) + 0.6), True
     plot.x_value_formatter = lambda value: _tick(value, chart, scale)
-    plot.y_labels = [{"label": _label(row, chart), "value": y} for y, row in enumerate(rows, 1)]
+    plot.y_labels = [{"label": row_label(row, chart), "value": y} for y, row in enumerate(rows, 1)]
     for y, row in enumerate(rows, 1):
         reach = [(scale * end, y) for end in row.interval or [row.value]]
         point = scale * row.value, y
@@ -115,7 +120,7 @@ def _line(pygal: Any, chart: Chart, scale: int) -> Any:
     lines = [[scale * v for v in values] for values in (*curves, [r.value for r in chart.rows])]
     low, high = min(0, *map(min, lines)), 1.05 * max(0, *map(max, lines))
     marks = [names.index(name) for name in chart.marked]
-    colours = [*[_PALE] * len(curves), _BLUE, *[_INK] * len(marks)]
+    colours = [*[PALE] * len(curves), BLUE, *[_INK] * len(marks)]
     plot = _plot(pygal, chart, colours, [*[1] * len(curves), 3, *[1] * len(marks)], 340)
     plot.range, plot.value_formatter = (low, high), lambda value: _tick(value, chart, scale)
     step = -(-len(names) // 7)
@@ -146,8 +151,8 @@ def _plot(pygal: Any, chart: Chart, colours: list[str], widths: list[int], heigh
         plot_background="white",
         foreground=_INK,
         foreground_strong=_INK,
-        guide_stroke_color="#e4e7eb",
-        major_guide_stroke_color="#e4e7eb",
+        guide_stroke_color=GUIDE,
+        major_guide_stroke_color=GUIDE,
         colors=colours,
         font_family="system-ui, sans-serif",
         title_font_size=15,
@@ -157,7 +162,7 @@ def _plot(pygal: Any, chart: Chart, colours: list[str], widths: list[int], heigh
         stroke_opacity=1,
     )
     return pygal.XY(
-        title=_shown(chart.title[0].upper() + chart.title[1:], 90),
+        title=heading(chart),
         style=style,
         width=720,
         height=height,
@@ -169,7 +174,11 @@ def _plot(pygal: Any, chart: Chart, colours: list[str], widths: list[int], heigh
     )
 
 
-def _label(row: Group, chart: Chart) -> str:
+def heading(chart: Chart) -> str:
+    return _shown(chart.title[0].upper() + chart.title[1:], 90)
+
+
+def row_label(row: Group, chart: Chart) -> str:
     word = say.change if chart.is_change else say.level
     figure = say.percent(row.value, "+") if chart.unit == _RELATIVE else word(row.value, chart.unit)
     return f"{_shown(row.name, _LONGEST)}: {figure}"

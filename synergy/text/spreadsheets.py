@@ -3,18 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # A spreadsheet set to another separator splits cells there, whatever the quotes.
 _INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
 
 
-def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
-    """With a byte order mark, without which Excel misreads UTF-8."""
+def as_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> str:
+    """With a byte order mark, without which Excel misreads UTF-8. No rows need `columns`."""
     cells = [{_inert(name): _inert(value) for name, value in row.items()} for row in rows]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(cells[0]))
+    writer = csv.DictWriter(text, list(cells[0] if cells else columns))
     writer.writeheader()
     writer.writerows(cells)
     return "\ufeff" + text.getvalue()

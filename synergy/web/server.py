@@ -18,7 +18,15 @@ from starlette.exceptions import HTTPException
 from synergy.errors import SynergyError
 from synergy.models.providers import checked_name
 from synergy.settings import Settings
-from synergy.web import comparisons, completions, registry, run_control, run_views, scenarios
+from synergy.web import (
+    comparisons,
+    completions,
+    downloads,
+    registry,
+    run_control,
+    run_views,
+    scenarios,
+)
 from synergy.web.failures import explained, failure
 from synergy.web.guard import Access, AccessGuard
 from synergy.web.service import Service
@@ -26,6 +34,7 @@ from synergy.web.sockets import Listener
 from synergy.web.uploads import MAX_BODY
 
 _CONSOLE = Path(__file__).parent / "console"
+_ROUTES = (scenarios, run_control, run_views, downloads, comparisons, completions, registry)
 
 
 def create_app(service: Service, access: Access) -> FastAPI:
@@ -39,7 +48,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    for routes in (scenarios, run_control, run_views, comparisons, completions, registry):
+    for routes in _ROUTES:
         app.include_router(routes.router)
 
     @app.post("/api/sign-in", status_code=204, include_in_schema=False)
