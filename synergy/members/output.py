@@ -52,6 +52,15 @@ async def ask_for(
     return as_json(await desk.model.fill("output", conversation, shape, tokens, check=as_json))
 
 
+def in_words(value: JsonValue) -> str:
+    """All of it, with none of JSON's punctuation."""
+    if isinstance(value, dict):
+        return "; ".join(f"{spaced(key)}: {in_words(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return f"({' | '.join(map(in_words, value))})"
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def statements(value: JsonValue) -> str:
     """A line for each paragraph, item, row or field that could be true or false."""
     lines = _lines(value) if isinstance(value, str) else _fields(value, "")

@@ -11,6 +11,8 @@ class Profile:
 
     name: ProfileName
     calls_tools: bool
+    copies_markup: bool
+    """Shown a colleague's work in tags or as JSON, it gives that back as its own."""
     briefing_tokens: int
     reply_sentences: int
     passages: int
@@ -35,6 +37,7 @@ class Profile:
 SMALL = Profile(
     name="small",
     calls_tools=False,
+    copies_markup=True,
     briefing_tokens=1500,
     reply_sentences=4,
     passages=6,
@@ -50,6 +53,7 @@ SMALL = Profile(
 STRONG = Profile(
     name="strong",
     calls_tools=True,
+    copies_markup=False,
     briefing_tokens=4000,
     reply_sentences=8,
     passages=8,

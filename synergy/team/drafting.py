@@ -1,6 +1,7 @@
 """A turn that makes a phase's output or reviews it: what the member gets, and what it must give."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -84,10 +85,13 @@ def _assignment(assigned: ev.Assigned, briefer: Briefer, desk: Desk, run: RunCon
     objections = [review.feedback for review in outputs.reviews(stage, history)[-1:]]
     stages = [ev.Stage(phase=name, cycle=stage.cycle) for name in (*needs, phase.name)]
     _hand_over_sources(stages, f"{phase.goal}\n{phase.expects}", role.instructions, desk)
-    material = {s.phase: _material(s, needs.get(s.phase), history) for s in stages}
+    plain = desk.model.profile.copies_markup and not (role.member or role.is_remote or role.kind)
+    written = output.in_words if plain else outputs.as_text
+    material = {s.phase: _material(s, needs.get(s.phase), history, written) for s in stages}
     task = render(
         "make/task",
         phase=phase,
+        plain=plain,
         material={name: text for name, text in material.items() if text},
         is_review=is_review,
         draft=earlier and outputs.as_text(earlier.value),
@@ -112,12 +116,14 @@ def _assignment(assigned: ev.Assigned, briefer: Briefer, desk: Desk, run: RunCon
     )
 
 
-def _material(stage: ev.Stage, made: outputs.Made | None, history: History) -> str:
+def _material(
+    stage: ev.Stage, made: outputs.Made | None, history: History, written: Callable[[Any], str]
+) -> str:
     """A discussion is handed on with its replies."""
     is_discussed = made is None or not outputs.draft(stage, history)
     turns = [done for a, done in history.turns(stage) if is_discussed and a.kind == "task"]
     replies = [f"{done.member}: {done.contribution.response}" for done in turns]
-    return "\n\n".join([*replies, *([outputs.as_text(made.value)] if made else [])])
+    return "\n\n".join([*replies, *([written(made.value)] if made else [])])
 
 
 def _hand_over_sources(stages: list[ev.Stage], task: str, instructions: str, desk: Desk) -> None:

@@ -234,6 +234,14 @@ def test_a_tools_long_result_on_one_line_is_cut_and_not_dropped(server):
     assert "Welcome to Acme." in shown and len(shown) < 9000 and "…" in shown
 
 
+def test_a_small_model_is_shown_no_markup_to_copy(server):
+    server.script = replies(score={"name": "Al", "score": 80, "tags": ["new", "near"]})
+    phases = [{"goal": "Score it.", "output": Lead}, {"goal": "Mail it."}]
+    team(*phases, settings=synergy.Settings.load(profile="small")).start().wait()
+    prompt = asked(server, "Mail")[0].body["messages"][-1]["content"]
+    assert "name: Al; score: 80; tags: (new | near)" in prompt and set("<{").isdisjoint(prompt)
+
+
 def test_a_person_approves_the_output_or_has_it_revised(server):
     server.script = replies(write=["first", "second"])
     run = team({"goal": "Write it.", "approval": True}).start()
