@@ -2,26 +2,34 @@
 
 import asyncio
 import secrets
-from contextlib import aclosing
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
+from functools import partial
 
 from synergy.api.blocking import finish
 from synergy.api.kb import open_kb
 from synergy.api.ownership import read_history
-from synergy.api.profiles import open_gateway
+from synergy.api.profiles import WIRING, open_gateway
 from synergy.api.questions import ask
 from synergy.api.run import Run
 from synergy.chat.commands import command
 from synergy.chat.participants import Participants
 from synergy.chat.replies import Exchange, Reply
+from synergy.desk import Desk
 from synergy.errors import ConflictError, InputError
 from synergy.journal import events as ev
+from synergy.journal.history import History
 from synergy.journal.opening import open_journal
+from synergy.models.gateway import Gateway
 from synergy.records import Answer, Limits
 from synergy.records.turns import Pause
 from synergy.settings import Settings
 from synergy.team.answers import checked_text
+from synergy.team.context import RunContext
 from synergy.team.replacing import with_corrections
+
+_REMEMBERED = 6
 
 
 class Chat:
@@ -29,7 +37,7 @@ class Chat:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._last: Reply | None = None
+        self._earlier: list[tuple[str, Reply]] = []
         self._change: tuple[ev.Words, Pause | None] | None = None
 
     def say(self, text: str) -> Reply:
@@ -49,18 +57,30 @@ class Chat:
         history.limits = Limits()
         model = open_gateway(run.settings.model or history.model, run.settings, history)
 
-        async def answer(question: str) -> Answer:
-            return await asyncio.to_thread(ask, question, run=run.id, settings=run.settings)
+        async def answer(question: str, suppose: Sequence[str]) -> Answer:
+            asked = partial(ask, question, run=run.id, suppose=suppose, settings=run.settings)
+            return await asyncio.to_thread(asked)
 
         async def work() -> tuple[Reply, ev.Words | None]:
             participants = Participants(history.scenario, run._objects, history.state_of)
-            exchange = Exchange(history, participants, model, answer, self._last)
-            async with aclosing(model):
+            async with aclosing(model), AsyncExitStack() as opened:
+                desk = partial(self._desk, history, model, opened)
+                exchange = Exchange(history, participants, model, answer, desk, self._earlier)
                 return await exchange.reply(checked_text(text))
 
-        self._last, words = finish(work())
+        reply, words = finish(work())
+        self._earlier = [*self._earlier, (text, reply)][-_REMEMBERED:]
         self._change = (words, history.awaited) if words else None
-        return self._last
+        return reply
+
+    async def _desk(self, history: History, model: Gateway, opened: AsyncExitStack) -> Desk:
+        """The boss's, which holds no member's private facts or files."""
+        context = RunContext(history, self.run.settings, WIRING, self.run._objects)
+        opened.push_async_callback(context.close)
+        await context.open_documents()
+        return replace(
+            context.desk(history.scenario.leader, len(history.assigned) + 1), model=model
+        )
 
     def confirm(self, *, keep_both: bool = False) -> Run | None:
         """Make the change that the last reply described.

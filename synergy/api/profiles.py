@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from synergy import remote
 from synergy.analysis.questions import TableReader
 from synergy.analysis.sql_reader import SqlTableReader
+from synergy.chat.follow_ups import FollowUps, ModelFollowUps
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.citations.model_judge import ClaimJudge, EncoderOnly, ModelJudge
@@ -33,6 +34,7 @@ from synergy.scenario.facts import FactSplitter
 from synergy.settings import ProfileName, Settings
 from synergy.small.boss import SmallBoss
 from synergy.small.briefer import SmallBriefer
+from synergy.small.chat.follow_ups import RecordFollowUps
 from synergy.small.chat.reader import WordSentenceReader, set_phrase
 from synergy.small.instructions import WordInstructionFinder
 from synergy.small.member import SmallMember
@@ -68,6 +70,7 @@ STRONG: Parts = {
     Boss: ModelBoss(),
     Proofreader: FigureProofreader(),
     ClaimJudge: ModelJudge(),
+    FollowUps: ModelFollowUps(),
     CaseReader: ModelCaseReader(),
     SuppositionReader: ModelSuppositionReader(shortcut=EncoderSuppositionReader()),
     PathFinder: ModelPathFinder(),
@@ -89,6 +92,7 @@ SMALL: Parts = {
     Boss: SmallBoss(),
     Proofreader: SmallProofreader(),
     ClaimJudge: EncoderOnly(),
+    FollowUps: RecordFollowUps(),
     CaseReader: TermMatcher(),
     SuppositionReader: EncoderSuppositionReader(),
     PathFinder: WordPathFinder(),

@@ -81,8 +81,10 @@ def _meaning(
     """Raises ValueError, which tells the model what to mend."""
     is_for_agent = situation.addressed in situation.agents
     match reply.act:
-        case "who" | "abilities" | "why" | "why_decided":
+        case "who" | "abilities" | "why":
             return Meaning(reply.act)
+        case "why_decided":
+            return Meaning("follow_up")
         case "believe" | "know" | "intend":
             return Meaning("beliefs", text=reply.act + f" about {reply.topic}" * bool(reply.topic))
         case "question" | "fact" | "task" if not is_for_agent:

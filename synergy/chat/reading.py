@@ -13,7 +13,8 @@ Intent = Literal[
     "who",  # Who is in the team?
     "abilities",
     "why",  # The grounds for the last reply.
-    "why_decided",
+    "follow_up",  # On what the run has concluded.
+    "what_if",
     "how",  # An agent's plans for one of its entries.
     "beliefs",
     "question",
@@ -22,6 +23,10 @@ Intent = Literal[
     "speech_act",
     "unclear",
 ]
+Topic = Literal[
+    "decided", "why", "why_not", "would_change", "risks", "open", "disputes",
+    "hypotheses", "summary",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Situation:
     """The agent that waits for it."""
     choice: str | None = None
     """What the team has decided."""
+    options: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,8 @@ class Meaning:
     """A task's words. For beliefs, what follows "What does NAME", as "know about prices" does."""
     entries: Sequence[tuple[str, Entry]] = ()
     """For `how` and `unclear`: what it may be about, each with its agent, the nearest first."""
+    topic: Topic = "why"
+    """For `follow_up`. `text` is then any option that it names; for `what_if`, what is supposed."""
 
 
 class SentenceReader(Protocol):

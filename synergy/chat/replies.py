@@ -4,9 +4,11 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from synergy.bdi.terms import Quoted, Term, Variable, term
+from synergy.chat.follow_ups import Asking, FollowUps, from_answers
 from synergy.chat.lexicon import leaves
 from synergy.chat.participants import Participants
 from synergy.chat.reading import Meaning, SentenceReader, Situation, SpeechAct
+from synergy.desk import Desk
 from synergy.errors import InputError
 from synergy.journal import events as ev
 from synergy.journal.history import History
@@ -24,6 +26,10 @@ from synergy.team.replacing import old_and_new
 
 _SHOWN = 20
 _GROUNDS = 6
+_NOTHING_TO_DO = (
+    "That reads as no question, fact or task, so nothing changes. You can ask what was decided, "
+    "why, or what would change it."
+)
 
 
 class Replacement(Record):
@@ -47,13 +53,14 @@ class Reply(Record):
 
 @dataclass(frozen=True)
 class Exchange:
-    """One sentence and its reply. `last` is the reply before it."""
+    """One sentence and its reply. `earlier` are those before it."""
 
     history: History
     participants: Participants
     model: Gateway
-    ask: Callable[[str], Awaitable[Answer]]
-    last: Reply | None
+    ask: Callable[[str, Sequence[str]], Awaitable[Answer]]
+    desk: Callable[[], Awaitable[Desk]]
+    earlier: Sequence[tuple[str, Reply]]
 
     async def reply(self, text: str) -> tuple[Reply, ev.Words | None]:
         key, sentence = self.participants.addressed(text)
@@ -87,6 +94,7 @@ class Exchange:
             is_turn=self._is_turn,
             asker=self.participants.scenario.key(waiting) if waiting else None,
             choice=decided.choice if decided else None,
+            options=tuple(self.history.scenario.decision.options) * self.history.scenario.decides,
         )
 
     async def _answer(self, meaning: Meaning, key: str | None, sentence: str) -> Reply:
@@ -97,29 +105,38 @@ class Exchange:
                 return Reply(text=participants.who())
             case "abilities":
                 return Reply(text=participants.abilities(key), to=name)
-            case "why" | "why_decided":
-                claims = self.last.claims if self.last and meaning.intent == "why" else ()
+            case "why":
+                claims = self.earlier[-1][1].claims if self.earlier else ()
                 return Reply(text=_why(claims, name, self.history), to=name)
             case "how":
                 plans = participants.how(meaning.entries)
                 return Reply(text=plans or f"{name or 'The team'} has no plan for that.", to=name)
             case "beliefs":
                 names = [name] if name else self.history.members
-                answers = [await self.ask(f"What does {n} {meaning.text}?") for n in names]
-                return _from(*([answer for answer in answers if answer.proof] or answers))
-            case "question":
-                return _from(await self.ask(sentence))
+                answers = [await self.ask(f"What does {n} {meaning.text}?", ()) for n in names]
+                found = from_answers(*([answer for answer in answers if answer.proof] or answers))
+                return Reply(text=found.text, claims=found.claims)
+            case "follow_up" if name and name != self.history.boss and meaning.topic == "why":
+                return Reply(text=_why((), name, self.history), to=name)
+            case "question" | "follow_up" | "what_if":
+                return await self._follow_up(meaning, sentence)
+            case "task" if self.model.part(FollowUps).takes_requests:
+                return await self._follow_up(meaning, sentence)
             case "task":
                 everyone = ", ".join(f"@{member}" for member in self.history.members)
                 return Reply(text=f"A task is for one member. Start it with one of: {everyone}.")
         if not meaning.agent:
-            return Reply(
-                text="That reads as no question, fact or task, so nothing changes.", to=name
-            )
+            return Reply(text=_NOTHING_TO_DO, to=name)
         name = self._name(meaning.agent)
         near = "; ".join(str(entry) for _, entry in meaning.entries[:3])
         offer = f" The nearest things that it knows: {near}." * bool(near)
         return Reply(text=f"{name} did not understand that.{offer}", to=name)
+
+    async def _follow_up(self, meaning: Meaning, sentence: str) -> Reply:
+        earlier = [(said, reply.text) for said, reply in self.earlier]
+        asking = Asking(sentence, meaning, self.history, self.ask, self.desk, earlier)
+        found = await self.model.part(FollowUps).answer(asking)
+        return Reply(text=found.text, claims=found.claims)
 
     def _to_agent(self, key: str, said: SpeechAct, sentence: str) -> tuple[Reply, ev.Words | None]:
         name, shown = self._name(key), str(said)
@@ -193,17 +210,6 @@ class Exchange:
     def _speaker(self) -> str:
         pause = self.history.awaited
         return pause.person if pause else USER
-
-
-def _from(*answers: Answer) -> Reply:
-    sources = dict.fromkeys(
-        f"Source: {s.cited}" for a in answers for s in a.sources if s.kind != "rule"
-    )
-    claims = tuple(step.claim for answer in answers for step in answer.proof if step.claim)
-    # Without its note, a model's guess would read as if the sources said it.
-    notes = dict.fromkeys(f"Note: {note}" for answer in answers for note in answer.notes)
-    lines = [*(answer.answer for answer in answers), *sources, *notes]
-    return Reply(text="\n".join(lines), claims=claims)
 
 
 def _why(claims: Sequence[str], member: str | None, history: History) -> str:

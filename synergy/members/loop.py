@@ -16,6 +16,7 @@ from synergy.models.calls import Completion, WantedCall
 from synergy.prompts import render
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
+from synergy.tools import Tool
 
 MOST_STEPS = 8
 MOST_CALLS = 24
@@ -33,9 +34,15 @@ def _within(result: str, tokens: int) -> str:
 
 
 class Loop:
-    def __init__(self, conversation: Sequence[BaseMessage], result_tokens: int, desk: Desk) -> None:
+    def __init__(
+        self,
+        conversation: Sequence[BaseMessage],
+        result_tokens: int,
+        desk: Desk,
+        more: Sequence[Tool] = (),
+    ) -> None:
         self._messages, self._result_tokens, self._desk = list(conversation), result_tokens, desk
-        self._tools = built_in(desk) | dict(desk.tools)
+        self._tools = built_in(desk) | {tool.name: tool for tool in more} | dict(desk.tools)
         self._steps = self._calls = 0
 
     async def answer(self) -> str:

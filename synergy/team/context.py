@@ -117,6 +117,10 @@ class RunContext:
                 await gateway.endpoint.connect()
             await asyncio.to_thread(embedder.load)
             await asyncio.to_thread(judges.load)
+        await self.open_documents()
+
+    async def open_documents(self) -> None:
+        """Enough for a desk with the built-in tools. No member's code or server is started."""
         self._collections = await asyncio.to_thread(self._index)
         for collections in self._collections.values():
             for note in (note for collection in collections for note in collection.notes):

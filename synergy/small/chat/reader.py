@@ -3,14 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from synergy.bdi.terms import Term
+from synergy.bdi.terms import Term, Variable
 from synergy.bdi.wording import name_in_words
 from synergy.chat.reading import Intent, Meaning, SentenceReader, Situation, SpeechAct
+from synergy.models.entailer import entailment
 from synergy.models.gateway import Gateway
 from synergy.small.chat.acts import is_request, speech_act
 from synergy.small.chat.filling import arguments
+from synergy.small.chat.follow_ups import is_a_statement, usual
 from synergy.small.chat.nearest import ranked, reranked
 from synergy.small.chat.slots import Template, templates
+from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 from synergy.text.words import is_negated, terms
 
@@ -20,6 +23,7 @@ _MEANT = 0.3
 """The closeness at which a sentence is taken from the team for an agent, or is about a plan."""
 _MOOD = 0.1
 _RIVALS = 5
+_UNSURE = ("There are two alternatives.", "The amount is uncertain.")
 
 _SET_PHRASES: dict[Intent, str] = {
     "who": r"who('s| is| are) (here|there|in the team|on the team|you)",
@@ -55,9 +59,12 @@ class WordSentenceReader(SentenceReader):
             return Meaning(
                 "unclear", key, entries=[(key, e) for _, e in ranked(sentence, agents[key])]
             )
+        if not situation.is_turn and (known := usual(sentence, situation)):
+            return known
         # A person's reply may hold questions too, which are then for the backlog.
         parts = sentences(sentence) if situation.is_turn and not key else [sentence]
-        if all(speech_act(part) != "tell" for part in parts):
+        is_plain = figures(sentence) and is_a_statement(sentence)
+        if all(speech_act(part) != "tell" for part in parts) and not is_plain:
             return Meaning("question")
         if order := _ORDER.match(sentence):
             return Meaning("task", text=sentence[order.end() :])
@@ -68,7 +75,7 @@ def set_phrase(sentence: str, situation: Situation) -> Meaning | None:
     """A whole sentence such as "Who is here?" or "Why?", which can mean only one thing."""
     phrases = dict(_SET_PHRASES)
     if situation.choice is not None:
-        phrases["why_decided"] = _WHY_DECIDED.format(choice=re.escape(situation.choice))
+        phrases["follow_up"] = _WHY_DECIDED.format(choice=re.escape(situation.choice))
     said = (intent for intent, form in phrases.items() if re.fullmatch(form, _bare(sentence), re.I))
     return next(map(Meaning, said), None)
 
@@ -112,4 +119,8 @@ async def _read_speech_act(
     if entry.is_goal:
         act = "unachieve" if denies else "achieve"
     args = await arguments(sentence, entry, model)
+    numbers = [arg for arg in args if isinstance(arg, int | float)]
+    is_spare = 0 < len(numbers) < len(figures(sentence))
+    if is_spare and any(entailment(sentence, said) > 0 for said in _UNSURE):
+        args = tuple(Variable("_") if arg in numbers else arg for arg in args)
     return SpeechAct(act, Term(entry.name, args, denies and not entry.is_goal))
