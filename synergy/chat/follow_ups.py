@@ -67,10 +67,16 @@ class ModelFollowUps(FollowUps):
         text = prose.text
         for claim in prose.claims:
             text = text.replace(claim.text, claim.marked_in_a_memo)
-        return with_sources(text, prose.claims, desk.history)
+        return _with_sources(text, prose.claims, desk.history)
 
 
-def with_sources(text: str, claims: Sequence[Claim], history: History) -> Answered:
+def from_record(topic: Topic, option: str, history: History) -> Answered:
+    points = Record(history).on(topic, option)
+    text = "\n".join(" ".join(claim.marked_in_a_memo for claim in point) for point in points)
+    return _with_sources(text, [claim for point in points for claim in point], history)
+
+
+def _with_sources(text: str, claims: Sequence[Claim], history: History) -> Answered:
     """Not what a sentence only resembles."""
     backed = (c for c in claims if c.cites or c.status != "assumed")
     sources = [history.sources[id] for id in dict.fromkeys(id for c in backed for id in c.sources)]

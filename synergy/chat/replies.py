@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from synergy.bdi.terms import Quoted, Term, Variable, term
-from synergy.chat.follow_ups import Asking, FollowUps, from_answers
+from synergy.chat.follow_ups import Asking, FollowUps, from_answers, from_record
 from synergy.chat.lexicon import leaves
 from synergy.chat.participants import Participants
 from synergy.chat.reading import Meaning, SentenceReader, Situation, SpeechAct
@@ -107,6 +107,9 @@ class Exchange:
                 return Reply(text=participants.abilities(key), to=name)
             case "why":
                 claims = self.earlier[-1][1].claims if self.earlier else ()
+                if not claims and name in (None, self.history.boss):
+                    found = from_record("why", "", self.history)
+                    return Reply(text=found.text, claims=found.claims, to=name)
                 return Reply(text=_why(claims, name, self.history), to=name)
             case "how":
                 plans = participants.how(meaning.entries)

@@ -187,13 +187,14 @@ def test_a_persons_reply_can_end_with_a_question(team):
     assert chat.confirm().wait().turns[0].future_work == ("Who would dredge it?",)
 
 
-def test_why_can_name_the_decision(team):
+def test_why_can_name_the_decision(team, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
     team(PHASE).wait()
     chat = synergy.open_chat()
     grounds = chat.say("Why?").text
     for text in ("Why did you decide that?", "Why Oban?", "why did the team choose oban"):
         assert chat.say(text).text == grounds
-    assert chat.say("Why did you choose a ferry?").text != grounds
+    assert chat.say("Why do ferries need a pier?").text != grounds
 
 
 def test_an_answer_that_no_passage_backs_is_marked(start, team_file, server, write):

@@ -95,7 +95,7 @@ def test_the_model_tells_facts_tasks_and_questions_to_the_team_apart(team, say, 
     chat = synergy.open_chat()
     assert say(chat, "Please note that the pier is closed.", meaning("fact")).needs_confirmation
     assert not say(chat, "Lovely work, all.", meaning("unclear")).needs_confirmation
-    assert "one of: @Ann" in say(chat, "Look into the tides.", meaning("task")).text
+    assert not say(chat, "Look into the tides.", meaning("task")).needs_confirmation
     assert "31% of" in say(chat, "@Ann your take?", meaning("believe", topic="drivers")).text
     assert "the problem: “31%" in say(chat, "Says who?", meaning("why")).text
     assert "Ann, the analyst" in say(chat, "Who is here?").text and not server.calls

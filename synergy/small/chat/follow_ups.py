@@ -1,8 +1,7 @@
 """The usual questions on a run, matched by meaning and answered from its record."""
 
-from synergy.chat.follow_ups import Answered, Asking, FollowUps, from_answers, with_sources
+from synergy.chat.follow_ups import Answered, Asking, FollowUps, from_answers, from_record
 from synergy.chat.reading import Meaning, Situation, Topic
-from synergy.chat.record import Record
 from synergy.models.embedder import similarity
 from synergy.models.entailer import entailment
 from synergy.small.chat.acts import speech_act
@@ -146,9 +145,7 @@ class RecordFollowUps(FollowUps):
             return from_answers(await asking.ask(asking.sentence, ()))
         if meaning.intent == "what_if":
             return await self._supposing(asking)
-        points = Record(history).on(meaning.topic, meaning.text)
-        text = "\n".join(" ".join(claim.marked_in_a_memo for claim in point) for point in points)
-        return with_sources(text, [claim for point in points for claim in point], history)
+        return from_record(meaning.topic, meaning.text, history)
 
     async def _supposing(self, asking: Asking) -> Answered:
         """In the words of the fact that it would replace, which the answer shows."""
