@@ -50,13 +50,27 @@ def stated(text: str, by: str, label: str, history: ClaimLog) -> ev.Words:
     locator = f"{'the user' if by == USER else by}'s {label}"
     standing = [claim for claim in history.claims.values() if _can_be_corrected(claim, history)]
     said = {s: rival(s, standing) for s in sentences(text) if not s.endswith("?")}
+    rivals = tuple(_with_its_equals(found, history) for found in said.values() if found)
     sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
-    return ev.Words(by=by, text=text, sources=sources, unsure=tuple(filter(None, said.values())))
+    return ev.Words(by=by, text=text, sources=sources, unsure=rivals)
+
+
+def _with_its_equals(found: ev.Rival, history: ClaimLog) -> ev.Rival:
+    """Another source, even a table, that gave a hypothesis the very same figure falls with it."""
+    standing = (claim for claim in history.claims.values() if claim.id not in history.withdrawn)
+    measured = [claim for claim in standing if _is_a_measurement(claim)]
+    wrong = {c.logic for c in measured if not {c.id, *c.sources}.isdisjoint(found.claims)}
+    ids = [*found.claims, *(claim.id for claim in measured if claim.logic in wrong)]
+    return found.model_copy(update={"claims": tuple(dict.fromkeys(ids))})
+
+
+def _is_a_measurement(claim: Claim) -> bool:
+    return claim.internal and "".join(claim.logic).startswith("measurement(")
 
 
 def _can_be_corrected(claim: Claim, history: ClaimLog) -> bool:
     """A private fact would show in the report as it is withdrawn, and a table's is computed."""
-    is_stated = not claim.internal or "".join(claim.logic).startswith("measurement(")
+    is_stated = not claim.internal or _is_a_measurement(claim)
     is_computed = any(history.sources[id].query for id in claim.sources)
     is_derived = history.as_made(claim.id).status == "derived"
     return is_stated and not (

@@ -28,7 +28,10 @@ def with_corrections(words: ev.Words, rivals: Sequence[ev.Rival]) -> ev.Words:
 
 
 def old_and_new(rival: ev.Rival, history: History) -> str:
-    return f"Old: “{history.claims[rival.claims[0]].text}”\nNew: “{rival.restated}”"
+    first, *others = (history.claims[id] for id in rival.claims)
+    computed = (c.text for c in others if any(history.sources[id].query for id in c.sources))
+    lines = [f"Old: “{first.text}”", *(f"Old, from a table: “{text}”" for text in computed)]
+    return "\n".join([*lines, f"New: “{rival.restated}”"])
 
 
 def question(history: History) -> Pause | None:

@@ -181,3 +181,11 @@ def test_over_http_and_from_two_tabs(serve):
     assert served.refusal("runs/r/undo", change="another")[0] == 409
     assert served.post("runs/r/undo", change=change["id"])["changes"][-1]["is_undone"]
     assert "validated" in json.dumps(served.get("runs/r")["hypotheses"])
+
+
+def test_a_tables_equal_figure_does_not_keep_a_correction_in_dispute(begin, write, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    write("users.csv", "\n".join(["user,renewed", *(f"u{n},{n < 312}" for n in range(400))]))
+    own = {"problem": "78% of users renewed.", "vital": ["At least 70% of users renewed."]}
+    reply, result = tell(begin(documents="users.csv", **own), "30% of users renewed, not 78%.")
+    assert "Old, from a table" in reply.text and result.hypotheses[0].result == "refuted"
