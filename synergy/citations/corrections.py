@@ -98,5 +98,9 @@ def _repeats(swap: _Swap, claims: Sequence[Claim]) -> Iterator[Claim]:
     """Those that state the old figure without resting on its claim."""
     for claim in claims:
         is_same = any(map(swap.old.equals, figures(claim.text)))
-        if is_same and similarity(claim.text, swap.claim.text) >= _REPEATS:
+        if is_same and (
+            swap.claim.id in claim.sources
+            or similarity(claim.text, swap.claim.text) >= _REPEATS
+            or entailment(claim.text, swap.claim.text) >= meaning.SAYS
+        ):
             yield claim

@@ -1,10 +1,12 @@
 """A strong model makes a phase's output, or reviews it. Code finds the sources of its claims."""
 
+from contextlib import suppress
 from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from synergy.desk import Desk
+from synergy.errors import BadReplyError, ContextOverflowError
 from synergy.members import output
 from synergy.members.loop import Loop
 from synergy.members.prose import is_invention
@@ -31,7 +33,8 @@ async def make(assignment: Assignment, desk: Desk) -> Contribution:
             for claim in desk.check(said).claims
             if (claim.status == "contradicted" if schema else is_invention(claim))
         ]
-        text = await writer.write(render("make/mend", wrong=wrong)) if wrong else text
+        with suppress(BadReplyError, ContextOverflowError):  # The draft stands, with its doubts.
+            text = await writer.write(render("make/mend", wrong=wrong)) if wrong else text
     return Contribution(response=text)
 
 

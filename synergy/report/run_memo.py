@@ -26,8 +26,11 @@ def draft(history: History) -> Draft:
         deliverable.add_to(memo, history)
         return memo
     memo, written = frame(history), history.last(MemoWritten)
-    written = written if written and written.verdict == memo.verdict else None
     answers = {answer.question: answer for answer in written.answers} if written else {}
+    if written and written.verdict != memo.verdict:
+        written = None
+        if history.study.design:  # Its answers argue for the old verdict.
+            answers = {}
     if written:
         _lay_over(memo, written, history)
     for question in questions(history):
@@ -102,6 +105,8 @@ def _tally(tests: Sequence[ev.Tested]) -> str:
         )
     if "false" in vital:
         return "a hypothesis that the business rests on is refuted"
+    if "conflict" in vital:
+        return "the evidence on what the business rests on is in dispute"
     if set(vital) != {"true"}:
         return "not all that the business rests on is measured"
     missed = rest.count("false")
@@ -115,7 +120,10 @@ def _is_settled(test: ev.Tested) -> bool:
 
 def _tested(test: ev.Tested) -> list[Claim]:
     cited = (s.id for s in test.answer.sources if s.kind not in ("hypothesis", "rule"))
-    found = [*results.measurements(test)[:1], *test.answer.notes]
+    found = [
+        *results.measurements(test)[: 3 if test.answer.verdict == "conflict" else 1],
+        *test.answer.notes,
+    ]
     return [
         line(test.hypothesis.text + " (vital)" * test.hypothesis.vital),
         line(" ".join(found) or "None found.", *cited),

@@ -90,7 +90,8 @@ def _faults(root: _Schema, schema: object, value: object) -> list[Any]:
         kind = validator_for(root, Draft202012Validator)
         _check_schema(json.dumps(root))
         # Without a registry of its own, jsonschema downloads whatever a $ref names.
-        for fault in kind(root, registry=Registry()).evolve(schema=schema).iter_errors(value):
+        checker = kind(root, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
+        for fault in checker.evolve(schema=schema).iter_errors(value):
             faults.append(fault)
     return faults
 

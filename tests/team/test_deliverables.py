@@ -354,3 +354,11 @@ def test_several_sums_on_figures_in_millions_back_what_is_said_of_them(server):
     claims = made.start().wait().output_claims
     assert [claim.unsourced for claim in claims] == [(), ()]
     assert server.calls[1].results[0].count("[S") == 2
+
+
+def test_a_schemas_format_is_enforced_and_a_failed_mending_costs_no_draft(server):
+    server.script = replies(date=[{"value": "soon"}, {"value": "2031-04-09"}])
+    dated = {"goal": "Date it.", "output": {"type": "string", "format": "date"}}
+    assert team(dated).start().wait().output == "2031-04-09"
+    server.script = replies(write=["It costs £9.", " "])
+    assert team({"goal": "Write it."}).start().wait().output == "It costs £9."
