@@ -48,3 +48,18 @@ next_move(pivot) :- #sum { 2, H, r : refuted(H); -1, H : hypothesis(H) } > 0,
 % Test further if the hypotheses speak neither for persevering nor for a pivot.
 next_move(test_further) :- not next_move(persevere), not next_move(pivot),
     #count { H : validated(H); H : refuted(H); H : untested(H) } > 0.
+
+% reads hypothesis(H): H is a hypothesis
+% reads on_target(H): the measurement for H meets its threshold
+% reads measured_twice(H): H has measurements that differ
+% reads far_off(H): the measurement for H is far from its threshold
+% reads borne_out(H): a finding bears H out
+% reads contradicted(H): a finding contradicts H
+% reads at_least(H): H asks for at least its threshold
+% reads above(H): H asks for more than its threshold
+% reads at_most(H): H asks for at most its threshold
+% reads below(H): H asks for less than its threshold
+% reads next_move(persevere): the next move is to persevere
+% reads next_move(pivot): the next move is to pivot
+% reads next_move(test_further): the next move is to test further
+% reads next_move(M): the next move is M

@@ -21,3 +21,6 @@ good_enough(O, R) :- figure_on(F, O, R), required_below(R),
 % An option is ruled out if it has figures for a requirement and none of them meets it.
 ruled_out(O) :- figure_on(F, O, R), amount(required_figure, R, U, _),
     amount(option_figure, F, U, _), not good_enough(O, R).
+
+% reads good_enough(O, R): O meets the requirement
+% reads figure_on(F, O, R): there is a figure on O for the requirement

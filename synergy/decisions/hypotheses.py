@@ -17,7 +17,7 @@ from synergy.knowledge.rule_files import load_library
 from synergy.logic.notation import parse_query
 from synergy.logic.statements import Comparison, Literal, Query, Statement
 from synergy.records import USER, Answer, Claim, Difference, Hypothesis, Prose, Source, content_id
-from synergy.records.findings import Finding, Study
+from synergy.records.findings import ANALYSIS, Finding, Study
 from synergy.text.figures import figures
 
 LIBRARY = "lean_startup.lp"
@@ -153,6 +153,13 @@ def _claim(
     )
 
 
+def _measured(on: Hypothesis, run: str, text: str, source: Source, *logic: Literal) -> Claim:
+    """No person stated a figure that was computed."""
+    claim = _claim(on, run, text, [source.id], *logic)
+    computed = {"by": ANALYSIS, "status": "supported"}
+    return claim.model_copy(update=computed) if source.is_computed or source.computed else claim
+
+
 def _anew(claim: Claim, history: ClaimLog) -> Claim:
     """A figure that was withdrawn counts again if it now has other grounds, or a newer file."""
     while gone := history.withdrawn.get(claim.id):
@@ -184,7 +191,7 @@ def from_measurements(
         value = Literal("measurement", name, False, Comparison("=", figure.value, figure.unit))
         low, high = sorted((figure.value, target.figure.value))
         far = [Literal("far_off", name)] * (high > 2 * low >= 0)
-        claims.append(_claim(hypothesis, run, sentence, [source.id], value, *far))
+        claims.append(_measured(hypothesis, run, sentence, source, value, *far))
     return claims, [f"Too small a sample to settle it: {sentence}" for sentence in thin.values()]
 
 
@@ -215,7 +222,7 @@ def _from_findings(hypothesis: Hypothesis, history: ClaimLog) -> tuple[list[Clai
     if holds is None:
         return [], [finding.text]
     said = Literal("borne_out" if holds else "contradicted", (hypothesis.name.lower(),))
-    return [_claim(hypothesis, history.run, finding.text, [finding.key], said)], []
+    return [_measured(hypothesis, history.run, finding.text, finding.source(history.run), said)], []
 
 
 def _outcome(expected: Difference, study: Study) -> tuple[Finding, bool | None] | None:

@@ -8,6 +8,7 @@ from synergy.journal.views import ClaimLog
 from synergy.knowledge import supposing, wording
 from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.relevance import MAX_FACTS, Relevant
+from synergy.knowledge.rule_files import phrases
 from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.missing import missing, unify
 from synergy.logic.names import is_variable
@@ -87,7 +88,10 @@ class Reasoner:
             await self._dispute(claims, premises)
         now = self._history.claims
         current = [c.model_copy(update={"status": now[c.id].status}) for c in claims]
-        answer = self.cited(wording.answer(question, query, outcome, current, lacking, "solver"))
+        said = phrases(self._history)
+        answer = self.cited(
+            wording.answer(question, query, outcome, current, lacking, "solver", said)
+        )
         if reason := changed.doubt(answer):
             answer = supposing.not_applied(question, reason)
         notes = [f"Only {MAX_FACTS:,} of the facts that bear on this were used."] * relevant.cut

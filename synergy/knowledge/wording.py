@@ -4,13 +4,15 @@ import re
 import typing
 from collections.abc import Sequence
 
-from synergy.logic.plain_words import in_words, measure_in_words
+from synergy.logic.phrases import Phrases
+from synergy.logic.plain_words import measure_in_words
 from synergy.logic.programs import PREFIX
 from synergy.logic.proof import Outcome
 from synergy.logic.statements import Literal, Query
 from synergy.records import USER, Answer, Claim, ProofStep
 
 _SPOKEN_STEPS = 40
+_BY_NAME = Phrases()
 
 
 def premise(claim: Claim) -> ProofStep:
@@ -25,10 +27,11 @@ def answer(
     claims: Sequence[Claim],
     lacking: Sequence[Literal],
     route: typing.Literal["graph", "solver"],
+    in_words: Phrases = _BY_NAME,
 ) -> Answer:
     programs = (line for claim in claims for line in claim.logic if claim.internal and ":-" in line)
     spell = _Spelling([question, *(claim.text for claim in claims), *programs])
-    steps = _proof(outcome, claims, spell)
+    steps = _proof(outcome, claims, spell, in_words)
     names, disputed = (
         [spell(n) for n in found] for found in (outcome.names, outcome.disputed_names)
     )
@@ -78,7 +81,7 @@ def subject(literal: Literal | None, claims: Sequence[Claim]) -> str:
     if literal is None:
         return "a broken constraint"
     return spell(
-        measure_in_words(literal) if literal.comparison else f"whether {in_words(literal)}"
+        measure_in_words(literal) if literal.comparison else f"whether {_BY_NAME(literal)}"
     )
 
 
@@ -98,7 +101,9 @@ class _Spelling:
         )
 
 
-def _proof(outcome: Outcome, claims: Sequence[Claim], spell: _Spelling) -> tuple[ProofStep, ...]:
+def _proof(
+    outcome: Outcome, claims: Sequence[Claim], spell: _Spelling, in_words: Phrases
+) -> tuple[ProofStep, ...]:
     steps: list[ProofStep] = []
     quoted_at: dict[int, int] = {}
     places: list[int] = []
