@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from synergy.report.charts import Chart
 from synergy.report.markup import parser
-from synergy.report.word_charts import add_chart, storable
+from synergy.report.word_charts import FONT, add_chart, storable
 
 _MARKS = re.compile(r" (⟨F?\d+(?:, F?\d+)*⟩)")
 _DEEPEST = 3
@@ -35,7 +35,7 @@ class _Writer:
         self._charts = charts
         section, styles = self.document.sections[0], self.document.styles
         section.left_margin = section.right_margin = Cm(2.5)
-        styles["Normal"].font.name = "Calibri"
+        styles["Normal"].font.name = FONT
         styles["Normal"].paragraph_format.space_after = Pt(6)
         styles["Heading 1"].font.size = Pt(20)
         code = styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font
@@ -83,6 +83,11 @@ class _Writer:
         for row, own in zip(rows, table.rows, strict=True):
             for cell, place in zip(row.children, own.cells, strict=True):
                 self._write(place.paragraphs[0], cell)
+        # Half of the width goes by the length of the text.
+        longest = [max(len(cell.text) for cell in column.cells) + 1 for column in table.columns]
+        for column, length in zip(table.columns, longest, strict=True):
+            for part in (column, *column.cells):
+                part.width = Cm(8 / len(longest) + 8 * length / sum(longest))
         header = table.rows[0]._tr.get_or_add_trPr()
         header.append(docx.oxml.OxmlElement("w:tblHeader"))
         self.document.add_paragraph()

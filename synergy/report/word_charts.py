@@ -1,6 +1,7 @@
 """Charts as Word's own, each with its data in a workbook. PowerPoint's are the same XML."""
 
 import io
+import math
 import re
 from typing import Any
 
@@ -19,6 +20,7 @@ from pptx.util import Cm, Pt
 from synergy.report import charts
 from synergy.report.charts import Chart
 
+FONT = "Calibri"
 _NO_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _Series = list[tuple[str, list[float]]]
 
@@ -61,9 +63,9 @@ def _chart_space(chart: Chart, names: list[str], series: _Series) -> Any:
     kind = XL_CHART_TYPE.LINE if is_line else XL_CHART_TYPE.BAR_CLUSTERED
     space: Any = oxml.parse_xml(data.xml_bytes(kind))
     drawn: Any = Drawn(space, None)
-    drawn.has_legend, drawn.font.size = False, Pt(9)
+    drawn.has_legend, drawn.font.size, drawn.font.name = False, Pt(9), FONT
     title = drawn.chart_title.text_frame.paragraphs[0].add_run()
-    title.text, title.font.size = charts.heading(chart), Pt(11)
+    title.text, title.font.size, title.font.name = charts.heading(chart), Pt(11), FONT
     drawn.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     drawn.value_axis.major_gridlines.format.line.color.rgb = _colour(charts.GUIDE)
     if chart.is_in_percent:
@@ -83,8 +85,7 @@ def _bars(drawn: Any, chart: Chart) -> None:
     (series,) = drawn.series
     drawn.category_axis.reverse_order, drawn.plots[0].gap_width = True, 60
     drawn.plots[0].vary_by_categories = series.invert_if_negative = False
-    if min(end for row in chart.rows for end in row.interval or [row.value]) >= 0:
-        drawn.value_axis.minimum_scale = 0
+    _scale(drawn.value_axis, [end for row in chart.rows for end in row.interval or [row.value]])
     for point, row in zip(series.points, chart.rows, strict=True):
         point.format.fill.solid()
         faint = row.name in chart.faint
@@ -93,6 +94,15 @@ def _bars(drawn: Any, chart: Chart) -> None:
         point.insert(1, oxml.parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     if any(row.interval for row in chart.rows):
         series._element.cat.addprevious(oxml.parse_xml(_error_bars(chart)))
+
+
+def _scale(axis: Any, ends: list[float]) -> None:
+    """Left to itself, it may cut the intervals off."""
+    low, high = min(0, *ends), max(0, *ends)
+    power = 10 ** math.floor(math.log10((high - low) / 6 or 1))
+    axis.major_unit = step = next(n * power for n in (1, 2, 5, 10) if n * power * 6 >= high - low)
+    axis.minimum_scale = math.floor(low / step) * step
+    axis.maximum_scale = max(math.ceil(high / step), high == low) * step
 
 
 def _error_bars(chart: Chart) -> str:
