@@ -83,8 +83,10 @@ class _Progress:
 
 def _show(result: synergy.Comparison) -> None:
     from synergy.comparison.tables import notes, tables
+    from synergy.comparison.verdict import verdict
 
     say(f"{result.title}, on {result.model}", bold=True)
+    say(verdict(result))
     for table in tables(result):
         say(f"\n{table.title}", bold=True)
         rows = [{head: head for head in row} for row in table.rows[:1]] + table.rows

@@ -8,6 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from synergy.comparison import tables
 from synergy.comparison.results import NO_DIFFERENCE, Comparison, Pair, Scores, SystemResult
+from synergy.comparison.systems import about
+from synergy.comparison.verdict import verdict
 from synergy.files import write_text
 from synergy.text.spreadsheets import as_csv
 
@@ -58,6 +60,8 @@ def write_files(comparison: Comparison) -> None:
         comparison.report,
         page.render(
             comparison=comparison,
+            verdict=verdict(comparison),
+            about=about,
             tables=tables.tables(comparison),
             notes=tables.notes(comparison),
             scatter=_against_tokens(comparison),
@@ -77,16 +81,16 @@ def _flat(name: str, result: SystemResult) -> dict[str, object]:
 
 def _against_tokens(comparison: Comparison) -> Plot:
     """Tokens on a log scale, because a team can cost a hundred times what one call does."""
-    logs = {n: math.log10(max(r.tokens_per_item, 1)) for n, r in comparison.systems.items()}
-    first = math.floor(min(logs.values()))
-    span = math.floor(max(logs.values())) + 1 - first
+    logs = {n: math.log10(max(r.tokens_per_item, 1)) for n, r in _ran(comparison).items()}
+    first = math.floor(min(logs.values(), default=0))
+    span = math.floor(max(logs.values(), default=0)) + 1 - first
     marks: list[Mark] = []
-    for name, result in sorted(comparison.systems.items(), key=lambda pair: -_height(pair[1])):
+    for name, result in sorted(_ran(comparison).items(), key=lambda pair: -_height(pair[1])):
         x, y = (logs[name] - first) / span, _height(result)
         # A label moves down until it is clear of those beside it.
         taken = [mark.label_at - _LINE for mark in marks if abs(mark.x - x) < 0.25]
         marks.append(Mark(name, y, *(result.ci95 or (y, y)), x=x, label_at=min([y, *taken])))
-    lowest = min(mark.label_at for mark in marks)
+    lowest = min((mark.label_at for mark in marks), default=0)
     if lowest < 0:
         marks = [replace(m, label_at=m.label_at - lowest) if m.label_at < 0.5 else m for m in marks]
     measure = "Accuracy" if comparison.kind == "suite" else "Questions addressed"
@@ -95,7 +99,8 @@ def _against_tokens(comparison: Comparison) -> Plot:
 
 
 def _intervals(comparison: Comparison) -> list[Plot]:
-    systems = [Mark(n, _height(r), *r.ci95) for n, r in comparison.systems.items() if r.ci95]
+    ran = _ran(comparison)
+    systems = [Mark(n, _height(r), *r.ci95) for n, r in ran.items() if r.ci95]
     pairs = [
         Mark(
             f"{pair.a} - {pair.b}",
@@ -105,7 +110,7 @@ def _intervals(comparison: Comparison) -> list[Plot]:
             faint=pair.verdict == NO_DIFFERENCE,
         )
         for pair in comparison.pairs
-        if isinstance(pair, Pair)
+        if isinstance(pair, Pair) and pair.a in ran and pair.b in ran
     ]
     points = {n / 4: f"{50 * n - 100:+}".replace("+0", "0") for n in range(5)}
     plots = [
@@ -113,6 +118,10 @@ def _intervals(comparison: Comparison) -> list[Plot]:
         Plot("Differences in points, with 95% intervals (grey: none shown)", pairs, points),
     ]
     return [plot for plot in plots if plot.marks]
+
+
+def _ran(comparison: Comparison) -> dict[str, SystemResult]:
+    return {name: r for name, r in comparison.systems.items() if not r.has_crashed}
 
 
 def _height(result: SystemResult) -> float:

@@ -71,6 +71,11 @@ class SystemResult(Cost):
     """Each note, and on how many items it was made."""
     scores: Scores | None
 
+    @property
+    def has_crashed(self) -> bool:
+        """It failed on every item, so its score says nothing of how well it answers."""
+        return self.failed == self.n
+
 
 class Pair(Record):
     a: str
@@ -85,6 +90,12 @@ class Pair(Record):
     p_adjusted: float
     verdict: str
 
+    @property
+    def winner(self) -> str | None:
+        if self.verdict == NO_DIFFERENCE:
+            return None
+        return self.a if self.only_a > self.only_b else self.b
+
 
 class JudgedPair(Record):
     a: str
@@ -92,6 +103,12 @@ class JudgedPair(Record):
     criteria: dict[str, str]
     """For each, the system that won in both orders, "flipped", or "no verdict"."""
     verdict: str
+
+    @property
+    def winner(self) -> str | None:
+        if self.verdict == NO_DIFFERENCE:
+            return None
+        return max(self.a, self.b, key=list(self.criteria.values()).count)
 
 
 class Judge(Record):

@@ -44,9 +44,10 @@ def tables(comparison: Comparison) -> list[Table]:
         [{"System": name, **_accuracy(result, is_split)} for name, result in systems],
         "Unreadable and failed answers count as wrong.",
     )
+    ran = {name for name, result in systems if not result.has_crashed}
     differences = Table(
         "Paired differences",
-        [_difference(pair) for pair in comparison.pairs if isinstance(pair, Pair)],
+        [_difference(p) for p in comparison.pairs if isinstance(p, Pair) and {p.a, p.b} <= ran],
         "p is from McNemar's exact test, with Holm's correction. The interval is not corrected.",
     )
     return [accuracy, *([differences] if differences.rows else []), costs]
@@ -67,8 +68,8 @@ def _accuracy(result: SystemResult, is_split: bool) -> dict[str, str]:
     low, high = result.ci95 or (0, 1)
     return {
         "Right": f"{result.correct}/{result.n}",
-        "Accuracy": f"{result.accuracy:.1%}",
-        "95% interval": f"{low:.0%} to {high:.0%}",
+        "Accuracy": "crashed" if result.has_crashed else f"{result.accuracy:.1%}",
+        "95% interval": "-" if result.has_crashed else f"{low:.0%} to {high:.0%}",
         **({"Shared facts": shared} if is_split else {}),
         "Unreadable": str(result.unreadable),
         "Failed": str(result.failed),

@@ -6,12 +6,22 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
 from synergy.comparison.results import Comparison, SystemResult
+from synergy.comparison.systems import about
+from synergy.comparison.verdict import verdict
 from synergy.errors import NotFoundError, SynergyError
 from synergy.records import Record
+from synergy.web.failures import explained
 from synergy.web.run_views import PAGE
 from synergy.web.service import CurrentService, Service
 
 router = APIRouter(prefix="/api/comparisons")
+
+
+class ListedSystem(SystemResult):
+    about: str
+    crashed: bool
+    error: str | None
+    """Its first."""
 
 
 class Listed(Record):
@@ -19,7 +29,8 @@ class Listed(Record):
     title: str
     kind: str
     model: str
-    systems: dict[str, SystemResult]
+    verdict: str
+    systems: dict[str, ListedSystem]
 
 
 class Listing(Record):
@@ -33,7 +44,7 @@ def list_comparisons(service: CurrentService) -> Listing:
     found, unreadable = [], []
     for id, file in _files(service).items():
         try:
-            found.append(Listed.model_validate(dict(_read(file)) | {"id": id}))
+            found.append(_listed(id, _read(file), service))
         except SynergyError:
             unreadable.append(id)
     return Listing(comparisons=tuple(found), unreadable=tuple(unreadable))
@@ -48,6 +59,17 @@ def get_comparison(id: str, service: CurrentService) -> Comparison:
 @router.get("/{id}/report", response_class=HTMLResponse)
 def get_comparison_report(id: str, service: CurrentService) -> Response:
     return HTMLResponse(_file(id, service).with_name("report.html").read_bytes(), headers=PAGE)
+
+
+def _listed(id: str, comparison: Comparison, service: Service) -> Listed:
+    systems = {}
+    for name, system in comparison.systems.items():
+        error = next(filter(None, (item.systems[name].error for item in comparison.items)), None)
+        said = error and explained(SynergyError(error), service.settings.home)[1]
+        more = {"about": about(name), "crashed": system.has_crashed, "error": said}
+        systems[name] = dict(system) | more
+    fields = {"id": id, "verdict": verdict(comparison), "systems": systems}
+    return Listed.model_validate(dict(comparison) | fields)
 
 
 def _files(service: Service) -> dict[str, Path]:

@@ -23,6 +23,23 @@ BUILT_IN: dict[str, System] = {
     "team-no-beliefs": partial(teams.team, without=("beliefs",)),
 }
 TEAMS = frozenset(name for name in BUILT_IN if name.startswith("team"))
+_ABOUT = {
+    "direct": "One call to the model, which answers at once.",
+    "pooled": "One call, with every member's private facts.",
+    "cot": "Chain of thought: one model reasons step by step.",
+    "self-consistency": "Five chains of thought, and a vote.",
+    "tot": "Tree of Thoughts: one model tries several lines of reasoning and keeps the best.",
+    "rag": "Retrieval: one call, with the nearest passages from the documents.",
+    "solver": "One member with the knowledge graph and the logic solver.",
+    "team": "The whole team, under its boss.",
+    "team-no-logic": "The team without the logic solver.",
+    "team-no-rag": "The team without searching documents.",
+    "team-no-beliefs": "The team without keeping track of who knows what.",
+}
+
+
+def about(name: str) -> str:
+    return _ABOUT.get(name, "Your own function.")
 
 
 def resolve(systems: Sequence[str | Callable[..., Any]]) -> dict[str, System]:

@@ -1,6 +1,6 @@
-// Past comparisons, each with its main table.
+// Past comparisons, each with its verdict and its main table.
 import { call } from "./api.js";
-import { empty, h, number } from "./dom.js";
+import { empty, h, number, table } from "./dom.js";
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const scored = (text) => (system) => (system.scores ? text(system.scores) : "no report");
@@ -35,16 +35,22 @@ export async function comparisonsPage() {
   ];
 }
 
-function card({ id, title, kind, model, systems }) {
+function card({ id, title, kind, model, verdict, systems }) {
   const columns = Object.entries(COLUMNS[kind]);
   const report = `/api/comparisons/${encodeURIComponent(id)}/report`;
-  return h("section.card", null,
+  const row = ([name, system]) => [
+    [h("b", null, name), " ", system.crashed && h("span.badge", { "data-status": "failed" }, "crashed"), h("small", null, system.about), failure(system)],
+    ...columns.map(([, cell]) => !system.crashed && cell(system)),
+  ];
+  return h("section.card.comparison", null,
     h("header.spread", null,
       h("div", null, h("h2", null, title), h("small", null, `${kind} · ${model} · ${id}`)),
       h("a.button", { href: report, target: "_blank" }, "Full report")),
-    h("div.scroll", { tabindex: 0, role: "group", "aria-label": title }, h("table", null,
-      h("tr", null, ["System", ...columns.map(([head]) => head)].map((head) => h("th", { scope: "col" }, head))),
-      Object.entries(systems).map(([name, system]) => h("tr", null,
-        h("th", { scope: "row" }, name),
-        columns.map(([, cell]) => h("td", null, cell(system))))))));
+    h("p.verdict", null, verdict),
+    table(title, ["System", ...columns.map(([head]) => head)], Object.entries(systems).map(row), { stacks: true }));
+}
+
+function failure({ failed, n, crashed, error }) {
+  const counted = crashed ? "" : `It failed on ${failed} of ${n}, which count as wrong. `;
+  return failed > 0 && h("small.problem", null, counted, error);
 }
