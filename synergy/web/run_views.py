@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse, Response, StreamingResponse
 from synergy.api.following import Listing, Update
 from synergy.api.run import open_run
 from synergy.errors import NotFoundError, SynergyError
-from synergy.report.drawing import Drawing, draw
+from synergy.report.drawing import Drawing, draw, search, searchable
 from synergy.report.explanation import Explanation, explain
 from synergy.report.result import RunResult
 from synergy.web.failures import explained
@@ -86,9 +86,14 @@ def get_graph(
     around: str | None = None,
     limit: Annotated[int, Query(ge=1, le=5000)] = 100,
 ) -> Drawing:
-    """The claims with all of `words`, or those next to the node `around`. Disputed ones first."""
-    with service.follower(id).history() as history:
-        return draw(history, words, around, limit)
+    """Claims and relations: those like `words` in meaning, or those next to the node `around`."""
+    follower, found = service.follower(id), None
+    if words.strip():
+        with follower.history() as history:
+            texts = searchable(history)
+        found = search(words, texts)  # The run's viewers need not wait for the encoder.
+    with follower.history() as history:
+        return draw(history, found, around, limit)
 
 
 @router.get("/{id}/report", response_class=HTMLResponse)

@@ -214,9 +214,7 @@ def test_the_graph_marks_a_dispute_and_beliefs_are_shown_by_member(page, serve, 
     disputed = page.locator(".listed [data-status=disputed]")
     expect(disputed).to_have_count(2)
     expect(page.locator(".canvas canvas").first).to_be_visible()
-    page.get_by_label("Find claims").fill("not open")
-    expect(disputed).to_have_count(1)
-    disputed.click()
+    page.get_by_role("button", name=said["Bo"], exact=True).click()
     expect(page.get_by_role("dialog")).to_contain_text("In conflict withThe quay is open.")
 
     page.get_by_role("link", name="Beliefs").click()

@@ -163,7 +163,7 @@ def test_the_graph_marks_a_dispute_and_is_narrowed(serve, server):
         set(disputed)
     ]
     assert api.get("runs/r/graph", around="entity:quay")["claims"] == 2
-    assert api.get("runs/r/graph", words="QUAY not")["claims"] == 1
+    assert api.get("runs/r/graph", words="QUAY not")["nodes"][0]["text"] == said["Bo"]
 
 
 def test_a_failed_model_shows_in_the_run_and_it_can_be_resumed(serve, server):
