@@ -98,6 +98,8 @@ class Experiment:
 
 def merged(read: Design, given: Design) -> Design:
     """What the user has given overrides what a model has read, and what depends on that."""
+    if given.settled:
+        return given.model_copy(update={"names": read.names | given.names})
     kept = read.given
     if given.by and squeezed(given.by) != squeezed(read.by):
         kept = {key: kept[key] for key in kept.keys() - {"table", "control", "split"}}

@@ -32,7 +32,7 @@ def study(db: Database, design: Design, goal: str = "") -> Study:
     """An experiment if the design names its arms, else what stands out. Raises InputError."""
     if design.by or design.control:
         return _experiment(resolve(design, db), db)
-    if extra := design.given.keys() - {"table", "metrics", "names"}:
+    if extra := design.given.keys() - {"table", "metrics", "names", "settled"}:
         flag = min(extra).replace("_", "-").removesuffix("s")
         raise InputError(f"--{flag} is for comparing arms. Pass --by or --control with it.")
     tables = [db.table(design.table)] if design.table else db.whole

@@ -123,7 +123,7 @@ def read_design(fields: Mapping[str, object]) -> Design:
 def check_design(started: Started, settings: Settings) -> None:
     """What a run is told of its experiment must fit its tables, before any work is done."""
     design = started.experiment
-    if not design or not design.given.keys() - {"names"}:
+    if not design or not design.given.keys() - {"names", "settled"}:
         return
     library = read_library(settings._library or settings.home)
     ingested = [shelf.root for shelf in library.shelves(EVERYONE)]

@@ -28,10 +28,9 @@ class Background:
             run.submit()
             return
         self.check_room()
-        earlier = [end for end, other in list(self._work.items()) if other.id == run.id]
-        if earlier and not read_history(run.id, run.settings).ended:
+        if self._at_work(run.id) and not read_history(run.id, run.settings).ended:
             raise ConflictError(f"Run {run.id} is already at work.")
-        wait(earlier, _TIDYING)  # It is still writing its report.
+        self.await_tidying(run.id)
         begun, ended = Future[None](), Future[None]()
         ended.set_running_or_notify_cancel()
 
@@ -52,6 +51,13 @@ class Background:
         wait([begun, ended], return_when=FIRST_COMPLETED)
         if begun.done():
             begun.result()
+
+    def await_tidying(self, id: str) -> None:
+        """A run that has ended may still be writing its report."""
+        wait(self._at_work(id), _TIDYING)
+
+    def _at_work(self, id: str) -> list[Future[None]]:
+        return [end for end, run in list(self._work.items()) if run.id == id]
 
     def close(self) -> None:
         """Stops them all. Each can be resumed."""

@@ -3,19 +3,23 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from synergy.errors import NotFoundError, SynergyError
+from synergy.api.naming import name_of
+from synergy.errors import DamagedError, NotFoundError, SynergyError
+from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
-from synergy.journal.store import Journal
 from synergy.records import ClaimStatus, Record
+from synergy.report import run_memo
 from synergy.report.standing import Standing, standing
 from synergy.report.timeline import Moment, moment
 from synergy.settings import Settings
 
 _LOOK_FOR_OWNER = 1.0
 """Seconds. Only a killed run ends without saying so in the journal."""
+_SEARCHED = 5000
+"""Characters of a brief."""
 
 
 class Update(Record):
@@ -32,7 +36,7 @@ class Follower:
 
     def __init__(self, id: str, settings: Settings) -> None:
         self._journal, self._history = open_journal(settings), History(id)
-        self._lock = threading.Lock()
+        self._lock, self._settings, self._name = threading.Lock(), settings, ""
         self._last, self._looked, self._is_live = 0, 0.0, False
         self._moments: list[Moment | None] = []
         self._changes = [0]
@@ -45,7 +49,7 @@ class Follower:
 
     def catch_up(self) -> None:
         with self._lock:
-            before = self.position, self._is_live
+            before = self.position, self._is_live, self._name
             if self._read() and before[0]:
                 self._looked, self._is_live = time.monotonic(), True
             if self._history.ended:
@@ -54,8 +58,10 @@ class Follower:
                 self._is_live = self._journal.is_live(self._history.run)
                 self._looked = time.monotonic()
                 self._read()  # It may have ended just before its owner let go.
-            if before != (self.position, self._is_live):
-                self.standing = standing(self._history, self._is_live and not self._history.ended)
+            self._name = name_of(self._history.run, self._settings)
+            if before != (self.position, self._is_live, self._name):
+                now = standing(self._history, self._is_live and not self._history.ended)
+                self.standing = now.model_copy(update={"name": self._name})
 
     def update(self, after: int) -> Update:
         with self.history() as history:
@@ -86,35 +92,59 @@ class Follower:
         return bool(entries)
 
 
+class Listed(Standing):
+    headline: str | None
+    """Of its memo, once it is finished."""
+
+
 class Listing(Record):
-    runs: tuple[Standing, ...]
+    runs: tuple[Listed, ...]
     unreadable: tuple[str, ...]
     """The ids of the runs on this page whose events are damaged."""
     total: int
+    """Of the runs that have the words."""
 
 
 class Overview:
-    def __init__(self, journal: Journal, follow: Callable[[str], Follower]) -> None:
-        self._journal, self._follow = journal, follow
-        self._ended: dict[str, tuple[int, Standing]] = {}
+    def __init__(self, settings: Settings, follow: Callable[[str], Follower]) -> None:
+        self._journal, self._settings, self._follow = open_journal(settings), settings, follow
+        self._ended: dict[str, tuple[int, Listed]] = {}
+        self._briefs: dict[str, tuple[int, str]] = {}
 
-    def page(self, skip: int, limit: int) -> Listing:
-        """Newest first."""
+    def page(self, skip: int, limit: int, words: str = "") -> Listing:
+        """Newest first. Each word must be in a run's name, id, scenario or brief."""
         lasts, runs, unreadable = self._journal.last_numbers(), [], []
-        for id in list(reversed(lasts))[skip : skip + limit]:
+        ids, wanted = list(reversed(lasts)), words.casefold().split()
+        if wanted:
+            texts = ((id, self._text(id, lasts[id])) for id in ids)
+            ids = [id for id, text in texts if all(word in text for word in wanted)]
+        for id in ids[skip : skip + limit]:
             try:
-                runs.append(self._standing(id, lasts[id]))
+                runs.append(self._listed(id, lasts[id]))
             except NotFoundError:
                 continue  # It was forgotten just now.
             except SynergyError:
                 unreadable.append(id)
-        return Listing(runs=tuple(runs), unreadable=tuple(unreadable), total=len(lasts))
+        return Listing(runs=tuple(runs), unreadable=tuple(unreadable), total=len(ids))
 
-    def _standing(self, id: str, last: int) -> Standing:
+    def _text(self, id: str, last: int) -> str:
+        if not (known := self._briefs.get(id)) or known[0] != last:
+            said = [id]
+            with suppress(DamagedError):
+                if isinstance(first := self._journal.first(id), ev.Started):
+                    said += [str(first.scenario.get("name", "")), first.title]
+                    said += [*first.questions, *first.problem]
+            known = self._briefs[id] = last, " ".join(said)[:_SEARCHED].casefold()
+        return f"{name_of(id, self._settings).casefold()} {known[1]}"
+
+    def _listed(self, id: str, last: int) -> Listed:
         if (known := self._ended.get(id)) and known[0] == last:
-            return known[1]
+            return known[1].model_copy(update={"name": name_of(id, self._settings)})
         follower = self._follow(id)
         with follower.history() as history:
+            has_memo = history.is_finished and history.members and history.scenario.decides
+            headline = run_memo.draft(history).headline if has_memo else None
+            listed = Listed(**dict(follower.standing), headline=headline)
             if history.ended:
-                self._ended[id] = last, follower.standing
-            return follower.standing
+                self._ended[id] = last, listed
+            return listed

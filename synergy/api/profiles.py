@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from synergy import remote
 from synergy.analysis.questions import TableReader
 from synergy.analysis.sql_reader import SqlTableReader
+from synergy.api.settled import UnlessSettled
 from synergy.chat.follow_ups import FollowUps, ModelFollowUps
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
@@ -59,7 +60,7 @@ from synergy.team.seams import Boss, BrieferKind, BriefReader, RolePlayer, Write
 
 STRONG: Parts = {
     RolePlayer: RoleMember,
-    BriefReader: ModelReader(),
+    BriefReader: UnlessSettled(ModelReader()),
     Writer: ModelWriter(),
     PassageTrimmer: WholePassages(),
     InstructionFinder: ModelInstructionFinder(),
@@ -81,7 +82,7 @@ STRONG: Parts = {
 }
 SMALL: Parts = {
     RolePlayer: SmallMember,
-    BriefReader: SmallReader(),
+    BriefReader: UnlessSettled(SmallReader()),
     Writer: SmallWriter(),
     PassageTrimmer: SentenceTrimmer(),
     InstructionFinder: WordInstructionFinder(),

@@ -38,6 +38,7 @@ def resumption(
     scenario = history.scenario
     check_code(scenario, CodeFinder(Path(scenario.folder), objects), Fields({}))
     limits = changed_limits(history.limits, changes or Limits())
+    _check_not_spent(changes or Limits(), history)
     model = checked_models(scenario, settings.model or history.model, settings, limits)
     if limits.cost is not None and history.usage.cost is None:
         raise InputError("A call of this run has no known price, so its cost cannot be limited.")
@@ -47,6 +48,21 @@ def resumption(
         profile=None if model in history.profiles else profiles.chosen(model, settings),
         limits=limits,
     )
+
+
+def _check_not_spent(limits: Limits, history: History) -> None:
+    used = {
+        "turns": len(history.turns()),
+        "tokens": history.charged_tokens,
+        "seconds": history.seconds,
+        "cost": history.usage.cost or 0,
+    }
+    for name, most in limits.model_dump(exclude_none=True).items():
+        if most < used[name]:
+            raise InputError(
+                f"A limit of {most:,g} on {name} is below the {used[name]:,.6g} already used. "
+                "Limits count from the run's start."
+            )
 
 
 async def work_on(

@@ -47,6 +47,8 @@ class Design(Record):
     totals: bool | None = None
     names: dict[str, str] = Field(default_factory=dict)
     """What people call each measure and arm."""
+    settled: bool = Field(default=False, exclude_if=lambda settled: not settled)
+    """A person has seen all of it, so nothing is added from the brief."""
 
     @property
     def given(self) -> dict[str, object]:

@@ -1,10 +1,12 @@
 """Findings drawn by pygal, as SVG that needs no script and no font."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from synergy.analysis import wording as say
+from synergy.records import Record
 from synergy.records.findings import SHARE, Curve, Finding, Group
 
 BLUE, GREY, PALE, _INK = "#2f6db5", "#8a94a0", "#c3cad2", "#20262e"
@@ -30,13 +32,38 @@ class Chart:
     """On a line, the rows at which it changes."""
     curves: tuple[Curve, ...] = ()
     """Thin lines behind it."""
+    sources: tuple[str, ...] = ()
+    """The id of its finding's source, or one for each row."""
 
     @property
     def is_in_percent(self) -> bool:
         return self.unit in (SHARE, _RELATIVE)
 
 
+class PlottedRow(Group):
+    figure: str
+    is_faint: bool
+
+
+class Plotted(Record):
+    """A chart for a page that draws it to its own width."""
+
+    title: str
+    form: str
+    rows: tuple[PlottedRow, ...]
+    ticks: tuple[tuple[float, str], ...]
+    """The first and the last are the ends of the axis."""
+    marked: tuple[str, ...]
+    curves: tuple[Curve, ...]
+    sources: tuple[str, ...]
+
+
 def of_finding(finding: Finding) -> Chart | None:
+    chart = _of_groups(finding)
+    return replace(chart, sources=(finding.key,)) if chart else None
+
+
+def _of_groups(finding: Finding) -> Chart | None:
     if len(finding.groups) < 2 or finding.check == "split":
         return None
     if finding.kind == "theme":
@@ -75,7 +102,37 @@ def of_changes(findings: Sequence[Finding]) -> Chart | None:
     control, arm = (group.name for group in found[0].groups)
     title = f"Relative change {f'against {control}' if several else f'with {arm}'} (95% intervals)"
     faint = frozenset(row.name for row, f in zip(rows, found, strict=True) if not f.direction)
-    return Chart(title, rows, _RELATIVE, faint, is_change=True)
+    return Chart(title, rows, _RELATIVE, faint, is_change=True, sources=tuple(f.key for f in found))
+
+
+def plotted(chart: Chart) -> Plotted:
+    ends = [end for row in chart.rows for end in (row.value, *(row.interval or ()))]
+    ends += (value for curve in chart.curves for value in curve.values)
+    ends += [0] * (chart.is_change or chart.form != "dots")
+    scale = 100 if chart.is_in_percent else 1
+    rows = (
+        PlottedRow(**dict(row), figure=_figure(row, chart), is_faint=row.name in chart.faint)
+        for row in chart.rows
+    )
+    return Plotted(
+        title=say.capital(chart.title),
+        form=chart.form,
+        rows=tuple(rows),
+        ticks=tuple((at, _tick(scale * at, chart, scale)) for at in _round_steps(ends)),
+        marked=chart.marked,
+        curves=chart.curves,
+        sources=chart.sources,
+    )
+
+
+def _round_steps(values: Sequence[float]) -> list[float]:
+    """Two to six, from at or below the least value to at or above the greatest."""
+    low, high = min(values), max(values)
+    rough = (high - low) / 4 or abs(high) or 1
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(power * n for n in (1, 2, 5, 10) if power * n >= rough)
+    first = math.floor(low / step)
+    return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
 def svg(chart: Chart, number: int) -> str:
@@ -179,9 +236,12 @@ def heading(chart: Chart) -> str:
 
 
 def row_label(row: Group, chart: Chart) -> str:
+    return f"{_shown(row.name, _LONGEST)}: {_figure(row, chart)}"
+
+
+def _figure(row: Group, chart: Chart) -> str:
     word = say.change if chart.is_change else say.level
-    figure = say.percent(row.value, "+") if chart.unit == _RELATIVE else word(row.value, chart.unit)
-    return f"{_shown(row.name, _LONGEST)}: {figure}"
+    return say.percent(row.value, "+") if chart.unit == _RELATIVE else word(row.value, chart.unit)
 
 
 def _shown(text: str, most: int) -> str:

@@ -91,7 +91,7 @@ def _decision(memo: Draft, history: ClaimLog) -> None:
         memo.headline = f"{capital(history.ruling)}: nothing that the business rests on is measured"
     if tests:
         memo.table = [[line("Hypothesis"), line("Evidence"), line("Result")]]
-        memo.table += map(_tested, tests[:_ROWS])
+        memo.table += map(hypothesis_row, tests[:_ROWS])
     memo.would_change = [[claim] for claim in _would_change(history)][:3] or memo.would_change
 
 
@@ -118,7 +118,7 @@ def _is_settled(test: ev.Tested) -> bool:
     return test.answer.verdict in ("true", "false")
 
 
-def _tested(test: ev.Tested) -> list[Claim]:
+def hypothesis_row(test: ev.Tested) -> list[Claim]:
     cited = (s.id for s in test.answer.sources if s.kind not in ("hypothesis", "rule"))
     found = [
         *results.measurements(test)[: 3 if test.answer.verdict == "conflict" else 1],

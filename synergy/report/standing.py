@@ -29,6 +29,8 @@ class OpenTurn(Record):
 class Standing(Record):
     id: str
     title: str
+    name: str = ""
+    """What a person has called it."""
     scenario: str
     model: str
     started_at: float
@@ -52,6 +54,12 @@ class Standing(Record):
     choice: str | None
     verdict: str | None
     """On an experiment, for which the choice is only the scenario's word."""
+    proposed: str | None
+    """The option that waits for approval."""
+    ruling: str | None
+    """The verdict, or what the rules recommend."""
+    rules_disagree: bool
+    """With the proposed option or, if none waits, with the choice."""
     conflicts: int
     changes: tuple[changes.Change, ...]
     """The latest few."""
@@ -65,6 +73,8 @@ def standing(history: History, live: bool) -> Standing:
     over |= {failed.turn for failed in history.all(ev.TurnFailed)}
     unfinished = [history.assigned[turn] for turn in sorted(history.assigned.keys() - over)]
     opened, decided = history.last(ev.PhaseOpened), history.last(ev.Decided)
+    proposed = _proposed(history)
+    taken = proposed or (decided.choice if decided else "")
     return Standing(
         id=history.run,
         title=started.title,
@@ -89,9 +99,25 @@ def standing(history: History, live: bool) -> Standing:
         limits=history.limits,
         choice=decided.choice if decided else None,
         verdict=history.verdict.name if history.verdict else None,
+        proposed=proposed,
+        ruling=history.ruling,
+        rules_disagree=goes_against_the_rules(taken, history),
         conflicts=len(history.conflicts),
         changes=tuple(changes.reported(history, 5)),
     )
+
+
+def goes_against_the_rules(choice: str, history: History) -> bool:
+    if not (choice and (ruling := history.ruling)):
+        return False
+    return choice.casefold() != history.scenario.decision.verdicts.get(ruling, ruling).casefold()
+
+
+def _proposed(history: History) -> str | None:
+    if not (pause := history.awaited) or pause.kind != "decision":
+        return None
+    drafted = history.find(ev.Drafted, f"draft/{pause.id}")
+    return ev.Decided.model_validate(drafted.value).choice if drafted else None
 
 
 def asker(history: History) -> str | None:

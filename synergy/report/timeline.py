@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from synergy.decisions import results
+from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.journal.studies import Judged
 from synergy.journal.views import ClaimLog
-from synergy.records import Claim, ProofStep, Prose, Record
+from synergy.records import USER, Claim, ProofStep, Prose, Record
 from synergy.records.findings import Verdict
 from synergy.records.turns import Message
 from synergy.report import deals
 from synergy.report.result import note
+from synergy.report.standing import goes_against_the_rules
 
 
 class Words(Record):
@@ -51,12 +53,17 @@ class Moment(Record):
     points: tuple[tuple[Words, ...], ...] = ()
     proof: tuple[ProofStep, ...] = ()
     reply: Reply | None = None
+    ruling: str | None = None
+    """Of a decision that went against the rules: what they recommended then."""
 
 
 def moment(position: int, entry: Entry, history: History) -> Moment | None:
     """None for an event that only the runtime needs."""
     fields = _teamwork(entry.event, history) or _logic(entry.event, history)
     fields = fields or _outside(entry.event, history)
+    if fields and isinstance(entry.event, ev.Decided):
+        then = changes.before(position, history)
+        fields["ruling"] = then.ruling if goes_against_the_rules(entry.event.choice, then) else None
     return Moment(position=position, at=entry.at, **fields) if fields else None
 
 
@@ -148,10 +155,14 @@ def _outside(event: ev.Event, history: ClaimLog) -> dict[str, Any] | None:
     match event:
         case ev.Answered() | ev.Spoke():
             said = _tied(event.text, [history.claims[source.id] for source in event.sources])
-            gone = (history.claims[id] for id in event.corrects)
-            points = [[Words(text=f"Withdraws ({c.by}): "), _words(c)] for c in gone]
+            gone = {history.claims[id].text: history.claims[id] for id in reversed(event.corrects)}
+            points = [[Words(text=f"Withdraws ({c.by}): "), _words(c)] for c in gone.values()]
             head = {"kind": "person", "by": event.by, "title": _verdict(event)}
             return {**head, "text": list(said), "points": points}
+        case ev.Undone():
+            back = dict.fromkeys(history.claims[id].text for id in event.restores)
+            points = [_plain(f"Stands again: {text}") for text in back]
+            return {"kind": "person", "by": USER, "title": "undoes a change", "points": points}
         case ev.ToolFinished(call=call, status="done"):
             fields = {"by": call.member, "title": call.written, "text": _plain(event.text)}
             return {"kind": "tool", **fields}
@@ -167,6 +178,10 @@ def _verdict(event: ev.Answered | ev.Spoke) -> str:
         return "in chat"
     if event.pause.kind == "turn":
         return "answers" if event.approved else "passes"
+    if event.pause.kind == "replace":
+        return "replaces the old" if event.approved else "keeps both"
+    if event.choice:
+        return f"chooses {event.choice}"
     what = event.pause.call.written if event.pause.call else f"the {event.pause.kind}"
     return f"{'approves' if event.approved else 'refuses'} {what}"
 

@@ -40,7 +40,7 @@ def explained(error: Exception, home: Path) -> tuple[int, str]:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
     text = files.explained(error)
     for folder in (str(home.resolve()), str(home)):
-        text = re.sub(rf"{re.escape(folder)}.runs.[\w.-]+.uploads.\w+.", "", text)
+        text = re.sub(rf"{re.escape(folder)}.runs.[\w.-]+.uploads.upload \d+.", "", text)
         text = text.replace(folder, "the workspace")
     return status, as_typed(" ".join(text.splitlines()))
 

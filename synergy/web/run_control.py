@@ -1,17 +1,32 @@
 """Routes that start, stop and resume runs, and talk to them."""
 
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import Field, JsonValue
 
+from synergy.api.naming import checked_run_name, rename
 from synergy.api.ownership import new_id, uploads_folder
+from synergy.api.previewing import Preview, preview
 from synergy.api.run import Run, open_run
+from synergy.api.run_files import PROBLEM
 from synergy.chat.replies import Reply
-from synergy.errors import ConflictError, InputError
+from synergy.errors import ConflictError, DamagedError, InputError
 from synergy.report.standing import Standing
 from synergy.web.service import CurrentService, Service
-from synergy.web.uploads import DOCUMENTS, FACTS, Body, Text, Upload, Uploads, receiving_uploads
+from synergy.web.uploads import (
+    DOCUMENTS,
+    FACTS,
+    Body,
+    Text,
+    Upload,
+    UploadFolder,
+    Uploads,
+    receiving_uploads,
+)
 
 router = APIRouter(prefix="/api/runs")
 
@@ -33,6 +48,20 @@ class Start(Limited):
     phase: Text | None = None
     cycles: int = 1
     id: Text | None = None
+    name: Text = Field(default="", description="In any words.")
+    vital: Annotated[list[Text], Field(max_length=100)] = Field(default_factory=list)
+    experiment: dict[str, JsonValue] | None = None
+
+
+class Look(Body):
+    scenario: Text
+    docs: Uploads
+    problem: Text | None = Field(default=None, description="With it, the experiment is read too.")
+    inputs: dict[str, str] = Field(default_factory=dict)
+
+
+class Rename(Body):
+    name: Text
 
 
 class Resume(Limited):
@@ -50,6 +79,7 @@ class Say(Body):
 class Confirm(Body):
     chat: str
     keep_both: bool = False
+    reading: str | None = Field(default=None, description="Refuse, unless the reply had this.")
 
 
 class Undo(Body):
@@ -64,6 +94,33 @@ class Said(Reply):
 def start_run(body: Start, service: CurrentService) -> Standing:
     """Checks the input, and returns while the run is at work."""
     return service.follower(start(body, service).id).standing
+
+
+@router.post("/preview")
+def preview_run(body: Look, service: CurrentService) -> Preview:
+    """How a run would read these tables, and the experiment in them. Nothing is kept."""
+    team = service.team(body.scenario)
+    with TemporaryDirectory() as folder:
+        files = UploadFolder(Path(folder))
+        docs, problem = files.keep(body.docs, DOCUMENTS), _kept(body.problem, files)
+        return preview(team, problem, body.inputs, docs)
+
+
+@router.post("/{id}/rename")
+def rename_run(id: str, body: Rename, service: CurrentService) -> Standing:
+    """With an empty name, it goes by its title again."""
+    rename(service.follower(id).standing.id, body.name, service.settings)
+    return service.follower(id).standing
+
+
+@router.delete("/{id}", status_code=204)
+def remove_run(id: str, service: CurrentService) -> None:
+    """As `synergy forget` does: for good, with its uploads and reports."""
+    with suppress(DamagedError):
+        if service.follower(id).standing.status == "running":
+            raise ConflictError("The run is at work. Stop it first.")
+    service.background.await_tidying(id)
+    service.forget(id)
 
 
 @router.post("/{id}/resume")
@@ -92,7 +149,10 @@ def say(id: str, body: Say, service: CurrentService) -> Said:
 @router.post("/{id}/chat/confirm")
 def confirm(id: str, body: Confirm, service: CurrentService) -> Standing:
     """Makes the change that the chat's last reply described."""
-    if run := service.chat(id, body.chat)[1].confirm(keep_both=body.keep_both):
+    chat = service.chat(id, body.chat)[1]
+    if body.reading is not None and body.reading != (chat._last and chat._last.reading):
+        raise ConflictError("That no longer waits to be confirmed. Say it again.")
+    if run := chat.confirm(keep_both=body.keep_both):
         service.background.start(run)
     return service.follower(id).standing
 
@@ -111,18 +171,24 @@ def start(body: Start, service: Service) -> Run:
     if body.problem is None and team.scenario.needs_a_problem and not body.inputs:
         raise InputError(f"{body.scenario} has no problem of its own. Give one.")
     service.background.check_room()
-    # As a file, the problem cannot be taken for the name of one.
-    problem = [Upload(name="problem.md", text=body.problem)] if body.problem else []
+    name = checked_run_name(body.name)
     with receiving_uploads(uploads_folder(id, service.settings)) as files:
         run = team.start(
-            next(iter(files.keep(problem, FACTS)), None),
+            _kept(body.problem, files),
             docs=files.keep(body.docs, DOCUMENTS),
             facts=files.keep(body.facts, FACTS),
             id=id,
-            **body.model_dump(exclude={"scenario", "problem", "docs", "facts", "id"}),
+            **body.model_dump(exclude={"scenario", "problem", "docs", "facts", "id", "name"}),
         )
+    if name:
+        rename(run.id, name, service.settings)
     service.background.start(run)
     return run
+
+
+def _kept(problem: str | None, files: UploadFolder) -> Path | None:
+    """As a file, the problem cannot be taken for the name of one."""
+    return files.keep([Upload(name=PROBLEM, text=problem)], FACTS)[0] if problem else None
 
 
 def resume(id: str, body: Resume, service: Service) -> None:

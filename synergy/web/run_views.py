@@ -9,10 +9,15 @@ from fastapi import APIRouter, Header, Query
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
 from synergy.api.following import Listing, Update
+from synergy.api.ownership import read_history
 from synergy.api.run import open_run
-from synergy.errors import NotFoundError, SynergyError
+from synergy.api.run_files import RunFile, files_of, rows_of
+from synergy.errors import ConflictError, NotFoundError, SynergyError
+from synergy.records import Table
+from synergy.report import memo_page
 from synergy.report.drawing import Drawing, draw, search, searchable
 from synergy.report.explanation import Explanation, explain
+from synergy.report.memo_page import MemoPage
 from synergy.report.result import RunResult
 from synergy.web.failures import explained
 from synergy.web.service import CurrentService
@@ -28,15 +33,41 @@ def list_runs(
     service: CurrentService,
     skip: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
+    words: Annotated[str, Query(max_length=500)] = "",
 ) -> Listing:
-    """Newest first."""
-    return service.overview.page(skip, limit)
+    """Newest first. Each of the `words` must be in a run's name, id, scenario or brief."""
+    return service.overview.page(skip, limit, words)
 
 
 @router.get("/{id}")
 def get_run(id: str, service: CurrentService) -> RunResult:
     """What `synergy show --json` prints."""
     return open_run(id, service.settings).result()
+
+
+@router.get("/{id}/memo")
+def get_memo(id: str, service: CurrentService) -> MemoPage:
+    """The memo as it stands, with what each sentence rests on."""
+    with service.follower(id).history() as history:
+        if not history.members:
+            raise ConflictError(f"Run {id} was imported. It has a graph, but no memo.")
+        return memo_page.of_run(history)
+
+
+@router.get("/{id}/files")
+def get_files(id: str, service: CurrentService) -> list[RunFile]:
+    """What the run was given, at its start and since."""
+    with service.follower(id).history() as history:
+        return files_of(history, service.settings)
+
+
+@router.get("/{id}/sources/{source}/rows")
+def get_rows(id: str, source: str, service: CurrentService) -> Table:
+    """The source's query, run again. A request cannot give a query of its own."""
+    history = read_history(id, service.settings)
+    if not ((found := history.sources.get(source)) and found.query):
+        raise NotFoundError(f"Run {id} has no source {source[:80]} with a query.")
+    return rows_of(found, history, service.settings)
 
 
 @router.get("/{id}/timeline")

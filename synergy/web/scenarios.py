@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from synergy.errors import SynergyError
+from synergy.reading import TABLE_SUFFIXES
 from synergy.records import Record
 from synergy.report.standing import Person
 from synergy.scenario.problem import read_problem
@@ -33,11 +34,14 @@ class UploadLimits(Record):
     bytes: int = uploads.MAX_BYTES
     files: int = uploads.MAX_FILES
     docs: tuple[str, ...] = uploads.DOCUMENTS
+    tables: tuple[str, ...] = TABLE_SUFFIXES
     facts: tuple[str, ...] = uploads.FACTS
 
 
 class Offers(Record):
     scenarios: tuple[Offer, ...]
+    usual: str
+    """The first that the server was given, or else lean-startup."""
     model: str
 
 
@@ -47,6 +51,7 @@ def list_scenarios(service: CurrentService) -> Offers:
     model = service.settings.model or "local"
     return Offers(
         scenarios=tuple(offers(service)),
+        usual=service.usual,
         model=f"local:{Path(model[6:]).name}" if model.startswith("local:") else model,
     )
 

@@ -17,10 +17,9 @@ from synergy import network
 from synergy.api.background import Background
 from synergy.api.chat import Chat, open_chat
 from synergy.api.following import Follower, Overview, Update
-from synergy.api.run import open_run
+from synergy.api.run import Run, open_run
 from synergy.api.team import Team, load_team
 from synergy.errors import InputError, NotFoundError
-from synergy.journal.opening import open_journal
 from synergy.scenario.fields import suggest
 from synergy.scenario.loading import built_in, find_scenario
 from synergy.settings import Settings
@@ -88,8 +87,9 @@ class Service:
         self.settings = settings
         self.background = Background()
         self.broadcast = Broadcast()
-        self.overview = Overview(open_journal(settings), self.follower)
+        self.overview = Overview(settings, self.follower)
         self.scenarios = _on_offer(scenarios, settings)
+        self.usual = next(iter(self.scenarios)) if scenarios else "lean-startup"
         self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
         self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)
         self._chats: dict[tuple[str, str], Chat] = {}
@@ -125,6 +125,12 @@ class Service:
             if found not in self._recent:
                 self._recent.append(found)
         return found
+
+    def forget(self, id: str) -> None:
+        """A run that later has its id must not get its chats."""
+        Run(id, self.settings).forget()
+        with self._lock:
+            self._chats = {key: chat for key, chat in self._chats.items() if key[0] != id}
 
     def chat(self, run: str, id: str | None) -> tuple[str, Chat]:
         """A new one, if the id is unknown. A chat holds only its last reply, in memory."""

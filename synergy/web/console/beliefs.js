@@ -1,13 +1,17 @@
 // Each member's beliefs, turn by turn.
 import { count, empty, fill, h, spaced } from "./dom.js";
-import { colleagues } from "./timeline.js";
+import { colleagues, LABELS } from "./timeline.js";
+
+const JUDGEMENTS = ["summary", "ruling", "decision", "conclusion"];
 
 export function beliefsView(page) {
   const [members, list] = [h("div.chips", { role: "group", "aria-label": "Member" }), h("div")];
   const element = h("section.view", null, members, list);
   let chosen, drawn;
-  const turnsOf = (name) => page.moments.filter((moment) => moment.reply && moment.by === name);
-  const buttons = page.run.members.map(({ name }) =>
+  const { boss } = page.run;
+  // The boss takes no turns. What it holds is in its summaries, rulings and decisions.
+  const turnsOf = (name) => page.moments.filter(({ by, reply, kind }) => by === name && (reply || JUDGEMENTS.includes(kind)));
+  const buttons = [boss, ...page.run.members].filter(Boolean).map(({ name }) =>
     [name, h("button", { onclick: () => ((chosen = name), update()) })]);
   fill(members, buttons.map(([, button]) => button));
 
@@ -17,16 +21,23 @@ export function beliefsView(page) {
     drawn = `${shown} ${page.moments.length}`;
     for (const [name, button] of buttons) {
       button.ariaPressed = name === shown;
-      fill(button, page.avatar(name), name, h("small", null, count(turnsOf(name).length, "turn")));
+      fill(button, page.avatar(name), name, h("small", null, name === boss?.name ? "leads" : count(turnsOf(name).length, "turn")));
     }
     const turns = turnsOf(shown);
-    const replaced = new Map(turns.map(({ reply }) => [reply.replaces?.claim, reply.turn]));
+    const replaced = new Map(turns.map(({ reply }) => [reply?.replaces?.claim, reply?.turn]));
     fill(list, turns.length
-      ? h("ol.history", null, turns.map((turn) => belief(turn, replaced, page)))
-      : empty("No beliefs yet", h("p", null, `${shown ?? "A member"} will state some in its first turn.`)));
+      ? h("ol.history", null, turns.map((turn) => (turn.reply ? belief(turn, replaced, page) : judgement(turn, page))))
+      : empty("No beliefs yet", h("p", null, `${shown ?? "A member"} has stated none so far.`)));
   }
 
   return { element, update };
+}
+
+function judgement(moment, { claims }) {
+  return h("li", null,
+    h("small", null, LABELS[moment.kind](moment)),
+    claims.prose(moment.text),
+    moment.points.length && h("ol", null, moment.points.map((point) => h("li", null, point.map(claims.sentence)))));
 }
 
 function belief({ title, reply }, replaced, page) {

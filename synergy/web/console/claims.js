@@ -11,6 +11,17 @@ export const MEANING = {
   retracted: "It has been withdrawn.",
 };
 
+/** Words that open something. A button would not wrap as part of a paragraph. */
+export function opener(text, open, tag = "span.opens", properties = {}) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    open();
+  };
+  const onclick = () => getSelection().isCollapsed && open();
+  return h(tag, { role: "button", tabindex: 0, onclick, onkeydown, ...properties }, text);
+}
+
 export class Claims {
   statuses = new Map();
 
@@ -27,17 +38,8 @@ export class Claims {
     if (isRevised) root.querySelectorAll(".claim").forEach((element) => this.#mark(element));
   }
 
-  /** A button would not wrap as part of a paragraph. */
-  sentence = ({ text, claim }) => {
-    if (!claim) return text;
-    const onkeydown = (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      this.open(claim);
-    };
-    const onclick = () => getSelection().isCollapsed && this.open(claim);
-    return this.#mark(h("span.claim", { role: "button", tabindex: 0, "data-id": claim, onclick, onkeydown }, text));
-  };
+  sentence = ({ text, claim }) =>
+    claim ? this.#mark(opener(text, () => this.open(claim), "span.claim", { "data-id": claim })) : text;
 
   prose = (words) => words.length > 0 && h("p.prose", null, words.map(this.sentence));
 

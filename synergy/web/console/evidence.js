@@ -2,6 +2,7 @@
 import { call } from "./api.js";
 import { MEANING } from "./claims.js";
 import { badge, h, load, named } from "./dom.js";
+import { queryAndRows } from "./rows.js";
 
 export function evidencePanel(page) {
   const body = h("div.body");
@@ -35,6 +36,9 @@ export function evidencePanel(page) {
   return {
     element,
     showClaim: (id) => show({ id, render: async () => claim(await call(`${page.path}/claims/${id}`), page, close) }),
+    showSources: (label, sources) => show({
+      render: async () => [!sources.some(({ text }) => text === label) && h("p.lead", null, label), sources.map((source) => cited(source, page))],
+    }),
     showProof: (label, steps) => show({ render: async () => [h("p.lead", null, label), tree(steps, page)] }),
     update(changed) {
       if (element.open && changed[trail.at(-1).id]) load(body, "the evidence", trail.at(-1).render);
@@ -53,13 +57,15 @@ function claim(found, page, close) {
     h("p.facts", null, badge(found.status), " ", named(found.by), found.turn && `, turn ${found.turn}`, ". ", MEANING[found.status]),
     section("In conflict with", rivals.map(said)),
     found.proof.length && [h("h3", null, "Proof"), tree(found.proof, page)],
-    section(found.status === "assumed" ? "Nearest sources, which do not say it" : "Sources", found.sources.map(passage)),
+    section(found.status === "assumed" ? "Nearest sources, which do not say it" : "Sources", found.sources.map((source) => cited(source, page))),
     section("The evidence that came with it", found.grounds.map(said)),
     found.logic && h("details", null, h("summary", null, "As logic"), h("pre", null, found.logic)),
     found.notes.map((note) => h("p.faint", null, note)),
     isOpen && h("button", { onclick: () => (close(), page.chat.begin(found.text)) }, "Correct it in the chat"),
   ];
 }
+
+const cited = (source, page) => [passage(source), queryAndRows(source, page.path)];
 
 function passage({ kind, source, text, date }) {
   return h("figure", null,

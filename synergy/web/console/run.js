@@ -7,6 +7,8 @@ import { controls } from "./controls.js";
 import { avatar, badge, count, fill, h, spaced, tokens } from "./dom.js";
 import { evidencePanel } from "./evidence.js";
 import { graphView } from "./graph.js";
+import { runActions } from "./manage.js";
+import { resultView } from "./result.js";
 import { timelineView } from "./timeline.js";
 
 export async function runPage(signal, id) {
@@ -17,26 +19,27 @@ export async function runPage(signal, id) {
   page.avatar = (name) => avatar(name, names);
   page.claims = new Claims((claim) => page.evidence.showClaim(claim));
   page.evidence = evidencePanel(page);
+  page.toTheTop = () => views.get("memo").element.scrollTo(0, 0);
   page.chat = chatPanel(page);
 
   const views = new Map([
+    ["memo", resultView(page)],
     ["turns", timelineView(page)],
-    ["graph", graphView(page)],
     ["beliefs", beliefsView(page)],
+    ["graph", graphView(page)],
   ]);
   const tabs = [...views.keys(), "chat"].map((name) =>
     h(`a.to-${name}`, { href: `#/runs/${id}/${name}` }, spaced(name)));
-  const [facts, phases] = [h("p.facts"), h("ol.phases", { "aria-label": "Phases" })];
+  const [title, facts, phases] = [h("h1"), h("p.facts"), h("ol.phases", { "aria-label": "Phases" })];
   const status = h("span", { role: "status" });
-  const decision = h("button.link", { onclick: showDecision });
   const lost = h("p.banner", { role: "alert" });
-  const { buttons, request, update: updateControls } = controls(page);
+  const { stop, request, update: updateControls } = controls(page);
   const element = h("div.run", null,
     h("div.work", null,
       h("header", null,
-        h("div.spread", null, h("h1", { title: page.run.title }, page.run.title), buttons),
+        h("div.spread", null, title, h("div.actions", null, stop, runActions(page))),
         h("div.standing", null, status, facts, phases),
-        h("nav.tabs", { "aria-label": "Views" }, tabs, decision)),
+        h("nav.tabs", { "aria-label": "Views" }, tabs)),
       lost,
       [...views.values()].map((view) => view.element),
       request),
@@ -46,30 +49,26 @@ export async function runPage(signal, id) {
 
   function showTab() {
     const wanted = location.hash.split("/")[3];
-    const name = views.has(wanted) ? wanted : "turns";
+    const name = views.has(wanted) ? wanted : "memo";
     element.dataset.tab = wanted === "chat" ? "chat" : name;
     for (const [key, other] of views) other.element.hidden = key !== name;
     for (const tab of tabs) tab.ariaCurrent = tab.hash.endsWith(`/${element.dataset.tab}`) ? "page" : null;
     view = views.get(name);
     view.update(true);
+    page.chat.update();
   }
 
-  function showDecision() {
-    location.hash = `#/runs/${id}/turns`;
-    showTab();
-    [...element.querySelectorAll("[data-kind=decision]")].at(-1)?.scrollIntoView();
-  }
-
-  function apply({ run, moments, claims }) {
-    page.run = run;
+  function apply({ position, run, moments, claims }) {
+    [page.position, page.run] = [position, run];
     for (const moment of moments) page.moments.push(moment);
     page.claims.update(claims, element);
-    document.title = `${run.status === "waiting" ? "Waiting: " : ""}${run.title} · Synergy`;
+    title.textContent = title.title = run.name || run.title;
+    document.title = `${run.status === "waiting" ? "Waiting: " : ""}${title.title} · Synergy`;
     if (status.textContent !== run.status) fill(status, badge(run.status));
-    [decision.hidden, decision.textContent] = [!run.choice, `Decision: ${run.verdict ?? run.choice}`];
     facts.textContent = summary(run);
-    fill(phases, run.phases.map((phase) => step(phase, run)));
+    fill(phases, run.status !== "finished" && run.phases.map((phase) => step(phase, run)));
     updateControls();
+    page.chat.update();
     page.evidence.update(claims);
     view?.update(Object.keys(claims).length > 0);
   }
@@ -79,7 +78,7 @@ export async function runPage(signal, id) {
   showTab();
   addEventListener("hashchange", showTab, { signal });
   follow(id, first.position, signal, apply, (error) => {
-    const advice = error?.status === 404 ? "" : " This page will catch up when it is back.";
+    const advice = error?.status === 404 ? " It may have been removed." : " This page will catch up when it is back.";
     lost.textContent = error ? error.message + advice : "";
   });
   return element;
@@ -93,8 +92,8 @@ function summary({ scenario, model, turns, usage, conflicts }) {
     .filter(Boolean).join(" · ");
 }
 
-function step(phase, { phases, stage, status }) {
-  const ahead = status === "finished" ? -1 : phases.indexOf(phase) - phases.indexOf(stage?.phase);
+function step(phase, { phases, stage }) {
+  const ahead = phases.indexOf(phase) - phases.indexOf(stage?.phase);
   const cycle = !ahead && stage.cycle > 1 && `, cycle ${stage.cycle}`;
   return h(ahead < 0 ? "li.done" : "li", { "aria-current": !ahead && "step" }, spaced(phase), cycle);
 }

@@ -3,7 +3,7 @@ import { legend } from "./claims.js";
 import { capital, count, fill, h, named, spaced } from "./dom.js";
 
 const AT_ONCE = 50;
-const LABELS = {
+export const LABELS = {
   problem: () => "The problem",
   summary: (m) => `${m.by} sums up ${spaced(m.title)}`,
   solver: (m) => (m.by ? `${m.by} asks: ${m.title}` : m.title),
@@ -46,8 +46,7 @@ export function timelineView(page) {
     if (to === page.moments.length && now === waitingFor) return;
     list.append(...cards(to));
     [to, waitingFor] = [page.moments.length, now];
-    fill(pending, working(page.run).map(([who, text]) =>
-      h("p.pending", null, who && page.avatar(who), h("span.loading", null, text))));
+    fill(pending, progress(page));
     if (isFirst ? from || page.run.status !== "finished" : isAtEnd) {
       requestAnimationFrame(() => (element.scrollTop = element.scrollHeight));
     }
@@ -55,6 +54,9 @@ export function timelineView(page) {
 
   return { element, update };
 }
+
+export const progress = (page) => working(page.run).map(([who, text]) =>
+  h("p.pending", null, who && page.avatar(who), h("span.loading", null, text)));
 
 function working({ status, is_loading, open_turns, boss }) {
   if (status !== "running") return [];
@@ -73,6 +75,7 @@ function card(moment, page) {
     h("header.spread", null,
       h("h3", null, label),
       proof.length && h("button.small", { onclick: () => page.evidence.showProof(label, proof) }, "Proof")),
+    moment.ruling && h("p.notice", { "data-status": "disputed" }, h("strong", null, "The rules disagree. "), `They recommend ${moment.ruling}.`),
     prose(text),
     points.length && h(kind === "conclusion" ? "ol" : "ul", null, points.map((p) => h("li", null, p.map(sentence)))));
 }

@@ -1,0 +1,192 @@
+"""The memo as the console shows it: each sentence tied to its claim, sources or proof."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from markdown_it.tree import SyntaxTreeNode
+
+from synergy.decisions.results import RESULTS
+from synergy.journal import events as ev
+from synergy.journal.history import History
+from synergy.journal.studies import MemoWritten
+from synergy.records import Claim, ProofStep, Record, Source
+from synergy.report import changes, charts, deliverable, run_memo
+from synergy.report.markup import parser
+from synergy.report.memo import Draft, Point, Question
+
+_TAGS = frozenset(
+    "h1 h2 h3 h4 h5 h6 p ul ol li blockquote strong em hr br table thead tbody tr th td".split()
+)
+
+
+class Sentence(Record):
+    text: str
+    claim: str | None = None
+    sources: tuple[str, ...] = ()
+    """What it rests on, if code wrote it and so it is no claim."""
+
+
+Paragraph = tuple[Sentence, ...]
+
+
+class Section(Record):
+    title: str
+    opening: Paragraph = ()
+    points: tuple[Paragraph, ...] = ()
+    is_ordered: bool = False
+
+
+class Element(Record):
+    """Of what a team has made. It has no attribute that a model could set, but a list's start."""
+
+    tag: str
+    start: int | None = None
+    children: "tuple[Element | Sentence, ...]"
+
+
+class Test(Record):
+    hypothesis: str
+    evidence: Sentence
+    result: str
+    proof: tuple[ProofStep, ...]
+
+
+class MemoPage(Record):
+    title: str
+    headline: str
+    verdict: str | None
+    proof: tuple[ProofStep, ...] = ()
+    """Of the rules' verdict."""
+    grounds: Paragraph = ()
+    """The claims that the headline makes, if a model wrote it."""
+    lead: Paragraph
+    notices: tuple[Paragraph, ...]
+    table: tuple[Paragraph, ...]
+    """The header, and then the rows."""
+    charts: tuple[charts.Plotted, ...]
+    hypotheses: tuple[Test, ...] = ()
+    output: tuple[Element | Sentence, ...] = ()
+    checked: Paragraph = ()
+    """All that the output states."""
+    sections: tuple[Section, ...]
+    method: str
+    sources: dict[str, Source]
+    """Those that the sentences and charts name, by id."""
+
+
+def of_run(history: History) -> MemoPage:
+    """Without the changes, which the run's standing lists."""
+    draft, tests = run_memo.draft(history), history.tests()
+    told = {change.text for change in changes.reported(history, 3)}
+    draft.notices = [notice for notice in draft.notices if notice[0].text not in told]
+    rows = list(map(run_memo.hypothesis_row, tests))
+    if rows and rows[0] in draft.table:
+        draft.table = []
+    page = of_draft(draft, history.sources, history.claims)
+    made, written = deliverable.final(history), history.last(MemoWritten)
+    said = written.headline.claims if written and written.headline else ()
+    hypotheses = tuple(
+        Test(
+            hypothesis=stated.text,
+            evidence=Sentence(text=found.text, sources=found.sources),
+            result=RESULTS[test.answer.verdict],
+            proof=test.answer.proof,
+        )
+        for test, (stated, found, _) in zip(tests, rows, strict=True)
+    )
+    cited = (id for test in hypotheses for id in test.evidence.sources)
+    more = {
+        "proof": _proof(history),
+        "grounds": _tied([c for c in said if c.text.rstrip(".") in draft.headline], history.claims),
+        "hypotheses": hypotheses,
+        "output": _output(draft.output, made.claims) if made else (),
+        "checked": _tied(made.claims, history.claims) if made else (),
+        "sources": page.sources | {id: history.sources[id] for id in cited},
+    }
+    return page.model_copy(update=more)
+
+
+def of_draft(draft: Draft, sources: Mapping[str, Source], claims: Mapping[str, Claim]) -> MemoPage:
+    def section(part: Question) -> Section:
+        return Section(
+            title=part.text,
+            opening=_tied(part.opening, claims),
+            points=tuple(_tied(point, claims) for point in part.points if point),
+            is_ordered=part.is_ordered,
+        )
+
+    closing = (
+        Question("What to know about the data", [], draft.caveats),
+        Question("What would change the decision", [], draft.would_change),
+        Question("Next steps", [], draft.steps, is_ordered=True),
+    )
+    parts = [*draft.questions, *draft.sections, *(part for part in closing if any(part.points))]
+    points: list[Point] = [draft.lead, *draft.notices, *draft.table]
+    points += (point for part in parts for point in (part.opening, *part.points))
+    cited = [id for point in points for c in point if c.id not in claims for id in c.sources]
+    cited += (id for chart in draft.charts for id in chart.sources)
+    return MemoPage(
+        title=draft.title,
+        headline=draft.headline,
+        verdict=draft.verdict,
+        lead=_tied(draft.lead, claims),
+        notices=tuple(_tied(notice, claims) for notice in draft.notices),
+        table=tuple(_row(row, claims) for row in draft.table),
+        charts=tuple(map(charts.plotted, draft.charts)),
+        sections=tuple(map(section, parts)),
+        method=draft.method,
+        sources={id: sources[id] for id in cited},
+    )
+
+
+def _tied(point: Sequence[Claim], claims: Mapping[str, Claim]) -> Paragraph:
+    return tuple(
+        Sentence(text=c.marked_in_a_memo, claim=c.id)
+        if c.id in claims
+        else Sentence(text=c.marked_in_a_memo, sources=tuple(dict.fromkeys(c.sources)))
+        for c in point
+    )
+
+
+def _row(cells: Sequence[Claim], claims: Mapping[str, Claim]) -> Paragraph:
+    """A row cites once, and each of its figures rests on that."""
+    cited = tuple(id for cell in cells for id in cell.sources)
+    return _tied([c.model_copy(update={"sources": c.sources or cited}) for c in cells], claims)
+
+
+def _proof(history: History) -> tuple[ProofStep, ...]:
+    if history.verdict:
+        return history.verdict.proof
+    advice = history.last(ev.Recommended)
+    return advice.answer.proof if advice and history.ruling else ()
+
+
+def _output(markdown: str, claims: Sequence[Claim]) -> tuple[Element | Sentence, ...]:
+    def inside(node: SyntaxTreeNode) -> Iterator[Element | Sentence]:
+        for is_text, nodes in groupby(
+            node.children, lambda child: not (child.tag or child.children)
+        ):
+            if is_text:
+                yield from _split("".join(child.content for child in nodes), claims)
+                continue
+            for child in nodes:
+                if child.tag in _TAGS and not child.hidden:
+                    start = int(child.attrs["start"]) if "start" in child.attrs else None
+                    yield Element(tag=child.tag, start=start, children=tuple(inside(child)))
+                elif child.children:
+                    yield from inside(child)
+                else:
+                    tag = "pre" if child.block else "code"
+                    yield Element(tag=tag, children=(Sentence(text=child.content),))
+
+    return tuple(inside(SyntaxTreeNode(parser().parse(markdown))))
+
+
+def _split(text: str, claims: Sequence[Claim]) -> Iterator[Sentence]:
+    """A claim that emphasis or a line's end cuts through is only in the list of checked ones."""
+    for claim in claims:
+        before, found, after = text.partition(claim.text)
+        if found:
+            yield from (Sentence(text=before), Sentence(text=claim.marked, claim=claim.id))
+            text = after
+    yield Sentence(text=text)
