@@ -9,10 +9,11 @@ from synergy.errors import ConflictError, QueryError
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.records import Record, Source, Table
-from synergy.retrieval.collection import role_collections, shared_collections
+from synergy.retrieval.collection import shared_collections
 from synergy.settings import Settings
 from synergy.tables.database import Database
 from synergy.tables.results import figure
+from synergy.team.roster import role_collections
 
 PROBLEM = "problem.md"
 """What the server calls a problem that came as text."""

@@ -18,6 +18,19 @@ BOOKING = {
     "problem": f"We run a ferry. {FACT}",
     "hypotheses": ["At least 40% of drivers book online."],
 }
+RULED = BOOKING | {
+    "decision": {
+        "question": "Do we go on?",
+        "options": ["persevere", "pivot"],
+        "derived_by": "next_move(X)",
+        "verdicts": {"persevere": "persevere", "pivot": "pivot"},
+    }
+}
+CHECKOUT = "user,flow,bought,refunded\n" + "".join(
+    f"u{flow}{n},{flow},{int(n % every == 0)},{int(n % 30 == 0)}\n"
+    for flow, every in (("old", 5), ("new", 2))
+    for n in range(300)
+)
 expect.set_options(timeout=60_000)
 
 
@@ -78,8 +91,7 @@ def test_a_run_is_started_with_a_file_and_a_claim_shows_its_passage(page, serve,
     page.goto(serve({"questions": "How long is the quay at Oban?", "members": "ann"}).url)
     expect(page.get_by_text("No runs yet")).to_be_visible()
     page.get_by_role("link", name="Start a run").click()
-    page.get_by_role("radio", name=re.compile("^team")).check()
-    page.get_by_label("Problem").fill("We need a long quay.")
+    page.get_by_label("Your question").fill("We need a long quay.")
     page.get_by_label("Documents and tables").set_input_files(
         [write("survey.md", f"{said} It was built in 1902."), write("empty.md", "")]
     )
@@ -89,6 +101,8 @@ def test_a_run_is_started_with_a_file_and_a_claim_shows_its_passage(page, serve,
     press(page, "Start the run")
 
     has_status(page, "finished")
+    expect(page.locator(".given li")).to_have_text(["survey.md 1 kB"])
+    page.get_by_role("link", name="Turns").click()
     page.locator("[data-kind=turn]").get_by_role("button", name=said).click()
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("supported.*1902.*survey.md"))
     page.get_by_role("link", name="Runs").click()
@@ -132,6 +146,9 @@ def test_a_run_is_stopped_and_resumed(page, serve, hang):
     assert reached.wait(120)
     press(page, "Stop")
     press(page, "Resume")
+    page.get_by_label("New limit on turns").fill("1")
+    press(page, "Resume")
+    expect(page.locator(".request")).to_contain_text("1 on turns is below the 2 already used")
     page.get_by_label("New limit on turns").fill("5")
     press(page, "Resume")
     has_status(page, "finished")
@@ -152,7 +169,7 @@ def test_a_proof_is_a_tree_whose_leaves_open_by_keyboard(page, serve):
 def test_an_approval_with_a_measurement_strikes_out_the_old_figure(page, serve):
     finished(page, serve({"approval": True}, **BOOKING))
     has_status(page, "waiting")
-    page.get_by_text("Add measurements or documents").click()
+    page.get_by_text("Add a comment").click()
     page.get_by_label("Measurements").fill("52% of drivers book online.")
     press(page, "Approve")
     has_status(page, "finished")
@@ -177,9 +194,8 @@ def test_a_person_takes_a_turn_and_makes_the_decision(page, serve):
     finished(page, serve({"members": "robin"}, roles=roles, decision=decision))
     page.get_by_label("Your answer").fill("Oban is silted up.")
     press(page, "Send answer")
-    page.get_by_text("or choose").click()
-    page.get_by_label("Your choice").select_option("Leith")
-    press(page, "Approve")
+    page.get_by_role("radio", name="Leith").check()
+    press(page, "Choose Leith")
     expect(page.get_by_role("heading", name="Decision: Leith")).to_be_visible()
     expect(page.locator("[data-kind=turn]")).to_contain_text(["Oban is silted up."])
 
@@ -240,7 +256,8 @@ def test_markup_from_a_user_a_file_or_a_model_stays_text(page, serve, server):
     press(page, "Cancel")
     page.locator("[data-kind=turn]").get_by_role("button", name=said).first.click()
     expect(page.locator("figcaption").first).to_contain_text("<img class=made>.txt")
-    for tab, holder in (("Graph", ".listed"), ("Beliefs", ".history"), ("Runs", ".rows")):
+    views = ("Memo", ".memo"), ("Graph", ".listed"), ("Beliefs", ".history"), ("Runs", ".rows")
+    for tab, holder in views:
         page.get_by_role("link", name=tab).click()
         expect(page.locator(holder)).to_contain_text("<img src=/x")
         assert page.locator(".made").count() == 0
@@ -255,7 +272,8 @@ def test_every_view_fits_a_phone_in_both_themes(page, serve):
     finished(page, api)
     for address, shown in {
         "": ".rows",
-        "new": ".choices",
+        "new": ".drop",
+        "runs/r": ".memo table",
         "comparisons": "table",
         "runs/r/turns": ".request",
         "runs/r/graph": ".listed li",
@@ -289,3 +307,202 @@ def test_the_console_asks_for_the_token(page, serve, monkeypatch):
     press(page, "Sign in")
     press(page, "Resume")
     has_status(page, "finished")
+
+
+def names(page):
+    return page.locator(".rows strong")
+
+
+def corrected(page, api, text="Actually, 52% of drivers book online, not 31%."):
+    api.start()
+    api.wait()
+    visit(page, api, "memo")
+    expect(page.locator(".headline")).to_contain_text("Pivot")
+    say(page, text)
+    expect(page.locator(".line .old-new")).to_have_text(f"Old{FACT}New52% of drivers book online.")
+
+
+def test_a_dropped_experiment_is_read_changed_and_its_figures_open(page, serve, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    api = serve()
+    page.goto(f"{api.url}/#/new")
+    page.get_by_label("Your question").fill("We ran an A/B test of a new checkout. Ship it?")
+    dropped = page.evaluate_handle(
+        """files => {
+            const data = new DataTransfer();
+            for (const [name, text] of files) data.items.add(new File([text], name));
+            return data;
+        }""",
+        [["test.csv", CHECKOUT], ["photo.png", "x"]],
+    )
+    page.locator("form").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.get_by_text("photo.png cannot be read")).to_be_visible()
+    expect(page.locator(".sheet")).to_contain_text(re.compile("test.csv 600 .*boughtyes or no"))
+    press(page, "Continue")
+    expect(page.get_by_label("The arms are in")).to_have_value("flow")
+    expect(page.get_by_label("Control")).to_have_value("old")
+    page.get_by_label("Role: bought").select_option("Decides")
+    page.get_by_label("Role: refunded").select_option("Only shown")
+    page.get_by_label("Better: bought").select_option("Lower")
+    page.get_by_text("Name, team").click()
+    page.get_by_label("Name of the run").fill("Q3: the new checkout / take 2")
+    press(page, "Start the run")
+
+    has_status(page, "finished")
+    expect(page.locator("h1")).to_have_text("Q3: the new checkout / take 2")
+    expect(page.locator(".headline")).to_contain_text("Keep old")
+    design = synergy.list_runs()[0].result().design
+    assert (design.metrics, design.guardrails) == (("bought",), ())
+    page.locator(".figures").get_by_role("button", name="50.0%").first.click()
+    expect(page.get_by_role("dialog").locator("pre")).to_contain_text("FROM test")
+    expect(page.get_by_role("group", name="Rows")).to_contain_text(
+        re.compile("new3000.5.*old3000.2")
+    )
+    page.locator(".headline").get_by_role("button").press("Enter")
+    expect(page.get_by_role("dialog").locator(".tree")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.locator(".chart strong").first.get_by_role("button").press("Enter")
+    expect(page.get_by_role("group", name="Rows")).to_be_visible()
+
+    page.go_back()
+    expect(page.get_by_label("Better: bought")).to_have_value("lower_is_better")
+    page.go_forward()
+    page.get_by_role("link", name="New run").click()
+    expect(page.get_by_label("Your question")).to_have_value("")
+
+
+def test_the_form_keeps_what_was_typed_and_works_with_the_model_down(page, serve, server, write):
+    api = serve({"members": "ann", "goal": "Find a quay in {town}."})
+    page.goto(f"{api.url}/#/new")
+    page.get_by_label("Your question").fill("Ship it?")
+    page.get_by_label("Town").fill("Oban")
+    page.reload()
+    page.get_by_label("Documents and tables").set_input_files(write("test.csv", CHECKOUT))
+    page.get_by_role("link", name="Runs").click()
+    page.go_back()
+    server.close()
+    press(page, "Continue")
+    expect(page.get_by_text("The model could not read it.")).to_be_visible()
+    page.get_by_label("The arms are in").select_option("flow")
+    press(page, "Start the run")
+    has_status(page, "failed")
+    started = synergy.list_runs()[0].events()[0]
+    assert (started.title, started.inputs) == ("Ship it?", {"town": "Oban"})
+    assert started.experiment.by == "flow"
+
+
+def test_runs_are_searched_renamed_and_removed_and_back_keeps_the_place(page, serve):
+    api, team = serve(), synergy.load_team("team.yaml")
+    for n in range(40):
+        team.start(f"We sail to {'Mull' if n % 4 else 'Skye'} on day {n}.", id=f"r{n}")
+    page.goto(api.url)
+    press(page, "Show older runs")
+    page.get_by_role("link", name="on day 2 ").click()
+    has_status(page, "stopped")
+    page.go_back()
+    expect(page.get_by_role("link", name="on day 2 ")).to_be_focused()
+    expect(page.get_by_role("link", name="on day 2 ")).to_be_in_viewport()
+
+    page.get_by_label("Search runs").fill("skye 36")
+    expect(names(page)).to_have_text(["We sail to Skye on day 36"])
+    names(page).click()
+    page.get_by_text("More", exact=True).press("Enter")
+    press(page, "Rename…")
+    page.keyboard.type("Skye, für Zoë\n")
+    expect(page.locator("h1")).to_have_text("Skye, für Zoë")
+    page.go_back()
+    expect(names(page)).to_have_text(["Skye, für Zoë"])
+    page.go_forward()
+    for key in ("Enter", None):
+        page.get_by_text("More", exact=True).click()
+        press(page, "Remove…")
+        assert len(synergy.list_runs()) == 40
+        page.keyboard.press(key) if key else press(page, "Remove for good")
+    expect(page.get_by_text("39 runs")).to_be_visible()
+
+
+def test_a_correction_is_confirmed_on_purpose_shown_once_and_undone(page, serve):
+    api = serve(**RULED)
+    corrected(page, api)
+    page.keyboard.type("and ")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("and ")
+    expect(page.locator(".line .outcome span")).to_have_text("Nothing has changed yet.")
+    assert api.get("runs/r")["changes"] == []
+
+    press(page, "Replace")
+    expect(page.locator(".headline")).to_contain_text("Persevere")
+    expect(page.get_by_role("group", name="Hypotheses")).to_contain_text(re.compile("52%.*valid"))
+    expect(page.locator(".memo").get_by_text("H1 was refuted, and is now validated")).to_have_count(
+        1
+    )
+    expect(page.locator(".line .outcome span")).to_have_text("Done.")
+    press(page, "Undo")
+    expect(page.locator(".headline")).to_contain_text("Pivot")
+    expect(page.locator(".line .outcome span")).to_have_text("This was undone.")
+
+
+def test_with_the_model_down_nothing_reads_as_done_and_no_words_are_lost(page, serve, server):
+    api = serve(**RULED, facts=["The ferry is old."])  # Only a model can test against such facts.
+    corrected(page, api)
+    server.close()
+    press(page, "Replace")
+    has_status(page, "failed")
+    for _ in range(2):
+        expect(page.locator(".line .outcome span")).to_contain_text("Stored, but not all")
+        expect(page.locator(".changes")).to_contain_text("Resume the run.")
+        page.reload()
+    say(page, "The quay is long.")
+    expect(page.locator("[data-kind=error]")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("The quay is long.")
+
+
+def test_a_choice_against_the_rules_says_so_and_the_boss_has_beliefs(page, serve):
+    api = serve(**RULED | {"decision": RULED["decision"] | {"approval": True}})
+    finished(page, api)
+    page.get_by_role("radio", name="persevere").press("Space")
+    page.keyboard.press("Enter")
+    has_status(page, "waiting")
+    press(page, "Choose persevere")
+    has_status(page, "finished")
+    expect(page.locator("[data-kind=decision]")).to_contain_text("The rules disagree")
+    page.get_by_role("link", name="Memo").click()
+    expect(page.locator(".memo")).to_contain_text("recommend pivot, and the decision is persevere")
+    page.get_by_role("link", name="Beliefs").click()
+    page.get_by_role("group", name="Member").get_by_role("button", name="Lee").click()
+    expect(page.locator(".history")).to_contain_text("Lee's synthesis")
+
+
+def test_words_outlast_another_tabs_answer_and_a_new_figure_can_stand_beside(page, serve):
+    api = serve({"approval": True}, **BOOKING)
+    finished(page, api)
+    page.get_by_text("Add a comment").click()
+    page.get_by_label("Measurements").fill("Wait for the survey.")
+    api.post("runs/r/resume", approve=True, answer="In the trial, 52% of drivers book online.")
+    expect(page.locator(".request .old-new")).to_contain_text(f"Old{FACT}NewIn the trial")
+    page.reload()
+    press(page, "Keep both")
+    has_status(page, "finished")
+    expect(page.get_by_role("button", name=FACT).first).not_to_have_attribute(
+        "data-status", "retracted"
+    )
+    press(page, "Move it to the chat")
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("Wait for the survey.")
+
+
+def test_a_team_with_no_decision_opens_on_its_output_and_prints_only_that(page, serve, server):
+    made = f"## Offer\n\n{FACT}\n\n3. **Sail** <b class=made>daily</b>"
+    server.script = lambda call: made if call.shape == "prose" else None
+    api = serve({"members": "ann", "expects": "An offer."}, problem=FACT, decision=None)
+    api.start()
+    api.wait()
+    visit(page, api, "")
+    expect(page.locator(".output h2")).to_have_text("Offer")
+    expect(page.locator(".output ol[start='3']")).to_have_text("Sail <b class=made>daily</b>")
+    expect(page.locator(".checked .claim").first).to_have_attribute("data-status", "supported")
+    page.locator(".output").get_by_role("button", name=FACT).click()
+    expect(page.get_by_role("dialog")).to_contain_text("problem")
+    page.emulate_media(media="print")
+    expect(page.locator(".output")).to_be_visible()
+    for part in (".bar", ".chat", ".tabs", ".evidence"):
+        expect(page.locator(part)).to_be_hidden()

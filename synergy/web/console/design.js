@@ -4,7 +4,7 @@ import { field, fill, h, table } from "./dom.js";
 const ROLES = [["", "Only shown"], ["metrics", "Decides"], ["guardrails", "Must not get worse"]];
 const WAYS = [["higher_is_better", "Higher"], ["lower_is_better", "Lower"]];
 
-export function designForm({ tables, experiment, unsure, doubt, error }) {
+export function designForm({ tables, experiment, unsure, doubt, error, isSkipped }) {
   const design = { metrics: [], guardrails: [], lower_is_better: [], higher_is_better: [], ...experiment };
   const [body, problem] = [h("div.design"), error || doubt];
   let isEdited = false;
@@ -84,7 +84,7 @@ export function designForm({ tables, experiment, unsure, doubt, error }) {
     h("h2", null, "How the question was read"),
     problem
       ? h("p.notice", { "data-status": error ? "failed" : "waiting" }, error && "The model could not read it. ", problem, " You can set it here.")
-      : h("p.faint", null, design.by ? "As a comparison of arms. Change whatever is wrong: the run uses what you see here." : "As no experiment. The team starts from what stands out in the tables."),
+      : h("p.faint", null, isSkipped ? "It was not. Set the experiment here, or leave this for the run to read." : design.by ? "As a comparison of arms. Change whatever is wrong: the run uses what you see here." : "As no experiment. The team starts from what stands out in the tables."),
     body,
   ];
   return { element, value, isEdited: () => isEdited };

@@ -27,10 +27,10 @@ export function memoParts(memo, open) {
   }
 
   function figures([head, ...rows]) {
-    const cells = (row) => row.map((cell) => {
-      const said = row.map(({ text }, n) => (n ? `${head[n].text}: ${text}` : text)).join(" · ");
-      return cell.text && cell.sources.length ? opener(cell.text, () => showSources(said, cell.sources)) : tied(cell);
-    });
+    // The keyboard stops once in a row, as its figures have one query.
+    const cells = (row) => row.map((cell, n) => cell.text && cell.sources.length
+      ? opener(cell.text, () => showSources(row[0].text, cell.sources), "span.opens", { tabindex: n ? -1 : 0 })
+      : tied(cell));
     return table("The figures", head.map(({ text }) => text), rows.map(cells), { stacks: true });
   }
 
@@ -48,9 +48,9 @@ export function memoParts(memo, open) {
     body: [
       memo.lead.length && h("p.opening", null, paragraph(memo.lead)),
       memo.notices.map((notice) => h("p.notice", null, paragraph(notice, tied))),
-      memo.table.length && figures(memo.table),
-      memo.charts.map((drawn) => chart(drawn, showSources)),
       memo.hypotheses.length && !memo.table.length && hypotheses(),
+      memo.charts.map((drawn) => chart(drawn, showSources)),
+      memo.table.length && h("div.figures", null, figures(memo.table)),
       memo.output.length && h("div.output", null, memo.output.map(element)),
       memo.sections.map(section),
       memo.hypotheses.length && memo.table.length && hypotheses(),

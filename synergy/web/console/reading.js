@@ -11,7 +11,7 @@ export function readingPanel(docs, limits, brief, changed) {
   const [tables, experiment] = [h("div.reading", { "aria-live": "polite" }), h("section.card", { hidden: true, tabindex: -1 })];
   const element = h("div.reading", { hidden: true }, tables, experiment);
   const sheets = { files: () => docs.files().filter(({ name }) => limits.tables.some((end) => name.toLowerCase().endsWith(end))) };
-  let [hasTables, design, work, read] = [false, null, null, []];
+  let hasTables = false, read = [], design, work, tablesRead;
 
   async function look(problem) {
     const [files] = await uploads(limits, sheets);
@@ -21,7 +21,7 @@ export function readingPanel(docs, limits, brief, changed) {
   function readTables() {
     const now = sheets.files();
     if (now.length === read.length && now.every((file) => read.includes(file))) return;
-    [read, hasTables, design] = [now, now.length > 0, null];
+    [read, hasTables, design, tablesRead] = [now, now.length > 0, null, null];
     [element.hidden, experiment.hidden] = [!hasTables, true];
     changed();
     if (!hasTables) return;
@@ -32,7 +32,7 @@ export function readingPanel(docs, limits, brief, changed) {
   }
 
   function show(found) {
-    hasTables = found.tables.length > 0;
+    [tablesRead, hasTables] = [found, found.tables.length > 0];
     fill(tables,
       found.skipped.map((text) => h("p.notice", { "data-status": "failed" }, text, " The run would leave it out.")),
       found.tables.map((one) => card(one, found.tables.length < 3)),
@@ -44,8 +44,10 @@ export function readingPanel(docs, limits, brief, changed) {
     if (!hasTables) return;
     const [files, before] = [read, brief().problem];
     experiment.hidden = false;
-    fill(experiment, h("p.loading", { role: "status" }, "Reading your question against the tables…"));
-    const found = await look(before).catch((error) => ((experiment.hidden = true), Promise.reject(error)));
+    const skip = h("button", { type: "button" }, "Set it myself");
+    const skipped = new Promise((done) => (skip.onclick = () => done({ ...tablesRead, isSkipped: true })));
+    fill(experiment, h("div.spread", null, h("p.loading", { role: "status" }, "The model is reading your question…"), tablesRead && skip));
+    const found = await Promise.race([look(before), skipped]).catch((error) => ((experiment.hidden = true), Promise.reject(error)));
     if (files !== read) return;
     show(found);
     design = hasTables ? designForm(found) : null;
