@@ -84,7 +84,8 @@ def of_run(history: History) -> MemoPage:
         draft.table = []
     page = of_draft(draft, history.sources, history.claims)
     made, written = deliverable.final(history), history.last(MemoWritten)
-    said = written.headline.claims if written and written.headline else ()
+    said = _tied(written.headline.claims, history.claims) if written and written.headline else ()
+    is_written = " ".join(sentence.text for sentence in said).rstrip(".") == draft.headline
     hypotheses = tuple(
         Test(
             hypothesis=stated.text,
@@ -97,7 +98,7 @@ def of_run(history: History) -> MemoPage:
     cited = (id for test in hypotheses for id in test.evidence.sources)
     more = {
         "proof": _proof(history),
-        "grounds": _tied([c for c in said if c.text.rstrip(".") in draft.headline], history.claims),
+        "grounds": said if is_written else (),
         "hypotheses": hypotheses,
         "output": _output(draft.output, made.claims) if made else (),
         "checked": _tied(made.claims, history.claims) if made else (),

@@ -150,7 +150,7 @@ def say(id: str, body: Say, service: CurrentService) -> Said:
 def confirm(id: str, body: Confirm, service: CurrentService) -> Standing:
     """Makes the change that the chat's last reply described."""
     chat = service.chat(id, body.chat)[1]
-    if body.reading is not None and body.reading != (chat._last and chat._last.reading):
+    if body.reading not in (None, *(reply.reading for _, reply in chat._earlier[-1:])):
         raise ConflictError("That no longer waits to be confirmed. Say it again.")
     if run := chat.confirm(keep_both=body.keep_both):
         service.background.start(run)

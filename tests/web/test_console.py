@@ -313,12 +313,12 @@ def names(page):
     return page.locator(".rows strong")
 
 
-def corrected(page, api, text="Actually, 52% of drivers book online, not 31%."):
+def corrected(page, api):
     api.start()
     api.wait()
     visit(page, api, "memo")
-    expect(page.locator(".headline")).to_contain_text("Pivot")
-    say(page, text)
+    expect(page.get_by_role("group", name="Hypotheses")).to_contain_text("refuted")
+    say(page, "Actually, 52% of drivers book online, not 31%.")
     expect(page.locator(".line .old-new")).to_have_text(f"Old{FACT}New52% of drivers book online.")
 
 
@@ -372,7 +372,7 @@ def test_a_dropped_experiment_is_read_changed_and_its_figures_open(page, serve, 
 
 
 def test_the_form_keeps_what_was_typed_and_works_with_the_model_down(page, serve, server, write):
-    api = serve({"members": "ann", "goal": "Find a quay in {town}."})
+    api = serve({"members": "ann", "goal": "Find a quay in {town}."}, inputs=["town"])
     page.goto(f"{api.url}/#/new")
     page.get_by_label("Your question").fill("Ship it?")
     page.get_by_label("Town").fill("Oban")
@@ -397,16 +397,16 @@ def test_runs_are_searched_renamed_and_removed_and_back_keeps_the_place(page, se
         team.start(f"We sail to {'Mull' if n % 4 else 'Skye'} on day {n}.", id=f"r{n}")
     page.goto(api.url)
     press(page, "Show older runs")
-    page.get_by_role("link", name="on day 2 ").click()
+    page.get_by_role("link", name="Skye on day 4").click()
     has_status(page, "stopped")
     page.go_back()
-    expect(page.get_by_role("link", name="on day 2 ")).to_be_focused()
-    expect(page.get_by_role("link", name="on day 2 ")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Skye on day 4")).to_be_focused()
+    expect(page.get_by_role("link", name="Skye on day 4")).to_be_in_viewport()
 
     page.get_by_label("Search runs").fill("skye 36")
     expect(names(page)).to_have_text(["We sail to Skye on day 36"])
     names(page).click()
-    page.get_by_text("More", exact=True).press("Enter")
+    page.locator("summary", has_text="More").press("Enter")
     press(page, "Rename…")
     page.keyboard.type("Skye, für Zoë\n")
     expect(page.locator("h1")).to_have_text("Skye, für Zoë")
@@ -414,7 +414,7 @@ def test_runs_are_searched_renamed_and_removed_and_back_keeps_the_place(page, se
     expect(names(page)).to_have_text(["Skye, für Zoë"])
     page.go_forward()
     for key in ("Enter", None):
-        page.get_by_text("More", exact=True).click()
+        page.locator("summary", has_text="More").click()
         press(page, "Remove…")
         assert len(synergy.list_runs()) == 40
         page.keyboard.press(key) if key else press(page, "Remove for good")
@@ -438,7 +438,7 @@ def test_a_correction_is_confirmed_on_purpose_shown_once_and_undone(page, serve)
     )
     expect(page.locator(".line .outcome span")).to_have_text("Done.")
     press(page, "Undo")
-    expect(page.locator(".headline")).to_contain_text("Pivot")
+    expect(page.get_by_role("group", name="Hypotheses")).to_contain_text("refuted")
     expect(page.locator(".line .outcome span")).to_have_text("This was undone.")
 
 

@@ -40,9 +40,9 @@ export function memoParts(memo, open) {
   }
 
   const hasOwnTitle = !memo.verdict && memo.output[0]?.tag === "h1";
-  const headline = memo.proof.length
-    ? opener(memo.headline, () => open.proof(memo.headline, memo.proof))
-    : memo.grounds.length ? paragraph(memo.grounds) : memo.headline;
+  const headline = memo.grounds.length
+    ? paragraph(memo.grounds)
+    : memo.proof.length ? opener(memo.headline, () => open.proof(memo.headline, memo.proof)) : memo.headline;
   return {
     headline: !hasOwnTitle && h("h2.headline", null, headline),
     body: [
