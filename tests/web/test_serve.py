@@ -321,4 +321,4 @@ def test_the_docs_list_every_route(serve):
     page = (Path(__file__).parents[2] / "docs" / "http.md").read_text()
     paths = serve().send("GET", "/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`((?:GET|POST) /(?:api/|v1/|registry)[^`?]*)", page)) == served
+    assert set(re.findall(r"`((?:GET|POST|DELETE) /(?:api/|v1/|registry)[^`?]*)", page)) == served
