@@ -20,6 +20,7 @@ from synergy.records import ProofStep, Record, Table
 from synergy.records.findings import Design, Finding, Study, Verdict
 from synergy.report import memo, study_memo
 from synergy.report.document import files_of, write_files
+from synergy.report.downloads import Handout
 from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown
 from synergy.retrieval.library import EVERYONE, read_library
 from synergy.retrieval.shelves import Shelf, check_paths
@@ -76,9 +77,16 @@ def analyze(
     settings, wanted = settings or Settings.load(), read_design(design)
     program = Program(name=Path(rules).name, text=read_text(Path(rules))) if rules else None
     with opened(paths, settings) as db:
-        study = playbook.study(db, wanted, goal)
-        notes = (*db.skipped, *db.notes, *study.notes)
-        title = goal or listed(table.locator for table in db.whole)
+        return studied(db, wanted, goal, program, settings)[0]
+
+
+def studied(
+    db: Database, wanted: Design, goal: str, program: Program | None, settings: Settings
+) -> tuple[Analysis, Study, Handout]:
+    """Its report is written too."""
+    study = playbook.study(db, wanted, goal)
+    notes = (*db.skipped, *db.notes, *study.notes)
+    title = goal or listed(table.locator for table in db.whole)
     study = directions.withheld(study, directions.like_harms(study))
     verdict = verdicts.derive(study.findings, program)
     sources = {finding.key: finding.source("") for finding in study.findings}
@@ -90,7 +98,7 @@ def analyze(
     )
     folder = settings.home / "analyses" / new_id()
     write_files(folder, files_of(title, text, draft))
-    return Analysis(
+    done = Analysis(
         verdict=verdict.name if verdict else None,
         arm=verdict.arm if verdict else None,
         proof=verdict.proof if verdict else (),
@@ -101,6 +109,7 @@ def analyze(
         report=folder / "report.md",
         report_html=folder / "report.html",
     )
+    return done, study, Handout(draft, sources, study.findings)
 
 
 def select(paths: Paths, query: str, settings: Settings) -> Table:

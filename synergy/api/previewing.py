@@ -70,7 +70,7 @@ def preview(
     """With a problem, the boss's model reads the experiment from it, as it does in a run."""
     with closing(Database(_files(check_paths(docs), team.settings))) as db:
         found = Preview(
-            tables=tuple(_table(table, db) for table in db.whole),
+            tables=tuple(read_table(table, db) for table in db.whole),
             notes=tuple(db.notes),
             skipped=tuple(db.skipped),
         )
@@ -123,7 +123,7 @@ async def _read(history: History, db: Database, team: Team) -> Reading:
             return await model.part(BriefReader).design(given, db, briefer, desk)
 
 
-def _table(table: Table, db: Database) -> ReadTable:
+def read_table(table: Table, db: Database) -> ReadTable:
     return ReadTable(
         name=table.name,
         file=table.locator,

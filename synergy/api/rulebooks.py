@@ -97,7 +97,7 @@ def check_policy(paths: Sequence[str | Path], settings: Settings | None = None) 
     found = finish(_compiled(stated, settings))
     whole = sum((files.loaded(s.text, str(s.path or s.policy.name)) for s in found), Rulebook())
     kept = [s.path for s in found if s.path]
-    beside = (_cases_beside(path) for path in (*given, *kept))
+    beside = (cases_beside(path) for path in (*given, *kept))
     cases = [case for path in dict.fromkeys(beside) if path.is_file() for case in _cases(path)]
     try:
         faults = review.faults(whole)
@@ -129,7 +129,11 @@ async def _compiled(stated: Facts, settings: Settings) -> list[Shelved]:
     return found
 
 
-def _cases_beside(path: Path) -> Path:
+def is_cases(path: Path) -> bool:
+    return path.name.lower().endswith(_CASES)
+
+
+def cases_beside(path: Path) -> Path:
     stem = path.name[: -len(files.SUFFIX)] if files.is_rulebook(path) else path.stem
     return path.with_name(stem + _CASES)
 

@@ -14,6 +14,9 @@ router = APIRouter(prefix="/api/runs")
 @router.get("/{id}/download/{name}", response_class=Response)
 def download(id: str, name: str, service: CurrentService) -> Response:
     """`memo.html`, `memo.md`, `memo.docx` or `findings.csv`, of the run as it stands."""
-    content = Run(id, service.settings).download(name)
+    return attachment(Run(id, service.settings).download(name), id, name)
+
+
+def attachment(content: bytes, id: str, name: str) -> Response:
     saved = {"content-disposition": f'attachment; filename="{id}-{name}"'}
     return Response(content, media_type=MEDIA_TYPES[name], headers=PAGE | saved)

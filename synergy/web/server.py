@@ -19,10 +19,13 @@ from synergy.errors import SynergyError
 from synergy.models.providers import checked_name
 from synergy.settings import Settings
 from synergy.web import (
+    analyses,
+    audits,
     comparisons,
     completions,
     downloads,
     registry,
+    reviews,
     run_control,
     run_views,
     scenarios,
@@ -34,7 +37,18 @@ from synergy.web.sockets import Listener
 from synergy.web.uploads import MAX_BODY
 
 _CONSOLE = Path(__file__).parent / "console"
-_ROUTES = (scenarios, run_control, run_views, downloads, comparisons, completions, registry)
+_ROUTES = (
+    scenarios,
+    run_control,
+    run_views,
+    downloads,
+    analyses,
+    audits,
+    reviews,
+    comparisons,
+    completions,
+    registry,
+)
 
 
 def create_app(service: Service, access: Access) -> FastAPI:

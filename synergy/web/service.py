@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 from fastapi import Depends, Request
 
 from synergy import network
+from synergy.api.analysing import HeldAnalysis
 from synergy.api.background import Background
 from synergy.api.chat import Chat, open_chat
 from synergy.api.following import Follower, Overview, Update
@@ -93,6 +94,7 @@ class Service:
         self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
         self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)
         self._chats: dict[tuple[str, str], Chat] = {}
+        self.analyses: dict[str, HeldAnalysis] = {}
         self._registry: Registry | None = None
         self._lock = threading.Lock()
 

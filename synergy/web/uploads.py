@@ -1,6 +1,8 @@
 """Files that come with a request. A client gives a name and the content, never a place."""
 
 import binascii
+import json
+import os
 import re
 import shutil
 from base64 import b64decode
@@ -8,12 +10,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from synergy import reading
-from synergy.errors import InputError
+from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
 
 MAX_BYTES = 50_000_000
@@ -23,6 +26,7 @@ TOO_LARGE = f"A request can carry {MAX_BYTES // 10**6} MB of files at most."
 DOCUMENTS = reading.SUFFIXES
 FACTS = (".md", ".markdown", ".txt", ".lp", ".pdf", ".docx", ".html", ".htm", ".yaml")
 
+R = TypeVar("R", bound=BaseModel)
 Text = Annotated[str, AfterValidator(as_typed)]
 
 
@@ -60,6 +64,16 @@ class UploadFolder:
             (folder / name).write_bytes(data)
         return list(files.values())
 
+    def without_paths(self, record: R) -> R:
+        """Each file goes by the name that it came with."""
+        text = record.model_dump_json()
+        for folder in self._prefixes():
+            text = text.replace(json.dumps(folder, ensure_ascii=False)[1:-1], "")
+        return record.model_validate_json(text)
+
+    def _prefixes(self) -> list[str]:
+        return [f"{folder}{os.sep}" for folder in self.made]
+
     def _new_folder(self) -> Path:
         """A report shows its name, where two files have the same."""
         for number in count(1):
@@ -83,6 +97,19 @@ def receiving_uploads(folder: Path) -> Iterator[UploadFolder]:
             folder.rmdir()
             folder.parent.rmdir()
         raise
+
+
+@contextmanager
+def passing_uploads() -> Iterator[UploadFolder]:
+    """They are gone after the block, and its error does not say where they were."""
+    with TemporaryDirectory() as folder:
+        kept = UploadFolder(Path(folder).resolve())
+        try:
+            yield kept
+        except SynergyError as error:
+            for prefix in kept._prefixes():
+                error.args = (str(error).replace(prefix, ""),)
+            raise
 
 
 def _checked(name: str, suffixes: Sequence[str]) -> str:

@@ -111,7 +111,7 @@ function spread(points, width, height) {
 function label(part) {
   const { kind, text, status } = part.data();
   const element = h("span", { "data-kind": kind, "data-status": status }, kind === "member" ? named(text) : text.slice(0, 200));
-  const rank = status === "disputed" ? -1 : RANKS.indexOf(kind) - (part.isNode() ? Math.min(part.degree(), 99) / 100 : 0);
+  const rank = status === "disputed" ? -2 : RANKS.indexOf(kind) - (part.isNode() ? Math.min(part.degree(), 99) / 100 : 0);
   return { part, element, rank };
 }
 
@@ -139,7 +139,7 @@ function place(labels, cy) {
     const spots = (isWanted ? corners : []).map(([x, y]) => ({ x, y, w, h: tall }))
       .filter((spot) => spot.x >= 0 && spot.y >= 0 && spot.x + w <= width && spot.y + tall <= height && isFree(spot, taken));
     // A dispute, the node in focus and, in a crowd, the first few names may hide a plain node.
-    const mayCover = rank < 0 || part.hasClass("lit") || (nodes.length > CROWD && left > MOST_LABELS - width / 50);
+    const mayCover = rank < -1 || part.hasClass("lit") || (nodes.length > CROWD && left > MOST_LABELS - width / 25);
     const spot = spots.find((one) => isFree(one, nodes)) ?? (mayCover && spots[0]);
     element.classList.toggle("placed", Boolean(spot));
     if (!spot) continue;

@@ -1,7 +1,10 @@
 // Pages by their address, the theme, and signing in.
+import { analyzePage } from "./analyze.js";
 import { call } from "./api.js";
+import { auditPage } from "./audit.js";
 import { comparisonsPage } from "./comparisons.js";
 import { empty, field, fill, form, h, load, markVisit, remembered } from "./dom.js";
+import { reviewPage } from "./review.js";
 import { runPage } from "./run.js";
 import { runsPage } from "./runs.js";
 import { startPage } from "./start.js";
@@ -10,6 +13,9 @@ const main = document.querySelector("#main");
 const PAGES = new Map([
   ["", ["Runs", runsPage]],
   ["new", ["New run", startPage]],
+  ["analyze", ["Analyse", analyzePage]],
+  ["audit", ["Audit", auditPage]],
+  ["review", ["Rulebook", reviewPage]],
   ["comparisons", ["Comparisons", comparisonsPage]],
   ["runs", ["Run", runPage]],
 ]);
