@@ -1,5 +1,5 @@
 // Sentences that open their evidence, and show their status as it changes.
-import { h } from "./dom.js";
+import { h, named } from "./dom.js";
 
 export const MEANING = {
   given: "A person stated it.",
@@ -10,6 +10,16 @@ export const MEANING = {
   disputed: "It conflicts with another claim.",
   retracted: "It has been withdrawn.",
 };
+
+/** Rules count as given, and so do the computed figures in runs of earlier versions. */
+export function origin({ status, by, turn, sources }) {
+  const isOf = (...kinds) => sources.length > 0 && sources.every(({ kind }) => kinds.includes(kind));
+  const isStated = status === "given" || (status === "supported" && by === "the analysis");
+  if (isStated && isOf("table", "tool")) return "Code computed it.";
+  if (isStated && isOf("rule")) return "It is one of the rules.";
+  if (isStated && isOf("document", "web")) return MEANING.supported;
+  return `${named(by)}${turn ? `, turn ${turn}` : ""}. ${MEANING[status]}`;
+}
 
 /** Words that open something. A button would not wrap as part of a paragraph. */
 export function opener(text, open, tag = "span.opens", properties = {}) {

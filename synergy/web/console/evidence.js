@@ -1,6 +1,6 @@
 // The panel that shows what a claim rests on: its passages, or its proof as a tree.
 import { call } from "./api.js";
-import { MEANING } from "./claims.js";
+import { origin } from "./claims.js";
 import { badge, h, load, named } from "./dom.js";
 import { queryAndRows } from "./rows.js";
 
@@ -54,7 +54,7 @@ function claim(found, page, close) {
   const isOpen = found.status !== "retracted" && page.run.members.length;
   return [
     h("p.lead", null, found.text),
-    h("p.facts", null, badge(found.status), " ", named(found.by), found.turn && `, turn ${found.turn}`, ". ", MEANING[found.status]),
+    h("p.facts", null, badge(found.status), " ", origin(found)),
     section("In conflict with", rivals.map(said)),
     found.proof.length && [h("h3", null, "Proof"), tree(found.proof, page)],
     section(found.status === "assumed" ? "Nearest sources, which do not say it" : "Sources", found.sources.map((source) => cited(source, page))),
