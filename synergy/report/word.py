@@ -102,13 +102,15 @@ class _Writer:
                 text = "\n" if node.type.endswith("break") else node.content
                 for place, piece in enumerate(_MARKS.split(text)):
                     font = paragraph.add_run(piece).font
-                    font.bold, font.italic = "strong" in within or None, "em" in within or None
+                    font.bold = bool(within & {"**", "__"}) or None
+                    font.italic = bool(within & {"*", "_"}) or None
                     font.superscript = bool(place % 2) or None
 
 
 def _leaves(parent: Node, within: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:
+    """Each with the marks of emphasis around it."""
     for node in parent.children:
         if node.children and node.type != "image":
-            yield from _leaves(node, within | {node.type})
+            yield from _leaves(node, within | {node.markup})
         else:
             yield node, within

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from typing import Any
+from typing import Any, cast
 
 import openpyxl
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -54,15 +54,14 @@ def add_chart(paragraph: Any, chart: Chart) -> None:
 
 
 def _chart_space(chart: Chart, names: list[str], series: _Series) -> Any:
-    library: Any = CategoryChartData
-    data = library()
+    data = cast(Any, CategoryChartData)()
     data.categories = names
     for name, values in series:
         data.add_series(name, values)
     is_line = chart.form == "line"
     kind = XL_CHART_TYPE.LINE if is_line else XL_CHART_TYPE.BAR_CLUSTERED
     space: Any = oxml.parse_xml(data.xml_bytes(kind))
-    drawn: Any = Drawn(space, None)
+    drawn = cast(Any, Drawn)(space, None)
     drawn.has_legend, drawn.font.size, drawn.font.name = False, Pt(9), FONT
     title = drawn.chart_title.text_frame.paragraphs[0].add_run()
     title.text, title.font.size, title.font.name = charts.heading(chart), Pt(11), FONT
@@ -123,12 +122,14 @@ def _workbook(names: list[str], series: _Series) -> bytes:
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Sheet1"
-    for column, (name, values) in enumerate([("", names), *series], 1):
-        for row, value in enumerate([name, *values], 1):
+    columns: list[list[str | float]] = [["", *names]]
+    columns += ([name, *own] for name, own in series)
+    for column, values in enumerate(columns, 1):
+        for row, value in enumerate(values, 1):
             sheet.cell(row, column, value).data_type = "s" if isinstance(value, str) else "n"
     book.save(file := io.BytesIO())
     return file.getvalue()
 
 
-def _colour(code: str) -> RGBColor:
-    return RGBColor.from_string(code.removeprefix("#"))
+def _colour(code: str) -> Any:
+    return cast(Any, RGBColor).from_string(code.removeprefix("#"))

@@ -49,6 +49,7 @@ def test_each_file_has_the_memo_its_chart_and_its_query_and_text_stays_text(run)
     headings = [p.text for p in word.paragraphs if p.style.name.startswith("Heading")]
     assert (headings[0], headings[-1]) == (result.memo.headline, "Sources")
     assert any(ARM in cell.text for row in word.tables[0].rows for cell in row.cells)
+    assert next(r.text for p in word.paragraphs for r in p.runs if r.bold).startswith("⟨F")
     assert len(word.inline_shapes) == 1 and finding.query in [p.text for p in word.paragraphs]
 
     rows = list(csv.DictReader(io.StringIO(run.download("findings.csv").decode("utf-8-sig"))))

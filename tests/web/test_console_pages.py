@@ -131,13 +131,14 @@ def test_a_crowded_graph_keeps_labels_apart_and_shows_its_filter(page, serve, se
     expect(page.locator(".listed .claim").first).to_have_text("A ticket costs $9.")
 
 
-def test_a_rule_or_a_computed_figure_is_not_a_person_s_word(page, serve, start):
+def test_a_rule_or_a_computed_figure_is_not_a_person_s_word(page, serve, start, write):
     api, table = serve(), save(exact({"old": (400, 4000), "new": (520, 4000)}))
     design = {"by": "arm", "control": "old"}
-    start("We tested a banner.", docs=[table], experiment=design, id="r", phase="learn").wait()
+    rules = [write("own.lp", "% An open port is busy.\nbusy(P) :- open(P).")]
+    start("We tested it.", docs=[table], facts=rules, experiment=design, id="r", max_turns=1).wait()
     page.goto(f"{api.url}/#/runs/r/graph")
-    for text, origin in (("13.0%", "Code computed it."), ("bears out", "one of the rules")):
-        page.locator(".listed .claim").get_by_text(text).last.press("Enter")
+    for text, origin in (("13.0%", "Code computed it."), ("is busy", "one of the rules")):
+        page.locator(".listed .claim").get_by_text(text).first.press("Enter")
         expect(page.locator(".evidence .facts")).to_contain_text(origin)
 
 
