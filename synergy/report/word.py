@@ -16,6 +16,7 @@ from synergy.report.markup import parser
 from synergy.report.word_charts import FONT, add_chart, storable
 
 _MARKS = re.compile(r" (⟨F?\d+(?:, F?\d+)*⟩)")
+_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 _DEEPEST = 3
 
 
@@ -38,6 +39,8 @@ class _Writer:
         styles["Normal"].font.name = FONT
         styles["Normal"].paragraph_format.space_after = Pt(6)
         styles["Heading 1"].font.size = Pt(20)
+        cell = styles.add_style("Cell", WD_STYLE_TYPE.PARAGRAPH)
+        cell.base_style, cell.font.size = styles["Normal"], Pt(9)
         code = styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font
         code.name, code.size, code.color.rgb = "Consolas", Pt(8), RGBColor(0x55, 0x5D, 0x68)
 
@@ -82,6 +85,7 @@ class _Writer:
         table = self.document.add_table(len(rows), len(rows[0].children), "Light List Accent 1")
         for row, own in zip(rows, table.rows, strict=True):
             for cell, place in zip(row.children, own.cells, strict=True):
+                place.paragraphs[0].style = "Cell"
                 self._write(place.paragraphs[0], cell)
         # Half of the width goes by the length of the text.
         longest = [max(len(cell.text) for cell in column.cells) + 1 for column in table.columns]
@@ -101,10 +105,20 @@ class _Writer:
             else:
                 text = "\n" if node.type.endswith("break") else node.content
                 for place, piece in enumerate(_MARKS.split(text)):
-                    font = paragraph.add_run(piece).font
+                    font = _run(paragraph, piece).font
                     font.bold = bool(within & {"**", "__"}) or None
                     font.italic = bool(within & {"*", "_"}) or None
                     font.superscript = bool(place % 2) or None
+
+
+def _run(paragraph: Any, text: str) -> Any:
+    """A line that ended between a minus and its figure would turn the sign."""
+    first, *rest = _MINUS.split(text)
+    run = paragraph.add_run(first)
+    for piece in rest:
+        run._r.append(docx.oxml.OxmlElement("w:noBreakHyphen"))
+        run.add_text(piece)
+    return run
 
 
 def _leaves(parent: Node, within: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:

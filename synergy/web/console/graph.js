@@ -39,6 +39,7 @@ export function graphView(page) {
   function narrow(node) {
     around = node?.id;
     filter.hidden = !node;
+    list.scrollTop = 0;
     if (node) fill(nearTo, "Only the neighbours of ", h("b", null, node.text));
   }
 
@@ -107,7 +108,7 @@ export function graphView(page) {
   function relationItem({ tail, head, relation }, byId) {
     const [one, other] = [tail, head].map((id) => neighbours(byId.get(id), byId.get(id).text));
     return item(tail, one, ` ${relationName(relation)} `, other,
-      h("details", null, h("summary", null, relation.source),
+      h("details", null, h("summary", null, "Source: ", named(relation.source)),
         h("p", null, page.claims.sentence({ text: relation.quote, claim: relation.claim }))));
   }
 
