@@ -32,7 +32,9 @@ def answered(
     label = f"answer {len(history.all(ev.Answered)) + 1}"
     said = stated(text, pause.person, label, history)
     said = replacing.with_corrections(said, [rival for rival in said.unsure if rival.is_sure])
-    if pause.kind == "award" and not approve and pause.chosen(text):  # It is to hire nobody.
+    if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
+        if approve:
+            raise InputError("That both approves the bid and hires nobody. Give one of the two.")
         facts = tuple(source for source in said.sources if not pause.chosen(source.text))
         said, approve = said.model_copy(update={"sources": facts}), False
     approved = bool(chosen) or _approved(pause, approve, text)

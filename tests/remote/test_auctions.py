@@ -109,10 +109,12 @@ def test_refusing_offers_the_next_bid_and_nobody_ends_the_auction(auction):
     assert sorted(firms.diary()) == ["A lost", "B lost", "C lost"]
 
 
-@pytest.mark.parametrize("approve", [None, True])
+@pytest.mark.parametrize("approve", [None, False])
 def test_nobody_refuses_the_last_bid_too_and_is_no_fact(auction, approve):
     run = auction({"Far": firm("Far", price=10)})
     run.wait()
+    with pytest.raises(synergy.InputError, match="both approves"):
+        run.resume(approve=True, answer="Nobody.")
     result = run.resume(approve=approve, answer="Nobody. Far is too dear.").wait()
     assert statuses(result) == {"Far": "rejected"} and "**Refused**" in result.report.read_text()
     said = [claim.text for claim in result.claims if claim.by == "user"]
