@@ -121,7 +121,7 @@ def corrections(address: str) -> Json:
             page.get_by_role("textbox", name="Message").fill("30% of users use the app every week.")
             page.keyboard.press("Enter")
             for name, headline, seconds in (
-                ("Replace", "Pivot", made),
+                ("Replace", "Test further", made),
                 ("Undo", "Persevere", undone),
             ):
                 button = page.get_by_role("button", name=name, exact=True)

@@ -84,9 +84,10 @@ class EmbeddedJournal(Journal):
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # A live run keeps the log open.
 
     def _rows(self, run: str, start: int = 0, most: int = 2**62) -> list[Row]:
-        # Without the index on the run, SQLite starts at that number and reads few rows.
-        which = f"{'+' * bool(start)}run = ? AND seq >= ?"
-        query = f"SELECT seq, key, at, body FROM events WHERE {which} ORDER BY seq LIMIT ?"
+        # By the index alone, so that neither a long run nor all the later runs are read through.
+        query = """SELECT seq, key, at, body FROM events WHERE seq IN
+            (SELECT seq FROM events WHERE run = ? AND +seq >= ? ORDER BY +seq LIMIT ?)
+            ORDER BY seq"""
         return self._select(query, run, start, most)
 
     def _lock(self, run: str) -> FileLock:

@@ -1,7 +1,8 @@
 """The memo as the console shows it: each sentence tied to its claim, sources or proof."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -14,9 +15,8 @@ from synergy.report import changes, charts, deliverable, run_memo
 from synergy.report.markup import parser
 from synergy.report.memo import Draft, Point, Question
 
-_TAGS = frozenset(
-    "h1 h2 h3 h4 h5 h6 p ul ol li blockquote strong em hr br table thead tbody tr th td".split()
-)
+_Letter = tuple[str, str]
+"""A character, and the tag that it is set in, if any."""
 
 
 class Sentence(Record):
@@ -41,6 +41,7 @@ class Element(Record):
 
     tag: str
     start: int | None = None
+    claim: str | None = None
     children: "tuple[Element | Sentence, ...]"
 
 
@@ -163,31 +164,48 @@ def _proof(history: History) -> tuple[ProofStep, ...]:
 
 
 def _output(markdown: str, claims: Sequence[Claim]) -> tuple[Element | Sentence, ...]:
+    """The Markdown is safe: it has headings, lists, tables and emphasis, but no link or HTML."""
+    reader = parser()
+    wordings = {c.id: _plain(_letters(SyntaxTreeNode(reader.parseInline(c.text)))) for c in claims}
+
     def inside(node: SyntaxTreeNode) -> Iterator[Element | Sentence]:
-        for is_text, nodes in groupby(
-            node.children, lambda child: not (child.tag or child.children)
-        ):
-            if is_text:
-                yield from _split("".join(child.content for child in nodes), claims)
-                continue
-            for child in nodes:
-                if child.tag in _TAGS and not child.hidden:
-                    start = int(child.attrs["start"]) if "start" in child.attrs else None
-                    yield Element(tag=child.tag, start=start, children=tuple(inside(child)))
-                elif child.children:
-                    yield from inside(child)
-                else:
-                    tag = "pre" if child.block else "code"
-                    yield Element(tag=tag, children=(Sentence(text=child.content),))
+        for child in node.children:
+            if child.type == "inline":
+                yield from _by_claim(list(_letters(child)), wordings)
+            elif child.hidden:
+                yield from inside(child)
+            elif child.tag == "code":
+                yield Element(tag="pre", children=(Sentence(text=child.content),))
+            else:
+                start = int(child.attrs["start"]) if "start" in child.attrs else None
+                yield Element(tag=child.tag, start=start, children=tuple(inside(child)))
 
-    return tuple(inside(SyntaxTreeNode(parser().parse(markdown))))
+    return tuple(inside(SyntaxTreeNode(reader.parse(markdown))))
 
 
-def _split(text: str, claims: Sequence[Claim]) -> Iterator[Sentence]:
-    """A claim that emphasis or a line's end cuts through is only in the list of checked ones."""
-    for claim in claims:
-        before, found, after = text.partition(claim.text)
-        if found:
-            yield from (Sentence(text=before), Sentence(text=claim.marked, claim=claim.id))
-            text = after
-    yield Sentence(text=text)
+def _letters(node: SyntaxTreeNode, tag: str = "") -> Iterator[_Letter]:
+    for child in node.children:
+        if child.tag == "br":
+            yield " ", "br"
+        elif child.children:
+            yield from _letters(child, child.tag or tag)
+        else:
+            yield from ((letter, child.tag or tag) for letter in child.content)
+
+
+def _plain(letters: Iterable[_Letter]) -> str:
+    return "".join(letter for letter, _ in letters)
+
+
+def _by_claim(letters: list[_Letter], wordings: Mapping[str, str]) -> Iterator[Element]:
+    """A claim that was reworded to stand alone is only in the list of checked ones."""
+    text, owners = _plain(letters), [""] * len(letters)
+    for id, wording in sorted(wordings.items(), key=lambda pair: len(pair[1])):
+        if (start := text.find(wording)) >= 0:
+            owners[start : start + len(wording)] = [id] * len(wording)
+    for id, own in groupby(zip(owners, letters, strict=True), itemgetter(0)):
+        runs = groupby((letter for _, letter in own), itemgetter(1))
+        parts = (
+            Element(tag=tag or "span", children=(Sentence(text=_plain(run)),)) for tag, run in runs
+        )
+        yield Element(tag="span", claim=id or None, children=tuple(parts))

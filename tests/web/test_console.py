@@ -491,7 +491,7 @@ def test_words_outlast_another_tabs_answer_and_a_new_figure_can_stand_beside(pag
 
 
 def test_a_team_with_no_decision_opens_on_its_output_and_prints_only_that(page, serve, server):
-    made = f"## Offer\n\n{FACT}\n\n3. **Sail** <b class=made>daily</b>"
+    made = f"## Offer\n\n**31%** of drivers book online.\n\n3. **Sail** <b class=made>daily</b>"
     server.script = lambda call: made if call.shape == "prose" else None
     api = serve({"members": "ann", "expects": "An offer."}, problem=FACT, decision=None)
     api.start()

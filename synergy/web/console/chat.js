@@ -152,7 +152,7 @@ export function chatPanel(page) {
     settle(said, "sending");
     scroller.focus({ preventScroll: true });
     try {
-      const { changes } = await call(`${page.path}/chat/confirm`, { chat: said.chat, reading: said.reading, keep_both });
+      const { changes } = await page.change("chat/confirm", { chat: said.chat, reading: said.reading, keep_both });
       said.change = changes.findLast(({ id }) => !known.includes(id))?.id;
       settle(said, said.change ? "stored" : wasLive ? "inbox" : "sent");
       if (said.change) page.toTheTop();

@@ -61,7 +61,7 @@ export function designForm({ tables, experiment, unsure, doubt, error, isSkipped
         !design.by && field("The outcome", select("outcome", [["", "Work it out"], ...named(names)], design.metrics[0], (name) => ({ metrics: name ? [name] : [] })))),
       design.by && [
         table("Measures", ["Measure", "Role", "Better"], names.map(measure), { stacks: true }),
-        !design.metrics.length && h("small", null, "With none that decides, all do."),
+        !design.metrics.length && h("small", null, "If you let none decide, all but the guardrails do."),
         h("details", { open: body.querySelector("details")?.open ?? !!(design.split || design.margin || design.min_gain || design.weight || design.pre) },
           h("summary", null, "Split, margin and units"),
           h("div.fields", null,
@@ -75,16 +75,18 @@ export function designForm({ tables, experiment, unsure, doubt, error, isSkipped
   function value() {
     if (!isEdited && (error || !design.by)) return null;
     const own = isEdited || design.by ? { table: current().name } : {};
-    if (design.by) return { ...design, ...own, settled: true };
+    const said = [...design.lower_is_better, ...design.higher_is_better, ...unsure];
+    const usual = [...design.metrics, ...design.guardrails].filter((name) => !said.includes(name));
+    if (design.by) return { ...design, ...own, higher_is_better: [...design.higher_is_better, ...usual], settled: true };
     return { ...(design.metrics.length && { metrics: design.metrics.slice(0, 1), ...own }), settled: true };
   }
 
   draw();
   const element = [
-    h("h2", null, "How the question was read"),
+    h("h2", null, "The experiment"),
     problem
       ? h("p.notice", { "data-status": error ? "failed" : "waiting" }, error && "The model could not read it. ", problem, " You can set it here.")
-      : h("p.faint", null, isSkipped ? "It was not. Set the experiment here, or leave this for the run to read." : design.by ? "As a comparison of arms. Change whatever is wrong: the run uses what you see here." : "As no experiment. The team starts from what stands out in the tables."),
+      : h("p.faint", null, isSkipped ? "Set it here, or leave this as it is and the run will read it." : design.by ? "Your question was read as a comparison of arms. Change whatever is wrong: the run uses what you see here." : "None was read in your question. The team starts from what stands out in the tables."),
     body,
   ];
   return { element, value, isEdited: () => isEdited };

@@ -15,9 +15,12 @@ export function memoParts(memo, open) {
     ? tied(said)
     : opener(said.text, () => open.proof(said.text, memo.proof));
   const paragraph = (sentences, each = sentence) => sentences.map((said, n) => [n && " ", each(said)]);
-  const element = (node) => node.tag
-    ? h(node.tag === "h1" ? "h2" : node.tag, { start: node.start }, node.children.map(element))
-    : tied(node);
+
+  function element({ tag, start, claim, children, text }) {
+    if (!tag) return text;
+    if (claim) return open.claim({ claim, text: children.map(element) });
+    return h(tag === "h1" ? "h2" : tag, { start }, children.map(element));
+  }
 
   function section({ title, opening, points, is_ordered }) {
     return h("section", null,

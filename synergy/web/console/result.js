@@ -34,11 +34,11 @@ export function resultView(page) {
     drawn = key;
     const { headline, body } = memoParts(memo, open);
     const hadFocus = article.contains(document.activeElement);
-    const isBare = run.status !== "finished" && memo.headline === memo.title;
+    const isBare = run.status !== "finished" && memo.headline === memo.title && !memo.output.length;
     fill(article,
       h("p.printed", null, run.name || run.title, " · ", when(run.started_at)),
       !isBare && headline,
-      !isBare && h("p.tip", null, "Select any sentence or figure to see what it rests on."),
+      !isBare && headline && h("p.tip", null, "Select any sentence or figure to see what it rests on."),
       !run.proposed && disagreement(page, memo.proof),
       changes(run, page),
       body,
@@ -51,7 +51,7 @@ export function resultView(page) {
     if (now !== busyWith) fill(working, progress(page));
     busyWith = now;
     if (page.run.status !== "running") wake?.();
-    if (!isBusy && position !== page.position) refresh();
+    if (!isBusy && position !== page.position && !page.isHalfChanged?.()) refresh();
   }
 
   return { element, update };
@@ -75,7 +75,7 @@ function changes(run, page) {
   const [last, ...earlier] = run.changes.filter((change) => !change.is_undone).reverse();
   const isUndone = run.changes.at(-1)?.is_undone;
   if (!last) return isUndone && h("p.faint", { role: "status" }, run.changes.at(-1).text);
-  const undo = form("undo", () => call(`${page.path}/undo`, { change: last.id }), h("button", null, "Undo"));
+  const undo = form("undo", () => page.change("undo", { change: last.id }), h("button", null, "Undo"));
   return h("section.changes", { "aria-label": "What changed" },
     h("header.spread", null, h("h3", null, "What changed"), run.status !== "running" && undo),
     change(last, run),

@@ -20,6 +20,7 @@ export async function runPage(signal, id) {
   page.claims = new Claims((claim) => page.evidence.showClaim(claim));
   page.evidence = evidencePanel(page);
   page.toTheTop = () => views.get("memo").element.scrollTo(0, 0);
+  page.change = change;
   page.chat = chatPanel(page);
 
   const views = new Map([
@@ -46,6 +47,18 @@ export async function runPage(signal, id) {
     page.chat.element,
     page.evidence.element);
   let view;
+
+  /** A change is many events, and no view should draw what lies between them. */
+  async function change(route, body) {
+    const before = page.run.changes.at(-1)?.id;
+    page.isHalfChanged = () => page.run.changes.at(-1)?.id === before || !page.run.changes.at(-1).is_tested;
+    try {
+      return await call(`${path}/${route}`, body);
+    } finally {
+      page.isHalfChanged = null;
+      view.update(false);
+    }
+  }
 
   function showTab() {
     const wanted = location.hash.split("/")[3];
