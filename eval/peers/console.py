@@ -114,7 +114,7 @@ def openings(address: str, selector: str, text: str) -> Json:
 
 def corrections(address: str) -> Json:
     """From the press of Replace, and of Undo, until the headline is the new one."""
-    made, undone = [], []
+    made, undone = list[float](), list[float]()
     with pages(4) as fresh:
         for page in fresh:
             page.goto(address)

@@ -55,7 +55,7 @@ export function chatPanel(page) {
       reading && !replaces.length && h("small", null, "Read as ", h("code", null, reading)),
       replaces.length
         ? replaces.map((one) => [
-          h("p", null, one.is_sure ? "This would correct the record." : "Does this replace the old one?"),
+          h("p", null, one.is_sure ? "This reads as a correction." : "Does this replace the old one?"),
           oldAndNew([one.old], [one.new], ["Old", "New"]),
         ])
         : rows.map((row) => h(/^\s/.test(row) ? "p.prose.inset" : "p.prose", null, row.replace(/^ {1,2}/, ""))),
