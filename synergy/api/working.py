@@ -60,8 +60,8 @@ def _check_not_spent(limits: Limits, history: History) -> None:
     for name, most in limits.model_dump(exclude_none=True).items():
         if most < used[name]:
             raise InputError(
-                f"A limit of {most:,g} on {name} is below the {used[name]:,.6g} already used. "
-                "Limits count from the run's start."
+                f"A limit of {most:,.12g} on {name} is below the {round(used[name], 4):,.12g} "
+                "already used. Limits count from the run's start."
             )
 
 

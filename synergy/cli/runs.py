@@ -148,6 +148,7 @@ def show(id: str, as_json: bool) -> None:
 @guarded
 def runs(batch: str | None, as_json: bool) -> None:
     """List the runs in the workspace. A batch takes one line."""
+    from synergy.api.naming import name_of
     from synergy.api.ownership import batch_of
 
     results, unreadable, everything = [], [], synergy.list_runs()
@@ -166,8 +167,12 @@ def runs(batch: str | None, as_json: bool) -> None:
         rows = [result.model_dump(mode="json", include=keys) for result in results]
         folded = [{"id": id, "runs": count} for id, count in batches.items()]
         return print_json({"runs": rows, "batches": folded, "unreadable": unreadable})
+    names = {run.id: name_of(run.id, run.settings) for run in everything}
     width = max(map(len, [*batches, *(result.id for result in results)]), default=0)
-    lines = [f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {r.title}" for r in results]
+    lines = [
+        f"{r.id:{width}}  {r.status:8}  {len(r.turns):3} turns  {names[r.id] or r.title}"
+        for r in results
+    ]
     lines += [
         f"{id:{width}}  batch     {count:3} runs   `synergy runs --batch {id}` lists them"
         for id, count in batches.items()

@@ -455,6 +455,10 @@ def test_with_the_model_down_nothing_reads_as_done_and_no_words_are_lost(page, s
     say(page, "The quay is long.")
     expect(page.locator("[data-kind=error]")).to_be_visible()
     expect(page.get_by_role("textbox", name="Message")).to_have_value("The quay is long.")
+    page.route("**/chat", lambda route: None)  # No reply comes.
+    say(page, "The pier is short.")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("The pier is short.")
 
 
 def test_a_choice_against_the_rules_says_so_and_the_boss_has_beliefs(page, serve):

@@ -73,7 +73,7 @@ def test_a_figure_gives_its_rows_until_its_file_is_another(api):
     assert api.send("GET", "/api/runs/r/sources/none/rows").status_code == 404
 
 
-def test_a_run_has_a_name_in_any_words_and_goes_only_once_it_is_at_rest(serve, hang, release):
+def test_a_run_has_a_name_in_any_words_and_goes_only_once_it_is_at_rest(serve, hang, release, cli):
     api, reached = serve(), hang(1)
     assert api.refusal("runs", scenario="team", name="x" * 201)[0] == 400
     id = api.start(id=None, name=" Zoë's  ../plan ")["id"]
@@ -84,6 +84,7 @@ def test_a_run_has_a_name_in_any_words_and_goes_only_once_it_is_at_rest(serve, h
     assert api.send("DELETE", f"/api/runs/{id}").status_code == 409
     release.set()
     api.wait(id)
+    assert "turns  Other" in cli("runs").stdout
     assert [api.send("DELETE", f"/api/runs/{id}").status_code for _ in range(2)] == [204, 404]
     assert api.refusal(f"runs/{id}/rename", name="Gone")[0] == 404
     assert not synergy.list_runs() and not [*Path().glob(".synergy/runs/*")]

@@ -94,6 +94,15 @@ export function remembered(kind, key, value) {
   }
 }
 
+/** Drops what this tab remembers under each key that has this part. */
+export function forget(part) {
+  try {
+    for (const key of Object.keys(sessionStorage)) if (key.includes(part)) sessionStorage.removeItem(key);
+  } catch {
+    // There is no storage, and so nothing to drop.
+  }
+}
+
 /** What this entry of the browser's history keeps, for Back and for a reload. */
 export const markVisit = (state) => history.replaceState({ ...history.state, ...state }, "");
 
@@ -131,6 +140,10 @@ export function menu(label, ...items) {
   }
   return element;
 }
+
+addEventListener("click", ({ target }) => {
+  for (const open of document.querySelectorAll(".menu[open]")) open.open = open.contains(target);
+});
 
 /** Asks before `send` is called. The focus starts on a field or on Cancel, and never on the action. */
 export function dialog(title, action, send, ...children) {

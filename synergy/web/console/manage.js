@@ -1,6 +1,6 @@
 // Downloading, renaming and removing a run.
 import { call } from "./api.js";
-import { dialog, field, h, menu } from "./dom.js";
+import { dialog, field, forget, h, menu } from "./dom.js";
 
 const DOWNLOADS = {
   "memo.html": "Memo as a web page",
@@ -20,7 +20,7 @@ export function runActions(page) {
   function remove() {
     async function send() {
       await call(page.path, {}, {}, "DELETE");
-      for (const key of Object.keys(sessionStorage)) if (key.includes(`:${page.id}:`)) sessionStorage.removeItem(key);
+      forget(`:${page.id}:`);
       location.replace("#/");
     }
     dialog("Remove this run?", h("button.danger", null, "Remove for good"), send,

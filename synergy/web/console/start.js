@@ -1,6 +1,6 @@
 // The form that starts a run: a question and files, with the rest folded away.
 import { call } from "./api.js";
-import { draft, field, fill, form, h, markVisit, remembered, spaced } from "./dom.js";
+import { draft, field, fill, forget, form, h, markVisit, remembered, spaced } from "./dom.js";
 import { filePicker, limit, uploads } from "./files.js";
 import { readingPanel } from "./reading.js";
 
@@ -12,7 +12,7 @@ export async function startPage() {
   if (started && history.state?.started !== started) {
     kept = null;
     remembered("session", "started", null);
-    for (const key of Object.keys(sessionStorage)) if (key.startsWith("synergy:draft:new:")) sessionStorage.removeItem(key);
+    forget("draft:new:");
   }
   return (kept ??= startForm(...(await Promise.all([call("scenarios"), call("limits")]))));
 }
@@ -98,6 +98,7 @@ function startForm({ scenarios, usual, model }, limits) {
     reading.element,
     more,
     h("div.actions", null, go, cast));
+  element.addEventListener("input", () => remembered("session", "started", null)); // It is a draft again.
   element.addEventListener("drop", docs.ondrop);
   element.addEventListener("invalid", () => (more.open = true), true);
   return element;
