@@ -58,6 +58,8 @@ class Standing(Record):
     """The option that waits for approval."""
     ruling: str | None
     """The verdict, or what the rules recommend."""
+    ruled: str | None
+    """The option that this stands for."""
     rules_disagree: bool
     """With the proposed option or, if none waits, with the choice."""
     conflicts: int
@@ -101,6 +103,7 @@ def standing(history: History, live: bool) -> Standing:
         verdict=history.verdict.name if history.verdict else None,
         proposed=proposed,
         ruling=history.ruling,
+        ruled=_ruled(history),
         rules_disagree=goes_against_the_rules(taken, history),
         conflicts=len(history.conflicts),
         changes=tuple(changes.reported(history, 5)),
@@ -108,9 +111,13 @@ def standing(history: History, live: bool) -> Standing:
 
 
 def goes_against_the_rules(choice: str, history: History) -> bool:
-    if not (choice and (ruling := history.ruling)):
-        return False
-    return choice.casefold() != history.scenario.decision.verdicts.get(ruling, ruling).casefold()
+    ruled = _ruled(history) if choice else None
+    return ruled is not None and choice.casefold() != ruled.casefold()
+
+
+def _ruled(history: History) -> str | None:
+    ruling = history.ruling
+    return history.scenario.decision.verdicts.get(ruling, ruling) if ruling else None
 
 
 def _proposed(history: History) -> str | None:

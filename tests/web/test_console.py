@@ -464,7 +464,10 @@ def test_with_the_model_down_nothing_reads_as_done_and_no_words_are_lost(page, s
 def test_a_choice_against_the_rules_says_so_and_the_boss_has_beliefs(page, serve):
     api = serve(**RULED | {"decision": RULED["decision"] | {"approval": True}})
     finished(page, api)
+    has_status(page, "waiting")
+    expect(page.locator(".request .notice")).to_be_hidden()
     page.get_by_role("radio", name="persevere").press("Space")
+    expect(page.locator(".request .notice")).to_contain_text("The rules disagree with persevere")
     page.keyboard.press("Enter")
     has_status(page, "waiting")
     press(page, "Choose persevere")
@@ -495,7 +498,7 @@ def test_words_outlast_another_tabs_answer_and_a_new_figure_can_stand_beside(pag
 
 
 def test_a_team_with_no_decision_opens_on_its_output_and_prints_only_that(page, serve, server):
-    made = f"## Offer\n\n**31%** of drivers book online.\n\n3. **Sail** <b class=made>daily</b>"
+    made = "## Offer\n\n**31%** of drivers book online.\n\n3. **Sail** <b class=made>daily</b>"
     server.script = lambda call: made if call.shape == "prose" else None
     api = serve({"members": "ann", "expects": "An offer."}, problem=FACT, decision=None)
     api.start()

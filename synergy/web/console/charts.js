@@ -45,7 +45,7 @@ function line({ title, rows, ticks, curves, marked }, share, open) {
     ...rows.flatMap(({ name }, n) => (marked.includes(name) ? path("mark", [[x(n), 0], [x(n), 100]]) : [])),
     ...curves.map(({ values }) => through("curve", values)),
     through("main", rows.map(({ value }) => value)));
-  const step = Math.ceil(rows.length / (innerWidth < 600 ? 3 : MOST_LABELS));
+  const step = Math.ceil(rows.length / MOST_LABELS);
   const said = rows.map(({ name, figure }) => `${name}: ${figure}`).join(", ");
   return h("div.course", { role: "img", "aria-label": said, onclick: () => open(title) },
     h("div.scale", null, ticks.map(([at, text]) => placed("small", { bottom: share(at) }, text))),

@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { capital, draft, field, fill, form, h, write } from "./dom.js";
 import { filePicker, limit, uploads } from "./files.js";
-import { disagreement, oldAndNew } from "./result.js";
+import { oldAndNew } from "./result.js";
 
 export function controls(page) {
   const stop = form("stop", () => call(`${page.path}/stop`, {}), h("button", null, "Stop"));
@@ -49,7 +49,7 @@ export function controls(page) {
 }
 
 function pause(page, typed, resume) {
-  const { waiting, asked_by, proposed } = page.run;
+  const { waiting, asked_by, proposed, ruling, ruled } = page.run;
   const [isTurn, isDecision] = [waiting.kind === "turn", waiting.kind === "decision"];
   const options = waiting.options.map((option) => h("label.option", null,
     h("input", { type: "radio", name: "option", value: option, checked: option === proposed }),
@@ -57,9 +57,13 @@ function pause(page, typed, resume) {
   const choice = options.length && h("fieldset.chips", { onchange: relabel }, h("legend", null, "Your choice"), options);
   const chosen = () => (choice && choice.querySelector(":checked")?.value) || null;
   const yes = h("button.primary", { value: "yes" }, isTurn ? "Send answer" : "Approve");
+  const warning = h("p.notice", { "data-status": "disputed", hidden: true });
 
   function relabel() {
-    if (isDecision) yes.textContent = chosen() === proposed ? "Approve" : `Choose ${chosen()}`;
+    if (!isDecision) return;
+    yes.textContent = chosen() === proposed ? "Approve" : `Choose ${chosen()}`;
+    warning.hidden = !ruled || chosen()?.toLowerCase() === ruled.toLowerCase();
+    fill(warning, h("strong", null, `The rules disagree with ${chosen()}. `), `They recommend ${ruling}.`);
   }
 
   function send(button) {
@@ -77,10 +81,10 @@ function pause(page, typed, resume) {
   const hasMore = (!isTurn && typed.answer.value) || typed.docs.files().length;
   const card = form("pause", send,
     h("h2", null, waiting.text),
-    disagreement(page),
     details && isFolded ? h("details", null, h("summary", null, isTurn ? "Your briefing" : "The reason"), details) : details,
     isTurn && !asked_by && words,
     !asked_by && choice,
+    warning,
     !asked_by && h("details", { open: !!hasMore },
       h("summary", null, isTurn ? "Add documents" : "Add a comment, measurements or documents"),
       !isTurn && words,
@@ -90,6 +94,7 @@ function pause(page, typed, resume) {
       h("button", { value: "no" }, isTurn ? "Pass" : "Refuse")));
   // Enter on an option would press the first button, and so decide.
   card.addEventListener("keydown", (event) => event.key === "Enter" && event.target.type === "radio" && event.preventDefault());
+  relabel();
   return card;
 }
 

@@ -39,7 +39,7 @@ export function resultView(page) {
       h("p.printed", null, run.name || run.title, " · ", when(run.started_at)),
       !isBare && headline,
       !isBare && headline && h("p.tip", null, "Select any sentence or figure to see what it rests on."),
-      !run.proposed && disagreement(page, memo.proof),
+      disagreement(page, memo.proof),
       changes(run, page),
       body,
       files.length && h("section.given", null, h("h2", null, "Files"), h("ul.files", null, files.map(file))));
@@ -57,13 +57,12 @@ export function resultView(page) {
   return { element, update };
 }
 
-/** Of the option that waits for approval, or else of the one that was taken. */
-export function disagreement({ run, evidence }, proof = []) {
-  if (!run.rules_disagree) return null;
+function disagreement({ run, evidence }, proof) {
+  if (!run.rules_disagree || run.proposed) return null;
   const said = `They recommend ${run.ruling}`;
   return h("p.notice", { "data-status": "disputed" },
     h("strong", null, "The rules disagree. "),
-    `${said}, and the ${run.proposed ? "proposal" : "decision"} is ${run.proposed ?? run.choice}. `,
+    `${said}, and the decision is ${run.choice}. `,
     proof.length && h("button.link", { onclick: () => evidence.showProof(`${said}.`, proof) }, "See why"));
 }
 
