@@ -5,6 +5,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, TypeAdapter
 
 from synergy.journal import deals, relations, studies
+from synergy.journal.people import Answered as Answered
+from synergy.journal.people import Carried as Carried
+from synergy.journal.people import Lapsed as Lapsed
+from synergy.journal.people import Paused as Paused
+from synergy.journal.people import Rechecked as Rechecked
+from synergy.journal.people import Rival as Rival
+from synergy.journal.people import Spoke as Spoke
+from synergy.journal.people import Undone as Undone
+from synergy.journal.people import Words as Words
 from synergy.journal.policies import Compiled, Policy
 from synergy.records import (
     Answer,
@@ -20,7 +29,7 @@ from synergy.records import (
 )
 from synergy.records import Stage as Stage
 from synergy.records.findings import Design
-from synergy.records.turns import Contribution, Gap, Message, Pause, ToolCall, TurnKind, View, Work
+from synergy.records.turns import Contribution, Gap, ToolCall, TurnKind, View, Work
 
 
 class Program(Record):
@@ -249,92 +258,6 @@ class Drafted(Record):
     turn: int
     by: str
     value: JsonValue
-
-
-class Paused(Record):
-    type: Literal["paused"] = "paused"
-    pause: Pause
-
-
-class Rival(Record):
-    """Claims that a person's sentence may replace."""
-
-    sentence: str
-    claims: tuple[str, ...]
-    """The one that it is about, and then those that repeat it."""
-    restated: str
-    """What would stand in their place."""
-    is_sure: bool = False
-
-
-class Words(Record):
-    """What a person says, in one event, so that a kill cannot leave half of it."""
-
-    by: str
-    text: str = ""
-    sources: tuple[Source, ...] = ()
-    """Its statements, which are given facts from now on."""
-    corrects: dict[str, str] = Field(default_factory=dict)
-    """For the id of each claim that it withdraws, the sentence that does."""
-    messages: tuple[Message, ...] = ()
-    unsure: tuple[Rival, ...] = Field(default=(), exclude_if=lambda unsure: not unsure)
-    """The run asks about each before it goes on."""
-
-
-class Answered(Words):
-    type: Literal["answered"] = "answered"
-    pause: Pause
-    approved: bool
-    choice: str = Field(default="", exclude_if=lambda choice: not choice)
-    """The option that the person takes, at a decision."""
-    docs: tuple[str, ...] = Field(default=(), exclude_if=lambda docs: not docs)
-    """The run's from now on, if a newer file replaces one."""
-
-    @property
-    def key(self) -> str:
-        return f"answered/{self.pause.id}"
-
-
-class Spoke(Words):
-    """Unasked, in a chat."""
-
-    type: Literal["spoke"] = "spoke"
-    id: str
-
-    @property
-    def key(self) -> str:
-        return f"spoke/{self.id}"
-
-
-class Undone(Record):
-    """A person takes back the change that the event of this key made."""
-
-    type: Literal["undone"] = "undone"
-    change: str
-    restores: tuple[str, ...]
-    withdraws: tuple[str, ...]
-    docs: tuple[str, ...] = ()
-
-
-class Rechecked(Record):
-    """All that rests on the changes so far has been tested again."""
-
-    type: Literal["rechecked"] = "rechecked"
-
-
-class Lapsed(Record):
-    """The draft of this id was made without evidence that has come since. Nobody can approve it."""
-
-    type: Literal["lapsed"] = "lapsed"
-    draft: str
-
-
-class Carried(Record):
-    """The answer of this key holds for a later draft too, which says the same."""
-
-    type: Literal["carried"] = "carried"
-    draft: str
-    answer: str
 
 
 class ToolStarted(Record):
