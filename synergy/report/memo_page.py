@@ -69,6 +69,8 @@ class MemoPage(Record):
     output: tuple[Element | Sentence, ...] = ()
     checked: Paragraph = ()
     """All that the output states."""
+    judgements: tuple[str, ...] = ()
+    """The ids of the claims that need no source, such as plans. They are not marked."""
     sections: tuple[Section, ...]
     method: str
     sources: dict[str, Source]
@@ -100,6 +102,7 @@ def of_run(history: History) -> MemoPage:
     more = {
         "proof": _proof(history),
         "grounds": said if is_written else (),
+        "judgements": tuple(id for id, claim in history.claims.items() if _is_judgement(claim)),
         "hypotheses": hypotheses,
         "output": _output(draft.output, made.claims) if made else (),
         "checked": _tied(made.claims, history.claims) if made else (),
@@ -139,6 +142,10 @@ def of_draft(draft: Draft, sources: Mapping[str, Source], claims: Mapping[str, C
         method=draft.method,
         sources={id: sources[id] for id in cited},
     )
+
+
+def _is_judgement(claim: Claim) -> bool:
+    return claim.status == "assumed" and not (claim.fails or claim.is_unbacked_fact)
 
 
 def _tied(point: Sequence[Claim], claims: Mapping[str, Claim]) -> Paragraph:

@@ -6,8 +6,14 @@ import { badge, count, h, table } from "./dom.js";
 /** `open` has `claim(sentence)`, which gives an element, `sources(text, sources)` and `proof(text, steps)`. */
 export function memoParts(memo, open) {
   const showSources = (text, ids) => open.sources(text, ids.map((id) => memo.sources[id]));
+  const judgements = new Set(memo.judgements);
+  const claimed = (said) => {
+    const element = open.claim(said);
+    if (judgements.has(said.claim)) element.classList.add("judgement");
+    return element;
+  };
   const tied = (said) => {
-    if (said.claim) return open.claim(said);
+    if (said.claim) return claimed(said);
     return said.sources.length ? opener(said.text, () => showSources(said.text, said.sources)) : said.text;
   };
   // Code writes the rest from the verdict.
@@ -18,7 +24,7 @@ export function memoParts(memo, open) {
 
   function element({ tag, start, claim, children, text }) {
     if (!tag) return text;
-    if (claim) return open.claim({ claim, text: children.map(element) });
+    if (claim) return claimed({ claim, text: children.map(element) });
     return h(tag === "h1" ? "h2" : tag, { start }, children.map(element));
   }
 
