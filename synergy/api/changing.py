@@ -20,6 +20,7 @@ from synergy.journal.views import ClaimLog
 from synergy.knowledge.questions import Knowledge
 from synergy.records import USER, Source
 from synergy.settings import Settings
+from synergy.team import replacing
 
 
 def withdraw(claims: Iterable[str], reason: str, history: History, settings: Settings) -> None:
@@ -96,6 +97,9 @@ def _test_again(
     ):
         history.record(ev.Lapsed(draft=pause.id), f"lapsed/{pause.id}")
         history.record(ev.Ended(status="stopped", reason="the decision must be made again"))
+    if pause and replacing.is_moot(pause, history):
+        history.record(ev.Lapsed(draft=pause.id), f"lapsed/{pause.id}")
+        history.record(ev.Ended(status="stopped", reason="its question no longer arises"))
     if history.last(Settled):
         network.check_installed()
         from synergy.api.ratings import appraise_again

@@ -22,6 +22,7 @@ from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.opening import open_journal
 from synergy.models.gateway import Gateway
+from synergy.models.profiles import chosen
 from synergy.records import Answer, Limits
 from synergy.records.turns import Pause
 from synergy.settings import Settings
@@ -55,7 +56,9 @@ class Chat:
         if not history.members:
             raise InputError(f"Run {run.id} was imported, and has no team. Use `synergy ask`.")
         history.limits = Limits()
-        model = open_gateway(run.settings.model or history.model, run.settings, history)
+        name = run.settings.model or history.model
+        history.profiles.setdefault(name, chosen(name, run.settings))
+        model = open_gateway(name, run.settings, history)
 
         async def answer(question: str, suppose: Sequence[str]) -> Answer:
             asked = partial(ask, question, run=run.id, suppose=suppose, settings=run.settings)

@@ -43,7 +43,8 @@ def resumption(
     if limits.cost is not None and history.usage.cost is None:
         raise InputError("A call of this run has no known price, so its cost cannot be limited.")
     return ev.Resumed(
-        docs=tuple(dict.fromkeys(history.docs + check_paths(docs))),
+        docs=tuple(dict.fromkeys(history.docs + (given := check_paths(docs)))),
+        rewritten=replacing.rewritten(given, history),
         model=model,
         profile=None if model in history.profiles else profiles.chosen(model, settings),
         limits=limits,

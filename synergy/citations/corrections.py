@@ -18,6 +18,8 @@ _REPEATS = 0.7
 _MOST_READ = 3
 _MAY_SAY = -3.2
 """Log odds. Below this either way, two sentences measure different things."""
+_SAYS_LESS = -5.0
+"""Below this, the sentence leaves out part of the claim, as "Only 30% used the app." does."""
 
 
 class _Swap(NamedTuple):
@@ -25,6 +27,20 @@ class _Swap(NamedTuple):
     old: Figure
     restated: str
     closeness: float
+
+
+def rivals(sentence: str, claims: Sequence[Claim]) -> list[Rival]:
+    """A sentence may correct several claims. It is not sure if a figure of it would be lost."""
+    found: list[Rival] = []
+    left = figures(sentence)
+    while own := rival(sentence, claims):
+        found.append(own)
+        texts = [own.restated, *(claim.text for claim in claims if claim.id == own.claims[0])]
+        left = [f for f in left if not any(f.equals(o) for text in texts for o in figures(text))]
+        rest = (claim for claim in claims if claim.id not in own.claims)
+        claims = [c for c in rest if any(f.equals(o) for f in left for o in figures(c.text))]
+    is_sure = not left and all(own.is_sure for own in found)
+    return [own.model_copy(update={"is_sure": is_sure}) for own in found]
 
 
 def rival(sentence: str, claims: Sequence[Claim]) -> Rival | None:
@@ -83,14 +99,20 @@ def _by_figure(sentence: str, swap: _Swap, claims: Sequence[Claim]) -> Rival | N
         return None
     names_old, is_whole = any(map(swap.old.equals, said)), says >= meaning.SAYS
     own, theirs = terms(sentence), terms(swap.restated)
-    is_against = names_old or (theirs <= own and contradicts(sentence, text))
+    is_against = names_old or (
+        theirs <= own and is_said >= _MAY_SAY and contradicts(sentence, text)
+    )
     # Two "not" or two "at least" may both hold, and another noun may be another group.
     is_alike = (own <= theirs or theirs <= own) and meaning.denial(swap.restated, text) > 0
+    # "Our rival's NPS" and "if 30% use it" say something that the old wording would drop.
+    may_say_more = is_said < meaning.SAYS and says >= _SAYS_LESS
+    says_more = may_say_more and meaning.is_narrower(sentence, swap.restated)
+    is_sure = (is_said >= meaning.SAYS and (names_old or is_alike)) or (is_whole and is_against)
     return Rival(
         sentence=sentence,
         claims=_ids([swap.claim, *_repeats(swap, claims)]),
-        restated=sentence if is_whole and not names_old else swap.restated,
-        is_sure=(is_said >= meaning.SAYS and (names_old or is_alike)) or (is_whole and is_against),
+        restated=sentence if (is_whole or says_more) and not names_old else swap.restated,
+        is_sure=is_sure and not says_more,
     )
 
 

@@ -1,5 +1,6 @@
 """What people have changed in a run: which events those are, and what is still owed to them."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from synergy.journal import events as ev
@@ -63,8 +64,12 @@ def tested_at(place: int, history: History) -> int | None:
 def are_pending(history: History) -> bool:
     """Whether something that a person said, or took back, has still to be tested."""
     events = (entry.event for entry in reversed(history.entries))
-    last = next((event for event in events if _is_a_test(event) or _is_a_change(event)), None)
-    return last is not None and _is_a_change(last)
+    for event in takewhile(lambda event: not _is_a_test(event), events):
+        is_a_retraction = isinstance(event, ev.Retracted) and event.by == USER
+        # Format 1 stored no profile, and did not mark a retraction as tested.
+        if _is_a_change(event) or (is_a_retraction and history.started.profile):
+            return True
+    return False
 
 
 def evidence_since(key: str, history: History) -> int:
@@ -80,7 +85,7 @@ def evidence_since(key: str, history: History) -> int:
                 has_figure = any(figures(source.text) for source in event.sources)
                 count += bool(has_figure or event.corrects or _docs(event))
             case ev.Resumed():
-                count, docs = count + (event.docs != docs), event.docs
+                count, docs = count + (event.docs != docs or bool(event.rewritten)), event.docs
             case ev.Retracted():
                 count += event.by == USER
             case ev.Undone() | ev.Recommended():

@@ -82,6 +82,8 @@ class Resumed(Record):
     limits: Limits
     profile: Literal["small", "strong"] | None = None
     """Only for a model that is new to the run."""
+    rewritten: tuple[str, ...] = Field(default=(), exclude_if=lambda files: not files)
+    """Files that were given again, and had been saved since."""
 
 
 class PickedUp(Record):

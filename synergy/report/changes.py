@@ -6,7 +6,7 @@ from synergy.decisions.results import RESULTS
 from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.records import Record
+from synergy.records import Claim, Record
 
 _SHOWN = 3
 
@@ -32,11 +32,13 @@ def reported(history: History, most: int | None = None) -> list[Change]:
     made, undone = changes.made(history), {event.change for event in history.all(ev.Undone)}
     ends = [n for n, entry in enumerate(history.entries) if isinstance(entry.event, ev.Undone)]
     ends += (change.place for change in made)
-    found = []
+    found, is_pending = [], bool(made) and changes.are_pending(history)
     for change in made[-most:] if most else made:
         tested = changes.tested_at(change.place, history)
         end = min((n for n in ends if n > (tested or change.place)), default=len(history.entries))
-        is_tested = tested is not None or isinstance(change.event, ev.Retracted)
+        is_tested = tested is not None or not is_pending
+        if change.key in undone:
+            is_tested = not (is_pending and change.key == history.all(ev.Undone)[-1].change)
         found.append(_change(change, end, is_tested, change.key in undone, history))
     return found
 
@@ -53,12 +55,10 @@ def _change(
         what = f"Corrected: {_quoted(new)} It was: {_quoted(old)}"
     else:
         what = f"Withdrawn: {_quoted(old)}" if old else f"Added: {_quoted(new)}"
-    is_tested &= not changes.undermine_the_decision(now)
+    is_tested &= is_undone or not changes.undermine_the_decision(now)
     outcome = " ".join(effects) or "No result changed." * is_tested
     rest = "Not all has been tested again yet: resume the run." * (not is_tested)
-    text = (
-        f"This was undone. {what}" if is_undone else " ".join(filter(None, [what, outcome, rest]))
-    )
+    parts = ["This was undone.", what, rest] if is_undone else [what, outcome, rest]
     return Change(
         id=made.key,
         by=made.event.by,
@@ -67,7 +67,7 @@ def _change(
         effects=effects,
         is_tested=is_tested,
         is_undone=is_undone,
-        text=text,
+        text=" ".join(filter(None, parts)),
     )
 
 
@@ -75,7 +75,12 @@ def _old(made: changes.Made, history: History) -> tuple[str, ...]:
     """For each correction, the claim that it was about, and not those that repeat it."""
     corrects = made.event.corrects if isinstance(made.event, ev.Words) else {}
     firsts = {corrects.get(id): id for id in reversed(made.withdrawn)}
-    return tuple(history.claims[id].text for id in reversed(firsts.values()))
+    return tuple(for_all(history.claims[id]) for id in reversed(firsts.values()))
+
+
+def for_all(claim: Claim) -> str:
+    """Its text, unless that would put a member's private fact into the report."""
+    return "(a private fact)" if claim.audience else claim.text
 
 
 def _quoted(texts: tuple[str, ...]) -> str:

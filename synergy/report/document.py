@@ -12,6 +12,7 @@ from synergy.journal.history import History
 from synergy.journal.views import REVISED, ClaimLog
 from synergy.records import ASSUMED
 from synergy.report import charts, deals, deliverable, disputes, memo, run_memo
+from synergy.report.changes import for_all
 from synergy.report.markup import MARKDOWN, Citations, SafeMarkdown, escape, page
 from synergy.report.result import RunResult, open_findings
 
@@ -51,9 +52,9 @@ def _retracted(history: ClaimLog) -> dict[str, str]:
         if id == event.claim and event.reason == REVISED:
             continue  # Part of an agent's ordinary work.
         if id == event.claim:
-            found.setdefault(history.claims[id].text, event.reason or f"by {event.by}")
+            found.setdefault(for_all(history.claims[id]), event.reason or f"by {event.by}")
         elif not history.claims[id].internal:
-            found.setdefault(history.claims[id].text, "it rested on a retracted claim")
+            found.setdefault(for_all(history.claims[id]), "it rested on a retracted claim")
     return found
 
 

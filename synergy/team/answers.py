@@ -1,18 +1,23 @@
 """A person's answer to a pause, checked and made into an event."""
 
-from synergy.citations.corrections import rival
+from synergy.citations.corrections import rivals
 from synergy.errors import ConflictError, InputError
 from synergy.files import as_typed
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.views import ClaimLog
+from synergy.models.embedder import similarity
 from synergy.records import USER, Claim, Source
 from synergy.records.turns import Pause
 from synergy.scenario.fields import suggest
 from synergy.team import replacing
+from synergy.text.figures import figures
 from synergy.text.sentences import sentences
 
 _LONGEST = 50_000
+_COURTESIES = ("Thanks!", "Looks good.", "Approved.", "Okay.", "Go ahead.", "Well done.")
+_IS_A_COURTESY = 0.65
+"""Cosine similarity under MiniLM."""
 
 
 def answered(
@@ -37,8 +42,17 @@ def answered(
             raise InputError("That both approves the bid and hires nobody. Give one of the two.")
         facts = tuple(source for source in said.sources if not pause.chosen(source.text))
         said, approve = said.model_copy(update={"sources": facts}), False
+    if pause.kind != "turn" and not chosen:
+        facts = tuple(s for s in said.sources if said.corrects or not _is_a_courtesy(s.text))
+        said = said.model_copy(update={"sources": facts})
     approved = bool(chosen) or _approved(pause, approve, text)
     return ev.Answered(**dict(said), pause=pause, approved=approved, choice=chosen)
+
+
+def _is_a_courtesy(sentence: str) -> bool:
+    parts = filter(str.strip, sentence.split(","))
+    near = (max(similarity(part, own) for own in _COURTESIES) for part in parts)
+    return not figures(sentence) and all(score >= _IS_A_COURTESY for score in near)
 
 
 def checked_text(text: str) -> str:
@@ -51,10 +65,10 @@ def stated(text: str, by: str, label: str, history: ClaimLog) -> ev.Words:
     """Each statement as a source, with the claims that it may replace. It withdraws none yet."""
     locator = f"{'the user' if by == USER else by}'s {label}"
     standing = [claim for claim in history.claims.values() if _can_be_corrected(claim, history)]
-    said = {s: rival(s, standing) for s in sentences(text) if not s.endswith("?")}
-    rivals = tuple(_with_its_equals(found, history) for found in said.values() if found)
+    said = {s: rivals(s, standing) for s in sentences(text) if not s.endswith("?")}
+    unsure = tuple(_with_its_equals(own, history) for found in said.values() for own in found)
     sources = tuple(Source.of("fact", locator, fact, history.run) for fact in said)
-    return ev.Words(by=by, text=text, sources=sources, unsure=rivals)
+    return ev.Words(by=by, text=text, sources=sources, unsure=unsure)
 
 
 def _with_its_equals(found: ev.Rival, history: ClaimLog) -> ev.Rival:

@@ -32,11 +32,17 @@ async def plan(run: RunContext) -> None:
     known = [history.docs, [source.id for source in history.told]]
     known += [[undone.change for undone in history.all(ev.Undone)]] * bool(history.last(ev.Undone))
     known += [[f.key for f in history.study.findings]] * bool(history.findings)
+    known += [list(own.rewritten) for own in history.all(ev.Resumed) if own.rewritten]
     for hypothesis in () if "logic" in scenario.without else agreed.hypotheses:
         if not history.find(ev.Tested, key := f"tested/{hypothesis.name}/{content_id(*known)}"):
             history.record(await _tested(hypothesis, run), key)
+    is_owed = changes.are_pending(history)
+    for earlier in history.tests() if is_owed else ():
+        tested = await hypotheses.retest(earlier.hypothesis, history, run.knowledge)
+        if tested.answer.verdict != earlier.answer.verdict:
+            history.record(tested)
     await recommend(run)
-    if changes.are_pending(history):
+    if is_owed:
         if not agenda.current_stage(history):
             hypotheses.follow_the_rules(history)
         history.record(ev.Rechecked())

@@ -1,6 +1,7 @@
 """A button is never overridden, a correction corrects, and a change can be taken back."""
 
 import json
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -189,3 +190,79 @@ def test_a_tables_equal_figure_does_not_keep_a_correction_in_dispute(begin, writ
     own = {"problem": "78% of users renewed.", "vital": ["At least 70% of users renewed."]}
     reply, result = tell(begin(documents="users.csv", **own), "30% of users renewed, not 78%.")
     assert "Old, from a table" in reply.text and result.hypotheses[0].result == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The NPS is 32.", "Our rival's NPS is 55, not 32 like ours."),
+        ("We have 12 engineers.", "We have 3 engineers in Leeds."),
+        (WEEKLY, "In Germany, 30% of users use the app every week, not 78%."),
+        (WEEKLY, "Weekly usage is 30%, not 78%, and we lost $4,000."),
+    ],
+)
+def test_words_that_say_more_than_a_correction_withdraw_nothing_unasked(begin, old, new):
+    result = begin(APPROVED, problem=f"We sell. {old}").resume(approve=True, answer=new).wait()
+    assert (result.changes[0].old, result.changes[0].new) == ((), (new,))
+
+
+def test_a_denial_is_not_reworded_and_one_sentence_corrects_two_claims(begin):
+    run, denial = begin(), "22% of users do not use the app every week."
+    assert {own.new for own in synergy.open_chat(run).say(denial).replaces} <= {denial}
+    _, result = tell(run, "Weekly usage is 30%, not 78%, and the NPS is 10, not 32.")
+    assert len(result.changes[0].old) == 2 and state(result) == ("refuted", "pivot", "pivot")
+
+
+def test_a_courtesy_at_an_approval_is_no_fact(begin):
+    result = begin(APPROVED).resume(approve=True, answer="Looks good, thanks! Support is good.")
+    assert [change.new for change in result.wait().changes] == [("Support is good.",)]
+
+
+def test_a_run_does_not_go_on_asking_about_words_that_were_undone(begin):
+    run, new = begin(APPROVED), "In the experiment, 68% of users use the app every week."
+    assert run.resume(approve=True, answer=new).wait().waiting.kind == "replace"
+    assert state(run.undo().wait()) == ("validated", "persevere", "persevere")
+
+
+def test_a_retraction_or_undo_that_was_cut_short_says_so_and_is_resumed(begin, monkeypatch):
+    run = begin()
+    retract = partial(synergy.open_kb(run.id).retract, WEEKLY)
+    for change, expected in ((retract, "untested"), (run.undo, "validated")):
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr("synergy.api.changing._test_again", lambda *args, **how: 1 / 0)
+            change()
+        assert "resume the run" in run.result().changes[0].text
+        result = run.resume().wait()
+        assert result.hypotheses[0].result == expected and result.changes[0].is_tested
+
+
+def test_a_private_fact_that_is_retracted_stays_out_of_the_report(begin):
+    run = begin(
+        {"options": ["Oban", "Leith"]}, roles={"Bo": {"facts": [secret := "My vet charged $131."]}}
+    )
+    synergy.open_kb(run.id).retract(secret)
+    result = run.result()
+    assert "a private fact" in result.memo.text
+    assert "$131" not in result.report.read_text("utf-8") + result.report_html.read_text("utf-8")
+
+
+@pytest.mark.parametrize("given", ["old", "old/usage.md"])
+def test_a_file_that_is_saved_anew_replaces_itself_and_no_namesake(team, write, given):
+    write("old/usage.md", WEEKLY), write("old/nps_usage.md", "The NPS is 32.")
+    fields = FIELDS | {"problem": "We sell.", "hypotheses": ["The NPS is at least 30."]}
+    run = team({"members": "ann", "approval": True}, documents="old", **fields)
+    run.wait()
+    write("old/usage.md", WEEKLY.replace("78", "30"))
+    assert "usage.md" in run.resume(approve=True, docs=[given]).wait().waiting.text
+    result = run.resume(approve=True).wait()
+    assert sorted(own.result for own in result.hypotheses) == ["refuted", "validated"]
+    assert not [c for c in result.claims if c.status == "retracted" and "NPS" in c.text]
+
+
+def test_a_chat_on_another_model_has_the_profile_that_was_asked_for(begin, server):
+    run, settings = begin(), synergy.Settings.load(model="openai:other", profile="small")
+    calls, reply = len(server.calls), synergy.open_chat(run.id, settings).say("What was decided?")
+    assert reply.text and len(server.calls) == calls
+    chat = synergy.open_chat(run.id, settings)
+    assert "now refuted" in chat.say("What if only 30% used the app?").text
+    assert chat.say("Give me the top 3 risks").text == chat.say("What are the risks?").text

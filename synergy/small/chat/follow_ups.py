@@ -99,6 +99,7 @@ _SUPPOSING = (
 )
 # Cosine similarity under MiniLM.
 _IS_USUAL = 0.5
+_IS_USUAL_WITH_A_FIGURE = 0.65
 _IS_SMALL_TALK = 0.5
 _OPENS_SO = 0.85
 _ASKS = "Someone asks for something."
@@ -114,14 +115,14 @@ def usual(sentence: str, situation: Situation) -> Meaning | None:
         near = (similarity(opening, own) for own in _SUPPOSING if len(own.split()) == size)
         if rest and max(near) >= _OPENS_SO:
             return Meaning("what_if", text=f"{rest[0].upper()}{rest[1:]}")
-    if figures(sentence):
-        return None
     option = next((own for own in situation.options if has_phrase(sentence, own)), "")
     plain = sentence.lower().replace(option.lower(), _OPTION) if option else sentence
     near_to = {topic: max(similarity(plain, own) for own in _USUAL[topic]) for topic in _USUAL}
     topic = max(near_to, key=near_to.__getitem__)
     parts = filter(str.strip, sentence.split(","))
     chatter = min((max(similarity(p, own) for own in _SMALL_TALK) for p in parts), default=1)
+    if figures(sentence) and near_to[topic] < _IS_USUAL_WITH_A_FIGURE:
+        return None
     if chatter >= max(_IS_SMALL_TALK, near_to[topic]):
         return Meaning("unclear")
     if near_to[topic] < _IS_USUAL or (speech_act(sentence) == "tell" and is_a_statement(sentence)):

@@ -96,7 +96,7 @@ def settle_decision(id: str, draft: ev.Decided, run: RunContext) -> bool:
     """Records the boss's choice, or the person's own. False if it was refused."""
     history, approver = run.history, run.scenario.decision.approval
     text = f"{history.boss} asks you to approve the decision: {draft.choice}."
-    if history.last(ev.Lapsed):
+    if any(history.find(ev.Drafted, f"draft/{own.draft}") for own in history.all(ev.Lapsed)):
         text = f"The evidence has changed, so the decision was made again. {text}"
     if draft.preferred or (history.ruling and draft.choice != _ruled(history)):
         text += (
