@@ -99,7 +99,7 @@ _SUPPOSING = (
 )
 # Cosine similarity under MiniLM.
 _IS_USUAL = 0.5
-_IS_USUAL_WITH_A_FIGURE = 0.65
+_IS_USUAL_WITH_A_FIGURE = 0.6
 _IS_SMALL_TALK = 0.5
 _OPENS_SO = 0.85
 _ASKS = "Someone asks for something."
