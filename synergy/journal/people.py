@@ -80,7 +80,7 @@ class Rechecked(Record):
 
 
 class Lapsed(Record):
-    """The draft of this id was made without evidence that has come since. Nobody can approve it."""
+    """The draft or question of this id is older than the evidence. Nobody can answer it."""
 
     type: Literal["lapsed"] = "lapsed"
     draft: str

@@ -442,6 +442,15 @@ def test_a_correction_is_confirmed_on_purpose_shown_once_and_undone(page, serve)
     expect(page.locator(".line .outcome span")).to_have_text("This was undone.")
 
 
+def test_a_tables_figure_is_shown_before_it_is_set_aside(page, serve, write, monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+    write("users.csv", "\n".join(["user,renewed", *(f"u{n},{n < 312}" for n in range(400))]))
+    own = {"problem": "78% of users renewed.", "vital": ["At least 70% of users renewed."]}
+    finished(page, serve(documents="users.csv", **RULED | own))
+    say(page, "30% of users renewed, not 78%.")
+    expect(page.locator(".line .old")).to_contain_text(["78% of users renewed.", "From a table"])
+
+
 def test_with_the_model_down_nothing_reads_as_done_and_no_words_are_lost(page, serve, server):
     api = serve(**RULED, facts=["The ferry is old."])  # Only a model can test against such facts.
     corrected(page, api)

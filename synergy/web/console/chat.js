@@ -1,7 +1,7 @@
 // The chat beside a run. A line says that a change is made only if the run's standing does.
 import { call } from "./api.js";
 import { draft, fill, h, named, remembered, write } from "./dom.js";
-import { oldAndNew } from "./result.js";
+import { replacements } from "./result.js";
 
 const OPENERS = ["Why?", "What would change your mind?", "Who is here?"];
 const KEPT = 100;
@@ -54,9 +54,9 @@ export function chatPanel(page) {
       to && h("strong", null, named(to)),
       reading && !replaces.length && h("small", null, "Read as ", h("code", null, reading)),
       replaces.length
-        ? replaces.map((one) => [
-          h("p", null, one.is_sure ? "This reads as a correction." : "Does this replace the old one?"),
-          oldAndNew([one.old], [one.new], ["Old", "New"]),
+        ? replacements(text).map((shown, n) => [
+          h("p", null, replaces[n]?.is_sure ? "This reads as a correction." : "Does this replace the old one?"),
+          shown,
         ])
         : rows.map((row) => h(/^\s/.test(row) ? "p.prose.inset" : "p.prose", null, row.replace(/^ {1,2}/, ""))),
       replaces.length && said.typed !== replaces[0].new && h("small", null, `You said: ${said.typed}`),

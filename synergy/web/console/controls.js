@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { capital, draft, field, fill, form, h, write } from "./dom.js";
 import { filePicker, limit, uploads } from "./files.js";
-import { oldAndNew } from "./result.js";
+import { replacements } from "./result.js";
 
 export function controls(page) {
   const stop = form("stop", () => call(`${page.path}/stop`, {}), h("button", null, "Stop"));
@@ -100,10 +100,9 @@ function pause(page, typed, resume) {
 
 function replacement(page, typed, resume) {
   const { id, text, details } = page.run.waiting;
-  const [, old, fresh] = details.match(/^Old: “(.*)”\nNew: “(.*)”$/s) ?? [];
   return form("pause", (button) => resume({ pause: id, approve: button === "yes" }, { withDocs: false }),
     h("h2", null, text),
-    old && oldAndNew([old], [fresh], ["Old", "New"]),
+    replacements(details),
     h("div.actions", null, h("button.primary", { value: "yes" }, "Replace"), h("button", { value: "no" }, "Keep both")));
 }
 

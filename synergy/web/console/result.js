@@ -70,6 +70,12 @@ export const oldAndNew = (old, fresh, [before, after] = ["Was", "Now"]) => h("di
   old.length && h("div", null, h("small", null, before), old.map((text) => h("p.old", null, text))),
   fresh.length && h("div", null, h("small", null, after), fresh.map((text) => h("p", null, text))));
 
+// The server words each replacement as its "Old" lines, a table's among them, and then a "New" line.
+export const replacements = (text) => [...text.matchAll(/^(Old: “[^]*?”)\nNew: “([^]*?)”$/gm)].map(([, olds, fresh]) =>
+  oldAndNew(
+    [...olds.matchAll(/^Old(, from a table)?: “([^]*?)”$/gm)].map(([, table, old]) => (table ? `From a table: ${old}` : old)),
+    [fresh], ["Old", "New"]));
+
 function changes(run, page) {
   const [last, ...earlier] = run.changes.filter((change) => !change.is_undone).reverse();
   const isUndone = run.changes.at(-1)?.is_undone;
