@@ -28,7 +28,7 @@ class RunFile(Record):
 
 def files_of(history: History, settings: Settings) -> list[RunFile]:
     """Its documents, and what else was uploaded. No path is given away."""
-    ever = [doc for e in (history.started, *history.all(ev.Resumed)) for doc in e.docs]
+    ever = [*history.started.docs, *(doc for e in history.all(ev.Resumed) for doc in e.docs)]
     folder, docs = uploads_folder(history.run, settings), {Path(d).resolve(): d for d in ever}
     sent = (file.resolve() for file in sorted(folder.glob("*/*")))
     rules = [file for file in sent if file not in docs and file.name != PROBLEM]
