@@ -36,7 +36,8 @@ def answered(
     chosen = _chosen(pause, approve, text, choice)
     label = f"answer {len(history.all(ev.Answered)) + 1}"
     said = stated(text, pause.person, label, history)
-    said = replacing.with_corrections(said, [rival for rival in said.unsure if rival.is_sure])
+    asked = {r.sentence for r in said.unsure if not r.is_sure or replacing.computed(r, history)}
+    said = replacing.with_corrections(said, [r for r in said.unsure if r.sentence not in asked])
     if pause.kind == "award" and pause.chosen(text):  # Its one option is to hire nobody.
         if approve:
             raise InputError("That both approves the bid and hires nobody. Give one of the two.")

@@ -29,10 +29,15 @@ def _restated(said: Source, rivals: Sequence[ev.Rival]) -> list[Source]:
     return [Source.of("fact", said.source, text, said.run) for text in texts]
 
 
+def computed(rival: ev.Rival, history: History) -> list[str]:
+    """The figures of tables that would be set aside with it, which a person must see first."""
+    others = (history.claims[id] for id in rival.claims[1:])
+    return [c.text for c in others if any(history.sources[id].query for id in c.sources)]
+
+
 def old_and_new(rival: ev.Rival, history: History) -> str:
-    first, *others = (history.claims[id] for id in rival.claims)
-    computed = (c.text for c in others if any(history.sources[id].query for id in c.sources))
-    lines = [f"Old: “{first.text}”", *(f"Old, from a table: “{text}”" for text in computed)]
+    lines = [f"Old: “{history.claims[rival.claims[0]].text}”"]
+    lines += (f"Old, from a table: “{text}”" for text in computed(rival, history))
     return "\n".join([*lines, f"New: “{rival.restated}”"])
 
 

@@ -190,6 +190,10 @@ def test_a_tables_equal_figure_does_not_keep_a_correction_in_dispute(begin, writ
     own = {"problem": "78% of users renewed.", "vital": ["At least 70% of users renewed."]}
     reply, result = tell(begin(documents="users.csv", **own), "30% of users renewed, not 78%.")
     assert "Old, from a table" in reply.text and result.hypotheses[0].result == "refuted"
+    run = begin(APPROVED, documents="users.csv", **own)
+    asked = run.resume(approve=True, answer="30% of users renewed, not 78%.").wait().waiting
+    assert "Old, from a table" in asked.details
+    assert run.resume(approve=True).wait().hypotheses[0].result == "refuted"
 
 
 @pytest.mark.parametrize(
