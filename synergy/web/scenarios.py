@@ -41,7 +41,7 @@ class UploadLimits(Record):
 class Offers(Record):
     scenarios: tuple[Offer, ...]
     usual: str
-    """The first that the server was given, or else lean-startup."""
+    """The first that the server was given, or else one that can decide on an experiment."""
     model: str
 
 
@@ -49,9 +49,12 @@ class Offers(Record):
 def list_scenarios(service: CurrentService) -> Offers:
     """The scenarios that the server was started with, and the built-in ones."""
     model = service.settings.model or "local"
+    found = offers(service)
+    sound = (offer.name for offer in found if not (offer.error or service.was_given_teams))
+    general = (name for name in sound if service.team(name).scenario.decision.verdicts)
     return Offers(
-        scenarios=tuple(offers(service)),
-        usual=service.usual,
+        scenarios=tuple(found),
+        usual=next(general, found[0].name),
         model=f"local:{Path(model[6:]).name}" if model.startswith("local:") else model,
     )
 

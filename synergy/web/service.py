@@ -90,7 +90,7 @@ class Service:
         self.broadcast = Broadcast()
         self.overview = Overview(settings, self.follower)
         self.scenarios = _on_offer(scenarios, settings)
-        self.usual = next(iter(self.scenarios)) if scenarios else "lean-startup"
+        self.was_given_teams = bool(scenarios)
         self._followers: WeakValueDictionary[str, Follower] = WeakValueDictionary()
         self._recent: deque[Follower] = deque(maxlen=_FOLLOWED)
         self._chats: dict[tuple[str, str], Chat] = {}

@@ -11,6 +11,7 @@ import pytest
 import requests
 from conftest import SYNERGY
 from sample_files import lines, placed_pdf
+from served import Served
 from standin import refusal
 
 import synergy
@@ -322,3 +323,12 @@ def test_the_docs_list_every_route(serve):
     paths = serve().send("GET", "/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
     assert set(re.findall(r"`((?:GET|POST|DELETE) /(?:api/|v1/|registry)[^`?]*)", page)) == served
+
+
+def test_the_usual_team_is_the_one_given_or_one_that_takes_an_experiment(serve):
+    assert serve().get("scenarios")["usual"] == "team"
+    plain = Served()
+    try:
+        assert plain.get("scenarios")["usual"] == "lean-startup"
+    finally:
+        plain.close()
