@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from synergy.network import protocols as p
 from synergy.records import Claim, Source, content_id
-from synergy.records.turns import MAKING, Assignment, Contribution, Message
+from synergy.records.turns import Assignment, Contribution, Message
 
 _QUOTES = 20
 
@@ -18,7 +18,7 @@ def as_task(assignment: Assignment, run: str, problem: Sequence[str]) -> p.Task:
     stances = [colleague.stance for colleague in briefing.colleagues if colleague.stance]
     return p.Task(
         **assignment.model_dump(include={"member", "phase", "task", "question"}),
-        kind="task" if assignment.kind in MAKING else assignment.kind,
+        kind="task" if assignment.kind in ("make", "review") else assignment.kind,
         **briefing.model_dump(include={"planning", "private", "settled", "withdrawn", "options"}),
         id=task_id(run, assignment.turn),
         run=run,
