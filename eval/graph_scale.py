@@ -1,4 +1,8 @@
-"""Questions and turns on a large graph, with no model. docs/evaluation.md has the method."""
+"""Questions and turns on a large graph, with no model.
+
+It builds accounts of five claims each under three chained rules, and takes the median of 30 tries
+after 30 to warm up. A turn adds five claims and looks for conflicts. Set NEO4J_URI for Neo4j too.
+"""
 
 import argparse
 import asyncio

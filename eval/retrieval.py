@@ -1,6 +1,7 @@
 """Recall on multi-hop questions and the grader's accuracy, beside plain BM25 and plain vectors.
 
-DATA holds multihop/ and clapnq/. docs/evaluation.md has the method.
+DATA holds multihop/ and clapnq/. The plain searches index whole pages, and as graders they get
+their best threshold.
 """
 
 import argparse

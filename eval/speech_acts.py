@@ -1,4 +1,8 @@
-"""Sentences read as speech acts, on ChatBDI's data. docs/evaluation.md has the scoring rule."""
+"""Sentences read as speech acts, on ChatBDI's data.
+
+A domain's literals are the agent's lexicon. A predicate is right by its name and arity. In a term,
+all variables are alike, and an atom is not a string. A sentence that is not understood is wrong.
+"""
 
 import argparse
 import asyncio

@@ -1,4 +1,9 @@
-"""llama.cpp's server inside this process, shared with other commands while it is up."""
+"""llama.cpp's server inside this process, shared with other commands while it is up.
+
+Each setting was the fastest tried on two cores. One slot with saved prompts reuses more of a prompt
+than two slots, and a second call at once gains little for 0.8 GB. Batches of 128 read faster than
+512, and repacked weights faster than plain. Q8_0 was no more accurate on the logic sets than Q4_0.
+"""
 
 import json
 import os

@@ -1,4 +1,9 @@
-"""The encoder that judges whether one text says what another does."""
+"""The encoder that judges whether one text says what another does.
+
+`nli-MiniLM2-L6-H768` and `DeBERTa-v3-base-mnli-fever-anli` are not used, as both pass a past fact
+put in the present, and a reversed cause. One 8-bit scale for all states would be faster, but
+changes the answers.
+"""
 
 import json
 import math

@@ -1,4 +1,8 @@
-"""Web pages, without what surrounds their content."""
+"""Web pages, without what surrounds their content.
+
+trafilatura is not used: it reads hidden text, moves cells under a merged header, and drops
+sentences from the body even when set to favour recall.
+"""
 
 import re
 import warnings

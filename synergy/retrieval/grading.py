@@ -1,4 +1,7 @@
-"""Whether a passage answers a query, and how much of it is shown."""
+"""Whether a passage answers a query, and how much of it is shown.
+
+The local chat model is not the default grader, as it calls every passage correct.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, Protocol, cast, get_args

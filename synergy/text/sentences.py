@@ -1,7 +1,8 @@
 """The sentence splitter.
 
 Code finds the stops, and sentencex says which of them belong to an abbreviation. Left to itself,
-it would not cut after "arm B.", nor anywhere within quotes. docs/evaluation.md has the trial.
+it would not cut after "arm B.", nor anywhere within quotes. A short list of our own
+misses too many abbreviations, so the two together cut better than either.
 """
 
 import re

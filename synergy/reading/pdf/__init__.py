@@ -1,4 +1,8 @@
-"""PDF: lines gathered into paragraphs, and headings told from their type."""
+"""PDF: lines gathered into paragraphs, and headings told from their type.
+
+pdfplumber is not used: a table with no ruled lines becomes one line of figures with no column
+names. Used for the words alone, it is slower and loses a turned page.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,7 @@
-"""A cell as its file gives it, and what it looks like taken alone: a number, a date or a label."""
+"""A cell as its file gives it, and what it looks like taken alone: a number, a date or a label.
+
+dateutil is not used for dates: it takes `1.2.10` and `3, 4, 5` for dates, and is much slower.
+"""
 
 import math
 import re

@@ -1,4 +1,7 @@
-"""CSV and TSV, whatever the delimiter."""
+"""CSV and TSV, whatever the delimiter.
+
+clevercsv is not used: it finds the delimiter no more often, and splits a column of `1,5` in two.
+"""
 
 import csv
 import io

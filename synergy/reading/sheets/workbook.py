@@ -1,4 +1,8 @@
-"""XLSX: every visible tab, with the values that Excel last showed."""
+"""XLSX: every visible tab, with the values that Excel last showed.
+
+python-calamine is faster, but gives no formats or formulas, here or for XLS and ODS: 7% would be
+0.07, `00042` would be 42, and a formula that was never computed could be 0.
+"""
 
 import re
 import warnings
