@@ -1,4 +1,10 @@
-"""LangChain's client for each provider: how it is made, and how a request is put to it."""
+"""LangChain's client for each provider: how it is made, and how a request is put to it.
+
+Tools and schemas go in the provider's own form. Claude cannot be held to limits such as `minItems`,
+so it reads them in the field's description. The part of a prompt that stays the same comes first;
+Claude and Nova cache it only if it is marked. Ollama's own context is too short, so each call asks
+for one that fits.
+"""
 
 import ssl
 from contextlib import AsyncExitStack

@@ -1,4 +1,8 @@
-"""One model on one server: what it has been found to take, and retries."""
+"""One model on one server: what it has been found to take, and retries.
+
+A schema that the server refuses or ignores goes in the prompt, and a refused `temperature` is
+dropped. A model that thinks gets more tokens, and more again if thought still cuts its reply off.
+"""
 
 import asyncio
 import json

@@ -1,4 +1,8 @@
-"""A provider's reply as a Completion: its text without thought, its calls, and what it used."""
+"""A provider's reply as a Completion: its text without thought, its calls, and what it used.
+
+Thought is counted and never shown. What a provider needs back in a tool loop is kept in the
+journal, for that model only.
+"""
 
 import base64
 import json

@@ -1,4 +1,8 @@
-"""Who is told a member's words while the model is still writing them."""
+"""Who is told a member's words while the model is still writing them.
+
+Only a terminal streams, and the checked reply then replaces the words. Some servers send thought
+with no opening tag, so one at OPENAI_BASE_URL streams from its second reply, or from `</think>`.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,7 @@
-"""The agents' keys, all made from the workspace's one secret seed."""
+"""The agents' keys, all made from the workspace's one secret seed.
+
+A role's key follows from the seed, the scenario's name and the role's key in the scenario.
+"""
 
 import secrets
 

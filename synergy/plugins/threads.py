@@ -1,4 +1,8 @@
-"""The threads that users' code runs on, so that a run can leave it behind."""
+"""The threads that users' code runs on, so that a run can leave it behind.
+
+Code that is stuck in a system call cannot be ended. Code that holds the GIL, such as a runaway
+regular expression, holds up the run all the same.
+"""
 
 import asyncio
 import ctypes

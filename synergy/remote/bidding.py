@@ -1,4 +1,8 @@
-"""A call for bids: sent to all at once, and the answers verified and ranked."""
+"""A call for bids: sent to all at once, and the answers verified and ranked.
+
+A bid's score is the weighted mean of (lowest + 1) / (its own + 1) for price and for time, and its
+reputation. A bid that needs more than the role's `timeout` is dropped.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""One role, or a whole team, taking turns for runs in other processes."""
+"""One role, or a whole team, taking turns for runs in other processes.
+
+State and replies are kept in memory for the latest callers, so a task that is sent again gets the
+same reply.
+"""
 
 import asyncio
 import logging

@@ -1,4 +1,9 @@
-"""A tool called at most once for each approval, whatever becomes of the process."""
+"""A tool called at most once for each approval, whatever becomes of the process.
+
+After an approval the turn starts again, and must make the same call. If a model's role wants the
+same side effect in a later turn, it gets the earlier outcome. A function that has timed out may
+still be at work, so a cut-off call is put to the user again, unless it has no side effects.
+"""
 
 from itertools import count
 from typing import Literal

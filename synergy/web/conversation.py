@@ -1,4 +1,8 @@
-"""A chat client's messages as work for a team. The first starts a run, and the rest talk to it."""
+"""A chat client's messages as work for a team. The first starts a run, and the rest talk to it.
+
+Open WebUI's requests for a title, tags and follow-ups get one model call, and start no run. A
+system message loses its orders to a model, since the rest of it counts as facts.
+"""
 
 import re
 from contextlib import aclosing

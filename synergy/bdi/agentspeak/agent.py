@@ -1,4 +1,9 @@
-"""The agent that runs a program: its reasoning cycle, and what a team may ask of it."""
+"""The agent that runs a program: its reasoning cycle, and what a team may ask of it.
+
+Intentions take one step each in turn, and one message is read a round. A percept becomes a belief
+with `source(percept)`, and replaces the last one of its key. If the file changes while a run is
+paused, the agent keeps its beliefs and takes the new plans; one under way finishes as written.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,9 @@
-"""What each speech act does to the agent that receives it."""
+"""What each speech act does to the agent that receives it.
+
+`askOne` answers from beliefs and rules, or else with a `+?` plan, and `askAll` from beliefs and
+rules. `tellHow` replaces the sender's earlier plan of that label. A message that cannot be used is
+reported and ignored.
+"""
 
 from synergy.bdi.agentspeak.actions import QUESTIONS
 from synergy.bdi.agentspeak.program import Place

@@ -1,4 +1,8 @@
-"""Agents' registrations, and the search among them."""
+"""Agents' registrations, and the search among them.
+
+A registration is short-lived, and its host renews it. Sequence numbers must rise, so an old one
+cannot come back.
+"""
 
 import json
 import sqlite3

@@ -1,6 +1,10 @@
 """Credits in double entry, escrow, and the reputation that settled contracts earn.
 
 Each function is one transaction, and safe to repeat.
+
+Reputation is the share of good outcomes, counted from one good and one bad. Outcomes are deliveries
+and failures, claims that outlasted a dispute or were withdrawn by others, and the payers' ratings.
+A model's reading of a review counts half.
 """
 
 import sqlite3
