@@ -28,7 +28,7 @@ _ONE_LINE = 0.6
 """A long claim may stand in one line if that has this share of its words."""
 _JOINED = 0.5
 _LONG_SAYS = -1.0
-"""The encoder doubts a long claim more than a short one. docs/evaluation.md has the trial."""
+"""The encoder doubts a long claim more than a short one. This bar was set on WiCE."""
 
 Part = tuple[str, Judgement]
 
