@@ -1,4 +1,8 @@
-"""What may be wrong with an experiment's data. These come before any verdict."""
+"""What may be wrong with an experiment's data. These come before any verdict.
+
+An uneven split, units in two arms and uneven blanks can break a test. Swings in rows of totals
+never do: they widen the interval, and a result that does not survive that settles nothing.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

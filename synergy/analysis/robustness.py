@@ -1,4 +1,9 @@
-"""Whether a result survives without its extreme values, as a median, and within groups."""
+"""Whether a result survives without its extreme values, as a median, and within groups.
+
+A reversal breaks the test if the arms have a different mix of groups and, like for like, the result
+turns or vanishes. The arm may itself have set a column of numbers or of yes and no, so within one
+of those only a turn counts.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""A proof from sentences is only as sure as their reading. One that is not sure gives unknown."""
+"""A proof from sentences is only as sure as their reading. One that is not sure gives unknown.
+
+A proof gives way if unread text speaks of its conclusion, denies a step or sets a condition; if it
+rests on a sentence that may mean only some, or drops a time; or if a narrower rule says otherwise
+and is not known not to apply.
+"""
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress

@@ -1,4 +1,9 @@
-"""A question answered from the graph or, where the graph is not enough, by the solver."""
+"""A question answered from the graph or, where the graph is not enough, by the solver.
+
+Claims go into logic only when needed, as each costs a call. The user's facts and rules go in at the
+start, a reply's shortest claims if there are such rules, and any other claim once a question or a
+rival claim comes near it.
+"""
 
 import asyncio
 import re

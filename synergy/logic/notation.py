@@ -1,4 +1,4 @@
-"""The logic's one-line notation. docs/logic.md has examples."""
+"""The logic's one-line notation. docs/policies.md has examples."""
 
 import json
 import re

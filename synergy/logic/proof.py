@@ -1,4 +1,10 @@
-"""A query's verdict with its derivation, and the contradictions among premises."""
+"""A query's verdict with its derivation, and the contradictions among premises.
+
+The world is open: a query is true if it holds in every world that the premises allow, and false if
+it holds in none. So a rule also works backwards, unless it says what is due, which may have been
+broken. A proof is the shortest derivation or, where cases are needed, a set of premises with none
+to spare.
+"""
 
 import time
 from collections import defaultdict

@@ -1,6 +1,9 @@
 """Whether a passage answers a query, and how much of it is shown.
 
 The local chat model is not the default grader, as it calls every passage correct.
+
+The grade is correct if the cross-encoder's logit, averaged with and without the headings, reaches
+ANSWERS. A lower logit, a near vector or a rare word of the query makes it ambiguous.
 """
 
 from collections.abc import Awaitable, Callable, Sequence

@@ -1,4 +1,9 @@
-"""The passages for a query in one collection: found two ways, reranked, and followed one hop."""
+"""The passages for a query in one collection: found two ways, reranked, and followed one hop.
+
+BM25 and vector search are joined by rank, and a cross-encoder reranks the best. If the best passage
+lacks some of the query's words, a second hop follows the capitalised names in the best few to other
+passages.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,10 @@
-"""A strong model compiles a policy: a vocabulary, two translations, and a check of meaning."""
+"""A strong model compiles a policy: a vocabulary, two translations, and a check of meaning.
+
+Neither translation sees the other. clingo looks for cases on which they differ, and the checker
+gets those, the policy, and the first as code reads it back. Faults are revised once, and what is
+still wrong becomes `untranslated`. A second file is compiled in the terms of the first, so a new
+case never has the policy compiled again.
+"""
 
 import asyncio
 from collections.abc import Sequence

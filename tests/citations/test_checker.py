@@ -284,7 +284,7 @@ def test_code_and_proposals_get_no_mark(text):
 
 
 def test_the_examples_in_the_docs():
-    page = (Path(__file__).parents[2] / "docs" / "knowledge.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text("utf-8")
     section = page.split("### How a claim is checked")[1].split("\n## ")[0]
     (source,) = re.findall(r'the source is "(.*)"', section)
     rows = dict(re.findall(r"^\| (.*\.) \| `(\w+)`", section, re.M))

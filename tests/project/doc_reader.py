@@ -48,6 +48,26 @@ def examples(page):
     return [(found[3], found[4]) for found in _FENCE.finditer(text)]
 
 
+def dead(page):
+    """Its links to a file that is not there, or to a heading that is not in that file."""
+
+    def prose(file):
+        return _FENCE.sub("", file.read_text(encoding="utf-8"))
+
+    def anchors(file):
+        headings = re.findall(r"^#+ (.*)", prose(file).lower(), re.M)
+        named = re.findall(r'<a (?:id|name)="(.*?)"', prose(file))
+        return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings] + named
+
+    def leads(link):
+        path, _, anchor = link.partition("#")
+        file = page.parent / path if path else page
+        return file.exists() and (not anchor or anchor in anchors(file))
+
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page))
+    return [f"{page.name}: {link}" for link in links if not leads(link)]
+
+
 def shell_lines(text):
     """The words of each command. A quotation or a backslash carries it over to the next line."""
     line = ""
@@ -219,7 +239,7 @@ class Reader:
         if words[0] == "--group":
             assert words[1] in project["dependency-groups"]
         else:
-            name, extras = re.fullmatch(r"(.+?)(?:\[(.*)\])?", words[-1]).groups("")
+            name, extras = re.fullmatch(r"(.+?)(?:\[(.*)\])?(?: @ .*)?", words[-1]).groups("")
             assert name in (".", project["project"]["name"])
             assert {*re.findall(r"[\w-]+", extras)} <= {
                 *project["project"]["optional-dependencies"]

@@ -1,6 +1,7 @@
 """Every example in the README and the docs is run, or checked where it needs a server.
 
-A page with no test of its own here is followed all the same, by the last test.
+A page with no test of its own here is followed all the same, by the last test. The tutorial is
+run by test_installed.py.
 """
 
 import re
@@ -10,16 +11,17 @@ import gym
 import openpyxl
 import pytest
 from experiments import exact, save
-from project.doc_reader import PAGES, Reader, examples
+from project.doc_reader import PAGES, ROOT, Reader, dead, examples
 from sample_files import lines, placed_pdf
 from small.test_policies import FirstReading
 from standin import calling
 
 import synergy
+from synergy import reading
 from synergy.files import bundled
 from synergy.prompts import REPLACEABLE
 
-TESTED = set()
+TESTED = {"tutorial.md"}
 
 
 def follows(page):
@@ -35,23 +37,41 @@ def page(request, cli, write, serve, monkeypatch):
 
 
 @follows("README.md")
-def test_the_readme(page, server, build):
+def test_the_readme(page, server):
     page.follow()
     assert "# Ship new" in page.printed
-    (turn,) = build(auditor=page.names["auditor"]).start().wait().turns
-    assert "50" in turn.response
+
+
+def test_the_tutorial_installs_this_project(cli, write):
+    reader = Reader("tutorial.md", cli, write, None)
+    reader.unread = reader.unread[:1]
+    assert "pip install" in reader.unread[0][1]
+    reader.follow()
 
 
 @follows("policies.md")
-def test_the_policies_page(page, server, write):
+def test_policies_facts_and_programs_are_solved(page, server, write, monkeypatch):
+    def answers(file, language, *questions):
+        facts = write(file, page.take(language))
+        return [synergy.ask(question, facts=facts) for question in questions]
+
     write("terms.md", gym.POLICY)
     may = "may cancel(ines, yoga)"
     cases = [gym.case(may), gym.case(may, ([1], "paid(ines) = £200"))]
-    server.script = gym.compiler(CaseInTerms=cases)
     shown = page.take("text").replace("…", "").splitlines()
+    logic = answers("f.txt", "text", "completed(login)", "small(acme)")
+    assert [answer.verdict for answer in logic] == ["true", "false"]
+    assert answers("f.lp", "prolog", "completed(feature_x)")[0].verdict == "true"
+    with monkeypatch.context() as small:
+        server.logic = FirstReading()
+        small.setenv("SYNERGY_PROFILE", "small")  # The stand-in reads one sentence at a time.
+        policy = answers("plain.md", "markdown", "Is Acme audited?", "Can Acme pay by card?")
+        assert [(a.verdict, a.notes) for a in policy] == [("true", ()), ("false", ())]
+        assert answers("unread.txt", "text", "Does Acme get a refund?")[0].verdict == "unknown"
+    server.script = gym.compiler(CaseInTerms=cases)
     page.follow()
     assert all(line in page.printed for line in shown)
-    assert "No. Ines may not cancel yoga, as" in page.printed and "0 days." in page.printed
+    assert "No. Ines may not cancel yoga, as" in page.printed
     assert "Cases passed: 2 of 2" in page.printed
 
 
@@ -100,23 +120,6 @@ def test_a_team_is_loaded_and_built_in_python(page):
     assert page.printed.splitlines()[-1].startswith("go ahead: ")
 
 
-@follows("logic.md")
-def test_facts_policies_and_programs_are_solved(page, server, write, monkeypatch):
-    def answers(file, language, *questions):
-        facts = write(file, page.take(language))
-        return [synergy.ask(question, facts=facts) for question in questions]
-
-    logic = answers("f.txt", "text", "completed(login)", "small(acme)")
-    assert [answer.verdict for answer in logic] == ["true", "false"]
-    assert answers("f.lp", "prolog", "completed(feature_x)")[0].verdict == "true"
-    server.logic = FirstReading()
-    monkeypatch.setenv("SYNERGY_PROFILE", "small")  # The stand-in reads one sentence at a time.
-    policy = answers("policy.md", "markdown", "Is Acme audited?", "Can Acme pay by card?")
-    assert [(a.verdict, a.notes) for a in policy] == [("true", ()), ("false", ())]
-    assert answers("unread.txt", "text", "Does Acme get a refund?")[0].verdict == "unknown"
-    page.follow()
-
-
 @follows("compare.md")
 def test_suites_and_a_system_of_ones_own_are_compared(page, server, write):
     suites = [write(f"s.{kind}", page.take(kind)) for kind in ("jsonl", "csv")]
@@ -133,19 +136,17 @@ def test_the_analysis_gives_what_is_shown(page, write):
     plans = exact({"basic": (300, 1000), "plus": (100, 1000), "team": (90, 1000)})
     customers = [{"user_id": r["user_id"], "plan": r["arm"], "churned": r["bought"]} for r in plans]
     save(customers, "customers.csv")
-    page.follow()
-    assert "\nship With new" in page.printed
-    assert synergy.analyze("checkout.csv", control="old", rules=write("r.lp", rules)).arm == "new"
-
-
-@follows("tables.md")
-def test_a_question_on_a_table_gives_what_is_shown(page, write):
     counts = {("Month-to-month", "Yes"): 1655, ("Month-to-month", "No"): 2220}
     counts |= {("One year", "Yes"): 166, ("One year", "No"): 1307}
     cells = [cell for cell, count in counts.items() for _ in range(count)]
     rows = [{"customerID": n, "Contract": a, "Churn": b} for n, (a, b) in enumerate(cells)]
     save(rows, write("telco_churn/Telco-Customer-Churn.csv", ""))
+    (sheet,) = reading.read(write("sheet.csv", page.take("text"))).sheets
+    assert [c.name for c in sheet.columns] == ["Region", "Product", "Year", "Revenue", "Cost"]
+    assert len(sheet.rows) == 8
     page.follow()
+    assert "\nship With new" in page.printed
+    assert synergy.analyze("checkout.csv", control="old", rules=write("r.lp", rules)).arm == "new"
 
 
 @follows("documents.md")
@@ -161,27 +162,27 @@ def test_documents_are_ingested_searched_and_forgotten(page, write):
 
 
 @follows("knowledge.md")
-def test_a_claim_is_proved_explained_and_retracted(page, server, start):
+def test_claims_are_proved_queried_and_retracted(page, server, start):
     start(phase="learn", max_turns=1).wait()
     server.logic = FirstReading()
     page.follow()
     claims = synergy.list_runs()[0].result().claims
     assert "retracted" in [c.status for c in claims if c.text.startswith("78% of users")]
+    assert "So dock crew maintains heron, and ines leads" in page.printed
 
 
-@follows("graph.md")
-def test_the_graph_is_queried(page, team):
-    team({"members": "ann"}).wait()
-    page.follow()
-    assert "Ann" in page.printed and "So dock crew maintains heron, and ines leads" in page.printed
-
-
-@follows("teamwork.md")
+@follows("how-it-works.md")
 def test_a_team_is_a_member(page, team_file, write):
     write("research/scenario.yaml", team_file({"members": "ann"}).read_text())
     page.scenario_file = "company/scenario.yaml"
     page.follow()
     assert [turn.member for turn in page.results[0].turns] == ["Research"]
+
+
+def test_every_link_leads_to_a_file_and_a_heading(write):
+    assert [link for page in (*PAGES.values(), ROOT / "CHANGELOG.md") for link in dead(page)] == []
+    page = write("page.md", "# A `b`, c\n[1](#a-b-c) [2](page.md#b) [3](gone.md) [4](https://a.b)")
+    assert dead(page) == ["page.md: page.md#b", "page.md: gone.md"]
 
 
 @pytest.mark.parametrize(

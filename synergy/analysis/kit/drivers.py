@@ -1,4 +1,8 @@
-"""What is left of each gap with the other columns held fixed, by a linear regression."""
+"""What is left of each gap with the other columns held fixed, by a linear regression.
+
+A gap fades if little of it is left or its interval then includes 0, and it is then never the
+headline or a next step. A finding's query gives the plain levels, and not the regression.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""How many users get through each step, from a log with one row for each event."""
+"""How many users get through each step, from a log with one row for each event.
+
+A step counts however long after the one before it comes. A setback, such as a refund, is no step,
+and a goal that names a step ends the funnel there.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Every measure of a table by every column and over time, corrected, ranked and thinned out."""
+"""Every measure of a table by every column and over time, corrected, ranked and thinned out.
+
+Half of the 5% goes to gaps in what the goal asks about, a quarter to its trends, and a quarter to
+the rest. Findings are ranked by size, certainty and bearing on the goal.
+"""
 
 import math
 from collections import Counter

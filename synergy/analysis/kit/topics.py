@@ -1,4 +1,8 @@
-"""Short texts grouped by what they are about, with the encoder and no chat model."""
+"""Short texts grouped by what they are about, with the encoder and no chat model.
+
+A text may raise several topics or none. Praise is kept apart, and "The price is no problem" does
+not raise the price.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence

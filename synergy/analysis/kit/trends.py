@@ -1,4 +1,9 @@
-"""A measure over time: whether it rises or falls, and where that changes."""
+"""A measure over time: whether it rises or falls, and where that changes.
+
+A trend is a line, a step, a bend or a spell at another level, over whole periods. Newer accounts
+have had less time to churn or spend, so against a start date such a measure counts only if it jumps
+between older cohorts.
+"""
 
 import math
 from collections import Counter

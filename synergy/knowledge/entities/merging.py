@@ -1,4 +1,8 @@
-"""Two names of one thing: the encoder proposes them, and a strong model confirms."""
+"""Two names of one thing: the encoder proposes them, and a strong model confirms.
+
+Even one name in two documents is two things until then, since two people may be called Chris. In a
+run's logic, one name is one thing.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations

@@ -1,4 +1,7 @@
-"""Years, quarters, months and days, as they head columns or fill one."""
+"""Years, quarters, months and days, as they head columns or fill one.
+
+Q1 to Q4 are quarters only beside a year, since a survey numbers its questions so.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Rows that are the sum of others, whatever they are called. Small numbers add up by chance."""
+"""Rows that are the sum of others, whatever they are called. Small numbers add up by chance.
+
+So in 100, 200, 300 the last row stays, with a note, while in 1,234, 2,210, 3,444 it is a sum.
+"""
 
 import math
 import re
