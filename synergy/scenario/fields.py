@@ -61,7 +61,7 @@ class Fields:
 class LocatedYaml(Fields):
     """Scalars stay text until the schema types them, so an option called `no` is not False."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, expected: str = "'roles:'. Try `synergy new scenario`") -> None:
         self.path, self.folder = path, path.resolve().parent
         self.text = read_text(path)
         self.nodes: dict[Place, yaml.Node] = {}
@@ -79,7 +79,7 @@ class LocatedYaml(Fields):
         except (yaml.YAMLError, RecursionError) as error:
             raise InputError(f"{path}:1: not valid YAML: {str(error).splitlines()[0]}.") from error
         if not isinstance(root, yaml.MappingNode):
-            raise self.error((), "expected fields such as 'roles:'. Try `synergy new scenario`.")
+            raise self.error((), f"expected fields such as {expected}.")
         self.data = self._plain(root, ())
 
     def where(self, place: Place) -> str:
