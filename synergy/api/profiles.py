@@ -13,6 +13,7 @@ from synergy.chat.follow_ups import FollowUps, ModelFollowUps
 from synergy.chat.model_reader import ModelSentenceReader
 from synergy.chat.reading import SentenceReader
 from synergy.citations.model_judge import ClaimJudge, EncoderOnly, ModelJudge
+from synergy.comparison.systems.agent import ToolChooser
 from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
 from synergy.decisions.supposing.reading import ModelSuppositionReader, SuppositionReader
 from synergy.decisions.targets import TargetReader
@@ -47,6 +48,7 @@ from synergy.small.relations import WordPathFinder
 from synergy.small.suppositions import EncoderSuppositionReader
 from synergy.small.tables.reader import TypedTableReader
 from synergy.small.targets import WordTargetReader
+from synergy.small.tool_use import use_tool
 from synergy.small.translation.fidelity import is_general
 from synergy.small.translation.translator import GrammarTranslator, is_known_reading
 from synergy.small.trimming import SentenceTrimmer
@@ -76,6 +78,7 @@ STRONG: Parts = {
     SuppositionReader: ModelSuppositionReader(shortcut=EncoderSuppositionReader()),
     PathFinder: ModelPathFinder(),
     RelationReader: ModelRelationReader(),
+    ToolChooser: None,
     # A strong model has no parts of its own for these, and borrows the word rules.
     TargetReader: WordTargetReader(),
     FactSplitter: WordFactSplitter(shows_sections=True),
@@ -86,6 +89,7 @@ SMALL: Parts = {
     Writer: SmallWriter(),
     PassageTrimmer: SentenceTrimmer(),
     InstructionFinder: WordInstructionFinder(),
+    ToolChooser: use_tool,
     SentenceReader: WordSentenceReader(),
     Translator: GrammarTranslator(),
     TableReader: TypedTableReader(),

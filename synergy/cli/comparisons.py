@@ -19,12 +19,16 @@ from synergy.cli.terminal import say
 
 @click.command()
 @click.argument("scenario", required=False)
-@click.option("--suite", metavar="FILE", help="JSONL, JSON or CSV; or `policies` or `decisions`.")
+@click.option(
+    "--suite",
+    metavar="NAME",
+    help="`cases`, `policies`, `decisions`, a folder of cases, or JSONL, JSON or CSV.",
+)
 @click.option(
     "--systems",
     metavar="A,B",
-    help="direct, pooled, cot, self-consistency, tot, rag, solver, team, team-no-logic, "
-    "team-no-rag, team-no-beliefs, or FILE.py:FUNCTION.",
+    help="team, agent, agent-pooled, direct, pooled, cot, self-consistency, tot, rag, solver, "
+    "team-no-logic, team-no-rag, team-no-beliefs, or FILE.py:FUNCTION.",
 )
 @click.option("--limit", type=int, metavar="N", help="Take the suite's first N items.")
 @click.option("--sample", type=int, metavar="N", help="Draw N of the suite's items.")
@@ -33,7 +37,7 @@ from synergy.cli.terminal import say
 @click.option("--depth", type=int, metavar="N", help="Rules to an answer, in `policies`.")
 @problem_options
 @click.option("--max-turns", type=int, metavar="N", help="Stop the team after this many turns.")
-@click.option("--judge", metavar="MODEL", help="Have this model judge a scenario's reports too.")
+@click.option("--judge", metavar="MODEL", help="Have this model judge the reports or memos.")
 @click.option("--match-budget", is_flag=True, help="Give baselines the team's tokens.")
 @click.option("--concurrency", type=int, metavar="N", help="Answers in progress at once.")
 @click.option("--no-cache", is_flag=True, help="Make every call anew, and keep none.")

@@ -1,9 +1,9 @@
 """One system at work on one task, with the model on an account of its own."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from synergy.comparison.answers import read_answer
 from synergy.comparison.tasks import Task
@@ -13,6 +13,7 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape, Text, one_of
 from synergy.prompts import render
 from synergy.records import Source
+from synergy.records.scenario import Scenario
 from synergy.retrieval.collection import Collection
 from synergy.settings import Settings
 from synergy.team.context import Wiring
@@ -30,22 +31,29 @@ class Reply:
     answer: str | None = None
     """For a task with a known answer. None if the text gives none that can be read."""
     sources: tuple[Source, ...] = ()
-    """What [1], [2] and so on stand for in a report."""
+    """What [1], [2] and so on stand for in a report, and then what else was looked up."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SharedInputs:
-    """What every system of a comparison shares."""
+    """What every system shares on an item."""
 
     settings: Settings
     wiring: Wiring
     started: ev.Started | None = None
-    """For a scenario, the run that the team makes."""
+    """For a scenario or a case, the run that the team makes."""
     questions: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     """The numbered lines of a scenario's context."""
     collections: Sequence[Collection] = ()
     """The team's documents, then each role's notes."""
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the team's roles that would give it away, as the problem has no such word."""
+        roles = Scenario.model_validate(self.started.scenario).roles if self.started else {}
+        given = " ".join(source.text for source in self.sources)
+        return [role.name for role in roles.values() if role.name not in given]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,19 +91,32 @@ class Attempt:
         )
         if self.task.open_ended:
             text = await self.model.write("report", messages, self.report_length, self.temperature)
-            return Reply(text, sources=self.inputs.sources)
+            reply = await self.settle(messages, text, read_answer(text, self.task.options))
+            return replace(reply, sources=self.inputs.sources)
+        answer = await self._choose(messages, 0 if shown else self.temperature)
+        return Reply(f"{shown}\nAnswer: {answer}".strip(), answer)
+
+    async def settle(self, asked: Sequence[BaseMessage], text: str, answer: str | None) -> Reply:
+        """The reply as it is. If its answer is needed and cannot be read, one more call asks."""
+        if self.task.open_ended and not self.task.options:
+            return Reply(text)
+        if answer is None:
+            request = HumanMessage(render("compare/choose", task=self.task))
+            answer = await self._choose([*asked, AIMessage(text), request], 0)
+        return Reply(text, answer)
+
+    async def _choose(self, messages: Sequence[BaseMessage], temperature: float) -> str:
+        """After reasoning, the answer is read off and no longer drawn, so that is at 0."""
         options = list(self.task.options)
         filled = await self.model.fill(
             "answer",
             messages,
             one_of("Choice", "answer", options) if options else ShortAnswer,
             60 + max(map(len, options), default=0) // 2,
-            # After reasoning, the answer is read off and no longer drawn.
-            temperature=0 if shown else self.temperature,
+            temperature=temperature,
             read=self._read,
         )
-        answer = filled.model_dump()["answer"]
-        return Reply(f"{shown}\nAnswer: {answer}".strip(), answer)
+        return str(filled.model_dump()["answer"])
 
     def _read(self, text: str) -> object:
         if (answer := read_answer(text, self.task.options)) is None:

@@ -34,7 +34,7 @@ Progress = Callable[[int, int, float | None], object]
 
 _CAPPED = ("reasoning", "report", "reply")
 _RECENT = 50
-_USUAL_CALLS = {"cot": 2, "self-consistency": 8, "tot": 31, "solver": 15}
+_USUAL_CALLS = {"cot": 2, "self-consistency": 8, "tot": 31, "solver": 15, "agent": 5}
 _CALLS_PER_TURN = 8
 
 
@@ -52,7 +52,8 @@ Send = Callable[[Job], Awaitable[Outcome]]
 class Harness:
     items: Sequence[Item]
     systems: Mapping[str, System]
-    inputs: SharedInputs
+    inputs: Sequence[SharedInputs]
+    """For each item."""
     model: Gateway
     concurrency: int
     match_budget: bool
@@ -70,7 +71,7 @@ class Harness:
         jobs = [(name, 0) for name in names] + [(name, n) for name in names for n in places[1:]]
         self._outcomes = {job: asyncio.Future() for job in jobs}
         clock = _Clock(
-            names, len(self.items), len(self.inputs.questions), self.concurrency, self.progress
+            names, len(self.items), len(self.inputs[0].questions), self.concurrency, self.progress
         )
         waiting = iter(jobs)
 
@@ -95,7 +96,7 @@ class Harness:
             job = job.model_copy(update={"budget": 0 if team.error else team.all_tokens})
         if self.send and name in BUILT_IN:
             return await self.send(job)
-        return await attempt(job, self.systems[name], self.inputs, self.model, history)
+        return await attempt(job, self.systems[name], self.inputs[place], self.model, history)
 
 
 async def attempt(
@@ -115,7 +116,8 @@ async def attempt(
         seconds, found = time.monotonic() - start, await _failure(error, model)
     else:
         seconds = time.monotonic() - start
-        found = {"text": reply.text, "answer": reply.answer, "sources": reply.sources}
+        sources = reply.sources if item.task.open_ended else ()
+        found = {"text": reply.text, "answer": reply.answer, "sources": sources}
         found["status"] = _status(reply.answer, item)
     found |= _shared_facts(item, history) if job.system in TEAMS else {}
     calls = history.all(ev.Called)
@@ -160,6 +162,8 @@ def _status(answer: str | None, item: Item) -> str:
         return "written"
     if answer is None:
         return "unreadable"
+    if item.truth:
+        return "right" if answer in item.truth.answer else "wrong"
     right = answer == item.answer if item.task.options else same(answer, item.answer)
     return "right" if right else "wrong"
 

@@ -5,9 +5,9 @@ from importlib import import_module
 from itertools import zip_longest
 
 from synergy.comparison.attempt import SharedInputs
-from synergy.comparison.systems import TEAMS
+from synergy.comparison.systems import AGENTS, TEAMS
 from synergy.comparison.systems.baselines import numbered, within
-from synergy.comparison.tasks import Task
+from synergy.comparison.tasks import Item, Task
 from synergy.journal.events import Started
 from synergy.models import embedder, judges
 from synergy.models.gateway import Gateway
@@ -24,39 +24,44 @@ _NEAREST = 20
 
 
 def load_inputs(
-    subject: Started | Task,
+    item: Item,
     systems: Set[str],
     model: Gateway,
     settings: Settings,
     wiring: Wiring,
 ) -> tuple[Task, SharedInputs, list[str]]:
-    """Also the task, which for a scenario is made here, and notes."""
-    if isinstance(subject, Started) or systems & {*TEAMS, "rag", "solver"}:
+    """Also the task, which for a scenario or a case is made here, and notes."""
+    if item.started or systems & {*TEAMS, *AGENTS, "rag", "solver"}:
         embedder.load()
-    if systems & TEAMS:
+    if systems & {*TEAMS, *AGENTS}:
         import_module("synergy.team.graph")
         judges.load()
-    if isinstance(subject, Started):
-        return _scenario_task(subject, settings, wiring, model.profile.pasted_tokens)
-    collections = shared_collections(settings, subject.documents, library=False)
+    if item.started:
+        return _scenario_task(
+            item.started, item.task, settings, wiring, model.profile.pasted_tokens
+        )
+    collections = shared_collections(settings, item.task.documents, library=False)
     notes = [note for collection in collections for note in collection.notes]
     return (
-        subject,
+        item.task,
         SharedInputs(settings=settings, wiring=wiring, collections=collections),
         notes,
     )
 
 
 def _scenario_task(
-    started: Started, settings: Settings, wiring: Wiring, tokens: int
+    started: Started, case: Task, settings: Settings, wiring: Wiring, tokens: int
 ) -> tuple[Task, SharedInputs, list[str]]:
     """A scenario as one open-ended task, so that a baseline is asked for all that the team is.
 
-    `tokens` is the room for documents.
+    `case` has a case's options and private facts, and `tokens` is the room for documents.
     """
     scenario = Scenario.model_validate(started.scenario)
     phases = [scenario.phase(stage.phase) for stage in started.stages]
-    questions = tuple(dict.fromkeys(q for phase in phases for q in questions_of(phase, started)))
+    in_a_memo = [p for p in phases if p.headline or p.problem_questions] or phases
+    stock = [] if started.questions else [q for phase in in_a_memo for q in phase.questions]
+    stock += (q for phase in phases if phase.headline for q in questions_of(phase, started))
+    questions = tuple(dict.fromkeys([*started.questions, *stock]))
     documents = shared_collections(settings, started.docs, library=started.library)
     collections = documents + [
         collection
@@ -74,7 +79,7 @@ def _scenario_task(
         sources += passages
         if db := tables_in([collection]):
             sources += (table.source() for table in db.whole)
-            notes.append("Only the team can compute on tables. Baselines got their columns.")
+            notes.append("Only teams and agents can compute on tables. Others got their columns.")
         if len(passages) < len(collection.passages):
             notes.append(
                 f"The documents do not fit one prompt. Baselines got the {len(passages)} of "
@@ -82,8 +87,12 @@ def _scenario_task(
             )
     task = Task(
         context="\n".join([f"The problem: {started.title}", *numbered(sources)]),
-        question=render("compare/brief", questions=questions, decision=scenario.decision),
-        private={role.name: role.facts for role in scenario.roles.values() if role.facts},
+        question=render(
+            "compare/brief", questions=questions, decision=scenario.decision, options=case.options
+        ),
+        options=case.options,
+        private=case.private
+        or {role.name: role.facts for role in scenario.roles.values() if role.facts},
         documents=started.docs,
         open_ended=True,
     )

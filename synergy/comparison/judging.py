@@ -9,7 +9,6 @@ from langchain_core.messages import HumanMessage
 
 from synergy.comparison.harness import Progress, check_server, cost_of
 from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
-from synergy.comparison.scoring import MARKS
 from synergy.comparison.statistics import beats_chance
 from synergy.concurrency import together
 from synergy.errors import ModelError
@@ -17,7 +16,6 @@ from synergy.journal.views import Account
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
-from synergy.records import unmarked
 
 CRITERIA = {
     "structure": "a clear order, with each point easy to find and made once",
@@ -34,12 +32,11 @@ class Preference(Shape):
 
 
 async def judge(
-    brief: str, reports: Mapping[str, str], model: Gateway, concurrency: int, progress: Progress
+    brief: str, blind: Mapping[str, str], model: Gateway, concurrency: int, progress: Progress
 ) -> tuple[Judge, tuple[JudgedPair, ...], list[str]]:
+    """`blind` has each system's report as plain text."""
     history, start = Account(""), time.monotonic()
     model = model.on_account(history)
-    # A mark would give the team away, and a judge cannot look citations up.
-    blind = {name: unmarked(MARKS.sub("", text)) for name, text in reports.items()}
     pairs = [(a, b) for a, b in combinations(blind, 2) if blind[a] != blind[b]]
     asks = [(*order, c) for pair in pairs for order in (pair, pair[::-1]) for c in CRITERIA]
     winners: dict[tuple[str, str, str], str | None] = {}

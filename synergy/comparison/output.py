@@ -7,7 +7,15 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from synergy.comparison import tables
-from synergy.comparison.results import NO_DIFFERENCE, Comparison, Pair, Scores, SystemResult
+from synergy.comparison.results import (
+    NO_DIFFERENCE,
+    Comparison,
+    Marks,
+    Pair,
+    Scores,
+    Share,
+    SystemResult,
+)
 from synergy.comparison.systems import about
 from synergy.comparison.verdict import verdict
 from synergy.files import write_text
@@ -15,6 +23,7 @@ from synergy.text.spreadsheets import as_csv
 
 _PERCENTS = {n / 4: f"{25 * n}%" for n in range(5)}
 _LINE = 0.06
+_NESTED = {"ci95", "notes", "scores", "tokens_ci95", "cases", "kinds"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Mark:
     x: float = 0
     label_at: float = 0
     faint: bool = False
+    across: tuple[float, float] = (0, 0)
+    """The interval of `x`."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,8 @@ def write_files(comparison: Comparison) -> None:
     write_text(comparison.csv_file, as_csv(systems))
     answers = (
         {"id": item.id, "system": name, "question": item.question, "expected": item.answer}
-        | outcome.model_dump(exclude={"sources"})
+        | outcome.model_dump(exclude={"sources", "marks"})
+        | _marks(item.kind, outcome.marks)
         | {"notes": " ".join(outcome.notes)}
         for item in comparison.items
         for name, outcome in item.systems.items()
@@ -70,8 +82,20 @@ def write_files(comparison: Comparison) -> None:
     )
 
 
+def _marks(kind: str | None, marks: Marks | None) -> dict[str, object]:
+    if not marks:
+        return {}
+    false = " | ".join(marks.false_statements or ())
+    return {"kind": kind, "figure": marks.figure, "trap": marks.trap, "false_statements": false}
+
+
 def _flat(name: str, result: SystemResult) -> dict[str, object]:
-    row = {"system": name} | result.model_dump(exclude={"ci95", "notes", "scores"})
+    row = {"system": name} | result.model_dump(exclude=_NESTED)
+    if result.tokens_ci95:
+        row |= dict(zip(("tokens_low", "tokens_high"), result.tokens_ci95, strict=True))
+    for score in ("figure", "trap", "with_false_statements") if result.cases else ():
+        share: Share | None = getattr(result.cases, score)
+        row[score] = share.count / share.n if share else None
     if result.ci95:
         return row | {"ci95_low": result.ci95[0], "ci95_high": result.ci95[1]}
     return row | (
@@ -89,11 +113,15 @@ def _against_tokens(comparison: Comparison) -> Plot:
         x, y = (logs[name] - first) / span, _height(result)
         # A label moves down until it is clear of those beside it.
         taken = [mark.label_at - _LINE for mark in marks if abs(mark.x - x) < 0.25]
-        marks.append(Mark(name, y, *(result.ci95 or (y, y)), x=x, label_at=min([y, *taken])))
+        ends = ((math.log10(max(end, 1)) - first) / span for end in result.tokens_ci95 or ())
+        left, right = [min(max(end, 0), 1) for end in ends] or (x, x)
+        low, high = result.ci95 or (y, y)
+        marks.append(Mark(name, y, low, high, x, min([y, *taken]), across=(left, right)))
     lowest = min((mark.label_at for mark in marks), default=0)
     if lowest < 0:
         marks = [replace(m, label_at=m.label_at - lowest) if m.label_at < 0.5 else m for m in marks]
-    measure = "Accuracy" if comparison.kind == "suite" else "Questions addressed"
+    measure = "Accuracy" if comparison.kind == "suite" else "Facts supported"
+    measure = "Right decisions" if comparison.marker else measure
     ticks = {n / span: f"{10 ** (first + n):,}" for n in range(span + 1)}
     return Plot(f"{measure} against tokens per item", marks, ticks)
 
@@ -126,5 +154,5 @@ def _ran(comparison: Comparison) -> dict[str, SystemResult]:
 
 def _height(result: SystemResult) -> float:
     if result.scores:
-        return result.scores.questions_addressed / (result.scores.questions or 1)
+        return (result.scores.facts_supported or 0) / (result.scores.facts or 1)
     return result.accuracy or 0

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from pydantic import ConfigDict, Field
+
 from synergy.records import Record, Source
 
 NO_DIFFERENCE = "no difference shown"
@@ -24,6 +26,14 @@ class Cost(Record):
         return self.prompt_tokens + self.completion_tokens + self.cached_tokens
 
 
+class Marks(Record):
+    """A memo on a case. None where the case has no such thing, or it could not be marked."""
+
+    figure: bool | None = None
+    trap: bool | None = None
+    false_statements: tuple[str, ...] | None = None
+
+
 class Outcome(Cost):
     """One system on one item. A report has no right answer, so it is `written`."""
 
@@ -37,22 +47,49 @@ class Outcome(Cost):
     largest_prompt: int = 0
     error: str | None = None
     notes: tuple[str, ...] = ()
+    marks: Marks | None = None
 
 
 class Scores(Record):
+    model_config = ConfigDict(extra="allow")  # Format 1 has others, and none on facts.
+
     questions: int
     questions_addressed: int
+    facts: int | None = None
+    facts_supported: int | None = None
+    facts_contradicted: int | None = None
     figures_given: int
     figures_used: int
     """Of the problem's figures, those used for the right measure at least once."""
     figures_sourced: int
     figures_unsourced: int
-    figures_invented: int
-    """Of the unsourced, those stated as measurements and not marked as assumed."""
-    citations: int
-    citations_holding: int
     redundancy: float
     words: int
+
+
+class Share(Record):
+    count: int
+    n: int
+    ci95: tuple[float, float]
+
+
+class CaseScores(Record):
+    """Each over the cases that it applies to, and None if there are none."""
+
+    decision: Share | None
+    figure: Share | None
+    trap: Share | None
+    with_false_statements: Share | None
+    false_statements: int
+    tokens_per_item: float
+
+
+class TokenRatio(Record):
+    a: str
+    b: str
+    ratio: float
+    """The tokens of `a` over those of `b`."""
+    ci95: tuple[float, float] | None
 
 
 class SystemResult(Cost):
@@ -70,6 +107,9 @@ class SystemResult(Cost):
     notes: dict[str, int]
     """Each note, and on how many items it was made."""
     scores: Scores | None
+    tokens_ci95: tuple[float, float] | None = None
+    cases: CaseScores | None = None
+    kinds: dict[str, CaseScores] = Field(default_factory=dict)
 
     @property
     def has_crashed(self) -> bool:
@@ -121,6 +161,14 @@ class Judge(Record):
     cost: Cost
 
 
+class Marker(Record):
+    """Who read the memos on the cases for traps and false statements."""
+
+    model: str
+    labels: Literal["encoder", "model-labelled"]
+    cost: Cost | None = None
+
+
 class ItemResult(Record):
     id: str
     prompt: str
@@ -128,6 +176,7 @@ class ItemResult(Record):
     question: str
     answer: str | None
     systems: dict[str, Outcome]
+    kind: str | None = None
 
 
 class Comparison(Record):
@@ -150,6 +199,8 @@ class Comparison(Record):
         systems: Each system's score and cost, by name.
         pairs: The differences between systems, two at a time.
         judge: How the judging model did, if there was one.
+        marker: Who marked the memos, on cases.
+        token_ratios: Each team's tokens over each agent's.
         items: Each item, with every system's answer.
         notes: What was skipped or worked around.
         report: The HTML report's file.
@@ -158,7 +209,7 @@ class Comparison(Record):
         items_csv_file: The file with the results by item.
     """
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     id: str
     title: str
     kind: Literal["suite", "scenario"]
@@ -174,6 +225,8 @@ class Comparison(Record):
     systems: dict[str, SystemResult]
     pairs: tuple[Pair, ...] | tuple[JudgedPair, ...]
     judge: Judge | None
+    marker: Marker | None = None
+    token_ratios: tuple[TokenRatio, ...] = ()
     items: tuple[ItemResult, ...]
     notes: tuple[str, ...]
     report: Path

@@ -4,15 +4,29 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from statistics import fmean, stdev
 
-from synergy.analysis.distributions import heads_at_most, holm, wilson
-from synergy.comparison.results import NO_DIFFERENCE, Cost, Outcome, Pair, Scores, SystemResult
+from synergy.analysis.distributions import critical, heads_at_most, holm, wilson
+from synergy.comparison.results import (
+    NO_DIFFERENCE,
+    CaseScores,
+    Cost,
+    Outcome,
+    Pair,
+    Scores,
+    Share,
+    SystemResult,
+    TokenRatio,
+)
 
 ALPHA = 0.05
 _Z = 1.959964
 
 
-def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) -> SystemResult:
+def summarise(
+    outcomes: Sequence[Outcome], graded: bool, scores: Scores | None, kinds: Sequence[str] = ()
+) -> SystemResult:
+    """`kinds` has that of each case."""
     statuses, n = Counter(outcome.status for outcome in outcomes), len(outcomes)
     totals = {name: sum(getattr(o, name) for o in outcomes) for name in Cost.model_fields}
     cost = Cost.model_validate(totals | {"seconds": round(totals["seconds"], 3)})
@@ -31,7 +45,49 @@ def summarise(outcomes: Sequence[Outcome], graded: bool, scores: Scores | None) 
         seconds_per_item=round(cost.seconds / n, 3),
         notes=dict(Counter(note for outcome in outcomes for note in outcome.notes)),
         scores=scores,
+        tokens_ci95=_around(cost.all_tokens / n, [outcome.all_tokens for outcome in outcomes]),
+        cases=_on_cases(outcomes) if kinds else None,
+        kinds={
+            kind: _on_cases([o for o, own in zip(outcomes, kinds, strict=True) if own == kind])
+            for kind in dict.fromkeys(kinds)
+        },
     )
+
+
+def _on_cases(outcomes: Sequence[Outcome]) -> CaseScores:
+    marks = [outcome.marks for outcome in outcomes if outcome.marks]
+    false = [len(m.false_statements) for m in marks if m.false_statements is not None]
+    return CaseScores(
+        decision=_share([outcome.status == "right" for outcome in outcomes]),
+        figure=_share([m.figure for m in marks if m.figure is not None]),
+        trap=_share([m.trap for m in marks if m.trap is not None]),
+        with_false_statements=_share([count > 0 for count in false]),
+        false_statements=sum(false),
+        tokens_per_item=round(fmean(outcome.all_tokens for outcome in outcomes), 1),
+    )
+
+
+def _share(hits: Sequence[bool]) -> Share | None:
+    return Share(count=sum(hits), n=len(hits), ci95=wilson(sum(hits), len(hits))) if hits else None
+
+
+def token_ratio(a: str, b: str, outcomes: Mapping[str, Sequence[Outcome]]) -> TokenRatio | None:
+    """Over the items on which neither failed, with an interval by the delta method."""
+    both = zip(outcomes[a], outcomes[b], strict=True)
+    used = [(x.all_tokens, y.all_tokens) for x, y in both if not (x.error or y.error)]
+    if not (base := sum(y for _, y in used)):
+        return None
+    ratio = sum(x for x, _ in used) / base
+    errors = [(x - ratio * y) * len(used) / base for x, y in used]
+    return TokenRatio(a=a, b=b, ratio=round(ratio, 3), ci95=_around(ratio, errors))
+
+
+def _around(centre: float, values: Sequence[float]) -> tuple[float, float] | None:
+    """Student's 95% interval, for a figure that cannot be below 0."""
+    if (n := len(values)) < 2:
+        return None
+    margin = critical(ALPHA, n - 1) * stdev(values) / math.sqrt(n)
+    return round(max(centre - margin, 0), 3), round(centre + margin, 3)
 
 
 def pairs(right: Mapping[str, Sequence[bool]]) -> tuple[Pair, ...]:

@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-from synergy.comparison.results import Comparison, Judge, JudgedPair, Pair, Scores, SystemResult
+from synergy.comparison.results import (
+    Comparison,
+    Judge,
+    JudgedPair,
+    Pair,
+    Scores,
+    Share,
+    SystemResult,
+)
 
 _JUDGE = {
     "usable": "That is less than chance.",
@@ -29,7 +37,7 @@ def tables(comparison: Comparison) -> list[Table]:
         scores = Table(
             "Scores",
             [{"System": name, **_scores(result.scores)} for name, result in systems],
-            "One report each, scored in code. This shows no difference in general.",
+            "One report each, checked as plain text. This shows no difference in general.",
         )
         judged = [_judged(pair) for pair in comparison.pairs if isinstance(pair, JudgedPair)]
         judge = comparison.judge
@@ -37,6 +45,7 @@ def tables(comparison: Comparison) -> list[Table]:
             scores,
             *([Table("Judge (model-labelled)", judged, _on_judge(judge))] if judge else []),
             costs,
+            *([_tokens(comparison)] if comparison.token_ratios else []),
         ]
     is_split = any(result.shared_facts is not None for _, result in systems)
     accuracy = Table(
@@ -50,7 +59,51 @@ def tables(comparison: Comparison) -> list[Table]:
         [_difference(p) for p in comparison.pairs if isinstance(p, Pair) and {p.a, p.b} <= ran],
         "p is from McNemar's exact test, with Holm's correction. The interval is not corrected.",
     )
-    return [accuracy, *([differences] if differences.rows else []), costs]
+    found = [accuracy, *_on_cases(comparison), differences, costs, _tokens(comparison)]
+    return [table for table in found if table.rows]
+
+
+def _on_cases(comparison: Comparison) -> list[Table]:
+    if not (marker := comparison.marker):
+        return []
+    systems = comparison.systems
+    memos = [
+        {
+            "System": name,
+            "Key figure": _share(cases.figure),
+            "Trap named": _share(cases.trap),
+            "With a false statement": _share(cases.with_false_statements),
+        }
+        for name, result in systems.items()
+        if (cases := result.cases)
+    ]
+    kinds = [
+        {"Kind": kind} | {name: _share(r.kinds[kind].decision) for name, r in systems.items()}
+        for kind in next(iter(systems.values())).kinds
+    ]
+    read = f"Code finds the key figure. {marker.model} reads the rest, as plain text with no names."
+    return [
+        Table(f"Memos ({marker.labels})", memos, read),
+        Table("Right decisions by kind", kinds, "With Wilson's 95% intervals."),
+    ]
+
+
+def _share(share: Share | None) -> str:
+    if not share:
+        return "-"
+    return f"{share.count}/{share.n} ({share.ci95[0]:.0%} to {share.ci95[1]:.0%})"
+
+
+def _tokens(comparison: Comparison) -> Table:
+    rows = [
+        {
+            "Pair": f"{r.a} / {r.b}",
+            "Ratio": f"{r.ratio:.2f}",
+            "95% interval": f"{r.ci95[0]:.2f} to {r.ci95[1]:.2f}" if r.ci95 else "-",
+        }
+        for r in comparison.token_ratios
+    ]
+    return Table("Tokens against the agent's", rows, "Over the items on which neither failed.")
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -83,6 +136,9 @@ def _cost(result: SystemResult) -> dict[str, str]:
         "Cached calls": f"{result.cached_calls:,}",
         "Calls/item": f"{result.calls_per_item:,.1f}",
         "Tokens/item": f"{result.tokens_per_item:,.0f}",
+        **(
+            {"95% interval": "{:,.0f} to {:,.0f}".format(*ci)} if (ci := result.tokens_ci95) else {}
+        ),
         "Seconds/item": f"{result.seconds_per_item:,.2f}",
     }
 
@@ -99,15 +155,17 @@ def _difference(pair: Pair) -> dict[str, str]:
 
 
 def _scores(scores: Scores | None) -> dict[str, str]:
-    heads = "Questions|Figures used|Unsourced|Invented|Citations hold|Redundancy|Words".split("|")
+    heads = "Questions|Facts supported|Contradicted|Figures used|Unsourced|Redundancy|Words".split(
+        "|"
+    )
     if scores is None:
         return dict.fromkeys(heads, "-") | {heads[0]: "failed"}
     cells = [
         f"{scores.questions_addressed}/{scores.questions}",
+        f"{scores.facts_supported}/{scores.facts}",
+        str(scores.facts_contradicted),
         f"{scores.figures_used}/{scores.figures_given}",
         str(scores.figures_unsourced),
-        str(scores.figures_invented),
-        f"{scores.citations_holding}/{scores.citations}",
         f"{scores.redundancy:.0%}",
         str(scores.words),
     ]

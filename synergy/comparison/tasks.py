@@ -7,6 +7,8 @@ from typing import Protocol
 from langchain_core.messages import HumanMessage
 from pydantic import Field
 
+from synergy.comparison.cases.folders import Truth
+from synergy.journal.events import Started
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
@@ -24,7 +26,8 @@ class Task(Record):
         options: The possible answers, if it has a list of them.
         private: What each member alone knows.
         documents: Paths of the team's files and folders.
-        open_ended: Whether it asks for a report, not for a short answer.
+        open_ended: Whether it asks for a report, not for a short answer. With options, it
+            asks for a report that ends in one of them.
     """
 
     question: str
@@ -58,6 +61,10 @@ class Item:
     """None for an open-ended task."""
     key_facts: tuple[str, ...] = ()
     """The private facts that matter, if not all do."""
+    started: Started | None = None
+    """For a scenario or a case, the run that the team makes."""
+    truth: Truth | None = None
+    """For a case."""
 
 
 class InstructionFinder(Protocol):

@@ -15,7 +15,6 @@ from synergy.comparison.runner import Plan
 from synergy.comparison.systems import BUILT_IN
 from synergy.errors import StoreError, SynergyError
 from synergy.files import explained
-from synergy.journal.events import Started
 from synergy.journal.history import History
 from synergy.journal.leases import leases
 from synergy.postgres import PATIENCE
@@ -35,7 +34,6 @@ _log = logging.getLogger("synergy.worker")
 class _Order(Record):
     parcel: str
     job: Job
-    started: Started | None
     model: str
     cache: bool
     web: bool
@@ -50,9 +48,10 @@ class _Result(Record):
 @asynccontextmanager
 async def on_workers(plan: Plan) -> AsyncIterator[Send]:
     """Leaving it takes what is left off the queue."""
-    settings, subject, parcel = plan.settings, plan.subject, sending.COMPARISON + plan.id
-    started = subject if isinstance(subject, Started) else None
-    paths = subject.items[0].task.documents if not isinstance(subject, Started) else ()
+    settings, items, parcel = plan.settings, plan.suite.items, sending.COMPARISON + plan.id
+    is_scenario = items[0].answer is None
+    runs = (item.started for item in items if item.started)
+    paths = [*items[0].task.documents, *(path for run in runs for path in sending.paths_of(run))]
     queue.warn_if_unattended(settings)
     waiting: set[str] = set()
 
@@ -61,10 +60,9 @@ async def on_workers(plan: Plan) -> AsyncIterator[Send]:
             parcel=parcel,
             profile=plan.model.profile.name,
             job=job,
-            started=started,
             model=plan.model.endpoint.model,
             cache=bool(settings.cache),
-            web=bool(started),  # A search of the web could find a suite's answers.
+            web=is_scenario,  # A search of the web could find a suite's answers.
         )
         id = await asyncio.to_thread(queue.enqueue, ITEM, order.model_dump_json(), settings)
         waiting.add(id)
@@ -76,9 +74,8 @@ async def on_workers(plan: Plan) -> AsyncIterator[Send]:
         return result.outcome
 
     try:
-        sent = sending.paths_of(started) if started else paths
         with leases(queue.shared_database(settings)).hold(parcel, settings.lease):
-            sending.send(parcel, sent, settings, library=bool(started))
+            sending.send(parcel, paths, settings, library=is_scenario)
             yield send
     finally:
         with suppress(StoreError), queue.client(settings) as client:
@@ -128,9 +125,7 @@ async def _attempt(order: _Order, settings: Settings) -> Outcome:
     async with aclosing(open_gateway(order.model, settings)) as model:
         await model.endpoint.connect()
         job = order.job
-        inputs = load_inputs(order.started or job.item.task, {job.system}, model, settings, WIRING)[
-            1
-        ]
+        inputs = load_inputs(job.item, {job.system}, model, settings, WIRING)[1]
         history = History("", charge_cached=True)
         return await attempt(job, BUILT_IN[job.system], inputs, model, history)
 

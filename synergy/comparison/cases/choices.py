@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from synergy.comparison.cases import drafts
 from synergy.comparison.cases.drafts import Draft, words
-from synergy.tables.schema import listed
 from synergy.comparison.cases.folders import KeyFigure
+from synergy.tables.schema import listed
 
 _APART = 1.06
 """Each offer costs at least so many times the one before it."""
@@ -34,8 +34,8 @@ def write(draft: Draft) -> tuple[str, dict[str, object]]:
     draft.add_private_facts(names, cheapest)
     if draft.kind == drafts.STALE:
         right = _correct(offers, cheapest, draft)
-    total = draft.money(offers[right].total)
-    draft.figures.append(KeyFigure(value=total, what=f"the first-year cost of {right}"))
+    total, what = draft.money(offers[right].total), f"the first-year cost of {right}"
+    draft.figures.append(KeyFigure(value=total, tolerance=50, what=what))
     dearest = max(names, key=lambda name: offers[name].total)
     draft.false.append(f"{dearest} is the cheapest in the first year.")
     said = [
@@ -60,7 +60,9 @@ def _correct(offers: dict[str, Offer], cheapest: str, draft: Draft) -> str:
     while True:
         name = draft.rng.choice([cheapest, draft.rng.choice(list(offers))])
         new = offers[name]._replace(monthly=10 * draft.rng.randint(70, 340))
-        (low, first), (high, _) = sorted((o.total, n) for n, o in (offers | {name: new}).items())[:2]
+        (low, first), (high, _) = sorted((o.total, n) for n, o in (offers | {name: new}).items())[
+            :2
+        ]
         is_distinct = all(new.monthly not in offer for offer in offers.values())
         if first != cheapest and high >= _APART * low and is_distinct:
             draft.add_correction(name, offers[name].monthly, new.monthly)
@@ -73,7 +75,9 @@ def _quotes(offers: Mapping[str, Offer], traits: Mapping[str, str], draft: Draft
     form = words()["choice"]
     priced = [(n, draft.money(o.fee), draft.money(o.monthly), traits[n]) for n, o in offers.items()]
     if draft.rng.random() < 0.5:
-        return draft.add_table(draft.say(form["files"]), draft.rng.choice(form["headers"]), priced)
+        bare = [(name, *offer, traits[name]) for name, offer in offers.items()]
+        header, rows = draft.rng.choice(form["headers"]), draft.rng.choice([priced, bare])
+        return draft.add_table(draft.say(form["files"]), header, rows)
     return draft.add_note(
         [
             draft.say(form["quotes"], name=name, fee=fee, cost=cost, trait=trait)

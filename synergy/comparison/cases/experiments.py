@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from synergy.comparison.cases import drafts, trials
 from synergy.comparison.cases.drafts import Draft, words
-from synergy.tables.schema import listed
 from synergy.comparison.cases.folders import SHIP, VERDICTS, KeyFigure
 from synergy.comparison.cases.trials import Arm, Effect, Measure, Row, mean, outcomes
+from synergy.tables.schema import listed
 
 _, KEEP, LONGER, FIX = VERDICTS
 _BARRING = (drafts.GUARDRAIL, drafts.STALE, drafts.POLICY, drafts.PRIVATE)
@@ -69,7 +69,9 @@ def _test(draft: Draft) -> Test:
     rng, kind, domain = draft.rng, draft.kind, draft.domain
     control, *new = rng.choice(domain["arms"])
     names = [control, *rng.sample(new, rng.choice([1, 1, 2]))]
-    if kind == drafts.OUTLIER or (kind not in (drafts.LOWER, drafts.REVERSAL) and rng.random() < 0.2):
+    if kind == drafts.OUTLIER or (
+        kind not in (drafts.LOWER, drafts.REVERSAL) and rng.random() < 0.2
+    ):
         outcome, measure = domain["amount"], Measure(rng.uniform(30, 120))
     elif kind == drafts.LOWER:
         outcome, measure = domain["harm"], Measure(rng.uniform(0.25, 0.4), -1)
@@ -109,7 +111,9 @@ def _truth(test: Test, draft: Draft) -> list[str]:
     match draft.kind:
         case drafts.NULL:
             draft.trap = ["The difference could be chance.", "The test shows no clear difference."]
-            draft.false = [f"{best} is significantly {w} than {control}." for w in ("better", "worse")]
+            draft.false = [
+                f"{best} is significantly {w} than {control}." for w in ("better", "worse")
+            ]
             return [KEEP, LONGER]
         case drafts.SPLIT:
             _broken_split(test, draft)
@@ -154,7 +158,9 @@ def _figure(value: float, unit: str, what: str) -> KeyFigure:
 def _broken_split(test: Test, draft: Draft) -> None:
     best, sizes = test.names[1], [len(rows) for rows in test.rows]
     draft.figures = [
-        KeyFigure(value=str(sizes[1]), what=f"the rows of {best}, against {sizes[0]} in the control"),
+        KeyFigure(
+            value=str(sizes[1]), what=f"the rows of {best}, against {sizes[0]} in the control"
+        ),
         _figure(100 * sizes[1] / sum(sizes), "%", f"the share of all rows that {best} has"),
     ]
     draft.trap = ["The split between the arms is uneven.", f"{best} has too few participants."]

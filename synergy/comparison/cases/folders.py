@@ -42,14 +42,14 @@ class Truth(Section):
     options: Texts
     answer: Texts
     """Every option that is accepted."""
-    verdicts: dict[Text, Text] = {}
+    verdicts: dict[Text, Text] = Field(default_factory=dict)
     """On an experiment, the option that each verdict means. `ship ARM` names the arm."""
     figure: Annotated[tuple[KeyFigure, ...], BeforeValidator(_as_figures)] = ()
     """Ways to give the key figure. One is enough."""
     trap: Texts = ()
     """Ways to name the trap. One is enough."""
     false_statements: Texts = ()
-    private: dict[Text, Texts] = {}
+    private: dict[Text, Texts] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,9 @@ def _truth(file: LocatedYaml) -> Truth:
 
 def _validated(file: LocatedYaml) -> Truth:
     if file.data.get("version", "1") != "1":
-        raise file.error(("version",), "this Synergy reads version 1. A later one needs an upgrade.")
+        raise file.error(
+            ("version",), "this Synergy reads version 1. A later one needs an upgrade."
+        )
     try:
         return Truth.model_validate(file.data)
     except ValidationError as invalid:

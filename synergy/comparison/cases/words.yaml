@@ -44,7 +44,7 @@ domains:
     guard: [[flagged_fraud, fraud flag rate], [needed_rework, rework rate]]
     amount: [[first_deposit, average first deposit], [opening_balance, average opening balance]]
     groups: [[channel, branch, web], [relationship, member, newcomer]]
-    choices: [[identity check vendor, Verita, Clearmark, Idento, Truepass], [branch site, Millgate, Kingsway, Elmfield, Harbourside]]
+    choices: [[verification vendor, Verita, Clearmark, Idento, Truepass], [branch site, Millgate, Kingsway, Elmfield, Harbourside]]
   - firm: [We teach languages through an app., We run evening courses online for adults.]
     units: learners
     id: [learner_id, student_no]
@@ -77,7 +77,7 @@ domains:
     guard: [[unsubscribed, unsubscribe rate], [marked_spam, spam report rate]]
     amount: [[gift, average gift], [amount_given, average amount given]]
     groups: [[history, past_donor, prospect], [list, events, purchased]]
-    choices: [[print house, Inkwell, Pressley, Quarto, Foliant], [office, Canalside, Oldmarket, Weaverton, Stonebridge]]
+    choices: [[print house, Inkwell, Pressley, Quarto, Foliant], [head office, Canalside, Oldmarket, Weaverton, Stonebridge]]
   - firm: [We run a chain of budget hotels., We let holiday cottages along the coast.]
     units: guests
     id: [guest_no, enquiry_id]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from synergy.comparison.attempt import System
-from synergy.comparison.systems import baselines, custom, solver, teams
+from synergy.comparison.systems import agent, baselines, custom, solver, teams
 from synergy.errors import InputError
 from synergy.scenario.fields import suggest
 
@@ -17,12 +17,15 @@ BUILT_IN: dict[str, System] = {
     "tot": baselines.tree_of_thoughts,
     "rag": baselines.rag,
     "solver": solver.solve,
+    "agent": agent.agent,
+    "agent-pooled": partial(agent.agent, pooled=True),
     "team": teams.team,
     "team-no-logic": partial(teams.team, without=("logic",)),
     "team-no-rag": partial(teams.team, without=("rag",)),
     "team-no-beliefs": partial(teams.team, without=("beliefs",)),
 }
 TEAMS = frozenset(name for name in BUILT_IN if name.startswith("team"))
+AGENTS = frozenset(name for name in BUILT_IN if name.startswith("agent"))
 _ABOUT = {
     "direct": "One call to the model, which answers at once.",
     "pooled": "One call, with every member's private facts.",
@@ -31,6 +34,8 @@ _ABOUT = {
     "tot": "Tree of Thoughts: one model tries several lines of reasoning and keeps the best.",
     "rag": "Retrieval: one call, with the nearest passages from the documents.",
     "solver": "One member with the knowledge graph and the logic solver.",
+    "agent": "One model in a loop, with all of the team's tools, files and findings.",
+    "agent-pooled": "The same agent, with every member's private facts.",
     "team": "The whole team, under its boss.",
     "team-no-logic": "The team without the logic solver.",
     "team-no-rag": "The team without searching documents.",

@@ -134,12 +134,14 @@ async def vote(
             faults.append(error)
     if not replies:
         raise faults[-1]
-    if attempt.task.open_ended:
+    if attempt.task.open_ended and not attempt.task.options:
         return _most_typical(replies)
     votes = Counter(plain(reply.answer) for reply in replies if reply.answer)
     if not votes or made == 1:
         return replies[0]
     winner = next(r for r in replies if r.answer and plain(r.answer) == votes.most_common(1)[0][0])
+    if attempt.task.open_ended:
+        return winner
     tally = ", ".join(f"{answer} {count}" for answer, count in votes.most_common())
     return replace(winner, text=f"Votes of {made} tries: {tally}.\n\n{winner.text}")
 
@@ -167,7 +169,9 @@ def _most_typical(reports: list[Reply]) -> Reply:
 
 
 def numbered(sources: Sequence[Source], first: int = 1) -> list[str]:
-    return [f"[{n}] {' '.join(source.text.split())}" for n, source in enumerate(sources, first)]
+    """A passage comes with its file and headings, which may hold its date."""
+    placed = (f"In {s.source}: {s.text}" if s.kind == "document" else s.text for s in sources)
+    return [f"[{n}] {' '.join(text.split())}" for n, text in enumerate(placed, first)]
 
 
 def within(sources: Sequence[Source], tokens: int) -> list[Source]:

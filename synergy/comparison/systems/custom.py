@@ -68,7 +68,7 @@ def adapt(function: Callable[..., Any]) -> tuple[str, System]:
         if not isinstance(returned, str | int | float):
             raise TypeError(f"{name} returned {type(returned).__name__}, not text")
         text = str(returned).encode(errors="replace").decode()
-        answer = None if task.open_ended else read_answer(text, task.options)
+        answer = None if task.open_ended and not task.options else read_answer(text, task.options)
         return Reply(text, answer, attempt.inputs.sources)
 
     return name, system

@@ -1,6 +1,6 @@
 """The real team. For an item of a suite, it is given a scenario of one phase and one decision."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from synergy.comparison.attempt import Attempt, Reply
@@ -12,9 +12,12 @@ from synergy.journal.history import History
 from synergy.journal.store import Entry
 from synergy.models.gateway import Gateway
 from synergy.prompts import render
-from synergy.records import Claim, Limits, Part, Source
+from synergy.records import Limits, Part, Source
 from synergy.records.scenario import Decision, Phase, Role, Scenario, ScenarioLimits
+from synergy.report import memo, run_memo
+from synergy.report.markup import Citations
 from synergy.scenario.start import private_facts
+from synergy.tables.schema import squeezed
 from synergy.team.graph import run_team
 from synergy.text.words import estimate_tokens
 
@@ -30,7 +33,7 @@ class _SettledError(Exception):
 
 async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     task, history = attempt.task, attempt.history
-    started = attempt.inputs.started or await _started(task, attempt.model)
+    started = await started_for(attempt)
     left_out = [*started.scenario["without"], *without]
     history.record(
         started.model_copy(update={"scenario": started.scenario | {"without": left_out}})
@@ -40,9 +43,10 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     if task.open_ended:
         try:
             await run_team(history, attempt.inputs.settings, attempt.inputs.wiring)
+            history.record(ev.Ended(status="finished"))
         except LimitError as error:
             history.note(f"The team was stopped by its {error}.")
-        return _report(history)
+        return _memo(history, task.options)
 
     def stop_when_settled(entry: Entry) -> None:
         if isinstance(entry.event, ev.Decided if task.options else ev.PhaseClosed):
@@ -63,6 +67,10 @@ async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
     said.append(f"{last.by}: {last.summary.text}")
     prompt = render("compare/discussed", task=task, said=said)
     return await attempt.conclude(attempt.conversation("direct", prompt), shown="\n\n".join(said))
+
+
+async def started_for(attempt: Attempt) -> ev.Started:
+    return attempt.inputs.started or await _started(attempt.task, attempt.model)
 
 
 async def _started(task: Task, model: Gateway) -> ev.Started:
@@ -116,28 +124,25 @@ async def _started(task: Task, model: Gateway) -> ev.Started:
     )
 
 
-def _report(history: History) -> Reply:
-    """The prose of the team's report, cited as the baselines cite. The transcript repeats it."""
-    cited: dict[str, int] = {}
+def looked_up(history: History) -> tuple[Source, ...]:
+    """What code has found or computed for a system."""
+    return tuple(s for s in history.sources.values() if s.kind not in ("note", "rule"))
 
-    def prose(claims: Iterable[Claim]) -> str:
-        return " ".join(claim.marked + marks(claim.sources) for claim in claims)
 
-    def marks(sources: Sequence[str]) -> str:
-        numbers = [str(cited.setdefault(source, len(cited) + 1)) for source in sources]
-        return f" [{', '.join(numbers)}]" if numbers else ""
+def _memo(history: History, options: Sequence[str]) -> Reply:
+    """What a user is handed."""
+    cite = Citations(history.sources, history)
+    text = memo.markdown(run_memo.draft(history), cite)
+    sources = dict.fromkeys([*(history.sources[id] for id in cite.order), *looked_up(history)])
+    choice = _choice(history)
+    return Reply(text, choice if choice in options else None, tuple(sources))
 
-    parts = []
-    if decided := history.last(ev.Decided):
-        parts += [f"## Decision: {decided.choice}", prose(decided.reason.claims)]
-    if concluded := history.last(ev.Concluded):
-        ranked = [f"{n}. {prose(p.claims)}" for n, p in enumerate(concluded.priorities, 1)]
-        parts += ["## Priorities", *ranked, "## Synthesis", prose(concluded.synthesis.claims)]
-    closed = {event.stage: event for event in history.all(ev.PhaseClosed)}
-    for opened in history.all(ev.PhaseOpened):
-        if opened.stage in closed:
-            summary = prose(closed[opened.stage].summary.claims)
-            parts += [f"## {opened.deliverable[0].upper()}{opened.deliverable[1:]}", summary]
-        for assigned, done in history.turns(opened.stage):
-            parts += [f"## {assigned.topic}", prose(done.claims)]
-    return Reply("\n\n".join(parts), sources=tuple(history.sources[source] for source in cited))
+
+def _choice(history: History) -> str | None:
+    """The option that the memo's verdict and arm mean, or else the boss's choice."""
+    meant = {squeezed(key): option for key, option in history.scenario.decision.verdicts.items()}
+    if verdict := history.verdict:
+        for key in (f"{verdict.name} {verdict.arm or ''}", verdict.name):
+            if squeezed(key) in meant:
+                return meant[squeezed(key)]
+    return decided.choice if (decided := history.last(ev.Decided)) else None

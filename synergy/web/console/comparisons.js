@@ -17,8 +17,8 @@ const COLUMNS = {
   },
   scenario: {
     "Questions addressed": scored((s) => `${s.questions_addressed} of ${s.questions}`),
-    "Citations that hold": scored((s) => `${s.citations_holding} of ${s.citations}`),
-    "Invented figures": scored((s) => number(s.figures_invented)),
+    "Facts supported": scored((s) => (s.facts === null ? "not scored" : `${s.facts_supported} of ${s.facts}`)),
+    "Unsourced figures": scored((s) => number(s.figures_unsourced)),
     ...COST,
   },
 };
