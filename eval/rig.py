@@ -4,8 +4,9 @@ import os
 import runpy
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ TESTS = Path(__file__).resolve().parents[1] / "tests"
 SYNERGY = [sys.executable, "-m", "synergy"]
 
 
+@cache
 def from_tests(module: str) -> dict[str, Any]:
+    """Run once, since the stand-in knows a `Raw` by its class."""
     return runpy.run_path(str(TESTS / f"{module}.py"))
 
 
@@ -32,8 +35,9 @@ def stand_in_workspace() -> Iterator[Any]:
 class Workers:
     """Each has a folder of its own, with its workspace and its log."""
 
-    def __init__(self, count: int, limit: int) -> None:
-        self._limit, self._kind = limit, from_tests("hosts")["InProcess"]
+    def __init__(self, count: int, limit: int, env: Callable[[], dict[str, str]] = dict) -> None:
+        """`env` gives each new worker's own variables."""
+        self._limit, self._env, self._kind = limit, env, from_tests("hosts")["InProcess"]
         self.all = [self._started() for _ in range(count)]
 
     def replace(self, place: int) -> None:
@@ -47,7 +51,8 @@ class Workers:
 
     def _started(self, folder: Path | None = None) -> Any:
         folder = folder or Path(tempfile.mkdtemp(dir="."))
+        command, env = ("worker", "--concurrency", self._limit), os.environ | self._env()
         with (folder / "log").open("a") as log:
-            worker = self._kind("worker", "--concurrency", self._limit, cwd=folder, stderr=log)
-        worker.folder = folder
+            worker = self._kind(*command, cwd=folder, env=env, stderr=log)
+        worker.folder, worker.env = folder, env
         return worker

@@ -4,174 +4,247 @@ import argparse
 import json
 import os
 import random
+import re
 import secrets
 import signal
+import sys
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from rig import Workers, from_tests, stand_in_workspace
+from scipy.stats import beta
+from soak_checks import MEMBERS, Audit, Outside
+from soak_model import TIMEOUT, Model, has_table
 
 import synergy
 from synergy.journal import events as ev
 from synergy.journal.opening import open_journal
 
-STANDIN, SERVERS = from_tests("standin"), from_tests("servers")
-MEMBERS = ["Ann", "Bo", "Cy"]
+TOOLS = [f"{Path(__file__).resolve().with_name('soak_tools.py')}:{n}" for n in ("quote", "book")]
 SCENARIO: dict[str, Any] = {
     "boss": "lee",
-    "roles": {name.lower(): {"title": "analyst"} for name in ("Lee", *MEMBERS)},
+    "roles": {"lee": {"title": "lead"}}
+    | {name.lower(): {"title": "analyst", "tools": TOOLS} for name in MEMBERS},
     "phases": [{"name": "review", "goal": "Find out what the port costs.", "hear_everyone": True}],
 }
-TIMEOUT = 3
+KILLS = ["kill", "kill in quote", "kill in book"]
+IN_FLIGHT = 20
+PATIENCE = 600
+"""Seconds in which some run must finish."""
 
 
-class Faults:
-    """A tenth of the calls. A failing one echoes the key, as some servers do."""
+class Ledger:
+    """The file in which the tools note their calls."""
 
-    def __init__(self, seed: int, key: str) -> None:
-        self._dice, self._key, self.counts = random.Random(seed), key, Counter[str]()
+    def __init__(self) -> None:
+        (file := Path("ledger").resolve()).touch()
+        os.environ["SOAK_LEDGER"], self._file = str(file), file
+        self._read, self.receipts = 0, defaultdict[str, list[str]](list)
 
-    def __call__(self, call: Any) -> object:
-        kind = self._dice.choices(["good", "failed", "stalled", "nonsense"], [27, 1, 1, 1])[0]
-        self.counts[kind] += 1
-        if kind == "stalled":
-            time.sleep(TIMEOUT + 1)
-        if kind == "failed":
-            return STANDIN["refusal"](self._dice.choice([429, 500, 503]), f"No: {self._key}")
-        if kind == "nonsense":
-            cut = STANDIN["Raw"](body=STANDIN["completion"]("Half.", 1), cut=True)
-            return self._dice.choice(["", "{]\0", '{"a": 1}', STANDIN["Raw"](body="<p>"), cut])
-        return None
+    def news(self) -> list[dict[str, Any]]:
+        with self._file.open("rb") as file:
+            file.seek(self._read)
+            whole = [line for line in file if line.endswith(b"\n")]
+        self._read += sum(map(len, whole))
+        for line in (lines := [json.loads(line) for line in whole]):
+            self.receipts[line["reference"]].append(line["receipt"])
+        return lines
 
 
-def wreak(
-    workers: Workers, stores: dict[str, Any], seed: int, over: threading.Event
-) -> Counter[str]:
-    """One fault every 10 to 30 seconds, each kind in a shuffled round."""
-    dice, done = random.Random(seed), Counter[str]()
-    while True:
-        for kind in dice.sample(kinds := ["kill", "kill", "kill", "stall", *stores], len(kinds)):
-            if over.wait(dice.uniform(10, 30)):
-                return done
-            victim = dice.randrange(len(workers.all))
-            if kind == "kill":
-                workers.replace(victim)
-            elif kind == "stall":
-                workers.all[victim].process.send_signal(signal.SIGSTOP)
-                time.sleep(2 * int(os.environ["SYNERGY_LEASE"]))
-                workers.all[victim].process.send_signal(signal.SIGCONT)
+class Soak:
+    def __init__(self, seed: int, stores: dict[str, Any], stack: ExitStack) -> None:
+        self.dice, self.stores, self.key = random.Random(seed), stores, secrets.token_hex(16)
+        self.model, self.ledger, self.faults = Model(seed), Ledger(), Counter[str]()
+        self.team = synergy.build_team(**SCENARIO)
+        self.journal = open_journal(self.team.settings)
+        self.workers = stack.enter_context(closing(Workers(3, 4, self._own_key)))
+        self.live, self.over = dict[int, synergy.Run](), dict[int, synergy.Run]()
+        self.seen, self.answers = dict[int, list[str]](), defaultdict[int, list[Any]](list)
+        self.reasons, self.problems = Counter[str](), set[str]()
+        self._pids = dict[str, int]()
+
+    def _own_key(self) -> dict[str, str]:
+        return {"OPENAI_API_KEY": f"sk-{self.key}{secrets.token_hex(4)}"}
+
+    def run(self, count: int) -> None:
+        """A fault comes for every 20 runs that finish, or sooner in a short soak."""
+        faults, gap, moved = self._faults(), min(20, count / 10), time.monotonic()
+        while len(self.over) < count and time.monotonic() < moved + PATIENCE:
+            self._pids |= {w.env["OPENAI_API_KEY"]: w.process.pid for w in self.workers.all}
+            while len(self.live) < IN_FLIGHT and (n := len(self.live) + len(self.over)) < count:
+                self._submit(n)
+            for n in list(self.live):
+                if self._attend(n):
+                    self.over[n], moved = self.live.pop(n), time.monotonic()
+                    self.audit(n)
+            if self.live and len(self.over) >= gap * self.faults.total() + 1:
+                self._wreak(kind := next(faults))
+                print(len(self.over), "finished;", kind, sorted(self.problems), file=sys.stderr)
             else:
-                stores[kind].kill()
-                time.sleep(dice.uniform(1, 5))
-                stores[kind].start()
-            done[kind] += 1
+                time.sleep(2)
+        self.problems |= {f"soak{n} never finished" for n in self.live}
+
+    def _submit(self, n: int) -> None:
+        file = Path(f"ferry{n}", "fees.csv" if has_table(n) else "fees.md")
+        file.parent.mkdir()
+        rows = f"port,fee\nOban,{400 + n}\nLeith,300\n"
+        file.write_text(rows if has_table(n) else f"The port costs ${400 + n} a day.")
+        run = self.team.start(f"We must pick a port for ferry {n}.", docs=[file], id=f"soak{n}")
+        self.live[n] = run.submit()
+
+    def _attend(self, n: int) -> bool:
+        """Answers the run if it waits, and resumes it if it failed. True once it is finished."""
+        run, is_live = self.live[n], self.journal.is_live(f"soak{n}")
+        self._compare_digests(n)
+        if is_live:
+            return False
+        result = run.result()
+        if result.status == "finished":
+            run.write_report()
+            return True
+        if (pause := result.waiting) and pause.call:
+            approve = self.dice.random() < (0.95 if pause.call.attempt == 1 else 0.5)
+            self.answers[n].append((pause, approve))
+            run.resume(approve=approve).submit()
+        else:
+            self.reasons[re.sub(r":\d{4,5}\b", "", f"{result.status}: {result.stop_reason}")] += 1
+            self.problems |= {f"soak{n} was dropped"} if result.status != "failed" else set()
+            run.resume().submit()
+        return False
+
+    def _compare_digests(self, n: int) -> None:
+        digests, before = self.journal.digests(f"soak{n}"), self.seen.get(n, [])
+        if digests[: len(before)] != before or (n in self.over and digests != before):
+            self.problems.add(f"soak{n} lost or changed an event")
+        self.seen[n] = digests
+
+    def audit(self, n: int) -> Audit:
+        self._compare_digests(n)
+        self.ledger.news()
+        outside = Outside(self.model.requests[n], self.ledger.receipts, self._pids, self.answers[n])
+        audit = Audit(entries := self.journal.read(f"soak{n}"), outside)
+        if new := {f"soak{n} {problem}" for problem in audit.problems} - self.problems:
+            print(new, *entries, *outside.requests, *outside.answers, sep="\n", file=sys.stderr)
+            self.problems |= new
+        return audit
+
+    def _faults(self) -> Iterator[str]:
+        while True:
+            yield from self.dice.sample(kinds := [*KILLS, "stall", *self.stores], len(kinds))
+
+    def _wreak(self, kind: str) -> None:
+        victim = self.dice.randrange(len(self.workers.all))
+        if kind in self.stores:
+            self.stores[kind].kill()
+            time.sleep(self.dice.uniform(1, 5))
+            self.stores[kind].start()
+        elif kind == "stall":
+            process = self.workers.all[self._caught_in("quote", victim)].process
+            process.send_signal(signal.SIGSTOP)
+            pause = 2 * self.team.settings.lease
+            threading.Timer(pause, process.send_signal, [signal.SIGCONT]).start()
+        else:
+            tool = kind.partition(" in ")[2]
+            self.workers.replace(self._caught_in(tool, victim) if tool else victim)
+        self.faults[kind] += 1
+
+    def _caught_in(self, tool: str, otherwise: int) -> int:
+        """The worker that is in the middle of such a call, if one comes soon."""
+        self.ledger.news()
+        pids = [worker.process.pid for worker in self.workers.all]
+        for tick in range(1200):
+            for line in self.ledger.news():
+                if line["tool"] == tool and line["pid"] in pids:
+                    return pids.index(line["pid"])
+            if tick % 40 == 0:  # A booking needs its approval.
+                for n in self.live:
+                    if not self.journal.is_live(f"soak{n}") and self.live[n].result().waiting:
+                        self._attend(n)
+            time.sleep(0.05)
+        return otherwise
+
+    def outcome(self) -> dict[str, Any]:
+        audits = [self.audit(n) for n in self.over]
+        self._check_graph()
+        counts = sum((audit.counts for audit in audits), Counter[str]())
+        wrong = len({problem.split()[0] for problem in self.problems})
+        runs = len(self.over) + len(self.live)
+        if self.ledger.receipts.keys() - {name for a in audits for name in a.references}:
+            self.problems.add("a tool ran for a reply that no journal has")
+        tried = counts + self.faults
+        tried["cut_off_asked_again"] = sum(n for k, n in counts.items() if "asked_again" in k)
+        needed = [*KILLS, "stall", *self.stores, "runs_taken_over", "runs_failed_and_resumed"]
+        needed += ["cut_off_and_made_again", "cut_off_asked_again"]
+        return {
+            "finished": len(self.over),
+            "faults": self.faults,
+            "model_calls": self.model.counts,
+            "counts": dict(sorted(counts.items())),
+            "reasons": self.reasons,
+            "runs_with_a_problem": wrong,
+            "their_rate_at_most_95": round(beta.ppf(0.95, wrong + 1, max(runs - wrong, 1e-9)), 5),
+            "problems": sorted(self.problems) + [f"no {k}" for k in needed if not tried[k]],
+        }
+
+    def _check_graph(self) -> None:
+        rows = self.stores["neo4j"].query("MATCH (c:Claim) RETURN c.synergy_run, c.id")
+        stored = Counter((run.partition(".")[0], id) for run, id in rows)
+        for run in self.over.values():
+            said = (event for event in run.events() if isinstance(event, ev.Contributed))
+            if {stored[run.id, claim.id] for event in said for claim in event.claims} != {1}:
+                self.problems.add(f"{run.id} has a claim that is not in Neo4j just once")
 
 
-def problems(run: synergy.Run, seen: list[str], graph: Any) -> list[str]:
-    """`seen` is its journal's digests at some moment of the soak."""
-    result, events, found = run.result(), run.events(), []
-    digests = open_journal(run.settings).digests(run.id)
-    given = [event.turn for event in events if isinstance(event, ev.Assigned)]
-    over = [event.turn for event in events if isinstance(event, ev.Contributed | ev.TurnFailed)]
-    if result.status != "finished" and not (result.status == "failed" and result.stop_reason):
-        found.append("did not end, or did not say why")
-    if "unexpected" in (result.stop_reason or "").lower():
-        found.append("met a bug")
-    if digests[: len(seen)] != seen:
-        found.append("lost or changed an event")
-    if given != list(range(1, len(given) + 1)) or len(set(over)) != len(over):
-        found.append("doubled a turn")
-    if result.status == "finished":
-        if sorted(over) != given or sorted(turn.member for turn in result.turns) != MEMBERS:
-            found.append("lost or doubled a turn")
-        query = "MATCH (c:Claim) WHERE c.synergy_run STARTS WITH $run RETURN c.id"
-        stored = Counter(id for (id,) in graph.query(query, run=f"{run.id}."))
-        if {stored[claim.id] for claim in result.claims if claim.by in MEMBERS} != {1}:
-            found.append("has a claim that is not in Neo4j just once")
-    return [f"{run.id} {problem}" for problem in found]
-
-
-def soak(count: int, seed: int, model: Any, stack: ExitStack) -> dict[str, object]:
-    postgres, chroma = (stack.enter_context(closing(SERVERS[n]())) for n in ("Postgres", "Chroma"))
-    graph = from_tests("neo4j_server")["Neo4jServer"](
-        stack.enter_context(tempfile.TemporaryDirectory())
-    )
-    stack.callback(graph.kill)
+def open_stores(stack: ExitStack) -> dict[str, Any]:
+    servers, folder = from_tests("servers"), stack.enter_context(tempfile.TemporaryDirectory())
+    postgres, chroma = (stack.enter_context(closing(servers[n]())) for n in ("Postgres", "Chroma"))
+    stack.callback((graph := from_tests("neo4j_server")["Neo4jServer"](folder)).kill)
     for store in (stores := {"postgres": postgres, "chroma": chroma, "neo4j": graph}).values():
         store.start()
-    model.script = faults = Faults(seed, key := f"sk-{secrets.token_hex(16)}")
     os.environ.update(
-        SYNERGY_DATABASE_URL=(url := postgres.new_database()),
+        SYNERGY_DATABASE_URL=postgres.new_database(),
         SYNERGY_CHROMA_URL=chroma.url,
         NEO4J_URI=graph.uri,
         NEO4J_PASSWORD=graph.password,
-        OPENAI_API_KEY=key,
         SYNERGY_TIMEOUT=str(TIMEOUT),
-        SYNERGY_LEASE="6",
     )
-    team, runs, start = synergy.build_team(**SCENARIO), [], time.monotonic()
-    for n in range(count):
-        (fees := Path(f"fees{n}.md")).write_text(f"Port {n} costs ${400 + n} a day.")
-        runs.append(team.start("We must pick a port.", docs=[fees], id=f"soak{n}").submit())
-    workers, over = stack.enter_context(closing(Workers(3, 4))), threading.Event()
-    done: list[Counter[str]] = []
-    chaos = threading.Thread(target=lambda: done.append(wreak(workers, stores, seed, over)))
-    chaos.start()
-    journal, seen = open_journal(team.settings), dict[str, list[str]]()
-    try:
-        while left := [run.id for run in runs if journal.is_live(run.id)]:
-            if time.monotonic() > start + 15 * count + 300:
-                break
-            for id in left[:24]:
-                if (digests := journal.digests(id))[: len(seen.get(id, []))] == seen.get(id, []):
-                    seen[id] = digests
-            time.sleep(3)
-    finally:
-        over.set()
-        chaos.join()
-    seconds, results = time.monotonic() - start, [run.write_report() for run in runs]
-    texts = [file.read_bytes() for file in Path().rglob("*") if file.is_file()]
-    texts.append(postgres.dump(url))
-    keys = [secret.encode() for secret in (key, postgres.password, graph.password)]
-    pickups = [sum(isinstance(event, ev.PickedUp) for event in run.events()) for run in runs]
-    found = [p for run in runs for p in problems(run, seen.get(run.id, []), graph)]
-    found += [f"no fault of {kind}" for kind in ("kill", "stall", *stores) if not done[0][kind]]
-    found += ["no run was taken over"] * (max(pickups) < 2)
-    found += ["over 5% failed"] * (sum(r.status != "finished" for r in results) > count / 20)
-    return {
-        "seconds": round(seconds),
-        "faults": done[0],
-        "calls": faults.counts,
-        "statuses": Counter(result.status for result in results),
-        "reasons": Counter(result.stop_reason for result in results if result.stop_reason),
-        "turns": sum(len(result.turns) for result in results),
-        "runs_picked_up_again": sum(n > 1 for n in pickups),
-        "problems": found,
-        "files_with_a_key": sum(any(key in text for key in keys) for text in texts),
-        "tracebacks_in_logs": sum(f.read_text().count("Traceback") for f in Path().glob("*/log")),
-    }
+    return stores
+
+
+def leaks(soak: Soak) -> list[str]:
+    postgres, graph = soak.stores["postgres"], soak.stores["neo4j"]
+    keys = [secret.encode() for secret in (soak.key, postgres.password, graph.password)]
+    texts = {str(file): file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+    texts["Postgres"] = postgres.dump(os.environ["SYNERGY_DATABASE_URL"])
+    found = [f"{name} holds a key" for name, text in texts.items() if any(k in text for k in keys)]
+    return found + [
+        f"{log} holds a traceback" for log in Path().glob("*/log") if "Traceback" in log.read_text()
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    with stand_in_workspace() as model, ExitStack() as stack:
-        found = soak(args.runs, args.seed, model, stack)
-        if (
-            is_wrong := found["problems"]
-            or found["files_with_a_key"]
-            or found["tracebacks_in_logs"]
-        ):
-            os.system("tail -n 60 */log >&2")
+    with stand_in_workspace() as server, ExitStack() as stack:
+        soak, start = Soak(args.seed, open_stores(stack), stack), time.monotonic()
+        server.script = lambda call: server.calls.clear() or soak.model(call)
+        soak.run(args.runs)
+        found = {"seconds": round(time.monotonic() - start)} | soak.outcome()
+        soak.workers.close()
+        found["problems"] += leaks(soak)
+        if found["problems"]:
+            for log in Path().glob("*/log"):
+                print(log.read_text(), file=sys.stderr)
     print(json.dumps(vars(args) | found, indent=2))
-    raise SystemExit(bool(is_wrong))
+    raise SystemExit(bool(found["problems"]))
 
 
 if __name__ == "__main__":
