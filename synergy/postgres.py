@@ -45,6 +45,8 @@ CREATE TABLE IF NOT EXISTS synergy.paces (model text PRIMARY KEY, free float8 NO
 _CONNECTIONS = 6
 _PASSING = ("08", "57P", "53300", "40", "25006")
 """SQLSTATEs: the connection, a shutdown, too many clients, a deadlock, a standby."""
+_RESTARTING = "the database system is "
+"""Starting up, or shutting down. A refused connection has no SQLSTATE."""
 
 _opening = threading.Lock()
 
@@ -76,14 +78,15 @@ class Database:
     def rows(self, query: str, *values: object, **named: object) -> list[Any]:
         import psycopg
 
-        deadline = time.monotonic() + PATIENCE * self._was_reached
+        deadline, was_reached = time.monotonic() + PATIENCE, self._was_reached
         while True:
             try:
                 return self._once(query, named or values or None)
             except psycopg.Error as error:
                 is_lost = isinstance(error, psycopg.OperationalError) and not error.sqlstate
                 may_pass = is_lost or (error.sqlstate or "").startswith(_PASSING)
-                if not may_pass or time.monotonic() > deadline:
+                was_reached |= _RESTARTING in str(error)
+                if not (may_pass and was_reached) or time.monotonic() > deadline:
                     raise StoreError(self._explained(error, is_lost)) from None
             time.sleep(0.2)
 

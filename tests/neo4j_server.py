@@ -29,6 +29,7 @@ class Neo4jServer:
         self._process = subprocess.Popen(
             [SCRIPT, self._folder, str(self._port)],
             env=os.environ | {"NEO4J_PASSWORD": self.password, "JDK_JAVA_OPTIONS": BRIEF_LIFE},
+            stdout=subprocess.DEVNULL,
         )
         while self._process.poll() is None:
             try:

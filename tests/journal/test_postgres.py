@@ -3,7 +3,9 @@ import json
 import os
 import threading
 import time
+from contextlib import closing
 
+import psycopg
 import pytest
 from hosts import eventually
 from servers import query
@@ -106,6 +108,21 @@ def test_a_run_outlasts_a_crash_of_postgres(postgres, team, server):
     server.script = script
     result = team({"hear_everyone": True}).wait()
     assert (result.status, len(result.turns), len(server.responses)) == ("finished", 3, 3)
+
+
+@servers
+def test_a_command_that_starts_while_postgres_restarts_waits(postgres, cli):
+    def restart():
+        postgres.kill()
+        postgres.start()
+
+    with closing(psycopg.connect(postgres.url())):  # The shutdown waits for this.
+        postgres.process.terminate()
+        eventually(lambda: not postgres._answers())
+        (later := threading.Timer(1, restart)).start()
+        done = cli("runs")
+        later.join()
+    assert done.exit_code == 0, done.stderr
 
 
 @servers

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -225,6 +226,24 @@ def test_a_read_outlives_a_dropped_connection(neo4j, monkeypatch, closed):
     store = closed(Server(synergy.Settings.load()))
     made[-1].shutdown(socket.SHUT_RDWR)
     assert store.rows("RETURN 1", {}) == [[1]]
+
+
+@pytest.mark.neo4j
+def test_runs_may_meet_a_new_database_together(neo4j):
+    from synergy.knowledge.stores.server import Server
+
+    def ours(kind):
+        return neo4j.query(f"SHOW {kind} YIELD name WHERE name STARTS WITH 'synergy' RETURN name")
+
+    settings = synergy.Settings.load()
+    Server(settings).close()
+    whole = sorted(ours("INDEXES"))
+    for kind, each in (("CONSTRAINTS", "CONSTRAINT"), ("INDEXES", "INDEX")):
+        for (name,) in ours(kind):
+            neo4j.query(f"DROP {each} {name}")
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(lambda _: Server(settings).close(), range(12)))
+    assert sorted(ours("INDEXES")) == whole
 
 
 @pytest.mark.neo4j

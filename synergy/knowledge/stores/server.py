@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 import neo4j
@@ -11,6 +12,8 @@ from synergy.errors import InputError, StoreError
 from synergy.knowledge.stores.store import LABELS, Batch
 from synergy.records import Table
 from synergy.settings import Settings
+
+_CLASHES = ("AlreadyExists", "DeadlockDetected")
 
 
 class Server:
@@ -69,6 +72,17 @@ class Server:
         self._driver.close()
 
     def _set_up(self) -> None:
+        """Runs that meet a new database together get in each other's way, in spite of `IF NOT
+        EXISTS`. Each clash means that another has made one of the indexes."""
+        with self._explained():
+            for clashes in count():
+                try:
+                    return self._make_indexes()
+                except exceptions.Neo4jError as error:
+                    if not str(error.code).endswith(_CLASHES) or clashes > 2 * len(LABELS):
+                        raise
+
+    def _make_indexes(self) -> None:
         """Both are on properties of our own, so other nodes with these labels are not bound."""
         present = {name for (name,) in self.rows("SHOW INDEXES YIELD name", {})}
         for label in LABELS:
@@ -79,8 +93,7 @@ class Server:
                 (run, f"CREATE INDEX {run} {where} ON (n.synergy_run)"),
             ):
                 if name not in present:
-                    with self._explained():
-                        self._session.execute_write(lambda tx, c=cypher: tx.run(c).consume())  # type: ignore[misc]
+                    self._session.run(cypher).consume()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
