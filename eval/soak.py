@@ -20,7 +20,7 @@ from typing import Any
 from rig import Workers, from_tests, stand_in_workspace
 from scipy.stats import beta
 from soak_checks import MEMBERS, Audit, Outside
-from soak_model import TIMEOUT, Model, has_table
+from soak_model import TIMEOUT, Model, fee_of, has_table
 
 import synergy
 from synergy.journal import events as ev
@@ -62,20 +62,24 @@ class Soak:
         self.dice, self.stores, self.key = random.Random(seed), stores, secrets.token_hex(16)
         self.model, self.ledger, self.faults = Model(seed), Ledger(), Counter[str]()
         self.team = synergy.build_team(**SCENARIO)
+        self.brief_team = synergy.build_team(**SCENARIO, decision=None)
         self.journal = open_journal(self.team.settings)
         self.workers = stack.enter_context(closing(Workers(3, 4, self._own_key)))
         self.live, self.over = dict[int, synergy.Run](), dict[int, synergy.Run]()
         self.seen, self.answers = dict[int, list[str]](), defaultdict[int, list[Any]](list)
         self.reasons, self.problems = Counter[str](), set[str]()
-        self._pids = dict[str, int]()
+        self._pids, self.is_cut_short = dict[str, int](), False
 
     def _own_key(self) -> dict[str, str]:
         return {"OPENAI_API_KEY": f"sk-{self.key}{secrets.token_hex(4)}"}
 
     def run(self, count: int) -> None:
-        """A fault comes for every 20 runs that finish, or sooner in a short soak."""
-        faults, gap, moved = self._faults(), min(20, count / 10), time.monotonic()
+        """A fault comes for every 25 runs that finish, or sooner in a short soak."""
+        faults, gap, moved = self._faults(), min(25, count / 10), time.monotonic()
         while len(self.over) < count and time.monotonic() < moved + PATIENCE:
+            if self.is_cut_short:
+                count = len(self.live) + len(self.over)
+            self._supervise()
             self._pids |= {w.env["OPENAI_API_KEY"]: w.process.pid for w in self.workers.all}
             while len(self.live) < IN_FLIGHT and (n := len(self.live) + len(self.over)) < count:
                 self._submit(n)
@@ -90,12 +94,20 @@ class Soak:
                 time.sleep(2)
         self.problems |= {f"soak{n} never finished" for n in self.live}
 
+    def _supervise(self) -> None:
+        """A worker that starts while Postgres is down says so and exits. No other may."""
+        for place, worker in enumerate(self.workers.all):
+            if worker.process.poll() is not None:
+                self.problems |= {"a worker gave up"} if worker.process.stdout.read() else set()
+                self.workers.replace(place)
+
     def _submit(self, n: int) -> None:
         file = Path(f"ferry{n}", "fees.csv" if has_table(n) else "fees.md")
         file.parent.mkdir()
-        rows = f"port,fee\nOban,{400 + n}\nLeith,300\n"
-        file.write_text(rows if has_table(n) else f"The port costs ${400 + n} a day.")
-        run = self.team.start(f"We must pick a port for ferry {n}.", docs=[file], id=f"soak{n}")
+        rows = f"port,fee\nOban,{fee_of(n)}\nPier {n},300\n"
+        file.write_text(rows if has_table(n) else f"Pier {n} costs ${fee_of(n)} a day.")
+        team = self.team if has_table(n) else self.brief_team  # Only the first writes a memo.
+        run = team.start(f"We must pick a port for ferry {n}.", docs=[file], id=f"soak{n}")
         self.live[n] = run.submit()
 
     def _attend(self, n: int) -> bool:
@@ -115,6 +127,7 @@ class Soak:
         else:
             self.reasons[re.sub(r":\d{4,5}\b", "", f"{result.status}: {result.stop_reason}")] += 1
             self.problems |= {f"soak{n} was dropped"} if result.status != "failed" else set()
+            self.model.failed.add(n)
             run.resume().submit()
         return False
 
@@ -173,7 +186,7 @@ class Soak:
         audits = [self.audit(n) for n in self.over]
         self._check_graph()
         counts = sum((audit.counts for audit in audits), Counter[str]())
-        wrong = len({problem.split()[0] for problem in self.problems})
+        wrong = len({found[0] for text in self.problems if (found := re.match(r"soak\d+", text))})
         runs = len(self.over) + len(self.live)
         if self.ledger.receipts.keys() - {name for a in audits for name in a.references}:
             self.problems.add("a tool ran for a reply that no journal has")
@@ -236,6 +249,8 @@ def main() -> None:
     with stand_in_workspace() as server, ExitStack() as stack:
         soak, start = Soak(args.seed, open_stores(stack), stack), time.monotonic()
         server.script = lambda call: server.calls.clear() or soak.model(call)
+        # SIGTERM starts no more runs, and checks those that there are.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(soak, "is_cut_short", True))
         soak.run(args.runs)
         found = {"seconds": round(time.monotonic() - start)} | soak.outcome()
         soak.workers.close()

@@ -12,8 +12,10 @@ from rig import from_tests
 
 STANDIN = from_tests("standin")
 TIMEOUT = 10
-TRIES = 4
-"""That a call gets before its run fails."""
+
+
+def fee_of(ferry: int) -> int:
+    return 400 + ferry % 10
 
 
 def has_table(ferry: int) -> bool:
@@ -38,28 +40,29 @@ class Request:
 
 
 class Model:
-    """A tenth of the calls go wrong. In one run of 25, a call keeps failing in mid-loop."""
+    """A tenth of the calls go wrong. In one run of 25, a call in mid-loop fails until
+    the run has failed."""
 
     def __init__(self, seed: int) -> None:
-        self._dice, self._refused = random.Random(seed), Counter[int]()
+        self._dice, self.failed = random.Random(seed), set[int]()
         self.counts, self.requests = Counter[str](), defaultdict[int, list[Request]](list)
 
     def __call__(self, call: Any) -> object:
         key = {k.lower(): v for k, v in call.headers.items()}["authorization"].split()[-1]
         kind = self._dice.choices(["good", "failed", "stalled", "nonsense"], [27, 1, 1, 1])[0]
-        reply = None
+        reply, statuses = None, [429, 500, 503]
         if call.is_response:
             ferry, request = int(re.findall(r"ferry (\d+)", call.text)[0]), _request(call, key)
             self.requests[ferry].append(request)
             reply = _next_step(ferry, request)
             is_down = ferry % 25 == 2 and (request.member, len(request.replies)) == ("Bo", 2)
-            if is_down and self._refused[ferry] < TRIES:
-                kind, self._refused[ferry] = "failed", self._refused[ferry] + 1
+            if is_down and ferry not in self.failed:
+                kind, statuses = "failed", [500]
         self.counts[kind] += 1
         if kind == "stalled":
             time.sleep(TIMEOUT + 1)
         if kind == "failed":  # Some servers echo the key.
-            return STANDIN["refusal"](self._dice.choice([429, 500, 503]), f"No: {key}")
+            return STANDIN["refusal"](self._dice.choice(statuses), f"No: {key}")
         if kind == "nonsense":
             cut = STANDIN["Raw"](body=STANDIN["completion"]("Half.", 1), cut=True)
             return self._dice.choice(["", "{]\0", '{"a": 1}', STANDIN["Raw"](body="<p>"), cut])
@@ -80,7 +83,7 @@ def _request(call: Any, key: str) -> Request:
 
 def _next_step(ferry: int, request: Request) -> object:
     """No two replies make the same calls, so one that is asked for twice shows."""
-    fee, own = 400 + ferry, {"reference": secrets.token_hex(6)}
+    fee, own = fee_of(ferry), {"reference": secrets.token_hex(6)}
     look: tuple[str, object] = ("read", {"document": "fees"})
     if has_table(ferry):
         look = ("sql", {"query": "SELECT max(fee) AS fee FROM fees"})
