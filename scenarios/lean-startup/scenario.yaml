@@ -95,5 +95,7 @@ decision:
     test further: persevere
     pivot: pivot
 
+critic: true # A member attacks the draft memo with the tools.
+
 limits:
   turns: 30

@@ -180,13 +180,14 @@ def holds(c: Comparison, e: Experiment) -> dict[str, bool]:
     """kb/experiment.lp says what each means."""
     d, unit = c.difference, c.metric.unit
     way, (low, high) = -1 if c.metric.lower_is_better else 1, _gains(c, e)
-    margin = e.margin_on(c.metric)
+    margin, is_little = e.margin_on(c.metric), high < e.min_gain.of(d.control.value, unit)
     return {
         c.metric.role: True,
         "better": way * c.sign > 0,
         "worse": way * c.sign < 0,
         "leans_worse": way * d.value < 0 and d.p < _LEANING,
-        "little_to_gain": high < e.min_gain.of(d.control.value, unit),
+        "little_to_gain": is_little,
+        "falls_short": is_little and e.needs_min_gain and way * c.sign > 0,
         "has_margin": bool(margin),
         "within_margin": bool(margin and low > -margin.of(d.control.value, unit)),
     }

@@ -63,6 +63,8 @@ class Experiment:
     within: tuple[Column, ...]
     margin: Amount | None
     min_gain: Amount
+    needs_min_gain: bool
+    """It was stated, so a gain that is surely smaller does not ship."""
 
     @property
     def is_randomised(self) -> bool:
@@ -172,6 +174,7 @@ def resolve(design: Design, db: Database, where: str = "") -> Experiment:
         within=tuple(within),
         margin=Amount.read(design.margin, "--margin") if design.margin else None,
         min_gain=Amount.read(design.min_gain or MIN_GAIN, "--min-gain"),
+        needs_min_gain=bool(design.min_gain),
     )
 
 

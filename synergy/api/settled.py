@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from synergy.desk import Desk
+from synergy.journal.studies import AgendaSet
 from synergy.records import Hypothesis
 from synergy.records.findings import Design
 from synergy.tables.database import Database
@@ -34,5 +35,7 @@ class UnlessSettled(BriefReader):
     async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
         return await self.reader.propose_hypotheses(briefer, desk)
 
-    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
-        return await self.reader.open_questions(stock, briefer, desk)
+    async def agenda(
+        self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
+    ) -> AgendaSet:
+        return await self.reader.agenda(stock, own, briefer, desk)

@@ -14,7 +14,7 @@ from synergy.logic.proof import Outcome, prove
 from synergy.logic.sandbox import POOL
 from synergy.logic.statements import Literal, Premise, Query
 from synergy.records import Claim, ProofStep, Source, content_id
-from synergy.records.findings import ANALYSIS, Finding, Verdict
+from synergy.records.findings import ANALYSIS, Bar, Finding, Verdict
 
 RULES = "experiment.lp"
 
@@ -23,7 +23,7 @@ def judge(history: ClaimLog) -> None:
     """Records the verdict on the findings that stand, if it has changed."""
     own = next((p for p in history.started.programs if p.name == RULES), None)
     try:
-        verdict = derive(history.study.findings, own)
+        verdict = derive(history.study.findings, own, history.bars)
     except InputError as error:
         history.note(f"There is no verdict. {error}")
         verdict = None
@@ -35,7 +35,7 @@ def judge(history: ClaimLog) -> None:
         history.record(Judged(verdict=None))
         return
     text = f"The rules give the verdict: {verdict.name}{f' {verdict.arm}' * bool(verdict.arm)}."
-    place = f"{RULES}, on {', '.join(verdict.grounds)}"
+    place = f"{RULES}, on {', '.join(verdict.grounds) or 'what bars the arms'}"
     source = Source.of("rule", place, text, history.run)
     source = source.model_copy(update={"id": content_id(source.id, len(history.all(Judged)))})
     premises = tuple(step.claim for step in verdict.proof if step.claim)
@@ -44,12 +44,15 @@ def judge(history: ClaimLog) -> None:
     history.record(Judged(verdict=verdict, claim=claim, source=source))
 
 
-def derive(findings: Sequence[Finding], rules: Program | None = None) -> Verdict | None:
+def derive(
+    findings: Sequence[Finding], rules: Program | None = None, bars: Sequence[Bar] = ()
+) -> Verdict | None:
     """None if no finding is on a randomised test. Raises InputError if the rules are at fault."""
     if not any(finding.logic and finding.kind == "comparison" for finding in findings):
         return None
     rules = rules or library(RULES)
-    stated = [(finding, fact) for finding in findings for fact in finding.logic]
+    stated: list[tuple[Finding | Bar, str]] = [(f, fact) for f in findings for fact in f.logic]
+    stated += ((b, atom("barred", b.arm) if b.arm else atom("broken", "told")) for b in bars)
     worded = program_claims(rules, "", POOL).claims
     texts = [*(fact for _, fact in stated), *(r.logic[0].removeprefix(PREFIX) for r in worded)]
     outcome = _proved("verdict", texts)
@@ -61,22 +64,26 @@ def derive(findings: Sequence[Finding], rules: Program | None = None) -> Verdict
     if arm and len(own := [f for f in findings if not _is_on_another(f, arm)]) < len(findings):
         with suppress(InputError):  # Its proof should not speak of another arm, if it need not.
             if (alone := derive(own, rules)) and alone.arm == arm:
-                return alone
+                return alone.model_copy(update={"bars": tuple(bars)})
     used = list(dict.fromkeys(origin for step in outcome.steps for origin in step.origins))
-    grounds = {stated[n][0].id: stated[n][0] for n in used if n < len(stated)}
+    premises = [stated[n][0] for n in used if n < len(stated)]
+    grounds = {own.id: own for own in premises if isinstance(own, Finding)}
     applied = [worded[n - len(stated)] for n in dict.fromkeys(used) if n >= len(stated)]
     proof = [
         *(
             ProofStep(text=f.text, claim=f.key, by=ANALYSIS, status="supported")
             for f in grounds.values()
         ),
+        *(ProofStep(text=b.text, claim=b.claim, status="supported") for b in bars if b in premises),
         *(
             ProofStep(text=r.text, logic=r.logic[0].removeprefix(PREFIX), status="given")
             for r in applied
         ),
     ]
     end = ProofStep(text=f"So the verdict is: {name}.", premises=tuple(range(len(proof))))
-    return Verdict(name=name, arm=arm, grounds=tuple(grounds), proof=(*proof, end))
+    return Verdict(
+        name=name, arm=arm, grounds=tuple(grounds), proof=(*proof, end), bars=tuple(bars)
+    )
 
 
 def _is_on_another(finding: Finding, arm: str) -> bool:

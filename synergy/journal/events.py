@@ -429,6 +429,7 @@ Event = (
     | Compiled | Drafted | Paused | Answered | Spoke | ToolStarted | ToolFinished
     | Undone | Rechecked | Lapsed | Carried
     | studies.Studied | studies.Analysed | studies.Judged | studies.AgendaSet | studies.MemoWritten
+    | studies.Barred | studies.MemoDrafted | studies.Attacked
     | relations.Related | relations.Compared | relations.Merged
     | deals.Reported | deals.Hired | deals.Signed | deals.Sealed
     | deals.Auctioned | deals.Awarded | deals.Settled | deals.AuctionClosed

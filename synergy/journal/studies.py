@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from synergy.records import Claim, Prose, Record, Source
-from synergy.records.findings import Finding, Study, Verdict
+from synergy.records.findings import Bar, Finding, Study, Verdict
 
 Section = Literal["verdict", "certainty", "data", "change", "steps"]
 """A part of the memo that code writes, and that a question may be asking for."""
@@ -29,6 +29,16 @@ class Analysed(Record):
     findings: tuple[Finding, ...]
 
 
+class Barred(Record):
+    """What the brief, the documents and shared facts hold against the arms. A later one takes its
+    place."""
+
+    type: Literal["barred"] = "barred"
+    bars: tuple[Bar, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+
 class Judged(Record):
     """The rules' verdict on the experiment. None once no finding on it stands."""
 
@@ -43,6 +53,8 @@ class AgendaSet(Record):
 
     type: Literal["agenda_set"] = "agenda_set"
     open: tuple[str, ...]
+    settled: tuple[str, ...] = ()
+    """The brief's own questions that the memo can answer with no member's turn."""
 
 
 class MemoAnswer(Record):
@@ -59,15 +71,34 @@ class MemoWritten(Record):
     by: str
     verdict: str | None
     """What it was written for. It is not shown under another."""
+    arm: str | None = None
+    """The same, for the arm to ship."""
     headline: Prose | None = None
     summary: Prose | None = None
     answers: tuple[MemoAnswer, ...] = ()
     caveats: tuple[Prose, ...] = ()
     would_change: tuple[Prose, ...] = ()
     objection: Prose | None = None
+    steps: tuple[Prose, ...] = ()
+    """They become the run's priorities."""
 
     @property
     def claims(self) -> list[Claim]:
         parts = [self.headline, self.summary, *(answer.text for answer in self.answers)]
-        parts += [*self.caveats, *self.would_change, self.objection]
+        parts += [*self.caveats, *self.would_change, self.objection, *self.steps]
         return [claim for part in parts if part for claim in part.claims]
+
+
+class MemoDrafted(Record):
+    """The memo as a member is given it to attack. Its claims are on no record yet."""
+
+    type: Literal["memo_drafted"] = "memo_drafted"
+    memo: MemoWritten
+
+
+class Attacked(Record):
+    """Whether that member found something that the memo must change."""
+
+    type: Literal["attacked"] = "attacked"
+    turn: int
+    objects: bool

@@ -15,7 +15,7 @@ from synergy.journal import studies
 from synergy.journal.awareness import Awareness
 from synergy.journal.store import Entry
 from synergy.records import UNBACKED, USER, Claim, ClaimStatus, Limits, Source, Usage
-from synergy.records.findings import Finding, Study, Verdict
+from synergy.records.findings import Bar, Finding, Study, Verdict
 from synergy.records.scenario import Scenario
 from synergy.records.turns import Pause
 
@@ -241,6 +241,12 @@ class ClaimLog(EventLog):
         return study.model_copy(update={"findings": standing})
 
     @property
+    def bars(self) -> list[Bar]:
+        """Those that still stand."""
+        found = barred.bars if (barred := self.last(studies.Barred)) else ()
+        return [bar for bar in found if bar.claim not in self.withdrawn]
+
+    @property
     def verdict(self) -> Verdict | None:
         return judged.verdict if (judged := self.last(studies.Judged)) else None
 
@@ -269,7 +275,7 @@ class ClaimLog(EventLog):
             case ev.Started():
                 stated = [source for source in event.given if source.kind != "hypothesis"]
                 self._learn(map(Claim.given, stated), event.given)
-            case ev.Learned():
+            case ev.Learned() | studies.Barred():
                 self._learn(event.claims, event.sources)
             case studies.Studied():
                 self._find(event.study.findings)

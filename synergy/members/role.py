@@ -6,6 +6,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
+from synergy.members.critic import attack
 from synergy.members.loop import Loop
 from synergy.members.maker import make
 from synergy.members.prose import compose
@@ -31,6 +32,8 @@ class RoleMember:
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         if assignment.kind in MAKING:
             return await make(assignment, desk)
+        if assignment.kind == "attack":
+            return await attack(assignment, desk)
         respond = self._share if assignment.kind == "share" else self._respond
         response = await respond(assignment, desk)
         return await reflect(response, untagged(response), assignment, desk)

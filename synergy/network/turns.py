@@ -18,7 +18,7 @@ def as_task(assignment: Assignment, run: str, problem: Sequence[str]) -> p.Task:
     stances = [colleague.stance for colleague in briefing.colleagues if colleague.stance]
     return p.Task(
         **assignment.model_dump(include={"member", "phase", "task", "question"}),
-        kind="task" if assignment.kind in ("make", "review") else assignment.kind,
+        kind="task" if assignment.kind in ("make", "review", "attack") else assignment.kind,
         **briefing.model_dump(include={"planning", "private", "settled", "withdrawn", "options"}),
         id=task_id(run, assignment.turn),
         run=run,

@@ -176,6 +176,16 @@ class Finding(Record):
         )
 
 
+class Bar(Record):
+    """Words from outside the tables that forbid an arm, or show that the test is unsound."""
+
+    arm: str | None
+    """None if they spoil the whole test."""
+    claim: str
+    """The id of the claim, and of the source, that quotes them."""
+    text: str
+
+
 class Verdict(Record):
     """What the rules make of an experiment's findings."""
 
@@ -186,6 +196,7 @@ class Verdict(Record):
     grounds: tuple[str, ...] = ()
     """The ids of the findings that the proof uses."""
     proof: tuple[ProofStep, ...] = ()
+    bars: tuple[Bar, ...] = Field(default=(), exclude_if=lambda bars: not bars)
 
 
 class Study(Record):

@@ -95,6 +95,10 @@ class Role(Section):
     def is_remote(self) -> bool:
         return bool(self.url or self.find)
 
+    @property
+    def is_played_by_a_model(self) -> bool:
+        return not (self.member or self.kind or self.team or self.is_remote)
+
 
 class Output(Section):
     """Loading makes this from a phase's model, schema or file name."""
@@ -207,6 +211,8 @@ class Scenario(Section):
     """Hypotheses that the business rests on. They come before the others."""
     experiment: Annotated[Design | None, BeforeValidator(_as_design)] = Design()
     """What is known of the design. None means that the tables hold no experiment."""
+    critic: bool = Field(default=False, exclude_if=lambda critic: not critic)
+    """A member attacks the draft memo with the tools, unless the answer is settled."""
     without: tuple[Part, ...] = ()
     limits: ScenarioLimits = ScenarioLimits()
     routing: Text = "model"

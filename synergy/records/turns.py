@@ -8,9 +8,10 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator
 
 from synergy.records import Claim, Record
 
-TurnKind = Literal["task", "share", "dispute", "message", "make", "review"]
+TurnKind = Literal["task", "share", "dispute", "message", "make", "review", "attack"]
 """Work from the agenda or the backlog, a call for unshared evidence, a round of a dispute, the
-delivery of messages, a draft of a phase's output, or its review."""
+delivery of messages, a draft of a phase's output, its review, or an attack on the draft memo.
+Only a role that a model plays gets the last."""
 MAKING = ("make", "review")
 Act = Literal[
     "tell", "untell", "achieve", "unachieve", "askOne", "askAll", "tellHow", "untellHow", "askHow"

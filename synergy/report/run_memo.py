@@ -7,7 +7,7 @@ from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
-from synergy.journal.views import ClaimLog, EventLog, TurnLog
+from synergy.journal.views import ClaimLog, TurnLog
 from synergy.records import Claim, Prose
 from synergy.report import changes, charts, deliverable, study_memo
 from synergy.report.markup import Citations
@@ -16,6 +16,7 @@ from synergy.text.sentences import sentences
 
 _ROWS = 6
 _UNANSWERED = "The team has not answered this."
+UNFINISHED = [line("This run is not finished. This is what there is so far.")]
 
 
 def draft(history: History) -> Draft:
@@ -25,9 +26,14 @@ def draft(history: History) -> Draft:
         memo.notices += _notices(memo, None, history)
         deliverable.add_to(memo, history)
         return memo
-    memo, written = frame(history), history.last(MemoWritten)
+    return with_share(history.last(MemoWritten), history)
+
+
+def with_share(written: MemoWritten | None, history: History) -> Draft:
+    """The whole memo, if this were the writer's share."""
+    memo = frame(history)
     answers = {answer.question: answer for answer in written.answers} if written else {}
-    if written and written.verdict != memo.verdict:
+    if written and not is_for(written, memo.verdict, history):
         written = None
         if history.study.design:  # Its answers argue for the old verdict.
             answers = {}
@@ -67,10 +73,15 @@ def questions(history: TurnLog) -> list[str]:
     return list(dict.fromkeys([*history.started.questions, *(task.topic for task in tasks)]))
 
 
-def _is_current(memo: Draft, history: EventLog) -> bool:
+def _is_current(memo: Draft, history: ClaimLog) -> bool:
     """The verdict has not changed since the boss concluded."""
     written = history.last(MemoWritten)
-    return not written or written.verdict == memo.verdict
+    return not written or is_for(written, memo.verdict, history)
+
+
+def is_for(written: MemoWritten, verdict: str | None, history: ClaimLog) -> bool:
+    arm = history.verdict.arm if history.verdict else None
+    return written.verdict == verdict and written.arm in (None, arm)
 
 
 def _decision(memo: Draft, history: ClaimLog) -> None:
@@ -154,6 +165,8 @@ def _lay_over(memo: Draft, written: MemoWritten, history: ClaimLog) -> None:
     if written.summary:
         memo.lead = [*memo.lead * bool(history.study.design), *_shown(written.summary, history)]
     memo.would_change = [_shown(p, history) for p in written.would_change] or memo.would_change
+    if not history.last(ev.Concluded):
+        memo.steps = [_shown(step, history) for step in written.steps] or memo.steps
     own = [_shown(point, history) for point in written.caveats]
     cited = {id for point in own for claim in point for id in claim.sources}
     # Whatever the writer leaves out of what is wrong, code puts back.
@@ -191,7 +204,7 @@ def _shown(prose: Prose, history: ClaimLog) -> Point:
 def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iterator[Point]:
     decided, options = history.last(ev.Decided), history.scenario.decision
     if not history.is_finished and history.started.stages:
-        yield [line("This run is not finished. This is what there is so far.")]
+        yield UNFINISHED
     if written and written.objection and (said := _shown(written.objection, history)):
         yield [line(f"{written.by} disagrees with the verdict:"), *said]
     elif decided and decided.objection and _is_current(memo, history):

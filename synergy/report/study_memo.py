@@ -6,7 +6,7 @@ from synergy.analysis import wording as say
 from synergy.analysis.wording import capital
 from synergy.journal.studies import Section
 from synergy.records import Claim
-from synergy.records.findings import Finding, Study, Verdict
+from synergy.records.findings import Bar, Finding, Study, Verdict
 from synergy.report import charts, kit_memo, theme_memo
 from synergy.report.memo import Draft, Point, line
 
@@ -94,6 +94,7 @@ def _compare(
     leading = [main, *(f for f in grounds or reversed_ if f != main and f.severity != "fault")]
     memo.lead = [_plainly(f) if f in rows and f.direction else said(f) for f in leading]
     memo.lead[:0] = (said(f) for f in grounds if f.severity == "fault")
+    memo.lead[:0] = (line(_barring(bar, compared), bar.claim) for bar in _bars(verdict))
     memo.caveats = [point for point in memo.caveats if point[0] not in memo.lead]
     memo.table = _table(rows)
     means = [f for f in _with_views(compared, study) if f.view_of in (None, f.measure)]
@@ -107,6 +108,7 @@ def _compare(
     assert study.design
     memo.headline = _headline(verdict, main, grounds, actions, study.design.control)
     also = [f for f in compared if f.measure == main.measure and f != main and f.states("better")]
+    also = [f for f in also if all(bar.arm != f.group for bar in verdict.bars)]
     for f in also * (verdict.name == "ship"):
         text = f"{capital(f.groups[1].name)} gains too. The two are not tested against each other."
         memo.lead.append(line(text, f.key))
@@ -115,8 +117,25 @@ def _compare(
     doubts = [f for f in doubts if verdict.name == "ship" or not f.states("better")]
     doubts += (f for f in study.findings if f.kind == "quality" and f.severity != "ok")
     changes = {finding.undone_by: finding.key for finding in doubts if finding.undone_by}
+    for barred in _barred_winners(compared, verdict)[:1]:
+        lifted = f"If what bars {barred.groups[1].name} is lifted, decide again."
+        changes = {lifted: barred.key} | (changes if verdict.arm else {})
     memo.would_change = [[line(text, key)] for text, key in changes.items()][:3]
     memo.steps = [[step] for step in _steps(verdict, main, study)]
+
+
+def _bars(verdict: Verdict | None) -> Sequence[Bar]:
+    return verdict.bars if verdict else ()
+
+
+def _barring(bar: Bar, compared: Sequence[Finding]) -> str:
+    name = next((f.groups[1].name for f in compared if f.group == bar.arm), None)
+    return f"{f'{capital(name)} is ruled out' if name else 'The test is unsound'}. {bar.text}"
+
+
+def _barred_winners(compared: Sequence[Finding], verdict: Verdict | None) -> list[Finding]:
+    arms = {bar.arm for bar in _bars(verdict)}
+    return [f for f in compared if f.group in arms and f.role == "primary" and f.states("better")]
 
 
 def _with_views(compared: Sequence[Finding], study: Study) -> list[Finding]:
@@ -141,6 +160,8 @@ def _main(
     found = [finding for finding in grounds if finding.kind == "comparison"] or list(compared)
     if verdict and verdict.arm:
         return next((f for f in (*found, *compared) if f.group == verdict.arm), found[0])
+    if verdict and verdict.name == "keep control" and (won := _barred_winners(compared, verdict)):
+        return won[0]
     if verdict and verdict.name == "keep testing":
         return min(found, key=lambda finding: finding.states("better"))
     return min(found, key=lambda finding: not finding.states("worse"))
@@ -163,6 +184,10 @@ def _headline(
         return f"{capital(actions.get(main.group or '') or f'Ship {new}')}: {why}"
     if verdict.name == "keep control":
         why = effect if main.direction else f"{new} brings no gain in {main.label} that matters"
+        if any(bar.arm == main.group for bar in verdict.bars):
+            why = f"{effect}, but is ruled out" if main.states("better") else f"{new} is ruled out"
+        elif main.states("falls_short"):
+            why = f"{effect}, but by less than is needed"
         return f"{capital(actions.get(control) or f'Keep {old}')}: {why}"
     if verdict.name != "keep testing":
         return capital(verdict.name)

@@ -1,23 +1,26 @@
 """A small model as the boss. It does little in its own words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, HumanMessage
 
 from synergy.decisions.results import comparisons
 from synergy.desk import Desk
+from synergy.errors import BadReplyError
 from synergy.journal import events as ev
 from synergy.journal.deals import Settled
 from synergy.members.prose import compose
 from synergy.models.embedder import nearest
-from synergy.records import Prose
+from synergy.models.shapes import one_of
+from synergy.prompts import render
+from synergy.records import Source
 from synergy.small.evidence import choose
 from synergy.small.prose import argue
 from synergy.team.boss import digest
-from synergy.team.boss.decision import verdict_on
+from synergy.team.boss.decision import VERDICTS
 from synergy.team.briefer import Briefer
-from synergy.team.seams import Boss
-from synergy.text.words import fit
+from synergy.team.seams import Boss, Choice, Obstacle, Weighing
+from synergy.text.words import fit, has_phrase
 
 _QUOTES = 3
 _FOUND = ("document", "table", "web", "tool", "quote")
@@ -28,21 +31,48 @@ class SmallBoss(Boss):
         """It changes a question that it rewords."""
         return not question
 
-    async def weigh(
-        self, option: str, findings: str, briefer: Briefer, desk: Desk
-    ) -> tuple[str, Prose | None]:
-        return (await verdict_on(option, findings, briefer, desk))["verdict"], None
+    async def bars(
+        self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
+    ) -> list[Obstacle]:
+        return []
 
-    async def reason(
-        self,
-        asked: Sequence[BaseMessage],
-        checks: Sequence[ev.Weighed],
-        briefer: Briefer,
-        desk: Desk,
-    ) -> str:
+    async def choose(self, weighing: Weighing, briefer: Briefer, desk: Desk) -> Choice:
+        """One option at a time. The reason comes before the choice, so that the choice follows."""
+        decision = briefer.scenario.decision
+        checks = [await _weighed(check, weighing, briefer, desk) for check in weighing.checks]
+        prompt = render("weigh", findings=weighing.findings, checks=checks, decision=decision)
+        asked = briefer.citing(prompt)
         if quotes := _quotes(checks, briefer, desk):
-            return await argue(asked, quotes, desk, recommend=False)
-        return await compose("reason", asked, desk)
+            reason = await argue(asked, quotes, desk, recommend=False)
+        else:
+            reason = await compose("reason", asked, desk)
+        offered = {option: decision.options[option] for option in weighing.offered}
+        asked += [AIMessage(reason), HumanMessage(render("small/decide", options=offered))]
+        wanted = one_of("Decision", "choice", list(offered))
+        reply = await desk.model.fill("decision", asked, wanted, 60)
+        return Choice(reply.model_dump()["choice"], reason, checks)
+
+
+async def _weighed(
+    check: ev.Weighed, weighing: Weighing, briefer: Briefer, desk: Desk
+) -> ev.Weighed:
+    option, left = check.option, [own for own in weighing.checks if own.verdict == "left"]
+    if check not in left or not left[1:]:
+        return check
+    on_it = (f"- {claim.text}" for claim in weighing.left_out if has_phrase(claim.text, option))
+    findings = "\n".join([weighing.findings, *fit(on_it, briefer.tokens // 5)])
+    decision, wanted = briefer.scenario.decision, one_of("Check", "verdict", list(VERDICTS))
+    prompt = render("small/check", findings=findings, decision=decision, option=option)
+
+    async def fill() -> str:
+        reply = await desk.model.fill("check", briefer.opening(prompt), wanted, 150)
+        return str(reply.model_dump()["verdict"])
+
+    try:
+        return check.model_copy(update={"verdict": VERDICTS[await desk.once(prompt, fill)]})
+    except BadReplyError as error:
+        desk.history.note(f"{desk.member} could not check the option {option}. {error}")
+        return check
 
 
 def _quotes(checks: Sequence[ev.Weighed], briefer: Briefer, desk: Desk) -> list[str]:

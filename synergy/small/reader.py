@@ -6,6 +6,7 @@ from typing import get_args
 
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
+from synergy.journal.studies import AgendaSet
 from synergy.models.embedder import similarity
 from synergy.models.entailer import probability
 from synergy.records import Difference, Hypothesis
@@ -55,9 +56,11 @@ class SmallReader(BriefReader):
     async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
         return as_hypotheses(map(_trimmed, await proposals(briefer, desk, _is_testable)))
 
-    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
-        """None: it cannot tell what a brief has settled, and its stock answers say little."""
-        return []
+    async def agenda(
+        self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
+    ) -> AgendaSet:
+        """It cannot tell what a brief has settled, and its stock answers say little."""
+        return AgendaSet(open=())
 
 
 def _is_testable(reply: Proposals) -> None:

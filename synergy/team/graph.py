@@ -17,10 +17,12 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
 from langsmith import tracing_context
 
+from synergy.decisions import hypotheses
 from synergy.errors import LimitError
 from synergy.journal import changes
 from synergy.journal import events as ev
 from synergy.journal.history import History
+from synergy.journal.studies import Attacked, MemoDrafted, MemoWritten
 from synergy.journal.views import EventLog
 from synergy.members import Member
 from synergy.members.person import PersonMember
@@ -32,6 +34,8 @@ from synergy.team import checking, messages, planning
 from synergy.team.boss import (
     agenda,
     approval,
+    attack,
+    barring,
     closing,
     decision,
     disputes,
@@ -45,7 +49,7 @@ from synergy.team.turn import take_turn
 
 PLAN, ROUTE, TURN, CHECK, DISPUTE = "plan", "route", "member turn", "check", "dispute"
 AUCTION, DECIDE, APPROVAL = "auction", "decide", "approval"
-SUMMARISE, MEMO = "summarise the phase", "write the memo"
+SUMMARISE, DRAFT, MEMO = "summarise the phase", "draft the memo", "write the memo"
 
 NodeRuntime = Runtime[RunContext]
 Next = Command[str]
@@ -88,7 +92,9 @@ async def route(state: State, runtime: NodeRuntime) -> Next:
         is_due = (is_open and decision.is_due(stage, history)) or changes.undermine_the_decision(
             history
         )
-        return go(goto=DECIDE if is_due else MEMO)
+        if is_due or attack.reopens_the_decision(history):
+            return go(goto=DECIDE)
+        return go(goto=DRAFT if attack.critic(run) else MEMO)
     if not made:
         if turns := await making.next_round(run):
             return _start_turns(turns, history)
@@ -134,6 +140,7 @@ async def auction(state: State, runtime: NodeRuntime) -> None:
 async def decide(state: State, runtime: NodeRuntime) -> Next:
     """The cycle's decision: recorded, or drafted for a person's approval."""
     run, cycle = runtime.context, state.stage.cycle
+    await barring.review(run)
     await planning.recommend(run)
     await sharing.review(cycle, run)
     propose = partial(run.as_boss, partial(decision.decide, cycle, state.refused))
@@ -166,9 +173,22 @@ async def approve(state: State, runtime: NodeRuntime) -> Next:
     return Command(goto=ROUTE)
 
 
+async def draft_memo(state: State, runtime: NodeRuntime) -> None:
+    """And gives a member a turn to attack it."""
+    run, history = runtime.context, runtime.context.history
+    if not history.last(MemoDrafted):
+        history.record(MemoDrafted(memo=await closing.draft_memo(run)), "memo draft")
+    if critic := attack.critic(run):
+        _give_out([attack.turn_for(critic, history)], history)
+
+
 async def write_memo(state: State, runtime: NodeRuntime) -> None:
-    """The run's last step."""
-    await closing.write_memo(runtime.context)
+    """The run's last step. The critic may have brought out something that bars an arm."""
+    run = runtime.context
+    if run.history.last(Attacked) and not run.history.last(MemoWritten):
+        await barring.review(run)
+        hypotheses.follow_the_rules(run.history)
+    await closing.write_memo(run)
 
 
 @cache
@@ -186,6 +206,7 @@ def graph() -> CompiledStateGraph[Any, RunContext, Any, Any]:
             AUCTION: "bids are in",
             DECIDE: "all are heard",
             SUMMARISE: "the phase is done",
+            DRAFT: "a critic is due",
             MEMO: "all phases are done",
             PLAN: "a person has spoken",
         },
@@ -196,11 +217,12 @@ def graph() -> CompiledStateGraph[Any, RunContext, Any, Any]:
     steps.add_node(DECIDE, decide, destinations=(APPROVAL, ROUTE))
     steps.add_node(SUMMARISE, summarise, destinations=(APPROVAL, ROUTE))
     steps.add_node(APPROVAL, approve, destinations={DECIDE: "refused", ROUTE: "settled"})
+    steps.add_node(DRAFT, draft_memo)
     steps.add_node(MEMO, write_memo)
     steps.add_edge(START, PLAN)
     steps.add_edge(PLAN, CHECK)  # A resumed run may hold replies that are not yet checked.
     steps.add_edge(TURN, CHECK)
-    for step in (CHECK, DISPUTE, AUCTION):
+    for step in (CHECK, DISPUTE, AUCTION, DRAFT):
         steps.add_edge(step, ROUTE)
     steps.add_edge(MEMO, END)
     return steps.compile()

@@ -13,7 +13,7 @@ from synergy.knowledge.memory import remembered
 from synergy.knowledge.rule_files import program_claims
 from synergy.records import ASSUMED, Hypothesis, Source, content_id
 from synergy.team import studying
-from synergy.team.boss import agenda
+from synergy.team.boss import agenda, barring
 from synergy.team.context import RunContext
 from synergy.team.seams import BriefReader
 
@@ -25,6 +25,7 @@ async def plan(run: RunContext) -> None:
     history, scenario = run.history, run.scenario
     await _load_knowledge(run)
     await studying.study(run)
+    await barring.review(run)
     await _set_agenda(run)
     agreed = history.last(ev.Hypothesised) or history.record(
         ev.Hypothesised(hypotheses=tuple(await _hypotheses(run))), "hypotheses"
@@ -54,8 +55,10 @@ async def _set_agenda(run: RunContext) -> None:
     has_own = history.started.questions or study.is_the_subject
     stock = agenda.stock_questions(history)
     if has_own and stock and not (history.assigned or history.last(AgendaSet)):
-        found = await run.as_boss(partial(run.part(BriefReader).open_questions, stock))
-        history.record(AgendaSet(open=tuple(found)), "agenda")
+        own = agenda.may_be_settled(history)
+        history.record(
+            await run.as_boss(partial(run.part(BriefReader).agenda, stock, own)), "agenda"
+        )
 
 
 async def _hypotheses(run: RunContext) -> list[Hypothesis]:
@@ -65,6 +68,7 @@ async def _hypotheses(run: RunContext) -> list[Hypothesis]:
         if study.is_the_subject:
             return hypotheses.under_test(study)
         is_wanted = any(phase.with_hypotheses for phase in run.scenario.phases)
+        is_wanted &= bool(run.scenario.decision.derived_by or not run.history.last(AgendaSet))
         return await run.as_boss(run.part(BriefReader).propose_hypotheses) if is_wanted else []
     must_weigh = stated[1:] and run.scenario.decision.derived_by and not started.vital
     if (study.design or must_weigh) and "logic" not in run.scenario.without:

@@ -1,18 +1,16 @@
 """The steps of a run that differ by a model's profile. `api/profiles.py` fills each seam."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
-
-from langchain_core.messages import BaseMessage
 
 from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.studies import MemoWritten
+from synergy.journal.studies import AgendaSet, MemoWritten
 from synergy.knowledge.questions import Knowledge
 from synergy.members import Member
-from synergy.records import Hypothesis, Prose
+from synergy.records import Claim, Hypothesis, Source
 from synergy.records.findings import Design
 from synergy.tables.database import Database
 from synergy.team.briefer import Briefer
@@ -45,8 +43,13 @@ class BriefReader(Protocol):
     async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
         """For a brief that states none."""
 
-    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
-        """Those that the brief leaves open."""
+    async def agenda(
+        self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
+    ) -> AgendaSet:
+        """Which `stock` questions the brief leaves open, and which of its `own` need no member.
+
+        This alone is read with the findings in view.
+        """
 
 
 class BrieferKind(Protocol):
@@ -55,25 +58,55 @@ class BrieferKind(Protocol):
     def __call__(self, history: History, knowledge: Knowledge, tokens: int) -> Briefer: ...
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """Words of a source that forbid an arm or, with no arm, show that the test is unsound."""
+
+    arm: str | None
+    source: Source
+    quotation: str
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """What the boss decides on."""
+
+    cycle: int
+    findings: str
+    """The team's work, as the opening of a prompt."""
+    left_out: Sequence[Claim]
+    """Evidence for which that had no room."""
+    checks: Sequence[ev.Weighed]
+    """One for each option: "ruled out" by the solver, or else "left"."""
+    offered: Sequence[str]
+    """The options that it may choose."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    option: str
+    reason: str
+    checks: Sequence[ev.Weighed]
+    """Those of the weighing, with what the boss made of the options that were left."""
+
+
 class Boss(Protocol):
     """The boss's own judgement. Code has narrowed its choices."""
 
     def writes_instruction(self, question: str | None) -> bool:
         """Whether it writes the member an instruction, or hands the question out as it is."""
 
-    async def weigh(
-        self, option: str, findings: str, briefer: Briefer, desk: Desk
-    ) -> tuple[str, Prose | None]:
-        """Whether the evidence is "for" or "against" the option, and why."""
+    async def bars(
+        self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
+    ) -> list[Obstacle]:
+        """What stands in an experiment's way, in the brief, the documents and shared facts.
 
-    async def reason(
-        self,
-        asked: Sequence[BaseMessage],
-        checks: Sequence[ev.Weighed],
-        briefer: Briefer,
-        desk: Desk,
-    ) -> str:
-        """The case for its decision, written before it chooses."""
+        `arms` has each arm's value in the table, and its name. A quotation counts only if it is
+        word for word in its source. The rules then derive the verdict again.
+        """
+
+    async def choose(self, weighing: Weighing, briefer: Briefer, desk: Desk) -> Choice:
+        """Where no rule gives the decision. `digest.papers` has the documents that bear on it."""
 
 
 class Writer(Protocol):
@@ -81,11 +114,12 @@ class Writer(Protocol):
 
     async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed: ...
 
+    async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten: ...
+
     async def conclude(
         self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
-    ) -> ev.Concluded: ...
-
-    async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten: ...
+    ) -> ev.Concluded:
+        """After the memo, if the run has one."""
 
 
 class RolePlayer(Protocol):

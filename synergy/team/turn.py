@@ -9,7 +9,7 @@ from synergy.members import Member
 from synergy.models.streaming import speaking
 from synergy.records.turns import MAKING, Assignment, Contribution
 from synergy.team import drafting, messages
-from synergy.team.boss import agenda
+from synergy.team.boss import agenda, attack
 from synergy.team.briefer import Briefer
 from synergy.team.briefing import brief
 from synergy.team.context import RunContext
@@ -38,6 +38,7 @@ async def take_turn(member: Member, assigned: ev.Assigned, run: RunContext) -> N
             state=run.roster.state(role.name),
             backlog=tuple(work for work in proposed_work(history) if work.id in assigned.about),
             inputs=history.started.inputs,
+            draft=attack.draft_text(history) if assigned.kind == "attack" else None,
         )
         said = await member.contribute(assignment, desk)
         if not (role.member or role.is_remote or role.kind):

@@ -133,6 +133,7 @@ def _experiment(design: Design, compared: Sequence[Finding]) -> Experiment:
         within=(),
         margin=Amount.read(design.margin, "--margin") if design.margin else None,
         min_gain=Amount.read(design.min_gain or MIN_GAIN, "--min-gain"),
+        needs_min_gain=bool(design.min_gain),
     )
 
 

@@ -10,7 +10,7 @@ from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import AgendaSet
-from synergy.journal.views import EventLog, Turn, TurnLog
+from synergy.journal.views import ClaimLog, EventLog, Turn, TurnLog
 from synergy.records.scenario import CONTRACT_NET, Phase, Role
 
 _IDLE_TURNS = 2
@@ -51,6 +51,23 @@ def stock_questions(history: EventLog) -> list[str]:
     return [q for phase in phases if _is_stock(phase, history.started) for q in phase.questions]
 
 
+def may_be_settled(history: ClaimLog) -> list[str]:
+    """The brief's questions, unless only a member's turn can tell what there is to say on them.
+
+    That is so if a member has tools, files or a mind of its own. And with no verdict from the
+    rules, somebody must work on the first.
+    """
+    scenario, started = history.scenario, history.started
+    phases = [scenario.phase(stage.phase) for stage in started.stages if stage.cycle == 1]
+    own = [phase for phase in phases if _has_own(phase, started)]
+    roles = (role for phase in own for role in scenario.members_of(phase))
+    if any(p.approval or p.everyone_answers or p.hear_everyone for p in own) or any(
+        role.tools or role.documents or not role.is_played_by_a_model for role in roles
+    ):
+        return []
+    return list(started.questions[0 if history.verdict else 1 :]) if own else []
+
+
 def asks_only_what_is_open(stage: ev.Stage, history: EventLog) -> bool:
     """The brief has set the agenda, so this phase asks only what that leaves open."""
     is_stock = _is_stock(history.scenario.phase(stage.phase), history.started)
@@ -67,8 +84,18 @@ def _has_own(phase: Phase, started: ev.Started) -> bool:
 
 def _asked(stage: ev.Stage, history: EventLog) -> list[str]:
     questions = questions_of(history.scenario.phase(stage.phase), history.started)
-    chosen = history.last(AgendaSet) if asks_only_what_is_open(stage, history) else None
-    return [question for question in questions if not chosen or question in chosen.open]
+    if not (chosen := history.last(AgendaSet)) or stage.cycle > 1:
+        return list(questions)
+    if asks_only_what_is_open(stage, history):
+        return [question for question in questions if question in chosen.open]
+    return [question for question in questions if question not in chosen.settled]
+
+
+def is_needless(stage: ev.Stage, history: EventLog) -> bool:
+    """The brief and the findings leave the phase nothing to ask."""
+    has_questions = questions_of(history.scenario.phase(stage.phase), history.started)
+    is_cut = has_questions or asks_only_what_is_open(stage, history)
+    return bool(is_cut) and not _asked(stage, history)
 
 
 def unfinished(history: TurnLog) -> list[ev.Assigned]:
@@ -136,7 +163,7 @@ def next_openings(history: History, stage: ev.Stage) -> list[Opening]:
     phase, turns = history.scenario.phase(stage.phase), _tasks(history, stage)
     given_up = {auction.question for auction in abandoned(history) if auction.stage == stage}
     agenda = [q for q in _asked(stage, history) if q not in given_up]
-    if not agenda and asks_only_what_is_open(stage, history):
+    if is_needless(stage, history) or (not agenda and asks_only_what_is_open(stage, history)):
         return []
     left = turns_left(history)
     at_once = max(left, 1) if phase.parallel else 1
@@ -214,7 +241,7 @@ def questions_of(phase: Phase, started: ev.Started) -> tuple[str, ...]:
 def _required(history: EventLog, stage: ev.Stage) -> int:
     members = len(history.scenario.members_of(phase := history.scenario.phase(stage.phase)))
     asked = len(_asked(stage, history)) * (members if phase.everyone_answers else 1)
-    if not asked and asks_only_what_is_open(stage, history):
+    if is_needless(stage, history):
         return 0
     return max(asked, members if phase.hear_everyone else int(not phase.only_follow_ups))
 

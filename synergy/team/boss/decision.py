@@ -1,28 +1,26 @@
 """The boss's decision: each option is checked against the evidence, and then one is chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-
-from synergy.concurrency import together
 from synergy.decisions import options
 from synergy.desk import Desk
-from synergy.errors import BadReplyError, LogicError
+from synergy.errors import LogicError
 from synergy.journal import changes
 from synergy.journal import events as ev
-from synergy.journal.studies import AgendaSet, Judged
+from synergy.journal.history import History
+from synergy.journal.studies import AgendaSet, Attacked, Judged
 from synergy.journal.views import ClaimLog
-from synergy.members.prose import compose
-from synergy.models.shapes import Text, choice, one_of, shape
+from synergy.members.toolbox import shown
+from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
-from synergy.records import Answer, Claim, Prose
-from synergy.team.boss import digest, summaries
+from synergy.records import Answer, Prose, Source
+from synergy.team.boss import barring, digest, summaries
 from synergy.team.briefer import Briefer
-from synergy.team.seams import Boss
-from synergy.text.words import fit, has_phrase
+from synergy.team.seams import Boss, Choice, Obstacle, Weighing
+from synergy.text.words import fit
 
-_VERDICTS: dict[str, Literal["favoured", "weakened"]] = {"for": "favoured", "against": "weakened"}
+VERDICTS: dict[str, Literal["favoured", "weakened"]] = {"for": "favoured", "against": "weakened"}
 
 
 class ModelBoss(Boss):
@@ -31,20 +29,47 @@ class ModelBoss(Boss):
     def writes_instruction(self, question: str | None) -> bool:
         return True
 
-    async def weigh(
-        self, option: str, findings: str, briefer: Briefer, desk: Desk
-    ) -> tuple[str, Prose | None]:
-        said = await verdict_on(option, findings, briefer, desk, reason=Text)
-        return said["verdict"], await desk.verified(said["reason"])
+    async def bars(
+        self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
+    ) -> list[Obstacle]:
+        return await barring.read_by_model(arms, sources, briefer, desk)
 
-    async def reason(
-        self,
-        asked: Sequence[BaseMessage],
-        checks: Sequence[ev.Weighed],
-        briefer: Briefer,
-        desk: Desk,
-    ) -> str:
-        return await compose("reason", asked, desk)
+    async def choose(self, weighing: Weighing, briefer: Briefer, desk: Desk) -> Choice:
+        """In one reply. The options come first and then the reason, so the choice follows."""
+        decision, checks = briefer.scenario.decision, weighing.checks
+        left = [check.option for check in checks if check.verdict == "left"]
+        left *= bool(left[1:])
+        more = [
+            *fit((claim.text for claim in weighing.left_out), briefer.tokens // 3),
+            *shown(digest.papers(briefer, desk, briefer.tokens // 4)).splitlines(),
+        ]
+        findings = render("boss/more", findings=weighing.findings, more=more)
+        prompt = render(
+            "boss/choose",
+            weigh=render("weigh", findings=findings, checks=checks, decision=decision),
+            left=left,
+            options={option: decision.options[option] for option in weighing.offered},
+        )
+        side = shape("Check", reason=Text, verdict=choice(list(VERDICTS)))
+        fields: dict[str, Any] = {f"option_{n}": side for n, _ in enumerate(left, 1)}
+        wanted = shape("Decision", **fields, reason=Text, choice=choice(list(weighing.offered)))
+
+        async def fill() -> Any:
+            asked, cap = briefer.citing(prompt), 500 + 150 * len(left)
+            return (await desk.model.fill("decision", asked, wanted, cap)).model_dump()
+
+        said = await desk.once(("decision", prompt), fill)
+        sides = {option: said[f"option_{n}"] for n, option in enumerate(left, 1)}
+        await desk.verify(said["reason"], *(own["reason"] for own in sides.values()))
+        judged = (
+            check.model_copy(
+                update={"verdict": VERDICTS[own["verdict"]], "reason": desk.check(own["reason"])}
+            )
+            if (own := sides.get(check.option))
+            else check
+            for check in checks
+        )
+        return Choice(said["choice"], said["reason"], list(judged))
 
 
 def is_due(stage: ev.Stage, history: ClaimLog) -> bool:
@@ -77,65 +102,44 @@ async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Des
 
 
 async def _chosen(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:
-    """The reason comes first, so that the choice follows from it."""
-    decision, (evidence, left_out) = briefer.scenario.decision, digest.evidence(briefer)
+    history, decision = desk.history, briefer.scenario.decision
+    evidence, left_out = digest.evidence(briefer)
     if left_out:
-        desk.history.note(
+        history.note(
             f"{len(left_out)} claims of evidence did not fit {desk.member}'s deciding prompt, "
             "and only the checks on the options could use them. Raise briefing_tokens."
         )
     findings = await summaries.findings(cycle, evidence, briefer, desk)
-    checks = await _check_options(cycle, findings, left_out, briefer, desk)
-    left = [check.option for check in checks if check.verdict != "ruled out"]
-    if not left:
-        desk.history.note(f"Every option is ruled out, so {desk.member} chose among them all.")
+    proofs = await _ruled_out(briefer, desk)
+    checks = [
+        _keep(ev.Weighed(cycle=cycle, option=option, verdict="ruled out", proof=proof), history)
+        if (proof := proofs.get(option))
+        else ev.Weighed(cycle=cycle, option=option, verdict="left")
+        for option in decision.options
+    ]
+    if not (left := [option for option in decision.options if option not in proofs]):
+        history.note(f"Every option is ruled out, so {desk.member} chose among them all.")
     unrefused = [option for option in decision.options if option not in refused]
-    left = [option for option in left if option in unrefused] or (unrefused if refused else [])
-    prompt = render("weigh", findings=findings, checks=checks, decision=decision)
-    conversation = briefer.citing(prompt)
-    reason = await desk.model.part(Boss).reason(conversation, checks, briefer, desk)
-    offered = {option: decision.options[option] for option in left or decision.options}
-    conversation += [AIMessage(reason), HumanMessage(render("boss/decide", options=offered))]
-    wanted = one_of("Decision", "choice", list(offered))
-    reply = await desk.model.fill("decision", conversation, wanted, 60)
+    offered = [option for option in left if option in unrefused] or unrefused
+    weighing = Weighing(cycle, findings, left_out, checks, offered or list(decision.options))
+    chosen = await desk.model.part(Boss).choose(weighing, briefer, desk)
+    for check in chosen.checks:
+        _keep(check, history)
     return ev.Decided(
         cycle=cycle,
         by=desk.member,
-        choice=reply.model_dump()["choice"],
-        reason=await desk.verified(reason),
+        choice=chosen.option,
+        reason=await desk.verified(chosen.reason),
         evidence=tuple(claim.id for claim in evidence),
     )
 
 
-async def _check_options(
-    cycle: int, findings: str, left_out: Sequence[Claim], briefer: Briefer, desk: Desk
-) -> list[ev.Weighed]:
-    history, decision = desk.history, briefer.scenario.decision
-    proofs = await _ruled_out(briefer, desk)
-
-    def key(option: str) -> str:
-        """New evidence has each option weighed again."""
-        first = f"weighed/{cycle}/{option}"
-        since = history.find(ev.Weighed, first) and changes.evidence_since(first, history)
-        return f"{first}/{since}" if since else first
-
-    async def check(option: str) -> ev.Weighed:
-        if done := history.find(ev.Weighed, key(option)):
-            return done
-        if option in proofs:
-            return ev.Weighed(cycle=cycle, option=option, verdict="ruled out", proof=proofs[option])
-        if len(decision.options) - len(proofs) > 1:
-            on_it = (f"- {claim.text}" for claim in left_out if has_phrase(claim.text, option))
-            shown = "\n".join([findings, *fit(on_it, briefer.tokens // 5)])
-            try:
-                side, why = await desk.model.part(Boss).weigh(option, shown, briefer, desk)
-                return ev.Weighed(cycle=cycle, option=option, verdict=_VERDICTS[side], reason=why)
-            except BadReplyError as error:
-                history.note(f"{desk.member} could not check the option {option}. {error}")
-        return ev.Weighed(cycle=cycle, option=option, verdict="left")
-
-    checks = await together(map(check, decision.options), desk.model.profile.parallel)
-    return [history.record(done, key(done.option)) for done in checks]
+def _keep(check: ev.Weighed, history: History) -> ev.Weighed:
+    """New evidence, or an attack on the memo, has each option weighed again."""
+    key = f"weighed/{check.cycle}/{check.option}"
+    since = changes.evidence_since(key, history) if history.find(ev.Weighed, key) else 0
+    since += len(history.all(Attacked))
+    return history.record(check, f"{key}/{since}" if since else key)
 
 
 async def _ruled_out(briefer: Briefer, desk: Desk) -> dict[str, Answer]:
@@ -153,13 +157,3 @@ async def _ruled_out(briefer: Briefer, desk: Desk) -> dict[str, Answer]:
     except LogicError as error:
         desk.history.note(f"The solver did not check the options. {error}")
     return {}
-
-
-async def verdict_on(
-    option: str, findings: str, briefer: Briefer, desk: Desk, **fields: Any
-) -> dict[str, str]:
-    """The model's `verdict` on the option, after these other fields."""
-    about = {"findings": findings, "decision": briefer.scenario.decision, "option": option}
-    prompt = render("boss/check", **about, explains="reason" in fields)
-    wanted = shape("Check", **fields, verdict=choice(list(_VERDICTS)))
-    return (await desk.model.fill("check", briefer.opening(prompt), wanted, 150)).model_dump()

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from synergy.citations.tags import with_tags
+from synergy.desk import Desk
 from synergy.journal import events as ev
 from synergy.journal.views import ClaimLog, EventLog
 from synergy.knowledge.ranking import EvidenceRanker
-from synergy.records import Claim
+from synergy.records import Claim, Source
 from synergy.team.boss import agenda
 from synergy.team.briefer import Briefer
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
+
+_PAPERS = 12
 
 
 def evidence(briefer: Briefer) -> tuple[list[Claim], list[Claim]]:
@@ -38,6 +41,19 @@ def evidence(briefer: Briefer) -> tuple[list[Claim], list[Claim]]:
         elif claim in brought:
             left_out.append(claim)
     return kept, left_out
+
+
+def papers(briefer: Briefer, desk: Desk, tokens: int, about: str = "") -> list[Source]:
+    """The passages of the shared documents that are nearest to the problem. The boss may cite them.
+
+    A few short notes fit whole, which is how it sees that one corrects another.
+    """
+    started = briefer.history.started
+    query = " ".join([about, started.title, *started.questions[:1]])
+    shared = (c for c in desk.collections if c.kind == "document" and not c.audience)
+    found = [c.source(passage) for c in shared for passage in c.search(query, _PAPERS)]
+    found = [source for source in found if source.id not in briefer.history.withdrawn]
+    return desk.consult(found[: len(fit((source.text for source in found), tokens))])
 
 
 def by_fact(claims: Sequence[Claim], history: ClaimLog) -> list[str]:

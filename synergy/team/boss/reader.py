@@ -8,17 +8,22 @@ from pydantic import Field
 from synergy.analysis.design import Amount, merged, resolve
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, InputError
+from synergy.journal.studies import AgendaSet
 from synergy.models.shapes import Shape, Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design
 from synergy.report.study_memo import comparisons
 from synergy.tables.database import Database
+from synergy.team.boss import digest
 from synergy.team.briefer import Briefer
 from synergy.team.seams import BriefReader, Reading
+from synergy.text.sentences import sentences
 from synergy.text.words import fit
 
 _NONE, _RANDOMISED, _OBSERVED, _UNCLEAR = "none", "randomised", "not randomised", "unclear"
+_WORK, _SETTLED = "needs work", "settled"
+_GISTS = 500
 _Name = Annotated[str, Field(max_length=80)]
 
 
@@ -71,7 +76,8 @@ class ModelReader(BriefReader):
                 raise ValueError(str(error)) from error
 
         outlines = fit((table.outline() for table in db.whole), briefer.tokens // 2)
-        prompt = render("boss/design", tables=outlines, given=given.given)
+        papers = digest.papers(briefer, desk, briefer.tokens // 8)
+        prompt = render("boss/design", tables=outlines, given=given.given, papers=papers)
         try:
             reply = await desk.model.fill("design", briefer.whole(prompt), wanted, 900, check=check)
         except BadReplyError as error:
@@ -114,18 +120,33 @@ class ModelReader(BriefReader):
     async def propose_hypotheses(self, briefer: Briefer, desk: Desk) -> list[Hypothesis]:
         return as_hypotheses(await proposals(briefer, desk))
 
-    async def open_questions(self, stock: Sequence[str], briefer: Briefer, desk: Desk) -> list[str]:
-        started = desk.history.started
+    async def agenda(
+        self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
+    ) -> AgendaSet:
+        study = desk.history.study
         prompt = render(
-            "boss/agenda", boss=briefer.scenario.leader, own=started.questions, stock=stock
+            "boss/agenda",
+            boss=briefer.scenario.leader,
+            asked=desk.history.started.questions,
+            own=own,
+            stock=stock,
+            verdict=desk.history.verdict,
+            findings=fit((sentences(f.text)[0] for f in study.findings if own), _GISTS),
         )
-        wanted = shape("Agenda", needed=list[int])
+        fields = {f"question_{n}": choice([_WORK, _SETTLED]) for n, _ in enumerate(own, 1)}
+        wanted = shape("Agenda", needed=list[int], **fields)
         try:
-            reply = await desk.model.fill("agenda", briefer.whole(prompt), wanted, 100)
+            reply = await desk.model.fill(
+                "agenda", briefer.whole(prompt), wanted, 100 + 15 * len(own)
+            )
         except BadReplyError as error:
             desk.history.note(f"Only the brief's own questions were asked. {error}")
-            return []
-        return [q for number, q in enumerate(stock, 1) if number in reply.model_dump()["needed"]]
+            return AgendaSet(open=())
+        said = reply.model_dump()
+        return AgendaSet(
+            open=tuple(q for n, q in enumerate(stock, 1) if n in said["needed"]),
+            settled=tuple(q for n, q in enumerate(own, 1) if said[f"question_{n}"] == _SETTLED),
+        )
 
 
 async def proposals(

@@ -10,8 +10,9 @@ from synergy.citations.tags import with_tags
 from synergy.desk import Desk
 from synergy.errors import BadReplyError
 from synergy.journal import events as ev
-from synergy.journal.studies import MemoAnswer, MemoWritten, Section
-from synergy.models.shapes import choice, shape
+from synergy.journal.studies import AgendaSet, Attacked, MemoAnswer, MemoWritten, Section
+from synergy.members.toolbox import shown
+from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Prose
 from synergy.report import memo, run_memo, study_memo
@@ -25,15 +26,26 @@ _MEMO_TOKENS = 2000
 _LEAST_WORDS = 200
 _SECTIONS = [section for section in get_args(Section) if section not in ("verdict", "certainty")]
 _Points = Annotated[list[str], Field(max_length=5)]
+_Steps = Annotated[list[Text], Field(min_length=3, max_length=4)]
 
 
 class ModelWriter(Writer):
     async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
-        return await summaries.summarise(stage, briefer, desk)
+        """Where the brief has set the agenda, the memo sums up, so members' conclusions will do."""
+        history, scenario = desk.history, briefer.scenario
+        is_wanted = scenario.phase(stage.phase).approval or "summarise" in scenario.prompts
+        if is_wanted or not history.last(AgendaSet):
+            return await summaries.summarise(stage, briefer, desk)
+        stances = tuple(done.stance for _, done in history.turns(stage))
+        summary = Prose(text=" ".join(stance.text for stance in stances), claims=stances)
+        return ev.PhaseClosed(stage=stage, by=desk.member, summary=summary)
 
     async def conclude(
         self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
     ) -> ev.Concluded:
+        if (written := desk.history.last(MemoWritten)) and written.steps:
+            summary = written.summary or Prose(text="")
+            return ev.Concluded(by=desk.member, synthesis=summary, priorities=written.steps)
         actions, synthesis = await summaries.conclusion(
             decided, briefer, desk, render("boss/plan_well")
         )
@@ -49,14 +61,20 @@ class ModelWriter(Writer):
         fields: dict[str, Any] = {} if history.verdict or history.study.doubt else {"headline": str}
         fields |= {"summary": str, **{f"answer_{n}": answer for n, _ in enumerate(questions, 1)}}
         fields |= {"data_problems": _Points, "would_change": _Points}
+        # A scenario with its own prompts for the conclusion has them asked apart.
+        if briefer.scenario.prompts.keys().isdisjoint(("prioritise", "synthesise")):
+            fields |= {} if history.last(ev.Concluded) else {"next_steps": _Steps}
         fields |= {"objection": str} if history.ruling else {}
+        decided = None if history.ruling or history.study.design else history.last(ev.Decided)
         prompt = render(
             "boss/memo",
             boss=briefer.scenario.leader,
-            evidence=list(_evidence(briefer)),
+            evidence=list(_evidence(briefer, desk)),
+            attacked=history.last(Attacked),
             frame=frame,
             steps=[with_tags(step, history.sources) for step in frame.steps],
-            decided=None if history.ruling or history.study.design else history.last(ev.Decided),
+            decided=decided,
+            reason=with_tags(decided.reason.claims, history.sources) if decided else "",
             ruling=history.ruling,
             questions=questions,
             fields=fields,
@@ -82,17 +100,17 @@ class ModelWriter(Writer):
 def _statements(said: dict[str, Any]) -> list[str]:
     answers = [value["answer"] for key, value in said.items() if key.startswith("answer_")]
     parts = (said.get(key, "") for key in ("headline", "summary", "objection"))
-    return [*parts, *answers, *said["data_problems"]]
+    return [*parts, *answers, *said["data_problems"], *said.get("next_steps", ())]
 
 
 def _words_left(frame: memo.Draft) -> int:
-    """Code's own caveats and what would change the decision give way to the writer's."""
-    points = [frame.lead, *frame.notices, *frame.table, *frame.steps]
+    """Code's own caveats, steps and what would change the decision give way to the writer's."""
+    points = [frame.lead, *frame.notices, *frame.table]
     fixed = sum(len(claim.text.split()) + 1 for point in points for claim in point)
     return max((memo.MOST_WORDS - 150 - fixed) // 10 * 10, _LEAST_WORDS)
 
 
-def _evidence(briefer: Briefer) -> Iterator[str]:
+def _evidence(briefer: Briefer, desk: Desk) -> Iterator[str]:
     history = briefer.history
     yield from briefer.findings()
     if history.verdict:
@@ -100,6 +118,7 @@ def _evidence(briefer: Briefer) -> Iterator[str]:
         yield with_tags(odds, history.sources)
     yield from briefer.tests()
     yield from briefer.established()
+    yield from shown(digest.papers(briefer, desk, briefer.tokens // 6)).splitlines()
     replies = (
         f"{done.member}, on {assigned.topic}: {with_tags(claims, history.sources)}"
         for assigned, done in history.turns()
@@ -129,6 +148,7 @@ def _written(
         caveats=tuple(filter(None, map(checked, said["data_problems"]))),
         would_change=tuple(summaries.proposed(text, desk) for text in said["would_change"] if text),
         objection=checked(said.get("objection")),
+        steps=tuple(summaries.proposed(s, desk) for s in dict.fromkeys(said.get("next_steps", ()))),
     )
 
 

@@ -1,0 +1,127 @@
+"""What the tables cannot show: a policy or a fact that bars an arm, or spoils the test.
+
+The boss reads the words, code confirms that they are there, and the rules give the verdict.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from synergy.decisions import verdicts
+from synergy.desk import Desk
+from synergy.errors import BadReplyError
+from synergy.journal.studies import Barred
+from synergy.journal.views import ClaimLog
+from synergy.members.toolbox import shown
+from synergy.models.shapes import Shape, Text, choice, shape
+from synergy.prompts import quoted, render
+from synergy.records import Claim, Source, content_id
+from synergy.records.findings import Bar
+from synergy.report.study_memo import comparisons
+from synergy.team.boss import digest
+from synergy.team.briefer import Briefer
+from synergy.team.context import RunContext
+from synergy.team.seams import Boss, Obstacle
+from synergy.text.words import words
+
+_WHOLE_TEST = "the whole test"
+_ABOUT = "What is forbidden, required or went wrong with"
+
+
+async def review(run: RunContext) -> None:
+    """Once for each state of the evidence."""
+    if run.history.verdict:
+        await run.as_boss(_review)
+        verdicts.judge(run.history)
+
+
+async def _review(briefer: Briefer, desk: Desk) -> None:
+    history = desk.history
+    arms = {str(f.group): f.groups[1].name for f in comparisons(history.study)}
+    sources = _evidence(arms, briefer, desk)
+    may_ship = history.last(Barred) or history.ruling == "ship"
+    key = f"barred/{content_id(arms, sorted(source.id for source in sources))}"
+    if done := history.find(Barred, key):
+        if done != history.last(Barred):  # A change was undone.
+            history.record(done)
+    elif may_ship or any(source.kind != "problem" for source in sources):
+        try:
+            found = _barred(await desk.model.part(Boss).bars(arms, sources, briefer, desk), desk)
+        except BadReplyError as error:
+            history.note(f"The documents were not checked for what bars an arm. {error}")
+            found = history.last(Barred) or Barred()
+        history.record(found, key)
+
+
+def _evidence(arms: Mapping[str, str], briefer: Briefer, desk: Desk) -> list[Source]:
+    """The brief, given facts, the nearest passages, and what members have brought out."""
+    history = desk.history
+    given = [source for source in history.known_to("") if source.kind != "hypothesis"]
+    about = f"{_ABOUT} {', '.join(arms.values())}?"
+    papers = digest.papers(briefer, desk, briefer.tokens // 3, about)
+    found = {source.id: source for source in (*given, *papers, *_brought(history))}
+    return [source for source in found.values() if source.id not in history.withdrawn]
+
+
+def _brought(history: ClaimLog) -> Iterator[Source]:
+    for claim in history.claims.values():
+        if claim.status == "supported" and claim.by in history.members:
+            for source in (history.sources[id] for id in claim.sources):
+                if source.kind == "document" or source.id in history.awareness.disclosed:
+                    yield source
+
+
+def _barred(found: Sequence[Obstacle], desk: Desk) -> Barred:
+    """Each quotation is a source of its own, so the rest of a private passage stays private."""
+    bars, claims, sources, run = [], [], [], desk.history.run
+    for one in {(o.arm, o.quotation): o for o in found if _is_in(o.quotation, o.source)}.values():
+        own, id = one.source, content_id(run, "bar", one.arm, one.source.id, one.quotation)
+        source = Source(id=id, kind=own.kind, source=own.source, text=one.quotation, run=run)
+        text = f"{_speaker(own)}: {quoted(one.quotation)}"
+        rests_on = (own.id,) * (own.id in desk.history.claims)
+        changes = {"by": desk.member, "status": "supported", "premises": rests_on}
+        bars.append(Bar(arm=one.arm, claim=id, text=text))
+        claims.append(Claim.given(source).model_copy(update=changes))
+        sources.append(source)
+    return Barred(bars=tuple(bars), claims=tuple(claims), sources=tuple(sources))
+
+
+def _speaker(source: Source) -> str:
+    if source.kind == "document":
+        return f"From {source.source.partition(' › ')[0]}"
+    if source.audience:
+        return f"{source.audience[0]} reports"
+    return "The brief says" if source.kind == "problem" else "We are told"
+
+
+def _is_in(quotation: str, source: Source) -> bool:
+    """Word for word, whatever the marks and spaces between the words."""
+    wanted = " ".join(words(quotation))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(words(source.text))} "
+
+
+async def read_by_model(
+    arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
+) -> list[Obstacle]:
+    """It is asked again if a quotation is in no source."""
+    one = shape("Obstacle", quotation=Text, stops=choice([*arms, _WHOLE_TEST]))
+    others = [source for source in sources if source.kind != "problem"]
+    prompt = render(
+        "boss/bars",
+        boss=briefer.scenario.leader,
+        arms=arms,
+        whole=_WHOLE_TEST,
+        results=[f.text for f in comparisons(desk.history.study) if f.logic],
+        sources=shown(others),
+    )
+
+    def obstacles(reply: Shape) -> list[Obstacle]:
+        found = []
+        for said in reply.model_dump()["obstacles"]:
+            if not (own := next((s for s in sources if _is_in(said["quotation"], s)), None)):
+                raise ValueError(f"{said['quotation']!r} is not one unbroken stretch of a source.")
+            arm = None if said["stops"] == _WHOLE_TEST else said["stops"]
+            found.append(Obstacle(arm, own, said["quotation"]))
+        return found
+
+    wanted = shape("Obstacles", obstacles=list[one])  # type: ignore[valid-type]
+    asked = briefer.whole(prompt)
+    return obstacles(await desk.model.fill("bars", asked, wanted, 600, check=obstacles))
