@@ -16,7 +16,15 @@ PROSE = [
     "Pricing has not been tested at all.",
 ]
 # A script gives only some of their fields.
-VARYING = ("Reflection", "Memo", "ExperimentDesign", "ProposedQuery", "Decision", "Agenda")
+VARYING = (
+    "Reflection",
+    "Memo",
+    "ExperimentDesign",
+    "ProposedQuery",
+    "Decision",
+    "Agenda",
+    "Attack",
+)
 
 
 @dataclass

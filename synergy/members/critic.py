@@ -35,7 +35,8 @@ async def attack(assignment: Assignment, desk: Desk) -> Contribution:
 
     is_ruled = (desk.history.ruling or "") in scenario.decision.verdicts
     options = [] if is_ruled or desk.history.verdict else list(scenario.decision.options)
-    fields: dict[str, Any] = {"main_conclusion": Text, "memo": choice([_STANDS, _FALLS])}
+    fields: dict[str, Any] = {"main_conclusion": Text, "next_task": Text}
+    fields["memo"] = choice([_STANDS, _FALLS])
     fields |= {"choice": choice(options)} if options else {}
 
     async def fill() -> Any:
@@ -53,4 +54,4 @@ async def attack(assignment: Assignment, desk: Desk) -> Contribution:
     objects = said["memo"] == _FALLS
     desk.history.record(Attacked(turn=desk.turn, objects=objects), f"attacked/{desk.turn}")
     beliefs = Beliefs(own=said["main_conclusion"], choice=said.get("choice") if objects else None)
-    return Contribution(response=response, beliefs=beliefs)
+    return Contribution(response=response, beliefs=beliefs, future_work=(said["next_task"],))

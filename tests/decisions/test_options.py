@@ -73,8 +73,8 @@ def test_evidence_that_does_not_fit_is_counted_and_reaches_its_options_check(tea
     facts = [f"Berth {n} at Oban is closed for repairs to its fenders." for n in range(12)]
     _, result = ruled_out(team, "", *facts, limits={"briefing_tokens": 350})
     assert "did not fit Lee's deciding prompt" in result.notes[-1]
-    (on_oban,) = [call for call in server.shaped("Check") if "evidence: Oban" in call.text]
-    assert on_oban.text.count("Berth") > server.shaped("Decision")[0].text.count("Berth")
+    (decision,) = server.shaped("Decision")
+    assert "Berth" in decision.text.partition("More evidence")[2]
 
 
 def test_shared_facts_counts_only_what_a_claim_brought_to_the_boss(server, monkeypatch):

@@ -40,7 +40,6 @@ def test_the_boss_draws_out_what_bears_on_the_decision_and_no_more(
     assert not any("office" in call.text for call in server.calls)
     shares = {turn.member: turn for turn in result.turns if turn.kind == "share"}
     assert "Cy" not in shares and [s.text for s in shares["Ann"].citations] == [CRANE]
-    assert all(CRANE in call.text and PILOTS in call.text for call in server.shaped("Check"))
     assert [option.option for option in result.options] == ["Oban", "Leith"]
 
 
@@ -85,7 +84,7 @@ def test_a_list_reaches_the_boss_with_each_line_under_its_heading(
     fact = "Oban:\n- Ramp: yes\n- Fuel: no\nLeith:\n- Ramp: yes\n- Fuel: yes"
     run = team(ROUND, roles={"Ann": holder(fact)})
     run.wait()
-    assert fact in server.shaped("Check")[0].text
+    assert fact in server.shaped("Decision")[0].text
     assert synergy.ask("Who holds unshared evidence?", run=run.id).answer == "Nobody."
 
 

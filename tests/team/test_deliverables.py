@@ -285,7 +285,7 @@ def test_a_discussion_is_handed_on_and_a_decision_can_follow_an_output(server):
     assert result.choice and result.output == "The plan is ready." in result.memo.text
     assert result.turns[0].response in asked(server, "Write")[0].text
     assert "Think of Hull." in server.responses[0].text
-    assert "Be bold." in server.shaped("Priorities")[0].text
+    assert "Be bold." in server.shaped("Memo")[0].text
 
 
 def test_a_team_that_makes_something_can_be_a_member(server, write):

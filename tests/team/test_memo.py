@@ -66,7 +66,8 @@ def test_the_memo_answers_the_brief_and_the_model_cannot_turn_the_verdict(run, r
     assert "conversion fell from 13.0% to 10.0%: -3.00 points, or -23.1%" in memo.text
     assert "| -3.00 points (-4.40 to -1.60) |" in memo.text.replace("\\", "")
     assert "> Alex disagrees with the verdict: I would ship it anyway." in memo.text
-    assert [q.question for q in memo.questions] == QUESTIONS == [t.question for t in result.turns]
+    assert [q.question for q in memo.questions] == QUESTIONS
+    assert [turn.question or turn.kind for turn in result.turns] == [*QUESTIONS, "attack"]
     assert "No: it fell from 13.0% to 10.0%. ⟨F1⟩" in memo.text and "## Next steps" not in memo.text
     assert "with old as the control. The decision rests on bought" in memo.text
     assert [(h.text, h.result) for h in result.hypotheses] == [
@@ -111,7 +112,7 @@ def test_a_stock_question_that_is_left_open_comes_after_the_briefs_own(run, repl
     replies["Agenda"] = {"needed": [2]}
     turns = run().wait().turns
     assert [turn.question for turn in turns[:4]] == QUESTIONS
-    assert [(t.phase, "regulations" in t.question) for t in turns[4:]] == [("build", True)]
+    assert [(t.phase, "regulations" in t.question) for t in turns[4:-1]] == [("build", True)]
 
 
 def test_what_is_wrong_is_in_the_memo_even_if_the_writer_leaves_it_out(run, replies):

@@ -32,7 +32,8 @@ def test_a_whole_cycle_closes_every_phase_and_decides(start, server):
     assert {turn.member for turn in result.turns if turn.phase == "learn"} == MEMBERS
     assert result.choice == "persevere" and result.priorities and result.synthesis
     assert {turn.phase for turn in result.turns} == set(PHASES)
-    for n, turn in enumerate(result.turns):
+    assert result.turns[-1].kind == "attack" and result.turns[-1].future_work
+    for n, turn in enumerate(result.turns[:-1]):
         spoken = {earlier.member for earlier in result.turns[:n]}
         assert set(turn.beliefs.colleagues) == spoken - {turn.member}
         assert turn.beliefs.own and turn.response and turn.future_work
@@ -73,7 +74,7 @@ def test_briefings_do_not_grow_with_the_transcript(start, server):
         f"Point {'x' * len(server.calls)}. " * 3 if call.is_response else None
     )
     result = start(phase="learn", cycles=4).wait()
-    assert len(result.turns) == 20
+    assert len(result.turns) == 21
     sizes = [len(call.text) for call in server.responses]
     assert max(sizes[-5:]) < 1.3 * max(sizes[:10])
 

@@ -39,6 +39,7 @@ _ABOUT = {
     "team": "The whole team, under its boss.",
     "team-no-logic": "The team without the logic solver.",
     "team-no-rag": "The team without searching documents.",
+    "team-no-critic": "The team without the attack on its draft memo.",
     "team-no-beliefs": "The team without keeping track of who knows what.",
 }
 

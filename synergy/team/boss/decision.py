@@ -40,8 +40,8 @@ class ModelBoss(Boss):
         left = [check.option for check in checks if check.verdict == "left"]
         left *= bool(left[1:])
         more = [
-            *fit((claim.text for claim in weighing.left_out), briefer.tokens // 3),
-            *shown(digest.papers(briefer, desk, briefer.tokens // 4)).splitlines(),
+            *fit((claim.text for claim in weighing.left_out), briefer.tokens // 5),
+            *shown(digest.papers(briefer, desk, briefer.tokens // 5)).splitlines(),
         ]
         findings = render("boss/more", findings=weighing.findings, more=more)
         prompt = render(
@@ -107,7 +107,7 @@ async def _chosen(cycle: int, refused: Sequence[str], briefer: Briefer, desk: De
     if left_out:
         history.note(
             f"{len(left_out)} claims of evidence did not fit {desk.member}'s deciding prompt, "
-            "and only the checks on the options could use them. Raise briefing_tokens."
+            "and only some of them were weighed with the options. Raise briefing_tokens."
         )
     findings = await summaries.findings(cycle, evidence, briefer, desk)
     proofs = await _ruled_out(briefer, desk)

@@ -1,0 +1,147 @@
+"""What bars an arm, what needs no member, and the attack on the draft memo."""
+
+import pytest
+from experiments import exact, save
+from standin import calling
+from test_memo import BRIEF, QUESTIONS, READING
+
+import synergy
+from synergy.journal.studies import Barred
+
+WIN = {"old": (400, 4000), "new": (520, 4000)}
+BAN = "No banner but the old one may be shown before the audit."
+SETTLED = {f"question_{n}": "settled" for n, _ in enumerate(QUESTIONS, 1)}
+
+
+def obstacle(quotation=BAN, stops="new"):
+    return {"obstacles": [{"quotation": quotation, "stops": stops}]}
+
+
+@pytest.fixture
+def replies(server):
+    """For each shape, a reply or a function of the call."""
+    by_shape = {"ExperimentDesign": READING, "Agenda": SETTLED}
+
+    def script(call):
+        reply = by_shape.get("attack" if "your job is to break it" in call.text else call.shape)
+        return reply(call) if callable(reply) else reply
+
+    server.script = script
+    return by_shape
+
+
+@pytest.fixture
+def run(start, replies):
+    return lambda *docs, arms=WIN, **options: start(
+        BRIEF, docs=[save(exact(arms)), *docs], **options
+    )
+
+
+def test_an_answer_that_the_findings_settle_takes_no_turn(run, server):
+    result = run().wait()
+    assert (result.status, result.memo.verdict, result.turns) == ("finished", "ship", ())
+    assert [q.question for q in result.memo.questions] == QUESTIONS
+    assert result.priorities and result.synthesis and result.notes == ()
+    shapes = [call.shape for call in server.calls if call.shape != "Verdicts"]
+    assert shapes == ["ExperimentDesign", "Obstacles", "Agenda", "Memo"]
+
+
+def test_a_member_with_files_of_its_own_is_always_asked(start, replies, write, cli):
+    cli("new", "scenario", "mine", "--from", "lean-startup")
+    own = write("own.md", "The banner was drawn in May.")
+    with open("mine/scenario.yaml") as file:
+        text = file.read().replace(
+            "    name: Taylor\n", f"    name: Taylor\n    documents: {own}\n"
+        )
+    write("mine/scenario.yaml", text)
+    result = start(BRIEF, scenario="mine", docs=[save(exact(WIN))]).wait()
+    assert [turn.question for turn in result.turns if turn.kind == "task"] == QUESTIONS
+
+
+def test_a_policy_bars_the_winner_until_its_words_are_withdrawn(run, replies, write):
+    replies["Obstacles"] = obstacle()
+    started = run(write("policy.md", f"Banners are blue. {BAN}"))
+    result = started.wait()
+    memo = result.memo
+    assert (
+        memo.headline == "Keep the old banner: the new banner raises conversion, but is ruled out"
+    )
+    assert (memo.verdict, result.choice) == ("keep control", "pivot")
+    assert f"The new banner is ruled out. From policy.md: “{BAN}” ⟨1⟩" in memo.text
+    assert "if a rule or a fact bars it" in result.report.read_text()
+    (barred,) = (event for event in started.events() if isinstance(event, Barred))
+    started.retract(barred.bars[0].claim)
+    assert synergy.open_run(started.id).result().memo.verdict == "ship"
+
+
+def test_the_best_arm_that_is_not_barred_ships(run, replies, write):
+    replies["Obstacles"] = obstacle()
+    memo = run(write("policy.md", BAN), arms=WIN | {"red": (490, 4000)}).wait().memo
+    assert memo.headline.startswith("Ship red") and "gains too" not in memo.text
+    assert "The new banner is ruled out." in memo.text
+
+
+def test_words_that_are_in_no_source_bar_nothing(run, replies, write):
+    replies["Obstacles"] = obstacle("The board forbids the new banner.")
+    result = run(write("policy.md", "Banners are blue.")).wait()
+    assert result.memo.verdict == "ship" and "were not checked for what bars" in result.notes[0]
+
+
+def test_a_fact_that_one_member_holds_spoils_the_test(start, replies, team_file, server):
+    fault = "The new banner's sales were logged twice during the test."
+    replies["Obstacles"] = lambda call: (
+        obstacle(fault, "the whole test") if fault in call.text else None
+    )
+    file = team_file({"members": "ann"}, roles={"Cy": {"facts": [fault]}})
+    memo = start(BRIEF, scenario=file, docs=[save(exact(WIN))]).wait().memo
+    assert memo.verdict == "fix the test" and f"Cy reports: “{fault}”" in memo.text
+    assert fault not in server.shaped("Obstacles")[0].text
+
+
+def test_a_draft_that_stands_is_not_written_again(run, replies, server):
+    replies["Agenda"] = SETTLED | {"question_3": "needs work"}
+    replies["Memo"] = {"summary": "The draft is plain."}
+    result = run().wait()
+    worker, critic = result.turns
+    assert (worker.question, critic.kind) == (QUESTIONS[2], "attack")
+    assert critic.member != worker.member and len(server.shaped("Memo")) == 1
+    (attack,) = [call for call in server.calls if "your job is to break it" in call.text]
+    assert "The draft is plain." in attack.text and "not finished" not in attack.text
+    assert "sql" in attack.tools and worker.response not in attack.text
+
+
+def test_what_the_critic_finds_with_its_tools_reaches_the_memo(run, replies, server):
+    def attack(call):
+        if not call.results:
+            return calling(("sql", {"query": "SELECT max(user_id) AS last_user FROM test"}))
+        return f"The last user is 8000 {call.results[0].split()[0]}."
+
+    replies |= {"Agenda": {}, "attack": attack, "Attack": {"memo": "must change"}}
+    replies["Memo"] = lambda call: {"summary": "Mended." if "8000" in call.text else "A draft."}
+    memo = run().wait().memo
+    assert "Mended." in memo.text and "A draft." not in memo.text
+
+
+def test_a_critic_who_favours_another_option_has_the_boss_decide_again_once(
+    team, replies, server, write
+):
+    replies["Attack"] = {"memo": "must change", "choice": "Leith"}
+    replies["attack"] = "Oban is shut in winter."
+    replies["Decision"] = lambda call: {"choice": "Leith" if "is shut" in call.text else "Oban"}
+    notes = str(write("ports.md", "Both ports are near."))
+    result = team({"members": "ann"}, critic=True, documents=notes).wait()
+    assert (result.choice, result.memo.verdict) == ("Leith", "Leith")
+    assert len(server.shaped("Decision")) == 2
+
+
+def test_there_is_no_attack_with_nothing_to_look_in(team):
+    assert [turn.kind for turn in team({"members": "ann"}, critic=True).wait().turns] == ["task"]
+
+
+def test_a_gain_that_is_surely_below_the_stated_least_does_not_ship():
+    file = save(exact(WIN))
+    verdicts = [
+        synergy.analyze(file, by="arm", control="old", min_gain=least).verdict
+        for least in ("1pt", "6pt")
+    ]
+    assert verdicts == ["ship", "keep control"]
