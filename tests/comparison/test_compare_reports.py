@@ -26,22 +26,25 @@ def compare(*systems, **options):
     )
 
 
-@pytest.mark.parametrize("mark", ["[3]", "(line 3)", "[Source 3]"])
-def test_a_citation_is_read_however_it_is_written_and_is_no_figure(server, mark):
-    scores = compare(writer("w", f"12% of lights are returned {mark}.")).systems["w"].scores
-    assert (scores.citations_holding, scores.figures_unsourced) == (1, 0)
+def test_marks_and_headings_earn_nothing(server):
+    said = "{}12% of lights are returned{}. 80%{} of staff enjoy tea."
+    forms = [
+        ("", "", ""),
+        ("", " (line 3)", ""),
+        ("\n## Why are lights returned?\n", " ⟨1⟩", " (assumed)"),
+    ]
+    written = (writer(f"w{n}", "We looked.\n" + said.format(*form)) for n, form in enumerate(forms))
+    plain, *marked = (system.scores for system in compare(*written).systems.values())
+    assert marked == [plain, plain] and (plain.facts_supported, plain.figures_unsourced) == (1, 1)
 
 
 def test_a_report_is_scored_on_what_it_says(server):
-    good = """## Why lights are returned
-12% of lights are returned. [3] The clip may be too weak.
-## Which countries should we enter next?
-The Netherlands looks best, since 31% of couriers reorder [2]."""
+    good = """12% of lights are returned. 31% of couriers reorder.
+We should enter countries such as Denmark next."""
     bad = """Why are lights returned?
-Which countries should we enter next?
-## Other
+## Which countries should we enter next?
 - 31% of staff enjoy lunch [2].
-- 80% (assumed) of staff enjoy tea [9].
+- 45% of couriers reorder.
 - We should hire 4 cooks [1].
 - We should hire 4 cooks."""
     systems = compare(writer("good", good), writer("bad", bad)).systems
@@ -50,15 +53,23 @@ Which countries should we enter next?
     assert {name: [scores[name] for scores in scored] for name in scored[0]} == {
         "questions": [2, 2],
         "questions_addressed": [2, 0],
+        "facts": [2, 2],
+        "facts_supported": [2, 0],
+        "facts_contradicted": [0, 1],
         "figures_given": [2, 2],
         "figures_used": [2, 0],
         "figures_sourced": [2, 0],
-        "figures_unsourced": [0, 4],
-        "figures_invented": [0, 1],
-        "citations": [2, 3],
-        "citations_holding": [2, 0],
+        "figures_unsourced": [0, 2],
         "redundancy": [0, 0.25],
     }
+
+
+def test_scores_of_format_1_open_whole(server):
+    stored = compare(writer("w", "It is so.")).model_dump(mode="json") | {"format": 1}
+    scores = {k: v for k, v in stored["systems"]["w"]["scores"].items() if "facts" not in k}
+    stored["systems"]["w"]["scores"] = scores | {"citations": 3}
+    opened = synergy.Comparison.model_validate(stored).systems["w"].scores.model_dump()
+    assert (opened["citations"], opened["facts"]) == (3, None)
 
 
 @pytest.mark.parametrize("system", [name for name in BUILT_IN if "-no-" not in name])
@@ -74,11 +85,11 @@ def test_every_system_gets_the_users_problem_and_documents(server, write, system
         assert all(part in server.calls[-1].text for part in parts)
 
 
-def test_the_teams_citations_point_at_its_sources(server):
+def test_a_team_that_is_stopped_is_scored_on_its_memo_so_far(server):
     server.script = lambda call: "12% of lights are returned." if call.is_response else None
     result = compare("team", max_turns=1)
     team = result.systems["team"]
-    assert (team.scores.citations_holding, team.scores.questions_addressed) == (1, 1)
+    assert (team.scores.facts_supported, team.scores.figures_used) == (1, 1)
     assert list(team.notes) == ["The team was stopped by its turn limit: 1 of 1 used."]
 
 

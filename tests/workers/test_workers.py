@@ -218,6 +218,8 @@ def test_a_comparison_s_items_go_to_the_workers_and_share_a_cache(worker, server
         "lean-startup", phase="build", systems=["team", "direct"], match_budget=True
     )
     assert [system.failed for system in scenario.systems.values()] == [0, 0]
+    case = synergy.compare(suite="cases", seed=1, skip=7, limit=1, systems=["agent"])
+    assert case.systems["agent"].failed == 0 and "The files: " in server.calls[-1].text
 
 
 def test_a_worker_drops_the_item_of_a_comparison_that_is_over(postgres, server, release):
@@ -232,7 +234,7 @@ def test_a_worker_drops_the_item_of_a_comparison_that_is_over(postgres, server, 
     (item,) = load_suite("policies", limit=1, sample=None, seed=0, depth=None).items
     job = items.Job(system="direct", item=item)
     order = items._Order(
-        parcel="comparison c", job=job, started=None, model=settings.model, cache=False, web=False
+        parcel="comparison c", job=job, model=settings.model, cache=False, web=False
     )
     assert "is over" in items.answer(order.model_dump_json(), settings)
 

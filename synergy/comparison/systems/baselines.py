@@ -149,9 +149,12 @@ async def vote(
 async def within_budget(system: System, tokens: int, attempt: Attempt) -> Reply:
     """The system tries again and again, while a try of average cost still fits the budget."""
 
+    spent = [0]
+
     def again(made: int) -> bool:
-        used = attempt.history.charged_tokens
-        return 0 < used + used / made <= tokens
+        """Not after a try that cost nothing, as one does that a limit has stopped."""
+        spent.append(used := attempt.history.charged_tokens)
+        return used > spent[-2] and used + used / made <= tokens
 
     sampled = replace(attempt, temperature=SAMPLING)
     return await vote(lambda made: system(sampled if made else attempt), again, attempt)
