@@ -28,7 +28,7 @@ from synergy.cli.terminal import say
     "--systems",
     metavar="A,B",
     help="team, agent, agent-pooled, direct, pooled, cot, self-consistency, tot, rag, solver, "
-    "team-no-logic, team-no-rag, team-no-beliefs, or FILE.py:FUNCTION.",
+    "team-no-logic, team-no-rag, team-no-beliefs, team-no-critic, or FILE.py:FUNCTION.",
 )
 @click.option("--limit", type=int, metavar="N", help="Take the suite's first N items.")
 @click.option("--sample", type=int, metavar="N", help="Draw N of the suite's items.")

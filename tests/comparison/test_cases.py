@@ -51,7 +51,7 @@ def is_agent(call):
 def test_hand_written_cases_are_scored_by_kind(server, case, cli):
     case("one"), case("two", kind="plain", trap=None, figure=None)
     result = synergy.compare(suite="mine", systems=[good, bad])
-    assert [[o.marks.model_dump() for o in i.systems.values()] for i in result.items][0] == [
+    assert [outcome.marks.model_dump() for outcome in result.items[0].systems.values()] == [
         {"figure": True, "trap": True, "false_statements": ()},
         {"figure": False, "trap": False, "false_statements": (BAD.partition(" It")[0],)},
     ]
@@ -151,7 +151,7 @@ def test_a_judge_that_is_down_loses_no_decision(server, case, tmp_path):
 
 def test_marks_headings_and_names_change_nothing():
     ours = (
-        "# Use Leith\n\n*Our port*\n\nOban costs \\$900 (assumed). ⟨F1, 2⟩\n\n![Fees](chart-1.svg)\n\n"
+        "# Use Leith\n\n*Our port*\n\nOban costs \\$900 (assumed). ⟨F1, 2⟩\n\n![](chart-1.svg)\n\n"
         "## Which port?\n\n- **Leith** is open (contradicted). ⟨1⟩\n\n*Method. Rules gave it.*"
     )
     theirs = "Use Leith\n\nOban costs $900 [3]. Leith is open (line 2).\n\n**Answer:** Leith"

@@ -124,7 +124,11 @@ def test_a_team_is_loaded_and_built_in_python(page):
 def test_suites_and_a_system_of_ones_own_are_compared(page, server, write):
     suites = [write(f"s.{kind}", page.take(kind)) for kind in ("jsonl", "csv")]
     system = f"{write('mine.py', page.take('python'))}:sceptic"
+    write("case/case.yaml", page.take("yaml"))
+    write("case/brief.md", "Should we launch the new checkout?")
     page.follow()
+    server.script = lambda call: "Answer: Keep the old one"
+    assert synergy.compare(suite="case", systems=[system]).systems["sceptic"].correct == 1
     server.script = lambda call: "Answer: Leith"
     for suite in suites:
         assert synergy.compare(suite=suite, systems=[system]).systems["sceptic"].correct == 1

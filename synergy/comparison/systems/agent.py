@@ -160,7 +160,7 @@ async def _fetched(questions: Sequence[str], given: str, attempt: Attempt, desk:
             member=role.name,
             task=question,
             question=question,
-            briefing=Briefing(context=given),
+            briefing=Briefing(context=given, evidence_tokens=0),
         )
         said += (shown([s]) for s in await desk.model.part(ToolChooser)(role, assignment, own))
     return fit(dict.fromkeys(said), desk.model.profile.briefing_tokens // 2)
