@@ -46,16 +46,13 @@ def test_an_answer_that_the_findings_settle_takes_no_turn(run, server):
     assert shapes == ["ExperimentDesign", "Obstacles", "Agenda", "Memo"]
 
 
-def test_a_member_with_files_of_its_own_is_always_asked(start, replies, write, cli):
-    cli("new", "scenario", "mine", "--from", "lean-startup")
-    own = write("own.md", "The banner was drawn in May.")
-    with open("mine/scenario.yaml") as file:
-        text = file.read().replace(
-            "    name: Taylor\n", f"    name: Taylor\n    documents: {own}\n"
-        )
-    write("mine/scenario.yaml", text)
-    result = start(BRIEF, scenario="mine", docs=[save(exact(WIN))]).wait()
-    assert [turn.question for turn in result.turns if turn.kind == "task"] == QUESTIONS
+@pytest.mark.parametrize(("has_files", "asked"), [(False, []), (True, QUESTIONS)])
+def test_a_member_with_files_of_its_own_is_always_asked(team, replies, write, has_files, asked):
+    own = {"documents": str(write("own.md", "The banner was drawn in May."))} if has_files else {}
+    phases = {"problem_questions": True}, {"if_open": True, "questions": "Who buys kites?"}
+    files = {"problem": str(write("brief.md", BRIEF)), "documents": str(save(exact(WIN)))}
+    result = team(*phases, roles={"Cy": own}, **files).wait()
+    assert [turn.question for turn in result.turns if turn.kind == "task"] == asked
 
 
 def test_a_policy_bars_the_winner_until_its_words_are_withdrawn(run, replies, write):
@@ -70,7 +67,7 @@ def test_a_policy_bars_the_winner_until_its_words_are_withdrawn(run, replies, wr
     assert f"The new banner is ruled out. From policy.md: “{BAN}” ⟨1⟩" in memo.text
     assert "if a rule or a fact bars it" in result.report.read_text()
     (barred,) = (event for event in started.events() if isinstance(event, Barred))
-    started.retract(barred.bars[0].claim)
+    synergy.open_kb(started.id).retract(barred.bars[0].claim)
     assert synergy.open_run(started.id).result().memo.verdict == "ship"
 
 
@@ -87,13 +84,13 @@ def test_words_that_are_in_no_source_bar_nothing(run, replies, write):
     assert result.memo.verdict == "ship" and "were not checked for what bars" in result.notes[0]
 
 
-def test_a_fact_that_one_member_holds_spoils_the_test(start, replies, team_file, server):
+def test_a_fact_that_one_member_holds_spoils_the_test(team, replies, write, server):
     fault = "The new banner's sales were logged twice during the test."
     replies["Obstacles"] = lambda call: (
         obstacle(fault, "the whole test") if fault in call.text else None
     )
-    file = team_file({"members": "ann"}, roles={"Cy": {"facts": [fault]}})
-    memo = start(BRIEF, scenario=file, docs=[save(exact(WIN))]).wait().memo
+    files = {"problem": str(write("brief.md", BRIEF)), "documents": str(save(exact(WIN)))}
+    memo = team({"members": "ann"}, roles={"Cy": {"facts": [fault]}}, **files).wait().memo
     assert memo.verdict == "fix the test" and f"Cy reports: “{fault}”" in memo.text
     assert fault not in server.shaped("Obstacles")[0].text
 
