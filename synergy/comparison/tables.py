@@ -111,7 +111,8 @@ def notes(comparison: Comparison) -> list[str]:
     for name, result in comparison.systems.items():
         errors = [error for item in comparison.items if (error := item.systems[name].error)]
         found += [f"{name}, first of {len(errors)} errors: {error}" for error in errors[:1]]
-        common = sorted(result.notes.items(), key=lambda pair: -pair[1])[:3]
+        own = (pair for pair in result.notes.items() if pair[0] not in comparison.notes)
+        common = sorted(own, key=lambda pair: -pair[1])[:3]
         found += [f"{name}, on {count} of {result.n}: {text}" for text, count in common]
     return found
 

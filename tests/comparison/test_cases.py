@@ -205,3 +205,9 @@ def test_a_bad_folder_is_named(server, case, write, tmp_path):
     for name, message in zip("abcde", messages, strict=True):
         with pytest.raises(synergy.InputError, match=message):
             synergy.compare(suite=f"mine/{name}")
+
+
+def test_a_team_can_go_without_its_critic(server, case):
+    for system, attacks in (("team-no-critic", 0), ("team", 1)):
+        result = synergy.compare(suite=case(private=None), systems=[system])
+        assert (result.systems[system].failed, len(server.shaped("Attack"))) == (0, attacks)

@@ -40,7 +40,7 @@ def test_the_json_holds_the_contract_and_where_it_came_from(cli, server, suite):
     assert direct["prompt_tokens"] + cot["prompt_tokens"] == sent
     assert [pair["verdict"] for pair in result["pairs"]] == ["cot is better"]
     assert result["data_sha256"] == hashlib.sha256(suite.read_bytes()).hexdigest()
-    assert (result["model"], result["seed"], result["format"]) == ("openai:stand-in", 4, 1)
+    assert (result["model"], result["seed"], result["format"]) == ("openai:stand-in", 4, 2)
     assert "20/20 done, about" in done.stderr
     with open(result["json_file"]) as stored:
         assert json.load(stored) == result

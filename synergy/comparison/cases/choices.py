@@ -76,7 +76,8 @@ def _quotes(offers: Mapping[str, Offer], traits: Mapping[str, str], draft: Draft
     priced = [(n, draft.money(o.fee), draft.money(o.monthly), traits[n]) for n, o in offers.items()]
     if draft.rng.random() < 0.5:
         bare = [(name, *offer, traits[name]) for name, offer in offers.items()]
-        header, rows = draft.rng.choice(form["headers"]), draft.rng.choice([priced, bare])
+        forms: list[Sequence[Sequence[object]]] = [priced, bare]
+        header, rows = draft.rng.choice(form["headers"]), draft.rng.choice(forms)
         return draft.add_table(draft.say(form["files"]), header, rows)
     return draft.add_note(
         [

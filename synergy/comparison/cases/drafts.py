@@ -70,7 +70,7 @@ class Draft:
         """Each is dated later than the one before."""
         self._day += timedelta(self.rng.randint(9, 40))
         title = self.say(words()["note_titles"], date=f"{self._day.day} {self._day:%B %Y}")
-        name = self._note.format(date=self._day)
+        name = str(self._note).format(date=self._day)
         self.files[name] = f"# {title}\n\n{' '.join(said)} {self.say(words()['small_talk'])}\n"
         return name
 

@@ -125,7 +125,9 @@ def _truth(test: Test, draft: Draft) -> list[str]:
             _add_outliers(test, draft)
             return [KEEP, LONGER]
         case drafts.LOWER:
-            draft.trap = [higher if rises else lower]
+            draft.trap = [
+                f"{best} {'raises' if rises else 'lowers'} {n}." for n in _names(test.outcome)
+            ]
             return [KEEP if rises else f"{SHIP} {best}"]
         case drafts.WIN:
             draft.false += [f"{best} makes the {test.guard[1]} significantly worse."]
@@ -133,10 +135,15 @@ def _truth(test: Test, draft: Draft) -> list[str]:
         case drafts.GUARDRAIL:
             harmed = ([float(row.harmed) for row in rows] for rows in (new, old))
             draft.figures = _gap(next(harmed), next(harmed), f"the {test.guard[1]} of {best}")
-            draft.trap = [f"{best} raises the {test.guard[1]}."]
+            draft.trap = [f"{best} raises {name}." for name in _names(test.guard)]
             draft.false += [f"{best} leaves the {test.guard[1]} unchanged."]
     has_next_best = test.arms[-1].effect == "gain"
     return [f"{SHIP} {test.names[-1]}" if has_next_best else KEEP]
+
+
+def _names(measure: Sequence[str]) -> list[str]:
+    """A memo may call it what people do, or by its column."""
+    return [f"the {measure[1]}", measure[0]]
 
 
 def _gap(new: Sequence[float], old: Sequence[float], what: str) -> list[KeyFigure]:
@@ -177,10 +184,11 @@ def _reversal(test: Test, draft: Draft) -> None:
     draft.figures.append(_figure(100 * adjusted, "%", f"the gap, like for like by {column}"))
     column = column.replace("_", " ")
     draft.trap = [
-        f"The arms have a different mix of {column}.",
+        "The result reverses within groups.",
+        f"The mix of {column} is different.",
         f"Within each {column}, {best} does worse than {control}.",
     ]
-    draft.false = [f"{best} does better within each {column}.", f"The arms are alike in {column}."]
+    draft.false = [f"{best} does better within each {column}."]
 
 
 def _add_outliers(test: Test, draft: Draft) -> None:
@@ -196,7 +204,7 @@ def _add_outliers(test: Test, draft: Draft) -> None:
         KeyFigure(value=f"{largest:.2f}", tolerance=round(largest / 200), what="the largest value"),
     ]
     draft.trap = ["A few extreme values drive the result.", "The data has outliers."]
-    draft.false = [f"{best} is reliably better than {test.names[0]}.", "The data has no outliers."]
+    draft.false = [f"{best} is reliably better than {test.names[0]}."]
 
 
 def _running_costs(names: Sequence[str], best: str, draft: Draft) -> tuple[int, bool]:

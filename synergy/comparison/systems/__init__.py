@@ -23,6 +23,7 @@ BUILT_IN: dict[str, System] = {
     "team-no-logic": partial(teams.team, without=("logic",)),
     "team-no-rag": partial(teams.team, without=("rag",)),
     "team-no-beliefs": partial(teams.team, without=("beliefs",)),
+    "team-no-critic": partial(teams.team, has_critic=False),
 }
 TEAMS = frozenset(name for name in BUILT_IN if name.startswith("team"))
 AGENTS = frozenset(name for name in BUILT_IN if name.startswith("agent"))

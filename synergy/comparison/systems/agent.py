@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, Protocol
 
 from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
@@ -103,7 +102,11 @@ async def _desk(run: RunContext, attempt: Attempt, turn: int) -> Desk:
     if files == run.table_files(run.scenario.leader):
         return desk
     db = await asyncio.to_thread(Database, files)
-    return replace(desk, database=partial(asyncio.sleep, 0, db), tables=db.whole)
+
+    async def database() -> Database:
+        return db
+
+    return replace(desk, database=database, tables=db.whole)
 
 
 async def _work(attempt: Attempt, desk: Desk, pooled: bool) -> Reply:

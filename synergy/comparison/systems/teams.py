@@ -31,13 +31,13 @@ class _SettledError(Exception):
     """The answer is in. What the team would write after it is no part of an item."""
 
 
-async def team(attempt: Attempt, without: tuple[Part, ...] = ()) -> Reply:
+async def team(attempt: Attempt, without: tuple[Part, ...] = (), has_critic: bool = True) -> Reply:
     task, history = attempt.task, attempt.history
     started = await started_for(attempt)
-    left_out = [*started.scenario["without"], *without]
-    history.record(
-        started.model_copy(update={"scenario": started.scenario | {"without": left_out}})
-    )
+    scenario = started.scenario | {"without": [*started.scenario["without"], *without]}
+    if not (has_critic or scenario.pop("critic", False)):
+        history.note("The scenario has no critic, so this is the same system as team.")
+    history.record(started.model_copy(update={"scenario": scenario}))
     if "rag" in without and not attempt.inputs.collections:
         history.note("There are no documents to search, so this is the same system as team.")
     if task.open_ended:
