@@ -32,7 +32,7 @@ test-servers: .venv/installed-dev
 
 test-neo4j: .venv/installed-dev
 	scripts/neo4j --fetch
-	$(BIN)/pytest -m neo4j $(ARGS)
+	$(BIN)/pytest -m neo4j $(shell grep -rlwE --include='test_*.py' 'neo4j|engine' tests) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

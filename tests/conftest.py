@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import ExitStack, closing
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -35,14 +36,23 @@ SYNERGY = (
 )
 
 
+def encoded_folder(root):
+    """Beside the weights, so that a fresh clone finds it. Its name changes with the code."""
+    from huggingface_hub import cached_assets_path  # After `models.hub` has set its options.
+
+    modules = ("bert", "deberta", "embedder", "encoder", "entailer", "judges")
+    files = [f"synergy/models/{name}.py" for name in modules] + ["tests/encoded/sitecustomize.py"]
+    made_by = [(root / file).read_bytes() for file in files]
+    made_by += [version(name).encode() for name in ("numpy", "onnxruntime", "tokenizers")]
+    digest = hashlib.sha256(b"\0".join(made_by)).hexdigest()
+    return cached_assets_path("synergy", "tests", digest[:12])
+
+
 def pytest_configure(config):
     gc.set_threshold(50_000, 20, 50)  # As the command does.
     # An installed command is tried as it is, and xdist's workers start with the cache in place.
     if not os.environ.keys() & {"TEST_COMMAND", "TEST_ENCODED"}:
-        root = config.rootpath
-        code = [root / "constraints.txt", *sorted(root.glob("synergy/models/*.py"))]
-        digest = hashlib.sha256(b"".join(file.read_bytes() for file in code)).hexdigest()
-        os.environ["TEST_ENCODED"] = str(config.cache.mkdir(f"encoded-{digest[:12]}"))
+        os.environ["TEST_ENCODED"] = str(encoded_folder(root := config.rootpath))
         path = [str(root / "tests/encoded"), *filter(None, [os.environ.get("PYTHONPATH")])]
         os.environ["PYTHONPATH"] = os.pathsep.join(path)
         import_module("encoded.sitecustomize")

@@ -1,7 +1,7 @@
 """What an encoder gives for a text is worked out once, for all the tests and their commands.
 
 conftest.py puts this folder on PYTHONPATH, so that each command starts with it. The encoders
-still load. Their results are kept in pytest's cache, under a name that changes with their code.
+still load. Their results are kept in the hub's cache, under a name that changes with their code.
 """
 
 import hashlib
