@@ -15,16 +15,14 @@ from synergy.reading.outline import clean
 from synergy.reading.text import blocks_of
 from synergy.retrieval.passages import row_text
 from synergy.retrieval.shelves import check_paths, printable
-from synergy.text.figures import stated_figures
+from synergy.text.figures import is_bare_label, stated_figures
 from synergy.text.language import foreign_language
 from synergy.text.markdown import Block, Form, unwrap
-from synergy.text.sentences import is_finished, sentence_spans
+from synergy.text.sentences import sentence_spans
 
 MOST_WORDS = 30_000
 _MOST_CHARACTERS = 20 * MOST_WORDS
 _LONGEST_SENTENCE = 2000
-_LABEL = 3
-"""So many words, with no full stop and no figure, name something and claim nothing."""
 _TEXT = (".md", ".markdown", ".txt")
 
 
@@ -152,7 +150,7 @@ def _sentences(paragraphs: Iterable[Paragraph]) -> Iterator[Sentence]:
         for start, end in _spans(paragraph):
             text = paragraph.text[start:end]
             has_figure, is_label = bool(stated_figures(text)), is_heading or text.endswith(":")
-            is_label |= not (has_figure or is_finished(text) or text.split()[_LABEL:])
+            is_label |= is_bare_label(text)
             context = "\n".join(filter(None, [*paragraph.headings, "" if is_heading else before]))
             if not text.rstrip('"”’)').endswith("?") and (has_figure or not is_label):
                 yield Sentence(text, place, start, context, is_label)

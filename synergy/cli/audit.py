@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +67,13 @@ def audit(
         raise synergy.InputError("Give the file to audit first: synergy audit FILE --docs PATH...")
     settings = synergy.Settings.load(profile=profile)
     done = synergy.audit(Path(file), model=judge, settings=settings, **options)
-    for note in done.notes:
-        say(f"Note: {note}", err=True)
-    if as_json:
-        print_json(done)
-    else:
-        for label, line in summary(done):
-            say(line, label=label, fg="red" if label == "Contradicted:" else None)
+    with suppress(BrokenPipeError):  # The reader has seen enough. The status is still the audit's.
+        for note in done.notes:
+            say(f"Note: {note}", err=True)
+        if as_json:
+            print_json(done)
+        else:
+            for label, line in summary(done):
+                say(line, label=label, fg="red" if label == "Contradicted:" else None)
     if done.counts.contradicted:
         raise _Contradicted(1)

@@ -10,14 +10,11 @@ from pydantic import JsonValue
 from synergy.desk import Desk
 from synergy.models.shapes import Shape
 from synergy.records import is_too_deep
-from synergy.text.figures import stated_figures
+from synergy.text.figures import is_bare_label
 from synergy.text.markdown import blocks, unwrap
 from synergy.text.sentences import is_finished
 from synergy.text.words import spaced
 from synergy.tools.arguments import check_value, filled, shape_for
-
-_LABEL = 3
-"""So many words, with no full stop and no figure, name something and claim nothing."""
 
 
 def read(text: str, schema: dict[str, Any]) -> JsonValue:
@@ -64,7 +61,7 @@ def in_words(value: JsonValue) -> str:
 def statements(value: JsonValue) -> str:
     """A line for each paragraph, item, row or field that could be true or false."""
     lines = _lines(value) if isinstance(value, str) else _fields(value, "")
-    return "\n".join(s for s in lines if stated_figures(s) or is_finished(s) or s.split()[_LABEL:])
+    return "\n".join(s for s in lines if not is_bare_label(s))
 
 
 def _lines(text: str) -> Iterator[str]:

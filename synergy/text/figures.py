@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from synergy.text.numbers import Number, numbers, read_number
+from synergy.text.sentences import is_finished
 
 # A number after one of these names something; it measures nothing.
 _LABEL = re.compile(
@@ -73,6 +74,11 @@ def stated_figures(sentence: str) -> list[Figure]:
     return [
         f for f in figures(sentence) if not f.spelled and all(f.start not in d for d in dialled)
     ]
+
+
+def is_bare_label(line: str) -> bool:
+    """Up to three words, with no full stop and no figure, name something and claim nothing."""
+    return not (line.split()[3:] or is_finished(line) or stated_figures(line))
 
 
 @lru_cache(maxsize=20_000)

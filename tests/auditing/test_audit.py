@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from bs4 import BeautifulSoup
@@ -84,6 +85,12 @@ def test_markup_and_instructions_are_text(cli, write):
     assert done.exit_code == 1 and "\x1b" not in done.output
     page = BeautifulSoup(Path("page.html").read_text(encoding="utf-8"), "html.parser")
     assert not page.select("script, img") and "<script>alert(1)</script>" in page.main.text
+
+
+@pytest.mark.parametrize(("said", "status"), [(TRUE, 0), (FALSE, 1)])
+def test_a_closed_pipe_does_not_change_the_status(cli, write, monkeypatch, said, status):
+    monkeypatch.setattr("click.echo", Mock(side_effect=BrokenPipeError))
+    assert cli("audit", write("memo.md", said), "--docs", write("a.md", SOURCE)).exit_code == status
 
 
 def test_the_command_puts_contradictions_first_and_exits_1_only_for_them(cli, write):
