@@ -17,7 +17,8 @@ from rig import SYNERGY, Workers, from_tests, stand_in_workspace
 import synergy
 from synergy.journal.opening import open_journal
 
-AT_ONCE, LIMIT, ROUNDS = 100, 4, 2
+AT_ONCE, LIMIT = 100, 4
+REPEATS = int(os.environ.get("REPEATS", 2))
 
 
 def slow(call: Any, gate: threading.Event | None = None) -> None:
@@ -49,25 +50,40 @@ def held_at_once(model: Any) -> dict[str, float]:
     return {"at_once": most, "finished": finished, "peak_gb": round(peak / 1e9, 2), "s": seconds}
 
 
-def throughput(model: Any) -> dict[str, float]:
-    """Runs a minute, once each worker has loaded its encoders."""
-    found: dict[str, float] = {}
+def wave(team: synergy.Team, count: int) -> float:
+    """Runs a minute, from the first one's start until the workers have let go of the last."""
+    start, journal = time.monotonic(), open_journal(team.settings)
+    runs = [team.start(phase="learn").submit() for _ in range(count)]
+    for run in runs:
+        while journal.is_live(run.id):
+            time.sleep(0.1)
+    seconds = time.monotonic() - start
+    if {run.result().status for run in runs} != {"finished"}:
+        raise SystemExit("A run did not finish.")
+    return round(60 * count / seconds, 2)
+
+
+def throughput(model: Any) -> dict[str, object]:
+    """Each repeat fills every worker's slots once, after each has loaded its encoders."""
+    rates: dict[int, list[float]] = {}
     with closing(from_tests("servers")["Postgres"]()) as postgres:
         for count in (1, 3):
             os.environ["SYNERGY_DATABASE_URL"] = postgres.new_database()
             team = synergy.load_team("lean-startup")
             with closing(Workers(count, LIMIT)) as workers:
                 assert all(worker.said for worker in workers.all)
-                for rounds, script in ((1, lambda call: None), (ROUNDS, slow)):
-                    model.script, start = script, time.monotonic()
-                    runs = [
-                        team.start(phase="learn").submit() for _ in range(rounds * count * LIMIT)
-                    ]
-                    if {run.wait().status for run in runs} != {"finished"}:
-                        raise SystemExit("A run did not finish.")
-                found[f"workers_{count}"] = round(60 * len(runs) / (time.monotonic() - start), 2)
+                model.script = lambda call: None
+                wave(team, count * LIMIT)
+                model.script = slow
+                rates[count] = [wave(team, count * LIMIT) for _ in range(REPEATS)]
     del os.environ["SYNERGY_DATABASE_URL"]
-    return found | {"ratio": round(found["workers_3"] / found["workers_1"], 2)}
+    one, three = rates[1], rates[3]
+    return {
+        "workers_1": one,
+        "workers_3": three,
+        "ratio": round(statistics.harmonic_mean(three) / statistics.harmonic_mean(one), 2),
+        "ratio_range": [round(min(three) / max(one), 2), round(max(three) / min(one), 2)],
+    }
 
 
 def start_up(model: Any) -> dict[str, float]:
@@ -88,7 +104,7 @@ def start_up(model: Any) -> dict[str, float]:
 
 
 def main() -> None:
-    results = {}
+    results: dict[str, object] = {}
     for part in (start_up, held_at_once, throughput):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             with stand_in_workspace() as model:
