@@ -163,7 +163,7 @@ def test_marks_headings_and_names_change_nothing():
     ("figure", "found", "not_found"),
     [
         ("-3.4%", ["3.4 points lower", "fell by 3.43%", "-0.034"], ["34%", "3.5%", "0.034%"]),
-        ("0.25", ["25%", "a share of 0.25"], ["25 users", "0.25%"]),
+        ("+0.25", ["25%", "a share of 0.25"], ["25 users", "0.25%"]),
         ({"value": "1200", "tolerance": 50}, ["$1,249", "€1.2k"], ["1,251", "1200%"]),
     ],
 )
@@ -194,6 +194,14 @@ def test_a_bad_case_is_named_before_any_call(server, case, changes, message):
     with pytest.raises(synergy.InputError, match=message) as raised:
         synergy.compare(suite="mine", limit=1)
     assert "z/case.yaml" in str(raised.value) and not server.calls
+
+
+@pytest.mark.parametrize("figure", ["[$1,200]", "{value: $1,200}"])
+def test_a_figure_is_not_cut_at_its_comma(case, figure):
+    file = case(figure=None) / "case.yaml"
+    file.write_text(f"{file.read_text()}figure: {figure}")
+    with pytest.raises(synergy.InputError, match="holds a comma"):
+        synergy.compare(suite=file)
 
 
 def test_a_bad_folder_is_named(server, case, write, tmp_path):

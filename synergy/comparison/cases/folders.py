@@ -1,11 +1,12 @@
 """A case as a folder: brief.md, its files, and case.yaml with what is true."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from synergy.comparison.answers import option_named, plain
 from synergy.errors import InputError
@@ -21,7 +22,7 @@ VERDICTS = (SHIP, "keep control", "keep testing", "fix the test")
 
 
 class KeyFigure(Section):
-    value: Text
+    value: Annotated[Text, AfterValidator(lambda value: value.removeprefix("+"))]
     """A number as it is written, such as 3.4% or $1,200."""
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """In the value's unit. None is half of its last digit."""
@@ -106,6 +107,10 @@ def _named(folder: Path, name: str) -> Path | None:
 
 def _truth(file: LocatedYaml) -> Truth:
     truth = _validated(file)
+    for place, node in file.nodes.items():  # YAML would read [$1,200] as $1 and 200.
+        end = node.end_mark.index
+        if place[:1] == ("figure",) and re.fullmatch(r"\d,\d", file.text[end - 1 : end + 2]):
+            raise file.error(place, "put quotes around a number that holds a comma.")
     if len({plain(option) for option in truth.options}) < max(len(truth.options), 2):
         raise file.error(("options",), "give a list of two or more that differ.")
     if not truth.answer:
