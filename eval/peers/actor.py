@@ -6,11 +6,27 @@ from collections import defaultdict
 
 from call import Call, Json
 from cast import MEMBER_MARK, MEMBERS
+from report import BY_WORDS
 from writer import Writer
 
 _AUTOGEN_SELECTS = "select the next role"
 _HANDOFF = "transfer_to_"
 _NAMES = [member.name for member in MEMBERS]
+_BELIEFS = re.compile(
+    r'"(main_conclusion|next_task|choice|\w+ believes that|result_\d+|contradicted|my_claim)"'
+)
+_SAID = re.compile(r"^- (\w+) said: (.*)", re.M)
+
+
+def _logic(sentence: str) -> str:
+    """Empty, which declines, for all but the report's statements."""
+    return BY_WORDS[sentence].logic if sentence in BY_WORDS else ""
+
+
+def _verdict(claim: str) -> Json:
+    if stated := BY_WORDS.get(claim):
+        return {"kind": "fact", "quotations": [stated.written], "reason": "", "facts": "supported"}
+    return {"kind": "inference", "quotations": [], "reason": "", "facts": "none stated"}
 
 
 class Actor:
@@ -31,10 +47,20 @@ class Actor:
         text = "\n".join(call.contents)
         if _AUTOGEN_SELECTS in text:
             return {"content": self._next(_NAMES, "speaker")}
-        reply = self._writer.reply()
+        reply = self._writer.reply(text)
         if MEMBER_MARK in text:
             self.member_replies.append(reply)
+        if keys := _BELIEFS.findall(text):
+            reply += f"\n{json.dumps(self._beliefs(keys, text))}"
         return {"content": reply}
+
+    def _beliefs(self, keys: list[str], prompt: str) -> Json:
+        """It retells each colleague rightly, contradicts none, and finishes no backlog item."""
+        said = {f"{name} believes that": view for name, view in _SAID.findall(prompt)}
+        said |= {"main_conclusion": self._writer.sentence(), "next_task": self._writer.task()}
+        said |= {"contradicted": "nobody", "my_claim": "stands"}
+        said |= {"choice": option for option in re.findall(r"you favour: (\w+)", prompt)}
+        return {key: said.get(key, "") for key in keys}
 
     def _handoff(self, tools: list[str]) -> Json:
         function = {"name": self._next(tools, "handoff"), "arguments": "{}"}
@@ -48,11 +74,18 @@ class Actor:
         return choice
 
     def _structured(self, call: Call, schema: Json) -> object:
-        if call.shape == "Translation":
-            return {"logic": self._writer.logic(call.contents[1])}
-        if call.shape == "Translations":
-            sentences = re.findall(r"^\d+\. (.*)", call.contents[1], re.M)
-            return {"logic": list(map(self._writer.logic, sentences))}
+        text = "\n".join(call.contents)
+        match call.shape:
+            case "Translation":
+                return {"logic": _logic(call.contents[1])}
+            case "Translations":
+                return {"logic": [*map(_logic, re.findall(r"^\d+\. (.*)", call.contents[1], re.M))]}
+            case "Judgements":
+                return {"pairs": [{"difference": "", "same": True}] * text.count("Reading: ")}
+            case "Verdicts":
+                return {"verdicts": [*map(_verdict, re.findall(r"^\d+\. “(.*?)”", text, re.M))]}
+            case "Reflection":
+                return self._beliefs(list(schema["properties"]), text)
         return self._value(schema, "", schema)
 
     def _value(self, schema: Json, field: str, root: Json) -> object:
@@ -78,6 +111,7 @@ class Actor:
             case {"type": "integer" | "number"}:
                 return schema.get("minimum", 1)
             case {"type": "string"}:
-                text = self._writer.question() if field == "question" else self._writer.sentence()
+                writers = {"question": self._writer.question, "task": self._writer.task}
+                text = writers.get(field, self._writer.sentence)()
                 return text[: schema.get("maxLength")]
         raise ValueError(f"The stand-in cannot fill {field!r} of {root['title']}: {schema}")

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from cast import MEMBER_MARK
+
 Json = dict[str, Any]
 
 
@@ -25,6 +27,13 @@ class Call:
     @property
     def shape(self) -> str:
         return self.schema["title"] if self.schema else "prose"
+
+    @property
+    def purpose(self) -> str:
+        """The title of its schema or, for prose, who writes it."""
+        if self.schema:
+            return self.shape
+        return "member" if any(MEMBER_MARK in text for text in self.contents) else "manager"
 
     @property
     def tools(self) -> list[str]:

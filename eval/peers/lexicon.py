@@ -1,4 +1,4 @@
-"""The stand-in's words. None is a figure or a negation, so no reply is faulted or disputed."""
+"""The words from which the stand-in makes its sentences."""
 
 NOUNS = """
 account advert agency agenda alarm archive audit award badge banner basket battery bid bill bonus

@@ -13,7 +13,7 @@ from call import Call, Json
 
 @dataclass
 class Session:
-    """One run's model and its counts, by the title of the schema."""
+    """One run's model and its counts, by purpose."""
 
     actor: Actor
     latency: float = 0
@@ -27,8 +27,8 @@ class Session:
     def complete(self, call: Call) -> Json:
         size = call.characters
         with self._lock:
-            self.calls[call.shape] += 1
-            self.characters[call.shape] += size
+            self.calls[call.purpose] += 1
+            self.characters[call.purpose] += size
             self.largest = max(self.largest, size)
             message = self.actor.answer(call)
         time.sleep(self.latency)

@@ -13,25 +13,30 @@ from outcome import Outcome
 from team_files import write_questions, write_routed
 
 import synergy
-from synergy.models.encoder import Encoder, Vector
+from synergy.models import entailer
+from synergy.models.encoder import Encoder
 
 
 class EncoderClock:
     """CPU time in the embedder, the reranker and the entailment model, over all threads."""
 
     def __init__(self) -> None:
-        self.seconds = 0.0
-        states, lock = Encoder.states, threading.Lock()
+        self.seconds, self._lock = 0.0, threading.Lock()
+        self._time(Encoder, "states")
+        self._time(type(entailer.load()), "run")
 
-        def timed(encoder: Encoder, text: str, second: str | None = None) -> Vector:
+    def _time(self, kind: type, name: str) -> None:
+        method = getattr(kind, name)
+
+        def timed(*arguments: object) -> object:
             start = time.thread_time()
             try:
-                return states(encoder, text, second)
+                return method(*arguments)
             finally:
-                with lock:
+                with self._lock:
                     self.seconds += time.thread_time() - start
 
-        Encoder.states = timed  # type: ignore[method-assign, assignment]
+        setattr(kind, name, timed)
 
 
 def run(scenario: Path) -> Outcome:
@@ -57,6 +62,7 @@ def run(scenario: Path) -> Outcome:
         stored_bytes=_stored(started.settings.home),
         counts={
             "claims": len(result.claims),
+            "claims_supported": sum(claim.status == "supported" for claim in result.claims),
             "claims_in_logic": sum(e.type == "formalised" and bool(e.logic) for e in events),
             "graph_questions": kinds["asked"],
             "searches": kinds["searched"],

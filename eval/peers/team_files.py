@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cast import BOSS, GOAL, MEMBERS, PROBLEM, QUESTIONS, Role
+from report import TEAM_RULE, TEXT
 from writer import Writer
 
 _PARAGRAPHS, _SENTENCES = 6, 4
@@ -32,10 +33,13 @@ def _write(folder: Path, members: Sequence[Role], turns: int, phase: dict[str, o
         )
         (folder / f"{key}.md").write_text("\n\n".join(paragraphs))
         roles[key]["notes"] = f"{key}.md"
+    (folder / "report.md").write_text(TEXT)
     scenario = {
         "name": "peers",
         "boss": BOSS.name.lower(),
         "problem": PROBLEM,
+        "documents": "report.md",
+        "rules": [TEAM_RULE],
         "roles": roles,
         "phases": [{"name": "work", "goal": GOAL, **phase}],
         "limits": {"turns": turns},

@@ -59,8 +59,8 @@ class Trial:
         rest = outcome.cpu_seconds - outcome.encoder_seconds
         return figures | {
             "cpu_ms_per_turn_without_encoders": round(1000 * rest / turns, 1),
-            "calls_by_shape": dict(session.calls.most_common()),
-            "characters_by_shape": dict(session.characters.most_common()),
+            "calls_by_purpose": dict(session.calls.most_common()),
+            "characters_by_purpose": dict(session.characters.most_common()),
             **outcome.counts,
         }
 

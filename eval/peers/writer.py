@@ -1,40 +1,52 @@
-"""Seeded business prose, varied enough that Synergy does not take it for a stall."""
+"""Seeded business prose with cited facts and rules, varied enough not to be taken for a stall."""
 
 import random
-from dataclasses import dataclass
+import re
+from itertools import cycle
 
 from lexicon import LINKS, MODALS, NOUNS, PEOPLE, PLACES, PREPOSITIONS, QUALITIES, VERBS
+from report import BY_WORDS, STATEMENTS
 
 REPLY_WORDS = 350
 _SHORTEST, _LONGEST = 8, 25
-_SHARE_OF_FACTS = 1 / 6
-_MISREAD_ONE_IN = 5
-
-
-@dataclass
-class Fact:
-    logic: str
-    misreading: str | None
-    """What the model answers the first time, if it gets the fact wrong."""
+_SHARES = {"quotation": 1, "retelling": 4, "inference": 1, "proposal": 2, "remark": 2}
+"""Of a reply's sentences. The first three cite a source, and a remark has no tag."""
+_WITHOUT_SOURCES = 28
 
 
 class Writer:
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
-        self._facts: dict[str, Fact] = {}
+        self._places = cycle(self._random.sample(PLACES, len(PLACES)))
 
-    def reply(self) -> str:
+    def reply(self, prompt: str) -> str:
+        """It cites the passages or the claims in the prompt. With none there, it makes up an id."""
+        passages = re.findall(r"\[(S\w{4})\] “(.*)”", prompt)
+        cited = [(s, id) for id, text in passages for s in STATEMENTS if s.written in text]
+        claims = re.findall(r"([A-Z][^.\n\[]+)\.? \[(S\w{4})\]", prompt)
+        cited = cited or [(BY_WORDS[f"{s}."], id) for s, id in claims if f"{s}." in BY_WORDS]
+        cited = cited or [(s, "S1a2b") for s in self._random.sample(STATEMENTS, _WITHOUT_SOURCES)]
+        sources = cycle(self._random.sample(cited, len(cited)))
         said, left = [], REPLY_WORDS
         while left:
-            if left <= _LONGEST:
-                sentence = self.sentence(left, left)
-            elif self._random.random() < _SHARE_OF_FACTS:
-                sentence = self._fact()
+            (kind,) = self._random.choices(list(_SHARES), list(_SHARES.values()))
+            if left <= _LONGEST + _SHORTEST:
+                kind, tag = "proposal", "proposal"
+                sentence = self.sentence(*(left, left) if left <= _LONGEST else (_SHORTEST, 16))
+            elif kind in ("proposal", "remark"):
+                sentence, tag = self.sentence(), "proposal" * (kind == "proposal")
             else:
-                sentence = self.sentence(longest=min(_LONGEST, left - _SHORTEST))
-            said.append(sentence)
+                statement, tag = next(sources)
+                stated = {"quotation": statement.written, "retelling": statement.retold}
+                sentence = stated.get(kind) or self.sentence()
+            said.append(f"{sentence[:-1]} [{tag}]." if tag else sentence)
             left -= len(sentence.split())
         return " ".join(said)
+
+    def task(self) -> str:
+        people, noun = map(self._random.choice, (PEOPLE, NOUNS))
+        places = f"{next(self._places)} and {next(self._places)}"
+        return f"Compare bookings and renewals in {places}, with an eye to the {noun} for {people}."
 
     def sentence(self, shortest: int = _SHORTEST, longest: int = _LONGEST) -> str:
         while True:
@@ -46,25 +58,6 @@ class Writer:
 
     def question(self) -> str:
         return f"What do we know about {' '.join(self._random.sample(NOUNS, 2))}?"
-
-    def logic(self, sentence: str) -> str:
-        """Empty, which declines, for all but the plain facts of earlier replies."""
-        fact = self._facts.get(sentence)
-        if fact is None:
-            return ""
-        answer, fact.misreading = fact.misreading or fact.logic, None
-        return answer
-
-    def _fact(self) -> str:
-        place, noun, quality = map(self._random.choice, (PLACES, NOUNS, QUALITIES))
-        sentence = f"The {place} {noun} is {quality}."
-        is_misread = len(self._facts) % _MISREAD_ONE_IN == 0
-        fact = Fact(
-            logic=f"{quality}({place.lower()}_{noun})",
-            misreading=f"{quality}({noun})" if is_misread else None,
-        )
-        self._facts.setdefault(sentence, fact)
-        return sentence
 
     def _clause(self) -> str:
         pick = self._random.choice
