@@ -50,7 +50,7 @@ from synergy.tools.arguments import check_arguments
 from synergy.tools.calling import call_once
 
 _SAME_POINT = 0.85
-_JUDGED_AT_ONCE = 24
+_JUDGED_AT_ONCE = 32
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ PROSE = [
 # A script gives only some of their fields.
 VARYING = (
     "Reflection",
+    "Sharing",
     "Memo",
     "ExperimentDesign",
     "ProposedQuery",

@@ -59,7 +59,7 @@ class Actor:
         said = {f"{name} believes that": view for name, view in _SAID.findall(prompt)}
         said |= {"main_conclusion": self._writer.sentence(), "next_task": self._writer.task()}
         said |= {"contradicted": "nobody", "my_claim": "stands"}
-        said |= {"choice": option for option in re.findall(r"you favour: (\w+)", prompt)}
+        said["choice"] = "".join(re.findall(r"you favour: (\w+)", prompt))
         return {key: said.get(key, "") for key in keys}
 
     def _handoff(self, tools: list[str]) -> Json:

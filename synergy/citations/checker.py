@@ -91,6 +91,11 @@ class Checker:
         found += (s for s in self._documents if s.source.partition(" › ")[0] in files)
         return list(dict.fromkeys(found))[:most]
 
+    def read_for(self, claim: str) -> list[Source]:
+        """Those whose lines the encoder would hold against it."""
+        near, joined = self._evidence(claim, "", is_read=False)
+        return list(dict.fromkeys(line.source for line in (*near[:2], *joined)))
+
     def _judge(self, claim: str, context: str, whole: str = "") -> Judgement:
         quoted = self._lines.quoted(claim)
         rivals = self._lines.nearest(claim) if quoted and context else []

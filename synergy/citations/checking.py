@@ -65,15 +65,20 @@ class ReplyChecker:
         return Prose(text=untagged(text), claims=tuple(claims))
 
     def cases(self, text: str, *, untagged_too: bool = False) -> list[Case]:
-        """The sentences that are worth a model's reading, and have had none."""
-        said = self._statements(text)
-        wanted = (
-            self._case(sentence, tagged)._replace(before=before)
-            for before, (sentence, (tagged, code)) in zip(["", *said], said.items(), strict=False)
-            if not (tagged.is_proposal or self._is_settled(sentence, code))
-            if untagged_too or self._cited(tagged)
-        )
-        return [case for case in wanted if not self.verdict_on(case)]
+        """The sentences that are worth a model's reading, and have had none.
+
+        A remark, with no tag and no figure, is worth no call, but goes along in one.
+        """
+        said, cases, is_worth_a_call = self._statements(text), [], False
+        for before, (sentence, (tagged, code)) in zip(["", *said], said.items(), strict=False):
+            if tagged.is_proposal or self._is_settled(sentence, code):
+                continue
+            is_due = bool(untagged_too or self._cited(tagged))
+            case = self._case(sentence, tagged) if is_due else self._remark(sentence, tagged)
+            if case and not self.verdict_on(case):
+                cases.append(case._replace(before=before))
+                is_worth_a_call |= is_due
+        return cases if is_worth_a_call else []
 
     def _statements(self, text: str) -> dict[str, tuple[Tagged, list[range]]]:
         """Each sentence with its tags, and where in it any code stands.
@@ -101,8 +106,9 @@ class ReplyChecker:
         if self.is_by_code(sentence):
             return Judgement("supported")
         own = self._checker(cited) if cited else self._all
-        if verdict := self.verdict_on(case := self._case(sentence, tagged)):
-            judged = model_judge.confirmed(verdict, case, own)
+        read = filter(None, (case(sentence, tagged) for case in (self._remark, self._case)))
+        if found := next(((v, case) for case in read if (v := self.verdict_on(case))), None):
+            judged = model_judge.confirmed(*found, own)
         else:
             judged = own.judge(sentence)
             # It may cite the wrong source, and another say it.
@@ -135,6 +141,11 @@ class ReplyChecker:
 
     def _case(self, sentence: str, tagged: Tagged) -> Case:
         return Case(sentence, self._cited(tagged) or model_judge.nearest(sentence, self._all))
+
+    def _remark(self, sentence: str, tagged: Tagged) -> Case | None:
+        if tagged.labels or figures(sentence):
+            return None
+        return Case(sentence, self._all.read_for(sentence))
 
     def _cited(self, tagged: Tagged) -> list[Source]:
         return list({s.id: s for s in self._evidence if s.label in tagged.labels}.values())

@@ -197,11 +197,11 @@ class Knowledge:
         self, replies: Sequence[Sequence[Claim]], model: Gateway, translations: int
     ) -> None:
         """Put into logic the claims that a rule or a rival claim needs, and look for conflicts."""
-        history, chosen, has_rules = self._history, list[Claim](), self._index.has_rules
+        history, chosen = self._history, list[Claim]()
         for claims in replies:
             own = [history.claims[claim.id] for claim in claims if self._is_open(claim)]
             rivals = {claim: self._rivals(claim) for claim in own}
-            own = [claim for claim in own if has_rules or rivals[claim]]
+            own = [claim for claim in own if self._index.can_use(claim.text) or rivals[claim]]
             chosen += (rival for claim in own for rival in rivals[claim])
             chosen += sorted(own, key=lambda claim: len(claim.text))[:_KEY_CLAIMS]
         await self.formaliser.formalise(list(dict.fromkeys(chosen)), model)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from synergy.journal.events import Formalised
 from synergy.journal.views import ClaimLog
 from synergy.knowledge.stores.store import filed_under
-from synergy.logic.names import constant_name
+from synergy.logic.names import constant_name, is_variable
 from synergy.logic.programs import PREFIX, read_program, statements_of
 from synergy.logic.sandbox import Sandbox
 from synergy.logic.statements import AspRule, Literal, Premise, Statement
 from synergy.logic.vocabulary import Vocabulary
+from synergy.records import Claim
 from synergy.text.words import terms
 
 Entry = tuple[str, Statement | AspRule]
@@ -24,6 +25,7 @@ class RuleIndex:
         self._vocabulary = Vocabulary()
         self._rules: dict[str, list[Entry]] = defaultdict(list)
         self._programs: dict[str, AspRule] = {}
+        self._words: set[str] = set()
         self._read: set[str] = set()
         self._seen = 0
 
@@ -38,6 +40,11 @@ class RuleIndex:
         self._catch_up()
         claims = self._history.claims
         return any(not claims[id].internal for rules in self._rules.values() for id, _ in rules)
+
+    def can_use(self, text: str) -> bool:
+        """Whether it has a word of a rule. Its logic is made of its own words."""
+        self._catch_up()
+        return not self._words.isdisjoint(terms(text))
 
     def premise(self, id: str) -> Premise:
         self._catch_up()
@@ -68,6 +75,14 @@ class RuleIndex:
             if id not in self._history.withdrawn and self._history.claims[id].is_open_to(viewer):
                 yield id, rule
 
+    def _file(self, predicate: str, claim: Claim, rule: Statement | AspRule) -> None:
+        self._rules[predicate].append((claim.id, rule))
+        if not claim.internal:
+            literals = rule.patterns if isinstance(rule, AspRule) else rule.literals
+            named = (name for literal in literals for name in (literal.predicate, *literal.args))
+            said = " ".join(name for name in named if not is_variable(name))
+            self._words |= terms(said.replace("_", " "))
+
     def _catch_up(self) -> None:
         history = self._history
         changed = [history.claims[id] for id in dict.fromkeys(history.changes[self._seen :])]
@@ -85,7 +100,7 @@ class RuleIndex:
             self._vocabulary.add(Literal(name, ("X",) * n) for name, n in rule.signatures)
             self._vocabulary.add_names(map(constant_name, rule.constants))
             for predicate in set(map(filed_under, rule.patterns)) or [""]:
-                self._rules[predicate].append((claim.id, rule))
+                self._file(predicate, claim, rule)
         for claim in claims:
             if self._history.find(Formalised, f"logic/{claim.id}"):
                 self._vocabulary.read(claim.text)
@@ -94,6 +109,6 @@ class RuleIndex:
                 for predicate in (
                     () if statement.is_fact else set(map(filed_under, statement.literals))
                 ):
-                    self._rules[predicate].append((claim.id, statement))
+                    self._file(predicate, claim, statement)
         self._read.update(claim.id for claim in claims)
         self._seen = len(history.changes)

@@ -9,10 +9,12 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from synergy.citations.tags import untagged
 from synergy.desk import Desk
-from synergy.errors import ToolError
+from synergy.errors import BadReplyError, ToolError
 from synergy.members.prose import unquoted
+from synergy.members.reflection import CONCLUSION, parted
 from synergy.members.toolbox import built_in, call_own
 from synergy.models.calls import Completion, WantedCall
+from synergy.models.streaming import shown_up_to
 from synergy.prompts import render
 from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
@@ -44,15 +46,24 @@ class Loop:
         self._messages, self._result_tokens, self._desk = list(conversation), result_tokens, desk
         self._tools = built_in(desk) | {tool.name: tool for tool in more} | dict(desk.tools)
         self._steps = self._calls = 0
+        self.stated: dict[str, Any] = {}
+        """The beliefs that came with its answer, if any did."""
 
     async def answer(self) -> str:
         """Its prose, with its tags. It gets one chance to mend what fails the check."""
         await self._replay_format_1()
-        text = unquoted(await self._until_prose(_REPLY_TOKENS))
+        text = await self._answer()
         if advice := await self._advice(text):
             self._messages.append(HumanMessage(advice))
-            text = unquoted(await self._until_prose(_REPLY_TOKENS))
+            text = await self._answer() or text
+        if not text:
+            raise BadReplyError(f"{self._desk.member} gave beliefs twice, and no answer.")
         return text
+
+    async def _answer(self) -> str:
+        with shown_up_to("{"):
+            text, self.stated = parted(await self._until_prose(_REPLY_TOKENS))
+        return unquoted(text)
 
     async def whole(self, advice: str, tokens: int) -> str:
         """Its next reply as it is, and never one that was cut off."""
@@ -120,8 +131,11 @@ class Loop:
             await self._run(Completion(text="", cut_short=False, calls=(call,), **tokens))
 
     async def _advice(self, text: str) -> str:
+        if not text:
+            return render("member/mend", wrong=[], is_stale=False, is_empty=True)
         desk, said = self._desk, sentences(untagged(text))
-        wrong = [claim for claim in (await desk.verified(text)).claims if claim.fails]
+        await desk.verify(text, str(self.stated.get(CONCLUSION, "")))
+        wrong = [claim for claim in desk.check(text).claims if claim.fails]
         repeats = sum(map(desk.already_said, said))
         is_stale = desk.history.assigned[desk.turn].kind == "task" and 2 * repeats > len(said)
         return render("member/mend", wrong=wrong, is_stale=is_stale) if wrong or is_stale else ""

@@ -50,6 +50,7 @@ async def compose(
         text = await desk.model.write(purpose, messages, cap, temperature=0.2 + 0.3 * attempt)
         if (text := unquoted(text)) in faults:
             break
+        await desk.verify(text)  # Or the encoder would read what the model is to judge anyway.
         text, wrong = desk.model.part(Proofreader).read(text, purpose, conversation, desk)
         said = sentences(text)
         repeats = sum(map(desk.already_said, said)) if fresh else 0

@@ -1,6 +1,7 @@
 """A role played by a strong model, which works with its tools until it can answer."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
@@ -9,18 +10,14 @@ from synergy.desk import Desk
 from synergy.members.critic import attack
 from synergy.members.loop import Loop
 from synergy.members.maker import make
-from synergy.members.prose import compose
-from synergy.members.reflection import reflect
+from synergy.members.prose import TOKENS_PER_SENTENCE, compose, invents_a_figure
+from synergy.members.reflection import asking, fields_of, reflect
 from synergy.members.toolbox import shown
-from synergy.models.shapes import Shape
+from synergy.models.shapes import Text, shape
 from synergy.prompts import quoted, render
 from synergy.records.turns import MAKING, Assignment, Briefing, Contribution
 from synergy.text.sentences import paragraph
 from synergy.text.words import AUXILIARIES, estimate_tokens, fit, words
-
-
-class Sharing(Shape):
-    leave_out: list[int]
 
 
 @dataclass(frozen=True)
@@ -35,19 +32,26 @@ class RoleMember:
         if assignment.kind == "attack":
             return await attack(assignment, desk)
         respond = self._share if assignment.kind == "share" else self._respond
-        response = await respond(assignment, desk)
-        return await reflect(response, untagged(response), assignment, desk)
+        response, stated = await respond(assignment, desk)
+        return await reflect(response, untagged(response), assignment, desk, stated)
 
-    async def _share(self, assignment: Assignment, desk: Desk) -> str:
+    async def _share(self, assignment: Assignment, desk: Desk) -> tuple[str, dict[str, Any]]:
         """The evidence is quoted by code, since a retelling may lose what mattered in it."""
         briefing, facts = assignment.briefing, list(assignment.briefing.private)
-        asked = conversation(briefing, render("member/sift", role=self, assignment=assignment))
-        sifted = await desk.model.fill("sharing", asked, Sharing, 20 + 4 * len(facts))
-        facts = [fact for number, fact in enumerate(facts, 1) if number not in sifted.leave_out]
+        prompt = render("member/sift", role=self, assignment=assignment)
+        asked = conversation(briefing, f"{prompt}\n{asking(assignment, prompt, 'Go on')}")
+        fields = {"leave_out": list[int], "meaning": Text} | fields_of(assignment)
+        cap = 4 * len(facts) + 2 * TOKENS_PER_SENTENCE * len(fields)
+        said = await desk.model.fill("sharing", asked, shape("Sharing", **fields), cap)
+        stated = said.model_dump(by_alias=True)
+        facts = [fact for number, fact in enumerate(facts, 1) if number not in stated["leave_out"]]
+        if not invents_a_figure(stated["meaning"], desk):
+            return paragraph([*facts, stated["meaning"]]), stated
         prompt = render("member/shared", role=self, assignment=assignment, facts=facts)
-        return paragraph([*facts, await compose("response", conversation(briefing, prompt), desk)])
+        meaning = await compose("response", conversation(briefing, prompt), desk)
+        return paragraph([*facts, meaning]), {}
 
-    async def _respond(self, assignment: Assignment, desk: Desk) -> str:
+    async def _respond(self, assignment: Assignment, desk: Desk) -> tuple[str, dict[str, Any]]:
         briefing, budget = assignment.briefing, assignment.briefing.evidence_tokens
         passages = (await desk.search(assignment.topic)).passages
         found = (shown([passage]) for passage in passages if passage.kind != "note")
@@ -71,8 +75,11 @@ class RoleMember:
             notes=fit(notes, budget // 6),
             words=20 * desk.model.profile.reply_sentences,
         )
-        asked = conversation(briefing, f"{prompt}\n{render('member/citing')}")
-        return await Loop(asked, max(budget // 2, 200), desk).answer()
+        citing = render("member/citing", has_tables=bool(tables))
+        beliefs = asking(assignment, prompt, "After your answer, add one line of JSON")
+        asked = conversation(briefing, "\n".join([prompt, citing, beliefs]))
+        loop = Loop(asked, max(budget // 2, 200), desk)
+        return await loop.answer(), loop.stated
 
 
 async def _proved(assignment: Assignment, desk: Desk) -> list[str]:

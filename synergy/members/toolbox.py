@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -38,16 +38,32 @@ def built_in(desk: Desk) -> dict[str, Tool]:
     """Only those that have something to work on."""
     box = Toolbox(desk)
     has_documents = any(c.kind == "document" and c.has_passages for c in desk.collections)
+    has_web = bool(desk.settings.tavily_api_key or desk.replacements.web)
+    can_search = has_web or any(collection.has_passages for collection in desk.collections)
+    columns = [column for table in desk.tables for column in table.columns]
     offered = [
-        *[box.search] * ("rag" not in desk.without),
+        *[box.search] * (can_search and "rag" not in desk.without),
         *[box.read] * has_documents,
-        *[box.sql, box.analyze, box.themes, box.sample_size] * bool(desk.tables),
-        *[box.drivers, box.trend, box.funnel, box.retention, box.join] * bool(desk.tables),
+        *[box.sql, box.analyze, box.sample_size, box.drivers] * bool(desk.tables),
+        *[box.themes]
+        * any(c.role == "prose" or (c.role == "label" and c.is_name) for c in columns),
+        *[box.trend, box.funnel, box.retention] * any(column.role == "date" for column in columns),
+        *[box.join] * (len(desk.tables) > 1),
         box.calculate,
         *[box.ask] * ("logic" not in desk.without),
     ]
     tools = (function_tool(function, InPlace()) for function in offered)
-    return {tool.name: tool for tool in tools}
+    return {tool.name: _lean(tool) for tool in tools}
+
+
+def _lean(tool: Tool) -> Tool:
+    """A title only repeats its name, and a blank default says that it is not required."""
+    properties = {
+        name: {key: value for key, value in field.items() if key != "title" and value}
+        for name, field in tool.schema["properties"].items()
+    }
+    schema = {key: value for key, value in tool.schema.items() if key != "title"}
+    return replace(tool, schema=schema | {"properties": properties})
 
 
 def _is_wanted(finding: Finding, design: Design | None, is_part: bool) -> bool:

@@ -23,6 +23,17 @@ Show = Callable[[str | None], object]
 
 listener: ContextVar[Callable[[Words], object] | None] = ContextVar("listener", default=None)
 _speaker: ContextVar[str | None] = ContextVar("speaker", default=None)
+_end: ContextVar[str | None] = ContextVar("end", default=None)
+
+
+@contextmanager
+def shown_up_to(mark: str) -> Iterator[None]:
+    """For a reply that goes on, from that mark, with something that is not for readers."""
+    token = _end.set(mark)
+    try:
+        yield
+    finally:
+        _end.reset(token)
 
 
 @contextmanager
@@ -36,5 +47,7 @@ def speaking(member: str) -> Iterator[None]:
 
 def audience() -> Show | None:
     """None outside a turn, or if nobody is watching."""
-    tell, member = listener.get(), _speaker.get()
-    return (lambda text: tell(Words(member, text))) if tell and member else None
+    tell, member, end = listener.get(), _speaker.get(), _end.get()
+    if not (tell and member):
+        return None
+    return lambda text: tell(Words(member, text.partition(end)[0] if text and end else text))

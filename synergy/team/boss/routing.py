@@ -1,6 +1,7 @@
 """The boss's choice of who acts next, as a typed step over known names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from synergy.citations.tags import untagged
@@ -28,16 +29,17 @@ _BACKLOG = 4
 # Cosine similarity under MiniLM.
 _SAME_TASK = 0.9
 _TAKES_UP = 0.7
+_PLAINLY_BEST = 0.2
 
 
 def by_fit(text: str, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The members, the one whose focus is nearest to the text first."""
+    return sorted(candidates, key=lambda member: -_closeness(text, member))
 
-    def closeness(member: Candidate) -> float:
-        about = (f"{member.title}: {member.focus}", *member.goals)
-        return max(similarity(text, line) for line in about)
 
-    return sorted(candidates, key=lambda member: -closeness(member))
+def _closeness(text: str, member: Candidate) -> float:
+    about = (f"{member.title}: {member.focus}", *member.goals)
+    return max(similarity(text, line) for line in about)
 
 
 async def next_round(stage: ev.Stage, run: RunContext) -> list[ev.Assigned]:
@@ -164,6 +166,8 @@ async def _by_model(
     phase, asked = briefer.scenario.phase(stage.phase), opening.question
     if asked and (phase.everyone_answers or len(phase.members) == 1):
         return opening.candidates[0].name, asked
+    if asked and (plain := _plain_choice(asked, roster.candidates(opening.candidates), briefer)):
+        return plain, asked
     writes_instruction = desk.model.part(Boss).writes_instruction(asked)
     work = _foremost(backlog, asked or phase.goal) if writes_instruction else []
     # The best fit comes first, where a small model is most likely to pick it.
@@ -186,14 +190,26 @@ async def _by_model(
     )
     fields = {"task": str} if writes_instruction else {}
     shape = one_of("Routing", "member", names + [NOBODY] * opening.optional, **fields)
+    # A question says what is wanted, so the start of the problem will do.
+    told = replace(briefer, tokens=briefer.tokens // 4) if asked and writes_instruction else briefer
     try:
-        reply = (await desk.model.fill("routing", briefer.opening(prompt), shape, 90)).model_dump()
+        reply = (await desk.model.fill("routing", told.opening(prompt), shape, 90)).model_dump()
     except BadReplyError as error:
         member, turn = NOBODY if opening.optional else names[0], len(desk.history.assigned) + 1
         outcome = "The phase was closed" if opening.optional else f"It went to {member} by default"
         desk.history.note(f"{desk.member} could not route turn {turn}. {error} {outcome}.")
         return member, ""
     return reply["member"], reply.get("task", "")
+
+
+def _plain_choice(question: str, candidates: Sequence[Candidate], briefer: Briefer) -> str | None:
+    """The only candidate, or one who fits far best, unless the boss has something to pass on."""
+    if briefer.scenario.leader.instructions or briefer.lacking():
+        return None
+    best, *others = by_fit(question, candidates)
+    if others and _closeness(question, best) - _closeness(question, others[0]) < _PLAINLY_BEST:
+        return None
+    return best.name
 
 
 def _foremost(backlog: Sequence[Work], topic: str) -> list[Work]:
