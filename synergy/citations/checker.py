@@ -91,10 +91,16 @@ class Checker:
         found += (s for s in self._documents if s.source.partition(" › ")[0] in files)
         return list(dict.fromkeys(found))[:most]
 
-    def read_for(self, claim: str) -> list[Source]:
-        """Those whose lines the encoder would hold against it."""
-        near, joined = self._evidence(claim, "", is_read=False)
-        return list(dict.fromkeys(line.source for line in (*near[:2], *joined)))
+    def read_for(self, claim: str) -> list[Line]:
+        """For a claim with no figure, the lines in which the encoder could find it said or denied."""
+        if not (near := self._lines.nearest(claim)):
+            return []
+        joined = self._lines.covering(claim, near)
+        share = self._lines.share(claim, joined)
+        if share < _JOINED:
+            is_in_reach = share >= _NEAR or not self._lines.has_many
+            joined = near[:1] if is_in_reach and len(words(claim)) <= _SHORT else []
+        return joined
 
     def _judge(self, claim: str, context: str, whole: str = "") -> Judgement:
         quoted = self._lines.quoted(claim)

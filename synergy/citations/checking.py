@@ -145,7 +145,8 @@ class ReplyChecker:
     def _remark(self, sentence: str, tagged: Tagged) -> Case | None:
         if tagged.labels or figures(sentence):
             return None
-        return Case(sentence, self._all.read_for(sentence))
+        lines = self._all.read_for(sentence)
+        return Case(sentence, [*dict.fromkeys(line.source for line in lines)], lines=lines)
 
     def _cited(self, tagged: Tagged) -> list[Source]:
         return list({s.id: s for s in self._evidence if s.label in tagged.labels}.values())

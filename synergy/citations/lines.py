@@ -36,6 +36,7 @@ class Line:
     figures: tuple[Figure, ...]
 
 
+@lru_cache(maxsize=5000)
 def keys_of(text: str) -> frozenset[str]:
     """Its stems and the values of its figures."""
     return terms(text) | {_key(f) for f in (*figures(text), *figures(with_shares(text)))}

@@ -9,6 +9,7 @@ from langchain_core.messages import HumanMessage
 from synergy.citations.arithmetic import gives_a_figure_of, unbacked
 from synergy.citations.checker import Checker
 from synergy.citations.judgement import Judgement, Quote
+from synergy.citations.lines import Line, lines_of
 from synergy.errors import BadReplyError
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
@@ -28,6 +29,8 @@ class Case(NamedTuple):
     sources: Sequence[Source]
     before: str = ""
     """The sentence before it, without which its "it" or "that" means nothing."""
+    lines: Sequence[Line] = ()
+    """If there are any, its sources need not be shown whole."""
 
 
 class Verdict(Shape):
@@ -58,13 +61,29 @@ class ModelJudge:
             if len(reply.verdicts) != len(cases):
                 raise ValueError(f"give one verdict for each of the {len(cases)} claims.")
 
-        sources = list(dict.fromkeys(source for case in cases for source in case.sources))
-        asked = [HumanMessage(render("judge_claims", cases=cases, sources=sources))]
+        asked = [HumanMessage(render("judge_claims", cases=cases, sources=_shown(cases)))]
         try:
             cap = _TOKENS_A_CLAIM * (len(cases) + 1)
             return [*(await model.fill("claim check", asked, Verdicts, cap, check=check)).verdicts]
         except BadReplyError:
             return [None] * len(cases)
+
+
+def _shown(cases: Sequence[Case]) -> list[Source]:
+    """Each source once: whole, or the lines that are needed, each with the one before it."""
+    whole = {source for case in cases if not case.lines for source in case.sources}
+    needed = {(line.source, line.place) for case in cases for line in case.lines}
+
+    def cut(source: Source) -> Source:
+        kept = (
+            line.text
+            for line in lines_of(source)
+            if (source, line.place) in needed or (source, line.place + 1) in needed
+        )
+        return source.model_copy(update={"text": "\n".join(kept)})
+
+    sources = dict.fromkeys(source for case in cases for source in case.sources)
+    return [source if source in whole else cut(source) for source in sources]
 
 
 class EncoderOnly:

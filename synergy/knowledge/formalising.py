@@ -1,7 +1,7 @@
 """Claims put into logic: a reply's key claims at once, and others when a question needs them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from synergy.journal.events import Formalised, Learned
@@ -47,10 +47,17 @@ class Formaliser:
             history.record(done, f"logic/{claim.id}")
 
     async def formalise_around(
-        self, text: str, model: Gateway, viewer: str, most: int
+        self,
+        text: str,
+        model: Gateway,
+        viewer: str,
+        most: int,
+        wanted: Callable[[Claim], bool] = lambda claim: True,
     ) -> list[str]:
         """Up to `most` of the claims near the text. The notes say which stay as text."""
-        near = sorted(self._around(text, viewer), key=lambda claim: claim.status != "given")
+        near = sorted(
+            filter(wanted, self._around(text, viewer)), key=lambda claim: claim.status != "given"
+        )
         untried = list(filter(self._is_untried, near))
         await self.formalise(untried[:most], model)
         tried = ((c, self._history.find(Formalised, f"logic/{c.id}")) for c in near)

@@ -32,6 +32,7 @@ from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
 from synergy.knowledge.rule_index import RuleIndex
 from synergy.logic.notation import parse_query, written
+from synergy.logic.programs import statements_of
 from synergy.logic.proof import contradictions
 from synergy.logic.sandbox import POOL
 from synergy.logic.statements import Literal, Query
@@ -208,7 +209,14 @@ class Knowledge:
         formal = [history.claims[c.id] for c in chosen if history.claims[c.id].logic]
         if formal:
             said = " ".join(claim.text for claim in formal)
-            await self.formaliser.formalise_around(said, model, USER, translations)
+            is_rule = model.part(Translator).looks_like_rule
+            has_rule = any(not s.is_fact for claim in formal for s in statements_of(claim.logic))
+
+            def can_meet(claim: Claim) -> bool:
+                """A member's fact can clash with a new fact only as its rival."""
+                return has_rule or claim.turn == 0 or is_rule(claim.text)
+
+            await self.formaliser.formalise_around(said, model, USER, translations, can_meet)
         await self.find_conflicts()
 
     def _is_open(self, claim: Claim) -> bool:
@@ -221,7 +229,7 @@ class Knowledge:
         """What others have said on the very same point, in a way that may not agree."""
         history, is_quoted = self._history, claim.status == "supported"
         given = (history.claims[s.id] for s in history.known_to("") if s.id in history.claims)
-        others = [*self.recall.on(claim.text, USER, _RIVAL), *islice(given, _GIVEN)]
+        others = [*self.recall.near(claim.text, _RIVAL), *islice(given, _GIVEN)]
         return [
             other
             for other in others

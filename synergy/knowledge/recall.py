@@ -43,6 +43,13 @@ class Recall:
         best_first = sorted(score, key=lambda id: -score[id])
         return [history.claims[id] for id in best_first if score[id] >= least]
 
+    def near(self, text: str, least: float) -> list[Claim]:
+        """Standing claims that are at least so near to its meaning, best first."""
+        near, history = self._nearness(text), self._history
+        rows = sorted(np.flatnonzero(near >= least), key=lambda row: -near[row])[:_CANDIDATES]
+        ids = (self._ids[row] for row in rows)
+        return [history.claims[id] for id in ids if id not in history.withdrawn]
+
     def first_said(self, claim: Claim) -> str | None:
         """The id of an earlier claim that makes the same point, and is no worse sourced."""
         near, history = self._nearness(claim.text), self._history

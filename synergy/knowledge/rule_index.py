@@ -42,7 +42,7 @@ class RuleIndex:
         return any(not claims[id].internal for rules in self._rules.values() for id, _ in rules)
 
     def can_use(self, text: str) -> bool:
-        """Whether it has a word of a rule. Its logic is made of its own words."""
+        """Whether it has a word of a given rule's predicates. Logic is made of a text's words."""
         self._catch_up()
         return not self._words.isdisjoint(terms(text))
 
@@ -77,11 +77,11 @@ class RuleIndex:
 
     def _file(self, predicate: str, claim: Claim, rule: Statement | AspRule) -> None:
         self._rules[predicate].append((claim.id, rule))
-        if not claim.internal:
-            literals = rule.patterns if isinstance(rule, AspRule) else rule.literals
-            named = (name for literal in literals for name in (literal.predicate, *literal.args))
-            said = " ".join(name for name in named if not is_variable(name))
-            self._words |= terms(said.replace("_", " "))
+        if claim.turn == 0 and not claim.internal:
+            for literal in rule.patterns if isinstance(rule, AspRule) else rule.literals:
+                named = " ".join(name for name in literal.args if not is_variable(name))
+                own, others = (terms(said.replace("_", " ")) for said in (literal.predicate, named))
+                self._words |= own or others
 
     def _catch_up(self) -> None:
         history = self._history

@@ -58,13 +58,14 @@ class RoleMember:
         notes = (shown([passage]) for passage in passages if passage.kind == "note")
         told = {*briefing.private, *(claim.text for claim in briefing.heard)}
         facts = dict.fromkeys([*await _proved(assignment, desk), *briefing.tests, *briefing.facts])
+        news = (fact for fact in facts if fact not in told and fact not in briefing.context)
         budget = max(budget - sum(map(estimate_tokens, briefing.findings)), budget // 2)
         tables = desk.tables
         evidence = [
             *briefing.findings,
             *fit((f"The table {quoted(table.outline())}" for table in tables), budget // 3),
             *fit(found, budget // (3 if tables else 2)),
-            *fit((fact for fact in facts if fact not in told), budget // 4),
+            *fit(news, budget // 4),
         ]
         prompt = render(
             "respond",
