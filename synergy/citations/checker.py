@@ -92,7 +92,7 @@ class Checker:
         return list(dict.fromkeys(found))[:most]
 
     def read_for(self, claim: str) -> list[Line]:
-        """For a claim with no figure, the lines in which the encoder could find it said or denied."""
+        """With no figure in it, the lines where the encoder could find it said or denied."""
         if not (near := self._lines.nearest(claim)):
             return []
         joined = self._lines.covering(claim, near)

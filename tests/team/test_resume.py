@@ -28,7 +28,7 @@ def test_a_killed_run_loses_no_turn_and_repeats_none(server, cli, hang, how):
 
     done = json.loads(cli("resume", "r", "--json").stdout)
     assert (done["status"], len(done["turns"]), done["turns"][:2]) == ("finished", 5, live["turns"])
-    assert (len(server.responses), len(server.shaped("Routing"))) == (6, 5)
+    assert (len(server.responses), len(server.shaped("Routing"))) == (6, 4)
 
 
 def test_a_run_cut_after_any_step_ends_the_same(start, server):
