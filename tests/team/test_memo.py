@@ -274,10 +274,10 @@ def test_too_small_a_sample_settles_nothing(start, users, result):
 
 
 def test_a_members_claim_about_a_hypothesis_adds_none_to_the_proof(start, server, write):
-    said = "The hypothesis is refuted."
+    said = "The late hypothesis is refuted."
     server.logic = {said: "refuted(hypothesis)"}
     server.script = lambda call: said if call.is_response else None
-    facts = write("f.txt", "refuted_appeal(X) -> fined(X)")
+    facts = write("f.txt", "late(X) -> fined(X)")
     result = start("We sell kites.", hypotheses="Kites fly.", facts=facts, phase="pivot").wait()
     assert any(claim.logic == "refuted(hypothesis)" for claim in result.claims)
     assert not any("By its name" in step.text for step in result.recommendation.proof)
