@@ -137,7 +137,7 @@ def resolve(design: Design, db: Database, where: str = "") -> Experiment:
     totals = False
     if design.totals or (design.totals is None and are_sums):
         metrics, totals = structure.as_rates(metrics, table, by, db, design)
-    metrics = _with_directions([*metrics, *others * (not totals)], design)
+    metrics = _with_directions([*metrics, *others * (not totals)], design, table)
     taken = {
         by,
         weight,
@@ -281,7 +281,15 @@ def _metrics(
     return list(once.values()), others[:_MOST_OTHERS]
 
 
-def _with_directions(metrics: list[Metric], design: Design) -> list[Metric]:
+def _with_directions(metrics: list[Metric], design: Design, table: Table) -> list[Metric]:
+    def spelt(named: Sequence[str]) -> tuple[str, ...]:
+        """As the measure itself is read, so that `sold=yes` is `sold`."""
+        return tuple(
+            read_metric(t, table).name if "=" in t and _has(table, t) else t for t in named
+        )
+
+    ways = {way: spelt(getattr(design, way)) for way in ("lower_is_better", "higher_is_better")}
+    design = design.model_copy(update=ways)
     for way, named in (("lower", design.lower_is_better), ("higher", design.higher_is_better)):
         for typed in (t for t in named if not any(_is_among(m, [t]) for m in metrics)):
             known = listed(metric.name for metric in metrics)

@@ -106,8 +106,12 @@ class Briefer:
     def findings(self) -> list[str]:
         """The verdict, and the playbook's findings after their ids."""
         study, judged = self.history.study, self.history.last(Judged)
-        lines = [study.doubt, study.reading]
+        lines, sources = [study.doubt, study.reading], self.history.sources
         lines += [judged.source.text] if judged and judged.source else []
+        lines += (
+            f"[{sources[bar.claim].label}] This bars {bar.arm or 'the test'}. {bar.text}"
+            for bar in self.history.bars
+        )
         lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
         return fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
 

@@ -142,3 +142,9 @@ def test_a_gain_that_is_surely_below_the_stated_least_does_not_ship():
         for least in ("1pt", "6pt")
     ]
     assert verdicts == ["ship", "keep control"]
+
+
+def test_a_direction_is_read_as_its_measure_is():
+    file = save(exact(WIN))
+    flags = {"metrics": ["bought=1"], "lower_is_better": ["bought=1"]}
+    assert synergy.analyze(file, by="arm", control="old", **flags).verdict == "keep control"

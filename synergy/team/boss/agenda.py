@@ -10,7 +10,7 @@ from synergy.journal import deals
 from synergy.journal import events as ev
 from synergy.journal.history import History
 from synergy.journal.studies import AgendaSet
-from synergy.journal.views import ClaimLog, EventLog, Turn, TurnLog
+from synergy.journal.views import EventLog, Turn, TurnLog
 from synergy.records.scenario import CONTRACT_NET, Phase, Role
 
 _IDLE_TURNS = 2
@@ -51,11 +51,11 @@ def stock_questions(history: EventLog) -> list[str]:
     return [q for phase in phases if _is_stock(phase, history.started) for q in phase.questions]
 
 
-def may_be_settled(history: ClaimLog) -> list[str]:
+def may_be_settled(history: EventLog) -> list[str]:
     """The brief's questions, unless only a member's turn can tell what there is to say on them.
 
-    That is so if a member has tools, files or a mind of its own. And with no verdict from the
-    rules, somebody must work on the first.
+    That is so if a member has tools, files or a mind of its own. And with no files, somebody
+    must work on the first.
     """
     scenario, started = history.scenario, history.started
     phases = [scenario.phase(stage.phase) for stage in started.stages if stage.cycle == 1]
@@ -65,7 +65,7 @@ def may_be_settled(history: ClaimLog) -> list[str]:
         role.tools or role.documents or not role.is_played_by_a_model for role in roles
     ):
         return []
-    return list(started.questions[0 if history.verdict else 1 :]) if own else []
+    return list(started.questions[0 if started.docs else 1 :]) if own else []
 
 
 def asks_only_what_is_open(stage: ev.Stage, history: EventLog) -> bool:

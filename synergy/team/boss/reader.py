@@ -9,10 +9,11 @@ from synergy.analysis.design import Amount, merged, resolve
 from synergy.desk import Desk
 from synergy.errors import BadReplyError, InputError
 from synergy.journal.studies import AgendaSet
+from synergy.members.toolbox import shown
 from synergy.models.shapes import Shape, Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Difference, Hypothesis
-from synergy.records.findings import Design
+from synergy.records.findings import Design, Finding
 from synergy.report.study_memo import comparisons
 from synergy.tables.database import Database
 from synergy.team.boss import digest
@@ -123,7 +124,7 @@ class ModelReader(BriefReader):
     async def agenda(
         self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
     ) -> AgendaSet:
-        study = desk.history.study
+        study, is_open = desk.history.study, own and not desk.history.verdict
         prompt = render(
             "boss/agenda",
             boss=briefer.scenario.leader,
@@ -131,7 +132,8 @@ class ModelReader(BriefReader):
             own=own,
             stock=stock,
             verdict=desk.history.verdict,
-            findings=fit((sentences(f.text)[0] for f in study.findings if own), _GISTS),
+            findings=fit(map(_gist, study.findings), _GISTS) if own else [],
+            papers=shown(digest.papers(briefer, desk, briefer.tokens // 6)) if is_open else "",
         )
         fields = {f"question_{n}": choice([_WORK, _SETTLED]) for n, _ in enumerate(own, 1)}
         wanted = shape("Agenda", needed=list[int], **fields)
@@ -147,6 +149,11 @@ class ModelReader(BriefReader):
             open=tuple(q for n, q in enumerate(stock, 1) if n in said["needed"]),
             settled=tuple(q for n, q in enumerate(own, 1) if said[f"question_{n}"] == _SETTLED),
         )
+
+
+def _gist(finding: Finding) -> str:
+    """What is wrong with the data is given whole."""
+    return finding.text if finding.severity == "fault" else sentences(finding.text)[0]
 
 
 async def proposals(
