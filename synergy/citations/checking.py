@@ -13,6 +13,7 @@ from synergy.citations.checker import Checker
 from synergy.citations.judgement import Judgement, Quote
 from synergy.citations.model_judge import Case, Verdict
 from synergy.citations.tags import Tagged, tags_in, untagged
+from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, Source, content_id
 from synergy.records.findings import Finding
 from synergy.text.figures import Figure, figures
@@ -20,6 +21,8 @@ from synergy.text.markdown import code_spans
 from synergy.text.sentences import sentence_spans
 from synergy.text.words import terms
 
+_AIMS = 2
+_BEARS_ON = 0.4  # Cosine similarity under MiniLM.
 _NO_TAG = Tagged((), is_proposal=False)
 
 
@@ -140,7 +143,11 @@ class ReplyChecker:
         return is_quoted or _is_all_code(sentence, code) or self.is_by_code(sentence)
 
     def _case(self, sentence: str, tagged: Tagged) -> Case:
-        return Case(sentence, self._cited(tagged) or model_judge.nearest(sentence, self._all))
+        if not (cited := self._cited(tagged)):
+            return Case(sentence, model_judge.nearest(sentence, self._all))
+        near = {source: similarity(sentence, source.text) for source in self._aims}
+        aims = sorted((s for s in near if near[s] >= _BEARS_ON), key=lambda s: -near[s])[:_AIMS]
+        return Case(sentence, list(dict.fromkeys([*cited, *aims])))
 
     def _remark(self, sentence: str, tagged: Tagged) -> Case | None:
         if tagged.labels or figures(sentence):
@@ -154,6 +161,11 @@ class ReplyChecker:
     def _checker(self, sources: Sequence[Source]) -> Checker:
         ids = {source.id for source in sources}
         return Checker(sources, Cells(sources, [f for f in self.findings if f.key in ids]))
+
+    @cached_property
+    def _aims(self) -> list[Source]:
+        """The brief's words need no citing. Its figures do, as a document may correct them."""
+        return [s for s in self._evidence if s.kind == "problem" and not figures(s.text)]
 
     @cached_property
     def _all(self) -> Checker:

@@ -90,7 +90,7 @@ async def recommend(query: str, history: ClaimLog, knowledge: Knowledge) -> None
 def follow_the_rules(history: ClaimLog) -> None:
     """A decision that only stood for the rules' verdict changes with it. A person's stays."""
     decided, decision = history.last(Decided), history.scenario.decision
-    choice = decision.verdicts.get(ruling := history.ruling or "")
+    choice, ruling = history.ruled_option, history.ruling
     if decided and choice and choice != decided.choice and not decision.approval:
         if any(w.option == choice and w.verdict == "ruled out" for w in history.all(Weighed)):
             return

@@ -96,7 +96,7 @@ def evidence_since(key: str, history: History) -> int:
 def undermine_the_decision(history: History) -> bool:
     """The boss's own choice gave a reason that a person has since withdrawn."""
     decided, decision = history.last(ev.Decided), history.scenario.decision
-    if not decided or decision.approval or (history.ruling or "") in decision.verdicts:
+    if not decided or decision.approval or history.ruled_option:
         return False
     gone = {id for change in standing(history) for id in change.withdrawn}
     gone |= {id for undone in history.all(ev.Undone) for id in undone.withdraws}

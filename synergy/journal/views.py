@@ -258,6 +258,15 @@ class ClaimLog(EventLog):
         derived = self.last(ev.Recommended)
         return derived.answer.names[0] if derived and len(derived.answer.names) == 1 else None
 
+    @property
+    def ruled_option(self) -> str | None:
+        """The scenario's option for that ruling. `ship ARM` comes before `ship`."""
+        meant = {
+            said.casefold(): option for said, option in self.scenario.decision.verdicts.items()
+        }
+        ruling, arm = (self.ruling or "").casefold(), self.verdict.arm if self.verdict else None
+        return meant.get(f"{ruling} {arm}".casefold()) or meant.get(ruling)
+
     def known_to(self, member: str) -> list[Source]:
         """What was given to all or to this member, and still stands."""
         given = (

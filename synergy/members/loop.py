@@ -20,8 +20,8 @@ from synergy.text.sentences import sentences
 from synergy.text.words import estimate_tokens, fit
 from synergy.tools import Tool
 
-MOST_STEPS = 8
-MOST_CALLS = 24
+_MOST_STEPS = 8
+_MOST_CALLS = 24
 _REPLY_TOKENS = 2000
 
 
@@ -42,7 +42,10 @@ class Loop:
         result_tokens: int,
         desk: Desk,
         more: Sequence[Tool] = (),
+        turns: int = 1,
     ) -> None:
+        """It may take the steps and calls of that many `turns`."""
+        self._most_steps, self._most_calls = turns * _MOST_STEPS, turns * _MOST_CALLS
         self._messages, self._result_tokens, self._desk = list(conversation), result_tokens, desk
         self._tools = built_in(desk) | {tool.name: tool for tool in more} | dict(desk.tools)
         self._steps = self._calls = 0
@@ -72,7 +75,7 @@ class Loop:
 
     async def _until_prose(self, tokens: int, *, whole: bool = False) -> str:
         while True:
-            is_last = self._steps >= MOST_STEPS or self._calls >= MOST_CALLS
+            is_last = self._steps >= self._most_steps or self._calls >= self._most_calls
             if is_last and isinstance(self._messages[-1], ToolMessage):
                 self._messages.append(HumanMessage(render("member/last_step")))
                 self._desk.history.note(
@@ -106,8 +109,8 @@ class Loop:
             self._messages.append(ToolMessage(shown, tool_call_id=call.id))
 
     async def _result(self, call: WantedCall) -> str:
-        if self._calls >= MOST_CALLS:
-            raise ToolError(f"A turn has {MOST_CALLS} calls at most.")
+        if self._calls >= self._most_calls:
+            raise ToolError(f"A turn has {self._most_calls} calls at most.")
         self._calls += 1
         if call.name not in self._tools:
             raise ToolError(f"There is no such tool. You have: {', '.join(self._tools)}.")

@@ -211,7 +211,7 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
         opening = f"{decided.by} disagrees with the rules, and would {decided.preferred}:"
         yield [line(opening), *_shown(decided.objection, history)]
     if decided and history.ruling:
-        usual = options.verdicts.get(history.ruling, history.ruling)
+        usual = history.ruled_option or history.ruling
         if decided.choice.casefold() != usual.casefold() and not decided.objection:
             opening = f'On "{options.question}", {decided.by} chose: {decided.choice}.'
             yield [line(opening), *_shown(decided.reason, history)[:3]]

@@ -116,8 +116,7 @@ def goes_against_the_rules(choice: str, history: History) -> bool:
 
 
 def _ruled(history: History) -> str | None:
-    ruling = history.ruling
-    return history.scenario.decision.verdicts.get(ruling, ruling) if ruling else None
+    return history.ruled_option or history.ruling
 
 
 def _proposed(history: History) -> str | None:

@@ -150,7 +150,7 @@ def test_the_loop_is_bounded_and_says_so(team, server, table):
 
     server.script = script
     result = team(ASK, documents=table).wait()
-    assert len(result.tool_calls) == loop.MOST_STEPS and result.status == "finished"
+    assert len(result.tool_calls) == loop._MOST_STEPS and result.status == "finished"
     assert "Ann was stopped after 8 tool calls" in result.notes[0]
 
 

@@ -1,5 +1,7 @@
 """What bars an arm, what needs no member, and the attack on the draft memo."""
 
+import json
+
 import pytest
 from experiments import exact, save
 from standin import calling
@@ -13,6 +15,10 @@ BAN = "No banner but the old one may be shown before the audit."
 SETTLED = {f"question_{n}": "settled" for n, _ in enumerate(QUESTIONS, 1)}
 
 
+def is_attack(call):
+    return call.shape == "prose" and "your job is to break it" in call.text
+
+
 def obstacle(quotation=BAN, stops="new"):
     return {"obstacles": [{"quotation": quotation, "stops": stops}]}
 
@@ -23,7 +29,7 @@ def replies(server):
     by_shape = {"ExperimentDesign": READING, "Agenda": SETTLED}
 
     def script(call):
-        reply = by_shape.get("attack" if "your job is to break it" in call.text else call.shape)
+        reply = by_shape.get("attack" if is_attack(call) else call.shape)
         return reply(call) if callable(reply) else reply
 
     server.script = script
@@ -102,7 +108,7 @@ def test_a_draft_that_stands_is_not_written_again(run, replies, server):
     worker, critic = result.turns
     assert (worker.question, critic.kind) == (QUESTIONS[2], "attack")
     assert critic.member != worker.member and len(server.shaped("Memo")) == 1
-    (attack,) = [call for call in server.calls if "your job is to break it" in call.text]
+    (attack,) = [call for call in server.calls if is_attack(call)]
     assert "The draft is plain." in attack.text and "not finished" not in attack.text
     assert "sql" in attack.tools and worker.response not in attack.text
 
@@ -122,13 +128,18 @@ def test_what_the_critic_finds_with_its_tools_reaches_the_memo(run, replies, ser
 def test_a_critic_who_favours_another_option_has_the_boss_decide_again_once(
     team, replies, server, write
 ):
-    replies["Attack"] = {"memo": "must change", "choice": "Leith"}
-    replies["attack"] = "Oban is shut in winter."
+    stated = {
+        "main_conclusion": "No.",
+        "next_task": "Ask.",
+        "memo": "must change",
+        "choice": "Leith",
+    }
+    replies["attack"] = f"Oban is shut in winter.\n{json.dumps(stated)}"
     replies["Decision"] = lambda call: {"choice": "Leith" if "is shut" in call.text else "Oban"}
     notes = str(write("ports.md", "Both ports are near."))
     result = team({"members": "ann"}, critic=True, documents=notes).wait()
     assert (result.choice, result.memo.verdict) == ("Leith", "Leith")
-    assert len(server.shaped("Decision")) == 2
+    assert len(server.shaped("Decision")) == 2 and not server.shaped("Attack")
 
 
 def test_there_is_no_attack_with_nothing_to_look_in(team):
@@ -148,3 +159,15 @@ def test_a_direction_is_read_as_its_measure_is():
     file = save(exact(WIN))
     flags = {"metrics": ["bought=1"], "lower_is_better": ["bought=1"]}
     assert synergy.analyze(file, by="arm", control="old", **flags).verdict == "keep control"
+
+
+def test_the_judge_of_a_claim_also_sees_the_briefs_aim(run, replies, server):
+    replies["Memo"] = {"summary": "More of them bought, which is what we want [F1]."}
+    run().wait()
+    assert "We want more of them to have bought." in server.shaped("Verdicts")[0].text
+
+
+def test_each_arm_can_have_an_option_of_its_own(team, replies, write):
+    files = {"problem": str(write("brief.md", BRIEF)), "documents": str(save(exact(WIN)))}
+    decision = {"options": ["wait", "any", "new"], "verdicts": {"ship": "any", "ship New": "new"}}
+    assert team({"members": "ann"}, decision=decision, **files).wait().choice == "new"

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from itertools import cycle
 
-from synergy.comparison.cases.folders import SHIP, Case, Truth
+from synergy.comparison.cases.folders import Case, Truth
 from synergy.comparison.tasks import Item, Task
 from synergy.errors import InputError
 from synergy.journal.events import Started
@@ -13,8 +13,6 @@ from synergy.records.scenario import Decision, Scenario
 from synergy.scenario.facts import FactSplitter
 from synergy.scenario.start import first_event, private_facts
 from synergy.settings import Settings
-
-_BEST_ARM = "Launch the arm that the verdict names"
 
 
 def case_items(
@@ -40,13 +38,8 @@ def case_items(
 
 
 def _decision(truth: Truth) -> Decision:
-    """A scenario has one option for `ship`, so with several arms that one stands for them all."""
-    verdicts, options = dict(truth.verdicts), dict.fromkeys(truth.options, "")
-    launches = {option for verdict, option in verdicts.items() if verdict.startswith(SHIP)}
-    if launches and SHIP not in verdicts:
-        verdicts[SHIP] = launches.pop() if len(launches) == 1 else _BEST_ARM
-        options[verdicts[SHIP]] = ""
-    return Decision(question=truth.question, options=options, verdicts=verdicts)
+    options = dict.fromkeys(truth.options, "")
+    return Decision(question=truth.question, options=options, verdicts=dict(truth.verdicts))
 
 
 def _with_private_facts(started: Started, case: Case) -> tuple[Started, dict[str, tuple[str, ...]]]:

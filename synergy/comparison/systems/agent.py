@@ -14,7 +14,7 @@ from synergy.comparison.systems.teams import looked_up, started_for
 from synergy.desk import Desk
 from synergy.errors import LimitError
 from synergy.journal import events as ev
-from synergy.members.loop import MOST_CALLS, MOST_STEPS, Loop
+from synergy.members.loop import Loop
 from synergy.members.toolbox import shown
 from synergy.prompts import quoted, render
 from synergy.records import Source
@@ -173,10 +173,8 @@ class _LongLoop(Loop):
     """With the steps and calls of all the team's turns. It answers before its budget runs out."""
 
     def __init__(self, conversation: Sequence[BaseMessage], tokens: int, desk: Desk) -> None:
-        super().__init__(conversation, tokens, desk)
-        more = (desk.history.limits.turns or desk.history.scenario.limits.turns) - 1
-        # A member's loop counts up to the limits of one turn.
-        self._steps, self._calls = -more * MOST_STEPS, -more * MOST_CALLS
+        turns = desk.history.limits.turns or desk.history.scenario.limits.turns
+        super().__init__(conversation, tokens, desk, turns=turns)
 
     async def _reply(self, tokens: int, **how: bool) -> Any:
         if isinstance(self._messages[-1], ToolMessage) and self._is_nearly_spent(tokens):

@@ -17,7 +17,6 @@ from synergy.records.scenario import Decision, Phase, Role, Scenario, ScenarioLi
 from synergy.report import memo, run_memo
 from synergy.report.markup import Citations
 from synergy.scenario.start import private_facts
-from synergy.tables.schema import squeezed
 from synergy.team.graph import run_team
 from synergy.text.words import estimate_tokens
 
@@ -134,15 +133,5 @@ def _memo(history: History, options: Sequence[str]) -> Reply:
     cite = Citations(history.sources, history)
     text = memo.markdown(run_memo.draft(history), cite)
     sources = dict.fromkeys([*(history.sources[id] for id in cite.order), *looked_up(history)])
-    choice = _choice(history)
+    choice = decided.choice if (decided := history.last(ev.Decided)) else None
     return Reply(text, choice if choice in options else None, tuple(sources))
-
-
-def _choice(history: History) -> str | None:
-    """The option that the memo's verdict and arm mean, or else the boss's choice."""
-    meant = {squeezed(key): option for key, option in history.scenario.decision.verdicts.items()}
-    if verdict := history.verdict:
-        for key in (f"{verdict.name} {verdict.arm or ''}", verdict.name):
-            if squeezed(key) in meant:
-                return meant[squeezed(key)]
-    return decided.choice if (decided := history.last(ev.Decided)) else None

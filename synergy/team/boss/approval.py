@@ -125,7 +125,7 @@ def settle_decision(id: str, draft: ev.Decided, run: RunContext) -> bool:
 
 
 def _ruled(history: History) -> str | None:
-    return history.scenario.decision.verdicts.get(history.ruling or "", history.ruling)
+    return history.ruled_option or history.ruling
 
 
 async def _kept(

@@ -85,7 +85,7 @@ def is_due(stage: ev.Stage, history: ClaimLog) -> bool:
 async def decide(cycle: int, refused: Sequence[str], briefer: Briefer, desk: Desk) -> ev.Decided:
     """Where the scenario gives the rules' verdict an option, the boss can only object to it."""
     history = desk.history
-    ruled = briefer.scenario.decision.verdicts.get(history.ruling or "")
+    ruled = history.ruled_option
     if not ruled or ruled in refused:
         return await _chosen(cycle, refused, briefer, desk)
     if (judged := history.last(Judged)) and judged.claim:  # The boss has its say in the memo.
