@@ -21,7 +21,7 @@ from synergy.text.markdown import code_spans
 from synergy.text.sentences import sentence_spans
 from synergy.text.words import terms
 
-_AIMS = 2
+_UNCITED = 2
 _BEARS_ON = 0.4  # Cosine similarity under MiniLM.
 _NO_TAG = Tagged((), is_proposal=False)
 
@@ -145,9 +145,10 @@ class ReplyChecker:
     def _case(self, sentence: str, tagged: Tagged) -> Case:
         if not (cited := self._cited(tagged)):
             return Case(sentence, model_judge.nearest(sentence, self._all))
-        near = {source: similarity(sentence, source.text) for source in self._aims}
-        aims = sorted((s for s in near if near[s] >= _BEARS_ON), key=lambda s: -near[s])[:_AIMS]
-        return Case(sentence, list(dict.fromkeys([*cited, *aims])))
+        others = self._background if figures(sentence) else self._common
+        near = {s: similarity(sentence, s.text) for s in others if s not in cited}
+        more = sorted((s for s in near if near[s] >= _BEARS_ON), key=lambda s: -near[s])
+        return Case(sentence, [*cited, *more[:_UNCITED]])
 
     def _remark(self, sentence: str, tagged: Tagged) -> Case | None:
         if tagged.labels or figures(sentence):
@@ -163,9 +164,14 @@ class ReplyChecker:
         return Checker(sources, Cells(sources, [f for f in self.findings if f.key in ids]))
 
     @cached_property
-    def _aims(self) -> list[Source]:
-        """The brief's words need no citing. Its figures do, as a document may correct them."""
-        return [s for s in self._evidence if s.kind == "problem" and not figures(s.text)]
+    def _common(self) -> list[Source]:
+        """What every briefing holds, and so what a sentence may take as given with no tag."""
+        return [s for s in self._evidence if s.finding or s.kind == "problem" if not s.audience]
+
+    @cached_property
+    def _background(self) -> list[Source]:
+        """The same for a sentence with a figure, which must cite where it has that from."""
+        return [source for source in self._common if not figures(source.text)]
 
     @cached_property
     def _all(self) -> Checker:

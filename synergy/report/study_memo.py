@@ -92,6 +92,8 @@ def _compare(
     reversed_ = [f for f in study.findings if f.check == "reversal" and f.groups][:1]
     rows = _with_views(compared, study)[:_ROWS]
     leading = [main, *(f for f in grounds or reversed_ if f != main and f.severity != "fault")]
+    if verdict and verdict.name == "fix the test":  # The table has the result, which is no effect.
+        leading = [finding for finding in leading if finding.kind != "comparison"]
     memo.lead = [_plainly(f) if f in rows and f.direction else said(f) for f in leading]
     memo.lead[:0] = (said(f) for f in grounds if f.severity == "fault")
     memo.lead[:0] = (line(_barring(bar, compared), bar.claim) for bar in _bars(verdict))
