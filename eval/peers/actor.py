@@ -30,9 +30,10 @@ def _verdict(claim: str) -> Json:
 
 
 class Actor:
-    def __init__(self, turns: int, seed: int) -> None:
+    def __init__(self, turns: int, seed: int, *, cites: bool = True) -> None:
+        """Without `cites` it only makes proposals, which need no check."""
         self._turns = turns
-        self._writer = Writer(seed)
+        self._writer = Writer(seed, cites=cites)
         self._picked: dict[str, list[str]] = defaultdict(list)
         self.member_replies: list[str] = []
 

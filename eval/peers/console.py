@@ -35,7 +35,7 @@ _PAINTED = (
 def serving(model: StandIn, folder: Path, turns: int, **settings: str) -> Iterator[str]:
     command = [sys.executable, "-m", "synergy", "serve", "--json", "--port", "0", "--scenario"]
     with subprocess.Popen(
-        [*command, write_routed(folder, turns)],
+        [*command, write_routed(folder, turns, with_report=False)],
         cwd=folder,
         env=environment(model.url, folder / "home") | settings,
         stdout=subprocess.PIPE,
@@ -145,7 +145,7 @@ def copy_run(id: str, copies: int, folder: Path) -> None:
 
 def memos(model: StandIn, folder: Path, runs: int) -> Json:
     """Of lean-startup's example. Under the small profile, no model reads a correction."""
-    model.session = Session(Actor(30, seed=1))
+    model.session = Session(Actor(30, seed=1, cites=False))
     small = partial(serving, model, folder, _SHORT, SYNERGY_PROFILE="small")
     with small() as url:
         requests.post(f"{url}/api/runs", json={"scenario": "lean-startup", "id": "memo"})
@@ -186,7 +186,7 @@ def main() -> None:
             results["memo"] = memos(model, folder / "memo", args.runs)
         lengths = ("short", _SHORT, 1), ("long", args.turns, args.viewers)
         for id, turns, viewers in () if args.only == "memo" else lengths:
-            model.session = Session(Actor(turns, seed=1))
+            model.session = Session(Actor(turns, seed=1, cites=False))
             with serving(model, folder, turns) as url:
                 live = asyncio.run(watch(url, id, turns, viewers))
             with serving(model, folder, turns) as url:  # One that has never read the run.

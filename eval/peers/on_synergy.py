@@ -21,7 +21,7 @@ class EncoderClock:
     """CPU time in the embedder, the reranker and the entailment model, over all threads."""
 
     def __init__(self) -> None:
-        self.seconds, self._lock = 0.0, threading.Lock()
+        self.seconds, self._lock = dict[str, float](), threading.Lock()
         self._time(Encoder, "states")
         self._time(type(entailer.load()), "run")
 
@@ -30,11 +30,13 @@ class EncoderClock:
 
         def timed(*arguments: object) -> object:
             start = time.thread_time()
+            is_a_pair = bool(arguments[2:] and arguments[2])
+            use = "entailer" if kind is not Encoder else "reranker" if is_a_pair else "embedder"
             try:
                 return method(*arguments)
             finally:
                 with self._lock:
-                    self.seconds += time.thread_time() - start
+                    self.seconds[use] = self.seconds.get(use, 0) + time.thread_time() - start
 
         setattr(kind, name, timed)
 
@@ -45,7 +47,7 @@ def run(scenario: Path) -> Outcome:
     for event in started.stream():  # As `wait`, but it tells when the models are loaded.
         seen.setdefault(event.type, time.monotonic())
         if event.type == "ready":
-            encoders.seconds, start = 0, _cpu_seconds()
+            encoders.seconds, start = {}, _cpu_seconds()
     end, result = _cpu_seconds(), started.result()
 
     for note in result.notes:
@@ -57,10 +59,11 @@ def run(scenario: Path) -> Outcome:
     return Outcome(
         speakers=[turn.member for turn in result.turns],
         cpu_seconds=end - start,
-        encoder_seconds=encoders.seconds,
+        encoder_seconds=sum(encoders.seconds.values()),
         phase_seconds=seen["phase_closed"] - seen["phase_opened"],
         stored_bytes=_stored(started.settings.home),
         counts={
+            **{f"{use}_ms": round(1000 * seconds) for use, seconds in encoders.seconds.items()},
             "claims": len(result.claims),
             "claims_supported": sum(claim.status == "supported" for claim in result.claims),
             "claims_in_logic": sum(e.type == "formalised" and bool(e.logic) for e in events),

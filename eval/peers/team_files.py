@@ -12,9 +12,9 @@ _PARAGRAPHS, _SENTENCES = 6, 4
 _NOTES_SEED = 1000
 
 
-def write_routed(folder: Path, turns: int) -> Path:
+def write_routed(folder: Path, turns: int, *, with_report: bool = True) -> Path:
     """With no agenda, the boss routes every turn, as the peers' managers do."""
-    return _write(folder, MEMBERS, turns, {"follow_ups": turns - 1})
+    return _write(folder, MEMBERS, turns, {"follow_ups": turns - 1}, with_report)
 
 
 def write_questions(folder: Path, count: int, *, parallel: bool) -> Path:
@@ -23,7 +23,13 @@ def write_questions(folder: Path, count: int, *, parallel: bool) -> Path:
     return _write(folder, MEMBERS[:count], count, phase | ({"parallel": True} if parallel else {}))
 
 
-def _write(folder: Path, members: Sequence[Role], turns: int, phase: dict[str, object]) -> Path:
+def _write(
+    folder: Path,
+    members: Sequence[Role],
+    turns: int,
+    phase: dict[str, object],
+    with_report: bool = True,
+) -> Path:
     writer = Writer(_NOTES_SEED)
     roles = {role.name.lower(): role._asdict() for role in (BOSS, *members)}
     for member in members:
@@ -38,8 +44,7 @@ def _write(folder: Path, members: Sequence[Role], turns: int, phase: dict[str, o
         "name": "peers",
         "boss": BOSS.name.lower(),
         "problem": PROBLEM,
-        "documents": "report.md",
-        "rules": [TEAM_RULE],
+        **({"documents": "report.md", "rules": [TEAM_RULE]} if with_report else {}),
         "roles": roles,
         "phases": [{"name": "work", "goal": GOAL, **phase}],
         "limits": {"turns": turns},

@@ -15,7 +15,8 @@ _WITHOUT_SOURCES = 28
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, *, cites: bool = True) -> None:
+        self._shares = _SHARES if cites else {"proposal": 1}
         self._random = random.Random(seed)
         self._places = cycle(self._random.sample(PLACES, len(PLACES)))
 
@@ -29,7 +30,7 @@ class Writer:
         sources = cycle(self._random.sample(cited, len(cited)))
         said, left = [], REPLY_WORDS
         while left:
-            (kind,) = self._random.choices(list(_SHARES), list(_SHARES.values()))
+            (kind,) = self._random.choices(list(self._shares), list(self._shares.values()))
             if left <= _LONGEST + _SHORTEST:
                 kind, tag = "proposal", "proposal"
                 sentence = self.sentence(*(left, left) if left <= _LONGEST else (_SHORTEST, 16))

@@ -30,7 +30,7 @@ from synergy.knowledge.graph import ClaimGraph
 from synergy.knowledge.policies import Policies
 from synergy.knowledge.reasoning import Reasoner
 from synergy.knowledge.recall import Recall, same
-from synergy.knowledge.rule_index import RuleIndex
+from synergy.knowledge.rule_index import RuleIndex, words_of
 from synergy.logic.notation import parse_query, written
 from synergy.logic.programs import statements_of
 from synergy.logic.proof import contradictions
@@ -210,11 +210,12 @@ class Knowledge:
         if formal:
             said = " ".join(claim.text for claim in formal)
             is_rule = model.part(Translator).looks_like_rule
-            has_rule = any(not s.is_fact for claim in formal for s in statements_of(claim.logic))
+            rules = (s for claim in formal for s in statements_of(claim.logic) if not s.is_fact)
+            ruled = frozenset().union(*(words_of(lit) for rule in rules for lit in rule.literals))
 
             def can_meet(claim: Claim) -> bool:
-                """A member's fact can clash with a new fact only as its rival."""
-                return has_rule or claim.turn == 0 or is_rule(claim.text)
+                """A member's fact meets a new fact only as its rival, which is in logic by now."""
+                return claim.turn == 0 or bool(ruled & terms(claim.text)) or is_rule(claim.text)
 
             await self.formaliser.formalise_around(said, model, USER, translations, can_meet)
         await self.find_conflicts()

@@ -18,6 +18,12 @@ Entry = tuple[str, Statement | AspRule]
 """A claim's id, or nothing for what the words themselves say, and one of its rules."""
 
 
+def words_of(literal: Literal) -> frozenset[str]:
+    """A sentence that states it has one of these: its predicate's or, for "has", its names'."""
+    named = " ".join(name for name in literal.args if not is_variable(name))
+    return terms(literal.predicate.replace("_", " ")) or terms(named.replace("_", " "))
+
+
 class RuleIndex:
     def __init__(self, history: ClaimLog, sandbox: Sandbox) -> None:
         self._history = history
@@ -78,10 +84,8 @@ class RuleIndex:
     def _file(self, predicate: str, claim: Claim, rule: Statement | AspRule) -> None:
         self._rules[predicate].append((claim.id, rule))
         if claim.turn == 0 and not claim.internal:
-            for literal in rule.patterns if isinstance(rule, AspRule) else rule.literals:
-                named = " ".join(name for name in literal.args if not is_variable(name))
-                own, others = (terms(said.replace("_", " ")) for said in (literal.predicate, named))
-                self._words |= own or others
+            literals = rule.patterns if isinstance(rule, AspRule) else rule.literals
+            self._words.update(*map(words_of, literals))
 
     def _catch_up(self) -> None:
         history = self._history
