@@ -218,7 +218,9 @@ def _shared_facts(item: Item, history: History) -> dict[str, float]:
         return {}
     decided = history.last(ev.Decided)
     ids = decided.evidence if decided else []
-    if not item.task.options and not item.task.open_ended:  # The answer is read off the replies.
+    if (
+        item.task.open_ended or not item.task.options
+    ):  # The memo or the answer draws on all replies.
         ids = [c.id for _, turn in history.turns() for c in turn.claims if c.status == "supported"]
     sources = {source for id in ids for source in history.claims[id].sources}
     cited = {history.sources[source].text for source in sources & history.awareness.disclosed}
