@@ -12,25 +12,27 @@ from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from experiments import exact, save
 from hosts import OnThread
 from servers import Postgres
-from standin import StandIn, refusal
+from standin import StandIn, calling, refusal
 from write_workspace import keep, team
 
 import synergy
 from synergy.api.queued import jobs
 
 EVERYONE = {"hear_everyone": True}
+BAN = "The new fare is not allowed."
 
 
 def script(call):
     """The model books a berth, guesses a figure, and proposes work that it is then given."""
     if call.path.endswith("/search"):
         return refusal(401, "No such key.")
-    if call.shape == "ToolChoice":
-        return {"tool": "no tool" if "is booked" in call.text else "book"}
-    if call.shape == "Arguments":
-        return {"port": "Oban"}
+    if "book" in call.tools and not call.results:
+        return calling(("book", {"port": "Oban"}))
+    if call.shape == "Obstacles" and BAN in call.text:
+        return {"obstacles": [{"quotation": BAN, "stops": "new"}]}
     if call.shape == "Reflection":
         return {"next_task": "Count the cars in winter."}
     if call.shape == "Routing" and "Every question of this phase is answered" in call.text:
@@ -62,6 +64,12 @@ def write_runs(model):
     turns = [{"members": name, "questions": ["Is Leith open?"]} for name in code]
     with patch.dict(os.environ, TAVILY_API_KEY="none", TAVILY_BASE_URL=model.url):
         team("dispute", code | ann, *turns, EVERYONE).start(id="disputed").wait()
+
+    save(exact({"old": (40, 400), "new": (90, 400)}), "fares.csv")
+    Path("law.md").write_text(BAN)
+    design = {"by": "arm", "control": "old", "metrics": "bought"}
+    tested = team("tested", ann, {}, experiment=design, critic=True)
+    tested.start(docs=["fares.csv", "law.md"], id="barred").wait()
 
     team("chat", ann, {}).start(id="spoken-to").wait()
     chat = synergy.open_chat("spoken-to")
