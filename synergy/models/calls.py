@@ -26,6 +26,8 @@ class Request(Record):
     """Each as a name, a description and the schema of its parameters."""
     must_answer: bool = Field(default=False, exclude_if=lambda must: not must)
     """It may call no more of them."""
+    wants_odds: bool = Field(default=False, exclude_if=lambda wants: not wants)
+    """Of the reply's first token. Only the local engine gives them."""
 
     @field_serializer("messages")
     def _as_cached(self, messages: tuple[BaseMessage, ...]) -> tuple[tuple[object, ...], ...]:
@@ -77,6 +79,8 @@ class Completion(Record):
     refusal: str = ""
     """Why the model, or a filter, would not give a whole reply."""
     original: Original | None = None
+    odds: dict[str, float] = Field(default_factory=dict, exclude_if=lambda odds: not odds)
+    """The probability of each of the likeliest first tokens, if they were asked for."""
 
     @property
     def message(self) -> AIMessage:

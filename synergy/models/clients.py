@@ -163,6 +163,8 @@ class Local(OpenAI):
         if request.grammar:
             options.pop("response_format", None)
             options["grammar"] = request.grammar
+        if request.wants_odds:
+            options |= {"logprobs": True, "top_logprobs": 20}
         return super().bound(chat, options, request)
 
 

@@ -6,6 +6,7 @@ journal, for that model only.
 
 import base64
 import json
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -79,7 +80,14 @@ def read_reply(
         calls=calls,
         refusal=_refusal(reply),
         original=_original(reply, model) if calls else None,
+        odds=_odds(reply) if request.wants_odds else {},
     )
+
+
+def _odds(reply: AIMessage) -> dict[str, float]:
+    tokens = (reply.response_metadata.get("logprobs") or {}).get("content") or []
+    likeliest = tokens[0]["top_logprobs"] if tokens else []
+    return {each["token"]: math.exp(each["logprob"]) for each in likeliest if each["token"]}
 
 
 def _refusal(reply: AIMessage) -> str:

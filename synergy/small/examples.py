@@ -7,14 +7,30 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from synergy.prompts import render
 
-UNCHANGED = "The group that was left unchanged is"
+UNCHANGED = "The group that kept things as they were is"
 _CONTROLS = {
     "Members of our gym were split at random. One half kept the paper card, and the other got the "
-    "wristband.\nGroups: band; card": "card",
+    "wristband.\nGroups: band, card": "card",
     "Lamp trial. Team k2 is the baseline and worked as usual, while team k1 got daylight lamps."
-    "\nGroups: k2; k1": "k2",
-    "Should we adopt the short form? We tested it against the long form that we use now."
-    "\nGroups: short; long": "long",
+    "\nGroups: k2, k1": "k2",
+    "Should we adopt the short form? We tested it and a video against the long form that we use "
+    "now.\nGroups: short, long, video": "long",
+    "Does a free sample bring people back? Some shoppers got one, and the rest got nothing."
+    "\nGroups: plain, sample": "plain",
+}
+_DIRECTIONS = {
+    "orders": "high",
+    "defect rate": "low",
+    "wait mins": "low",
+    "renewed": "high",
+    "lapsed 60d": "low",
+    "survey score": "high",
+    "spend per visitor": "high",
+    "unit cost": "low",
+    "returned item": "low",
+    "came back": "high",
+    "minutes read": "high",
+    "escalated": "low",
 }
 _NAMES = {
     "sales_12: what the shop sold in the 12 weeks after opening": "12-week sales",
@@ -26,9 +42,13 @@ _NAMES = {
 def on_the_control(brief: str, groups: Sequence[str]) -> list[BaseMessage]:
     return _shown(
         "unchanged",
-        {q: f"{UNCHANGED} {a}" for q, a in _CONTROLS.items()},
-        f"{brief}\nGroups: {'; '.join(groups)}",
+        {q: f'{UNCHANGED} "{a}".' for q, a in _CONTROLS.items()},
+        f"{brief}\nGroups: {', '.join(groups)}",
     )
+
+
+def on_a_direction(measure: str) -> list[BaseMessage]:
+    return _shown("direction", {q: f'"{a}"' for q, a in _DIRECTIONS.items()}, measure)
 
 
 def on_a_name(line: str) -> list[BaseMessage]:

@@ -13,6 +13,7 @@ from synergy.records import Difference, Hypothesis
 from synergy.records.findings import Design, Finding
 from synergy.report.study_memo import comparisons
 from synergy.small import design
+from synergy.small.measures import numbers
 from synergy.tables.database import Database
 from synergy.team.boss.reader import Proposal, Proposals, as_hypotheses, proposals
 from synergy.team.briefer import Briefer
@@ -80,7 +81,7 @@ def difference(text: str, compared: Sequence[Finding]) -> Difference | None:
     scores = {}
     for f in compared:
         arm, measure = spaced(f.groups[1].name), spaced(f.label)
-        if design.numbers(f"{arm} {measure}") != design.numbers(spaced(text)):
+        if numbers(f"{arm} {measure}") != numbers(spaced(text)):
             continue
         for expects, verb in _WORDED.items():
             said = f"{arm} {verb} {measure}."

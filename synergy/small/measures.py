@@ -1,0 +1,155 @@
+"""Which measures an experiment's brief decides on, which it guards, and which way is better.
+
+Each is a vote in log odds. The weights were fitted on the briefs of eval/briefs.jsonl that are
+not held out.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+
+from synergy.errors import BadReplyError
+from synergy.models.embedder import nearest
+from synergy.models.entailer import entailment
+from synergy.models.gateway import Gateway
+from synergy.models.shapes import Text, shape
+from synergy.records.findings import Design
+from synergy.small import examples
+from synergy.small.brief import Brief, likeness
+from synergy.small.odds import log_odds
+from synergy.tables.schema import Table, squeezed
+from synergy.team.seams import Reading
+from synergy.text.figures import figures
+from synergy.text.words import spaced, terms
+
+_MOST = 8
+_SPOKEN_OF = 0.2
+"""In cosine similarity under MiniLM."""
+_SURE = 0.7
+_NO_GOAL = -2
+_GOOD = (
+    "purchase",
+    "revenue",
+    "retention",
+    "engagement",
+    "sign-up",
+    "click",
+    "time spent",
+    "rating",
+)
+_BAD = (
+    "failure",
+    "complaint",
+    "cancellation",
+    "churn",
+    "latency",
+    "cost",
+    "refund",
+    "help request",
+)
+
+
+async def read(
+    design: Design, given: Design, table: Table, brief: Brief, model: Gateway
+) -> Reading:
+    """A measure whose part or direction is open is `unsure`: there is no verdict if it moves."""
+    taken = {design.by, given.pre, given.weight}
+    every = [c.name for c in table.columns if c.is_measure and c.name not in taken]
+    own = [c.name for typed in (*given.metrics, *given.guardrails) if (c := table.find(typed))]
+    near = sorted(every, key=lambda name: -likeness(name, brief.said))[:_MOST]
+    free = [name for name in every if name in near and name not in own and not given.metrics]
+    primary, guardrails, open_ = _parts(free, brief) if free else ([], [], [])
+    deciding = [*own, *primary, *guardrails]
+    ways = {name: await _lower_odds(name, brief, model) for name in deciding}
+    names = {name: await _name(name, brief.written, model) for name in deciding}
+    changes = {
+        "metrics": tuple(primary),
+        "guardrails": tuple(guardrails),
+        "lower_is_better": tuple(name for name, odds in ways.items() if odds >= _SURE),
+        "names": design.names | names,
+    }
+    open_ += (name for name, odds in ways.items() if abs(odds) < _SURE)
+    open_ += (name for name in every if name not in near and _badness(name) > 0)
+    told = set(map(squeezed, (*given.lower_is_better, *given.metrics)))
+    unsure = tuple(name for name in open_ if squeezed(name) not in told)
+    return Reading(design.model_copy(update=changes), unsure=unsure)
+
+
+def _parts(names: Sequence[str], brief: Brief) -> tuple[list[str], list[str], list[str]]:
+    """The primary measures, the guardrails, and those that could be either.
+
+    If the brief has no goal, every measure that it speaks of decides.
+    """
+    goals = {name: _goal_odds(spaced(name), brief) for name in names}
+    spoken = [name for name in names if likeness(name, brief.said) >= _SPOKEN_OF]
+    best = max(goals.values())
+    primary = [name for name in names if goals[name] >= best - 1]
+    primary = primary if best > _NO_GOAL else spoken or list(names)
+    guards = {name: _guard_odds(name, brief) for name in names if name not in primary}
+    guardrails = [name for name in spoken if guards.get(name, 0) > 0]
+    rest = (name for name in guards if name not in guardrails)
+    # The brief may forbid a harm in words that are far from its column's name.
+    open_ = [n for n in rest if guards[n] > -3 or goals[n] > best - 2 or _badness(n) > 0]
+    return primary, guardrails, open_
+
+
+def _goal_odds(measure: str, brief: Brief) -> float:
+    return max(
+        0.42 * entailment(sentence, f"The decision rests on {measure}.")
+        - 0.33 * entailment(sentence, f"{measure} must not get worse.")
+        + 0.32 * entailment(sentence, "This says what the goal or main metric is.")
+        - 0.1 * entailment(sentence, "Something must not get worse.")
+        - 1
+        for sentence in _about(measure, brief)
+    )
+
+
+def _guard_odds(name: str, brief: Brief) -> float:
+    measure = spaced(name)
+    return 6.5 * _badness(name) + max(
+        0.25 * entailment(sentence, f"{measure} must not get worse.")
+        + 0.47 * entailment(sentence, "Something must not get worse.")
+        + 3.7
+        for sentence in _about(measure, brief)
+    )
+
+
+def _about(measure: str, brief: Brief) -> list[str]:
+    return nearest(measure, brief.said)[:2]
+
+
+def _badness(name: str) -> float:
+    return likeness(name, _BAD) - likeness(name, _GOOD)
+
+
+async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
+    """That less of it is better: by the brief, by its name's meaning, and by the model."""
+    measure = spaced(name)
+    asked = examples.on_a_direction(measure)
+    own = await log_odds("design", asked, "", ("high", "low"), model)
+    return (
+        0.45 * brief.says(f"We want lower {measure}.", measure)
+        - 0.28 * brief.says(f"We want higher {measure}.", measure)
+        + 9 * _badness(name)
+        + 1.2 * (own["low"] - own["high"])
+        + 0.9
+    )
+
+
+async def _name(column: str, said: Sequence[str], model: Gateway) -> str:
+    """From the brief's line on the column, if the model keeps its words and numbers."""
+    plain, lines = spaced(column), [line for line in said if line.startswith(column)]
+    if plain == column or not lines:
+        return plain
+    with suppress(BadReplyError):
+        wanted = shape("Name", answer=Text)
+        reply = await model.fill("name", examples.on_a_name(lines[0]), wanted, 20)
+        name = spaced(reply.model_dump()["answer"]).rstrip(".")
+        is_known = terms(name) <= terms(spaced(lines[0])) and terms(name) & terms(plain)
+        if is_known and numbers(plain) <= numbers(name) <= numbers(spaced(lines[0])):
+            return name if len(name.split()) <= 4 else plain
+    return plain
+
+
+def numbers(text: str) -> set[Decimal]:
+    return {figure.value for figure in figures(text)}
