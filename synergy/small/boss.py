@@ -1,6 +1,7 @@
 """A small model as the boss. It does little in its own words."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from langchain_core.messages import AIMessage, HumanMessage
 
@@ -15,6 +16,9 @@ from synergy.models.shapes import one_of
 from synergy.prompts import render
 from synergy.records import Source
 from synergy.small.evidence import choose
+from synergy.small.options.case import Case, worded, work_out
+from synergy.small.options.obstacles import grounds_against
+from synergy.small.options.remarks import gather
 from synergy.small.prose import argue
 from synergy.team.boss import digest
 from synergy.team.boss.decision import VERDICTS
@@ -34,23 +38,50 @@ class SmallBoss(Boss):
     async def bars(
         self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
     ) -> list[Obstacle]:
-        return []
+        """It looks up its own sources, as the encoders can read more than a prompt holds."""
+        evidence = await gather(arms, desk)
+        return [
+            Obstacle(arm, remark.source, remark.text)
+            for arm in arms
+            for remark in grounds_against(arm, evidence)
+        ]
 
     async def choose(self, weighing: Weighing, briefer: Briefer, desk: Desk) -> Choice:
-        """One option at a time. The reason comes before the choice, so that the choice follows."""
-        decision = briefer.scenario.decision
-        checks = [await _weighed(check, weighing, briefer, desk) for check in weighing.checks]
-        prompt = render("weigh", findings=weighing.findings, checks=checks, decision=decision)
-        asked = briefer.citing(prompt)
-        if quotes := _quotes(checks, briefer, desk):
-            reason = await argue(asked, quotes, desk, recommend=False)
-        else:
-            reason = await compose("reason", asked, desk)
-        offered = {option: decision.options[option] for option in weighing.offered}
-        asked += [AIMessage(reason), HumanMessage(render("small/decide", options=offered))]
-        wanted = one_of("Decision", "choice", list(offered))
-        reply = await desk.model.fill("decision", asked, wanted, 60)
-        return Choice(reply.model_dump()["choice"], reason, checks)
+        """By the figures where they settle it. The model gets only the options not barred."""
+        case = await work_out(desk)
+        left = case.left(weighing.offered)
+        checks = [_barred(check, case, desk) for check in weighing.checks]
+        if option := case.choice(weighing.offered):
+            reason = worded([*case.lead(option, weighing.offered), *case.warnings()], desk)
+            return Choice(option, reason, checks)
+        chosen = await _by_model(replace(weighing, checks=checks, offered=left), briefer, desk)
+        if bars := case.warnings():
+            return replace(chosen, reason=f"{worded(bars, desk)} {chosen.reason}")
+        return chosen
+
+
+def _barred(check: ev.Weighed, case: Case, desk: Desk) -> ev.Weighed:
+    if check.verdict != "left" or not (lines := case.bar_on(check.option)):
+        return check
+    reason = desk.check(worded(lines, desk))
+    return check.model_copy(update={"verdict": "weakened", "reason": reason})
+
+
+async def _by_model(weighing: Weighing, briefer: Briefer, desk: Desk) -> Choice:
+    """One option at a time. The reason comes before the choice, so that the choice follows."""
+    decision = briefer.scenario.decision
+    checks = [await _weighed(check, weighing, briefer, desk) for check in weighing.checks]
+    prompt = render("weigh", findings=weighing.findings, checks=checks, decision=decision)
+    asked = briefer.citing(prompt)
+    if quotes := _quotes(checks, briefer, desk):
+        reason = await argue(asked, quotes, desk, recommend=False)
+    else:
+        reason = await compose("reason", asked, desk)
+    offered = {option: decision.options[option] for option in weighing.offered}
+    asked += [AIMessage(reason), HumanMessage(render("small/decide", options=offered))]
+    wanted = one_of("Decision", "choice", list(offered))
+    reply = await desk.model.fill("decision", asked, wanted, 60)
+    return Choice(reply.model_dump()["choice"], reason, checks)
 
 
 async def _weighed(

@@ -16,7 +16,7 @@ from synergy.tables.database import Database
 from synergy.tables.schema import Column, Table, listed
 from synergy.team.seams import Reading
 from synergy.text.figures import figures, with_shares
-from synergy.text.words import spaced
+from synergy.text.words import has_phrase, spaced
 
 _MOST_ARMS = 6
 _MOST_COLUMNS = 4
@@ -90,7 +90,11 @@ def _contrast(column: Column) -> float:
 def _arm_score(column: Column, brief: Brief) -> float:
     values = max((likeness(value, brief.said) for value in column.values), default=0)
     name = likeness(column.name, brief.said) + likeness(column.name, _ARM_COLUMN)
-    return values + name + _contrast(column)
+    told = [
+        len(str(v)) > 1 and has_phrase(" ".join(brief.said), spaced(str(v))) for v in column.values
+    ]
+    named = 0 if column.is_flag else sum(told) / max(len(told), 1)
+    return values + name + named + _contrast(column)
 
 
 def _compared(column: Column, brief: Brief) -> float:

@@ -17,7 +17,7 @@ from synergy.records.findings import Design
 from synergy.small import examples
 from synergy.small.brief import Brief, likeness
 from synergy.small.odds import log_odds
-from synergy.tables.schema import Table, squeezed
+from synergy.tables.schema import Column, Table, squeezed
 from synergy.team.seams import Reading
 from synergy.text.figures import figures
 from synergy.text.words import spaced, terms
@@ -54,7 +54,7 @@ async def read(
 ) -> Reading:
     """A measure whose part or direction is open is `unsure`: there is no verdict if it moves."""
     taken = {design.by, given.pre, given.weight}
-    every = [c.name for c in table.columns if c.is_measure and c.name not in taken]
+    every = [c.name for c in table.columns if _may_be(c) and c.name not in taken]
     own = [c.name for typed in (*given.metrics, *given.guardrails) if (c := table.find(typed))]
     near = sorted(every, key=lambda name: -likeness(name, brief.said))[:_MOST]
     free = [name for name in every if name in near and name not in own and not given.metrics]
@@ -65,14 +65,20 @@ async def read(
     changes = {
         "metrics": tuple(primary),
         "guardrails": tuple(guardrails),
-        "lower_is_better": tuple(name for name, odds in ways.items() if odds >= _SURE),
+        "lower_is_better": tuple(name for name, odds in ways.items() if odds > 0),
         "names": design.names | names,
     }
     open_ += (name for name, odds in ways.items() if abs(odds) < _SURE)
-    open_ += (name for name in every if name not in near and _badness(name) > 0)
+    open_ += (name for name in every if name not in near and badness(name) > 0)
     told = set(map(squeezed, (*given.lower_is_better, *given.metrics)))
     unsure = tuple(name for name in open_ if squeezed(name) not in told)
     return Reading(design.model_copy(update=changes), unsure=unsure)
+
+
+def _may_be(column: Column) -> bool:
+    """Whole numbers that count the rows off are ids, whatever they are called."""
+    is_whole = column.type == "BIGINT" and column.distinct == column.filled > 30
+    return column.is_measure and not (is_whole and column.high - column.low < 2 * column.filled)
 
 
 def _parts(names: Sequence[str], brief: Brief) -> tuple[list[str], list[str], list[str]]:
@@ -89,7 +95,7 @@ def _parts(names: Sequence[str], brief: Brief) -> tuple[list[str], list[str], li
     guardrails = [name for name in spoken if guards.get(name, 0) > 0]
     rest = (name for name in guards if name not in guardrails)
     # The brief may forbid a harm in words that are far from its column's name.
-    open_ = [n for n in rest if guards[n] > -3 or goals[n] > best - 2 or _badness(n) > 0]
+    open_ = [n for n in rest if guards[n] > -3 or goals[n] > best - 2 or badness(n) > 0]
     return primary, guardrails, open_
 
 
@@ -106,7 +112,7 @@ def _goal_odds(measure: str, brief: Brief) -> float:
 
 def _guard_odds(name: str, brief: Brief) -> float:
     measure = spaced(name)
-    return 6.5 * _badness(name) + max(
+    return 6.5 * badness(name) + max(
         0.25 * entailment(sentence, f"{measure} must not get worse.")
         + 0.47 * entailment(sentence, "Something must not get worse.")
         + 3.7
@@ -118,7 +124,7 @@ def _about(measure: str, brief: Brief) -> list[str]:
     return nearest(measure, brief.said)[:2]
 
 
-def _badness(name: str) -> float:
+def badness(name: str) -> float:
     return likeness(name, _BAD) - likeness(name, _GOOD)
 
 
@@ -127,12 +133,15 @@ async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
     measure = spaced(name)
     asked = examples.on_a_direction(measure)
     own = await log_odds("design", asked, "", ("high", "low"), model)
+    sentence = _about(measure, brief)[0]
+    up, down = (entailment(sentence, f"{measure} must not go {way}.") for way in ("up", "down"))
     return (
-        0.45 * brief.says(f"We want lower {measure}.", measure)
-        - 0.28 * brief.says(f"We want higher {measure}.", measure)
-        + 9 * _badness(name)
-        + 1.2 * (own["low"] - own["high"])
-        + 0.9
+        0.4 * brief.says(f"We want lower {measure}.", measure)
+        - 0.15 * brief.says(f"We want higher {measure}.", measure)
+        + (0.3 if max(up, down) > 3 else 0.05) * (up - down)
+        + 8 * badness(name)
+        + 1.5 * (own["low"] - own["high"])
+        + 2.1
     )
 
 

@@ -18,7 +18,8 @@ from synergy.records.turns import MAKING, Assignment, Contribution
 from synergy.small.evidence import choose
 from synergy.small.prose import argue
 from synergy.small.reflection import reflect
-from synergy.small.studied import computed, on_a_study
+from synergy.small.settled import by_code
+from synergy.small.studied import computed
 from synergy.small.tool_use import nearest_lines, use_tool
 from synergy.text.words import AUXILIARIES, fit, words
 
@@ -39,7 +40,7 @@ class SmallMember:
     async def contribute(self, assignment: Assignment, desk: Desk) -> Contribution:
         if assignment.kind in MAKING:
             return Contribution(response=await self._make(assignment, desk))
-        if assignment.kind == "task" and (settled := await on_a_study(assignment, desk)):
+        if settled := await by_code(assignment, desk):
             return settled
         respond = self._share if assignment.kind == "share" else self._respond
         asked, response = await respond(assignment, desk)

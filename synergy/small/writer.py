@@ -8,6 +8,8 @@ from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo
 from synergy.report.memo import Point
+from synergy.small.options.case import Case, worded
+from synergy.small.settled import on_a_choice, settling
 from synergy.small.studied import is_on_an_experiment, section_of
 from synergy.team.boss import summaries
 from synergy.team.briefer import Briefer
@@ -23,6 +25,9 @@ _SAME_POINT = 0.8
 
 class SmallWriter(Writer):
     async def summarise(self, stage: ev.Stage, briefer: Briefer, desk: Desk) -> ev.PhaseClosed:
+        if case := await settling(desk):
+            summary = desk.check(worded([*case.figures(), *case.warnings()], desk))
+            return ev.PhaseClosed(stage=stage, by=desk.member, summary=summary)
         if not is_on_an_experiment(desk.history):
             return await summaries.summarise(stage, briefer, desk)
         return ev.PhaseClosed(stage=stage, by=desk.member, summary=_opening(desk))
@@ -30,6 +35,9 @@ class SmallWriter(Writer):
     async def conclude(
         self, decided: ev.Decided | None, briefer: Briefer, desk: Desk
     ) -> ev.Concluded:
+        if decided and (case := await _behind(decided, desk)):
+            steps = tuple(desk.check(worded([step], desk)) for step in case.steps(decided.choice))
+            return ev.Concluded(by=desk.member, synthesis=decided.reason, priorities=steps)
         if is_on_an_experiment(desk.history):
             steps = tuple(_as_said(step, desk) for step in run_memo.frame(desk.history).steps)
             return ev.Concluded(by=desk.member, synthesis=_opening(desk), priorities=steps)
@@ -42,6 +50,8 @@ class SmallWriter(Writer):
     async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten:
         """A question is answered by the part of the memo that it asks for, or by its member."""
         history, answers, taken = desk.history, [], set()
+        decided = history.last(ev.Decided)
+        case = decided and await _behind(decided, desk)
         for question in run_memo.questions(history):
             section = section_of(question, history)
             is_written = section in ("verdict", "certainty") and history.verdict
@@ -49,11 +59,20 @@ class SmallWriter(Writer):
             if is_written or (is_listed and section not in taken):
                 answers.append(MemoAnswer(question=question, section=section))
                 taken.add(section)
+            elif case and decided:
+                text = worded(on_a_choice(question, decided.choice, case, history), desk)
+                answers.append(MemoAnswer(question=question, text=desk.check(text)))
             elif not is_on_an_experiment(history):
                 answers.append(MemoAnswer(question=question, text=_reliable(question, desk)))
         return MemoWritten(
             by=desk.member, verdict=run_memo.frame(history).verdict, answers=tuple(answers)
         )
+
+
+async def _behind(decided: ev.Decided, desk: Desk) -> Case | None:
+    """The figures, if they give the choice that was made."""
+    case, options = await settling(desk), list(desk.history.scenario.decision.options)
+    return case if case and case.choice(options) == decided.choice else None
 
 
 def _reliable(question: str, desk: Desk) -> Prose:

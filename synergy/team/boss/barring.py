@@ -57,11 +57,11 @@ def _evidence(arms: Mapping[str, str], briefer: Briefer, desk: Desk) -> list[Sou
     given = [source for source in history.known_to("") if source.kind != "hypothesis"]
     about = f"{_ABOUT} {', '.join(arms.values())}?"
     papers = digest.papers(briefer, desk, briefer.tokens // 3, about)
-    found = {source.id: source for source in (*given, *papers, *_brought(history))}
+    found = {source.id: source for source in (*given, *papers, *brought(history))}
     return [source for source in found.values() if source.id not in history.withdrawn]
 
 
-def _brought(history: ClaimLog) -> Iterator[Source]:
+def brought(history: ClaimLog) -> Iterator[Source]:
     for claim in history.claims.values():
         if claim.status == "supported" and claim.by in history.members:
             for source in (history.sources[id] for id in claim.sources):
