@@ -20,17 +20,24 @@ from synergy.tables.database import Database, File
 from synergy.team.seams import Reading
 
 
-def table(columns: dict[str, Any], path: Path) -> Database:
-    draw = random.Random(1)
+def shares(split: str) -> dict[str, int]:
+    pairs = (part.split("=") for part in split.split(",") if part)
+    return {arm: round(float(share)) for arm, share in pairs}
+
+
+def table(item: dict[str, Any], path: Path) -> Database:
+    draw, columns = random.Random(1), dict(item["columns"])
+    if planned := shares(item.get("split", "")):
+        columns[item["by"]] = [arm for arm, share in planned.items() for _ in range(share)]
     kinds = {"flag": ["0", "1"], "number": [f"{n / 7:.2f}" for n in range(200)]}
     cells = [held if isinstance(held, list) else kinds[held] for held in columns.values()]
-    rows = (",".join([str(n), *map(draw.choice, cells)]) for n in range(300))
+    rows = (",".join([str(n), *map(draw.choice, cells)]) for n in range(3000))
     path.write_text("\n".join([",".join(["id", *columns]), *rows]))
     return Database([File(path, path.name)])
 
 
 def outcome(item: dict[str, Any], reading: Reading) -> str:
-    """`declined` gives no verdict, and `partly` none if a measure that it is unsure of moves."""
+    """`declined` gives no verdict, and `partly` watches a measure more, or is unsure of one."""
     design = reading.design
     if not design.control:
         return "declined" if item["by"] or reading.doubt else "right"
@@ -38,18 +45,23 @@ def outcome(item: dict[str, Any], reading: Reading) -> str:
     ways = (set(design.lower_is_better) ^ set(item["lower"])) & deciding - set(reading.unsure)
     watched = {*deciding, *reading.unsure}
     is_wrong = (design.by, design.control) != (item["by"], item["control"]) or ways
+    is_wrong = is_wrong or shares(design.split) != shares(item.get("split", ""))
     if is_wrong or set(item["primary"]) - set(design.metrics) or set(item["guardrails"]) - watched:
         return "wrong"
-    return "partly" if reading.unsure else "right"
+    meant = {*item["primary"]}, {*item["guardrails"]}
+    is_exact = not item["primary"] or ({*design.metrics}, {*design.guardrails}) == meant
+    return "right" if is_exact and not reading.unsure else "partly"
 
 
 async def main(file: Path) -> None:
-    model, counts = open_gateway(None, Settings.load()), Counter[str]()
+    model = open_gateway(None, Settings.load())
+    counts = {"development": Counter[str](), "held out": Counter[str]()}
     with tempfile.TemporaryDirectory() as folder:
         for item in map(json.loads, file.read_text().splitlines()):
-            db = table(item["columns"], Path(folder, "data.csv"))
+            db = table(item, Path(folder, "data.csv"))
             reading = await read(item["brief"].lstrip("# "), Design(), db, model)
-            counts[(found := outcome(item, reading))] += 1
+            found = outcome(item, reading)
+            counts["held out" if item.get("held_out") else "development"][found] += 1
             print(found, reading.design.given, reading.unsure, reading.doubt, flush=True)
     print(json.dumps(counts))
 

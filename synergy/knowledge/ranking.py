@@ -36,6 +36,8 @@ class EvidenceRanker:
         problem = [source.text for source in history.known_to("")][:_PROBLEM_SENTENCES]
         topics = [decision.question, *history.started.questions, *problem]
         self.options = [option for option in decision.options if terms(option) - _VERDICTS]
+        ends = [option.split()[-1] for option in self.options]  # Acme, of "Hire Acme".
+        self._called = [*self.options, *(e for e in ends if ends.count(e) == 1 and terms(e))]
         self._topics = np.stack([embed(topic) for topic in dict.fromkeys(topics)])
         self._centre = unit(self._topics.mean(axis=0))
         whole = "\n".join([*topics, *self.options])
@@ -62,7 +64,7 @@ class EvidenceRanker:
         said = np.stack([embed(sentence) for sentence in sentences(text) or [text]])
         nearest = np.einsum("ik,jk", said, self._topics).max()
         overall = np.einsum("ik,k", said, self._centre).max()
-        is_named = any(has_phrase(text, option) for option in self.options)
+        is_named = any(has_phrase(text, name) for name in self._called)
         return float(nearest + overall) / 2 + _NAMES_AN_OPTION * is_named
 
 

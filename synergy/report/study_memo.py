@@ -96,7 +96,7 @@ def _compare(
         leading = [finding for finding in leading if finding.kind != "comparison"]
     memo.lead = [_plainly(f) if f in rows and f.direction else said(f) for f in leading]
     memo.lead[:0] = (said(f) for f in grounds if f.severity == "fault")
-    memo.lead[:0] = (line(_barring(bar, compared), bar.claim) for bar in _bars(verdict))
+    memo.lead[:0] = (line(_barring(bar, verdict, compared), bar.claim) for bar in _bars(verdict))
     memo.caveats = [point for point in memo.caveats if point[0] not in memo.lead]
     memo.table = _table(rows)
     means = [f for f in _with_views(compared, study) if f.view_of in (None, f.measure)]
@@ -130,7 +130,9 @@ def _bars(verdict: Verdict | None) -> Sequence[Bar]:
     return verdict.bars if verdict else ()
 
 
-def _barring(bar: Bar, compared: Sequence[Finding]) -> str:
+def _barring(bar: Bar, verdict: Verdict | None, compared: Sequence[Finding]) -> str:
+    if bar != next(first for first in _bars(verdict) if first.arm == bar.arm):
+        return bar.text
     name = next((f.groups[1].name for f in compared if f.group == bar.arm), None)
     return f"{f'{capital(name)} is ruled out' if name else 'The test is unsound'}. {bar.text}"
 

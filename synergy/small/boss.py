@@ -20,6 +20,8 @@ from synergy.small.options.case import Case, worded, work_out
 from synergy.small.options.obstacles import grounds_against
 from synergy.small.options.remarks import gather
 from synergy.small.prose import argue
+from synergy.small.settled import settling
+from synergy.small.studied import is_on_an_experiment
 from synergy.team.boss import digest
 from synergy.team.boss.decision import VERDICTS
 from synergy.team.briefer import Briefer
@@ -34,6 +36,10 @@ class SmallBoss(Boss):
     def writes_instruction(self, question: str | None) -> bool:
         """It changes a question that it rewords."""
         return not question
+
+    async def picks_who_answers(self, desk: Desk) -> bool:
+        """Not where code words the answer, whoever gives it."""
+        return not (is_on_an_experiment(desk.history) or await settling(desk))
 
     async def bars(
         self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk

@@ -7,6 +7,8 @@ is a doubt. eval/design_reading.py measures the result.
 from itertools import pairwise
 
 from synergy.analysis import structure
+from synergy.models.embedder import nearest
+from synergy.models.entailer import entailment
 from synergy.models.gateway import Gateway
 from synergy.records.findings import Design
 from synergy.small import examples, measures
@@ -23,6 +25,7 @@ _MOST_COLUMNS = 4
 _CLEAR_CONTROL = 0.7
 # What an encoder sets the brief and the table's names against.
 _A_TEST = "We ran an A/B test, with users randomly assigned to a control or a treatment group."
+_AT_RANDOM = "They were assigned at random."
 _TESTED = (
     "This text is about a randomised experiment or an A/B test.",
     "They were split into groups at random.",
@@ -106,6 +109,8 @@ def _compared(column: Column, brief: Brief) -> float:
 def _is_a_test(column: Column, brief: Brief) -> bool:
     """A trial of a product is none, so the brief must also set this column's groups apart."""
     if _contrast(column) >= 0.9 or likeness(_A_TEST, brief.said) >= 0.5:
+        return True
+    if entailment(nearest(_AT_RANDOM, brief.said)[0], _AT_RANDOM) > 1:
         return True
     told = max(brief.says(claim, _A_TEST) for claim in _TESTED)
     return told > -5 and told + _compared(column, brief) > -2

@@ -26,7 +26,7 @@ _MOST = 8
 _SPOKEN_OF = 0.2
 """In cosine similarity under MiniLM."""
 _SURE = 0.7
-_NO_GOAL = -2
+_NO_GOAL = -2.5
 _GOOD = (
     "purchase",
     "revenue",
@@ -69,7 +69,7 @@ async def read(
         "names": design.names | names,
     }
     open_ += (name for name, odds in ways.items() if abs(odds) < _SURE)
-    open_ += (name for name in every if name not in near and badness(name) > 0)
+    open_ += (name for name in every if name not in near and _is_a_harm(name))
     told = set(map(squeezed, (*given.lower_is_better, *given.metrics)))
     unsure = tuple(name for name in open_ if squeezed(name) not in told)
     return Reading(design.model_copy(update=changes), unsure=unsure)
@@ -86,38 +86,48 @@ def _parts(names: Sequence[str], brief: Brief) -> tuple[list[str], list[str], li
 
     If the brief has no goal, every measure that it speaks of decides.
     """
-    goals = {name: _goal_odds(spaced(name), brief) for name in names}
+    goals = {name: _goal_odds(name, names, brief) for name in names}
     spoken = [name for name in names if likeness(name, brief.said) >= _SPOKEN_OF]
     best = max(goals.values())
-    primary = [name for name in names if goals[name] >= best - 1]
+    primary = [name for name in names if goals[name] >= best - (1 if best > -1 else 2)]
     primary = primary if best > _NO_GOAL else spoken or list(names)
-    guards = {name: _guard_odds(name, brief) for name in names if name not in primary}
+    guards = {name: _guard_odds(name, names, brief) for name in names if name not in primary}
     guardrails = [name for name in spoken if guards.get(name, 0) > 0]
     rest = (name for name in guards if name not in guardrails)
     # The brief may forbid a harm in words that are far from its column's name.
-    open_ = [n for n in rest if guards[n] > -3 or goals[n] > best - 2 or badness(n) > 0]
+    open_ = [n for n in rest if guards[n] > -1.5 or goals[n] > max(best - 2, 0) or _is_a_harm(n)]
     return primary, guardrails, open_
 
 
-def _goal_odds(measure: str, brief: Brief) -> float:
-    return max(
-        0.42 * entailment(sentence, f"The decision rests on {measure}.")
-        - 0.33 * entailment(sentence, f"{measure} must not get worse.")
-        + 0.32 * entailment(sentence, "This says what the goal or main metric is.")
-        - 0.1 * entailment(sentence, "Something must not get worse.")
-        - 1
-        for sentence in _about(measure, brief)
-    )
-
-
-def _guard_odds(name: str, brief: Brief) -> float:
+def _goal_odds(name: str, names: Sequence[str], brief: Brief) -> float:
     measure = spaced(name)
-    return 6.5 * badness(name) + max(
-        0.25 * entailment(sentence, f"{measure} must not get worse.")
-        + 0.47 * entailment(sentence, "Something must not get worse.")
-        + 3.7
+    sentence = _about(measure, brief)[0]
+    return (
+        0.34 * entailment(sentence, f"The decision rests on {measure}.")
+        - 0.32 * entailment(sentence, f"{measure} must not get worse.")
+        + 0.39 * entailment(sentence, "This says what the goal or main metric is.")
+        - 0.11 * entailment(sentence, "Something must not get worse.")
+        + 1.4 * _lead(name, names, sentence)
+        - 1.1
+    )
+
+
+def _guard_odds(name: str, names: Sequence[str], brief: Brief) -> float:
+    measure = spaced(name)
+    told = max(
+        0.11 * entailment(sentence, f"The decision rests on {measure}.")
+        + 0.33 * entailment(sentence, f"{measure} must not get worse.")
+        + 0.3 * entailment(sentence, "Something must not get worse.")
+        + 1.7 * _lead(name, names, sentence)
         for sentence in _about(measure, brief)
     )
+    return told + 9.4 * badness(name) + 3.1
+
+
+def _lead(name: str, names: Sequence[str], sentence: str) -> float:
+    """How much nearer the sentence is to this measure than to any other."""
+    others = (likeness(other, [sentence]) for other in names if other != name)
+    return likeness(name, [sentence]) - max(others, default=0)
 
 
 def _about(measure: str, brief: Brief) -> list[str]:
@@ -126,6 +136,10 @@ def _about(measure: str, brief: Brief) -> list[str]:
 
 def badness(name: str) -> float:
     return likeness(name, _BAD) - likeness(name, _GOOD)
+
+
+def _is_a_harm(name: str) -> bool:
+    return badness(name) > 0.08
 
 
 async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
@@ -138,7 +152,7 @@ async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
     return (
         0.4 * brief.says(f"We want lower {measure}.", measure)
         - 0.15 * brief.says(f"We want higher {measure}.", measure)
-        + (0.3 if max(up, down) > 3 else 0.05) * (up - down)
+        + (0.3 if up > 3 else 0.05) * (up - down)
         + 8 * badness(name)
         + 1.5 * (own["low"] - own["high"])
         + 2.1

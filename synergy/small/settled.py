@@ -44,7 +44,10 @@ def on_a_choice(question: str, option: str, case: Case, history: ClaimLog) -> li
     assert case.ranking
     section, asked = section_of(question, history), history.scenario.decision.question
     if similarity(question, asked) >= _SAME_QUESTION or section == "verdict":
-        return [Line(f"{option}.", case.figure_of(option).sources), *case.figures()]
+        return [
+            Line(f"We recommend {case.names[option]}.", case.figure_of(option).sources),
+            *case.figures(),
+        ]
     if similarity(question, case.ranking.goal.text) >= _ON_THE_MEASURE:
         return [case.figure_of(option)]
     if section in ("data", "change"):

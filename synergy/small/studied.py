@@ -29,7 +29,11 @@ _MEANINGS: dict[Section, tuple[str, ...]] = {
         "Is the effect real, or just random variation?",
         "How large is the difference between the groups?",
     ),
-    "data": ("Are there problems with the data?", "Can we trust the test and its numbers?"),
+    "data": (
+        "Are there problems with the data?",
+        "Can we trust the test and its numbers?",
+        "Should anything concern or worry us?",
+    ),
     "change": ("What would change the decision?", "What are the risks if we are wrong?"),
     "steps": (
         "What are the next steps?",
@@ -59,9 +63,10 @@ def asks_for_insights(question: str) -> bool:
 
 def _own_terms(question: str, history: ClaimLog) -> list[str]:
     arms = (f.groups[1].name for f in study_memo.comparisons(history.study)[:1])
-    title = [history.started.title] * history.started.title.endswith("?")
+    title, asked = history.started.title, history.scenario.decision.question
+    whole = (title if title.endswith("?") else f"What should we decide about {title}?", asked)
     return [
-        *(t for t in title if similarity(question, t) >= 0.6),
+        *(t for t in whole if similarity(question, t) >= 0.6),
         *(f"Should we adopt {spaced(a)}?" for a in arms),
     ]
 

@@ -96,6 +96,10 @@ class Boss(Protocol):
     def writes_instruction(self, question: str | None) -> bool:
         """Whether it writes the member an instruction, or hands the question out as it is."""
 
+    async def picks_who_answers(self, desk: Desk) -> bool:
+        """If not, a question goes to the member whose focus is nearest, with no call."""
+        return True
+
     async def bars(
         self, arms: Mapping[str, str], sources: Sequence[Source], briefer: Briefer, desk: Desk
     ) -> list[Obstacle]:

@@ -17,11 +17,11 @@ from synergy.text.words import spaced
 Basis = Literal["once", "month", "year", "unit"]
 CURRENCIES = ("$", "€", "£", "¥")
 MONTHS: dict[Basis | None, int] = {"month": 1, "year": 12}
-_BASES: dict[Basis, str] = {
-    "once": "{} is paid once.",
-    "month": "It is {} per month.",
-    "year": "It is {} per year.",
-    "unit": "It is {} for each person or item.",
+_BASES: dict[Basis, tuple[str, ...]] = {
+    "once": ("{} is paid once.",),
+    "month": ("It is {} per month.", "{} a month."),
+    "year": ("It is {} per year.", "{} a year."),
+    "unit": ("It is {} for each person or item.",),
 }
 
 
@@ -37,7 +37,8 @@ class Amount:
     @property
     def basis(self) -> Basis | None:
         odds = {
-            b: entailment(self.context, claim.format(self.written)) for b, claim in _BASES.items()
+            basis: max(entailment(self.context, claim.format(self.written)) for claim in claims)
+            for basis, claims in _BASES.items()
         }
         best = max(odds, key=odds.__getitem__)
         return "unit" if odds["unit"] > 0 else best if odds[best] > -2 else None
@@ -47,7 +48,7 @@ class Amount:
         if self.unit:
             return self.unit in CURRENCIES or self.unit.isupper()
         claims = [f"{self.written} is an amount of money.", "This is a price or a cost."]
-        claims += [_BASES[basis].format(self.written) for basis in _BASES if self.remark.column]
+        claims += [said[0].format(self.written) for said in _BASES.values() if self.remark.column]
         return any(entailment(self.context, claim) > 0 for claim in claims)
 
     @property
@@ -83,7 +84,7 @@ def _in(remark: Remark) -> Iterator[Amount]:
         {*(at for at, _ in joints(text)), *(at for at, c in enumerate(text) if c == ",")}
     )
     for before, after in pairwise(found):
-        cuts += [at for at in breaks if before.end <= at < after.start][-1:]
+        cuts += [at for at in breaks if before.end <= at < after.start][-1:] or [after.start]
     for one in found:
         start = max(at for at in cuts if at <= one.start)
         end = min((at for at in cuts if at >= one.end), default=len(text))

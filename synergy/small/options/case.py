@@ -58,10 +58,13 @@ class Case:
         parts = [p.amount.written + f" × {times:g}" * (times != 1) for p, times in score.parts]
         working = f" ({' + '.join(parts)})" * (parts != [score.parts[0][0].amount.written])
         text = f"For {self.names[option]}, the {self.ranking.measure} is {_amount(score)}{working}."
+        if option in self.barred:
+            text = f"{text[:-1]}, but it is ruled out."
         return Line(text, _sources(score))
 
     def figures(self) -> list[Line]:
-        return [*map(self.figure_of, self.ranking.best_first())] if self.ranking else []
+        order = self.ranking.best_first() if self.ranking else []
+        return [*map(self.figure_of, sorted(order, key=self.barred.__contains__))]
 
     def bar_on(self, option: str) -> list[Line]:
         by_source = groupby(self.barred.get(option, ()), lambda remark: remark.source)
@@ -122,7 +125,7 @@ def _quoted(source: Source, said: Sequence[str]) -> str:
     speaker = source.audience[0] if source.kind == "fact" and source.audience else ""
     speaker = speaker or ("The brief" if source.kind == "problem" else "")
     opening = f"{speaker} says" if speaker else f"From {source.source.partition(' › ')[0]}"
-    return " ".join(f'{opening}: "{text.rstrip(".")}".' for text in said)
+    return " ".join(f"{opening}: “{text.rstrip('.')}”." for text in said)
 
 
 def _amount(score: Score) -> str:

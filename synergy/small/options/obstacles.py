@@ -22,7 +22,7 @@ _A_RULE = ("Something is forbidden or required.", "This is a rule or a policy.")
 _MOST_REMARKS = 12
 _NEAREST_RULES = 3
 # Cosine similarity under MiniLM.
-_MAY_APPLY = 0.2
+_MAY_APPLY = 0.27
 _SAME_MEASURE = 0.4
 
 
@@ -88,8 +88,11 @@ def _nearness(remark: Remark, rule: Remark) -> float:
 
 
 def _rules_near(remark: Remark, general: Sequence[Remark]) -> list[Remark]:
+    """But for one whose figure is in the remark's own unit: code compares those."""
+    units = {amount.unit for amount in amounts([remark])} - {""}
+    general = [rule for rule in general if all(a.unit not in units for a in amounts([rule]))]
     near = sorted(general, key=lambda rule: -_nearness(remark, rule))[: 2 * _NEAREST_RULES]
-    rules = (r for r in near if _nearness(remark, r) >= _MAY_APPLY and _binding(r) > -6)
+    rules = (r for r in near if _nearness(remark, r) >= _MAY_APPLY and _binding(r) > -4.5)
     return list(rules)[:_NEAREST_RULES]
 
 
@@ -108,7 +111,7 @@ def _breaks(remark: Remark, rule: Remark) -> float:
     )
     named = entailment(rule.text, f"It is not allowed that {remark.neutral.replace(NAME, 'it')}")
     votes = 0.5 * against + 0.3 * (named + _binding(rule)) + max(named, 0)
-    return 12 * _nearness(remark, rule) + votes - 2.5
+    return 12 * min(_nearness(remark, rule), 0.55) + votes - 2.5
 
 
 def limits(general: Sequence[Remark]) -> Iterator[Limit]:

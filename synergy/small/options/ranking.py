@@ -54,10 +54,7 @@ def rank(options: Sequence[str], barred: Sequence[str], evidence: Evidence) -> R
         return None
     if not (goal := _goal(evidence.general)):
         return None
-    if entailment(goal.text, _ON_COST) > 0:
-        found = _by_cost(goal, held)
-    else:
-        found = _by_measure(goal, held)
+    found = (_by_cost if entailment(goal.text, _ON_COST) > 0 else _by_measure)(goal, held)
     return found if found and {*options} <= {*found.scores, *barred} else None
 
 

@@ -10,6 +10,7 @@ from synergy.tables.database import Database
 from synergy.tables.results import figure
 from synergy.tables.schema import Column, Table
 from synergy.team.boss.barring import brought
+from synergy.text.figures import stated_figures
 from synergy.text.sentences import sentences
 from synergy.text.words import has_phrase, opens_with_pronoun, spaced, terms, words
 
@@ -74,14 +75,19 @@ def read(options: Mapping[str, str], sources: Sequence[Source], db: Database | N
     labels = (str(value) for table in tables for c in table.columns for value in c.values)
     whole = "\n".join([*(source.headed for source in sources), *labels])
     handles = {option: _handle(name, options, whole) for option, name in options.items()}
-    found = Evidence(handles)
-    for source in sources:
-        for remark in _in_prose(source, handles):
+    found, before = Evidence(handles), list[str]()
+    found.remarks += (r for table in tables if db for r in _in_rows(table, handles, db))
+    # A small table is also searched as text.
+    files = {_file(remark.source) for remark in found.remarks}
+    for source in (source for source in sources if _file(source) not in files):
+        for remark in _in_prose(source, handles, before):
             (found.remarks if remark.option else found.general).append(remark)
-    for table in tables:
-        assert db
-        found.remarks += _in_rows(table, handles, db)
+        before = _named(source.text, handles)
     return found
+
+
+def _file(source: Source) -> str:
+    return re.split(r" › |:\d", source.source)[0]
 
 
 def _handle(name: str, options: Mapping[str, str], text: str) -> str:
@@ -103,8 +109,11 @@ def _named(text: str, handles: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _in_prose(source: Source, handles: Mapping[str, str]) -> Iterator[Remark]:
+def _in_prose(source: Source, handles: Mapping[str, str], before: list[str]) -> Iterator[Remark]:
+    """The brief and facts come a sentence at a time, so `before` is what the last one named."""
     heading = _named(source.source.partition(" › ")[2], handles)
+    if source.kind != "document":
+        heading = before * opens_with_pronoun(source.text)
     for paragraph in source.text.split("\n\n"):
         about, is_implied = heading, False
         for sentence in sentences(paragraph):
@@ -120,7 +129,7 @@ def _in_prose(source: Source, handles: Mapping[str, str]) -> Iterator[Remark]:
                     re.sub(own, NAME, sentence, flags=re.I) if named else f"{NAME}: {sentence}"
                 )
                 yield Remark(sentence, source, about[0], neutral, is_implied, paragraph)
-            if not named and (is_implied or not about):
+            if not named and (not about or (is_implied and not stated_figures(sentence))):
                 yield Remark(sentence, source)
 
 

@@ -1,0 +1,82 @@
+"""What bars an option, and a choice by its figures, on the small profile."""
+
+import asyncio
+import math
+from types import SimpleNamespace
+
+import pytest
+from experiments import exact, save
+
+from synergy.models.calls import Completion
+from synergy.small.odds import log_odds
+
+TEAM = """
+boss: lead
+roles:
+  lead: {title: lead}
+  analyst: {title: analyst}
+  buyer: {title: buyer, name: Bea, facts: %s}
+phases: [{name: look, goal: Look., problem_questions: true, decides: true}]
+decision:
+  question: Which cleaner should we hire?
+  options: {Hire Sparkle: '', Hire Neatly: '', Hire Gleam: ''}
+"""
+BRIEF = (
+    "We need a cleaner. We want the lowest cost over two years.\n\nWhich cleaner should we hire?"
+)
+QUOTES = "firm,setup_fee,monthly_fee\nSparkle,$900,$400\nNeatly,$100,$450\nGleam,$0,$600\n"
+TEST = "In an A/B test, visitors saw the old banner or the new one at random. We want more bought."
+
+
+@pytest.fixture(autouse=True)
+def small_profile(monkeypatch):
+    monkeypatch.setenv("SYNERGY_PROFILE", "small")
+
+
+@pytest.mark.parametrize(
+    ("note", "facts", "choice", "said"),
+    [
+        (
+            "Sparkle mistyped its quote. The right price is $700 a month.",
+            [],
+            "Hire Neatly",
+            "The figure for Sparkle was corrected from $400 to $700 a month.",
+        ),
+        (
+            "Sparkle sent a nice brochure.",
+            ["Sparkle has gone bankrupt and has stopped trading."],
+            "Hire Neatly",
+            'Sparkle is ruled out. Bea says: “Sparkle has gone bankrupt',
+        ),
+        ("Sparkle sent a nice brochure.", [], "Hire Sparkle", "$10,500 ($900 + $400 × 24)"),
+    ],
+)
+def test_code_chooses_by_the_figures_that_stand(start, server, write, note, facts, choice, said):
+    docs = [write("quotes.csv", QUOTES), write("note.md", note)]
+    result = start(BRIEF, scenario=write("s.yaml", TEAM % facts), docs=docs).wait()
+    assert result.choice == choice and said in result.memo.text.replace("\\", "")
+    assert "(assumed)" not in result.memo.text and not server.shaped("Decision")
+    assert not server.responses
+
+
+@pytest.mark.parametrize(
+    ("deed", "verdict"),
+    [("shares email addresses with advertisers", "keep control"), ("is blue", "ship")],
+)
+def test_a_rule_bars_the_arm_that_breaks_it(start, write, deed, verdict):
+    rule = "Email addresses may never be passed to advertisers."
+    docs = [save(exact({"old": (400, 4000), "new": (520, 4000)})), write("rules.md", rule)]
+    memo = start(f"{TEST} The new banner {deed}.", docs=docs).wait().memo
+    assert memo.verdict == verdict and (rule in memo.text) == (verdict != "ship")
+
+
+def test_options_that_begin_alike_are_told_apart_by_the_next_token():
+    odds = {'It is "': {"plan": 0.6, "Bid": 0.2, "the": 0.2}, 'It is "plan': {"_a": 0.9, "_b": 0.1}}
+
+    async def call(purpose, request):
+        found = odds[request.messages[-1].text]
+        return Completion(text="", cut_short=True, prompt_tokens=1, completion_tokens=1, odds=found)
+
+    model = SimpleNamespace(endpoint=SimpleNamespace(is_local=True), call=call)
+    found = asyncio.run(log_odds("design", [], "It is", ["plan_a", "plan_b", "bid"], model))
+    assert list(map(math.exp, found.values())) == pytest.approx([0.675, 0.075, 0.25], abs=0.001)
