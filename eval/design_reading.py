@@ -46,7 +46,11 @@ def outcome(item: dict[str, Any], reading: Reading) -> str:
     watched = {*deciding, *reading.unsure}
     is_wrong = (design.by, design.control) != (item["by"], item["control"]) or ways
     is_wrong = is_wrong or shares(design.split) != shares(item.get("split", ""))
-    if is_wrong or set(item["primary"]) - set(design.metrics) or set(item["guardrails"]) - watched:
+    if (
+        is_wrong
+        or {*item["primary"]} - {*design.metrics, *reading.unsure}
+        or set(item["guardrails"]) - watched
+    ):
         return "wrong"
     meant = {*item["primary"]}, {*item["guardrails"]}
     is_exact = not item["primary"] or ({*design.metrics}, {*design.guardrails}) == meant

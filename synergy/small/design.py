@@ -22,7 +22,7 @@ from synergy.text.words import has_phrase, spaced
 
 _MOST_ARMS = 6
 _MOST_COLUMNS = 4
-_CLEAR_CONTROL = 0.7
+_CLEAR_CONTROL = 1
 # What an encoder sets the brief and the table's names against.
 _A_TEST = "We ran an A/B test, with users randomly assigned to a control or a treatment group."
 _AT_RANDOM = "They were assigned at random."

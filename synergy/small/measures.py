@@ -94,8 +94,9 @@ def _parts(names: Sequence[str], brief: Brief) -> tuple[list[str], list[str], li
     guards = {name: _guard_odds(name, names, brief) for name in names if name not in primary}
     guardrails = [name for name in spoken if guards.get(name, 0) > 0]
     rest = (name for name in guards if name not in guardrails)
+    rivals = [name for name in spoken if best < 0 or goals[name] > max(best - 2, 0)]
     # The brief may forbid a harm in words that are far from its column's name.
-    open_ = [n for n in rest if guards[n] > -1.5 or goals[n] > max(best - 2, 0) or _is_a_harm(n)]
+    open_ = [name for name in rest if guards[name] > -1.5 or name in rivals or _is_a_harm(name)]
     return primary, guardrails, open_
 
 

@@ -97,7 +97,7 @@ class Boss(Protocol):
         """Whether it writes the member an instruction, or hands the question out as it is."""
 
     async def picks_who_answers(self, desk: Desk) -> bool:
-        """If not, a question goes to the member whose focus is nearest, with no call."""
+        """If not, a question goes to the member who fits it best, and nothing is followed up."""
         return True
 
     async def bars(

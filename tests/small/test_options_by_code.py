@@ -11,6 +11,7 @@ from synergy.models.calls import Completion
 from synergy.small.odds import log_odds
 
 TEAM = """
+problem: brief.md
 boss: lead
 roles:
   lead: {title: lead}
@@ -46,17 +47,17 @@ def small_profile(monkeypatch):
             "Sparkle sent a nice brochure.",
             ["Sparkle has gone bankrupt and has stopped trading."],
             "Hire Neatly",
-            'Sparkle is ruled out. Bea says: “Sparkle has gone bankrupt',
+            "Sparkle is ruled out. Bea says: “Sparkle has gone bankrupt",
         ),
         ("Sparkle sent a nice brochure.", [], "Hire Sparkle", "$10,500 ($900 + $400 × 24)"),
     ],
 )
 def test_code_chooses_by_the_figures_that_stand(start, server, write, note, facts, choice, said):
     docs = [write("quotes.csv", QUOTES), write("note.md", note)]
-    result = start(BRIEF, scenario=write("s.yaml", TEAM % facts), docs=docs).wait()
+    write("brief.md", BRIEF)
+    result = start(scenario=write("s.yaml", TEAM % facts), docs=docs).wait()
     assert result.choice == choice and said in result.memo.text.replace("\\", "")
-    assert "(assumed)" not in result.memo.text and not server.shaped("Decision")
-    assert not server.responses
+    assert "(assumed)" not in result.memo.text and not server.calls
 
 
 @pytest.mark.parametrize(

@@ -173,8 +173,8 @@ async def _by_model(
     # The best fit comes first, where a small model is most likely to pick it.
     candidates = roster.candidates(opening.candidates)
     candidates = by_fit(asked, candidates) if asked else candidates
-    if asked and not await desk.model.part(Boss).picks_who_answers(desk):
-        return candidates[0].name, asked
+    if not await desk.model.part(Boss).picks_who_answers(desk):
+        return NOBODY if opening.optional else candidates[0].name, asked or ""
     if not asked and candidates[_SHORTLIST:]:
         candidates = sorted(candidates, key=lambda role: all(role.name != w.owner for w in work))
     names = [role.name for role in candidates[:_SHORTLIST]]
