@@ -44,7 +44,7 @@ def outcome(item: dict[str, Any], reading: Reading) -> str:
     deciding = {*design.metrics, *design.guardrails}
     ways = (set(design.lower_is_better) ^ set(item["lower"])) & deciding - set(reading.unsure)
     watched = {*deciding, *reading.unsure}
-    is_wrong = (design.by, design.control) != (item["by"], item["control"]) or ways
+    is_wrong = (design.by, design.control) != (item["by"], item["control"]) or bool(ways)
     is_wrong = is_wrong or shares(design.split) != shares(item.get("split", ""))
     if (
         is_wrong

@@ -104,7 +104,8 @@ def _months(goal: str) -> float | None:
 def _by_measure(goal: Remark, held: _Held) -> Ranking | None:
     """The column that is nearest to the goal or, with no table, the figures that are."""
     columns = {a.label for found in held.values() for a in found if a.remark.column}
-    column = columns and clear({c: similarity(c, goal.text) for c in columns}, 0.05, _SAME_MEASURE)
+    near = {name: similarity(name, goal.text) for name in columns}
+    column = clear(near, 0.05, _SAME_MEASURE) if near else None
     if columns and not column:
         return None
     own = {
@@ -132,7 +133,7 @@ def _on_column(column: str, columns: set[str], found: Sequence[Amount]) -> list[
 def _near(goal: Remark, found: Sequence[Amount]) -> list[Amount]:
     """The nearest in each source. A correction's only figure need not say what it measures."""
     near = {amount: similarity(amount.label, goal.text) for amount in found}
-    kept = []
+    kept: list[Amount] = []
     for source in dict.fromkeys(amount.remark.source for amount in found):
         own = [amount for amount in found if amount.remark.source == source]
         best = max(own, key=near.__getitem__)
