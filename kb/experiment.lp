@@ -11,7 +11,7 @@
 %   too_few(A, M), hangs_on_outliers(A, M)
 %   unsteady(A, M)                   on totals, the answer changes once daily swings are allowed for
 %   broken(Check)                    "split", "overlap", "blanks" or "reversal"
-% In a run, a quoted document or fact can also state barred(A), or broken("told").
+% In a run, a quoted document or fact can also state loses(A), or broken("told").
 % For rules of your own there are also p_value(A, M, Millionths), corrected, and
 % gain(A, M, BasisPoints), of the control's level. A and M are strings, as in "sales/visits".
 % The rules must derive one verdict(V). With ship, they say which arms pass: winner(A).
@@ -27,8 +27,6 @@ shaky(A, M) :- too_few(A, M), not worse(A, M).
 loses(A) :- primary(A, M), worse(A, M), not within_margin(A, M), not shaky(A, M).
 % An arm loses if it is worse on a guardrail, by more than any margin allows.
 loses(A) :- guardrail(A, M), worse(A, M), not within_margin(A, M), not shaky(A, M).
-% An arm loses if a rule or a fact bars it, however well it does.
-loses(A) :- barred(A).
 
 % An arm gains if it is better on a primary measure.
 gains(A) :- primary(A, M), better(A, M), not shaky(A, M), not falls_short(A, M).

@@ -214,13 +214,11 @@ def _shared_facts(item: Item, history: History) -> dict[str, float]:
     A fact counts if, for each of its sentences, a claim in the deciding prompt says it.
     """
     facts = item.task.facts(pooled=True)
-    if not facts:
+    if not facts or item.truth:  # A case does not say which of its facts matter.
         return {}
     decided = history.last(ev.Decided)
     ids = decided.evidence if decided else []
-    if (
-        item.task.open_ended or not item.task.options
-    ):  # The memo or the answer draws on all replies.
+    if item.task.open_ended or not item.task.options:  # It draws on all the replies.
         ids = [c.id for _, turn in history.turns() for c in turn.claims if c.status == "supported"]
     sources = {source for id in ids for source in history.claims[id].sources}
     cited = {history.sources[source].text for source in sources & history.awareness.disclosed}

@@ -52,7 +52,7 @@ def derive(
         return None
     rules = rules or library(RULES)
     stated: list[tuple[Finding | Bar, str]] = [(f, fact) for f in findings for fact in f.logic]
-    stated += ((b, atom("barred", b.arm) if b.arm else atom("broken", "told")) for b in bars)
+    stated += ((b, atom("loses", b.arm) if b.arm else atom("broken", "told")) for b in bars)
     worded = program_claims(rules, "", POOL).claims
     texts = [*(fact for _, fact in stated), *(r.logic[0].removeprefix(PREFIX) for r in worded)]
     outcome = _proved("verdict", texts)
@@ -74,7 +74,11 @@ def derive(
             ProofStep(text=f.text, claim=f.key, by=ANALYSIS, status="supported")
             for f in grounds.values()
         ),
-        *(ProofStep(text=b.text, claim=b.claim, status="supported") for b in bars if b in premises),
+        *(
+            ProofStep(text=b.in_a_proof, claim=b.claim, status="supported")
+            for b in bars
+            if b in premises
+        ),
         *(
             ProofStep(text=r.text, logic=r.logic[0].removeprefix(PREFIX), status="given")
             for r in applied

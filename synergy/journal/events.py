@@ -5,6 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, TypeAdapter
 
 from synergy.journal import deals, relations, studies
+from synergy.journal.calls import Called as Called
+from synergy.journal.calls import ToolFinished as ToolFinished
+from synergy.journal.calls import ToolStarted as ToolStarted
+from synergy.journal.calls import WebRefused as WebRefused
+from synergy.journal.calls import WebSearched as WebSearched
 from synergy.journal.people import Answered as Answered
 from synergy.journal.people import Carried as Carried
 from synergy.journal.people import Lapsed as Lapsed
@@ -29,7 +34,7 @@ from synergy.records import (
 )
 from synergy.records import Stage as Stage
 from synergy.records.findings import Design
-from synergy.records.turns import Contribution, Gap, ToolCall, TurnKind, View, Work
+from synergy.records.turns import Contribution, Gap, TurnKind, View, Work
 
 
 class Program(Record):
@@ -241,18 +246,6 @@ class Surveyed(Record):
     contrasts: tuple[tuple[Source, ...], ...]
 
 
-class WebSearched(Record):
-    """A query is about to leave the machine. A retry is another of these."""
-
-    type: Literal["web_searched"] = "web_searched"
-    query: str
-
-
-class WebRefused(Record):
-    type: Literal["web_refused"] = "web_refused"
-    reason: str
-
-
 class Drafted(Record):
     """What a model gave a member, so that a turn that is done again takes the same course."""
 
@@ -260,19 +253,6 @@ class Drafted(Record):
     turn: int
     by: str
     value: JsonValue
-
-
-class ToolStarted(Record):
-    type: Literal["tool_started"] = "tool_started"
-    call: ToolCall
-
-
-class ToolFinished(Record):
-    type: Literal["tool_finished"] = "tool_finished"
-    call: ToolCall
-    status: Literal["done", "failed", "refused"]
-    text: str
-    """The result, or why there is none."""
 
 
 class Replied(Record):
@@ -388,23 +368,6 @@ class Concluded(Record):
     by: str
     synthesis: Prose
     priorities: tuple[Prose, ...]
-
-
-class Called(Record):
-    type: Literal["called"] = "called"
-    model: str
-    purpose: str
-    prompt_tokens: int
-    completion_tokens: int
-    reused_tokens: int = 0
-    """Those of the prompt that the server had in its own cache."""
-    thought_tokens: int = Field(default=0, exclude_if=lambda tokens: not tokens)
-    cost: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
-    """In US dollars. None if the price is unknown."""
-    seconds: float
-    """For a cached call, how long the model took when it was first made."""
-    cached: bool = False
-    cut_short: bool = False
 
 
 class Noted(Record):

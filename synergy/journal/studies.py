@@ -37,6 +37,8 @@ class Barred(Record):
     bars: tuple[Bar, ...] = ()
     claims: tuple[Claim, ...] = ()
     sources: tuple[Source, ...] = ()
+    is_whole: bool = True
+    """False if the reading failed, or named words that are in no source."""
 
 
 class Judged(Record):

@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
 from synergy.desk import Desk
+from synergy.errors import BadReplyError
 from synergy.journal.studies import Attacked
 from synergy.members.loop import Loop
 from synergy.models.shapes import Text, choice, shape
@@ -38,7 +39,11 @@ async def attack(assignment: Assignment, desk: Desk) -> Contribution:
     harmless = {name: tool for name, tool in desk.tools.items() if not tool.side_effects}
     asked = [SystemMessage(briefing.context), HumanMessage(prompt)]
     loop = Loop(asked, room, replace(desk, tools=harmless))
-    response = await loop.answer()
+    try:
+        response = await loop.answer()
+    except BadReplyError:  # Its conclusion alone may still be an objection.
+        if not (response := str(loop.stated.get("main_conclusion") or "")):
+            raise
 
     fields: dict[str, Any] = {"main_conclusion": Text, "next_task": Text}
     fields |= {
@@ -51,10 +56,13 @@ async def attack(assignment: Assignment, desk: Desk) -> Contribution:
         with suppress(ValueError):
             return verdict.model_validate(loop.stated).model_dump()
         again = [*asked, AIMessage(response), HumanMessage(f"Reply in JSON: {wanted}")]
-        return (await desk.model.fill("reflection", again, verdict, 200)).model_dump()
+        with suppress(BadReplyError):
+            return (await desk.model.fill("reflection", again, verdict, 200)).model_dump()
+        return {"memo": _FALLS}  # The boss must read what it cannot be told is harmless.
 
     said = await desk.once(("attacked", response), fill)
     objects = said["memo"] == _FALLS
     history.record(Attacked(turn=desk.turn, objects=objects), f"attacked/{desk.turn}")
-    beliefs = Beliefs(own=said["main_conclusion"], choice=said.get("choice") if objects else None)
-    return Contribution(response=response, beliefs=beliefs, future_work=(said["next_task"],))
+    favoured = said.get("choice") if objects else None
+    beliefs = Beliefs(own=said.get("main_conclusion", ""), choice=favoured)
+    return Contribution(response=response, beliefs=beliefs, future_work=said.get("next_task", ()))

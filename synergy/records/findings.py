@@ -185,6 +185,10 @@ class Bar(Record):
     """The id of the claim, and of the source, that quotes them."""
     text: str
 
+    @property
+    def in_a_proof(self) -> str:
+        return f"This rules out {self.arm or 'the test'}. {self.text}"
+
 
 class Verdict(Record):
     """What the rules make of an experiment's findings."""

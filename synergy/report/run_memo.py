@@ -6,7 +6,7 @@ from synergy.analysis.wording import capital
 from synergy.decisions import results
 from synergy.journal import events as ev
 from synergy.journal.history import History
-from synergy.journal.studies import MemoAnswer, MemoWritten, Studied
+from synergy.journal.studies import AgendaSet, Barred, MemoAnswer, MemoWritten, Studied
 from synergy.journal.views import ClaimLog, TurnLog
 from synergy.records import Claim, Prose
 from synergy.report import changes, charts, deliverable, study_memo
@@ -16,6 +16,7 @@ from synergy.text.sentences import sentences
 
 _ROWS = 6
 _UNANSWERED = "The team has not answered this."
+_OUTDATED = "The answer was written for the earlier verdict. Ask it again in the chat."
 UNFINISHED = [line("This run is not finished. This is what there is so far.")]
 
 
@@ -41,6 +42,12 @@ def with_share(written: MemoWritten | None, history: History) -> Draft:
         _lay_over(memo, written, history)
     for question in questions(history):
         replies = Prose(text="", claims=tuple(_replies(question, history)))
+        if (
+            not (replies.claims or written)
+            and question in _settled(history)
+            and history.last(MemoWritten)
+        ):
+            replies = Prose(text="", claims=(line(_OUTDATED),))
         own = answers.get(question) or MemoAnswer(question=question, text=replies)
         memo.questions.append(_answered(own, memo, history))
     memo.notices += _notices(memo, written, history)
@@ -48,6 +55,11 @@ def with_share(written: MemoWritten | None, history: History) -> Draft:
     _without_repeats(memo, history)
     _draw_what_is_cited(memo, history)
     return shortened(memo, Citations(history.sources, history))
+
+
+def _settled(history: ClaimLog) -> tuple[str, ...]:
+    chosen = history.last(AgendaSet)
+    return chosen.settled if chosen else ()
 
 
 def frame(history: ClaimLog) -> Draft:
@@ -205,6 +217,8 @@ def _notices(memo: Draft, written: MemoWritten | None, history: History) -> Iter
     decided, options = history.last(ev.Decided), history.scenario.decision
     if not history.is_finished and history.started.stages:
         yield UNFINISHED
+    if (barred := history.last(Barred)) and not barred.is_whole:
+        yield [line("A rule or a fact may bar this choice: the check for one failed. Look first.")]
     if written and written.objection and (said := _shown(written.objection, history)):
         yield [line(f"{written.by} disagrees with the verdict:"), *said]
     elif decided and decided.objection and _is_current(memo, history):

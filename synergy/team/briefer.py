@@ -108,10 +108,7 @@ class Briefer:
         study, judged = self.history.study, self.history.last(Judged)
         lines, sources = [study.doubt, study.reading], self.history.sources
         lines += [judged.source.text] if judged and judged.source else []
-        lines += (
-            f"[{sources[bar.claim].label}] This bars {bar.arm or 'the test'}. {bar.text}"
-            for bar in self.history.bars
-        )
+        lines += (f"[{sources[bar.claim].label}] {bar.in_a_proof}" for bar in self.history.bars)
         lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
         return fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
 

@@ -71,10 +71,11 @@ def test_a_policy_bars_the_winner_until_its_words_are_withdrawn(run, replies, wr
     )
     assert (memo.verdict, result.choice) == ("keep control", "pivot")
     assert f"The new banner is ruled out. From policy.md: “{BAN}” ⟨1⟩" in memo.text
-    assert "if a rule or a fact bars it" in result.report.read_text()
+    assert "This rules out new." in result.report.read_text()
     (barred,) = (event for event in started.events() if isinstance(event, Barred))
     synergy.open_kb(started.id).retract(barred.bars[0].claim)
-    assert synergy.open_run(started.id).result().memo.verdict == "ship"
+    memo = synergy.open_run(started.id).result().memo
+    assert memo.verdict == "ship" and "for the earlier verdict" in memo.questions[0].answer
 
 
 def test_the_best_arm_that_is_not_barred_ships(run, replies, write):
@@ -87,7 +88,7 @@ def test_the_best_arm_that_is_not_barred_ships(run, replies, write):
 def test_words_that_are_in_no_source_bar_nothing(run, replies, write):
     replies["Obstacles"] = obstacle("The board forbids the new banner.")
     result = run(write("policy.md", "Banners are blue.")).wait()
-    assert result.memo.verdict == "ship" and "were not checked for what bars" in result.notes[0]
+    assert result.memo.verdict == "ship" and "the check for one failed" in result.memo.text
 
 
 def test_a_fact_that_one_member_holds_spoils_the_test(team, replies, write, server):
@@ -171,3 +172,50 @@ def test_each_arm_can_have_an_option_of_its_own(team, replies, write):
     files = {"problem": str(write("brief.md", BRIEF)), "documents": str(save(exact(WIN)))}
     decision = {"options": ["wait", "any", "new"], "verdicts": {"ship": "any", "ship New": "new"}}
     assert team({"members": "ann"}, decision=decision, **files).wait().choice == "new"
+
+
+@pytest.fixture
+def files(write):
+    return {"problem": str(write("brief.md", BRIEF)), "documents": [str(save(exact(WIN)))]}
+
+
+def test_one_bad_quotation_does_not_cost_the_good_one(run, replies, write):
+    quoted = (BAN, "The audit ... in June")
+    replies["Obstacles"] = {"obstacles": [{"quotation": q, "stops": "new"} for q in quoted]}
+    assert run(write("policy.md", BAN)).wait().memo.verdict == "keep control"
+
+
+def test_the_boss_sees_only_what_was_said_of_a_private_file(team, replies, write, files, server):
+    said, secret = "The new banner was drawn in May by our studio.", "Pat is suing us over it."
+    replies |= {"prose": said, "Sharing": {"leave_out": [1, 2, 3]}}
+    roles = {"Cy": {"documents": str(write("own.md", f"{said} {secret}"))}}
+    team({"members": "cy", "questions": "When was the banner drawn?"}, roles=roles, **files).wait()
+    assert said in server.shaped("Obstacles")[-1].text
+    assert {call.member for call in server.calls if secret in call.text} <= {"Cy", None}
+
+
+def test_a_retracted_bar_stays_so_in_other_words(team, replies, write, files):
+    replies["Obstacles"] = obstacle()
+    files["documents"].append(str(write("policy.md", BAN)))
+    started = team({"members": "ann", "approval": True}, **files)
+    assert started.wait().memo.verdict == "keep control"
+    (barred,) = (event for event in started.events() if isinstance(event, Barred))
+    synergy.open_kb(started.id).retract(barred.bars[0].claim)
+    replies["Obstacles"] = obstacle(BAN[:-11])
+    resumed = synergy.open_run(started.id).resume(approve=True, answer="It cost 400 euros.")
+    assert resumed.wait().memo.verdict == "ship"
+
+
+def test_an_objection_with_no_verdict_is_still_heard(team, replies, write):
+    replies |= {"attack": "Oban is shut in winter.", "Attack": "Sorry."}
+    replies["Decision"] = lambda call: {"choice": "Leith" if "is shut" in call.text else "Oban"}
+    notes = str(write("ports.md", "Both ports are near."))
+    assert team({"members": "ann"}, critic=True, documents=notes).wait().choice == "Leith"
+
+
+def test_a_run_whose_only_answers_fail_is_not_finished_and_resumes(run, replies):
+    replies["Memo"] = "Sorry."
+    started = run()
+    assert started.wait().status == "failed"
+    del replies["Memo"]
+    assert started.resume().wait().status == "finished"

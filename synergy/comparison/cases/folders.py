@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from synergy.comparison.answers import option_named, plain
 from synergy.errors import InputError
+from synergy.reading import SUFFIXES
 from synergy.records.scenario import Section, Text, Texts
 from synergy.retrieval.shelves import check_paths, files_in
 from synergy.scenario.fields import LocatedYaml, suggest
@@ -80,8 +81,9 @@ def read_case(folder: Path) -> Case:
     if not (brief and truth):
         lacking = TRUTH if brief else BRIEF
         raise InputError(f"{folder} has no {lacking}. A case is a folder with {BRIEF} and {TRUTH}.")
-    # An editor's copy of case.yaml holds the answer too.
-    files = [p for p in _entries(folder) if not p.name.lower().startswith((BRIEF, "case.y"))]
+    # A copy of case.yaml under another ending holds the answer too.
+    files = [p for p in _entries(folder) if not p.name.lower().startswith((BRIEF, "case."))]
+    files = [path for path in files if path.is_dir() or path.suffix.lower() in SUFFIXES]
     for inner in (p for file in files if file.is_dir() for p in file.rglob("*")):
         if inner.name.lower() == TRUTH:
             raise InputError(f"{inner} is inside another case, whose systems would read it.")

@@ -68,6 +68,11 @@ def may_be_settled(history: EventLog) -> list[str]:
     return list(started.questions[0 if started.docs else 1 :]) if own else []
 
 
+def rests_on_the_memo(history: EventLog) -> bool:
+    """A question had no member's turn, so no reply can stand in if the memo fails."""
+    return bool((chosen := history.last(AgendaSet)) and chosen.settled)
+
+
 def asks_only_what_is_open(stage: ev.Stage, history: EventLog) -> bool:
     """The brief has set the agenda, so this phase asks only what that leaves open."""
     is_stock = _is_stock(history.scenario.phase(stage.phase), history.started)

@@ -15,10 +15,11 @@ def critic(run: RunContext) -> Role | None:
     """The member who has said least, of those who have tools and something to use them on.
 
     None once the answer is settled: the rules gave it, and no question needed a member's work.
+    Nor does anybody reopen what a person has approved.
     """
     history, scenario = run.history, run.scenario
     is_wanted = scenario.critic and scenario.decides and not history.started.is_member
-    is_done = history.last(MemoWritten) or _turn(history)
+    is_done = history.last(MemoWritten) or _turn(history) or scenario.decision.approval
     is_settled = history.verdict and all(a.kind != "task" for a in history.assigned.values())
     if not is_wanted or is_done or is_settled or agenda.turns_left(history) < 1:
         return None
@@ -56,14 +57,19 @@ def draft_text(history: History) -> str:
 
 
 def reopens_the_decision(history: History) -> bool:
-    """The critic favours another option than the boss chose, and the boss has not heard it yet."""
-    turn, decided = _turn(history), history.last(ev.Decided)
-    done = history.find(ev.Contributed, f"turn/{turn.turn}") if turn else None
-    if not (done and decided) or history.last(MemoWritten) or history.scenario.decision.approval:
+    """The critic objects and does not back the boss's own choice, and the boss has not heard it."""
+    attacked, decided = history.last(Attacked), history.last(ev.Decided)
+    done = attacked and attacked.objects and history.find(ev.Contributed, f"turn/{attacked.turn}")
+    if (
+        not (done and decided)
+        or history.last(MemoWritten)
+        or history.ruled_option
+        or history.verdict
+    ):
         return False
     events = [entry.event for entry in history.entries]
     is_heard = any(isinstance(event, ev.Decided) for event in events[events.index(done) :])
-    return not is_heard and done.contribution.beliefs.choice not in (None, decided.choice)
+    return not is_heard and done.contribution.beliefs.choice != decided.choice
 
 
 def survivor(history: History) -> MemoWritten | None:

@@ -42,12 +42,12 @@ async def _review(briefer: Briefer, desk: Desk) -> None:
     if done := history.find(Barred, key):
         if done != history.last(Barred):  # A change was undone.
             history.record(done)
-    elif may_ship or any(source.kind != "problem" for source in sources):
+    elif (may_ship and sources) or any(source.kind != "problem" for source in sources):
         try:
             found = _barred(await desk.model.part(Boss).bars(arms, sources, briefer, desk), desk)
         except BadReplyError as error:
             history.note(f"The documents were not checked for what bars an arm. {error}")
-            found = history.last(Barred) or Barred()
+            found = (history.last(Barred) or Barred()).model_copy(update={"is_whole": False})
         history.record(found, key)
 
 
@@ -62,26 +62,48 @@ def _evidence(arms: Mapping[str, str], briefer: Briefer, desk: Desk) -> list[Sou
 
 
 def brought(history: ClaimLog) -> Iterator[Source]:
+    """Of what is private, only the sentences that its holder has said."""
     for claim in history.claims.values():
         if claim.status == "supported" and claim.by in history.members:
-            for source in (history.sources[id] for id in claim.sources):
-                if source.kind == "document" or source.id in history.awareness.disclosed:
-                    yield source
+            cited = [history.sources[id] for id in claim.sources]
+            if any(source.audience for source in cited):
+                said = {"source": f"{claim.by}, in turn {claim.turn}", "audience": (claim.by,)}
+                yield Source(id=claim.id, kind="fact", text=claim.text, run=claim.run, **said)
+            else:
+                yield from (source for source in cited if source.kind == "document")
 
 
 def _barred(found: Sequence[Obstacle], desk: Desk) -> Barred:
-    """Each quotation is a source of its own, so the rest of a private passage stays private."""
-    bars, claims, sources, run = [], [], [], desk.history.run
-    for one in {(o.arm, o.quotation): o for o in found if _is_in(o.quotation, o.source)}.values():
-        own, id = one.source, content_id(run, "bar", one.arm, one.source.id, one.quotation)
-        source = Source(id=id, kind=own.kind, source=own.source, text=one.quotation, run=run)
-        text = f"{_speaker(own)}: {quoted(one.quotation)}"
-        rests_on = (own.id,) * (own.id in desk.history.claims)
+    """Each quotation that is really in its source becomes a claim, and a source of its own."""
+    history, bars, claims, sources = desk.history, [], [], []
+    sound = {(o.arm, o.quotation): o for o in found if _is_in(o.quotation, o.source.text)}
+    for one in sound.values():
+        if earlier := _taken_back(one, history):
+            bars.append(earlier)
+            continue
+        own, id = one.source, content_id(history.run, "bar", one.arm, one.source.id, one.quotation)
+        source = Source(
+            id=id, kind=own.kind, source=own.source, text=one.quotation, run=history.run
+        )
+        rests_on = (own.id,) * (own.id in history.claims)
         changes = {"by": desk.member, "status": "supported", "premises": rests_on}
-        bars.append(Bar(arm=one.arm, claim=id, text=text))
+        bars.append(Bar(arm=one.arm, claim=id, text=f"{_speaker(own)}: {quoted(one.quotation)}"))
         claims.append(Claim.given(source).model_copy(update=changes))
         sources.append(source)
-    return Barred(bars=tuple(bars), claims=tuple(claims), sources=tuple(sources))
+    is_whole = all((one.arm, one.quotation) in sound for one in found)
+    return Barred(bars=(*bars,), claims=(*claims,), sources=(*sources,), is_whole=is_whole)
+
+
+def _taken_back(one: Obstacle, history: ClaimLog) -> Bar | None:
+    """A bar that a person has retracted stays so, however it is quoted the next time."""
+    for bar in (bar for barred in history.all(Barred) for bar in barred.bars):
+        said, retracted = history.sources[bar.claim].text, history.withdrawn.get(bar.claim)
+        is_same = bar.arm == one.arm and (
+            _is_in(said, one.quotation) or _is_in(one.quotation, said)
+        )
+        if is_same and retracted and retracted.claim == bar.claim:
+            return bar
+    return None
 
 
 def _speaker(source: Source) -> str:
@@ -92,10 +114,10 @@ def _speaker(source: Source) -> str:
     return "The brief says" if source.kind == "problem" else "We are told"
 
 
-def _is_in(quotation: str, source: Source) -> bool:
+def _is_in(quotation: str, text: str) -> bool:
     """Word for word, whatever the marks and spaces between the words."""
     wanted = " ".join(words(quotation))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(words(source.text))} "
+    return bool(wanted) and f" {wanted} " in f" {' '.join(words(text))} "
 
 
 async def read_by_model(
@@ -113,15 +135,21 @@ async def read_by_model(
         sources=shown(others),
     )
 
-    def obstacles(reply: Shape) -> list[Obstacle]:
-        found = []
+    found: list[Obstacle] = []
+
+    def check(reply: Shape) -> None:
+        found.clear()
         for said in reply.model_dump()["obstacles"]:
-            if not (own := next((s for s in sources if _is_in(said["quotation"], s)), None)):
-                raise ValueError(f"{said['quotation']!r} is not one unbroken stretch of a source.")
+            own = max(sources, key=lambda source: _is_in(said["quotation"], source.text))
             arm = None if said["stops"] == _WHOLE_TEST else said["stops"]
             found.append(Obstacle(arm, own, said["quotation"]))
-        return found
+        for wrong in (o.quotation for o in found if not _is_in(o.quotation, o.source.text)):
+            raise ValueError(f"{wrong!r} is not one unbroken stretch of a source.")
 
     wanted = shape("Obstacles", obstacles=list[one])  # type: ignore[valid-type]
-    asked = briefer.whole(prompt)
-    return obstacles(await desk.model.fill("bars", asked, wanted, 600, check=obstacles))
+    try:
+        await desk.model.fill("bars", briefer.whole(prompt), wanted, 600, check=check)
+    except BadReplyError:
+        if not found:  # Else its sound quotations still count.
+            raise
+    return found

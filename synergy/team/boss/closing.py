@@ -47,6 +47,8 @@ async def draft_memo(run: RunContext) -> MemoWritten:
     try:
         written = await run.as_boss(run.part(Writer).memo)
     except ContextOverflowError as error:  # Its prompt is the longest. The run is not lost.
+        if agenda.rests_on_the_memo(history):
+            raise
         history.note(f"The memo holds the members' own replies. {error}")
         written = MemoWritten(by=history.boss, verdict=run_memo.frame(history).verdict)
     return written.model_copy(update={"arm": history.verdict.arm if history.verdict else None})

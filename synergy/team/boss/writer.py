@@ -16,7 +16,7 @@ from synergy.models.shapes import Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Prose
 from synergy.report import memo, run_memo, study_memo
-from synergy.team.boss import digest, summaries
+from synergy.team.boss import agenda, digest, summaries
 from synergy.team.briefer import Briefer
 from synergy.team.seams import Writer
 from synergy.text.words import fit
@@ -86,6 +86,8 @@ class ModelWriter(Writer):
             try:
                 reply = await desk.model.fill("memo", asked, wanted, _MEMO_TOKENS)
             except BadReplyError as error:
+                if not written and agenda.rests_on_the_memo(history):
+                    raise
                 if not written:
                     history.note(f"The memo holds the members' own replies. {error}")
                 break
