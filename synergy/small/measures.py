@@ -25,7 +25,7 @@ from synergy.text.words import spaced, terms
 _MOST = 8
 _SPOKEN_OF = 0.2
 """In cosine similarity under MiniLM."""
-_SURE = 0.7
+_SURE = 1
 _NO_GOAL = -2.5
 _GOOD = (
     "purchase",

@@ -56,7 +56,12 @@ class SmallWriter(Writer):
             section = section_of(question, history)
             is_written = section in ("verdict", "certainty") and history.verdict
             is_listed = section == "steps" or (section in ("data", "change") and history.verdict)
-            if is_written or (is_listed and section not in taken):
+            if section == "data" and history.verdict:
+                text = _as_said(_concerns(desk, is_again=section in taken), desk)
+                own = None if section in taken else section
+                answers.append(MemoAnswer(question=question, text=text, section=own))
+                taken.add(section)
+            elif is_written or (is_listed and section not in taken):
                 answers.append(MemoAnswer(question=question, section=section))
                 taken.add(section)
             elif case and decided:
@@ -73,6 +78,19 @@ async def _behind(decided: ev.Decided, desk: Desk) -> Case | None:
     """The figures, if they give the choice that was made."""
     case, options = await settling(desk), list(desk.history.scenario.decision.options)
     return case if case and case.choice(options) == decided.choice else None
+
+
+def _concerns(desk: Desk, *, is_again: bool) -> Point:
+    """What is worst stands in the memo's lead, so the notes on the data alone would reassure."""
+    history, memo = desk.history, run_memo.frame(desk.history)
+    grave = {bar.claim for bar in history.verdict.bars} if history.verdict else set()
+    grave |= {
+        f.key
+        for f in history.study.findings
+        if f.severity == "fault" or (f.role == "guardrail" and f.states("worse"))
+    }
+    found = [claim for claim in memo.lead if not grave.isdisjoint(claim.sources)]
+    return found or [claim for point in memo.caveats[:1] * is_again for claim in point]
 
 
 def _reliable(question: str, desk: Desk) -> Prose:

@@ -81,3 +81,14 @@ def test_options_that_begin_alike_are_told_apart_by_the_next_token():
     model = SimpleNamespace(endpoint=SimpleNamespace(is_local=True), call=call)
     found = asyncio.run(log_odds("design", [], "It is", ["plan_a", "plan_b", "bid"], model))
     assert list(map(math.exp, found.values())) == pytest.approx([0.675, 0.075, 0.25], abs=0.001)
+
+
+def test_a_question_on_trust_is_answered_with_the_fault_first(start):
+    asked = "\n1. Are there problems with the data?\n2. Can we trust the result?"
+    memo = (
+        start(TEST + asked, docs=[save(exact({"old": (400, 4000), "new": (390, 3000)}))])
+        .wait()
+        .memo
+    )
+    assert all(q.answer.startswith("The split is too uneven") for q in memo.questions)
+    assert len(memo.questions) == 2
