@@ -144,7 +144,17 @@ async def _control(by: Column, brief: Brief, model: Gateway) -> str | None:
         asked = examples.on_the_control(brief.on(*topics), order)
         odds = await log_odds("design", asked, examples.UNCHANGED, order, model)
         votes = {value: vote + 0.33 * odds[value] for value, vote in votes.items()}
+    if not clear(votes, _CLEAR_CONTROL):
+        votes = {value: vote + 0.25 * _in_use(value, brief) for value, vote in votes.items()}
     return clear(votes, _CLEAR_CONTROL)
+
+
+def _in_use(value: str, brief: Brief) -> float:
+    """What one sentence says plainly can get lost in the whole brief."""
+    name = spaced(value)
+    naming = [sentence for sentence in brief.said if has_phrase(sentence, name)][:4]
+    odds = (entailment(sentence, f'"{name}" is what we use now.') for sentence in naming)
+    return max([-3, *odds])
 
 
 def _split(table: Table, by: Column, brief: Brief, db: Database) -> str:
