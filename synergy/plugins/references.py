@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
@@ -19,6 +20,8 @@ from synergy.records import content_id
 
 _FILES: dict[Path, tuple[bytes, ModuleType]] = {}
 _FOLDERS: set[str] = set()
+_PATH = threading.Lock()
+"""A worker's runs load their code at once, and `invalidate_caches` is not safe on two threads."""
 
 
 def load(reference: str, folder: Path, group: str) -> Any:
@@ -104,15 +107,16 @@ def _from_file(file: Path) -> ModuleType:
 
 def _add_to_path(folder: Path) -> None:
     """Behind installed packages, and before other scenarios, whose files may have equal names."""
-    importlib.invalidate_caches()
-    if str(folder) in sys.path and str(folder) not in _FOLDERS:
-        return
-    others = [path for path in sys.path if path in _FOLDERS and path != str(folder)]
-    _FOLDERS.add(str(folder))
-    sys.path[:] = [*(path for path in sys.path if path not in _FOLDERS), str(folder), *others]
-    for name in (file.stem for file in folder.glob("*.py")):
-        if os.path.dirname(getattr(sys.modules.get(name), "__file__", None) or "") in others:
-            del sys.modules[name]
+    with _PATH:
+        importlib.invalidate_caches()
+        if str(folder) in sys.path and str(folder) not in _FOLDERS:
+            return
+        others = [path for path in sys.path if path in _FOLDERS and path != str(folder)]
+        _FOLDERS.add(str(folder))
+        sys.path[:] = [*(path for path in sys.path if path not in _FOLDERS), str(folder), *others]
+        for name in (file.stem for file in folder.glob("*.py")):
+            if os.path.dirname(getattr(sys.modules.get(name), "__file__", None) or "") in others:
+                del sys.modules[name]
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from typing import TypedDict
 
 import pytest
@@ -18,6 +20,7 @@ from pydantic import BaseModel
 from standin import refusal
 
 import synergy
+from synergy.plugins import references
 
 SCENARIO = """
 problem: We must pick a port for our ferry.
@@ -413,3 +416,13 @@ def test_each_scenario_gets_its_own_files_and_they_share_one_copy(server, write,
         file = SCENARIO.format(member="crew.py:ann", more="tools: harbour.py:add")
         team = synergy.load_team(write(f"{port}/scenario.yaml", file))
         assert said(team.start().wait(), "Ann") == [port]
+
+
+def test_runs_may_load_their_code_at_the_same_moment(write, tmp_path, monkeypatch):
+    write("ports.py", "port = 'Oban'")
+    slow = SimpleNamespace(invalidate_caches=lambda: time.sleep(0.05))
+    caches = {str(tmp_path / "slow"): slow, str(tmp_path / "gone.zip"): None}
+    monkeypatch.setattr(sys, "path_importer_cache", caches)
+    with ThreadPoolExecutor(4) as pool:
+        loaded = pool.map(lambda _: references.load("ports.py:port", tmp_path, "tools"), range(4))
+        assert list(loaded) == ["Oban"] * 4
