@@ -15,12 +15,12 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Text, shape
 from synergy.records.findings import Design
 from synergy.small import examples
-from synergy.small.brief import Brief, likeness
+from synergy.small.brief import Brief, likeness, plain
 from synergy.small.odds import log_odds
 from synergy.tables.schema import Column, Table, squeezed
 from synergy.team.seams import Reading
 from synergy.text.figures import figures
-from synergy.text.words import spaced, terms
+from synergy.text.words import has_phrase, spaced, terms
 
 _MOST = 8
 _SPOKEN_OF = 0.2
@@ -132,7 +132,9 @@ def _lead(name: str, names: Sequence[str], sentence: str) -> float:
 
 
 def _about(measure: str, brief: Brief) -> list[str]:
-    return nearest(measure, brief.said)[:2]
+    """The two nearest sentences. Those that name it come first."""
+    near = nearest(measure, brief.said)
+    return sorted(near, key=lambda sentence: not has_phrase(sentence, measure))[:2]
 
 
 def badness(name: str) -> float:
@@ -150,9 +152,10 @@ async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
     own = await log_odds("design", asked, "", ("high", "low"), model)
     sentence = _about(measure, brief)[0]
     up, down = (entailment(sentence, f"{measure} must not go {way}.") for way in ("up", "down"))
+    told = sentence if has_phrase(sentence, measure) else plain(brief.on(measure))
     return (
-        0.4 * brief.says(f"We want lower {measure}.", measure)
-        - 0.15 * brief.says(f"We want higher {measure}.", measure)
+        0.4 * entailment(told, f"We want lower {measure}.")
+        - 0.15 * entailment(told, f"We want higher {measure}.")
         + (0.3 if up > 3 else 0.05) * (up - down)
         + 8 * badness(name)
         + 1.5 * (own["low"] - own["high"])
@@ -162,17 +165,17 @@ async def _lower_odds(name: str, brief: Brief, model: Gateway) -> float:
 
 async def _name(column: str, said: Sequence[str], model: Gateway) -> str:
     """From the brief's line on the column, if the model keeps its words and numbers."""
-    plain, lines = spaced(column), [line for line in said if line.startswith(column)]
-    if plain == column or not lines:
-        return plain
+    bare, lines = spaced(column), [line for line in said if line.startswith(column)]
+    if bare == column or not lines:
+        return bare
     with suppress(BadReplyError):
         wanted = shape("Name", answer=Text)
         reply = await model.fill("name", examples.on_a_name(lines[0]), wanted, 20)
         name = spaced(reply.model_dump()["answer"]).rstrip(".")
-        is_known = terms(name) <= terms(spaced(lines[0])) and terms(name) & terms(plain)
-        if is_known and numbers(plain) <= numbers(name) <= numbers(spaced(lines[0])):
-            return name if len(name.split()) <= 4 else plain
-    return plain
+        is_known = terms(name) <= terms(spaced(lines[0])) and terms(name) & terms(bare)
+        if is_known and numbers(bare) <= numbers(name) <= numbers(spaced(lines[0])):
+            return name if len(name.split()) <= 4 else bare
+    return bare
 
 
 def numbers(text: str) -> set[Decimal]:

@@ -3,7 +3,7 @@
 from synergy.decisions.facts import scored_facts
 from synergy.desk import Desk
 from synergy.journal import events as ev
-from synergy.journal.studies import MemoAnswer, MemoWritten
+from synergy.journal.studies import MemoAnswer, MemoWritten, Section
 from synergy.models.embedder import similarity
 from synergy.records import Claim, Prose, content_id
 from synergy.report import run_memo
@@ -49,7 +49,7 @@ class SmallWriter(Writer):
 
     async def memo(self, briefer: Briefer, desk: Desk) -> MemoWritten:
         """A question is answered by the part of the memo that it asks for, or by its member."""
-        history, answers, taken = desk.history, [], set()
+        history, answers, taken = desk.history, [], set[Section | None]()
         decided = history.last(ev.Decided)
         case = decided and await _behind(decided, desk)
         for question in run_memo.questions(history):
@@ -65,8 +65,8 @@ class SmallWriter(Writer):
                 answers.append(MemoAnswer(question=question, section=section))
                 taken.add(section)
             elif case and decided:
-                text = worded(on_a_choice(question, decided.choice, case, history), desk)
-                answers.append(MemoAnswer(question=question, text=desk.check(text)))
+                said = worded(on_a_choice(question, decided.choice, case, history), desk)
+                answers.append(MemoAnswer(question=question, text=desk.check(said)))
             elif not is_on_an_experiment(history):
                 answers.append(MemoAnswer(question=question, text=_reliable(question, desk)))
         return MemoWritten(
