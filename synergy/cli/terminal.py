@@ -190,9 +190,10 @@ def show_result(result: RunResult) -> None:
             say(f"{len(doubted) - 5} more are not backed. The report has them.", err=True)
     else:
         show_memo(result.memo)
+    turns = len(result.turns)
     say(
-        f"\nRun {result.id} {result.status}: {len(result.turns)} turns, "
-        f"{usage.calls} calls, {usage.tokens:,} tokens, {usage.price}.",
+        f"\nRun {result.id} {result.status}: {turns} turn{'s' * (turns != 1)}, "
+        f"{usage.calls} call{'s' * (usage.calls != 1)}, {usage.tokens:,} tokens, {usage.price}.",
         err=err,
     )
     for file in result.output_files:

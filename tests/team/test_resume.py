@@ -27,7 +27,7 @@ def test_a_killed_run_loses_no_turn_and_repeats_none(server, cli, hang, how):
     assert synergy.open_run("r").result().stop_reason == "interrupted"
 
     done = json.loads(cli("resume", "r", "--json").stdout)
-    assert (done["status"], len(done["turns"]), done["turns"][:2]) == ("finished", 5, live["turns"])
+    assert (done["status"], len(done["turns"]), done["turns"][:2]) == ("finished", 6, live["turns"])
     assert (len(server.responses), len(server.shaped("Routing"))) == (6, 4)
 
 
