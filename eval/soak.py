@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 from rig import Workers, from_tests, stand_in_workspace
-from scipy.stats import beta
 from soak_checks import MEMBERS, Audit, Outside
 from soak_model import TIMEOUT, Model, fee_of, has_table
 
@@ -98,7 +97,9 @@ class Soak:
         """A worker that starts while Postgres is down says so and exits. No other may."""
         for place, worker in enumerate(self.workers.all):
             if worker.process.poll() is not None:
-                self.problems |= {"a worker gave up"} if worker.process.stdout.read() else set()
+                said = worker.process.stdout.read().decode()
+                if said.startswith('{"worker"') or "Postgres" not in said:
+                    self.problems.add(f"a worker gave up: {said}")
                 self.workers.replace(place)
 
     def _submit(self, n: int) -> None:
@@ -201,7 +202,7 @@ class Soak:
             "counts": dict(sorted(counts.items())),
             "reasons": self.reasons,
             "runs_with_a_problem": wrong,
-            "their_rate_at_most_95": round(beta.ppf(0.95, wrong + 1, max(runs - wrong, 1e-9)), 5),
+            "their_rate_at_most_95": None if wrong else round(1 - 0.05 ** (1 / runs), 5),
             "problems": sorted(self.problems) + [f"no {k}" for k in needed if not tried[k]],
         }
 
@@ -252,7 +253,7 @@ def main() -> None:
         # SIGTERM starts no more runs, and checks those that there are.
         signal.signal(signal.SIGTERM, lambda *_: setattr(soak, "is_cut_short", True))
         soak.run(args.runs)
-        found = {"seconds": round(time.monotonic() - start)} | soak.outcome()
+        found: dict[str, Any] = {"seconds": round(time.monotonic() - start), **soak.outcome()}
         soak.workers.close()
         found["problems"] += leaks(soak)
         if found["problems"]:

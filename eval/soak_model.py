@@ -89,7 +89,7 @@ def _next_step(ferry: int, request: Request) -> object:
         look = ("sql", {"query": "SELECT max(fee) AS fee FROM fees"})
     days = 7 if request.member == "Ann" else 30
     last = "book" if request.member == "Bo" and books(ferry) else "quote"
-    steps = [
+    steps: list[list[tuple[str, object]]] = [
         [look],
         [("calculate", {"expression": f"{fee} * {days}"}), ("quote", own)],
         [(last, own)],
