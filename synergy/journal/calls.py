@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from synergy.records import Record
 from synergy.records.turns import ToolCall
@@ -48,3 +48,12 @@ class Called(Record):
     """For a cached call, how long the model took when it was first made."""
     cached: bool = False
     cut_short: bool = False
+
+
+class Drafted(Record):
+    """What a model gave a member, so that a turn that is done again takes the same course."""
+
+    type: Literal["drafted"] = "drafted"
+    turn: int
+    by: str
+    value: JsonValue

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from synergy.journal import deals, relations, studies
 from synergy.journal.calls import Called as Called
+from synergy.journal.calls import Drafted as Drafted
 from synergy.journal.calls import ToolFinished as ToolFinished
 from synergy.journal.calls import ToolStarted as ToolStarted
 from synergy.journal.calls import WebRefused as WebRefused
@@ -244,15 +245,6 @@ class Surveyed(Record):
     turn: int
     by: str
     contrasts: tuple[tuple[Source, ...], ...]
-
-
-class Drafted(Record):
-    """What a model gave a member, so that a turn that is done again takes the same course."""
-
-    type: Literal["drafted"] = "drafted"
-    turn: int
-    by: str
-    value: JsonValue
 
 
 class Replied(Record):

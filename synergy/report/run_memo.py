@@ -102,7 +102,7 @@ def _decision(memo: Draft, history: ClaimLog) -> None:
     tests = [t for t in history.tests() if not t.hypothesis.assumed or _is_settled(t)]
     if not history.study.is_asked_for:
         memo.would_change, memo.steps = [], []
-    if tests and not history.study.is_asked_for:
+    if (tests or (decided and not decision.verdicts)) and not history.study.is_asked_for:
         memo.sections, memo.method = [], ""
     if tests and (ruling := history.ruling):
         memo.headline = f"{capital(ruling)}: {_tally(tests)}"
