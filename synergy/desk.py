@@ -213,7 +213,7 @@ class Desk:
         own = (*history.known_to(self.member), *self.outlines)
         own += tuple(history.sources[finding.key] for finding in history.study.findings)
         own += (judged.source,) if (judged := history.last(Judged)) and judged.source else ()
-        own += tuple(history.sources[bar.claim] for bar in history.bars)
+        own += (*(history.sources[bar.claim] for bar in history.bars), *history.looked_up)
         shown = {s.id: s for s in (*own, *awareness.found[self.turn, self.member])}
         for claim in self._heard():
             for source in (history.sources[s] for s in claim.sources if s not in history.withdrawn):

@@ -17,7 +17,7 @@ from synergy.comparison.systems.agent import ToolChooser
 from synergy.comparison.tasks import InstructionFinder, ModelInstructionFinder
 from synergy.decisions.supposing.reading import ModelSuppositionReader, SuppositionReader
 from synergy.decisions.targets import TargetReader
-from synergy.journal.views import Account
+from synergy.journal.account import Account
 from synergy.knowledge.entities.reader import (
     ModelPathFinder,
     ModelRelationReader,

@@ -7,8 +7,9 @@ from langchain_core.messages import HumanMessage
 from synergy.api.profiles import open_gateway
 from synergy.errors import InputError, SynergyError
 from synergy.files import as_typed
+from synergy.journal.account import Account
 from synergy.journal.deals import Settled
-from synergy.journal.views import Account, ClaimLog
+from synergy.journal.views import ClaimLog
 from synergy.network.keys import key_of
 from synergy.network.protocols import Rate
 from synergy.network.registry.client import RegistryClient

@@ -19,10 +19,10 @@ from synergy.comparison.tasks import Item
 from synergy.concurrency import together
 from synergy.errors import BadReplyError, ContextOverflowError, ModelError, StoreError
 from synergy.journal import events as ev
+from synergy.journal.account import Account
 from synergy.journal.events import Called
 from synergy.journal.history import History
 from synergy.journal.store import Entry
-from synergy.journal.views import Account
 from synergy.models.calls import Request
 from synergy.models.gateway import Gateway
 from synergy.records import Record

@@ -12,7 +12,7 @@ from synergy.comparison.results import NO_DIFFERENCE, Judge, JudgedPair
 from synergy.comparison.statistics import beats_chance
 from synergy.concurrency import together
 from synergy.errors import ModelError
-from synergy.journal.views import Account
+from synergy.journal.account import Account
 from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from synergy.journal import events as ev
+from synergy.journal.account import Account
 from synergy.journal.store import Entry
-from synergy.journal.views import Account, ClaimLog, TurnLog
+from synergy.journal.views import ClaimLog, TurnLog
 
 
 class History(Account, TurnLog, ClaimLog):

@@ -57,6 +57,8 @@ class AgendaSet(Record):
     open: tuple[str, ...]
     settled: tuple[str, ...] = ()
     """The brief's own questions that the memo can answer with no member's turn."""
+    looked_up: tuple[str, ...] = ()
+    """The ids of the results of the boss's own queries."""
 
 
 class MemoAnswer(Record):

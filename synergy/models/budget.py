@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from synergy.errors import LimitError
-from synergy.journal.views import Account
+from synergy.journal.account import Account
 from synergy.models import prices
 from synergy.models.calls import Request
 from synergy.models.endpoint import Endpoint

@@ -13,8 +13,8 @@ from pydantic import ValidationError
 
 from synergy.errors import BadReplyError, ContextOverflowError
 from synergy.files import write_text
+from synergy.journal.account import Account
 from synergy.journal.events import Called
-from synergy.journal.views import Account
 from synergy.models import prices, profiles
 from synergy.models.budget import reserved
 from synergy.models.calls import Completion, Request

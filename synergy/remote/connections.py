@@ -10,9 +10,9 @@ from uagents_core.identity import Identity
 
 from synergy.concurrency import together
 from synergy.errors import InputError, PluginError
+from synergy.journal.account import Account
 from synergy.journal.deals import Agent, Hired
 from synergy.journal.history import History
-from synergy.journal.views import Account
 from synergy.network.keys import key_of
 from synergy.network.launching import launched
 from synergy.network.listings import Search

@@ -16,8 +16,8 @@ from synergy.citations.tags import untagged
 from synergy.desk import Desk
 from synergy.errors import InputError
 from synergy.journal import events as ev
+from synergy.journal.account import Account
 from synergy.journal.history import History
-from synergy.journal.views import Account
 from synergy.knowledge.ranking import held_by, relevant
 from synergy.members import Member
 from synergy.members.minds import is_mind

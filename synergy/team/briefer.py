@@ -16,7 +16,7 @@ from synergy.journal.views import EventLog
 from synergy.knowledge.questions import Knowledge
 from synergy.knowledge.ranking import held_by, relevant
 from synergy.models.embedder import nearest
-from synergy.prompts import render
+from synergy.prompts import quoted, render
 from synergy.records import USER, Claim, Source
 from synergy.records.scenario import Scenario
 from synergy.text.words import estimate_tokens, fit
@@ -110,7 +110,9 @@ class Briefer:
         lines += [judged.source.text] if judged and judged.source else []
         lines += (f"[{sources[bar.claim].label}] {bar.in_a_proof}" for bar in self.history.bars)
         lines += (f"[{finding.id}] {finding.text}" for finding in study.findings)
-        return fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
+        results = (f"[{s.label}] {quoted(s.text)} (from {s.query})" for s in self.history.looked_up)
+        found = fit(filter(None, lines), min(_FINDING_TOKENS, self.tokens // 3))
+        return [*found, *fit(results, self.tokens // 6)]
 
     def problem(self, share: int = 4) -> list[str]:
         return fit(self._stated() or self.history.started.questions, self.tokens // share)

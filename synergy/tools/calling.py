@@ -10,7 +10,7 @@ from typing import Literal
 
 from synergy.errors import HangError, PluginError, ToolError
 from synergy.journal import events as ev
-from synergy.journal.views import Account
+from synergy.journal.account import Account
 from synergy.records import USER
 from synergy.records.turns import Pause, ToolCall
 from synergy.tools import Tool

@@ -1,6 +1,7 @@
 """What bars an arm, what needs no member, and the attack on the draft memo."""
 
 import json
+import re
 
 import pytest
 from experiments import exact, save
@@ -219,3 +220,17 @@ def test_a_run_whose_only_answers_fail_is_not_finished_and_resumes(run, replies)
     assert started.wait().status == "failed"
     del replies["Memo"]
     assert started.resume().wait().status == "finished"
+
+
+def test_the_boss_can_cite_its_own_query_and_a_broken_one_costs_nothing(run, replies, server):
+    query = "SELECT max(user_id) AS last_user FROM test"
+    replies["Agenda"] = SETTLED | {"queries": ["SELECT nothing FROM test", query]}
+
+    def memo(call):
+        label = re.search(r"(\[\w+\]) “last_user: 8000”", call.text)[1]
+        return {"summary": f"The last user is 8000 {label}."}
+
+    replies["Memo"] = memo
+    result = run().wait()
+    assert "The last user is 8000. ⟨1⟩" in result.memo.text and result.turns == ()
+    assert query in result.report.read_text().replace("\\", "")

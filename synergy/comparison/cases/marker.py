@@ -12,7 +12,7 @@ from synergy.comparison.results import Marker, Marks, Outcome
 from synergy.comparison.tasks import Item
 from synergy.concurrency import together
 from synergy.errors import ModelError
-from synergy.journal.views import Account
+from synergy.journal.account import Account
 from synergy.models import entailer
 from synergy.models.gateway import Gateway
 

@@ -8,8 +8,9 @@ from typing import Any, Literal, TypeVar
 
 from synergy.journal import changes
 from synergy.journal import events as ev
+from synergy.journal.account import Account
 from synergy.journal.history import History
-from synergy.journal.views import Account, TurnLog
+from synergy.journal.views import TurnLog
 from synergy.prompts import render
 from synergy.records import USER, Prose, content_id
 from synergy.records.turns import Pause

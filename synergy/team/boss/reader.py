@@ -1,15 +1,16 @@
 """A strong model reads the brief: the design, the hypotheses, and what is left open."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from synergy.analysis.design import Amount, merged, resolve
 from synergy.desk import Desk
-from synergy.errors import BadReplyError, InputError
+from synergy.errors import BadReplyError, InputError, ToolError
 from synergy.journal.studies import AgendaSet
-from synergy.members.toolbox import shown
+from synergy.members.toolbox import Toolbox, shown
 from synergy.models.shapes import Shape, Text, choice, shape
 from synergy.prompts import render
 from synergy.records import Difference, Hypothesis
@@ -20,7 +21,7 @@ from synergy.team.boss import digest
 from synergy.team.briefer import Briefer
 from synergy.team.seams import BriefReader, Reading
 from synergy.text.sentences import sentences
-from synergy.text.words import fit
+from synergy.text.words import estimate_tokens, fit
 
 _NONE, _RANDOMISED, _OBSERVED, _UNCLEAR = "none", "randomised", "not randomised", "unclear"
 _WORK, _SETTLED = "needs work", "settled"
@@ -125,6 +126,7 @@ class ModelReader(BriefReader):
         self, stock: Sequence[str], own: Sequence[str], briefer: Briefer, desk: Desk
     ) -> AgendaSet:
         study, is_open = desk.history.study, own and not desk.history.verdict
+        tables = [table for table in desk.tables if own and not table.audience]
         prompt = render(
             "boss/agenda",
             boss=briefer.scenario.leader,
@@ -132,14 +134,16 @@ class ModelReader(BriefReader):
             own=own,
             stock=stock,
             verdict=desk.history.verdict,
+            tables=fit((table.outline() for table in tables), _GISTS),
             findings=fit(map(_gist, study.findings), _GISTS) if own else [],
             papers=shown(digest.papers(briefer, desk, briefer.tokens // 6)) if is_open else "",
         )
         fields = {f"question_{n}": choice([_WORK, _SETTLED]) for n, _ in enumerate(own, 1)}
-        wanted = shape("Agenda", needed=list[int], **fields)
+        queries = {"queries": Annotated[list[str], Field(max_length=2)]} if tables else {}
+        wanted = shape("Agenda", needed=list[int], **queries, **fields)
         try:
             reply = await desk.model.fill(
-                "agenda", briefer.whole(prompt), wanted, 100 + 15 * len(own)
+                "agenda", briefer.whole(prompt), wanted, 500 + 15 * len(own)
             )
         except BadReplyError as error:
             desk.history.note(f"Only the brief's own questions were asked. {error}")
@@ -148,7 +152,17 @@ class ModelReader(BriefReader):
         return AgendaSet(
             open=tuple(q for n, q in enumerate(stock, 1) if n in said["needed"]),
             settled=tuple(q for n, q in enumerate(own, 1) if said[f"question_{n}"] == _SETTLED),
+            looked_up=await _looked_up(said.get("queries", ()), desk),
         )
+
+
+async def _looked_up(queries: Sequence[str], desk: Desk) -> tuple[str, ...]:
+    """The ids of the short results that all may see. A query that fails was only a hunch."""
+    for query in queries:
+        with suppress(InputError, ToolError):
+            await Toolbox(desk).sql(query)
+    found = (s for s in desk.shown() if s.query in queries and not (s.audience or s.finding))
+    return tuple(source.id for source in found if estimate_tokens(source.text) <= _GISTS // 2)
 
 
 def _gist(finding: Finding) -> str:
