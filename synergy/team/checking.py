@@ -52,11 +52,11 @@ async def take_in(run: RunContext) -> None:
     for _, done in fresh:
         _act_on(done, run)
     if fresh and "logic" not in run.scenario.without:
-        # What is said in a dispute restates it, and would start it anew.
+        # What is said in a dispute restates it, and would start it anew. None follows an attack.
         replies = [
             [claim for claim in (*done.claims, done.stance) if claim.id not in done.repeats]
             for assigned, done in fresh
-            if assigned.kind not in ("dispute", *MAKING) and not done.is_formal
+            if assigned.kind not in ("dispute", "attack", *MAKING) and not done.is_formal
         ]
         desk = run.boss_desk()
         await knowledge.take_in(replies, desk.model, desk.translations)

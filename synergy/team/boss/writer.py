@@ -118,7 +118,8 @@ def _evidence(briefer: Briefer, desk: Desk) -> Iterator[str]:
     if history.verdict:
         odds = study_memo.answer("certainty", history.study, memo.Draft("", ""))[:1]
         yield with_tags(odds, history.sources)
-    yield from briefer.tests()
+    if history.started.hypotheses or not history.verdict:  # Else they only restate the findings.
+        yield from briefer.tests()
     yield from briefer.established()
     yield from shown(digest.papers(briefer, desk, briefer.tokens // 6)).splitlines()
     replies = (
