@@ -83,11 +83,14 @@ class Knowledge:
     def knows_of(self, literal: Literal) -> bool:
         return literal.relation in self._index.vocabulary.predicates
 
+    @property
+    def has_rules_in_logic(self) -> bool:
+        return self._index.has_rules or self.policies.has_rules
+
     def has_rules(self, viewer: str, model: Gateway) -> bool:
         """The user's own: in logic already, or among the sentences that it was given."""
         given = (source.text for source in self._history.known_to(viewer))
-        is_ruled = self._index.has_rules or self.policies.has_rules
-        return is_ruled or any(map(model.part(Translator).looks_like_rule, given))
+        return self.has_rules_in_logic or any(map(model.part(Translator).looks_like_rule, given))
 
     async def ask(self, question: str, model: Gateway, viewer: str, translations: int) -> Answer:
         """`translations` bounds how many claims the model may put into logic for this question."""

@@ -87,16 +87,19 @@ async def _proved(assignment: Assignment, desk: Desk) -> list[str]:
     """The steps of a proof, so that the model need not ask for it.
 
     With rules, the team's own question may have one, and any may if the user gave some. Without,
-    the user's facts or a memory may still settle a yes or no.
+    the user's facts or a memory may still settle a yes or no. Prose that only sounds like rules is
+    not translated for an open question.
     """
     question, started, scenario = assignment.question, desk.history.started, desk.history.scenario
     if not question or "logic" in desk.without:
         return []
     has_given = bool(started.programs) or any(s.kind == "fact" or s.logic for s in started.given)
-    if desk.knowledge.has_rules(desk.member, desk.model):
+    is_yes_or_no, knowledge = not AUXILIARIES.isdisjoint(words(question)[:1]), desk.knowledge
+    if knowledge.has_rules_in_logic or (
+        is_yes_or_no and knowledge.has_rules(desk.member, desk.model)
+    ):
         is_worth_asking = has_given or question == scenario.decision.question
     else:
-        is_yes_or_no = not AUXILIARIES.isdisjoint(words(question)[:1])
         is_worth_asking = is_yes_or_no and (has_given or bool(scenario.memory))
     if not is_worth_asking:
         return []

@@ -104,7 +104,8 @@ async def _started(task: Task, model: Gateway) -> ev.Started:
         if task.options
         else Decision(question=question),
         limits=ScenarioLimits(
-            translations=TRANSLATIONS, briefing_tokens=max(model.profile.briefing_tokens, 4 * size)
+            translations=TRANSLATIONS if verdict_options(task) else None,
+            briefing_tokens=max(model.profile.briefing_tokens, 4 * size),
         ),
     )
     given = [*(Source.of("problem", "the task", line) for line in lines), *private_facts(scenario)]
