@@ -67,8 +67,8 @@ def brought(history: ClaimLog) -> Iterator[Source]:
         if claim.status == "supported" and claim.by in history.members:
             cited = [history.sources[id] for id in claim.sources]
             if any(source.audience for source in cited):
-                said = {"source": f"{claim.by}, in turn {claim.turn}", "audience": (claim.by,)}
-                yield Source(id=claim.id, kind="fact", text=claim.text, run=claim.run, **said)
+                said = Source.of("fact", f"{claim.by}, in turn {claim.turn}", claim.text, claim.run)
+                yield said.model_copy(update={"id": claim.id, "audience": (claim.by,)})
             else:
                 yield from (source for source in cited if source.kind == "document")
 
