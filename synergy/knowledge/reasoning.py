@@ -144,7 +144,7 @@ class Reasoner:
         )
         strangers = _subjects(left_out) - _subjects(premises)
         links = [(link,) for link in relevant.links if not _subjects([(link,)]) & strangers]
-        return claims, [*premises, *links]
+        return claims, [*premises, *(link for link in links if not _is_idle(link[0], premises))]
 
     async def _dispute(self, claims: Sequence[Claim], premises: Sequence[Premise]) -> None:
         for found in await asyncio.to_thread(contradictions, premises, self._sandbox):
@@ -153,6 +153,18 @@ class Reasoner:
             if ids and not any(claim.audience for claim in blamed):
                 disputed = Disputed(claims=ids, about=wording.subject(found.about, blamed))
                 self._history.record(disputed, disputed.key)
+
+
+def _is_idle(link: Statement, premises: Sequence[Premise]) -> bool:
+    """A name that nothing bears would only put in doubt what a program derives."""
+    parts = [part for premise in premises for part in premise] if link.conditions else []
+    programs = (part.outline for part in parts if isinstance(part, AspRule) and part.outline)
+    derived = {literal.predicate for rule in programs for literal in rule.conclusions}
+    if derived.isdisjoint(lit.predicate for lit in link.conclusions):
+        return False
+    stated = (lit for part in parts if isinstance(part, Statement) for lit in part.conclusions)
+    borne = derived | {literal.predicate for literal in stated}
+    return borne.isdisjoint(literal.predicate for literal in link.conditions)
 
 
 def _subjects(premises: Iterable[Premise]) -> set[str]:

@@ -47,7 +47,7 @@ def test_without_verdicts_the_rules_recommend_beside_the_boss(start):
 def test_what_a_member_assumes_validates_nothing(start, server, write):
     server.logic = {"H1 is validated.": "validated(h1)"}
     first_reply(server, "H1 is validated.")
-    rule = write("rule.txt", "old(X) -> slow(X)")  # With a rule, replies are put into logic.
+    rule = write("rule.txt", "validated_idea(X) -> funded(X)")  # So the reply is put into logic.
     result = start(PROBLEM, hypotheses=[UNTESTED], facts=[rule], phase="pivot").wait()
     assert "validated(h1)" in [claim.logic for claim in result.claims]
     assert (result.hypotheses[0].result, result.recommendation.names) == (

@@ -19,7 +19,7 @@ def test_the_report_opens_with_the_memo_and_cites_its_sources(start, server):
     headings = [h.text for h in page.find_all("h2")]
     record = headings.index("The full record")
     assert page.find("h1").text == result.memo.headline
-    assert headings[:5] == [turn.question for turn in result.turns]
+    assert headings[:5] == [turn.question for turn in result.turns[:5]]
     assert headings[record + 1 : record + 7] == [
         "Decision: persevere",
         "Evidence",

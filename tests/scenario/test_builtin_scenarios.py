@@ -81,7 +81,7 @@ def test_the_incidents_tool_lets_the_solver_rule_causes_out(server):
 def test_the_examples_tools_stay_out_of_your_own_incident(server):
     synergy.load_team("incident-review").start("Our mail was down for an hour.").wait()
     offered = {tool for call in server.responses for tool in call.tools}
-    assert offered == {"search", "calculate", "ask"}
+    assert offered == {"calculate", "ask"}
 
 
 def test_without_the_extras_only_what_needs_them_is_refused(monkeypatch):

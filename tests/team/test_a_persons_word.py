@@ -155,7 +155,7 @@ def test_a_run_asks_whether_a_newer_measurement_replaces(
 
 
 def test_a_change_is_not_called_tested_while_the_boss_cannot_decide_again(begin, server):
-    server.script = lambda call: WEEKLY if call.shape == "prose" else None
+    server.script = lambda call: {"prose": WEEKLY, "Decision": {"reason": WEEKLY}}.get(call.shape)
     run = begin({"options": ["go", "stop"]})
     chat = synergy.open_chat(run)
     chat.say("Weekly usage is 30%, not 78%.")

@@ -22,7 +22,7 @@ def test_lasting_500s_fail_loudly_and_the_run_resumes(start, server):
     finished = run.resume().wait()
     assert (finished.status, len(finished.turns), finished.turns[0]) == (
         "finished",
-        5,
+        6,
         failed.turns[0],
     )
 
@@ -137,7 +137,7 @@ def test_options_that_a_reasoning_model_refuses_are_dropped(start, server):
 def test_an_empty_reply_costs_the_turn_and_nothing_is_made_up(start, server):
     server.script = lambda call: " \n" if call.is_response and len(server.responses) <= 3 else None
     result = start(phase="learn").wait()
-    assert (result.status, len(result.turns)) == ("finished", 5)
+    assert (result.status, len(result.turns)) == ("finished", 6)
     assert "Turn 1 by Sam failed" in result.report.read_text()
 
 

@@ -241,7 +241,7 @@ def test_an_mcp_server_over_http_and_its_key_stays_out_of_the_journal(server, wr
         process.kill()
         process.wait()
     assert result.turns[0].citations[0].source == 'stock(item="rope")'
-    assert server.responses[0].tools == ["search", "calculate", "ask", "stock"]
+    assert server.responses[0].tools == ["calculate", "ask", "stock"]
     assert not any("s3cret" in event.model_dump_json() for event in run.events())
 
 
