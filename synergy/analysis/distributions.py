@@ -1,10 +1,13 @@
 """Tail areas and quantiles. mpmath has the special functions, at a fortieth of scipy's size."""
 
 import math
+import threading
 from functools import lru_cache
 from statistics import NormalDist
 
 _NORMAL = NormalDist()
+_PRECISION = threading.Lock()
+"""mpmath raises and restores one precision for all threads, so two at once would corrupt it."""
 _NEARLY_NORMAL = 100_000
 """Degrees of freedom past which Student's t is the normal, to five digits."""
 
@@ -38,7 +41,8 @@ def critical(alpha: float, freedom: float = math.inf) -> float:
 def chi_square_tail(statistic: float, freedom: int) -> float:
     import mpmath
 
-    return float(mpmath.gammainc(freedom / 2, statistic / 2, regularized=True))
+    with _PRECISION:
+        return float(mpmath.gammainc(freedom / 2, statistic / 2, regularized=True))
 
 
 def heads_at_most(heads: int, tosses: int) -> float:
@@ -67,4 +71,5 @@ def _beta(a: float, b: float, x: float) -> float:
 
     if a * math.log(max(x, 1e-300)) < -700:  # Too small for a float, and slow to sum.
         return 0.0
-    return float(mpmath.betainc(a, b, 0, x, regularized=True))
+    with _PRECISION:
+        return float(mpmath.betainc(a, b, 0, x, regularized=True))

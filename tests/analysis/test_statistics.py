@@ -161,3 +161,26 @@ def test_two_levels_that_differ_are_worded_apart_and_near_the_truth(value, times
     one, two = wording.level(value, unit, other), wording.level(other, unit, value)
     assert one != two or value < 1e-4
     assert float(one.strip("$%").replace(",", "")) == pytest.approx(value, rel=0.05)
+
+
+def test_p_values_worked_out_at_once_leave_the_precision_as_it_was():
+    import sys
+    from concurrent.futures import ThreadPoolExecutor
+
+    import mpmath
+
+    from synergy.analysis.distributions import two_sided
+
+    statistics, before, interval = (
+        [n / 20 for n in range(80)],
+        mpmath.mp.prec,
+        sys.getswitchinterval(),
+    )
+    alone = [two_sided(statistic, 380) for statistic in statistics]
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(lambda statistic: two_sided(statistic, 380), statistics))
+    finally:
+        sys.setswitchinterval(interval)
+    assert (together, mpmath.mp.prec) == (alone, before)

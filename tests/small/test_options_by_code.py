@@ -92,3 +92,13 @@ def test_a_question_on_trust_is_answered_with_the_fault_first(start):
     )
     assert all(q.answer.startswith("The split is too uneven") for q in memo.questions)
     assert len(memo.questions) == 2
+
+
+def test_a_fee_is_never_set_against_a_rate(start, write):
+    quotes = (("Sparkle", 9000, 400), ("Neatly", 100, 450), ("Gleam", 50, 600))
+    said = (f"{name} asks ${fee} to set up and ${rate} a month." for name, fee, rate in quotes)
+    goal = "Of those that we can use, take the cheapest for year one (set-up plus 12 months)."
+    write("brief.md", f"We need a cleaner. {goal}\n\nWhich cleaner should we hire?")
+    docs = [write("quotes.md", "\n\n".join(said))]
+    result = start(scenario=write("s.yaml", TEAM % []), docs=docs).wait()
+    assert result.choice == "Hire Neatly" and "$5,500" in result.memo.text

@@ -55,7 +55,15 @@ def rank(options: Sequence[str], barred: Sequence[str], evidence: Evidence) -> R
     if not (goal := _goal(evidence.general)):
         return None
     found = (_by_cost if entailment(goal.text, _ON_COST) > 0 else _by_measure)(goal, held)
+    if found and found.measure == UNNAMED and _mixes_payments(held):
+        found = _by_cost(goal, held) if found.is_lower_better else None
     return found if found and {*options} <= {*found.scores, *barred} else None
+
+
+def _mixes_payments(held: _Held) -> bool:
+    """A fee and a rate: no one of an option's figures is then comparable with another's."""
+    bases = ({a.basis in MONTHS for a in found if a.is_money} for found in held.values())
+    return any(len(own) > 1 for own in bases)
 
 
 def _goal(general: Sequence[Remark]) -> Remark | None:
