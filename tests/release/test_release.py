@@ -65,7 +65,9 @@ def test_kept_runs_of_every_kind_open_whole_and_report(paused):
     for id, then in paused["embedded"].items():
         result = synergy.open_run(id).write_report()
         assert holds(result.model_dump(mode="json"), then) == then
-        assert all(turn.response in result.report.read_text() for turn in result.turns)
+        report = result.report.read_text()  # Only format 1 stored its marks in the replies.
+        plain = report.replace(" (assumed)", "")
+        assert all(turn.response in report or turn.response in plain for turn in result.turns)
 
 
 @pytest.mark.parametrize("profile", ["strong", "small"])
