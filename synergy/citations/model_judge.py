@@ -15,7 +15,7 @@ from synergy.models.gateway import Gateway
 from synergy.models.shapes import Shape
 from synergy.prompts import render
 from synergy.records import ClaimKind, Source
-from synergy.text.words import estimate_tokens, words
+from synergy.text.words import estimate_tokens, has_phrase
 
 _TOKENS_A_CLAIM = 350
 _SOURCE_TOKENS = 4000
@@ -141,6 +141,5 @@ def confirmed(verdict: Verdict, case: Case, checker: Checker) -> Judgement:
 
 def _found(quotation: str, sources: Sequence[Source]) -> Quote | None:
     """Word for word, whatever the marks and spaces between the words."""
-    wanted = f" {' '.join(words(quotation))} "
-    holders = (s for s in sources if wanted.strip() and wanted in f" {' '.join(words(s.headed))} ")
+    holders = (source for source in sources if has_phrase(source.headed, quotation))
     return Quote(source, quotation) if (source := next(holders, None)) else None

@@ -99,7 +99,7 @@ def test_a_fact_that_one_member_holds_spoils_the_test(team, replies, write, serv
     )
     files = {"problem": str(write("brief.md", BRIEF)), "documents": str(save(exact(WIN)))}
     memo = team({"members": "ann"}, roles={"Cy": {"facts": [fault]}}, **files).wait().memo
-    assert memo.verdict == "fix the test" and f"Cy reports: “{fault}”" in memo.text
+    assert memo.verdict == "fix the test" and f"Cy says: “{fault}”" in memo.text
     assert fault not in server.shaped("Obstacles")[0].text
 
 

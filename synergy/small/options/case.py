@@ -11,6 +11,7 @@ from synergy.small.options.obstacles import grounds_against
 from synergy.small.options.ranking import UNNAMED, Ranking, Score, rank
 from synergy.small.options.remarks import Evidence, Remark, gather
 from synergy.tables.results import figure
+from synergy.team.boss.barring import speaker
 from synergy.text.sentences import paragraph, sentences
 
 
@@ -122,10 +123,7 @@ def worded(lines: Sequence[Line], desk: Desk) -> str:
 
 
 def _quoted(source: Source, said: Sequence[str]) -> str:
-    speaker = source.audience[0] if source.kind == "fact" and source.audience else ""
-    speaker = speaker or ("The brief" if source.kind == "problem" else "")
-    opening = f"{speaker} says" if speaker else f"From {source.source.partition(' › ')[0]}"
-    return " ".join(f"{opening}: “{text.rstrip('.')}”." for text in said)
+    return " ".join(f"{speaker(source)}: “{text.rstrip('.')}”." for text in said)
 
 
 def _amount(score: Score) -> str:

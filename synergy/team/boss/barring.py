@@ -20,7 +20,7 @@ from synergy.team.boss import digest
 from synergy.team.briefer import Briefer
 from synergy.team.context import RunContext
 from synergy.team.seams import Boss, Obstacle
-from synergy.text.words import words
+from synergy.text.words import has_phrase
 
 _WHOLE_TEST = "the whole test"
 _ABOUT = "What is forbidden, required or went wrong with"
@@ -76,7 +76,7 @@ def brought(history: ClaimLog) -> Iterator[Source]:
 def _barred(found: Sequence[Obstacle], desk: Desk) -> Barred:
     """Each quotation that is really in its source becomes a claim, and a source of its own."""
     history, bars, claims, sources = desk.history, [], [], []
-    sound = {(o.arm, o.quotation): o for o in found if _is_in(o.quotation, o.source.text)}
+    sound = {(o.arm, o.quotation): o for o in found if has_phrase(o.source.text, o.quotation)}
     for one in sound.values():
         if earlier := _taken_back(one, history):
             bars.append(earlier)
@@ -87,7 +87,7 @@ def _barred(found: Sequence[Obstacle], desk: Desk) -> Barred:
         )
         rests_on = (own.id,) * (own.id in history.claims)
         changes = {"by": desk.member, "status": "supported", "premises": rests_on}
-        bars.append(Bar(arm=one.arm, claim=id, text=f"{_speaker(own)}: {quoted(one.quotation)}"))
+        bars.append(Bar(arm=one.arm, claim=id, text=f"{speaker(own)}: {quoted(one.quotation)}"))
         claims.append(Claim.given(source).model_copy(update=changes))
         sources.append(source)
     is_whole = all((one.arm, one.quotation) in sound for one in found)
@@ -99,25 +99,18 @@ def _taken_back(one: Obstacle, history: ClaimLog) -> Bar | None:
     for bar in (bar for barred in history.all(Barred) for bar in barred.bars):
         said, retracted = history.sources[bar.claim].text, history.withdrawn.get(bar.claim)
         is_same = bar.arm == one.arm and (
-            _is_in(said, one.quotation) or _is_in(one.quotation, said)
+            has_phrase(one.quotation, said) or has_phrase(said, one.quotation)
         )
         if is_same and retracted and retracted.claim == bar.claim:
             return bar
     return None
 
 
-def _speaker(source: Source) -> str:
-    if source.kind == "document":
-        return f"From {source.source.partition(' › ')[0]}"
-    if source.audience:
-        return f"{source.audience[0]} reports"
-    return "The brief says" if source.kind == "problem" else "We are told"
-
-
-def _is_in(quotation: str, text: str) -> bool:
-    """Word for word, whatever the marks and spaces between the words."""
-    wanted = " ".join(words(quotation))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(words(text))} "
+def speaker(source: Source) -> str:
+    """What leads into a quotation of it."""
+    name = source.audience[0] if source.kind == "fact" and source.audience else ""
+    name = name or "The brief" * (source.kind == "problem")
+    return f"{name} says" if name else f"From {source.source.partition(' › ')[0]}"
 
 
 async def read_by_model(
@@ -140,10 +133,10 @@ async def read_by_model(
     def check(reply: Shape) -> None:
         found.clear()
         for said in reply.model_dump()["obstacles"]:
-            own = max(sources, key=lambda source: _is_in(said["quotation"], source.text))
+            own = max(sources, key=lambda source: has_phrase(source.text, said["quotation"]))
             arm = None if said["stops"] == _WHOLE_TEST else said["stops"]
             found.append(Obstacle(arm, own, said["quotation"]))
-        for wrong in (o.quotation for o in found if not _is_in(o.quotation, o.source.text)):
+        for wrong in (o.quotation for o in found if not has_phrase(o.source.text, o.quotation)):
             raise ValueError(f"{wrong!r} is not one unbroken stretch of a source.")
 
     wanted = shape("Obstacles", obstacles=list[one])  # type: ignore[valid-type]
